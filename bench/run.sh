@@ -1,0 +1,60 @@
+#!/usr/bin/env bash
+# Starts a cluster, fills it with 5,000 pods, and prints tables that compare this crate with kube-rs, the
+# Python client and curl. Each argument picks a table:
+#
+#   tasks       the tasks of compare.py, with compression off (the default)
+#   slow-link   `list` with gzip, through 30 ms of delay and 100 Mbit/s
+#   scale       `list` and `scan` at 5,000 pods and then at 50,000; takes 10 GiB of memory
+#
+# RUNS is how often each program does each task (5).
+# builds.py compares build costs, and copy.sh compares copying with kubectl.
+set -euo pipefail
+cd "$(dirname "$0")"
+: "${RUNS:=5}"
+
+tools=$(../scripts/install-test-tools.sh)
+eval "$tools"
+export PATH=$K8S_BIN:$PATH
+
+build() { # folder, binary, name of the copy, cargo's arguments...
+  cargo build --quiet --release --manifest-path "$1/Cargo.toml" --target-dir "$1/target" "${@:4}"
+  cp "$1/target/release/$2" "$scratch/$3"
+}
+
+compare() { "$K8S_PYTHON" compare.py --runs "$RUNS" "$@"; }
+
+scratch=$(mktemp -d)
+export CLUSTER_DIR=$scratch/cluster BASE_PORT=${BASE_PORT:-14443} KUBECONFIG=$scratch/cluster/kubeconfig
+trap '../scripts/cluster.sh down; rm -rf "$scratch"' EXIT
+
+build kube-rs peer-kube-rs kube-rs
+build ours ours ours
+../scripts/cluster.sh up --bare >/dev/null
+kubectl config set clusters.test.disable-compression true >/dev/null
+"$K8S_PYTHON" seed.py
+
+ours=ours=$scratch/ours
+for table in "${@:-tasks}"; do
+  printf '\n## %s\n\n' "$table"
+  case $table in
+  tasks)
+    compare --floor "kube-rs=$scratch/kube-rs" "$ours" "Python=$K8S_PYTHON python/main.py"
+    ;;
+  slow-link)
+    build kube-rs peer-kube-rs kube-rs-gzip --features gzip
+    "$K8S_PYTHON" slow_link.py "$K8S_PYTHON" compare.py --runs "$RUNS" --floor --task list \
+      "kube-rs=$scratch/kube-rs-gzip" "$ours" "Python=$K8S_PYTHON python/main.py --gzip"
+    ;;
+  scale)
+    for pods in 5000 50000; do
+      "$K8S_PYTHON" seed.py --pods $pods
+      compare --task list --task scan "$ours"
+      echo
+    done
+    ;;
+  *)
+    echo "there is no table called $table" >&2
+    exit 2
+    ;;
+  esac
+done

@@ -1,0 +1,227 @@
+//! The crate's one error type.
+
+mod api;
+mod manifests;
+
+use std::{error::Error as StdError, fmt, io};
+
+pub use api::ApiError;
+pub(crate) use manifests::object_label;
+pub use manifests::{FailedObject, ManifestError};
+
+use crate::model::V1Status;
+
+/// A result whose error is [`Error`] unless another is named.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+type Cause = Box<dyn StdError + Send + Sync>;
+
+/// Anything that can go wrong. `Display` and `Debug` both print one readable line.
+///
+/// The `is_*` methods cover what scripts usually branch on:
+///
+/// ```
+/// fn created(outcome: kubernetes::Result<()>) -> kubernetes::Result<bool> {
+///     match outcome {
+///         Ok(()) => Ok(true),
+///         Err(error) if error.is_already_exists() => Ok(false),
+///         Err(error) => Err(error),
+///     }
+/// }
+/// ```
+#[derive(thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The server refused the request. Python's `ApiException`.
+    #[error(transparent)]
+    Api(Box<ApiError>),
+    /// The configuration cannot be used, or its credentials cannot be had. Python's `ConfigException`.
+    #[error(transparent)]
+    Config(Detail),
+    /// An argument or a file was refused, and nothing was sent.
+    #[error(transparent)]
+    Input(Detail),
+    /// The server could not be reached, or the connection broke.
+    #[error(transparent)]
+    Connection(Detail),
+    /// A time limit passed.
+    #[error(transparent)]
+    Timeout(Detail),
+    /// A reply is not what was asked for.
+    #[error(transparent)]
+    Decode(Detail),
+    /// A reply or a file is past a limit of size or nesting.
+    #[error(transparent)]
+    Limit(Detail),
+    /// The requests went through, but the job that they serve failed: a command could not start, say.
+    #[error(transparent)]
+    Failed(Detail),
+    /// Some objects of a manifest failed. The `is_*` methods hold if they do for every one of those.
+    #[error(transparent)]
+    Manifests(Box<ManifestError>),
+    /// Local input or output failed.
+    #[error("{}", one_line(.0))]
+    Io(#[source] io::Error),
+    /// A conversion to or from JSON failed.
+    #[error("{}", one_line(.0))]
+    Json(#[from] serde_json::Error),
+    /// A caller's own error, from [`Error::other`].
+    #[error("{}", one_line(.0))]
+    Other(#[source] Cause),
+}
+
+/// The message of an [`Error`], and the error behind it if there is one.
+#[derive(Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct Detail {
+    message: String,
+    source: Option<Cause>,
+}
+
+impl Detail {
+    pub(crate) fn new(message: impl fmt::Display) -> Self {
+        Self { message: one_line(&message), source: None }
+    }
+
+    /// Keeps `source` for callers to inspect. The message must already tell it, as only that is printed.
+    pub(crate) fn caused_by(self, source: impl Into<Cause>) -> Self {
+        Self { source: Some(source.into()), ..self }
+    }
+}
+
+impl Error {
+    /// Wraps a message or an error of any other type.
+    pub fn other(error: impl Into<Box<dyn StdError + Send + Sync>>) -> Self {
+        Self::Other(error.into())
+    }
+
+    /// The HTTP status code of a refusal.
+    pub fn status(&self) -> Option<u16> {
+        self.api().map(ApiError::status)
+    }
+
+    /// The reason in the server's Status, such as `NotFound` or `AlreadyExists`.
+    pub fn reason(&self) -> Option<&str> {
+        self.api_status().map(V1Status::reason).filter(|reason| !reason.is_empty())
+    }
+
+    /// The Status that came with a refusal.
+    pub fn api_status(&self) -> Option<&V1Status> {
+        self.api()?.api_status()
+    }
+
+    /// Whether the server answered 404.
+    pub fn is_not_found(&self) -> bool {
+        self.status() == Some(404)
+    }
+
+    /// Whether a create failed because the name is taken.
+    pub fn is_already_exists(&self) -> bool {
+        self.status() == Some(409) && self.reason() == Some("AlreadyExists")
+    }
+
+    /// Whether a write lost to another: a stale version, a failed precondition or a field's other owner.
+    pub fn is_conflict(&self) -> bool {
+        self.status() == Some(409) && !self.is_already_exists()
+    }
+
+    /// Whether the server answered 403.
+    pub fn is_forbidden(&self) -> bool {
+        self.status() == Some(403)
+    }
+
+    /// Whether the server answered 429: it is overloaded, or a disruption budget forbids an eviction.
+    pub fn is_too_many_requests(&self) -> bool {
+        self.status() == Some(429)
+    }
+
+    /// How long a refusal's `Retry-After` header asked the client to wait.
+    #[doc(alias("retry_after_seconds", "is_retry_after_response"))]
+    pub fn retry_after(&self) -> Option<std::time::Duration> {
+        self.api()?.retry_after()
+    }
+
+    /// Whether a time limit passed, here or in the server.
+    pub fn is_timeout(&self) -> bool {
+        match self {
+            Self::Timeout(_) => true,
+            Self::Manifests(error) => error.failed.iter().all(|failure| failure.error.is_timeout()),
+            Self::Io(error) => error.kind() == io::ErrorKind::TimedOut,
+            _ => matches!(self.status(), Some(408 | 504)) || self.reason() == Some("ServerTimeout"),
+        }
+    }
+
+    pub(crate) fn api(&self) -> Option<&ApiError> {
+        match self {
+            Self::Api(error) => Some(error),
+            Self::Manifests(error) => error.common_refusal(),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn config(message: impl fmt::Display) -> Self {
+        Self::Config(Detail::new(message))
+    }
+
+    pub(crate) fn input(message: impl fmt::Display) -> Self {
+        Self::Input(Detail::new(message))
+    }
+
+    pub(crate) fn connection(message: impl fmt::Display) -> Self {
+        Self::Connection(Detail::new(message))
+    }
+
+    pub(crate) fn timeout(message: impl fmt::Display) -> Self {
+        Self::Timeout(Detail::new(message))
+    }
+
+    pub(crate) fn decode(message: impl fmt::Display) -> Self {
+        Self::Decode(Detail::new(message))
+    }
+
+    pub(crate) fn limit(message: impl fmt::Display) -> Self {
+        Self::Limit(Detail::new(message))
+    }
+
+    pub(crate) fn failed(message: impl fmt::Display) -> Self {
+        Self::Failed(Detail::new(message))
+    }
+}
+
+// `fn main() -> Result<()>` prints `Debug`.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl From<ApiError> for Error {
+    fn from(error: ApiError) -> Self {
+        Self::Api(Box::new(error))
+    }
+}
+
+/// An `Error` that travelled through `io::Read` or `io::Write` comes out as it went in.
+impl From<io::Error> for Error {
+    fn from(error: io::Error) -> Self {
+        error.downcast().unwrap_or_else(Self::Io)
+    }
+}
+
+impl From<Error> for io::Error {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Io(error) => error,
+            Error::Timeout(_) => Self::new(io::ErrorKind::TimedOut, error),
+            Error::Connection(_) => Self::new(io::ErrorKind::ConnectionAborted, error),
+            _ => Self::other(error),
+        }
+    }
+}
+
+/// Servers and plugins write line breaks and terminal escapes; neither belongs in a message.
+fn one_line(text: &dyn fmt::Display) -> String {
+    let text = text.to_string();
+    let pieces = text.split(char::is_control).map(str::trim).filter(|piece| !piece.is_empty());
+    pieces.collect::<Vec<_>>().join(" ")
+}

@@ -1,0 +1,77 @@
+//! Whether an informer has its first list, and if not, why.
+
+use std::{
+    sync::{Arc, Condvar, Mutex, PoisonError},
+    time::Duration,
+};
+
+use crate::{Error, Result, transport::lock, watch::Stopper};
+
+pub(super) struct Progress {
+    /// Begins each error's message.
+    pub request: String,
+    state: Arc<(Mutex<State>, Condvar)>,
+}
+
+#[derive(Default)]
+struct State {
+    has_synced: bool,
+    last_failure: Option<String>,
+    /// Handed out once, so that a second wait sees how the next try goes.
+    refusal: Option<Error>,
+}
+
+impl Progress {
+    pub(super) fn new(request: String) -> Self {
+        Self { request, state: Arc::default() }
+    }
+
+    pub(super) fn has_synced(&self) -> bool {
+        lock(&self.state.0).has_synced
+    }
+
+    pub(super) fn synced(&self) {
+        lock(&self.state.0).has_synced = true;
+        self.state.1.notify_all();
+    }
+
+    pub(super) fn failed(&self, error: &Error, may_pass: bool) {
+        let mut state = lock(&self.state.0);
+        state.last_failure = Some(error.to_string());
+        state.refusal = match error {
+            _ if may_pass => None,
+            // An informer may well start before its server does.
+            Error::Connection(_) | Error::Timeout(_) => None,
+            Error::Api(refusal) => Some(Error::Api(refusal.clone())),
+            Error::Config(_) => Some(Error::config(error)),
+            Error::Input(_) => Some(Error::input(error)),
+            Error::Decode(_) => Some(Error::decode(error)),
+            _ => Some(Error::failed(error)),
+        };
+        self.state.1.notify_all();
+    }
+
+    pub(super) fn wait_for_sync(&self, timeout: Duration, stopper: &Stopper) -> Result<()> {
+        let shared = Arc::clone(&self.state);
+        let _wake = stopper.on_stop(move || {
+            let _state = lock(&shared.0);
+            shared.1.notify_all();
+        });
+        let is_pending =
+            |state: &mut State| !state.has_synced && state.refusal.is_none() && !stopper.is_stopped();
+        let woken = self.state.1.wait_timeout_while(lock(&self.state.0), timeout, is_pending);
+        let (mut state, _) = woken.unwrap_or_else(PoisonError::into_inner);
+        let request = &self.request;
+        match state.refusal.take() {
+            _ if state.has_synced => Ok(()),
+            Some(refusal) => Err(refusal),
+            None if stopper.is_stopped() => {
+                Err(Error::failed(format_args!("{request}: the informer stopped before its first list")))
+            }
+            None => Err(Error::timeout(format_args!(
+                "{request}: timed out after {timeout:?} waiting for the informer's first list; last failure: {}",
+                state.last_failure.as_deref().unwrap_or("none")
+            ))),
+        }
+    }
+}

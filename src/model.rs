@@ -1,0 +1,64 @@
+//! The API's data types, named as in the Python client.
+//!
+//! Every field is public and an `Option`, so absent differs from zero. Each has a getter of its own name,
+//! which leaves nothing to unwrap on the way down, and a `with_` setter:
+//!
+//! ```
+//! use kubernetes::client::*;
+//!
+//! let nginx = V1Container::new().with_name("web").with_image("nginx");
+//! let mut pod = V1Pod::new()
+//!     .with_metadata(V1ObjectMeta::new().with_name("web").with_labels([("app", "web")]))
+//!     .with_spec(V1PodSpec::new().with_containers([nginx]));
+//! assert_eq!(pod.spec().containers()[0].image(), "nginx");
+//! assert_eq!(pod.status().phase(), "");
+//!
+//! pod.spec_mut().security_context_mut().run_as_user = Some(1000); // `_mut` creates what is absent
+//! assert_eq!(pod.spec().security_context().run_as_user(), Some(1000));
+//! ```
+//!
+//! Decoding enforces no "required" field and reads `null` as absent. Fields that this crate does not know
+//! are kept and written back, so reading and replacing an object on a newer server erases nothing.
+//! `Debug` leaves out absent fields, and never shows a Secret's values or a token.
+
+mod access;
+mod byte_string;
+mod debug;
+mod decode;
+mod encode;
+mod equal;
+#[rustfmt::skip]
+#[allow(deprecated)]
+mod generated;
+mod int_or_string;
+mod macros;
+mod metrics;
+mod object;
+mod object_list;
+pub(crate) mod quantity;
+mod raw_json;
+mod reflect;
+
+pub use byte_string::ByteString;
+pub use generated::*;
+pub use int_or_string::IntOrString;
+pub use metrics::{ContainerMetrics, NodeMetrics, PodMetrics};
+pub(crate) use object::sealed;
+pub use object::{ItemList, Object, PartialObjectMetadata, Resource};
+pub use object_list::ObjectList;
+pub use quantity::Quantity;
+pub use raw_json::RawJson;
+
+/// What a `model!` table needs in scope.
+mod prelude {
+    pub(super) use std::collections::BTreeMap;
+
+    pub(super) use chrono::{DateTime, Utc};
+    pub(super) use serde_json::Value;
+
+    pub(super) use super::{
+        ByteString, IntOrString, ItemList, Quantity, RawJson, Resource, access, debug, decode, encode, equal,
+        macros::{accessors, list, model, resource},
+        reflect, sealed,
+    };
+}

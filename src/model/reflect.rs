@@ -1,0 +1,274 @@
+//! A view of any model as fields, lists and maps.
+//!
+//! Decoding, encoding and `Debug` are each written once against these traits. A model adds only a `match`
+//! on its field names, which keeps a thousand of them quick to build.
+
+use std::{collections::BTreeMap, mem::ManuallyDrop, sync::LazyLock};
+
+use chrono::{DateTime, Utc};
+use serde_json::{Map, Value};
+
+use super::{ByteString, IntOrString, Quantity, RawJson};
+
+pub struct Schema {
+    pub name: &'static str,
+    /// `apiVersion` and `kind`, if the model is a kind.
+    pub kind: Option<(&'static str, &'static str)>,
+    pub fields: &'static [FieldSchema],
+}
+
+pub struct FieldSchema {
+    pub name: &'static str,
+    pub wire: &'static str,
+    pub style: Style,
+}
+
+/// What a field's type does not say about writing it out.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Style {
+    Plain,
+    /// A time with six digits of fraction.
+    Micros,
+    /// Hidden from `Debug`.
+    Secret,
+    /// May hold a copy of a Secret, hidden from `Debug`.
+    Annotations,
+}
+
+pub trait Record {
+    fn parts(&self) -> Parts<'_>;
+    /// The field of that wire name, or else the place for unknown ones.
+    fn field_mut(&mut self, wire: &str) -> Result<&mut dyn Field, &mut UnknownFields>;
+
+    fn unboxed(&self) -> &dyn Record
+    where
+        Self: Sized,
+    {
+        self
+    }
+
+    fn unboxed_mut(&mut self) -> &mut dyn Record
+    where
+        Self: Sized,
+    {
+        self
+    }
+}
+
+pub struct Parts<'a> {
+    pub schema: &'static Schema,
+    /// In the order of the schema. `None` where absent.
+    pub values: Vec<Option<View<'a>>>,
+    pub unknown: &'a Map<String, Value>,
+}
+
+impl<'a> Parts<'a> {
+    pub fn new(schema: &'static Schema, fields: &[&'a dyn Field], unknown: &'a UnknownFields) -> Self {
+        Self { schema, values: fields.iter().map(|field| field.view()).collect(), unknown: unknown.get() }
+    }
+}
+
+pub trait Field {
+    fn view(&self) -> Option<View<'_>>;
+    /// Sets the field to its type's default, to be decoded into.
+    fn fill(&mut self) -> Slot<'_>;
+    fn clear(&mut self);
+}
+
+pub trait Sequence {
+    fn views(&self) -> Vec<View<'_>>;
+    fn append(&mut self) -> Slot<'_>;
+    fn finish(&mut self);
+}
+
+pub trait Dictionary {
+    fn views(&self) -> Vec<(&str, View<'_>)>;
+    fn put(&mut self, key: &str) -> Slot<'_>;
+    fn discard(&mut self, key: &str);
+}
+
+/// A type that a field can hold.
+pub trait Node: Default {
+    fn view(&self) -> View<'_>;
+    fn slot(&mut self) -> Slot<'_>;
+}
+
+macro_rules! leaves {
+    ($($variant:ident($ty:ty),)*) => {
+        /// A value to read.
+        #[derive(Clone, Copy)]
+        pub enum View<'a> {
+            $($variant(&'a $ty),)*
+            Record(&'a dyn Record),
+            Sequence(&'a dyn Sequence),
+            Dictionary(&'a dyn Dictionary),
+        }
+
+        /// A place to decode into.
+        pub enum Slot<'a> {
+            $($variant(&'a mut $ty),)*
+            Record(&'a mut dyn Record),
+            Sequence(&'a mut dyn Sequence),
+            Dictionary(&'a mut dyn Dictionary),
+        }
+
+        $(impl Node for $ty {
+            #[inline]
+            fn view(&self) -> View<'_> {
+                View::$variant(self)
+            }
+
+            #[inline]
+            fn slot(&mut self) -> Slot<'_> {
+                Slot::$variant(self)
+            }
+        })*
+    };
+}
+
+leaves! {
+    Text(String),
+    Int32(i32),
+    Int64(i64),
+    Double(f64),
+    Bool(bool),
+    Time(DateTime<Utc>),
+    Quantity(Quantity),
+    IntOrString(IntOrString),
+    Bytes(ByteString),
+    Json(Value),
+    RawJson(RawJson),
+}
+
+impl<T: Record + Default> Node for T {
+    fn view(&self) -> View<'_> {
+        View::Record(self.unboxed())
+    }
+
+    fn slot(&mut self) -> Slot<'_> {
+        Slot::Record(self.unboxed_mut())
+    }
+}
+
+// To the compiler, a `Node` for boxes would overlap with the one above, so they get theirs this way.
+impl<T: Record> Record for Box<T> {
+    fn parts(&self) -> Parts<'_> {
+        (**self).parts()
+    }
+
+    fn field_mut(&mut self, wire: &str) -> Result<&mut dyn Field, &mut UnknownFields> {
+        (**self).field_mut(wire)
+    }
+
+    fn unboxed(&self) -> &dyn Record {
+        &**self
+    }
+
+    fn unboxed_mut(&mut self) -> &mut dyn Record {
+        &mut **self
+    }
+}
+
+impl<T: Node> Field for Option<T> {
+    fn view(&self) -> Option<View<'_>> {
+        Some(self.as_ref()?.view())
+    }
+
+    fn fill(&mut self) -> Slot<'_> {
+        self.insert(T::default()).slot()
+    }
+
+    fn clear(&mut self) {
+        *self = None;
+    }
+}
+
+impl<T: Node> Node for Vec<T> {
+    fn view(&self) -> View<'_> {
+        View::Sequence(self)
+    }
+
+    fn slot(&mut self) -> Slot<'_> {
+        Slot::Sequence(self)
+    }
+}
+
+impl<T: Node> Sequence for Vec<T> {
+    fn views(&self) -> Vec<View<'_>> {
+        self.iter().map(Node::view).collect()
+    }
+
+    fn append(&mut self) -> Slot<'_> {
+        let index = self.len();
+        // Most lists hold one or two items, and `push` alone would make room for four.
+        if index == self.capacity() {
+            self.reserve_exact(index.max(1));
+        }
+        self.push(T::default());
+        self[index].slot()
+    }
+
+    fn finish(&mut self) {
+        self.shrink_to_fit();
+    }
+}
+
+impl<T: Node> Node for BTreeMap<String, T> {
+    fn view(&self) -> View<'_> {
+        View::Dictionary(self)
+    }
+
+    fn slot(&mut self) -> Slot<'_> {
+        Slot::Dictionary(self)
+    }
+}
+
+impl<T: Node> Dictionary for BTreeMap<String, T> {
+    fn views(&self) -> Vec<(&str, View<'_>)> {
+        self.iter().map(|(key, value)| (key.as_str(), value.view())).collect()
+    }
+
+    fn put(&mut self, key: &str) -> Slot<'_> {
+        let value = self.entry(key.to_owned()).or_default();
+        *value = T::default();
+        value.slot()
+    }
+
+    fn discard(&mut self, key: &str) {
+        self.remove(key);
+    }
+}
+
+/// The fields that a model does not declare. One word wide while there are none.
+#[derive(Clone)]
+pub struct UnknownFields(ManuallyDrop<Option<Box<Map<String, Value>>>>);
+
+impl UnknownFields {
+    pub const NONE: Self = Self(ManuallyDrop::new(None));
+
+    pub fn get(&self) -> &Map<String, Value> {
+        static EMPTY: LazyLock<Map<String, Value>> = LazyLock::new(Map::new);
+        self.0.as_deref().unwrap_or_else(|| &EMPTY)
+    }
+
+    pub fn get_mut(&mut self) -> &mut Map<String, Value> {
+        self.0.get_or_insert_default()
+    }
+}
+
+/// By hand, so that the code which drops a JSON map exists once, and not inside every model's own.
+impl Drop for UnknownFields {
+    #[inline(never)]
+    fn drop(&mut self) {
+        self.0.take();
+    }
+}
+
+/// Sets `apiVersion` and `kind` on a model that is a kind.
+pub fn set_kind(record: &mut dyn Record, api_version: &str, kind: &str) {
+    for (wire, value) in [("apiVersion", api_version), ("kind", kind)] {
+        if let Ok(Slot::Text(text)) = record.field_mut(wire).map(Field::fill) {
+            text.push_str(value);
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! A container's log.
+
+use chrono::{DateTime, SecondsFormat, Utc};
+
+use super::{
+    Call,
+    macros::{builder, calls},
+    text::{accept_anything, lossy},
+};
+use crate::stream::LogLines;
+
+/// Reads a container's log: whole, or line by line as it is written.
+///
+/// ```
+/// # let fake = kubernetes::testing::FakeCluster::start()?;
+/// # fake.add_manifests("tests/cases/docs.yaml")?;
+/// # fake.react("get", "pods/log", |_| kubernetes::testing::Reaction::log("done\n"));
+/// # let v1 = kubernetes::client::CoreV1Api::new(&fake.client());
+/// print!("{}", v1.read_namespaced_pod_log("migrate", "default").tail_lines(20).call()?);
+/// for line in v1.read_namespaced_pod_log("migrate", "default").follow() {
+///     println!("{}", line?);
+/// }
+/// # Ok::<(), kubernetes::Error>(())
+/// ```
+#[must_use = "a builder sends nothing until `.call()` or `.follow()`"]
+pub struct Log {
+    pub(crate) call: Call,
+}
+
+builder!(Log);
+
+impl Log {
+    pub(crate) fn new(call: Call) -> Self {
+        Self { call }
+    }
+
+    /// Only lines from this time on. The server rounds it down to a whole second.
+    pub fn since_time(mut self, time: impl Into<DateTime<Utc>>) -> Self {
+        self.call.set("sinceTime", time.into().to_rfc3339_opts(SecondsFormat::Secs, true));
+        self
+    }
+
+    /// Yields lines as the container writes them, until it ends. Python's `follow=True`.
+    pub fn follow(self) -> LogLines {
+        LogLines::new(self.finish())
+    }
+
+    calls! {
+        /// Sends the request and returns the log as text, never parsed. Bytes that are not UTF-8 become
+        /// U+FFFD; [`call_raw`](Self::call_raw) keeps them.
+        String, lossy
+    }
+
+    fn finish(self) -> Call {
+        accept_anything(self.call)
+    }
+}

@@ -1,0 +1,238 @@
+//! A followed log that survives its connection.
+
+mod pieces;
+mod position;
+mod run;
+
+use std::{fmt, iter::FusedIterator, time::Instant};
+
+use chrono::SecondsFormat;
+
+use self::{
+    pieces::{Piece, Pieces},
+    position::Position,
+    run::{Run, Standing},
+};
+use super::pod::read_pod;
+use crate::{
+    Error, Result,
+    request::Call,
+    transport::{Body, Stopper},
+    watch::recovery::Recovery,
+};
+
+/// The lines of a container's log, as it writes them, without their line ends.
+///
+/// It ends when the container has ended, when it is stopped, or after its first `Err`. A cut connection is
+/// opened again with no line lost or repeated. Bytes that are not UTF-8 become U+FFFD, and a line of more
+/// than 1 MiB comes in pieces of at most that size.
+#[must_use = "iterators are lazy: nothing is requested until the first line is asked for"]
+pub struct LogLines {
+    call: Call,
+    stopper: Stopper,
+    /// The server always sends them, as they mark the place to resume from.
+    shows_timestamps: bool,
+    /// Counted here, since the server would count the timestamps, and afresh on each connection.
+    bytes_left: Option<usize>,
+    pieces: Option<Pieces<Body>>,
+    position: Position,
+    /// A line without its end. It is the last only if the container has ended.
+    unfinished: Option<Piece>,
+    /// When the first connection was opened.
+    began: Option<Instant>,
+    run: Option<Run>,
+    /// The container had ended when this connection was opened, so its clean end is the end.
+    is_last_pass: bool,
+    recovery: Recovery,
+    is_done: bool,
+}
+
+impl LogLines {
+    pub(crate) fn new(mut call: Call) -> Self {
+        let shows_timestamps = call.get("timestamps") == Some("true");
+        let bytes_left = call.get("limitBytes").and_then(|text| text.parse().ok()).filter(|limit| *limit > 0);
+        if bytes_left.is_some() {
+            call.take("limitBytes");
+        }
+        call.set("timestamps", "true".into());
+        Self {
+            is_last_pass: call.get("previous") == Some("true"),
+            call,
+            stopper: Stopper::new(),
+            shows_timestamps,
+            bytes_left,
+            pieces: None,
+            position: Position::default(),
+            unfinished: None,
+            began: None,
+            run: None,
+            recovery: Recovery::new(),
+            is_done: false,
+        }
+    }
+
+    /// Ends the iteration from any thread, even while it waits for a line.
+    pub fn stopper(&self) -> Stopper {
+        self.stopper.clone()
+    }
+
+    fn next_piece(&mut self) -> Result<Option<Piece>> {
+        if self.began.is_none() {
+            self.begin()?;
+        }
+        while let Some(pieces) = &mut self.pieces {
+            match pieces.next() {
+                Ok(Some(piece)) if piece.is_unfinished => {
+                    self.unfinished = self.position.is_new(&piece).then_some(piece);
+                }
+                Ok(Some(piece)) => {
+                    if self.position.advance(&piece) {
+                        self.unfinished = None;
+                        self.recovery.progressed();
+                        return Ok(Some(piece));
+                    }
+                }
+                Ok(None) => self.reconnect(None)?,
+                Err(error) => self.reconnect(Some(error.into()))?,
+            }
+        }
+        Ok(self.unfinished.take())
+    }
+
+    fn begin(&mut self) -> Result<()> {
+        let began = Instant::now();
+        if self.call.get("tailLines") == Some("0") {
+            self.skip_to_end()?;
+        }
+        self.pieces = Some(self.open()?);
+        self.began = Some(began);
+        if !self.is_last_pass {
+            let (pod, container) = (read_pod(&self.call, &self.stopper).ok(), self.call.get("container"));
+            self.run = pod.as_ref().and_then(|pod| Run::current(pod, container));
+            self.is_last_pass =
+                pod.is_some_and(|pod| Run::standing(None, &pod, container) != Standing::Running);
+        }
+        Ok(())
+    }
+
+    /// Learns where the log ends now. Otherwise a cut before the first new line would leave no place to
+    /// resume from.
+    fn skip_to_end(&mut self) -> Result<()> {
+        let mut last_line = self.call.clone();
+        last_line.set("tailLines", "1".into());
+        let mut pieces = self.request(&last_line)?;
+        while let Some(piece) = pieces.next()? {
+            self.position.advance(&piece);
+        }
+        if self.position.can_resume() {
+            self.call.take("tailLines");
+        }
+        Ok(())
+    }
+
+    fn open(&mut self) -> Result<Pieces<Body>> {
+        let mut call = self.call.clone();
+        call.set("follow", "true".into());
+        if let Some(since) = self.position.rewind() {
+            call.take("tailLines");
+            call.take("sinceSeconds");
+            call.set("sinceTime", since.to_rfc3339_opts(SecondsFormat::Secs, true));
+        } else if let Some(began) = self.began
+            && let Some(seconds) = call.get("sinceSeconds").and_then(|text| text.parse::<u64>().ok())
+        {
+            call.set("sinceSeconds", seconds.saturating_add(began.elapsed().as_secs() + 1).to_string());
+        }
+        self.request(&call).inspect(|_| self.recovery.connected())
+    }
+
+    fn request(&self, call: &Call) -> Result<Pieces<Body>> {
+        Ok(Pieces::new(call.client.transport().open_stream(&call.http_request()?, &self.stopper, None)?.body))
+    }
+
+    /// Opens the next connection, unless the log is over. `cut` is what broke the last one.
+    ///
+    /// A clean end proves little: the API server also ends cleanly when it loses the node.
+    fn reconnect(&mut self, cut: Option<Error>) -> Result<()> {
+        self.pieces = None;
+        let was_cut = cut.is_some();
+        let mut failure = match cut {
+            Some(error) if !self.position.can_resume() || !self.may_pass(&error) => return Err(error),
+            None if self.is_last_pass || !self.position.can_resume() => return Ok(()),
+            cut => cut,
+        };
+        while self.stopper.sleep(self.recovery.delay(failure.as_ref())) {
+            match self.resume(was_cut) {
+                Err(error) if self.may_pass(&error) => {
+                    log::debug!(target: "kubernetes", "cannot resume a log yet: {error}");
+                    failure = Some(error);
+                }
+                // The log has ended and gone, as when the pod is deleted.
+                Err(error) if !was_cut && (self.is_last_pass || error.is_not_found()) => break,
+                outcome => return outcome,
+            }
+        }
+        Ok(())
+    }
+
+    fn may_pass(&mut self, error: &Error) -> bool {
+        self.recovery.may_pass(error, false)
+    }
+
+    fn resume(&mut self, was_cut: bool) -> Result<()> {
+        if self.call.get("previous") != Some("true") {
+            let standing = match read_pod(&self.call, &self.stopper) {
+                Ok(pod) => Run::standing(self.run.as_ref(), &pod, self.call.get("container")),
+                Err(_) if was_cut => Standing::Running,
+                Err(error) if self.may_pass(&error) => return Err(error),
+                // The pod is gone, or may not be read: the clean end is all there is to go by.
+                Err(_) => return Ok(()),
+            };
+            self.is_last_pass |= standing != Standing::Running;
+            match standing {
+                Standing::Running | Standing::Ended => {}
+                Standing::Previous => self.call.set("previous", "true".into()),
+                Standing::Gone => {
+                    return Err(Error::failed(format_args!(
+                        "{}: the container was replaced while the connection was down, and the rest of its \
+                         log is gone",
+                        self.call
+                    )));
+                }
+            }
+        }
+        self.pieces = Some(self.open()?);
+        Ok(())
+    }
+
+    fn text(&mut self, piece: &Piece) -> String {
+        let mut bytes = if self.shows_timestamps { piece.with_timestamp() } else { piece.text() };
+        if let Some(left) = &mut self.bytes_left {
+            bytes = &bytes[..bytes.len().min(*left)];
+            *left = left.saturating_sub(bytes.len() + piece.line_end);
+        }
+        String::from_utf8_lossy(bytes).into_owned()
+    }
+}
+
+impl Iterator for LogLines {
+    type Item = Result<String>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let piece = if self.is_done || self.stopper.is_stopped() { Ok(None) } else { self.next_piece() };
+        let item = piece.transpose().filter(|_| !self.stopper.is_stopped());
+        let item = item.map(|piece| piece.map(|piece| self.text(&piece)));
+        if !matches!(item, Some(Ok(_))) || self.bytes_left == Some(0) {
+            self.is_done = true;
+            self.pieces = None;
+        }
+        item
+    }
+}
+
+impl FusedIterator for LogLines {}
+
+impl fmt::Debug for LogLines {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "LogLines({})", self.call)
+    }
+}

@@ -1,0 +1,135 @@
+//! HTTP for the rest of the crate: connections, credentials, time limits and retries.
+
+mod address;
+mod agent;
+mod backoff;
+mod body;
+mod call;
+mod credentials;
+mod dial;
+mod failure;
+mod head;
+mod message;
+mod patience;
+mod pools;
+mod proxy;
+mod retry;
+mod socket;
+mod stopper;
+#[cfg(test)]
+mod tests;
+mod tls;
+mod tunnel;
+mod warnings;
+mod websocket;
+
+use std::{
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    time::Duration,
+};
+
+use self::{
+    address::Endpoint,
+    call::{Call, Mode},
+    credentials::Credentials,
+    head::Heads,
+    pools::Pools,
+};
+pub(crate) use self::{
+    backoff::{Backoff, jittered},
+    body::Body,
+    dial::{Connection, ReadHalf, WriteHalf},
+    failure::failure,
+    message::{HttpRequest, Reply, Upgraded},
+    patience::Deadline,
+    socket::{Socket, Timeouts, WINDOWS_POLL},
+    stopper::OnStop,
+    websocket::{Channels, Data, Receiver, Sender},
+};
+pub use self::{message::Headers, stopper::Stopper};
+use crate::{Error, Result, config::Configuration};
+
+/// The most that one object or one event may take on the wire.
+pub(crate) const MAX_OBJECT_BYTES: usize = 64 << 20;
+
+/// Every way of sending turns a refusal into `Error::Api`, reports warnings, and retries what is safe.
+pub(crate) struct Transport {
+    configuration: Arc<Configuration>,
+    heads: Heads,
+    credentials: Credentials,
+    pools: Pools,
+}
+
+impl Transport {
+    pub(crate) fn new(configuration: Configuration) -> Result<Self> {
+        let configuration = Arc::new(configuration);
+        Self::assemble(Arc::clone(&configuration)).map_err(|error| configuration.blame(error))
+    }
+
+    fn assemble(configuration: Arc<Configuration>) -> Result<Self> {
+        let server = Endpoint::parse(&configuration.host, "https", "the server address")?;
+        if !matches!(server.scheme.as_str(), "http" | "https") {
+            return Err(Error::config("the server address must start with https:// or http://"));
+        }
+        Ok(Self {
+            heads: Heads::new(&configuration, &server.base)?,
+            credentials: Credentials::new(&configuration, &server)?,
+            pools: Pools::new(Arc::clone(&configuration), server)?,
+            configuration,
+        })
+    }
+
+    pub(crate) fn configuration(&self) -> &Configuration {
+        &self.configuration
+    }
+
+    pub(crate) fn max_reply_bytes(&self) -> u64 {
+        self.configuration.max_reply_bytes
+    }
+
+    /// `consume` reads the body. If it fails with `Error::Connection` on a GET, the request is sent
+    /// again and it is called again.
+    pub(crate) fn exchange(
+        &self,
+        request: &HttpRequest,
+        consume: &mut dyn FnMut(Reply) -> Result<()>,
+    ) -> Result<()> {
+        Call::new(self, request, Mode::Pooled, None).run(&mut |answer| consume(answer.reply))
+    }
+
+    /// Retries only up to the headers. The request's timeout also bounds the reading of the body.
+    pub(crate) fn open(&self, request: &HttpRequest) -> Result<Reply> {
+        Ok(Call::new(self, request, Mode::Pooled, None).answer()?.reply)
+    }
+
+    /// On a connection of its own, which closes with the body. The request's timeout bounds only the
+    /// wait for the headers, and `silence` each wait for more of the body. Once `stopper` is stopped,
+    /// whatever is blocked returns an error.
+    pub(crate) fn open_stream(
+        &self,
+        request: &HttpRequest,
+        stopper: &Stopper,
+        silence: Option<Duration>,
+    ) -> Result<Reply> {
+        let answer = Call::new(self, request, Mode::Stream, Some(stopper)).answer()?;
+        if let Some(socket) = answer.socket {
+            socket.limit(Timeouts { deadline: None, silence });
+        }
+        Ok(answer.reply)
+    }
+
+    /// Sends a request whose headers ask for another protocol. Any reply but 101 is a refusal, and a
+    /// request that may have arrived is not sent again. `stopper` stays tied to the connection.
+    pub(crate) fn upgrade(&self, request: &HttpRequest, stopper: &Stopper) -> Result<Upgraded> {
+        let answer = Call::new(self, request, Mode::Upgrade, Some(stopper)).answer()?;
+        let connection = (answer.connection)
+            .ok_or_else(|| Error::connection(format!("{request}: the server's 101 reply has a body")))?;
+        connection.socket.limit(Timeouts::default());
+        Ok(Upgraded { headers: answer.reply.headers, connection })
+    }
+}
+
+/// Locks a mutex whose contents stay valid even if a holder panics.
+pub(crate) fn lock<T: ?Sized>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,127 @@
+//! Opening a connection: DNS, TCP, a proxy and TLS.
+
+use std::{
+    io::{self, Read, Write},
+    net::{SocketAddr, TcpStream, ToSocketAddrs},
+    sync::Arc,
+    time::Duration,
+};
+
+use socket2::{SockRef, TcpKeepalive};
+
+use super::{
+    Socket, Timeouts,
+    address::{Address, Endpoint},
+    failure,
+    patience::Patience,
+    socket::Half,
+    tls::Tls,
+    tunnel,
+};
+
+/// How long an address gets while the name has others to try.
+const TIME_PER_ADDRESS: Duration = Duration::from_secs(2);
+
+pub(crate) type ReadHalf = Box<dyn Read + Send + Sync>;
+pub(crate) type WriteHalf = Box<dyn Write + Send + Sync>;
+
+/// The halves can be used from two threads at once. A write is sent at once, without a flush.
+pub(crate) struct Connection {
+    pub reader: ReadHalf,
+    pub writer: WriteHalf,
+    pub socket: Arc<Socket>,
+}
+
+pub(super) struct Dialer {
+    pub server: Address,
+    pub tls: Option<Tls>,
+    pub proxy: Option<Endpoint>,
+    pub proxy_tls: Option<Tls>,
+    pub connect_timeout: Duration,
+    pub keepalive: Option<Duration>,
+}
+
+impl Dialer {
+    pub(super) fn dial(&self, patience: &Patience) -> io::Result<Connection> {
+        self.connect(&patience.at_most(self.connect_timeout, "connect_timeout")).map_err(|error| {
+            let through = self.proxy.as_ref().map(|proxy| format!(" through the proxy {}", proxy.address));
+            failure(format_args!("cannot connect to {}{}", self.server, through.unwrap_or_default()), error)
+                .into()
+        })
+    }
+
+    fn connect(&self, patience: &Patience) -> io::Result<Connection> {
+        let first_hop = self.proxy.as_ref().map_or(&self.server, |proxy| &proxy.address);
+        let tcp = if first_hop.ip().is_some() && patience.stopper.is_none() {
+            connect_tcp(first_hop, patience)?
+        } else {
+            let (address, own_patience) = (first_hop.clone(), patience.clone());
+            patience.run(move || connect_tcp(&address, &own_patience))?
+        };
+        tcp.set_nodelay(true)?;
+        if let Some(period) = self.keepalive {
+            // Best effort: some sandboxes lack these options.
+            SockRef::from(&tcp).set_tcp_keepalive(&keepalive(period)).ok();
+        }
+        let socket = Socket::new(tcp, patience.stopper.clone());
+        socket.limit(Timeouts { deadline: patience.deadline, silence: None });
+        let half = || Box::new(Half(Arc::clone(&socket)));
+        let mut connection = Connection { reader: half(), writer: half(), socket };
+        if let Some(tls) = &self.proxy_tls {
+            connection = tls.handshake(connection)?;
+        }
+        if let Some(proxy) = &self.proxy {
+            tunnel::open(&mut connection, proxy, &self.server)?;
+        }
+        match &self.tls {
+            Some(tls) => tls.handshake(connection),
+            None => Ok(connection),
+        }
+    }
+}
+
+fn keepalive(period: Duration) -> TcpKeepalive {
+    // What Linux accepts.
+    let period = period.clamp(Duration::from_secs(1), Duration::from_secs(32_767));
+    let keepalive = TcpKeepalive::new().with_time(period);
+    #[cfg(any(target_os = "linux", target_os = "macos", windows))]
+    let keepalive = keepalive.with_interval(period).with_retries(3);
+    keepalive
+}
+
+fn connect_tcp(address: &Address, patience: &Patience) -> io::Result<TcpStream> {
+    let candidates = alternate_families((address.host.as_str(), address.port).to_socket_addrs()?.collect());
+    let mut last_error = io::Error::other("the name has no address");
+    for (tried, candidate) in (1..).zip(&candidates) {
+        let left = patience.remaining()?;
+        let share = if tried == candidates.len() { left } else { TIME_PER_ADDRESS.min(left / 2) };
+        match TcpStream::connect_timeout(candidate, share) {
+            Ok(tcp) => return Ok(tcp),
+            Err(error) => last_error = error,
+        }
+    }
+    patience.remaining().and(Err(last_error))
+}
+
+/// So that a network which drops IPv6, or IPv4, costs one wait and not one for each address.
+fn alternate_families(addresses: Vec<SocketAddr>) -> Vec<SocketAddr> {
+    let prefers_ipv6 = addresses.first().is_some_and(SocketAddr::is_ipv6);
+    let (preferred, others): (Vec<_>, Vec<_>) =
+        addresses.into_iter().partition(|address| address.is_ipv6() == prefers_ipv6);
+    let pairs = (0..preferred.len().max(others.len())).map(|index| [preferred.get(index), others.get(index)]);
+    pairs.flatten().flatten().copied().collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn address_families_take_turns() {
+        let parse = |list: [&str; 4]| list.map(|address| address.parse().unwrap()).to_vec();
+        assert_eq!(
+            alternate_families(parse(["[::1]:1", "[::1]:2", "[::1]:3", "127.0.0.1:4"])),
+            parse(["[::1]:1", "127.0.0.1:4", "[::1]:2", "[::1]:3"])
+        );
+    }
+}

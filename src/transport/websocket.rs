@@ -1,0 +1,154 @@
+//! A WebSocket that carries Kubernetes' numbered channels: a message's first byte is its channel.
+
+mod sender;
+
+use std::{
+    hash::{BuildHasher, RandomState},
+    io::{self, Read, Write},
+    sync::Arc,
+};
+
+use base64::{Engine, engine::general_purpose::STANDARD};
+use tungstenite::{
+    Bytes, Message, WebSocket,
+    error::ProtocolError,
+    protocol::{Role, WebSocketConfig},
+};
+
+use self::sender::Pongs;
+pub(crate) use self::sender::Sender;
+use super::{Connection, HttpRequest, ReadHalf, Socket, Stopper, Timeouts, Transport, Upgraded};
+use crate::{Error, Result};
+
+/// Servers send at most 32 KiB in one message.
+const MAX_MESSAGE_BYTES: usize = 16 << 20;
+const READ_BUFFER_BYTES: usize = 64 << 10;
+
+/// The two directions, which never wait for each other. Dropping the sender closes the connection.
+pub(crate) struct Channels {
+    /// The subprotocol that the server chose.
+    pub protocol: &'static str,
+    pub receiver: Receiver,
+    pub sender: Sender,
+}
+
+pub(crate) struct Receiver {
+    frames: WebSocket<OneWay<ReadHalf, io::Sink>>,
+    socket: Arc<Socket>,
+    pongs: Pongs,
+}
+
+/// Bytes that arrived on one channel.
+pub(crate) type Data = Bytes;
+
+impl Transport {
+    /// Opens a WebSocket with one of `protocols`. Stopping `stopper` closes it.
+    pub(crate) fn channels(
+        &self,
+        mut request: HttpRequest,
+        protocols: &[&'static str],
+        stopper: &Stopper,
+    ) -> Result<Channels> {
+        // The handshake is a GET, whichever verb the API description gives.
+        request.method = "GET";
+        request.headers.splice(..0, handshake_headers(protocols));
+        // One of its own, so that the end of the connection does not look like the caller's doing.
+        let line = Stopper::new();
+        let link = stopper.on_stop({
+            let line = line.clone();
+            move || line.stop()
+        });
+        let Upgraded { headers, connection: Connection { reader, writer, socket } } =
+            self.upgrade(&request, &line)?;
+        let chosen = headers.get("sec-websocket-protocol").unwrap_or_default();
+        let Some(protocol) = protocols.iter().find(|protocol| **protocol == chosen) else {
+            return Err(Error::decode(format_args!(
+                "{request}: the server chose the WebSocket protocol {chosen:?}, not {}",
+                protocols.join(" or ")
+            )));
+        };
+        let (sender, pongs) = Sender::start(framed(io::empty(), writer, 0), line, link)?;
+        let receiver = Receiver { frames: framed(reader, io::sink(), READ_BUFFER_BYTES), socket, pongs };
+        Ok(Channels { protocol, receiver, sender })
+    }
+}
+
+fn handshake_headers(protocols: &[&str]) -> [(String, String); 6] {
+    // The key is no secret: it only has to differ from one handshake to the next.
+    let key = [0_u8, 1].map(|half| RandomState::new().hash_one(half).to_le_bytes()).concat();
+    [
+        // The kubelet answers 406 to anything narrower.
+        ("Accept", "*/*".to_owned()),
+        ("Connection", "Upgrade".to_owned()),
+        ("Upgrade", "websocket".to_owned()),
+        ("Sec-WebSocket-Version", "13".to_owned()),
+        ("Sec-WebSocket-Key", STANDARD.encode(key)),
+        ("Sec-WebSocket-Protocol", protocols.join(", ")),
+    ]
+    .map(|(name, value)| (name.to_owned(), value))
+}
+
+impl Receiver {
+    /// The next channel and its bytes, or `None` once the server has said goodbye. It can be called again
+    /// after a timeout.
+    pub(crate) fn receive(&mut self) -> io::Result<Option<(u8, Data)>> {
+        while self.frames.can_read() {
+            match self.frames.read().map_err(into_io)? {
+                Message::Binary(message) => {
+                    if let Some(&channel) = message.first() {
+                        return Ok(Some((channel, message.slice(1..))));
+                    }
+                }
+                Message::Ping(payload) => self.pongs.answer(payload),
+                _ => {}
+            }
+        }
+        Ok(None)
+    }
+
+    pub(crate) fn limit(&self, timeouts: Timeouts) {
+        self.socket.limit_reads(timeouts);
+    }
+}
+
+/// One blocking `WebSocket` cannot read while it writes, so each direction gets its own.
+struct OneWay<R, W>(R, W);
+
+fn framed<R: Read, W: Write>(reader: R, writer: W, read_buffer: usize) -> WebSocket<OneWay<R, W>> {
+    let config = WebSocketConfig::default()
+        .read_buffer_size(read_buffer)
+        .write_buffer_size(0)
+        .max_frame_size(Some(MAX_MESSAGE_BYTES))
+        .max_message_size(Some(MAX_MESSAGE_BYTES));
+    WebSocket::from_raw_socket(OneWay(reader, writer), Role::Client, Some(config))
+}
+
+impl<R: Read, W> Read for OneWay<R, W> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer)
+    }
+}
+
+impl<R, W: Write> Write for OneWay<R, W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.1.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.1.flush()
+    }
+}
+
+fn into_io(error: tungstenite::Error) -> io::Error {
+    use tungstenite::Error::{AlreadyClosed, Capacity, ConnectionClosed, Io, Protocol};
+    match error {
+        Io(error) => error,
+        AlreadyClosed | ConnectionClosed | Protocol(ProtocolError::ResetWithoutClosingHandshake) => {
+            io::ErrorKind::UnexpectedEof.into()
+        }
+        Capacity(_) => {
+            Error::limit(format_args!("a message is past the limit of {MAX_MESSAGE_BYTES} bytes")).into()
+        }
+        other => Error::decode(other).into(),
+    }
+}

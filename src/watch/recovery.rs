@@ -1,0 +1,89 @@
+//! Which failures a watch outlasts, and how long it pauses after them.
+
+use std::time::{Duration, Instant};
+
+use crate::{Error, error::ApiError, transport::Backoff};
+
+const FIRST_DELAY: Duration = Duration::from_millis(100);
+const LONGEST_DELAY: Duration = Duration::from_secs(10);
+const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(60);
+
+/// A stream that lasted this long was sound, even if it had nothing to tell.
+const SOUND_STREAM: Duration = Duration::from_secs(10);
+
+/// A server that has just started refuses requests until it has loaded its roles and custom resources.
+const START_UP: Duration = Duration::from_secs(10);
+
+pub(crate) struct Recovery {
+    backoff: Backoff,
+    has_connected: bool,
+    /// When the request that is being read was accepted.
+    connected_at: Option<Instant>,
+    was_unreachable: bool,
+    refused_since: Option<Instant>,
+}
+
+impl Recovery {
+    pub(crate) fn new() -> Self {
+        Self {
+            backoff: Backoff::new(FIRST_DELAY, LONGEST_DELAY),
+            has_connected: false,
+            connected_at: None,
+            was_unreachable: false,
+            refused_since: None,
+        }
+    }
+
+    pub(crate) fn connected(&mut self) {
+        (self.has_connected, self.connected_at) = (true, Some(Instant::now()));
+        (self.was_unreachable, self.refused_since) = (false, None);
+    }
+
+    pub(crate) fn disconnected(&mut self) {
+        self.connected_at = None;
+    }
+
+    pub(crate) fn progressed(&mut self) {
+        self.backoff.reset();
+    }
+
+    /// Whether trying again may cure `error`.
+    pub(crate) fn may_pass(&mut self, error: &Error, has_given_version: bool) -> bool {
+        match (error, error.status()) {
+            // A server that has never answered is more likely a wrong address than a restart.
+            (Error::Connection(_) | Error::Timeout(_), _) => {
+                self.was_unreachable |= self.connected_at.is_none();
+                self.has_connected
+            }
+            // This is how the server refuses a version that is not a number.
+            (_, Some(500)) if has_given_version && !self.has_connected => false,
+            (_, Some(408 | 429 | 500 | 502..)) => true,
+            (_, Some(401 | 403 | 404)) if self.was_unreachable => {
+                self.refused_since.get_or_insert_with(Instant::now).elapsed() < START_UP
+            }
+            _ => false,
+        }
+    }
+
+    /// The pause after a request has ended, with `error` or cleanly.
+    pub(crate) fn delay(&mut self, error: Option<&Error>) -> Duration {
+        if self.connected_at.take().is_some_and(|at| at.elapsed() >= SOUND_STREAM) {
+            self.backoff.reset();
+        }
+        let asked = error.and_then(Error::api).and_then(retry_after).unwrap_or_default();
+        self.backoff.next_delay().max(asked.min(LONGEST_RETRY_AFTER))
+    }
+}
+
+/// An `ERROR` event has no headers, and says it in its Status.
+fn retry_after(refusal: &ApiError) -> Option<Duration> {
+    refusal.retry_after().or_else(|| {
+        Some(Duration::from_secs(refusal.api_status()?.details().retry_after_seconds()?.try_into().ok()?))
+    })
+}
+
+/// Whether the server cannot go on from the version asked for: it is too old or, after a restore, too new.
+pub(super) fn is_version_lost(error: &Error) -> bool {
+    let causes = error.api_status().map(|status| status.details().causes()).unwrap_or_default();
+    error.status() == Some(410) || causes.iter().any(|cause| cause.reason() == "ResourceVersionTooLarge")
+}

@@ -1,0 +1,155 @@
+//! YAML to and from JSON values, read as kubectl reads it.
+//!
+//! kubectl cuts a file at its `---` lines and reads each part as JSON or as YAML 1.1. serde_yaml supplies the
+//! syntax; the meaning of scalars, tags and merge keys is given here. No error quotes the file, which may hold a token.
+
+mod anchors;
+mod build;
+mod fault;
+mod scalar;
+mod split;
+mod survey;
+
+use std::{
+    fs::File,
+    io::{self, Read},
+    path::Path,
+};
+
+use serde_json::Value;
+
+use crate::{Error, Result};
+use fault::Fault;
+use split::Part;
+
+/// The most text that a file may hold, before and after its aliases are expanded.
+const MAX_BYTES: usize = 64 << 20;
+
+/// Goes before each document. serde_yaml hides the standard tags but reports local ones, so this makes
+/// `!!str` mean `!core:str`.
+const PRELUDE: &str = "%TAG !! !core:\n---\n";
+
+/// One document of a file. Empty documents are neither returned nor counted.
+#[derive(Debug)]
+pub(crate) struct Document {
+    pub(crate) value: Value,
+    /// From 1.
+    pub(crate) number: usize,
+    /// The line of its first content, from 1.
+    pub(crate) line: usize,
+}
+
+/// Reads a file for the functions below, but only so far past the size limit that they will refuse it.
+pub(crate) fn read_file(path: &Path) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    File::open(path)?.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// The first document, or null if there is none. Later ones are not parsed.
+pub(crate) fn first_document(bytes: &[u8]) -> Result<Value> {
+    Ok(read(bytes, 1)?.into_iter().next().map_or(Value::Null, |document| document.value))
+}
+
+/// Every document of a YAML file, or every value of a JSON file.
+pub(crate) fn documents(bytes: &[u8]) -> Result<Vec<Document>> {
+    read(bytes, usize::MAX)
+}
+
+/// YAML that kubectl, and this module, read back as `value`.
+pub(crate) fn to_string(value: &Value) -> Result<String> {
+    serde_saphyr::to_string(value).map_err(|error| Error::input(format_args!("cannot write YAML: {error}")))
+}
+
+fn read(bytes: &[u8], wanted: usize) -> Result<Vec<Document>> {
+    let text = decode(bytes)?;
+    let mut reader = Reader { documents: Vec::new(), room: MAX_BYTES };
+    for part in split::parts(&text) {
+        reader.read(&part)?;
+        if reader.documents.len() >= wanted {
+            break;
+        }
+    }
+    Ok(reader.documents)
+}
+
+/// The text, with `\n` for every line break.
+fn decode(bytes: &[u8]) -> Result<String> {
+    if bytes.len() > MAX_BYTES {
+        return Err(Error::limit("the text is larger than the limit of 64 MiB"));
+    }
+    let (text, encoding, malformed) = encoding_rs::UTF_8.decode(bytes);
+    if malformed {
+        let line = line_at(&text, text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0));
+        let encoding = encoding.name();
+        return Err(Error::input(format_args!("line {line}: not valid {encoding}; save the file as UTF-8")));
+    }
+    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+/// The line, from 1, that holds the byte at `offset`.
+fn line_at(text: &str, offset: usize) -> usize {
+    1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
+}
+
+struct Reader {
+    documents: Vec<Document>,
+    /// What is left of `MAX_BYTES`.
+    room: usize,
+}
+
+impl Reader {
+    fn read(&mut self, part: &Part<'_>) -> Result<()> {
+        let before = self.documents.len();
+        let mut json_error = None;
+        if part.text.trim_start().starts_with('{') {
+            let Err(fault) = self.read_json(part) else { return Ok(()) };
+            // It may still be YAML in flow style, whose keys are seldom quoted.
+            if part.text.trim_start_matches(['{', ' ', '\t', '\n']).starts_with('"') {
+                json_error = Some(fault.locate(self.documents.len() + 1, part));
+            }
+            self.documents.truncate(before);
+        }
+        match self.read_yaml(part).map_err(Fault::without_prelude) {
+            Ok(()) => Ok(()),
+            Err(fault) if fault.is_limit() => Err(fault.locate(before + 1, part)),
+            Err(fault) => Err(json_error.unwrap_or_else(|| fault.locate(before + 1, part))),
+        }
+    }
+
+    fn read_json(&mut self, part: &Part<'_>) -> Result<(), Fault> {
+        let mut values = serde_json::Deserializer::from_str(part.text).into_iter::<Value>();
+        let (mut line, mut counted) = (part.line, 0);
+        loop {
+            let start = part.text.len() - part.text[values.byte_offset()..].trim_start().len();
+            let Some(mut value) = values.next().transpose()? else { return Ok(()) };
+            line += line_at(&part.text[counted..], start - counted) - 1;
+            counted = start;
+            scalar::respell_numbers(&mut value);
+            self.push(value, line);
+        }
+    }
+
+    fn read_yaml(&mut self, part: &Part<'_>) -> Result<(), Fault> {
+        // As in kubectl, a block scalar on an unfinished last line ends with a line break.
+        let ending = if part.text.ends_with('\n') { "" } else { "\n" };
+        let text = [PRELUDE, part.text, ending].concat();
+        survey::refuse_deep_nesting(&text)?;
+        let value = if anchors::has_aliases(&text) {
+            let text = anchors::rename_redefined(&text)?;
+            self.room -= survey::expanded_size(&text, self.room)?;
+            build::value(&text)?
+        } else {
+            self.room = self.room.checked_sub(part.text.len()).ok_or_else(Fault::too_large)?;
+            build::value(&text)?
+        };
+        self.push(value, part.line);
+        Ok(())
+    }
+
+    fn push(&mut self, value: Value, line: usize) {
+        if !value.is_null() {
+            self.documents.push(Document { value, number: self.documents.len() + 1, line });
+        }
+    }
+}

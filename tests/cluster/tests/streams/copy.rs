@@ -1,0 +1,196 @@
+use std::{
+    fs::{self, Permissions},
+    os::unix::fs::{PermissionsExt, symlink},
+    path::{Path, PathBuf},
+};
+
+use cluster_tests::{busybox_pod, cluster};
+use kubernetes::{
+    json,
+    utils::{PodCopy, copy_from_pod, copy_to_pod},
+};
+use tempfile::tempdir;
+use test_support::Direction;
+
+use crate::{IDLE, NAME, Pod, assert_says, random_bytes};
+
+const AWKWARD: [&str; 7] = ["a b", "it's", "\"quoted\"", "-rf", "$(reboot); *", "é\nü", "--help"];
+
+/// Runs each test with busybox's `tar`, as in Alpine images, and with GNU's, as in most others.
+macro_rules! with_each_tar {
+    ($($test:ident,)*) => {$(
+        mod $test {
+            #[test]
+            fn busybox() {
+                super::$test(crate::Pod::run(crate::IDLE));
+            }
+
+            #[test]
+            fn gnu() {
+                super::$test(crate::Pod::with_gnu_tar());
+            }
+        }
+    )*};
+}
+
+with_each_tar! {
+    a_folder_comes_back_as_it_went,
+    names_follow_the_rules_of_cp,
+    links_are_followed_at_the_top_and_kept_only_inside,
+    a_failed_copy_says_why_and_changes_nothing,
+}
+
+impl Pod {
+    /// Borrows the host's `tar` and its libraries.
+    fn with_gnu_tar() -> Self {
+        let mut manifest = busybox_pod(NAME, IDLE);
+        let borrowed = [("/usr/bin/tar", "/gnu/tar"), ("/lib", "/lib"), ("/lib64", "/lib64")];
+        let (mut volumes, mut mounts) = (Vec::new(), Vec::new());
+        for (index, (host, inside)) in
+            borrowed.iter().filter(|(host, _)| Path::new(host).exists()).enumerate()
+        {
+            volumes.push(json!({"name": format!("v{index}"), "hostPath": {"path": host}}));
+            mounts.push(json!({"name": format!("v{index}"), "mountPath": inside, "readOnly": true}));
+        }
+        manifest["spec"]["volumes"] = volumes.into();
+        manifest["spec"]["containers"][0]["volumeMounts"] = mounts.into();
+        let pod = Self::start(manifest);
+        assert_says(pod.sh("ln -sf /gnu/tar /bin/tar; /bin/tar --version"), "GNU tar");
+        pod
+    }
+
+    fn upload(&self, source: impl AsRef<Path>, destination: &str) -> PodCopy {
+        copy_to_pod(&self.client, NAME, self.namespace.name(), source, destination)
+    }
+
+    fn download(&self, source: &str, destination: impl AsRef<Path>) -> PodCopy {
+        copy_from_pod(&self.client, NAME, self.namespace.name(), source, destination)
+    }
+}
+
+/// Every entry's path, mode and contents or target.
+fn snapshot(root: &Path) -> Vec<(PathBuf, u32, Vec<u8>)> {
+    let (mut pending, mut entries) = (vec![root.to_owned()], Vec::new());
+    while let Some(path) = pending.pop() {
+        let metadata = fs::symlink_metadata(&path).unwrap();
+        let contents = if metadata.is_dir() {
+            pending.extend(fs::read_dir(&path).unwrap().map(|entry| entry.unwrap().path()));
+            Vec::new()
+        } else if metadata.is_symlink() {
+            fs::read_link(&path).unwrap().into_os_string().into_encoded_bytes()
+        } else {
+            fs::read(&path).unwrap()
+        };
+        entries.push((path.strip_prefix(root).unwrap().to_owned(), metadata.permissions().mode(), contents));
+    }
+    entries.sort();
+    entries
+}
+
+fn a_folder_comes_back_as_it_went(pod: Pod) {
+    let scratch = tempdir().unwrap();
+    let tree = scratch.path().join("tree");
+    let deep = tree.join("long ".repeat(40)).join("deeper ".repeat(20));
+    fs::create_dir_all(&deep).unwrap();
+    fs::create_dir(tree.join("hollow")).unwrap();
+    fs::write(deep.join("binary"), random_bytes(4, 3_000_001)).unwrap();
+    fs::write(tree.join("empty"), "").unwrap();
+    for (name, mode) in AWKWARD.into_iter().zip([0o755, 0o600, 0o444, 0o666, 0o640, 0o644, 0o700]) {
+        fs::write(tree.join(name), name).unwrap();
+        fs::set_permissions(tree.join(name), Permissions::from_mode(mode)).unwrap();
+    }
+    fs::set_permissions(tree.join("hollow"), Permissions::from_mode(0o550)).unwrap();
+    symlink("../../a b", deep.join("link")).unwrap();
+
+    let mut steps = Vec::new();
+    let sent =
+        pod.upload(&tree, "/tmp/-in 'pod'").call_with_progress(|so_far| steps.push(so_far.bytes)).unwrap();
+    assert_eq!((sent.files, sent.bytes), (9, 3_000_001 + AWKWARD.concat().len() as u64));
+    assert!(steps.len() > 20 && steps.is_sorted() && steps.last() == Some(&sent.bytes));
+    assert_eq!(pod.sh(r#"cd /tmp/-in*; stat -c %a "a b" ./-rf hollow; cat "it's""#), "755\n666\n550\nit's");
+
+    let back = scratch.path().join("back");
+    assert_eq!(pod.download("/tmp/-in 'pod'", &back).container("main").call().unwrap(), sent);
+    assert!(snapshot(&back) == snapshot(&tree));
+}
+
+fn names_follow_the_rules_of_cp(pod: Pod) {
+    let scratch = tempdir().unwrap();
+    let (from, to) = (scratch.path().join("from"), scratch.path().join("to"));
+    [&from, &to].into_iter().for_each(|folder| fs::create_dir(folder).unwrap());
+    for name in AWKWARD {
+        fs::write(from.join(name), name).unwrap();
+        pod.upload(from.join(name), "/tmp").call().unwrap();
+        pod.download(&format!("/tmp/{name}"), &to).call().unwrap();
+    }
+    assert_eq!(snapshot(&to), snapshot(&from));
+
+    pod.upload(from.join("a b"), "-relative").call().unwrap();
+    pod.download("-relative", to.join("-rf")).call().unwrap();
+    assert_eq!(fs::read_to_string(to.join("-rf")).unwrap(), "a b");
+
+    pod.sh("mkdir -m 711 /inside /contents");
+    pod.upload(&from, "/inside").call().unwrap();
+    pod.upload(from.join("."), "/contents").call().unwrap();
+    assert_eq!(
+        pod.sh("cat /inside/from/-rf /contents/-rf; stat -c %a /inside /contents"),
+        "-rf-rf711\n711\n"
+    );
+
+    pod.download("/inside/from/", &to).call().unwrap();
+    assert_eq!(snapshot(&to.join("from")), snapshot(&from));
+    fs::write(to.join("from/mine"), "kept").unwrap();
+    pod.sh("printf new >/contents/-rf");
+    pod.download("/contents/.", to.join("from")).call().unwrap();
+    assert_eq!(
+        ["from/mine", "from/-rf"].map(|name| fs::read_to_string(to.join(name)).unwrap()),
+        ["kept", "new"]
+    );
+}
+
+fn links_are_followed_at_the_top_and_kept_only_inside(pod: Pod) {
+    let scratch = tempdir().unwrap();
+    pod.sh("mkdir -p /m/..2024; cd /m; printf value >..2024/key; ln -s ..2024 ..data; ln -s ..data/key key
+        ln ..2024/key twin; ln -s /etc/passwd absolute; ln -s ../etc climbing; mkfifo pipe; ln -s /loop /loop");
+    pod.download("/m/key", scratch.path()).call().unwrap();
+    assert_eq!(fs::read_to_string(scratch.path().join("key")).unwrap(), "value");
+
+    let mut copied = pod.download("/m", scratch.path()).call().unwrap();
+    copied.skipped.sort();
+    assert_eq!(copied.skipped, ["absolute", "climbing", "pipe"].map(PathBuf::from));
+    for name in ["m/key", "m/twin"] {
+        assert_eq!(fs::read_to_string(scratch.path().join(name)).unwrap(), "value");
+    }
+    assert_says(pod.download("/loop", scratch.path()).call().unwrap_err(), "more than 16 links");
+}
+
+fn a_failed_copy_says_why_and_changes_nothing(mut pod: Pod) {
+    let scratch = tempdir().unwrap();
+    let kept = scratch.path().join("kept");
+    fs::write(&kept, random_bytes(6, 30 << 20)).unwrap();
+    let before = snapshot(scratch.path());
+    assert_says(pod.download("/absent", &kept).call().unwrap_err(), "No such file");
+    assert_says(pod.upload(&kept, "/absent/file").call().unwrap_err(), "No such file");
+    assert_says(pod.upload(scratch.path().join("typo"), "/tmp").call().unwrap_err(), "typo");
+    assert_says(pod.download("/tmp", &kept).call().unwrap_err(), "a folder cannot replace a file");
+
+    // This `tar` dies in the middle, with most of its input unread.
+    let folder = tempdir().unwrap();
+    for name in ["a", "b", "c"] {
+        fs::write(folder.path().join(name), vec![0; 10 << 20]).unwrap();
+    }
+    pod.sh("mkdir -p /tmp/blocked/b/full");
+    let blocked = pod.upload(folder.path().join("."), "/tmp/blocked").call().unwrap_err().to_string();
+    assert!(blocked.contains("directory") || blocked.contains("b: Cannot open: File exists"), "{blocked}");
+
+    pod.sh("head -c 5000000 /dev/zero >/big");
+    let (relay, client) = cluster().relayed_client();
+    pod.client = client;
+    relay.cut_after(Direction::ToClient, 2_000_000);
+    assert_says(pod.download("/big", &kept).call().unwrap_err(), "exit code");
+
+    pod.sh("rm /bin/tar");
+    assert_says(pod.download("/big", &kept).call().unwrap_err(), "has no `tar`");
+    assert_says(pod.upload(&kept, "/tmp").call().unwrap_err(), "has no `tar`");
+    assert!(snapshot(scratch.path()) == before);
+}

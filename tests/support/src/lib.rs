@@ -1,0 +1,15 @@
+//! Loopback servers, relays and certificates for the tests.
+
+pub mod awkward;
+mod listener;
+mod mock;
+mod pki;
+mod proxy;
+mod relay;
+pub mod subprocess;
+
+pub use listener::Peer;
+pub use mock::{MockServer, Request, Response};
+pub use pki::{Ca, Certified};
+pub use proxy::{Proxy, Tunnel};
+pub use relay::{Direction, Relay};

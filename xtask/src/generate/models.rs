@@ -1,0 +1,190 @@
+//! `src/model/generated/`: a `model!` table for each model, a file for each group and version.
+
+use std::collections::BTreeMap;
+
+use super::{Descriptions, Output, classes, lifecycle, package_and_name, rust_type};
+use crate::{
+    catalogue::{Catalogue, Collection, Field, Kind, Model, Span, Type},
+    naming,
+};
+
+/// The fields whose values `Debug` must not show.
+const SECRETS: [(&str, &str); 4] = [
+    ("Secret", "data"),
+    ("Secret", "stringData"),
+    ("TokenRequestStatus", "token"),
+    ("TokenReviewSpec", "token"),
+];
+
+pub fn generate(catalogue: &Catalogue, descriptions: &Descriptions, output: &mut Output) {
+    let tables = Tables { catalogue, descriptions, collections: catalogue.collections() };
+    // Legacy models get files of their own, which the default build never opens.
+    let mut files: BTreeMap<(bool, String), String> = BTreeMap::new();
+    for (definition, model) in &catalogue.models {
+        let file = package_and_name(definition).0.replace('.', "_");
+        *files.entry((model.span.is_legacy(), file.clone())).or_default() += &tables.model(definition, model);
+        for (alias, span) in model.names.iter().filter(|(alias, _)| *alias != model.name()) {
+            *files.entry((span.is_legacy(), file.clone())).or_default() +=
+                &type_alias(alias, model, span.is_legacy());
+        }
+    }
+
+    let mut index = String::from("use super::prelude::*;\n\n");
+    let mut legacy_index = String::from("use super::*;\n\n");
+    for ((is_legacy, file), text) in &files {
+        let (index, folder) = if *is_legacy { (&mut legacy_index, "legacy/") } else { (&mut index, "") };
+        *index += &format!("mod {file};\npub use self::{file}::*;\n");
+        output.add(format!("src/model/generated/{folder}{file}.rs"), &format!("use super::*;\n{text}"));
+    }
+    index += &format!("\n{0}\nmod legacy;\n{0}\npub use legacy::*;\n", lifecycle::LEGACY);
+    output.add("src/model/generated/mod.rs", &index);
+    output.add("src/model/generated/legacy/mod.rs", &legacy_index);
+}
+
+/// What a model is, in one or two paragraphs. Another model's name stands in brackets, as a link.
+pub fn documentation(catalogue: &Catalogue, descriptions: &Descriptions, definition: &str) -> Vec<String> {
+    let (package, name) = package_and_name(definition);
+    let model = &catalogue.models[definition];
+    let fact = match &model.kind {
+        Some(kind) => {
+            format!(
+                "The kind `{name}` of `{}` ({}).",
+                kind.api_version,
+                upstream_link(definition, kind, model.span)
+            )
+        }
+        None => format!("The type `{name}` of `{}`.", package.replace('.', "/")),
+    };
+    let item = catalogue.item_of(definition).map(|item| catalogue.models[item].name());
+    let summary = descriptions.model(definition).map(String::from);
+    summary.or(item.map(|item| format!("A list of [`{item}`]."))).into_iter().chain([fact]).collect()
+}
+
+/// A link to the one-page Kubernetes reference of the last release that had the kind.
+fn upstream_link(definition: &str, kind: &Kind, span: Span) -> String {
+    const SITE: &str = "https://kubernetes.io/docs/reference";
+    if span.is_legacy() {
+        // The site keeps only the pages of recent releases.
+        return format!("[migration guide]({SITE}/using-api/deprecation-guide/)");
+    }
+    let (group, version) = kind.api_version.split_once('/').unwrap_or(("", &kind.api_version));
+    let group = if group.is_empty() { definition.split('.').next().unwrap_or_default() } else { group };
+    // Not every list has a heading there, but its item has.
+    let heading = kind.kind.trim_end_matches("List").to_lowercase();
+    let anchor = format!("{heading}-{version}-{}", group.replace('.', "-"));
+    format!("[Kubernetes reference]({SITE}/generated/kubernetes-api/v{}/#{anchor})", span.last)
+}
+
+/// The deprecation note of a field that went before its model did.
+pub fn field_note(catalogue: &Catalogue, model: &Model, field: &Field) -> Option<String> {
+    lifecycle::field_note(catalogue, field.span).filter(|_| field.span.last < model.span.last)
+}
+
+fn type_alias(alias: &str, model: &Model, is_legacy: bool) -> String {
+    let name = model.name();
+    let deprecated = if is_legacy {
+        format!("/// {}\n#[deprecated = \"renamed; use `{name}`\"]\n", lifecycle::NEEDS_LEGACY)
+    } else {
+        String::new()
+    };
+    format!("\n/// The name of [`{name}`] in older Python clients.\n{deprecated}pub type {alias} = {name};\n")
+}
+
+struct Tables<'a> {
+    catalogue: &'a Catalogue,
+    descriptions: &'a Descriptions,
+    collections: BTreeMap<&'a str, Collection>,
+}
+
+impl Tables<'_> {
+    fn model(&self, definition: &str, model: &Model) -> String {
+        let name = model.name();
+        let mut text = String::from("\nmodel! {\n");
+        let paragraphs = documentation(self.catalogue, self.descriptions, definition);
+        text += &format!("    /// {}\n", paragraphs.join("\n    ///\n    /// "));
+        if let Some(class) = classes::class_of(self.catalogue, definition) {
+            text += &format!("    /// Its calls are on [`{class}`](crate::client::{class}).\n");
+        }
+        text += &lifecycle::feature_doc(model.span.is_legacy());
+        if let Some(note) = lifecycle::model_note(self.catalogue, definition) {
+            text += &format!("    #[deprecated = {note:?}]\n");
+        }
+        let kind = model.kind.as_ref().map(|kind| format!(" ({:?}, {:?})", kind.api_version, kind.kind));
+        text += &format!("    {name}{} {{\n", kind.unwrap_or_default());
+        for (wire, field) in model.published_fields() {
+            text += &self.field(definition, model, wire, field);
+        }
+        text += "    }\n}\n";
+
+        if let (Some(kind), Some(Collection { plural, namespaced })) =
+            (&model.kind, self.collections.get(definition))
+        {
+            text += &format!(
+                "resource!({name}, {:?}, {:?}, {plural:?}, {namespaced});\n",
+                kind.api_version, kind.kind
+            );
+        } else if self
+            .catalogue
+            .methods()
+            .any(|method| method.body.as_ref().and_then(Type::model) == Some(definition))
+        {
+            text += &format!("impl sealed::Typed for {name} {{}}\n");
+        }
+        if let Some(item) = self.catalogue.item_of(definition) {
+            let is_resource = self.collections.contains_key(item);
+            let item = self.catalogue.models[item].name();
+            text += &format!("list!({name}, {item}{});\n", if is_resource { ", listed" } else { "" });
+        }
+        text
+    }
+
+    fn field(&self, definition: &str, model: &Model, wire: &str, field: &Field) -> String {
+        let stem = naming::field_stem(wire);
+        let description = self.descriptions.field(definition, wire).map(|line| format!("{line} "));
+        let mut text =
+            format!("        /// {}Wire name `{wire}`.\n        ", description.unwrap_or_default());
+        let aliases: Vec<String> =
+            naming::field_aliases(wire).iter().map(|alias| format!("{alias:?}")).collect();
+        if !aliases.is_empty() {
+            text += &format!("#[doc(alias({}))] ", aliases.join(", "));
+        }
+
+        let value = rust_type(self.catalogue, &field.ty);
+        let held = if field.ty.model().is_some() { format!("Box<{value}>") } else { value.clone() };
+        let accessors = match &field.ty {
+            Type::String => format!("text(with_{stem})"),
+            Type::Model(_) => format!("model(with_{stem}, {stem}_mut, {value})"),
+            Type::List(item) => format!("list(with_{stem}, {stem}_mut, {})", self.element(item)),
+            Type::Map(item) => format!("map(with_{stem}, {stem}_mut, {})", self.element(item)),
+            ty if converts(ty) => format!("value(with_{stem}, {value})"),
+            _ => format!("copy(with_{stem}, {value})"),
+        };
+        let style = match (field.ty.innermost(), (package_and_name(definition).1, wire)) {
+            (Type::MicroTime, _) => "Micros",
+            (_, place) if SECRETS.contains(&place) => "Secret",
+            (_, ("ObjectMeta", "annotations")) => "Annotations",
+            _ => "Plain",
+        };
+        text += &format!("{}: {held}, {wire:?}, {style}, {accessors}", naming::field(wire));
+        if let Some(note) = field_note(self.catalogue, model, field) {
+            text += &format!(", {note:?}");
+        }
+        text + ";\n"
+    }
+
+    /// How a setter takes the items of a list or the values of a map.
+    fn element(&self, ty: &Type) -> String {
+        let rust = rust_type(self.catalogue, ty);
+        match ty {
+            Type::String => "text".into(),
+            Type::List(item) if **item == Type::String => "texts".into(),
+            _ if converts(ty) => format!("value {rust}"),
+            _ => format!("plain {rust}"),
+        }
+    }
+}
+
+/// Whether a setter takes `impl Into` of the type.
+fn converts(ty: &Type) -> bool {
+    matches!(ty, Type::Quantity | Type::IntOrString | Type::Bytes | Type::Json | Type::RawJson)
+}

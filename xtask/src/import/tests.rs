@@ -1,0 +1,93 @@
+//! A later import must not break a user's build.
+
+use serde_json::json;
+
+use super::*;
+
+fn import(catalogue: &mut Catalogue, minor: u32, definitions: Value) -> Result<()> {
+    let document = json!({"definitions": definitions, "paths": {}});
+    merge(catalogue, &Description { release: Release(minor), document })
+}
+
+fn refer(name: &str) -> Value {
+    json!({"$ref": format!("#/definitions/io.k8s.api.core.v1.{name}")})
+}
+
+fn with_text(field: &str) -> Value {
+    json!({"properties": {field: {"type": "string"}}})
+}
+
+#[test]
+fn a_swapped_model_lends_its_fields_to_the_published_one() -> Result<()> {
+    let mut catalogue = Catalogue::default();
+    for (minor, inner, field) in [(37, "Old", "a"), (38, "New", "b")] {
+        let outer = json!({"properties": {"inner": refer(inner)}});
+        let inner = format!("io.k8s.api.core.v1.{inner}");
+        import(&mut catalogue, minor, json!({"io.k8s.api.core.v1.Outer": outer, inner: with_text(field)}))?;
+    }
+    assert_eq!(catalogue.models["core.v1.Outer"].fields["inner"].ty, Type::Model("core.v1.Old".into()));
+    let old = &catalogue.models["core.v1.Old"];
+    assert_eq!(catalogue.removed_in(old.span), None);
+    assert_eq!(catalogue.removed_in(old.fields["a"].span), Some(Release(38)));
+    assert_eq!(catalogue.removed_in(old.fields["b"].span), None);
+    Ok(())
+}
+
+#[test]
+fn a_name_stays_with_the_model_that_had_it() -> Result<()> {
+    let (core, other) = ("io.k8s.api.core.v1.Claim", "io.k8s.api.other.v1.Claim");
+    let mut catalogue = Catalogue::default();
+    import(&mut catalogue, 37, json!({core: with_text("a")}))?;
+    import(&mut catalogue, 38, json!({core: with_text("a"), other: with_text("a")}))?;
+    import(&mut catalogue, 39, json!({other: with_text("a")}))?;
+    assert_eq!(catalogue.models["core.v1.Claim"].name(), "CoreV1Claim");
+    assert!(catalogue.models["core.v1.Claim"].names.contains_key("V1Claim"));
+    assert_eq!(catalogue.models["other.v1.Claim"].name(), "OtherV1Claim");
+    Ok(())
+}
+
+#[test]
+fn a_name_that_two_legacy_models_had_goes_to_the_older() -> Result<()> {
+    let mut catalogue = Catalogue::default();
+    import(&mut catalogue, 25, json!({"io.k8s.api.flowcontrol.v1.Subject": with_text("a")}))?;
+    import(&mut catalogue, 9, json!({"io.k8s.api.rbac.v1.Subject": with_text("a")}))?;
+    assert_eq!(catalogue.models["rbac.v1.Subject"].name(), "V1Subject");
+    assert_eq!(
+        Vec::from_iter(catalogue.models["flowcontrol.v1.Subject"].names.keys()),
+        ["FlowcontrolV1Subject"]
+    );
+    Ok(())
+}
+
+#[test]
+fn an_old_release_adds_no_field_to_a_current_model() -> Result<()> {
+    let mut catalogue = Catalogue::default();
+    import(&mut catalogue, 37, json!({"io.k8s.api.core.v1.Thing": with_text("new")}))?;
+    import(&mut catalogue, 17, json!({"io.k8s.api.core.v1.Thing": with_text("old")}))?;
+    let fields: Vec<_> = catalogue.models["core.v1.Thing"].published_fields().map(|(wire, _)| wire).collect();
+    assert_eq!(fields, ["new"]);
+    Ok(())
+}
+
+#[test]
+fn an_old_release_makes_no_kind_of_a_current_model() -> Result<()> {
+    let mut catalogue = Catalogue::default();
+    import(&mut catalogue, 37, json!({"io.k8s.api.core.v1.Thing": with_text("a")}))?;
+    let kind = json!({
+        "properties": {"apiVersion": {"type": "string"}, "kind": {"type": "string"}},
+        "x-kubernetes-group-version-kind": [{"group": "", "version": "v1", "kind": "Thing"}],
+    });
+    import(&mut catalogue, 8, json!({"io.k8s.api.core.v1.Thing": kind}))?;
+    assert_eq!(catalogue.models["core.v1.Thing"].kind, None);
+    Ok(())
+}
+
+#[test]
+fn a_changed_scalar_stops_the_import() -> Result<()> {
+    let mut catalogue = Catalogue::default();
+    import(&mut catalogue, 37, json!({"io.k8s.api.core.v1.Thing": with_text("a")}))?;
+    let changed = json!({"io.k8s.api.core.v1.Thing": {"properties": {"a": {"type": "boolean"}}}});
+    let error = import(&mut catalogue, 38, changed).unwrap_err();
+    assert!(format!("{error:#}").contains("core.v1.Thing.a"), "{error:#}");
+    Ok(())
+}
