@@ -8,6 +8,7 @@ mod call;
 mod credentials;
 mod dial;
 mod failure;
+mod flow;
 mod head;
 mod message;
 mod patience;

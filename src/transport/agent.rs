@@ -7,7 +7,7 @@ use std::{
     mem,
     sync::Arc,
     thread,
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use ureq::{
@@ -23,6 +23,7 @@ use ureq::{
 use super::{
     Socket, Timeouts,
     dial::{Connection, Dialer},
+    flow::{Flow, GATHER},
     patience::Patience,
 };
 use crate::Error;
@@ -38,12 +39,6 @@ const POOLED_OUTPUT_BUFFER: usize = 66 << 10;
 const ONE_WRITE: usize = 128 << 10;
 /// Below the idle limit of API servers and of common load balancers.
 const MAX_IDLE: Duration = Duration::from_secs(55);
-
-/// A server writes a long list in small pieces, and waking up for each costs as much as decoding it. So once a
-/// reply is this long, a read that found little is followed by a pause in which more can gather.
-const LONG_REPLY: usize = 256 << 10;
-const SMALL_READ: usize = 32 << 10;
-const GATHER: Duration = Duration::from_millis(2);
 
 /// One request's dealings with the connection that serves it.
 #[derive(Default)]
@@ -163,9 +158,7 @@ impl Connector for Dial {
             unsent: Vec::new(),
             phase: Phase::Idle,
             write_error: None,
-            is_pooled: details.config.max_idle_connections() > 0,
-            reply_bytes: 0,
-            last_read: 0,
+            flow: Flow::default(),
             is_tls: self.0.tls.is_some(),
         }))
     }
@@ -186,10 +179,7 @@ struct Link {
     phase: Phase,
     write_error: Option<io::Error>,
     is_tls: bool,
-    /// The others carry streams, whose every piece is wanted at once.
-    is_pooled: bool,
-    reply_bytes: usize,
-    last_read: usize,
+    flow: Flow,
 }
 
 impl Link {
@@ -198,7 +188,7 @@ impl Link {
     fn flush(&mut self) -> io::Result<()> {
         let connection = self.connection.as_mut().ok_or(io::ErrorKind::NotConnected)?;
         if self.phase != Phase::Sending {
-            (self.phase, self.reply_bytes) = (Phase::Sending, 0);
+            (self.phase, self.flow) = (Phase::Sending, Flow::default());
             HANDOFF.with_borrow_mut(|handoff| {
                 connection
                     .socket
@@ -222,12 +212,12 @@ impl Link {
         }
         self.phase = Phase::Receiving;
         let connection = self.connection.as_mut().ok_or(io::ErrorKind::NotConnected)?;
-        let trickles = self.is_pooled && self.reply_bytes > LONG_REPLY && self.last_read < SMALL_READ;
-        if trickles && connection.socket.is_idle() {
+        if self.flow.trickles() && connection.socket.is_idle() {
             thread::sleep(GATHER);
         }
+        let started = Instant::now();
         let count = connection.reader.read(self.buffers.input_append_buf())?;
-        (self.last_read, self.reply_bytes) = (count, self.reply_bytes.saturating_add(count));
+        self.flow.record_read(count, started.elapsed());
         self.buffers.input_appended(count);
         self.write_error.take_if(|_| count == 0).map_or(Ok(count), Err)
     }
