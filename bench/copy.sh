@@ -70,9 +70,11 @@ row() {
 start_pod >&2
 head -c "${MIB}M" /dev/urandom >"$scratch/original"
 digest=$(md5sum "$scratch/original")
-for _ in $(seq "$ROUNDS"); do
-  there_and_back ours
-  there_and_back kubectl
+clients=(ours kubectl)
+for round in $(seq "$ROUNDS"); do
+  # Neither always goes first, which might favour it.
+  there_and_back "${clients[round % 2]}"
+  there_and_back "${clients[1 - round % 2]}"
 done
 
 echo "| $MIB MiB | Client | Wall, s | CPU, s | Peak memory, MiB |"
