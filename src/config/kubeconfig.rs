@@ -1,7 +1,7 @@
 //! Finding, reading and merging kubeconfig files.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::{BTreeMap, HashSet},
     env, fmt, io,
     path::{self, Path, PathBuf},
     sync::Arc,
@@ -217,7 +217,7 @@ impl KubeConfig {
 
     fn merged(paths: &[PathBuf]) -> Result<Self> {
         let mut kubeconfig = Self::empty();
-        let mut seen = BTreeSet::new();
+        let mut seen = HashSet::new();
         for path in paths.iter().filter(|path| seen.insert(*path)) {
             match files::read(path) {
                 Ok(bytes) => kubeconfig.merge_file(path, &bytes)?,
@@ -254,7 +254,7 @@ impl KubeConfig {
                 merged.entry(entry.name.clone()).or_insert(entry);
             }
         }
-        let known: BTreeSet<_> = self.contexts.iter().map(|context| context.name.clone()).collect();
+        let known: HashSet<_> = self.contexts.iter().map(|context| context.name.clone()).collect();
         for entry in entries(&root, "context", &source)?.iter().filter(|entry| !known.contains(&entry.name)) {
             let fields = entry.fields()?;
             self.contexts.push(Context {
@@ -289,7 +289,7 @@ impl KubeConfig {
 }
 
 fn entries(root: &Fields<'_>, kind: &'static str, source: &Arc<Source>) -> Result<Vec<Entry>> {
-    let mut names = BTreeSet::new();
+    let mut names = HashSet::new();
     let entry = |item: &Fields<'_>| {
         let name = item.text("name")?.unwrap_or_default();
         if !names.insert(name.clone()) {

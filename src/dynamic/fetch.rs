@@ -1,6 +1,6 @@
 //! Asks the server which kinds it has.
 
-use std::{panic, thread, time::Duration};
+use std::{collections::HashMap, panic, thread, time::Duration};
 
 use serde::Deserialize;
 
@@ -154,7 +154,7 @@ fn describe(client: &ApiClient, api_version: &str) -> Result<Vec<ApiResource>> {
     let (template, arguments) = version_path(group, version);
     let request = Get::<V1APIResourceList>::new(Call::new(client, "GET", template, &arguments));
     let list = request.request_timeout(VERSION_TIMEOUT).call()?;
-    let mut subresources = std::collections::BTreeMap::<_, Vec<String>>::new();
+    let mut subresources = HashMap::<_, Vec<String>>::new();
     for (parent, name) in list.resources().iter().filter_map(|entry| entry.name().split_once('/')) {
         subresources.entry(parent).or_default().push(name.into());
     }

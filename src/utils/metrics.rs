@@ -44,6 +44,7 @@ impl MetricsByNamespace {
     }
 
     /// Sends a request for each namespace. One that fails does not stop the rest.
+    #[inline]
     #[must_use]
     pub fn call(self) -> BTreeMap<String, Result<ObjectList<PodMetrics>>> {
         self.0.into_iter().map(|(namespace, list)| (namespace, list.call())).collect()

@@ -1,7 +1,7 @@
 //! What creating, applying and deleting share: reading and checking the objects, their order, and the report.
 
 use std::{
-    collections::BTreeSet,
+    collections::HashSet,
     fmt,
     io::{self, Write},
     path::PathBuf,
@@ -181,7 +181,7 @@ impl Job {
     fn discover(&self, manifests: &[Manifest], defined: &[NewKind]) -> Result<Arc<Discovery>> {
         let dynamic = DynamicClient::new(&self.client);
         let discovery = dynamic.discovery()?;
-        let mut missing: BTreeSet<_> = manifests.iter().map(|manifest| type_of(&manifest.object)).collect();
+        let mut missing: HashSet<_> = manifests.iter().map(|manifest| type_of(&manifest.object)).collect();
         missing.retain(|(api_version, kind)| {
             discovery.get(api_version, kind).is_err()
                 && !defined.iter().any(|new| new.resource.is(api_version, kind))

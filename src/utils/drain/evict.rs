@@ -8,6 +8,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+use serde::de::IgnoredAny;
 use serde_json::json;
 
 use super::{Clock, Drain, DrainEvent, Progress, label, rules};
@@ -96,7 +97,8 @@ fn evict(Drain { client, options, .. }: &Drain, pod: &V1ObjectMeta, clock: &Cloc
     if options.disable_eviction {
         let mut request = v1.delete_namespaced_pod(name, namespace).body(delete_options);
         request.call.timeout = clock.remaining();
-        request.call_optional().map(drop)
+        // As a pod, the reply would put a pod's decoder into every build.
+        unless_absent(&request.call, request.clone().call_as::<IgnoredAny>()).map(drop)
     } else {
         // Without an `apiVersion`, it suits servers with `policy/v1` and those with only `policy/v1beta1`.
         let eviction =
