@@ -37,12 +37,13 @@ use crate::{Error, Result};
 /// service account.
 ///
 /// A kubeconfig that cannot be used is an error, and so is a `KUBECONFIG` that names no existing
-/// file: neither falls back to the pod's cluster.
+/// file: neither falls back to the pod's cluster. [`Error::is_config_missing`] tells nothing to load from
+/// something broken.
 pub fn load_config() -> Result<Configuration> {
     match KubeConfig::load_if_any()? {
         Some(kubeconfig) => kubeconfig.configuration(),
         None if incluster::Pod::this().server().is_some() => load_incluster_config(),
-        None => Err(Error::config(format!("{}, and this is not a pod", kubeconfig::none_found()))),
+        None => Err(Error::config_missing(format!("{}, and this is not a pod", kubeconfig::none_found()))),
     }
 }
 

@@ -3,7 +3,7 @@
 mod api;
 mod manifests;
 
-use std::{error::Error as StdError, fmt, io};
+use std::{error::Error as StdError, fmt, io, time::Duration};
 
 pub use api::ApiError;
 pub(crate) use manifests::object_label;
@@ -76,16 +76,30 @@ pub enum Error {
 pub struct Detail {
     message: String,
     source: Option<Cause>,
+    tag: Option<Tag>,
+}
+
+/// What some code must know about an error, and its variant does not say.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Tag {
+    /// There is no configuration to load.
+    ConfigMissing,
+    /// A plugin or a token provider failed, and may well work the next time.
+    CredentialFetch,
 }
 
 impl Detail {
     pub(crate) fn new(message: impl fmt::Display) -> Self {
-        Self { message: one_line(&message), source: None }
+        Self { message: one_line(&message), source: None, tag: None }
     }
 
     /// Keeps `source` for callers to inspect. The message must already tell it, as only that is printed.
     pub(crate) fn caused_by(self, source: impl Into<Cause>) -> Self {
         Self { source: Some(source.into()), ..self }
+    }
+
+    pub(crate) fn tagged(self, tag: impl Into<Option<Tag>>) -> Self {
+        Self { tag: tag.into(), ..self }
     }
 }
 
@@ -137,7 +151,7 @@ impl Error {
 
     /// How long a refusal's `Retry-After` header asked the client to wait.
     #[doc(alias("retry_after_seconds", "is_retry_after_response"))]
-    pub fn retry_after(&self) -> Option<std::time::Duration> {
+    pub fn retry_after(&self) -> Option<Duration> {
         self.api()?.retry_after()
     }
 
@@ -151,6 +165,31 @@ impl Error {
         }
     }
 
+    /// Whether there is no kubeconfig or service account to load, as opposed to one that cannot be used.
+    pub fn is_config_missing(&self) -> bool {
+        self.tag() == Some(Tag::ConfigMissing)
+    }
+
+    pub(crate) fn tag(&self) -> Option<Tag> {
+        if let Self::Config(detail) = self { detail.tag } else { None }
+    }
+
+    /// A copy without the source, for an error that several callers must each be told.
+    pub(crate) fn duplicate(&self) -> Self {
+        let variant = match self {
+            Self::Api(refusal) => return Self::Api(refusal.clone()),
+            Self::Io(error) => return Self::Io(io::Error::new(error.kind(), error.to_string())),
+            Self::Config(_) => Self::Config,
+            Self::Input(_) => Self::Input,
+            Self::Connection(_) => Self::Connection,
+            Self::Timeout(_) => Self::Timeout,
+            Self::Decode(_) => Self::Decode,
+            Self::Limit(_) => Self::Limit,
+            Self::Failed(_) | Self::Manifests(_) | Self::Json(_) | Self::Other(_) => Self::Failed,
+        };
+        variant(Detail::new(self).tagged(self.tag()))
+    }
+
     pub(crate) fn api(&self) -> Option<&ApiError> {
         match self {
             Self::Api(error) => Some(error),
@@ -161,6 +200,10 @@ impl Error {
 
     pub(crate) fn config(message: impl fmt::Display) -> Self {
         Self::Config(Detail::new(message))
+    }
+
+    pub(crate) fn config_missing(message: impl fmt::Display) -> Self {
+        Self::Config(Detail::new(message).tagged(Tag::ConfigMissing))
     }
 
     pub(crate) fn input(message: impl fmt::Display) -> Self {
@@ -217,6 +260,17 @@ impl From<Error> for io::Error {
             _ => Self::other(error),
         }
     }
+}
+
+/// A duration for a message: `10.9s`, where what is left of a time limit would print nine decimals.
+pub(crate) fn rounded(duration: Duration) -> String {
+    let step = match duration.as_millis() {
+        0 => 1,
+        1..1000 => 1_000_000,
+        _ => 10_000_000,
+    };
+    let nanos = Duration::from_nanos(((duration.subsec_nanos() + step / 2) / step * step).into());
+    format!("{:?}", Duration::from_secs(duration.as_secs()).saturating_add(nanos))
 }
 
 /// Servers and plugins write line breaks and terminal escapes; neither belongs in a message.

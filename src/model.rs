@@ -17,7 +17,8 @@
 //! assert_eq!(pod.spec().security_context().run_as_user(), Some(1000));
 //! ```
 //!
-//! Decoding enforces no "required" field and reads `null` as absent. Fields that this crate does not know
+//! Decoding enforces no "required" field and reads `null` as absent; in a map or a list it is the empty
+//! value, as it is to the server. So a model cannot say "remove this key": that takes a `Value` patch. Fields that this crate does not know
 //! are kept and written back, so reading and replacing an object on a newer server erases nothing.
 //! `Debug` leaves out absent fields, and never shows a Secret's values or a token.
 
@@ -37,7 +38,8 @@ mod object;
 mod object_list;
 pub(crate) mod quantity;
 mod raw_json;
-mod reflect;
+pub(crate) mod reflect;
+mod time;
 
 pub use byte_string::ByteString;
 pub use generated::*;

@@ -14,6 +14,7 @@ mod body;
 mod call;
 mod delete;
 mod exec;
+mod expected;
 #[rustfmt::skip]
 mod generated;
 mod items;
@@ -37,6 +38,7 @@ pub use body::Body;
 pub(crate) use call::Call;
 pub use delete::{Delete, DeleteCollection, Deleted};
 pub use exec::{Attach, Exec};
+pub(crate) use expected::{Described, Expected, ReplyCheck};
 pub use items::Items;
 pub use list::List;
 pub(crate) use macros::api_class;

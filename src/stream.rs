@@ -11,7 +11,6 @@
 //! Each has a connection of its own, so it never holds up the client's other calls.
 
 mod child;
-mod fault;
 mod listener;
 mod log;
 mod pipe;
@@ -19,6 +18,7 @@ mod pod;
 mod port;
 mod process;
 
+pub(crate) use self::pod::with_default_container;
 pub use self::{
     child::{Child, ChildOutput, ChildStdin},
     listener::PortListener,

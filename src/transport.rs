@@ -14,6 +14,7 @@ mod message;
 mod patience;
 mod pools;
 mod proxy;
+mod reply_head;
 mod retry;
 mod socket;
 mod stopper;

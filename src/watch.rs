@@ -15,6 +15,7 @@
 //! # Ok::<(), kubernetes::Error>(())
 //! ```
 
+mod as_sent;
 mod events;
 mod feed;
 mod known;
@@ -27,6 +28,7 @@ mod wait;
 
 use std::{fmt, iter::FusedIterator};
 
+pub(crate) use as_sent::as_sent;
 pub(crate) use feed::{Change, Feed, Step};
 pub use wait::Verdict;
 

@@ -24,6 +24,8 @@ type WarningHandler = Arc<dyn Fn(&str) + Send + Sync>;
 #[non_exhaustive]
 pub struct Configuration {
     /// The server's URL. A path in it goes before that of every request. Without a scheme it is `https`.
+    ///
+    /// Credentials from a kubeconfig or a service account are never sent to an `http://` address.
     pub host: String,
     /// The namespace that `ApiClient::default_namespace` reports.
     pub namespace: Option<String>,
@@ -73,6 +75,8 @@ pub struct Configuration {
     pub connect_timeout: Duration,
     /// How long the server may be silent during an ordinary request. 70 s by default.
     pub read_timeout: Option<Duration>,
+    /// How long an exec, an attach or a port-forward may leave its pings unanswered. 60 s by default.
+    pub ping_timeout: Option<Duration>,
     /// The time before and between TCP keepalive probes. 30 s by default.
     pub tcp_keepalive: Option<Duration>,
     /// How often a request is sent again when that is safe. By default 4 times after a fault and 10
@@ -88,6 +92,8 @@ pub struct Configuration {
     pub(crate) login: Option<Login>,
     /// The file and the entries that this was loaded from, for error messages.
     pub(crate) origin: Option<String>,
+    /// The settings as a loader made them, which tells its credentials from those that the caller has set.
+    pub(crate) loaded: Option<Arc<Self>>,
 }
 
 /// Defines a setter for each field that is an `Option` of something made with `Into`.
@@ -143,6 +149,7 @@ impl Configuration {
             connect_timeout: Duration::from_secs(10),
             // The server itself gives up on a request after 60 s, and says why.
             read_timeout: Some(Duration::from_secs(70)),
+            ping_timeout: Some(Duration::from_secs(60)),
             tcp_keepalive: Some(Duration::from_secs(30)),
             retries: None,
             connection_pool_maxsize: 32,
@@ -151,6 +158,7 @@ impl Configuration {
             warning_handler: None,
             login: None,
             origin: None,
+            loaded: None,
         }
     }
 
@@ -162,6 +170,7 @@ impl Configuration {
         with_disable_compression: disable_compression: bool;
         with_connect_timeout: connect_timeout: Duration;
         with_read_timeout: read_timeout: impl Into<Option<Duration>>;
+        with_ping_timeout: ping_timeout: impl Into<Option<Duration>>;
         with_tcp_keepalive: tcp_keepalive: impl Into<Option<Duration>>;
         with_retries: retries: u32;
         with_connection_pool_maxsize: connection_pool_maxsize: usize;
@@ -234,6 +243,26 @@ impl Configuration {
         }
     }
 
+    /// Ends the work of a loader. `origin` is for error messages.
+    pub(super) fn loaded_from(self, origin: String) -> Self {
+        Self { origin: Some(origin), loaded: Some(Arc::new(self.clone())), ..self }
+    }
+
+    /// The settings for an `http://` server: as with kubectl, without the credentials that were loaded.
+    pub(crate) fn for_clear_text(&self) -> Self {
+        let mut kept = Self { login: None, ..self.clone() };
+        let Some(loaded) = &self.loaded else { return kept };
+        kept.token.take_if(|_| self.token == loaded.token);
+        kept.token_file.take_if(|_| self.token_file == loaded.token_file);
+        if self.password == loaded.password && (self.password.is_some() || self.username == loaded.username) {
+            (kept.username, kept.password) = (None, None);
+        }
+        if url_login(&self.host) == url_login(&loaded.host) {
+            kept.host = without_login(&self.host);
+        }
+        kept
+    }
+
     pub(crate) fn ca_pem(&self) -> Result<Option<String>> {
         read_pem(self.ca_cert_data.as_deref(), self.ssl_ca_cert.as_deref(), "the certificate authority")
     }
@@ -241,9 +270,9 @@ impl Configuration {
     /// Adds to a configuration error where the settings came from.
     pub(crate) fn blame(&self, error: Error) -> Error {
         match (&self.origin, &error) {
-            (Some(origin), Error::Config(_)) => {
-                Error::Config(Detail::new(format_args!("{origin}: {error}")).caused_by(error))
-            }
+            (Some(origin), Error::Config(_)) => Error::Config(
+                Detail::new(format_args!("{origin}: {error}")).tagged(error.tag()).caused_by(error),
+            ),
             _ => error,
         }
     }
@@ -275,6 +304,10 @@ impl fmt::Debug for Configuration {
             .field("retries", &self.retries)
             .finish_non_exhaustive()
     }
+}
+
+fn url_login(url: &str) -> Option<&str> {
+    url.rsplit_once('@')?.0.rsplit("://").next()
 }
 
 fn without_login(url: &str) -> String {

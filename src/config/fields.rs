@@ -5,10 +5,10 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use base64::{Engine, prelude::BASE64_STANDARD};
+use serde::Deserialize;
 use serde_json::Value;
 
-use crate::{Error, Result};
+use crate::{Error, Result, model::ByteString};
 
 /// A mapping, in which null and `""` mean unset.
 pub(super) struct Fields<'a> {
@@ -96,12 +96,17 @@ impl<'a> Fields<'a> {
     /// The pair `KEY` and `KEY-data`, of which at most one may be set.
     pub(super) fn file_or_data(&self, key: &str) -> Result<(Option<PathBuf>, Option<Vec<u8>>)> {
         let data_key = format!("{key}-data");
-        let Some(text) = self.text(&data_key)? else { return Ok((self.path(key)?, None)) };
-        if self.get(key).is_some() {
-            return Err(self.error(format_args!("both {key} and {data_key} are set; keep one of them")));
+        let data = match self.get(&data_key) {
+            None => return Ok((self.path(key)?, None)),
+            Some(data @ (Value::String(_) | Value::Array(_))) => ByteString::deserialize(data)
+                .map_err(|_| self.error(format_args!("{data_key} is not valid base64")))?,
+            Some(other) => return Err(self.wrong_type(&data_key, "text", other)),
+        };
+        match (self.path(key)?, data.into_vec()) {
+            (file, data) if data.is_empty() => Ok((file, None)),
+            (None, data) => Ok((None, Some(data))),
+            _ => Err(self.error(format_args!("both {key} and {data_key} are set; keep one of them"))),
         }
-        let data = BASE64_STANDARD.decode(text.replace(['\r', '\n'], ""));
-        Ok((None, Some(data.map_err(|_| self.error(format_args!("{data_key} is not valid base64")))?)))
     }
 }
 

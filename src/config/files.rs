@@ -21,8 +21,8 @@ pub(super) fn read(path: &Path) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-pub(super) fn unreadable(path: &Path, what: &str, error: io::Error) -> Error {
-    Error::Config(Detail::new(format_args!("cannot read {what} {}: {error}", shown(path))).caused_by(error))
+pub(super) fn unreadable(path: &Path, what: &str, error: io::Error) -> Detail {
+    Detail::new(format_args!("cannot read {what} {}: {error}", shown(path))).caused_by(error)
 }
 
 /// People paste a kubeconfig or a key, as it is or in base64, where its path belongs.
@@ -35,7 +35,7 @@ pub(super) fn shown(path: &Path) -> String {
 
 /// Reads a token or PEM file, saved with a byte order mark or without.
 pub(crate) fn read_text(path: &Path, what: &str) -> Result<String> {
-    let bytes = read(path).map_err(|error| unreadable(path, what, error))?;
+    let bytes = read(path).map_err(|error| Error::Config(unreadable(path, what, error)))?;
     Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }
 

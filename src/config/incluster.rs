@@ -37,7 +37,7 @@ impl Pod {
 
     pub(super) fn configuration(&self) -> Result<Configuration> {
         let server = self.server().ok_or_else(|| {
-            Error::config(
+            Error::config_missing(
                 "this is not a pod: KUBERNETES_SERVICE_HOST and KUBERNETES_SERVICE_PORT are not set",
             )
         })?;
@@ -48,8 +48,7 @@ impl Pod {
         // Without the file the system's CAs apply, as with kubectl.
         configuration.ssl_ca_cert = Some(self.account.join("ca.crt")).filter(|path| path.exists());
         configuration.namespace = self.namespace_if_inside();
-        configuration.origin = Some("the pod's service account".into());
-        Ok(configuration)
+        Ok(configuration.loaded_from("the pod's service account".into()))
     }
 
     pub(super) fn namespace_if_inside(&self) -> Option<String> {

@@ -10,7 +10,11 @@ use std::{
 use serde_json::Value;
 
 use super::{Configuration, fields::Fields, files, incluster::Pod, resolve};
-use crate::{Error, Result, error::Detail, yaml};
+use crate::{
+    Error, Result,
+    error::{Detail, Tag},
+    yaml,
+};
 
 /// A kubeconfig, or several merged, from which a context can be picked.
 ///
@@ -89,7 +93,7 @@ impl Entry {
 impl KubeConfig {
     /// Reads and merges the files at [`default_paths`](Self::default_paths), as kubectl does.
     pub fn load() -> Result<Self> {
-        Self::load_if_any()?.ok_or_else(|| Error::config(none_found()))
+        Self::load_if_any()?.ok_or_else(|| Error::config_missing(none_found()))
     }
 
     /// The files in `KUBECONFIG`, or else `~/.kube/config`. Python's `KUBE_CONFIG_DEFAULT_LOCATION`.
@@ -104,7 +108,10 @@ impl KubeConfig {
     pub fn from_file(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let mut kubeconfig = Self::empty();
-        let bytes = files::read(path).map_err(|error| files::unreadable(path, "the kubeconfig", error))?;
+        let bytes = files::read(path).map_err(|error| {
+            let tag = is_absent(&error).then_some(Tag::ConfigMissing);
+            Error::Config(files::unreadable(path, "the kubeconfig", error).tagged(tag))
+        })?;
         kubeconfig.merge_file(path, &bytes)?;
         Ok(kubeconfig)
     }
@@ -191,6 +198,12 @@ impl KubeConfig {
     /// `None` if `KUBECONFIG` is not set and the file in the home directory is missing or empty.
     pub(super) fn load_if_any() -> Result<Option<Self>> {
         let paths = Self::default_paths();
+        // A pod that does not run as root often keeps root's HOME.
+        let is_hidden =
+            |path: &PathBuf| path.metadata().is_err_and(|e| e.kind() == io::ErrorKind::PermissionDenied);
+        if listed_paths().is_none() && Pod::this().server().is_some() && paths.iter().all(is_hidden) {
+            return Ok(None);
+        }
         let mut kubeconfig = Self::merged(&paths)?;
         let is_empty = kubeconfig.contexts.is_empty()
             && kubeconfig.clusters.is_empty()
@@ -221,10 +234,8 @@ impl KubeConfig {
         for path in paths.iter().filter(|path| seen.insert(*path)) {
             match files::read(path) {
                 Ok(bytes) => kubeconfig.merge_file(path, &bytes)?,
-                // A container's HOME may be /dev/null.
-                Err(error)
-                    if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {}
-                Err(error) => return Err(files::unreadable(path, "the kubeconfig", error)),
+                Err(error) if is_absent(&error) => {}
+                Err(error) => return Err(Error::Config(files::unreadable(path, "the kubeconfig", error))),
             }
         }
         Ok(kubeconfig)
@@ -233,7 +244,7 @@ impl KubeConfig {
     fn found(self, complaint: &str, paths: &[PathBuf]) -> Result<Self> {
         if self.sources.is_empty() {
             let list = env::join_paths(paths).unwrap_or_default();
-            return Err(Error::config(format!("{complaint}: {}", files::shown(list.as_ref()))));
+            return Err(Error::config_missing(format!("{complaint}: {}", files::shown(list.as_ref()))));
         }
         Ok(self)
     }
@@ -303,6 +314,11 @@ fn entries(root: &Fields<'_>, kind: &'static str, source: &Arc<Source>) -> Resul
         })
     };
     root.mappings(&format!("{kind}s"))?.iter().map(entry).collect()
+}
+
+/// A container's HOME may be /dev/null.
+fn is_absent(error: &io::Error) -> bool {
+    matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
 }
 
 fn listed_paths() -> Option<Vec<PathBuf>> {

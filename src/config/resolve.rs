@@ -19,8 +19,7 @@ pub(super) fn configuration(cluster: &Entry, user: Option<&Entry>) -> Result<Con
             origin += &format!(" of {}", user.source.label);
         }
     }
-    configuration.origin = Some(origin);
-    Ok(configuration)
+    Ok(configuration.loaded_from(origin))
 }
 
 pub(super) fn is_https(server: &str) -> bool {

@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 use super::{ApiResource, api_resource::version_path};
 use crate::{
     api_client::ApiClient,
-    request::{Call, PatchType},
+    request::{Call, Expected, PatchType},
 };
 
 /// A body as JSON text, or why it has none.
@@ -67,12 +67,22 @@ impl Collection {
         let (end, names) = match target {
             Target::All => ("", [None, None]),
             Target::Object(name) => ("/{name}", [Some(name), None]),
+            // Such as KubeVirt's `vnc/screenshot`. Any other slash is refused.
+            Target::Subresource(name, part)
+                if self.resource.subresources.iter().any(|listed| listed == part) =>
+            {
+                ("/{name}/{path}", [Some(name), Some(part)])
+            }
             Target::Subresource(name, part) => ("/{name}/{subresource}", [Some(name), Some(part)]),
         };
         arguments.extend(namespace);
         arguments.push(&self.resource.plural);
         arguments.extend(names.into_iter().flatten());
         let mut call = Call::new(&self.client, method, &[root, middle, end].concat(), &arguments);
+        if matches!(target, Target::All | Target::Object(_) | Target::Subresource(_, "status")) {
+            let extension = (!self.resource.is_built_in()).then_some(self.resource.group.as_str());
+            call = call.expecting(Expected::kind(&self.resource.kind, extension));
+        }
 
         if let Some(only) = self.confinement.as_deref().filter(|only| namespace != Some(only)) {
             let kind = if self.resource.namespaced { "" } else { ", and this kind is cluster-scoped" };

@@ -30,8 +30,9 @@ impl Discovery {
         &self.failures
     }
 
+    /// Where two plurals share a kind, kubectl takes the last.
     pub(crate) fn get(&self, api_version: &str, kind: &str) -> Result<&ApiResource> {
-        if let Some(resource) = self.resources.iter().find(|resource| resource.is(api_version, kind)) {
+        if let Some(resource) = self.resources.iter().rfind(|resource| resource.is(api_version, kind)) {
             return Ok(resource);
         }
         if let Some(reason) = self.failures.get(api_version) {

@@ -57,7 +57,7 @@ struct Schemas(Value);
 impl Schemas {
     fn fetch(client: &ApiClient, resource: &ApiResource) -> Result<Self> {
         let get = |template: &str, arguments: &[&str], pointer: &str| {
-            let mut document = Get::<Value>::new(Call::new(client, "GET", template, arguments)).call()?;
+            let mut document = Get::<Value>::of(Call::new(client, "GET", template, arguments)).call()?;
             Ok::<_, Error>(Self(document.pointer_mut(pointer).map(Value::take).unwrap_or_default()))
         };
         let (root, arguments) = version_path(&resource.group, &resource.version);

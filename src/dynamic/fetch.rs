@@ -11,8 +11,8 @@ use super::{
 use crate::{
     Result,
     api_client::ApiClient,
-    model::{V1APIGroup, V1APIResource, V1APIResourceList},
-    request::{Call, Get},
+    model::{V1APIGroup, V1APIGroupList, V1APIResource, V1APIResourceList, V1APIVersions},
+    request::{Call, Described, Get},
 };
 
 /// A server answers in the first form that it knows: `v2` from 1.30, `v2beta1` from 1.27.
@@ -30,6 +30,15 @@ struct Root {
     versions: Option<Vec<String>>,
     /// The older form of `/apis`.
     groups: Option<Vec<V1APIGroup>>,
+}
+
+impl Root {
+    fn fetch(client: &ApiClient, path: &str) -> Result<Self> {
+        let call = Call::new(client, "GET", path, &[]);
+        // Whichever form it has, it is one of these models, or one that the header asks for.
+        let expected = if path == "/api" { V1APIVersions::expected() } else { V1APIGroupList::expected() };
+        Get::of(call.expecting(expected)).header("Accept", ACCEPT).call()
+    }
 }
 
 #[derive(Deserialize)]
@@ -76,8 +85,7 @@ struct Subresource {
 pub(super) fn discover(client: &ApiClient) -> Result<Discovery> {
     let mut discovery = Discovery::default();
     for path in ["/api", "/apis"] {
-        let root = match Get::<Root>::new(Call::new(client, "GET", path, &[])).header("Accept", ACCEPT).call()
-        {
+        let root = match Root::fetch(client, path) {
             // A server that only has extensions lacks the core group.
             Err(error) if error.is_not_found() && path == "/api" => continue,
             root => root?,

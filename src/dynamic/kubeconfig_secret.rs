@@ -92,6 +92,7 @@ impl KubeconfigSecret {
             tls_server_name: self.tls_server_name.clone().or(loaded.tls_server_name),
             connect_timeout: host.connect_timeout,
             read_timeout: host.read_timeout,
+            ping_timeout: host.ping_timeout,
             retries: host.retries,
             max_reply_bytes: host.max_reply_bytes,
             user_agent: host.user_agent.clone(),

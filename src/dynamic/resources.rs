@@ -107,52 +107,52 @@ impl<T: Object> Resources<T> {
     /// Reads one object, or waits for it.
     #[doc(alias = "get")]
     pub fn read(&self, name: &str) -> Read<T> {
-        Read::new(self.call("GET", name))
+        Read::of(self.call("GET", name))
     }
 
     /// Lists or watches the objects.
     #[doc(alias = "watch")]
     pub fn list(&self) -> List<ObjectList<T>> {
-        List::new(self.collection.call("GET", Target::All))
+        List::of(self.collection.call("GET", Target::All))
     }
 
     /// Creates an object.
     pub fn create(&self, body: impl Body<T>) -> Create<T> {
-        Create::new(self.collection.create(to_vec(&body)))
+        Create::of(self.collection.create(to_vec(&body)))
     }
 
     /// Replaces an object whole. A custom resource needs its `resourceVersion` in the body.
     pub fn replace(&self, name: &str, body: impl Body<T>) -> Replace<T> {
-        Replace::new(self.collection.replace(name, None, to_vec(&body)))
+        Replace::of(self.collection.replace(name, None, to_vec(&body)))
     }
 
     /// Patches an object. An array is a JSON Patch; an object is a strategic merge for a built-in kind and a
     /// merge patch for any other.
     pub fn patch(&self, name: &str, body: impl Serialize) -> Patch<T> {
-        Patch::new(self.call("PATCH", name).json(&body), self.collection.patch_type())
+        Patch::of(self.call("PATCH", name).json(&body), self.collection.patch_type())
     }
 
     /// Creates or updates the object that `body` names, by server-side apply.
     #[doc(alias = "server_side_apply")]
     pub fn apply(&self, body: impl Body<T>) -> Patch<T> {
-        Patch::new(self.collection.apply(None, to_vec(&body)), PatchType::Apply)
+        Patch::of(self.collection.apply(None, to_vec(&body)), PatchType::Apply)
     }
 
     /// Deletes one object.
     pub fn delete(&self, name: &str) -> Delete<T> {
-        Delete::new(self.call("DELETE", name))
+        Delete::of(self.call("DELETE", name))
     }
 
     /// Deletes all the objects, or those selected.
     pub fn delete_collection(&self) -> DeleteCollection<ObjectList<T>> {
-        DeleteCollection::new(self.collection.call("DELETE", Target::All))
+        DeleteCollection::of(self.collection.call("DELETE", Target::All))
     }
 
     /// Returns the object that `body` names, and creates it from `body` if it is absent. The flag is true if
     /// this call created it. Sends at once, and starts over if another writer gets in between.
     pub fn get_or_create(&self, body: impl Body<T>) -> Result<(T, bool)> {
         let (read, create) = self.collection.or_create("GET", to_vec(&body));
-        or_create(&|| Read::new(read.clone()).call(), &create)
+        or_create(&|| Read::of(read.clone()).call(), &create)
     }
 
     /// Merges `body` into the object that it names, as [`patch`](Self::patch) does, or creates that object.
@@ -163,27 +163,27 @@ impl<T: Object> Resources<T> {
     /// call set, use [`apply`](Self::apply).
     pub fn create_or_update(&self, body: impl Body<T>) -> Result<(T, bool)> {
         let (patch, create) = self.collection.or_create("PATCH", to_vec(&body));
-        or_create(&|| Patch::new(patch.clone(), self.collection.patch_type()).call(), &create)
+        or_create(&|| Patch::of(patch.clone(), self.collection.patch_type()).call(), &create)
     }
 
     /// Reads an object through its `status` subresource.
     pub fn read_status(&self, name: &str) -> Read<T> {
-        Read::new(self.call_part("GET", name, "status"))
+        Read::of(self.call_part("GET", name, "status"))
     }
 
     /// Patches an object's status. The body starts at the object's top: `{"status": ..}`.
     pub fn patch_status(&self, name: &str, body: impl Serialize) -> Patch<T> {
-        Patch::new(self.call_part("PATCH", name, "status").json(&body), self.collection.patch_type())
+        Patch::of(self.call_part("PATCH", name, "status").json(&body), self.collection.patch_type())
     }
 
     /// Replaces an object's status with that of `body`.
     pub fn replace_status(&self, name: &str, body: impl Body<T>) -> Replace<T> {
-        Replace::new(self.collection.replace(name, Some("status"), to_vec(&body)))
+        Replace::of(self.collection.replace(name, Some("status"), to_vec(&body)))
     }
 
     /// Sets the status of the object that `body` names, by server-side apply.
     pub fn apply_status(&self, body: impl Body<T>) -> Patch<T> {
-        Patch::new(self.collection.apply(Some("status"), to_vec(&body)), PatchType::Apply)
+        Patch::of(self.collection.apply(Some("status"), to_vec(&body)), PatchType::Apply)
     }
 
     /// Reads an object's scale. An absent `spec.replicas` means zero.
@@ -201,24 +201,24 @@ impl<T: Object> Resources<T> {
         Replace::new(self.call_part("PUT", name, "scale").json(&body))
     }
 
-    /// Reads any other subresource that answers with JSON.
+    /// Reads any other subresource that answers with JSON. Its name may hold a slash if discovery lists it so.
     pub fn read_subresource(&self, name: &str, subresource: &str) -> Read<Value> {
-        Read::new(self.call_part("GET", name, subresource))
+        Read::of(self.call_part("GET", name, subresource))
     }
 
     /// Posts `body`, as it is, to a subresource such as `eviction` or `token`.
     pub fn create_subresource(&self, name: &str, subresource: &str, body: impl Serialize) -> Create<Value> {
-        Create::new(self.call_part("POST", name, subresource).json(&body))
+        Create::of(self.call_part("POST", name, subresource).json(&body))
     }
 
     /// Puts `body`, as it is, to a subresource such as `approval`.
     pub fn replace_subresource(&self, name: &str, subresource: &str, body: impl Serialize) -> Replace<Value> {
-        Replace::new(self.call_part("PUT", name, subresource).json(&body))
+        Replace::of(self.call_part("PUT", name, subresource).json(&body))
     }
 
     /// Patches a subresource such as `resize` or `ephemeralcontainers`.
     pub fn patch_subresource(&self, name: &str, subresource: &str, body: impl Serialize) -> Patch<Value> {
-        Patch::new(self.call_part("PATCH", name, subresource).json(&body), self.collection.patch_type())
+        Patch::of(self.call_part("PATCH", name, subresource).json(&body), self.collection.patch_type())
     }
 }
 
@@ -250,7 +250,7 @@ fn or_create<T: Object>(existing: &dyn Fn() -> Result<T>, create: &Call) -> Resu
     loop {
         let outcome = match existing() {
             // If it is the kind or the namespace that is missing, the create says so.
-            Err(error) if error.is_not_found() => Create::new(create.clone()).call().map(|new| (new, true)),
+            Err(error) if error.is_not_found() => Create::of(create.clone()).call().map(|new| (new, true)),
             outcome => outcome.map(|object| (object, false)),
         };
         match outcome {

@@ -28,5 +28,11 @@ pub(super) fn resolve<'a>(resources: &'a [ApiResource], spelling: &str) -> Optio
         &|resource| resource.group.starts_with(qualifier),
     ];
     let mut tests = places.iter().flat_map(|place| names.iter().map(move |name| (place, name)));
-    tests.find_map(|(place, name)| resources.iter().find(|resource| place(resource) && name(resource)))
+    let found = tests
+        .find_map(|(place, name)| resources.iter().find(|resource| place(resource) && name(resource)))?;
+    if is_name(&found.plural) {
+        return Some(found);
+    }
+    // Any other name stands for the kind, and of a kind's plurals kubectl takes the last.
+    resources.iter().rfind(|resource| resource.is(&found.api_version(), &found.kind))
 }

@@ -65,10 +65,27 @@ impl ApiError {
         self.retry_after
     }
 
+    /// What follows the object's name in a path of the core group, such as `exec`.
+    fn subresource(&self) -> &str {
+        let path = self.request.split_once(" /api/v1/").map_or("", |(_, path)| path);
+        path.split('/').nth(if path.starts_with("namespaces/") { 4 } else { 2 }).unwrap_or_default()
+    }
+
     fn cure(&self) -> Option<&'static str> {
+        let subresource = self.subresource();
         match self.status {
             300..=399 => Some("redirects are not followed; set the server address to the API server's own"),
             401 => Some("the credentials are missing, wrong or expired; log in to the cluster again"),
+            // Authorization says "cannot get"; admission, which also answers 403, has other words.
+            403 if matches!(subresource, "exec" | "attach" | "portforward")
+                && self.body.contains(" cannot ") =>
+            {
+                Some("this is a WebSocket, so the role needs the verb `get` on it as well as `create`")
+            }
+            404 if subresource == "proxy" && self.request.contains("%3F") => {
+                Some("a `?` in a proxy's path is part of the path; give parameters with `.query(..)`")
+            }
+            404 if subresource == "proxy" => None,
             404 if self.api_status.is_none() && self.request.contains(" /apis/metrics.k8s.io/") => {
                 Some("the cluster has no metrics server; install one")
             }

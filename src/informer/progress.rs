@@ -5,7 +5,7 @@ use std::{
     time::Duration,
 };
 
-use crate::{Error, Result, transport::lock, watch::Stopper};
+use crate::{Error, Result, error::rounded, transport::lock, watch::Stopper};
 
 pub(super) struct Progress {
     /// Begins each error's message.
@@ -42,11 +42,7 @@ impl Progress {
             _ if may_pass => None,
             // An informer may well start before its server does.
             Error::Connection(_) | Error::Timeout(_) => None,
-            Error::Api(refusal) => Some(Error::Api(refusal.clone())),
-            Error::Config(_) => Some(Error::config(error)),
-            Error::Input(_) => Some(Error::input(error)),
-            Error::Decode(_) => Some(Error::decode(error)),
-            _ => Some(Error::failed(error)),
+            _ => Some(error.duplicate()),
         };
         self.state.1.notify_all();
     }
@@ -69,7 +65,8 @@ impl Progress {
                 Err(Error::failed(format_args!("{request}: the informer stopped before its first list")))
             }
             None => Err(Error::timeout(format_args!(
-                "{request}: timed out after {timeout:?} waiting for the informer's first list; last failure: {}",
+                "{request}: timed out after {} waiting for the informer's first list; last failure: {}",
+                rounded(timeout),
                 state.last_failure.as_deref().unwrap_or("none")
             ))),
         }

@@ -2,7 +2,10 @@
 
 use std::{fmt, ops::Deref};
 
-use base64::{Engine, engine::general_purpose::STANDARD};
+use base64::{
+    Engine, alphabet,
+    engine::general_purpose::{GeneralPurpose, PAD, STANDARD},
+};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// Decoded bytes, such as a Secret's value. They are base64 only on the wire.
@@ -30,9 +33,11 @@ impl ByteString {
         self.0
     }
 
-    /// Line breaks are skipped, as the server skips them.
-    pub(super) fn from_base64(text: &str) -> Option<Self> {
-        STANDARD.decode(text.replace(['\r', '\n'], "")).ok().map(Self)
+    /// Line breaks and spare bits are skipped, as the server and kubectl skip them.
+    pub(crate) fn from_base64(text: &str) -> Option<Self> {
+        const LENIENT: GeneralPurpose =
+            GeneralPurpose::new(&alphabet::STANDARD, PAD.with_decode_allow_trailing_bits(true));
+        LENIENT.decode(text.replace(['\r', '\n'], "")).ok().map(Self)
     }
 }
 

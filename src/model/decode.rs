@@ -4,16 +4,19 @@
 
 use std::{borrow::Cow, fmt};
 
-use chrono::DateTime;
 use serde::{
     Deserialize, Deserializer,
-    de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor, value::MapAccessDeserializer},
+    de::{
+        self, DeserializeSeed, MapAccess, SeqAccess, Visitor,
+        value::{MapAccessDeserializer, SeqAccessDeserializer},
+    },
 };
 use serde_json::{Number, Value};
 
 use super::{
     ByteString, IntOrString, RawJson,
     reflect::{Dictionary, Node, Record, Sequence, Slot},
+    time,
 };
 
 pub fn node<'de, T: Node, D: Deserializer<'de>>(deserializer: D) -> Result<T, D::Error> {
@@ -27,6 +30,13 @@ enum Path<'a> {
     Root,
     Key(&'a Path<'a>, &'a str),
     Index(&'a Path<'a>, usize),
+}
+
+impl Path<'_> {
+    /// The start of an error's message.
+    fn prefix(&self) -> String {
+        if matches!(self, Self::Root) { String::new() } else { format!("{self}: ") }
+    }
 }
 
 impl fmt::Display for Path<'_> {
@@ -66,8 +76,7 @@ impl Place<'_> {
 
     #[cold]
     fn mismatch(&self, found: &str) -> String {
-        let separator = if matches!(self.path, Path::Root) { "" } else { ": " };
-        format!("{}{separator}expected {}, found {found}", self.path, self.expected())
+        format!("{}expected {}, found {found}", self.path.prefix(), self.expected())
     }
 
     /// Text for anything but a plain string.
@@ -76,9 +85,9 @@ impl Place<'_> {
             Slot::Quantity(slot) => **slot = text.into(),
             Slot::IntOrString(slot) => **slot = text.into(),
             Slot::Time(_) if text.is_empty() => return Ok(false),
-            Slot::Time(slot) => match DateTime::parse_from_rfc3339(text) {
-                Ok(time) => **slot = time.to_utc(),
-                Err(_) => return Err(self.mismatch("other text")),
+            Slot::Time(slot) => match time::parse(text) {
+                Some(time) => **slot = time,
+                None => return Err(self.mismatch("other text")),
             },
             Slot::Bytes(slot) => match ByteString::from_base64(text) {
                 Some(bytes) => **slot = bytes,
@@ -180,8 +189,16 @@ impl<'de> Visitor<'de> for Place<'_> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<bool, A::Error> {
-        let Slot::Sequence(sequence) = self.slot else {
-            return Err(de::Error::custom(self.mismatch("an array")));
+        let sequence = match self.slot {
+            Slot::Sequence(sequence) => sequence,
+            // Go reads bytes from a list of numbers too.
+            Slot::Bytes(slot) => {
+                let refusal = format!("{}expected base64 text, found an array", self.path.prefix());
+                let bytes = Vec::<u8>::deserialize(SeqAccessDeserializer::new(items));
+                *slot = bytes.map_err(|_| de::Error::custom(refusal))?.into();
+                return Ok(true);
+            }
+            _ => return Err(de::Error::custom(self.mismatch("an array"))),
         };
         let mut index = 0;
         while items.next_element_seed(NextItem { sequence, path: &Path::Index(self.path, index) })?.is_some()
@@ -226,15 +243,14 @@ fn fill_record<'de, A: MapAccess<'de>>(
     Ok(true)
 }
 
+/// A `null` value stays as the type's default, as in the server.
 fn fill_dictionary<'de, A: MapAccess<'de>>(
     dictionary: &mut dyn Dictionary,
     mut entries: A,
     parent: &Path<'_>,
 ) -> Result<bool, A::Error> {
     while let Some(key) = entries.next_key_seed(Key)? {
-        if !entries.next_value_seed(Place { slot: dictionary.put(&key), path: &Path::Key(parent, &key) })? {
-            dictionary.discard(&key);
-        }
+        entries.next_value_seed(Place { slot: dictionary.put(&key), path: &Path::Key(parent, &key) })?;
     }
     Ok(true)
 }

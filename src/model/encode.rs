@@ -4,7 +4,13 @@ use chrono::SecondsFormat;
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 
-use super::reflect::{Parts, Record, Style, View};
+use super::{
+    reflect::{Parts, Record, Style, View},
+    time,
+};
+
+/// Up to here a double holds every whole number.
+const EXACT_INTEGERS: f64 = (1_u64 << 53) as f64;
 
 pub fn record<S: Serializer>(record: &dyn Record, serializer: S) -> Result<S::Ok, S::Error> {
     Entry::Field(View::Record(record), Style::Plain).serialize(serializer)
@@ -49,6 +55,10 @@ impl Serialize for Entry<'_> {
             View::Text(value) => value.serialize(serializer),
             View::Int32(value) => value.serialize(serializer),
             View::Int64(value) => value.serialize(serializer),
+            // The server writes `1`, and to serde_json `1.0` is another value.
+            View::Double(value) if value.fract() == 0.0 && value.abs() <= EXACT_INTEGERS => {
+                serializer.serialize_i64(*value as i64)
+            }
             View::Double(value) => value.serialize(serializer),
             View::Bool(value) => value.serialize(serializer),
             View::Quantity(value) => value.serialize(serializer),
@@ -56,10 +66,10 @@ impl Serialize for Entry<'_> {
             View::Bytes(value) => value.serialize(serializer),
             View::Json(value) => value.serialize(serializer),
             View::RawJson(value) => value.serialize(serializer),
-            View::Time(time) => {
+            View::Time(value) => {
                 // The server refuses a MicroTime with any other number of digits.
                 let digits = if style == Style::Micros { SecondsFormat::Micros } else { SecondsFormat::Secs };
-                serializer.serialize_str(&time.to_rfc3339_opts(digits, true))
+                serializer.serialize_str(&time::format(value, digits))
             }
             View::Record(record) => serializer.collect_map(entries(record)),
             View::Sequence(items) => {

@@ -59,15 +59,19 @@ macro_rules! model {
 
         impl reflect::Record for $name {
             #[inline]
-            fn parts(&self) -> reflect::Parts<'_> {
-                let schema = &reflect::Schema {
+            fn schema() -> &'static reflect::Schema {
+                &reflect::Schema {
                     name: stringify!($name),
                     kind: model!(@kind $($api_version, $kind)?),
                     fields: &[$(
                         reflect::FieldSchema { name: stringify!($field), wire: $wire, style: reflect::Style::$style },
                     )*],
-                };
-                reflect::Parts::new(schema, &[$(&self.$field,)*], &self.unknown_fields)
+                }
+            }
+
+            #[inline]
+            fn parts(&self) -> reflect::Parts<'_> {
+                reflect::Parts::new(<Self as reflect::Record>::schema(), &[$(&self.$field,)*], &self.unknown_fields)
             }
 
             #[inline]

@@ -36,6 +36,10 @@ pub enum Style {
 }
 
 pub trait Record {
+    fn schema() -> &'static Schema
+    where
+        Self: Sized;
+
     fn parts(&self) -> Parts<'_>;
     /// The field of that wire name, or else the place for unknown ones.
     fn field_mut(&mut self, wire: &str) -> Result<&mut dyn Field, &mut UnknownFields>;
@@ -84,7 +88,6 @@ pub trait Sequence {
 pub trait Dictionary {
     fn views(&self) -> Vec<(&str, View<'_>)>;
     fn put(&mut self, key: &str) -> Slot<'_>;
-    fn discard(&mut self, key: &str);
 }
 
 /// A type that a field can hold.
@@ -152,6 +155,10 @@ impl<T: Record + Default> Node for T {
 
 // To the compiler, a `Node` for boxes would overlap with the one above, so they get theirs this way.
 impl<T: Record> Record for Box<T> {
+    fn schema() -> &'static Schema {
+        T::schema()
+    }
+
     fn parts(&self) -> Parts<'_> {
         (**self).parts()
     }
@@ -232,10 +239,6 @@ impl<T: Node> Dictionary for BTreeMap<String, T> {
         let value = self.entry(key.to_owned()).or_default();
         *value = T::default();
         value.slot()
-    }
-
-    fn discard(&mut self, key: &str) {
-        self.remove(key);
     }
 }
 

@@ -6,7 +6,7 @@ use percent_encoding::utf8_percent_encode;
 use serde::Serialize;
 
 use super::{
-    RawBody, Response,
+    Expected, RawBody, ReplyCheck, Response,
     path::{ESCAPED, Path},
 };
 use crate::{
@@ -22,6 +22,8 @@ pub(crate) struct Call {
     pub(crate) path: Path,
     pub(crate) body: Option<Vec<u8>>,
     pub(crate) timeout: Option<Duration>,
+    /// `None` takes any reply.
+    pub(super) expected: Option<Expected>,
     query: Vec<(Cow<'static, str>, String)>,
     headers: Vec<(String, String)>,
     /// Why the request must not be sent. Builders cannot fail, so this waits for the call.
@@ -33,10 +35,36 @@ impl Call {
     pub(crate) fn new(client: &ApiClient, method: &'static str, template: &str, arguments: &[&str]) -> Self {
         let (path, refusal) = match Path::new(template, arguments) {
             Ok(path) => (path, None),
+            Err(_) if method == "GET" && lists_empty_namespace(template, arguments) => {
+                let cure = "to list them all, use the method whose name ends in `_for_all_namespaces`, or \
+                            `Resources::all_namespaces`";
+                (Path::default(), Some(format!("{method} {template}: the namespace is empty; {cure}")))
+            }
             Err(fault) => (Path::default(), Some(format!("{method} {template}: {fault}"))),
         };
         let (query, headers) = (Vec::new(), Vec::new());
-        Self { client: client.clone(), method, path, body: None, timeout: None, query, headers, refusal }
+        Self {
+            client: client.clone(),
+            method,
+            path,
+            body: None,
+            timeout: None,
+            expected: None,
+            query,
+            headers,
+            refusal,
+        }
+    }
+
+    pub(crate) fn expecting(self, expected: Expected) -> Self {
+        Self { expected: Some(expected), ..self }
+    }
+
+    pub(crate) fn reply_check(&self) -> ReplyCheck<'_> {
+        let defaults = &self.client.configuration().default_headers;
+        let accept = self.header("Accept").or_else(|| find_header(defaults, "Accept")).unwrap_or_default();
+        let expected = self.expected.as_ref().map_or_else(Cow::default, Cow::Borrowed);
+        ReplyCheck { expected, method: self.method, accept: accept.into() }
     }
 
     pub(crate) fn json(self, body: &impl Serialize) -> Self {
@@ -78,10 +106,7 @@ impl Call {
     }
 
     pub(crate) fn header(&self, name: &str) -> Option<&str> {
-        self.headers
-            .iter()
-            .find(|(other, _)| other.eq_ignore_ascii_case(name))
-            .map(|(_, value)| value.as_str())
+        find_header(&self.headers, name)
     }
 
     /// Sets a header, in place of any earlier value.
@@ -135,6 +160,16 @@ impl Call {
     pub(crate) fn open(&self) -> Result<RawBody> {
         self.client.transport().open(&self.http_request()?).map(RawBody)
     }
+}
+
+fn find_header<'a>(headers: &'a [(String, String)], name: &str) -> Option<&'a str> {
+    headers.iter().rfind(|(other, _)| other.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
+}
+
+/// In Python and in Go an empty namespace means all of them.
+fn lists_empty_namespace(template: &str, arguments: &[&str]) -> bool {
+    let placeholders = template.split('/').filter(|segment| segment.starts_with('{'));
+    !template.contains("{name}") && placeholders.zip(arguments).any(|pair| pair == ("{namespace}", &""))
 }
 
 /// The verb and the path, as errors begin.

@@ -111,7 +111,7 @@ fn move_options_from_query(call: &mut Call, options: &mut Map<String, Value>) {
 }
 
 fn decode<T: DeserializeOwned>(call: &Call, body: transport::Body) -> Result<Deleted<T>> {
-    let bytes = body.read_whole()?;
+    let bytes = json::checked(call, body.read_whole()?)?;
     match as_status(call, &bytes)? {
         Some(status) => Ok(Deleted::Status(status)),
         None => json::parse(call, &bytes).map(Deleted::Object),

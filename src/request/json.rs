@@ -12,12 +12,20 @@ use crate::{
 
 /// A reply that is one object.
 pub(crate) fn object<T: DeserializeOwned>(call: &Call, body: Body) -> Result<T> {
-    parse(call, &object_bytes(call, body)?)
+    parse(call, &checked(call, object_bytes(call, body)?)?)
 }
 
 /// A reply of any size up to the client's limit.
 pub(crate) fn whole<T: DeserializeOwned>(call: &Call, body: Body) -> Result<T> {
-    parse(call, &body.read_whole()?)
+    parse(call, &checked(call, body.read_whole()?)?)
+}
+
+/// Refuses a reply that is not what `call` expects.
+pub(super) fn checked(call: &Call, reply: Vec<u8>) -> Result<Vec<u8>> {
+    if call.expected.is_some() {
+        call.reply_check().check(call, &reply)?;
+    }
+    Ok(reply)
 }
 
 fn object_bytes(call: &Call, body: Body) -> Result<Vec<u8>> {

@@ -36,16 +36,19 @@ impl<L: ItemList> List<L> {
     /// Asks for each object's metadata alone, which is far less to send and to decode.
     pub fn metadata_only(mut self) -> List<ObjectList<PartialObjectMetadata>> {
         self.call.set_header("Accept".into(), METADATA_LIST.into());
-        List::new(self.call)
+        List::of(self.call)
     }
 
-    fn finish(self) -> Call {
+    fn finish(mut self) -> Call {
+        self.call.expected.get_or_insert_default().is_list = true;
         self.call
     }
 }
 
 fn decode<L: ItemList>(call: &Call, body: Body) -> Result<L> {
     let mut page = Page::new(call, body, call.client.transport().max_reply_bytes());
+    // Only a `Value` has a list of unknown kind, and it has room for a Table's rows too.
+    page.takes_other_forms = !call.reply_check().knows_kind();
     let mut items = Vec::new();
     while let Some(item) = page.next_item()? {
         items.push(item);

@@ -3,11 +3,15 @@
 use chrono::{DateTime, SecondsFormat, Utc};
 
 use super::{
-    Call,
+    Call, RawBody, Response,
     macros::{builder, calls},
     text::{accept_anything, lossy},
 };
-use crate::stream::LogLines;
+use crate::{
+    Result,
+    stream::{LogLines, with_default_container},
+    transport::{Body, Stopper},
+};
 
 /// Reads a container's log: whole, or line by line as it is written.
 ///
@@ -42,7 +46,7 @@ impl Log {
 
     /// Yields lines as the container writes them, until it ends. Python's `follow=True`.
     pub fn follow(self) -> LogLines {
-        LogLines::new(self.finish())
+        LogLines::new(self.finish().0)
     }
 
     calls! {
@@ -51,7 +55,20 @@ impl Log {
         String, lossy
     }
 
-    fn finish(self) -> Call {
-        accept_anything(self.call)
+    fn finish(self) -> LogCall {
+        LogCall(accept_anything(self.call))
+    }
+}
+
+/// Sends as a [`Call`] does, and picks a container if the server needs one.
+struct LogCall(Call);
+
+impl LogCall {
+    fn send<T>(mut self, decode: fn(&Call, Body) -> Result<T>) -> Result<Response<T>> {
+        with_default_container(&mut self.0, &Stopper::new(), |call| call.send(decode))
+    }
+
+    fn open(mut self) -> Result<RawBody> {
+        with_default_container(&mut self.0, &Stopper::new(), Call::open)
     }
 }

@@ -48,7 +48,15 @@ macro_rules! plain_builder {
         crate::request::macros::builder!($name<$ty>, reply);
 
         impl<$ty> $name<$ty> {
-            pub(crate) fn new(call: crate::request::Call) -> Self {
+            pub(crate) fn new(call: crate::request::Call) -> Self
+            where
+                $ty: crate::request::Described,
+            {
+                Self::of(call.expecting(<$ty as crate::request::Described>::expected()))
+            }
+
+            /// For a call that already says what it expects, or that takes any reply.
+            pub(crate) fn of(call: crate::request::Call) -> Self {
                 Self { call, reply: std::marker::PhantomData }
             }
         }

@@ -5,7 +5,7 @@ use std::io::Read;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use super::{Call, json, window::Window};
+use super::{Call, ReplyCheck, json, window::Window};
 use crate::{
     Error, Result,
     model::{Object, V1ListMeta},
@@ -18,6 +18,10 @@ pub(crate) struct Page {
     /// The items' `apiVersion` and `kind`, if the list stated its own before them.
     item_kind: Option<(String, String)>,
     place: Place,
+    check: ReplyCheck<'static>,
+    has_items: bool,
+    /// Whether what the `Accept` header asked for will do in place of a list.
+    pub(super) takes_other_forms: bool,
 }
 
 #[derive(PartialEq)]
@@ -32,7 +36,16 @@ impl Page {
     /// `limit` bounds the size of the whole reply.
     pub(crate) fn new(call: &Call, body: impl Read + Send + 'static, limit: u64) -> Self {
         let window = Window::new(Box::new(body), call.to_string(), limit);
-        Self { window, envelope: Map::new(), item_kind: None, place: Place::Start }
+        let check = call.reply_check().for_collection(true);
+        Self {
+            window,
+            envelope: Map::new(),
+            item_kind: None,
+            place: Place::Start,
+            check,
+            has_items: false,
+            takes_other_forms: false,
+        }
     }
 
     /// `None` only once the reply has been read to its proper end.
@@ -108,7 +121,9 @@ impl Page {
             }
             let key: String = self.window.value()?;
             self.window.expect(b':')?;
+            self.has_items |= key == "items";
             if key == "items" && self.window.peek()? != Some(b'n') {
+                self.check_envelope()?;
                 let text = |key: &str| self.envelope.get(key)?.as_str();
                 let kind =
                     text("kind").and_then(|kind| kind.strip_suffix("List")).filter(|kind| !kind.is_empty());
@@ -121,11 +136,21 @@ impl Page {
         }
         self.place = Place::End;
         // Reading to the end also returns the connection to the pool.
-        let fault = match self.window.peek()? {
-            Some(_) => "more follows the list",
-            None if self.envelope.get("kind").is_some_and(|kind| kind == "Status") => "it is a Status",
-            None => return Ok(()),
-        };
-        Err(Error::decode(format_args!("{}: the reply is not a list: {fault}", self.window.request())))
+        if self.window.peek()?.is_some() {
+            let request = self.window.request();
+            return Err(Error::decode(format_args!(
+                "{request}: the reply is not a list: more follows the list"
+            )));
+        }
+        self.check_envelope()
+    }
+
+    fn check_envelope(&self) -> Result<()> {
+        let text = |key: &str| Some(self.envelope.get(key)?.as_str()?.to_owned());
+        if self.takes_other_forms && text("kind").is_some_and(|kind| self.check.was_asked_for(&kind)) {
+            return Ok(());
+        }
+        let keys = self.envelope.keys().map(String::as_str).chain(self.has_items.then_some("items"));
+        self.check.check_fields(&self.window.request(), &keys.collect::<Vec<_>>(), &text)
     }
 }

@@ -5,7 +5,7 @@ use std::{fmt::Write, marker::PhantomData};
 use serde::de::DeserializeOwned;
 
 use super::{
-    Call, json,
+    Call, Described, json,
     macros::{builder, calls},
 };
 
@@ -52,7 +52,15 @@ builder!(Patch<T>, patch_type, reply);
 
 impl<T: DeserializeOwned> Patch<T> {
     /// `for_object` is the type of a body that is not an array.
-    pub(crate) fn new(mut call: Call, for_object: PatchType) -> Self {
+    pub(crate) fn new(call: Call, for_object: PatchType) -> Self
+    where
+        T: Described,
+    {
+        Self::of(call.expecting(T::expected()), for_object)
+    }
+
+    /// For a call that already says what it expects, or that takes any reply.
+    pub(crate) fn of(mut call: Call, for_object: PatchType) -> Self {
         let patch_type = infer(&mut call, for_object);
         Self { call, patch_type, reply: PhantomData }
     }

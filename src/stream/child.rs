@@ -12,7 +12,6 @@ use std::{
 };
 
 use super::{
-    fault::Fault,
     pipe::Pipe,
     process::{
         CLOSE, EARLY_INPUT_BYTES, Event, Events, Input, Process, RESIZE, START_UP, STDERR, STDIN, STDOUT,
@@ -84,11 +83,12 @@ struct Inbox {
     request: String,
     stdout: Pipe,
     stderr: Pipe,
-    outcome: OnceLock<Result<i32, Fault>>,
+    outcome: OnceLock<Result<i32>>,
     failed_to_close_stdin: AtomicBool,
 }
 
-struct Joined(Option<JoinHandle<()>>);
+/// A thread that is joined on drop.
+pub(super) struct Joined(pub Option<JoinHandle<()>>);
 
 impl Child {
     pub(crate) fn spawn(call: Call, input: Option<Data>) -> Result<Self> {
@@ -130,12 +130,17 @@ impl Child {
         for output in self.stdout.iter().chain(&self.stderr) {
             output.pipe().leave_unattended();
         }
-        self.session.inbox.outcome.wait().as_ref().copied().map_err(Fault::error)
+        self.session.inbox.outcome.wait().as_ref().copied().map_err(Error::duplicate)
     }
 
     /// The exit code if it has come. It comes after all of the output.
     pub fn try_wait(&self) -> Result<Option<i32>> {
-        self.session.inbox.outcome.get().cloned().transpose().map_err(|fault| fault.error())
+        self.session
+            .inbox
+            .outcome
+            .get()
+            .map(|outcome| outcome.as_ref().copied().map_err(Error::duplicate))
+            .transpose()
     }
 
     /// Sets the terminal's size, in characters. It does nothing without `.tty(true)`.
@@ -190,9 +195,10 @@ impl Inbox {
 
     /// The first outcome stands.
     fn finish(&self, outcome: Result<i32>) {
-        let end = self.outcome.get_or_init(|| outcome.map_err(Fault::from)).clone().map(drop);
-        self.stdout.end(end.clone());
-        self.stderr.end(end);
+        let outcome = self.outcome.get_or_init(|| outcome);
+        for pipe in [&self.stdout, &self.stderr] {
+            pipe.end(outcome.as_ref().map(drop).map_err(Error::duplicate));
+        }
     }
 }
 
@@ -233,7 +239,7 @@ impl Write for ChildStdin {
                 Some(Ok(code)) => {
                     Error::failed(format_args!("{}: the command has exited with {code}", inbox.request))
                 }
-                Some(Err(fault)) => fault.error(),
+                Some(Err(error)) => error.duplicate(),
                 None => failure(&inbox.request, error),
             };
             io::Error::new(io::ErrorKind::BrokenPipe, error)

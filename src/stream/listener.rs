@@ -12,6 +12,8 @@ use std::{
     time::Duration,
 };
 
+use socket2::{Domain, Socket, Type};
+
 use super::{PortStream, pod::read_pod};
 use crate::{
     Error, Result,
@@ -52,10 +54,12 @@ impl PortListener {
             io::Error::new(error.kind(), format!("{call}: cannot listen on {addresses:?}: {error}"))
         })?;
         let address = listener.local_addr()?;
+        // Made now, since the process may be out of descriptors by the time that it is needed.
+        let knocker = Socket::new(Domain::for_address(address), Type::STREAM, None)?;
         let forwarder = Arc::new(Forwarder { call, stopper, last_error: Mutex::default() });
         let acceptor = thread::Builder::new().name("kubernetes-listen".into()).spawn({
             let forwarder = Arc::clone(&forwarder);
-            move || forwarder.accept(&listener, address)
+            move || forwarder.accept(&listener, address, knocker)
         })?;
         Ok(Self { address, forwarder, acceptor: Some(acceptor) })
     }
@@ -95,8 +99,8 @@ impl fmt::Debug for PortListener {
 }
 
 impl Forwarder {
-    fn accept(&self, listener: &TcpListener, address: SocketAddr) {
-        let _wake = self.stopper.on_stop(move || knock(address));
+    fn accept(&self, listener: &TcpListener, address: SocketAddr, knocker: Socket) {
+        let _wake = self.stopper.on_stop(move || knock(&knocker, address));
         thread::scope(|scope| {
             while !self.stopper.is_stopped() {
                 let started = listener.accept().and_then(|(client, _)| {
@@ -137,13 +141,13 @@ impl Forwarder {
 }
 
 /// Wakes a blocked `accept`.
-fn knock(mut address: SocketAddr) {
+fn knock(knocker: &Socket, mut address: SocketAddr) {
     match address {
         SocketAddr::V4(_) if address.ip().is_unspecified() => address.set_ip(Ipv4Addr::LOCALHOST.into()),
         SocketAddr::V6(_) if address.ip().is_unspecified() => address.set_ip(Ipv6Addr::LOCALHOST.into()),
         _ => {}
     }
-    TcpStream::connect_timeout(&address, Duration::from_secs(5)).ok();
+    knocker.connect_timeout(&address.into(), Duration::from_secs(5)).ok();
 }
 
 /// One client and its connection to the pod.

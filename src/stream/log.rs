@@ -4,16 +4,21 @@ mod pieces;
 mod position;
 mod run;
 
-use std::{fmt, iter::FusedIterator, time::Instant};
+use std::{
+    fmt,
+    iter::FusedIterator,
+    time::{Duration, Instant},
+};
 
 use chrono::SecondsFormat;
+use serde_json::Value;
 
 use self::{
     pieces::{Piece, Pieces},
     position::Position,
     run::{Run, Standing},
 };
-use super::pod::read_pod;
+use super::pod::{read_pod, with_default_container};
 use crate::{
     Error, Result,
     request::Call,
@@ -21,10 +26,14 @@ use crate::{
     watch::recovery::Recovery,
 };
 
+/// The pauses before the tries to learn which pod a log is from.
+const IDENTIFY_PAUSES: [Duration; 3] =
+    [Duration::ZERO, Duration::from_millis(100), Duration::from_millis(400)];
+
 /// The lines of a container's log, as it writes them, without their line ends.
 ///
 /// It ends when the container has ended, when it is stopped, or after its first `Err`. A cut connection is
-/// opened again with no line lost or repeated. Bytes that are not UTF-8 become U+FFFD, and a line of more
+/// opened again with no line lost or repeated, and never on another pod of the same name. Bytes that are not UTF-8 become U+FFFD, and a line of more
 /// than 1 MiB comes in pieces of at most that size.
 #[must_use = "iterators are lazy: nothing is requested until the first line is asked for"]
 pub struct LogLines {
@@ -40,6 +49,7 @@ pub struct LogLines {
     unfinished: Option<Piece>,
     /// When the first connection was opened.
     began: Option<Instant>,
+    /// `None` if the pod could not be read. Only a repeat of the last line then shows that a log is the same.
     run: Option<Run>,
     /// The container had ended when this connection was opened, so its clean end is the end.
     is_last_pass: bool,
@@ -82,6 +92,7 @@ impl LogLines {
         }
         while let Some(pieces) = &mut self.pieces {
             match pieces.next() {
+                Ok(Some(piece)) if self.is_unproven() && self.position.is_new(&piece) => break,
                 Ok(Some(piece)) if piece.is_unfinished => {
                     self.unfinished = self.position.is_new(&piece).then_some(piece);
                 }
@@ -96,7 +107,18 @@ impl LogLines {
                 Err(error) => self.reconnect(Some(error.into()))?,
             }
         }
+        if self.is_unproven() {
+            return Err(Error::failed(format_args!(
+                "{}: the log no longer has the last line that was read, and as the pod cannot be read, it may \
+                 be that of a replacement",
+                self.call
+            )));
+        }
         Ok(self.unfinished.take())
+    }
+
+    fn is_unproven(&self) -> bool {
+        self.run.is_none() && self.position.is_catching_up()
     }
 
     fn begin(&mut self) -> Result<()> {
@@ -106,13 +128,28 @@ impl LogLines {
         }
         self.pieces = Some(self.open()?);
         self.began = Some(began);
-        if !self.is_last_pass {
-            let (pod, container) = (read_pod(&self.call, &self.stopper).ok(), self.call.get("container"));
-            self.run = pod.as_ref().and_then(|pod| Run::current(pod, container));
-            self.is_last_pass =
-                pod.is_some_and(|pod| Run::standing(None, &pod, container) != Standing::Running);
+        if let Some(pod) = self.identify() {
+            let container = self.call.get("container");
+            self.run = Some(Run::of(&pod, container, self.wants_previous()));
+            self.is_last_pass |= Run::standing(None, &pod, container) != Standing::Running;
         }
         Ok(())
+    }
+
+    fn identify(&self) -> Option<Value> {
+        for _ in IDENTIFY_PAUSES.iter().take_while(|pause| self.stopper.sleep(**pause)) {
+            match read_pod(&self.call, &self.stopper) {
+                Err(error)
+                    if matches!(error.status(), Some(429 | 500..))
+                        || matches!(error, Error::Connection(_)) => {}
+                outcome => return outcome.ok(),
+            }
+        }
+        None
+    }
+
+    fn wants_previous(&self) -> bool {
+        self.call.get("previous") == Some("true")
     }
 
     /// Learns where the log ends now. Otherwise a cut before the first new line would leave no place to
@@ -120,7 +157,7 @@ impl LogLines {
     fn skip_to_end(&mut self) -> Result<()> {
         let mut last_line = self.call.clone();
         last_line.set("tailLines", "1".into());
-        let mut pieces = self.request(&last_line)?;
+        let mut pieces = self.request(last_line)?;
         while let Some(piece) = pieces.next()? {
             self.position.advance(&piece);
         }
@@ -142,11 +179,17 @@ impl LogLines {
         {
             call.set("sinceSeconds", seconds.saturating_add(began.elapsed().as_secs() + 1).to_string());
         }
-        self.request(&call).inspect(|_| self.recovery.connected())
+        self.request(call).inspect(|_| self.recovery.connected())
     }
 
-    fn request(&self, call: &Call) -> Result<Pieces<Body>> {
-        Ok(Pieces::new(call.client.transport().open_stream(&call.http_request()?, &self.stopper, None)?.body))
+    fn request(&mut self, mut call: Call) -> Result<Pieces<Body>> {
+        let reply = with_default_container(&mut call, &self.stopper, |call| {
+            call.client.transport().open_stream(&call.http_request()?, &self.stopper, None)
+        })?;
+        if let Some(container) = call.take("container") {
+            self.call.set("container", container);
+        }
+        Ok(Pieces::new(reply.body))
     }
 
     /// Opens the next connection, unless the log is over. `cut` is what broke the last one.
@@ -179,28 +222,45 @@ impl LogLines {
     }
 
     fn resume(&mut self, was_cut: bool) -> Result<()> {
-        if self.call.get("previous") != Some("true") {
-            let standing = match read_pod(&self.call, &self.stopper) {
-                Ok(pod) => Run::standing(self.run.as_ref(), &pod, self.call.get("container")),
-                Err(_) if was_cut => Standing::Running,
-                Err(error) if self.may_pass(&error) => return Err(error),
-                // The pod is gone, or may not be read: the clean end is all there is to go by.
-                Err(_) => return Ok(()),
-            };
-            self.is_last_pass |= standing != Standing::Running;
-            match standing {
-                Standing::Running | Standing::Ended => {}
-                Standing::Previous => self.call.set("previous", "true".into()),
-                Standing::Gone => {
-                    return Err(Error::failed(format_args!(
-                        "{}: the container was replaced while the connection was down, and the rest of its \
-                         log is gone",
-                        self.call
-                    )));
-                }
+        match read_pod(&self.call, &self.stopper) {
+            Ok(pod) => self.aim_at_run(&pod)?,
+            Err(error) if self.run.is_some() => return Err(error),
+            Err(error) if !matches!(error.status(), Some(403 | 404)) && self.may_pass(&error) => {
+                return Err(error);
+            }
+            Err(_) if was_cut => {}
+            // The clean end is all there is to go by.
+            Err(_) => return Ok(()),
+        }
+        loop {
+            let (pieces, was_previous, was_last) = (self.open()?, self.wants_previous(), self.is_last_pass);
+            // The pod may have changed since it was read. If it is gone, this log was still its own.
+            match self.run.as_ref().map(|_| read_pod(&self.call, &self.stopper)) {
+                Some(Ok(pod)) => self.aim_at_run(&pod)?,
+                Some(Err(error)) if !error.is_not_found() => return Err(error),
+                _ => {}
+            }
+            if self.wants_previous() == was_previous {
+                (self.pieces, self.is_last_pass) = (Some(pieces), was_last);
+                return Ok(());
             }
         }
-        self.pieces = Some(self.open()?);
+    }
+
+    /// Has the next request ask for the run that was being followed.
+    fn aim_at_run(&mut self, pod: &Value) -> Result<()> {
+        let standing = Run::standing(self.run.as_ref(), pod, self.call.get("container"));
+        self.is_last_pass |= standing != Standing::Running;
+        match standing {
+            Standing::Running | Standing::Ended => {}
+            Standing::Previous => self.call.set("previous", "true".into()),
+            Standing::Gone => {
+                return Err(Error::failed(format_args!(
+                    "{}: the container was replaced while the connection was down, and the rest of its log is gone",
+                    self.call
+                )));
+            }
+        }
         Ok(())
     }
 

@@ -1,4 +1,4 @@
-//! A bounded buffer between the thread that receives a command's output and the one that reads it.
+//! A bounded buffer between the thread that receives a command's output, or a port's, and the one that reads it.
 
 use std::{
     collections::VecDeque,
@@ -7,8 +7,7 @@ use std::{
     time::Duration,
 };
 
-use super::fault::Fault;
-use crate::{Error, transport::lock};
+use crate::{Error, Result, error::rounded, transport::lock};
 
 const CAPACITY: usize = 1 << 20;
 
@@ -22,7 +21,7 @@ pub(super) struct Pipe {
 struct State {
     bytes: VecDeque<u8>,
     /// What a read gives once the bytes are used up. From then on, new bytes are dropped.
-    end: Option<Result<(), Fault>>,
+    end: Option<Result<()>>,
     /// Nobody can read before the command has ended, so waiting for room would never end.
     unattended: bool,
 }
@@ -35,7 +34,7 @@ impl Pipe {
             self.changed.wait_while(lock(&self.state), must_wait).unwrap_or_else(PoisonError::into_inner);
         if state.is_full() {
             let lost = "the output past 1 MiB was dropped, as nothing read it during `wait()`";
-            state.end.get_or_insert_with(|| Err(Error::limit(lost).into()));
+            state.end.get_or_insert_with(|| Err(Error::limit(lost)));
         }
         if state.end.is_none() {
             state.bytes.extend(bytes);
@@ -44,7 +43,7 @@ impl Pipe {
     }
 
     /// The first end stands.
-    pub(super) fn end(&self, end: Result<(), Fault>) {
+    pub(super) fn end(&self, end: Result<()>) {
         lock(&self.state).end.get_or_insert(end);
         self.changed.notify_all();
     }
@@ -61,10 +60,14 @@ impl Pipe {
         let (mut state, wait) = (self.changed.wait_timeout_while(lock(&self.state), timeout, must_wait))
             .unwrap_or_else(PoisonError::into_inner);
         if wait.timed_out() {
-            return Err(Error::timeout(format_args!("the command wrote nothing for {timeout:?}")).into());
+            return Err(Error::timeout(format_args!(
+                "timed out: nothing came for {} (set_read_timeout)",
+                rounded(timeout)
+            ))
+            .into());
         }
-        if let (true, Some(Err(fault))) = (state.bytes.is_empty(), &state.end) {
-            return Err(fault.error().into());
+        if let (true, Some(Err(error))) = (state.bytes.is_empty(), &state.end) {
+            return Err(error.duplicate().into());
         }
         if state.is_full() {
             self.changed.notify_all();

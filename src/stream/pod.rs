@@ -5,8 +5,9 @@ use std::time::Duration;
 use serde_json::Value;
 
 use crate::{
-    Result,
-    request::{Call, json},
+    Error, Result,
+    model::V1Pod,
+    request::{Call, Described, json},
     transport::Stopper,
 };
 
@@ -22,5 +23,34 @@ pub(super) fn read_pod(call: &Call, stopper: &Stopper) -> Result<Value> {
     request.headers.push(("Accept".into(), "application/json".into()));
     request.timeout = request.timeout.or(Some(TIMEOUT));
     let reply = call.client.transport().open_stream(&request, stopper, Some(TIMEOUT))?;
-    json::object(call, reply.body)
+    json::object(&call.clone().expecting(V1Pod::expected()), reply.body)
+}
+
+/// Runs `send` and, if the server wants a container to be named, again with the one that kubectl would pick.
+/// That stays in `call`.
+pub(crate) fn with_default_container<T>(
+    call: &mut Call,
+    stopper: &Stopper,
+    mut send: impl FnMut(&Call) -> Result<T>,
+) -> Result<T> {
+    send(call).or_else(|error| name_container(call, stopper, error).and_then(|()| send(call)))
+}
+
+/// Gives `error` back unless that was its cause and the pod can be read.
+fn name_container(call: &mut Call, stopper: &Stopper, error: Error) -> Result<()> {
+    let message = error.api_status().map(|status| status.message()).unwrap_or_default();
+    if error.status() != Some(400) || !message.contains("container name must be specified") {
+        return Err(error);
+    }
+    let pod = read_pod(call, stopper).unwrap_or_default();
+    call.set("container", default_container(&pod).ok_or(error)?.into());
+    Ok(())
+}
+
+fn default_container(pod: &Value) -> Option<&str> {
+    let annotated = pod["metadata"]["annotations"]["kubectl.kubernetes.io/default-container"].as_str();
+    let lists = ["containers", "initContainers", "ephemeralContainers"];
+    let containers = lists.iter().filter_map(|list| pod["spec"][list].as_array()).flatten();
+    let mut names = containers.filter_map(|container| container["name"].as_str());
+    names.clone().find(|name| Some(*name) == annotated).or_else(|| names.next())
 }

@@ -3,14 +3,16 @@
 use std::{
     fmt,
     io::{self, Read, Write},
-    sync::Mutex,
+    sync::{Arc, OnceLock},
+    thread,
     time::Duration,
 };
 
+use super::{child::Joined, pipe::Pipe};
 use crate::{
     Error, Result,
     request::Call,
-    transport::{Channels, Data, Deadline, Receiver, Sender, Stopper, Timeouts, failure, lock},
+    transport::{Channels, OnStop, Receiver, Sender, Stopper, failure},
 };
 
 /// Servers refuse v5 here.
@@ -23,28 +25,40 @@ const ERROR: u8 = 1;
 /// As with a `TcpStream`, `&PortStream` reads and writes too, so two threads can share one. If nothing
 /// listens on the port, the first read fails with `ConnectionRefused`. The protocol has no half-close.
 pub struct PortStream {
-    request: String,
+    // Fields drop in order: closing the connection is what ends the pump.
     sender: Sender,
-    incoming: Mutex<Incoming>,
+    _pump: Joined,
+    inbox: Arc<Inbox>,
     read_timeout: Option<Duration>,
     stopper: Stopper,
+    _on_stop: OnStop,
 }
 
-struct Incoming {
-    receiver: Receiver,
-    unread: Data,
-    /// Each channel opens with the port's number in two bytes. This is how many of them are still due.
-    greeting: [usize; 2],
+/// What the receiving thread fills. With that thread, a dead connection is noticed while nobody reads.
+#[derive(Default)]
+struct Inbox {
+    request: String,
+    data: Pipe,
     /// What the node said on the error channel.
-    complaint: Option<String>,
+    complaint: OnceLock<String>,
+    /// What broke the connection.
+    fault: OnceLock<Error>,
 }
 
 impl PortStream {
     pub(crate) fn open(call: &Call, stopper: Stopper) -> Result<Self> {
         let Channels { receiver, sender, .. } =
             call.client.transport().channels(call.http_request()?, &[PROTOCOL], &stopper)?;
-        let incoming = Incoming { receiver, unread: Data::new(), greeting: [2; 2], complaint: None };
-        Ok(Self { request: call.to_string(), sender, incoming: incoming.into(), read_timeout: None, stopper })
+        let inbox = Arc::new(Inbox { request: call.to_string(), ..Inbox::default() });
+        let on_stop = stopper.on_stop({
+            let inbox = Arc::clone(&inbox);
+            move || inbox.fail(Error::connection(format_args!("{}: stopped by the caller", inbox.request)))
+        });
+        let pump = thread::Builder::new().name("kubernetes-port".into()).spawn({
+            let inbox = Arc::clone(&inbox);
+            move || inbox.fill(receiver)
+        })?;
+        Ok(Self { sender, _pump: Joined(Some(pump)), inbox, read_timeout: None, stopper, _on_stop: on_stop })
     }
 
     /// Makes a read fail with `TimedOut` after so long without data. Reading can go on afterwards.
@@ -58,55 +72,57 @@ impl PortStream {
     }
 }
 
-impl Incoming {
-    /// Takes in one message. Returns false at the end.
-    fn receive(&mut self) -> io::Result<bool> {
-        let Some((channel, data)) = self.receiver.receive()? else { return Ok(false) };
-        let Some(due) = self.greeting.get_mut(usize::from(channel)) else { return Ok(true) };
-        let skipped = data.len().min(*due);
-        *due -= skipped;
-        let data = data.slice(skipped..);
-        if channel == DATA {
-            self.unread = data;
-        } else if channel == ERROR && !data.is_empty() {
-            self.complaint = Some(String::from_utf8_lossy(&data).into_owned());
+impl Inbox {
+    fn fill(&self, mut receiver: Receiver) {
+        // Each channel opens with the port's number in two bytes. This is how many of them are still due.
+        let mut greeting = [2; 2];
+        while self.complaint.get().is_none() {
+            let (channel, data) = match receiver.receive() {
+                Ok(Some(message)) => message,
+                Ok(None) => break,
+                Err(error) => {
+                    self.fail(failure(&self.request, error));
+                    // Wakes a blocked write.
+                    return receiver.hang_up();
+                }
+            };
+            let Some(due) = greeting.get_mut(usize::from(channel)) else { continue };
+            let (skipped, data) = data.split_at(data.len().min(*due));
+            *due -= skipped.len();
+            if channel == DATA {
+                self.data.write(data);
+            } else if channel == ERROR && !data.is_empty() {
+                self.complaint.get_or_init(|| String::from_utf8_lossy(data).into_owned());
+            }
         }
-        Ok(true)
+        self.data.end(Ok(()));
+    }
+
+    /// The first fault stands.
+    fn fail(&self, error: Error) {
+        self.data.end(Err(self.fault.get_or_init(|| error).duplicate()));
     }
 }
 
 impl Read for &PortStream {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let mut incoming = lock(&self.incoming);
-        // A deadline, because the answers to our pings would break a silence.
-        let deadline = self
-            .read_timeout
-            .and_then(|timeout| Deadline::after(timeout.max(Duration::from_millis(1)), "set_read_timeout"));
-        incoming.receiver.limit(Timeouts { deadline, silence: None });
-        while incoming.unread.is_empty() && !buffer.is_empty() {
-            if let Some(complaint) = &incoming.complaint {
-                let kind = match complaint.to_lowercase().contains("connection refused") {
-                    true => io::ErrorKind::ConnectionRefused,
-                    false => io::ErrorKind::ConnectionReset,
-                };
-                return Err(io::Error::new(
-                    kind,
-                    Error::failed(format_args!("{}: {complaint}", self.request)),
-                ));
-            }
-            if !incoming.receive().map_err(|error| failure(&self.request, error))? {
-                break;
-            }
-        }
-        let count = buffer.len().min(incoming.unread.len());
-        buffer[..count].copy_from_slice(&incoming.unread.split_to(count));
-        Ok(count)
+        let count = self.inbox.data.read(buffer, self.read_timeout)?;
+        let Some(complaint) = self.inbox.complaint.get().filter(|_| count == 0 && !buffer.is_empty()) else {
+            return Ok(count);
+        };
+        let kind = match complaint.to_lowercase().contains("connection refused") {
+            true => io::ErrorKind::ConnectionRefused,
+            false => io::ErrorKind::ConnectionReset,
+        };
+        Err(io::Error::new(kind, Error::failed(format_args!("{}: {complaint}", self.inbox.request))))
     }
 }
 
 impl Write for &PortStream {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        Ok(self.sender.write(DATA, bytes).map_err(|error| failure(&self.request, error))?)
+        let Inbox { request, fault, .. } = &*self.inbox;
+        let explain = |error| fault.get().map_or_else(|| failure(request, error), Error::duplicate);
+        Ok(self.sender.write(DATA, bytes).map_err(explain)?)
     }
 
     fn flush(&mut self) -> io::Result<()> {
@@ -130,8 +146,15 @@ impl Write for PortStream {
     }
 }
 
+impl Drop for PortStream {
+    fn drop(&mut self) {
+        // The pump may be waiting for room.
+        self.inbox.data.end(Ok(()));
+    }
+}
+
 impl fmt::Debug for PortStream {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "PortStream({})", self.request)
+        write!(f, "PortStream({})", self.inbox.request)
     }
 }

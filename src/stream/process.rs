@@ -2,11 +2,12 @@
 
 use std::{fmt, io, time::Duration};
 
+use super::with_default_container;
 use crate::{
     Error, Result,
     model::V1Status,
     request::Call,
-    transport::{Channels, Data, Deadline, Receiver, Sender, Stopper, Timeouts, failure},
+    transport::{Channels, Data, Deadline, Receiver, Sender, Stopper, failure},
 };
 
 const V5: &str = "v5.channel.k8s.io";
@@ -94,8 +95,10 @@ impl Process {
         // Offering v5 alone keeps an older server from starting a command whose input could never end.
         let needs_v5 = matches!(input, Input::Given(_) | Input::Bulk);
         let protocols: &[_] = if needs_v5 { &[V5] } else { &[V5, V4] };
+        let connect =
+            |call: &Call| call.client.transport().channels(call.http_request()?, protocols, stopper);
         let Channels { protocol, receiver, sender } =
-            match call.client.transport().channels(call.http_request()?, protocols, stopper) {
+            match with_default_container(&mut call, stopper, connect) {
                 Err(error) if needs_v5 && is_protocol_refusal(&error) => {
                     return Err(cannot_close_stdin(&request));
                 }
@@ -134,7 +137,7 @@ impl Output {
         let deadline = call.timeout.and_then(|timeout| Deadline::after(timeout, "request_timeout"));
         let limit = call.client.transport().max_reply_bytes();
         let mut process = Process::start(call, &input.map_or(Input::None, Input::Given), &Stopper::new())?;
-        process.events.receiver.limit(Timeouts { deadline, silence: None });
+        process.events.receiver.limit(deadline);
         let output = Self::gather(&mut process, limit);
         // Input that the command never read may be stuck on its way.
         process.sender.hang_up();

@@ -1,10 +1,9 @@
 //! The fields of built-in kinds, and decoding by them as the server's Go types would.
 
-use base64::{Engine, prelude::BASE64_STANDARD};
 use chrono::{DateTime, SecondsFormat};
 use serde_json::{Map, Value};
 
-use crate::model::quantity;
+use crate::model::{ByteString, quantity};
 
 /// A model's name and its fields, sorted by name.
 pub struct Schema(pub &'static str, pub &'static [Field]);
@@ -98,9 +97,7 @@ impl Type {
             (Self::Quantity, Value::String(text)) => {
                 quantity::parse(text) != Err(quantity::Invalid::Malformed)
             }
-            (Self::Bytes, Value::String(text)) => {
-                BASE64_STANDARD.decode(text.replace(['\r', '\n'], "")).is_ok()
-            }
+            (Self::Bytes, Value::String(text)) => ByteString::from_base64(text).is_some(),
             (Self::Text | Self::IntOrString, Value::String(_)) | (Self::Bool, Value::Bool(_)) => true,
             (Self::Int32 | Self::IntOrString, _) => is_int32,
             (Self::Int64, _) => value.is_i64(),

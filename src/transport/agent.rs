@@ -3,7 +3,7 @@
 use std::{
     cell::RefCell,
     fmt,
-    io::{self, Read, Write},
+    io::{self, BufReader, Read, Write},
     mem,
     sync::Arc,
     thread,
@@ -13,7 +13,10 @@ use std::{
 use ureq::{
     Agent,
     config::{AutoHeaderValue, Config},
-    http::{HeaderValue, Request, Response, Uri, header::AUTHORIZATION},
+    http::{
+        HeaderValue, Request, Response, Uri,
+        header::{AUTHORIZATION, WARNING},
+    },
     unversioned::{
         resolver::{ResolvedSocketAddrs, Resolver},
         transport::{Buffers, ConnectionDetails, Connector, LazyBuffers, NextTimeout, Transport},
@@ -22,11 +25,11 @@ use ureq::{
 
 use super::{
     Socket, Timeouts,
-    dial::{Connection, Dialer},
+    dial::{Connection, Dialer, ReadHalf},
     flow::{Flow, GATHER},
     patience::Patience,
+    reply_head,
 };
-use crate::Error;
 
 /// ureq logs whole requests at trace level, so it gets this in place of the credential.
 const WITHHELD: &str = "(withheld)";
@@ -51,6 +54,8 @@ pub(super) struct Handoff {
     /// Set from the moment that any of the request may have been sent.
     pub socket: Option<Arc<Socket>>,
     pub connection: Option<Connection>,
+    /// The reply's `Warning` headers, which ureq does not get to see.
+    pub warnings: Vec<HeaderValue>,
 }
 
 thread_local! {
@@ -108,7 +113,11 @@ pub(super) fn run(
         None => agent.run(head),
     };
     *handoff = HANDOFF.take();
-    outcome.map_err(from_ureq)
+    let mut response = outcome.map_err(from_ureq)?;
+    for warning in handoff.warnings.drain(..) {
+        response.headers_mut().try_append(WARNING, warning).map_err(|_| reply_head::too_large())?;
+    }
+    Ok(response)
 }
 
 /// ureq takes some kinds of `io::Error` for the clean end of a body, but passes `Other` through.
@@ -121,11 +130,7 @@ pub(super) fn from_ureq(error: ureq::Error) -> io::Error {
         ureq::Error::Io(error) => error,
         ureq::Error::Other(error) => error.downcast().map_or_else(io::Error::other, |error| *error),
         ureq::Error::BodyStalled => io::ErrorKind::UnexpectedEof.into(),
-        ureq::Error::Decompress(_, error) if error.kind() == io::ErrorKind::UnexpectedEof => error,
-        ureq::Error::Decompress(_, error) => {
-            Error::decode(format!("the reply's gzip is damaged: {error}")).into()
-        }
-        ureq::Error::LargeResponseHeader(..) => Error::limit("the reply's headers are past 64 KiB").into(),
+        ureq::Error::LargeResponseHeader(..) => reply_head::too_large(),
         error => io::Error::other(format!("the reply is not valid HTTP: {error}")),
     }
 }
@@ -147,13 +152,13 @@ impl Connector for Dial {
 
     fn connect(&self, details: &ConnectionDetails, _: Option<()>) -> Result<Option<Link>, ureq::Error> {
         let patience = HANDOFF.with_borrow(|handoff| handoff.patience.clone());
-        let connection = self.0.dial(&patience).map_err(to_ureq)?;
+        let Connection { reader, writer, socket } = self.0.dial(&patience).map_err(to_ureq)?;
         let output_size = match details.config.max_idle_connections() {
             0 => details.uri.path_and_query().map_or(0, |target| target.as_str().len()) + (16 << 10),
             _ => POOLED_OUTPUT_BUFFER,
         };
         Ok(Some(Link {
-            connection: Some(connection),
+            connection: Some(Connection { reader: BufReader::new(reader), writer, socket }),
             buffers: LazyBuffers::new(MAX_REPLY_HEAD, output_size),
             unsent: Vec::new(),
             phase: Phase::Idle,
@@ -173,7 +178,7 @@ enum Phase {
 
 struct Link {
     /// `None` only while being dropped.
-    connection: Option<Connection>,
+    connection: Option<Connection<BufReader<ReadHalf>>>,
     buffers: LazyBuffers,
     unsent: Vec<u8>,
     phase: Phase,
@@ -210,13 +215,19 @@ impl Link {
         if !self.unsent.is_empty() {
             self.flush()?;
         }
-        self.phase = Phase::Receiving;
+        let is_head = mem::replace(&mut self.phase, Phase::Receiving) == Phase::Sending;
         let connection = self.connection.as_mut().ok_or(io::ErrorKind::NotConnected)?;
         if self.flow.trickles() && connection.socket.is_idle() {
             thread::sleep(GATHER);
         }
         let started = Instant::now();
-        let count = connection.reader.read(self.buffers.input_append_buf())?;
+        let (reader, buffer) = (&mut connection.reader, self.buffers.input_append_buf());
+        let count = match is_head {
+            true => {
+                HANDOFF.with_borrow_mut(|handoff| reply_head::read(reader, buffer, &mut handoff.warnings))?
+            }
+            false => reader.read(buffer)?,
+        };
         self.flow.record_read(count, started.elapsed());
         self.buffers.input_appended(count);
         self.write_error.take_if(|_| count == 0).map_or(Ok(count), Err)
@@ -253,7 +264,9 @@ impl Transport for Link {
     // ureq asks on the way into the pool and on the way out. Only the second is worth a system call.
     fn is_open(&mut self) -> bool {
         match mem::replace(&mut self.phase, Phase::Idle) {
-            Phase::Idle => self.connection.as_ref().is_some_and(|connection| connection.socket.is_idle()),
+            Phase::Idle => self.connection.as_ref().is_some_and(|connection| {
+                connection.reader.buffer().is_empty() && connection.socket.is_idle()
+            }),
             _ => self.write_error.is_none(),
         }
     }

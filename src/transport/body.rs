@@ -1,12 +1,16 @@
 //! The body of a reply.
 
-use std::io::{self, Read};
+use std::io::{self, BufRead, BufReader, Read};
+
+use flate2::bufread::MultiGzDecoder;
+use ureq::http::{HeaderMap, header};
 
 use super::{agent::from_ureq, failure};
-use crate::{Error, Result, error::Detail};
+use crate::{Error, Result};
 
 /// The most that is set aside on the server's word alone.
 const MAX_RESERVED: u64 = 16 << 20;
+const GZIP_BUFFER: usize = 32 << 10;
 
 /// Decompressed and without a size limit. Its errors wrap an [`Error`] that names the request.
 ///
@@ -19,19 +23,33 @@ pub(crate) struct Body {
 }
 
 enum State {
-    Open(ureq::BodyReader<'static>),
+    Plain(Wire),
+    /// Marked as gzip, and not yet read. Gateways mark empty bodies too, which are not valid gzip.
+    MarkedGzip(BufReader<Wire>),
+    Gzip(Box<MultiGzDecoder<BufReader<Wire>>>),
+    Empty,
     /// ureq would report a clean end after an error.
-    Broken(fn(Detail) -> Error, String),
+    Broken(Error),
 }
 
+/// The body as it was sent.
+struct Wire(ureq::BodyReader<'static>);
+
 impl Body {
-    pub(super) fn new(request: String, body: ureq::Body, limit: u64) -> Self {
-        Self {
-            request,
-            announced_length: body.content_length(),
-            state: State::Open(body.into_reader()),
-            limit,
-        }
+    /// Removes the headers that do not hold for the decompressed body.
+    pub(super) fn new(request: String, headers: &mut HeaderMap, body: ureq::Body, limit: u64) -> Self {
+        let encoding = headers.get(header::CONTENT_ENCODING);
+        let is_gzip = encoding.is_some_and(|name| name.as_bytes().eq_ignore_ascii_case(b"gzip"));
+        let announced_length = body.content_length().filter(|_| !is_gzip);
+        let wire = Wire(body.into_reader());
+        let state = if is_gzip {
+            headers.remove(header::CONTENT_ENCODING);
+            headers.remove(header::CONTENT_LENGTH);
+            State::MarkedGzip(BufReader::with_capacity(GZIP_BUFFER, wire))
+        } else {
+            State::Plain(wire)
+        };
+        Self { request, state, announced_length, limit }
     }
 
     /// Reads all of it, up to `max_reply_bytes`.
@@ -73,21 +91,44 @@ impl Body {
 
 impl Read for Body {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let error = match &mut self.state {
-            State::Broken(variant, message) => return Err(variant(Detail::new(message)).into()),
+        self.state.read(buffer).map_err(|error| {
+            if matches!(self.state, State::Broken(_)) {
+                return error;
+            }
+            let error = failure(&self.request, error);
+            self.state = State::Broken(error.duplicate());
+            error.into()
+        })
+    }
+}
+
+impl State {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        match self {
+            Self::Broken(error) => Err(error.duplicate().into()),
             // ureq would wait for input that it has no room for.
-            State::Open(_) if buffer.is_empty() => return Ok(0),
-            State::Open(reader) => match reader.read(buffer) {
-                Ok(count) => return Ok(count),
-                Err(error) => failure(&self.request, from_ureq(error.into())),
-            },
-        };
-        let variant = match error {
-            Error::Timeout(_) => Error::Timeout,
-            Error::Decode(_) => Error::Decode,
-            _ => Error::Connection,
-        };
-        self.state = State::Broken(variant, error.to_string());
-        Err(error.into())
+            _ if buffer.is_empty() => Ok(0),
+            Self::Empty => Ok(0),
+            Self::Plain(wire) => wire.read(buffer),
+            Self::MarkedGzip(wire) => {
+                let is_empty = wire.fill_buf()?.is_empty();
+                if let (Self::MarkedGzip(wire), false) = (std::mem::replace(self, Self::Empty), is_empty) {
+                    *self = Self::Gzip(Box::new(MultiGzDecoder::new(wire)));
+                }
+                self.read(buffer)
+            }
+            Self::Gzip(decoder) => decoder.read(buffer).map_err(|error| match error.kind() {
+                io::ErrorKind::InvalidInput | io::ErrorKind::InvalidData => {
+                    Error::decode(format!("the reply's gzip is damaged: {error}")).into()
+                }
+                _ => error,
+            }),
+        }
+    }
+}
+
+impl Read for Wire {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer).map_err(|error| from_ureq(error.into()))
     }
 }

@@ -130,7 +130,7 @@ impl<'a> Call<'a> {
         };
         let started = Instant::now();
         let response = agent::run(agent, head, request.body.as_deref().or(empty), &mut handoff);
-        let (parts, body) = match response {
+        let (mut parts, body) = match response {
             Ok(response) => response.into_parts(),
             Err(error) => {
                 let error = self.explain(error.into());
@@ -141,10 +141,10 @@ impl<'a> Call<'a> {
                 });
             }
         };
+        let body = Body::new(request.to_string(), &mut parts.headers, body, transport.max_reply_bytes());
         let (status, headers) = (parts.status.as_u16(), Headers(parts.headers));
         log::debug!(target: "kubernetes", "{request}: {status} in {:.1?}", started.elapsed());
         warnings::report(&headers, &transport.configuration);
-        let body = Body::new(request.to_string(), body, transport.max_reply_bytes());
         let reply = Reply { status, headers, body };
         let accepted = if *mode == Mode::Upgrade { status == 101 } else { parts.status.is_success() };
         if !accepted {

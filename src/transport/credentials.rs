@@ -2,6 +2,7 @@
 
 mod exec;
 mod oidc;
+mod output;
 mod renewing;
 
 use std::{
@@ -17,7 +18,7 @@ use super::{address::Endpoint, lock, patience::Patience, pools::FILE_FRESHNESS, 
 use crate::{
     Error, Result,
     config::{Configuration, Login, TokenProvider, read_text},
-    error::Detail,
+    error::{Detail, Tag},
 };
 
 #[derive(Default)]
@@ -60,6 +61,10 @@ pub(super) fn basic_authorization(user: &str, password: &str) -> String {
 
 impl Credentials {
     pub(super) fn new(configuration: &Arc<Configuration>, server: &Endpoint) -> Result<Self> {
+        let configuration = &match server.is_tls() {
+            true => Arc::clone(configuration),
+            false => Arc::new(configuration.for_clear_text()),
+        };
         let Configuration { token, token_file, username, password, token_provider, .. } = &**configuration;
         if username.is_some() && (token.is_some() || token_file.is_some()) {
             return Err(Error::config("there is both a token and a username; keep one of them"));
@@ -80,7 +85,8 @@ impl Credentials {
             return Ok(fetched);
         }
         let login = username.clone().map(|user| (user, password.clone().unwrap_or_default()));
-        let login = login.or_else(|| server.user_and_password.clone());
+        let login =
+            login.or(Endpoint::parse(&configuration.host, "https", "the server address")?.user_and_password);
         let authorization = login.map(|(user, password)| basic_authorization(&user, &password).into());
         Ok(Self::Fixed(Arc::new(Credential { authorization, ..Credential::default() })))
     }
@@ -91,13 +97,13 @@ impl Credentials {
             Login::Exec(_) if has_certificate => None,
             Login::Exec(plugin) => {
                 let (plugin, configuration) = (plugin.clone(), Arc::clone(configuration));
-                Some(Self::Plugin(Renewing::new(move |patience| {
-                    exec::run(&plugin, &configuration, patience)
+                Some(Self::Plugin(Renewing::new(exec::name(&plugin), move || {
+                    exec::run(&plugin, &configuration)
                 })))
             }
             Login::Oidc(settings) => {
                 let provider = oidc::Provider::new(settings, Arc::clone(configuration));
-                Some(Self::Oidc(Renewing::new(move |patience| provider.credential(patience))))
+                Some(Self::Oidc(Renewing::new("the OIDC issuer".into(), move || provider.credential())))
             }
         }
     }
@@ -109,7 +115,8 @@ impl Credentials {
             Self::Plugin(renewing) | Self::Oidc(renewing) => renewing.current(patience),
             Self::Callback(provider) => {
                 let token = provider().map_err(|error| {
-                    Error::Config(Detail::new(format!("the token provider failed: {error}")).caused_by(error))
+                    let detail = Detail::new(format!("the token provider failed: {error}"));
+                    Error::Config(detail.tagged(Tag::CredentialFetch).caused_by(error))
                 })?;
                 Credential::bearer(token.trim(), "the token provider's token").map(Arc::new)
             }

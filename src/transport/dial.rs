@@ -26,8 +26,8 @@ pub(crate) type ReadHalf = Box<dyn Read + Send + Sync>;
 pub(crate) type WriteHalf = Box<dyn Write + Send + Sync>;
 
 /// The halves can be used from two threads at once. A write is sent at once, without a flush.
-pub(crate) struct Connection {
-    pub reader: ReadHalf,
+pub(crate) struct Connection<R = ReadHalf> {
+    pub reader: R,
     pub writer: WriteHalf,
     pub socket: Arc<Socket>,
 }
@@ -51,6 +51,16 @@ impl Dialer {
     }
 
     fn connect(&self, patience: &Patience) -> io::Result<Connection> {
+        secure(self.tls.as_ref(), &|| {
+            let mut connection = secure(self.proxy_tls.as_ref(), &|| self.first_hop(patience))?;
+            if let Some(proxy) = &self.proxy {
+                tunnel::open(&mut connection, proxy, &self.server)?;
+            }
+            Ok(connection)
+        })
+    }
+
+    fn first_hop(&self, patience: &Patience) -> io::Result<Connection> {
         let first_hop = self.proxy.as_ref().map_or(&self.server, |proxy| &proxy.address);
         let tcp = if first_hop.ip().is_some() && patience.stopper.is_none() {
             connect_tcp(first_hop, patience)?
@@ -66,18 +76,12 @@ impl Dialer {
         let socket = Socket::new(tcp, patience.stopper.clone());
         socket.limit(Timeouts { deadline: patience.deadline, silence: None });
         let half = || Box::new(Half(Arc::clone(&socket)));
-        let mut connection = Connection { reader: half(), writer: half(), socket };
-        if let Some(tls) = &self.proxy_tls {
-            connection = tls.handshake(connection)?;
-        }
-        if let Some(proxy) = &self.proxy {
-            tunnel::open(&mut connection, proxy, &self.server)?;
-        }
-        match &self.tls {
-            Some(tls) => tls.handshake(connection),
-            None => Ok(connection),
-        }
+        Ok(Connection { reader: half(), writer: half(), socket })
     }
+}
+
+fn secure(tls: Option<&Tls>, connect: &dyn Fn() -> io::Result<Connection>) -> io::Result<Connection> {
+    tls.map_or_else(connect, |tls| tls.handshake(connect))
 }
 
 fn keepalive(period: Duration) -> TcpKeepalive {

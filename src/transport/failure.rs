@@ -26,5 +26,5 @@ pub(crate) fn failure(context: impl fmt::Display, error: io::Error) -> Error {
         (io::ErrorKind::TimedOut, _) => Error::Timeout,
         _ => Error::Connection,
     };
-    variant(detail.caused_by(error))
+    variant(detail.tagged(ours.and_then(Error::tag)).caused_by(error))
 }

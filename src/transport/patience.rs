@@ -8,6 +8,7 @@ use std::{
 };
 
 use super::{Stopper, lock};
+use crate::error::rounded;
 
 /// A point in time, and the setting that it came from, for the error message.
 #[derive(Clone, Copy, Debug)]
@@ -31,7 +32,7 @@ impl Deadline {
 
     pub(super) fn passed(&self) -> io::Error {
         let Self { length, setting, .. } = self;
-        io::Error::new(io::ErrorKind::TimedOut, format!("timed out after {length:?} ({setting})"))
+        io::Error::new(io::ErrorKind::TimedOut, format!("timed out after {} ({setting})", rounded(*length)))
     }
 }
 

@@ -8,6 +8,7 @@ use std::{
 };
 
 use super::{Deadline, OnStop, Stopper, lock, patience::stopped};
+use crate::error::rounded;
 
 /// On Windows a shutdown does not wake a blocked read, so a stoppable one looks up this often.
 pub(crate) const WINDOWS_POLL: Duration = Duration::from_millis(100);
@@ -134,7 +135,7 @@ fn is_wake_up(error: &io::Error) -> bool {
 impl Timeouts {
     fn next_wait(&self, waited: Duration) -> io::Result<Option<Duration>> {
         if let Some(silence) = self.silence.filter(|silence| waited >= *silence) {
-            let message = format!("timed out: the server was silent for {silence:?}");
+            let message = format!("timed out: the server was silent for {}", rounded(silence));
             return Err(io::Error::new(io::ErrorKind::TimedOut, message));
         }
         let until_deadline = self.deadline.map(|deadline| deadline.remaining()).transpose()?;

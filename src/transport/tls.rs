@@ -1,23 +1,25 @@
 //! TLS settings, from PEM text.
 
+mod diagnosis;
 mod halves;
 mod verifier;
 
 use std::{io, sync::Arc};
 
 use rustls::{
-    AlertDescription, CertificateError, ClientConfig, ClientConnection,
+    AlertDescription, ClientConfig, ClientConnection,
     crypto::CryptoProvider,
     pki_types::{CertificateDer, PrivateKeyDer, ServerName, pem::PemObject},
     sign::{CertifiedKey, SingleCertAndKey},
 };
 
 pub(super) use self::verifier::Trust;
-use self::verifier::Verifier;
+use self::{
+    diagnosis::{AWS_LC_CURE, P521, contains, explain},
+    verifier::Verifier,
+};
 use super::{dial::Connection, failure::misconfigured};
 use crate::{Error, Result};
-
-const P521_CURE: &str = "P-521 needs the feature `aws-lc-rs` of kubernetes-blocking";
 
 /// A client certificate with its chain, and its key, both in PEM.
 #[derive(Clone, PartialEq)]
@@ -53,9 +55,36 @@ impl Tls {
         Ok(Self { config: Arc::new(config), name })
     }
 
-    pub(super) fn handshake(&self, connection: Connection) -> io::Result<Connection> {
-        let session = ClientConnection::new(Arc::clone(&self.config), self.name.clone()).map_err(explain)?;
-        halves::handshake(session, connection)
+    pub(super) fn handshake(&self, connect: &dyn Fn() -> io::Result<Connection>) -> io::Result<Connection> {
+        self.attempt(Arc::clone(&self.config), connect).map_err(|error| match error.downcast() {
+            Ok(rustls::Error::AlertReceived(AlertDescription::HandshakeFailure))
+                if self.wants_p521(connect) =>
+            {
+                misconfigured(format!("TLS: the server's key is on the curve P-521 ({AWS_LC_CURE})"))
+            }
+            Ok(error) => explain(error),
+            Err(error) => error,
+        })
+    }
+
+    fn attempt(
+        &self,
+        config: Arc<ClientConfig>,
+        connect: &dyn Fn() -> io::Result<Connection>,
+    ) -> io::Result<Connection> {
+        let session = ClientConnection::new(config, self.name.clone()).map_err(io::Error::other)?;
+        halves::handshake(session, connect()?)
+    }
+
+    /// A server sends the same alert when it shares no cipher with us and when we could not check its
+    /// key's signature. Offering P-521 in a second handshake, which trusts nobody, tells them apart.
+    fn wants_p521(&self, connect: &dyn Fn() -> io::Result<Connection>) -> bool {
+        let mut config = ClientConfig::clone(&self.config);
+        let probe = Verifier::probe(provider().signature_verification_algorithms);
+        config.dangerous().set_certificate_verifier(Arc::new(probe));
+        !cfg!(feature = "aws-lc-rs")
+            && (self.attempt(Arc::new(config), connect))
+                .is_err_and(|error| matches!(error.downcast(), Ok(rustls::Error::InvalidCertificate(_))))
     }
 }
 
@@ -81,22 +110,26 @@ impl Identity {
         let key = PrivateKeyDer::from_pem_slice(self.key.as_bytes()).map_err(|_| {
             Error::config("the client key holds no private key in PEM, or only an encrypted one")
         })?;
-        const P521_OID: &[u8] = &[0x06, 0x05, 0x2b, 0x81, 0x04, 0x00, 0x23];
-        let cure = match contains(key.secret_der(), P521_OID) && !cfg!(feature = "aws-lc-rs") {
-            true => P521_CURE,
-            false => "it must be RSA of 2048 bits or more, ECDSA or Ed25519",
-        };
-        let key = (provider.key_provider.load_private_key(key))
-            .map_err(|_| Error::config(format!("the client key cannot be used: {cure}")))?;
+        // kubectl goes by the content, whatever the PEM label says.
+        let der = || key.secret_der().to_vec();
+        let formats = [
+            PrivateKeyDer::Pkcs8(der().into()),
+            PrivateKeyDer::Pkcs1(der().into()),
+            PrivateKeyDer::Sec1(der().into()),
+        ];
+        let loaded = formats.into_iter().find_map(|key| provider.key_provider.load_private_key(key).ok());
+        let key =
+            loaded.ok_or_else(|| match contains(key.secret_der(), P521) && !cfg!(feature = "aws-lc-rs") {
+                true => Error::config(format!("the client key is on the curve P-521 ({AWS_LC_CURE})")),
+                false => Error::config(
+                    "the client key cannot be used: it must be RSA of 2048 bits or more, ECDSA or Ed25519",
+                ),
+            })?;
         if chain.first().zip(key.public_key()).is_some_and(|(leaf, public)| !contains(leaf, &public)) {
             return Err(Error::config("the client key does not belong to the client certificate"));
         }
         Ok(CertifiedKey::new(chain, key))
     }
-}
-
-fn contains(bytes: &[u8], part: &[u8]) -> bool {
-    bytes.windows(part.len().max(1)).any(|window| window == part)
 }
 
 /// Damaged blocks are skipped, as kubectl skips them.
@@ -106,45 +139,4 @@ fn certificates(pem: &str, what: &str) -> Result<Vec<CertificateDer<'static>>> {
         return Err(Error::config(format!("{what} holds no certificate in PEM")));
     }
     Ok(found)
-}
-
-/// Tells a wrong setting, which no retry cures, from a broken connection.
-fn explain(error: rustls::Error) -> io::Error {
-    use AlertDescription as Alert;
-    use rustls::Error::{AlertReceived, InvalidCertificate, InvalidMessage, PeerIncompatible};
-    let cure = match &error {
-        InvalidCertificate(CertificateError::UnknownIssuer | CertificateError::BadSignature) => {
-            "the server's certificate is not signed by a trusted CA; check certificate-authority"
-        }
-        InvalidCertificate(CertificateError::NotValidForNameContext { .. }) => {
-            "use one of those names as the server address or as tls-server-name"
-        }
-        InvalidCertificate(
-            CertificateError::UnsupportedSignatureAlgorithmContext { .. }
-            | CertificateError::UnsupportedSignatureAlgorithmForPublicKeyContext { .. },
-        )
-        | AlertReceived(Alert::HandshakeFailure)
-            if !cfg!(feature = "aws-lc-rs") =>
-        {
-            return misconfigured(format!("TLS: {error} (check the server's key type: {P521_CURE})"));
-        }
-        InvalidCertificate(_) => "the server's certificate cannot be accepted",
-        AlertReceived(
-            Alert::BadCertificate
-            | Alert::CertificateExpired
-            | Alert::CertificateRequired
-            | Alert::CertificateRevoked
-            | Alert::CertificateUnknown
-            | Alert::UnknownCA
-            | Alert::UnsupportedCertificate,
-        ) => "the server wants another client certificate",
-        AlertReceived(Alert::HandshakeFailure | Alert::ProtocolVersion) | PeerIncompatible(_) => {
-            "the server shares no TLS version or cipher with this client"
-        }
-        InvalidMessage(rustls::InvalidMessage::InvalidContentType) => {
-            return io::Error::other("the reply is not TLS (is it an http:// address?)");
-        }
-        _ => return io::Error::other(format!("TLS: {error}")),
-    };
-    misconfigured(format!("TLS: {error} ({cure})"))
 }

@@ -6,6 +6,7 @@ use std::{
     hash::{BuildHasher, RandomState},
     io::{self, Read, Write},
     sync::Arc,
+    time::Duration,
 };
 
 use base64::{Engine, engine::general_purpose::STANDARD};
@@ -17,8 +18,8 @@ use tungstenite::{
 
 use self::sender::Pongs;
 pub(crate) use self::sender::Sender;
-use super::{Connection, HttpRequest, ReadHalf, Socket, Stopper, Timeouts, Transport, Upgraded};
-use crate::{Error, Result};
+use super::{Connection, Deadline, HttpRequest, ReadHalf, Socket, Stopper, Timeouts, Transport, Upgraded};
+use crate::{Error, Result, error::rounded};
 
 /// Servers send at most 32 KiB in one message.
 const MAX_MESSAGE_BYTES: usize = 16 << 20;
@@ -36,6 +37,8 @@ pub(crate) struct Receiver {
     frames: WebSocket<OneWay<ReadHalf, io::Sink>>,
     socket: Arc<Socket>,
     pongs: Pongs,
+    ping_timeout: Option<Duration>,
+    deadline: Option<Deadline>,
 }
 
 /// Bytes that arrived on one channel.
@@ -67,8 +70,11 @@ impl Transport {
                 protocols.join(" or ")
             )));
         };
-        let (sender, pongs) = Sender::start(framed(io::empty(), writer, 0), line, link)?;
-        let receiver = Receiver { frames: framed(reader, io::sink(), READ_BUFFER_BYTES), socket, pongs };
+        let ping_timeout = self.configuration.ping_timeout;
+        let (sender, pongs) = Sender::start(framed(io::empty(), writer, 0), line, link, ping_timeout)?;
+        let frames = framed(reader, io::sink(), READ_BUFFER_BYTES);
+        let mut receiver = Receiver { frames, socket, pongs, ping_timeout, deadline: None };
+        receiver.limit(None);
         Ok(Channels { protocol, receiver, sender })
     }
 }
@@ -89,11 +95,19 @@ fn handshake_headers(protocols: &[&str]) -> [(String, String); 6] {
 }
 
 impl Receiver {
-    /// The next channel and its bytes, or `None` once the server has said goodbye. It can be called again
-    /// after a timeout.
+    /// The next channel and its bytes, or `None` once the server has said goodbye.
+    ///
+    /// Silence is counted only while this waits, so a caller that is slow to come back causes none.
     pub(crate) fn receive(&mut self) -> io::Result<Option<(u8, Data)>> {
         while self.frames.can_read() {
-            match self.frames.read().map_err(into_io)? {
+            let message = match self.frames.read().map_err(into_io) {
+                Err(error) if error.kind() == io::ErrorKind::TimedOut => {
+                    self.forgive_silence(error)?;
+                    continue;
+                }
+                outcome => outcome?,
+            };
+            match message {
                 Message::Binary(message) => {
                     if let Some(&channel) = message.first() {
                         return Ok(Some((channel, message.slice(1..))));
@@ -106,8 +120,28 @@ impl Receiver {
         Ok(None)
     }
 
-    pub(crate) fn limit(&self, timeouts: Timeouts) {
-        self.socket.limit_reads(timeouts);
+    pub(crate) fn limit(&mut self, deadline: Option<Deadline>) {
+        self.deadline = deadline;
+        self.socket.limit_reads(Timeouts { deadline, silence: self.ping_timeout });
+    }
+
+    /// Ends the connection now, and wakes whatever is blocked on it.
+    pub(crate) fn hang_up(&self) {
+        self.pongs.hang_up();
+    }
+
+    /// Pings wait behind the input that is queued, so a server that is slowly taking that input is alive.
+    fn forgive_silence(&self, error: io::Error) -> io::Result<()> {
+        self.deadline.map(|deadline| deadline.remaining()).transpose()?;
+        // An error with a code is the kernel's, and final.
+        let Some(limit) = self.ping_timeout.filter(|_| error.raw_os_error().is_none()) else {
+            return Err(error);
+        };
+        if self.pongs.made_room_within(limit) {
+            return Ok(());
+        }
+        let limit = rounded(limit);
+        Err(Error::connection(format_args!("the server answered no ping for {limit} (ping_timeout)")).into())
     }
 }
 

@@ -6,6 +6,7 @@ use serde_json::Value;
 use crate::{
     Error, Result,
     model::{V1CustomResourceDefinition, V1DaemonSet, V1Deployment, V1Job, V1Pod, V1StatefulSet},
+    watch::as_sent,
 };
 
 /// A test for a condition with the status `True`, on any kind. Like `kubectl wait --for=condition=TYPE`.
@@ -25,10 +26,14 @@ pub fn condition<T: Serialize>(type_: &str) -> impl Fn(&T) -> bool + Clone + use
 /// A test for a condition with the given status, on any kind. Like `kubectl wait --for=condition=TYPE=STATUS`.
 ///
 /// Case does not matter. A condition does not count while its `observedGeneration`, or else that of the
-/// status, is behind the object's generation.
+/// status, is behind the object's generation. In a wait it judges what the server sent, so a type of your own
+/// needs no `status` field.
 pub fn condition_is<T: Serialize>(type_: &str, status: &str) -> impl Fn(&T) -> bool + Clone + use<T> {
     let (type_, status) = (type_.to_owned(), status.to_owned());
-    move |object| serde_json::to_value(object).is_ok_and(|object| has_condition(&object, &type_, &status))
+    move |object| {
+        let object = as_sent(object).or_else(|| serde_json::to_value(object).ok());
+        object.is_some_and(|object| has_condition(&object, &type_, &status))
+    }
 }
 
 fn has_condition(object: &Value, type_: &str, status: &str) -> bool {

@@ -1,6 +1,6 @@
 //! The events of one watch request, which come one to a line.
 
-use std::io::{BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Read};
 
 use serde::{Deserialize, de::IgnoredAny};
 use serde_json::{Value, value::RawValue};
@@ -9,7 +9,7 @@ use super::{Change, stack::Stack};
 use crate::{
     Error, Result,
     error::ApiError,
-    request::json,
+    request::{Call, ReplyCheck, json},
     transport::{Body, MAX_OBJECT_BYTES},
 };
 
@@ -26,25 +26,29 @@ pub(super) struct Events {
     request: String,
     body: BufReader<Body>,
     line: Vec<u8>,
+    check: ReplyCheck<'static>,
 }
 
 impl Events {
-    pub(super) fn new(request: String, body: Body) -> Self {
-        Self { request, body: BufReader::with_capacity(READ_BYTES, body), line: Vec::new() }
+    pub(super) fn new(call: &Call, body: Body) -> Self {
+        let (request, check) = (call.to_string(), call.reply_check().for_collection(false));
+        Self { request, body: BufReader::with_capacity(READ_BYTES, body), line: Vec::new(), check }
     }
 
-    /// `None` at the clean end of the stream. An `ERROR` event is an error.
+    /// `None` at the clean end of the stream, or after a long silence. An `ERROR` event is an error.
     pub(super) fn next(&mut self, stack: &mut dyn Stack) -> Result<Option<Event<'_>>> {
         if !self.read_line()? {
             return Ok(None);
         }
         let line = str::from_utf8(&self.line).map_err(|_| json::not_utf8(&self.request))?.trim_ascii();
-        if let Some((change, object)) = split_as_usual(line)
-            && stack.push_json(object).is_ok()
-        {
-            return Ok(Some(Event::Change(change, object)));
+        let event = match split_as_usual(line) {
+            Some((change, object)) if stack.push_json(object).is_ok() => Event::Change(change, object),
+            _ => decode_any(&self.request, line, stack)?,
+        };
+        if let Event::Change(_, object) = event {
+            self.check.check(&self.request, object.as_bytes()).inspect_err(|_| stack.discard())?;
         }
-        decode_any(&self.request, line, stack).map(Some)
+        Ok(Some(event))
     }
 
     /// Reads the next line that is not blank.
@@ -52,7 +56,13 @@ impl Events {
         loop {
             self.line.clear();
             let limit = MAX_OBJECT_BYTES as u64;
-            match self.body.by_ref().take(limit + 1).read_until(b'\n', &mut self.line)? {
+            let size = match self.body.by_ref().take(limit + 1).read_until(b'\n', &mut self.line) {
+                // Bookmarks come only when the version moves, so silence may mean an idle collection as well
+                // as a dead connection. The next request will tell.
+                Err(error) if error.kind() == io::ErrorKind::TimedOut && self.line.is_empty() => 0,
+                outcome => outcome?,
+            };
+            match size {
                 0 => return Ok(false),
                 size if size > MAX_OBJECT_BYTES => return Err(json::too_large(&self.request, limit)),
                 _ if self.line.trim_ascii().is_empty() => {}

@@ -2,7 +2,11 @@
 
 use std::time::{Duration, Instant};
 
-use crate::{Error, error::ApiError, transport::Backoff};
+use crate::{
+    Error,
+    error::{ApiError, Tag},
+    transport::Backoff,
+};
 
 const FIRST_DELAY: Duration = Duration::from_millis(100);
 const LONGEST_DELAY: Duration = Duration::from_secs(10);
@@ -55,6 +59,7 @@ impl Recovery {
                 self.was_unreachable |= self.connected_at.is_none();
                 self.has_connected
             }
+            _ if error.tag() == Some(Tag::CredentialFetch) => self.has_connected,
             // This is how the server refuses a version that is not a number.
             (_, Some(500)) if has_given_version && !self.has_connected => false,
             (_, Some(408 | 429 | 500 | 502..)) => true,

@@ -50,6 +50,12 @@ impl Requests {
         }
         call.take("pretty");
         let seconds = call.take("timeoutSeconds").and_then(|seconds| seconds.parse().ok());
+        if call.get("sendInitialEvents").is_some()
+            && call.get("resourceVersionMatch").is_none_or(str::is_empty)
+        {
+            // The server insists on it, and takes no other value.
+            call.set("resourceVersionMatch", "NotOlderThan".into());
+        }
         let start_options = START_OPTIONS.iter().filter_map(|&key| Some((key, call.take(key)?)));
         Self {
             start_options: start_options.filter(|(_, value)| !value.is_empty()).collect(),
@@ -118,9 +124,8 @@ impl Requests {
         let left = self.deadline.map_or(Duration::MAX, |at| at.saturating_duration_since(Instant::now()));
         let length = Duration::from_secs(jittered(SHORTEST_WATCH, 1.0).min(left).as_secs() + 1);
         call.set("timeoutSeconds", length.as_secs().to_string());
-        // Bookmarks, due every minute, keep an idle watch within the default limit.
         let silence = Some(call.client.configuration().read_timeout.unwrap_or(length + LATE_END));
         let reply = call.client.transport().open_stream(&call.http_request()?, &self.stopper, silence)?;
-        Ok(Events::new(call.to_string(), reply.body))
+        Ok(Events::new(&call, reply.body))
     }
 }

@@ -5,7 +5,7 @@ use serde_json::Value;
 const LONGEST_PART: usize = 200;
 const MOST_PARTS: usize = 24;
 
-pub(super) fn summary(json: &str) -> String {
+pub(crate) fn summary(json: &str) -> String {
     let object: Value = serde_json::from_str(json).unwrap_or_default();
     let (metadata, status) = (&object["metadata"], &object["status"]);
     let mut parts = Vec::new();

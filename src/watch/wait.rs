@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
-use super::{Change, Feed, Step, stack::Stack, summary::summary};
+use super::{Change, Feed, Step, as_sent::with_json, stack::Stack, summary::summary};
 use crate::{
     Error, Result,
+    error::rounded,
     model::Object,
     request::{Call, Read},
 };
@@ -63,7 +64,7 @@ impl<T: Object> Read<T> {
         loop {
             wait.next_state(&mut decoded)?;
             if let Some(object) = decoded.pop()
-                && test(&object).into_result()?
+                && with_json(&object, wait.feed.body(&wait.name), &mut test).into_result()?
             {
                 return Ok(object);
             }
@@ -163,7 +164,8 @@ impl Wait {
         let setback =
             self.setback.as_ref().map(|error| format!("; last failure: {error}")).unwrap_or_default();
         Error::timeout(format_args!(
-            "{request}: timed out after {timeout:?} waiting for the object {goal}; {state}{setback}"
+            "{request}: timed out after {} waiting for the object {goal}; {state}{setback}",
+            rounded(*timeout)
         ))
     }
 }

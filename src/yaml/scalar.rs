@@ -1,7 +1,8 @@
 //! What an unquoted scalar means to kubectl: YAML 1.1, with Go's spellings of numbers.
 
-use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::{Number, Value};
+
+use crate::model::ByteString;
 
 #[derive(Debug, PartialEq)]
 pub(super) enum Scalar {
@@ -34,7 +35,7 @@ impl Scalar {
         match (tag, Self::plain(&text)) {
             ("str" | "timestamp", _) => Some(Self::Text(text)),
             ("binary", _) => {
-                let bytes = BASE64_STANDARD.decode(text.replace(['\r', '\n'], "")).ok()?;
+                let bytes = ByteString::from_base64(&text)?.into_vec();
                 String::from_utf8(bytes).ok().map(Self::Text)
             }
             ("float", Self::Integer(integer)) => Some(Self::Float(integer as f64)),

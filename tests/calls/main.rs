@@ -1,5 +1,6 @@
 //! What the builders send and refuse, and replies that a real server cannot be made to give.
 
+mod impostors;
 mod lists;
 mod refusals;
 mod replies;

@@ -72,3 +72,10 @@ fn a_body_that_is_no_patch() {
     assert_refused(v1.patch_node("n", BTreeMap::from([((1, 2), 3)])).call(), "cannot be written as JSON");
     assert_eq!(server.connections(), 0);
 }
+
+#[test]
+fn a_list_in_the_empty_namespace_points_to_the_list_in_all() {
+    let v1 = core_v1(&server());
+    assert_refused(v1.list_namespaced_pod("").call(), "`_for_all_namespaces`");
+    assert_refused(v1.list_namespaced_pod("").watch().next().unwrap(), "`_for_all_namespaces`");
+}

@@ -63,7 +63,7 @@ fn a_custom_kind_called_status_is_an_object() {
 
 #[test]
 fn an_object_past_the_limits_is_refused() {
-    let deep = format!(r#"{{"x":{}{}}}"#, "[".repeat(200), "]".repeat(200));
+    let deep = format!(r#"{{"metadata":{{}},"x":{}{}}}"#, "[".repeat(200), "]".repeat(200));
     let huge = format!(r#"{{"x":"{}"}}"#, "a".repeat(64 << 20));
     for object in [deep, huge] {
         let list = MockServer::script([Response::bytes(200, format!(r#"{{"items":[{object}]}}"#))]);

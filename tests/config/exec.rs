@@ -1,6 +1,6 @@
 use std::{sync::Barrier, thread, time::Duration};
 
-use kubernetes::{Error, chrono};
+use kubernetes::{Error, chrono, client::CoreV1Api};
 
 use super::*;
 
@@ -72,7 +72,7 @@ fn a_second_401_is_the_answer() {
 fn the_plugin_runs_again_on_expiry() {
     let site = Site::new(|_| true);
     let soon = chrono::Utc::now() + Duration::from_secs(2);
-    site.answer(1, json!({"token": "born-expired", "expirationTimestamp": "0001-01-01T00:00:00Z"}));
+    site.answer(1, json!({"token": "born-expired", "expirationTimestamp": "2001-01-01T00:00:00Z"}));
     site.answer(2, json!({"token": "brief", "expirationTimestamp": soon}));
     site.answer(3, json!({"token": "lasting", "expirationTimestamp": "2999-01-01T00:00:00Z"}));
     let client = site.plugin_client("cat $n");
@@ -107,6 +107,11 @@ fn bad_output_sends_nothing_and_is_not_quoted() {
         ("echo hunter2".into(), "not an ExecCredential"),
         (r#"echo '{"token": "hunter2'"#.into(), "line"),
         ("yes hunter2".into(), "1 MiB"),
+        (
+            output("{}").replace("/v1", "/v1beta1"),
+            "v1beta1, and the kubeconfig asks for client.authentication.k8s.io/v1;",
+        ),
+        ("echo 'apiVersion: hunter2'".into(), "not an ExecCredential"),
         (output("{}"), "needs a token"),
         (output("{token: hunter2, clientKeyData: hunter2}"), "both clientCertificateData and"),
         (output("{clientCertificateData: x, clientKeyData: hunter2}"), "no certificate in PEM"),
@@ -124,19 +129,54 @@ fn bad_output_sends_nothing_and_is_not_quoted() {
 }
 
 #[test]
-fn a_request_timeout_ends_a_hung_plugin_and_a_waiting_caller_takes_over() {
+fn the_zero_time_of_go_means_no_expiry() {
     let site = Site::new(|_| true);
-    site.answer(2, json!({"token": "t"}));
-    let client = site.plugin_client("if [ $n = 1 ]; then echo $$ >pid; exec sleep 300; fi; cat $n");
-    thread::scope(|scope| {
-        let hasty = scope
-            .spawn(|| VersionApi::new(&client).get_code().request_timeout(Duration::from_secs(3)).call());
-        while site.runs() == 0 && !hasty.is_finished() {
-            thread::sleep(Duration::from_millis(20));
+    site.answer(1, json!({"token": "t", "expirationTimestamp": "0001-01-01T00:00:00Z"}));
+    let client = site.plugin_client("cat $n");
+    (0..3).for_each(|_| ping(&client).unwrap());
+    assert_eq!(site.runs(), 1);
+}
+
+#[test]
+fn a_plugin_outlives_a_hasty_caller_and_its_result_is_kept() {
+    let site = Site::new(|_| true);
+    site.answer(1, json!({"token": "t"}));
+    let client = site.plugin_client("until [ -e go ] || [ ! -e runs ]; do sleep 0.02; done; cat $n");
+    for _ in 0..2 {
+        let hasty = VersionApi::new(&client).get_code().request_timeout(Duration::from_millis(200));
+        let error = hasty.call().unwrap_err();
+        assert!(
+            error.is_timeout() && error.to_string().contains("waiting for the exec plugin sh"),
+            "{error}"
+        );
+    }
+    site.write("go", "");
+    ping(&client).unwrap();
+    assert_eq!(site.runs(), 1);
+}
+
+#[test]
+fn a_child_that_holds_the_output_is_not_waited_for() {
+    let site = Site::new(|_| true);
+    site.answer(1, json!({"token": "t"}));
+    // It lives for as long as the site's folder.
+    ping(&site.plugin_client("(while [ -e runs ]; do sleep 0.1; done) 2>&- & cat $n")).unwrap();
+    ping(&site.plugin_client("(sleep 0.2; cat 1) &")).unwrap();
+}
+
+#[test]
+fn a_connected_watch_outlasts_a_failure_of_the_plugin() {
+    let mut site = Site::new(|_| true);
+    site.server = MockServer::start_tls(&site.ca, |request| {
+        let metadata = json!({"name": "n", "resourceVersion": "2"});
+        match request.query("watch") {
+            None => Response::json(200, json!({"metadata": {"resourceVersion": "1"}})),
+            Some(_) => Response::json(200, json!({"type": "ADDED", "object": {"metadata": metadata}})),
         }
-        ping(&client).unwrap();
-        assert!(hasty.join().unwrap().unwrap_err().is_timeout());
     });
-    let pid = fs::read_to_string(site.path("pid")).unwrap();
-    assert!(!PathBuf::from("/proc").join(pid.trim()).exists());
+    site.answer(2, json!({"token": "t", "expirationTimestamp": "2001-01-01T00:00:00Z"}));
+    let nodes = CoreV1Api::new(&site.plugin_client("[ $n != 1 ] && [ $n != 3 ] && cat 2")).list_node();
+    assert!(matches!(nodes.clone().watch().next(), Some(Err(Error::Config(_)))), "it never connected");
+    assert_eq!(nodes.watch().next().unwrap().unwrap().object().metadata().name(), "n");
+    assert_eq!(site.runs(), 4);
 }

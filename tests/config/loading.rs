@@ -82,3 +82,90 @@ fn without_credentials_leaves_only_the_new_token() {
     assert_eq!((site.tokens_seen(), site.last_certificate()), (vec!["other".into()], None));
     assert_eq!(site.server.requests()[0].header("impersonate-user"), None);
 }
+
+#[test]
+fn no_loaded_credential_goes_over_http_and_the_callers_own_does() {
+    let (site, plain) = (Site::new(|_| true), MockServer::script([ok()]));
+    let sent = |configuration: Configuration| {
+        ping(&ApiClient::new(configuration).unwrap()).unwrap();
+        plain.requests().pop().unwrap().header("authorization").map(str::to_owned)
+    };
+    site.write("token", "t");
+    let exec = json!({"apiVersion": "client.authentication.k8s.io/v1beta1", "command": "must-not-run"});
+    let oidc = json!({"idp-issuer-url": site.server.url(), "client-id": "c"});
+    for user in [
+        json!({"token": "t"}),
+        json!({"tokenFile": "token"}),
+        json!({"username": "u", "password": "p"}),
+        json!({"exec": exec}),
+        json!({"auth-provider": {"name": "oidc", "config": oidc}}),
+    ] {
+        let mut loaded = site.configuration(user);
+        assert_eq!(sent(loaded.clone().with_host(plain.url())), None);
+        loaded.host = plain.url().to_uppercase();
+        assert_eq!(sent(loaded.clone()), None);
+        assert_eq!(sent(loaded.without_credentials().with_token("own")).unwrap(), "Bearer own");
+    }
+    let with_login = plain.url().replace("://", "://u:p@");
+    let loaded = config::load_kube_config_from_dict(kubeconfig(json!({"server": with_login}), json!({})));
+    assert_eq!(sent(loaded.unwrap()), None);
+    assert_eq!(sent(Configuration::new(with_login)).unwrap(), "Basic dTpw");
+}
+
+#[test]
+fn data_may_be_a_list_of_bytes_and_a_key_may_have_any_label() {
+    let site = Site::new(|_| true);
+    let me = site.ca.issue("me");
+    for label in ["RSA PRIVATE KEY", "EC PRIVATE KEY"] {
+        let key = me.key.replace("PRIVATE KEY", label);
+        let cluster =
+            json!({"server": site.server.url(), "certificate-authority-data": site.ca.pem().as_bytes()});
+        let user =
+            json!({"client-certificate-data": me.certificate.as_bytes(), "client-key-data": key.as_bytes()});
+        ping(
+            &ApiClient::new(config::load_kube_config_from_dict(kubeconfig(cluster, user)).unwrap()).unwrap(),
+        )
+        .unwrap();
+        assert_eq!(site.last_certificate(), Some(me.der()));
+    }
+}
+
+#[test]
+fn a_missing_configuration_is_told_from_a_broken_one() {
+    if subprocess::is_child() {
+        for error in [config::load_config(), config::load_kube_config(), config::load_incluster_config()] {
+            assert!(error.unwrap_err().is_config_missing());
+        }
+        return;
+    }
+    let site = Site::new(|_| true);
+    assert!(KubeConfig::from_file(site.path("absent")).unwrap_err().is_config_missing());
+    assert!(KubeConfig::from_files([site.path("absent")]).unwrap_err().is_config_missing());
+    assert!(!KubeConfig::from_file(site.write("broken", "a: b: c")).unwrap_err().is_config_missing());
+    let lacks_a_file = site.configuration(json!({"tokenFile": "absent"}));
+    assert!(!ApiClient::new(lacks_a_file).unwrap_err().is_config_missing());
+    let mut command = subprocess::this_test();
+    command.env_remove("KUBECONFIG").env_remove("KUBERNETES_SERVICE_HOST");
+    subprocess::passes(command.env("HOME", site.folder.path()).env("USERPROFILE", site.folder.path()));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn in_a_pod_a_home_that_cannot_be_searched_has_no_kubeconfig() {
+    use std::{env, os::unix::fs::PermissionsExt};
+
+    if subprocess::is_child() {
+        let outcome = format!("{:?}", config::load_config());
+        let is_pod = env::var_os("KUBERNETES_SERVICE_HOST").is_some();
+        return assert_eq!(outcome.contains("cannot read the kubeconfig"), !is_pod, "{outcome}");
+    }
+    let home = tempfile::tempdir().unwrap();
+    fs::set_permissions(&home, fs::Permissions::from_mode(0o000)).unwrap();
+    let mut command = subprocess::this_test_unprivileged();
+    command.env_remove("KUBECONFIG").env_remove("KUBERNETES_SERVICE_HOST").env("HOME", home.path());
+    subprocess::passes(&mut command);
+    subprocess::passes(
+        command.envs([("KUBERNETES_SERVICE_HOST", "127.0.0.1"), ("KUBERNETES_SERVICE_PORT", "1")]),
+    );
+    fs::set_permissions(&home, fs::Permissions::from_mode(0o700)).unwrap();
+}

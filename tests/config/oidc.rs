@@ -1,4 +1,7 @@
-use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::{
+    sync::atomic::{AtomicUsize, Ordering::SeqCst},
+    time::Duration,
+};
 
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
 use kubernetes::{Error, utils::read_manifests};
@@ -118,4 +121,29 @@ fn a_refused_renewal_sends_nothing_and_quotes_no_token() {
     );
     assert!(!message.contains("hunter2"), "{message}");
     assert_eq!(site.server.connections(), 0);
+}
+
+#[test]
+fn a_hung_issuer_holds_up_no_other_client() {
+    let (stuck, site) = (Site::new(|_| true), Site::new(|_| true));
+    let silent = MockServer::start_tls(&stuck.ca, |_| Response::stall());
+    let hasty = VersionApi::new(&stuck.client(user(&silent, PAST, "refresh-0"))).get_code();
+    while silent.requests().is_empty() {
+        assert!(hasty.clone().request_timeout(Duration::from_millis(50)).call().unwrap_err().is_timeout());
+    }
+    let issuer = issuer(&site, FUTURE);
+    ping(&site.client(user(&issuer, PAST, "refresh-0"))).unwrap();
+    assert_eq!((silent.requests().len(), silent.open_connections()), (1, 1));
+}
+
+#[test]
+fn a_refresh_token_goes_to_no_endpoint_in_clear_text() {
+    let site = Site::new(|_| true);
+    let plain = MockServer::script([ok()]);
+    // The test's own server, by an address that does not count as loopback.
+    let metadata = json!({"token_endpoint": plain.url().replace("127.0.0.1", "[::ffff:127.0.0.1]")});
+    let issuer = MockServer::start_tls(&site.ca, move |_| Response::json(200, metadata.clone()));
+    let error = ping(&site.client(user(&issuer, PAST, "refresh-0"))).unwrap_err();
+    assert!(error.to_string().contains("not sent in clear text"), "{error}");
+    assert_eq!(plain.connections(), 0);
 }

@@ -94,3 +94,25 @@ fn a_kind_that_is_defined_is_awaited_and_no_other() {
     assert_eq!(dynamic.find("widget").unwrap().api_resource().group, "a.test");
     assert_eq!(fetches(), 4);
 }
+
+#[test]
+fn of_two_plurals_of_a_kind_the_last_is_taken_and_a_listed_subresource_may_hold_a_slash() {
+    let server = MockServer::start(|request| {
+        let entry = |name| json!({"name": name, "kind": "Template"});
+        let resources = ["processedtemplates", "templates", "templates/vnc/screenshot"].map(entry);
+        match request.path() {
+            "/api" => Response::json(200, json!({"versions": ["v1"]})),
+            "/api/v1" => Response::json(200, json!({"resources": resources})),
+            _ => Response::json(200, json!({})),
+        }
+    });
+    let dynamic = DynamicClient::new(&client(&server));
+    let templates = dynamic.resource("v1", "Template").unwrap();
+    assert_eq!(templates.api_resource().plural, "templates");
+    for (name, plural) in [("Template", "templates"), ("processedtemplates", "processedtemplates")] {
+        assert_eq!(dynamic.find(name).unwrap().api_resource().plural, plural);
+    }
+    templates.read_subresource("a", "vnc/screenshot").call().unwrap();
+    templates.read_subresource("a", "vnc/other").call().unwrap_err();
+    assert_eq!(sent(&server).last().unwrap(), "GET /api/v1/templates/a/vnc/screenshot");
+}

@@ -41,14 +41,34 @@ fn unknown_fields_are_kept_at_every_level() {
 #[test]
 fn null_and_an_empty_date_are_absent() {
     let pod: V1Pod = decode(json!({
-        "metadata": {"name": null, "creationTimestamp": "", "deletionTimestamp": null, "labels": {"a": null}},
+        "metadata": {"name": null, "creationTimestamp": "", "deletionTimestamp": null},
         "spec": {"containers": null},
         "status": null,
     }));
-    let expected = json!({"apiVersion": "v1", "kind": "Pod", "metadata": {"labels": {}}, "spec": {}});
+    let expected = json!({"apiVersion": "v1", "kind": "Pod", "metadata": {}, "spec": {}});
     assert_eq!(json!(pod), expected);
     let entry: V1ManagedFieldsEntry = decode(json!({"fieldsV1": null}));
     assert_eq!(entry.fields_v1(), None);
+}
+
+#[test]
+fn a_null_in_a_map_keeps_its_key() {
+    let secret: V1Secret = decode(json!({"metadata": {"labels": {"a": null}}, "data": {"k": null}}));
+    assert_eq!(
+        (json!(secret.metadata().labels()), json!(secret.data())),
+        (json!({"a": ""}), json!({"k": ""}))
+    );
+}
+
+#[test]
+fn bytes_are_read_as_go_reads_them() {
+    let secret: V1Secret = decode(json!({"data": {"spare bits": "aGl=", "list": [104, 105]}}));
+    assert!(secret.data().values().all(|value| value.as_bytes() == b"hi"));
+    for wrong in [json!("aGl"), json!([256]), json!(["hunter2"])] {
+        let error =
+            serde_json::from_value::<V1Secret>(json!({"data": {"k": wrong}})).unwrap_err().to_string();
+        assert!(error.starts_with("data.k: expected base64") && !error.contains("hunter2"), "{error}");
+    }
 }
 
 #[test]

@@ -36,3 +36,32 @@ fn a_declared_field_wins_over_an_unknown_one_of_its_name() {
     metadata.unknown_fields_mut().insert("name".into(), json!("unknown"));
     assert_eq!(serde_json::to_string(&metadata).unwrap(), r#"{"name":"declared"}"#);
 }
+
+#[test]
+fn a_time_in_any_year_is_read_and_written_so_that_it_reads_back() {
+    let time = |text: &str| decode::<CoreV1Event>(json!({"firstTimestamp": text}));
+    for (sent, returned) in [
+        ("9999-12-31T23:59:59-01:00", "10000-01-01T00:59:59Z"),
+        ("0000-01-01T00:00:00+01:00", "-0001-12-31T23:00:00Z"),
+    ] {
+        assert_eq!(time(returned), time(sent));
+        let written = json!(time(returned))["firstTimestamp"].as_str().unwrap().to_owned();
+        assert_eq!(
+            Some(DateTime::parse_from_rfc3339(&written).unwrap().to_utc()),
+            time(sent).first_timestamp()
+        );
+    }
+    for far in ["12000-02-29T00:00:00Z", "292277026596-12-04T15:30:07Z", "-99999999-01-01T00:00:00Z"] {
+        let once = json!(time(far));
+        assert_eq!(json!(decode::<CoreV1Event>(once.clone())), once);
+    }
+    for wrong in ["12100-02-29T00:00:00Z", "999-01-01T00:00:00Z", "soon-01-01T00:00:00Z", "1000é-"] {
+        serde_json::from_value::<CoreV1Event>(json!({"firstTimestamp": wrong})).unwrap_err();
+    }
+}
+
+#[test]
+fn a_whole_number_stays_whole() {
+    let schema = json!({"minimum": 1, "maximum": 1e300, "multipleOf": 0.5});
+    assert_eq!(json!(decode::<V1JSONSchemaProps>(schema.clone())), schema);
+}

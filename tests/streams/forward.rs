@@ -39,3 +39,23 @@ fn a_listener_needs_no_right_to_read_the_pod_and_stops_from_another_thread() {
     stopper.stop();
     waiter.join().unwrap();
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_listener_can_be_dropped_when_descriptors_have_run_out() {
+    use std::{fs::File, iter, thread, time::Duration};
+
+    use test_support::subprocess;
+
+    if !subprocess::is_child() {
+        subprocess::passes(&mut subprocess::this_test_with_descriptors(64));
+        return;
+    }
+    let server = MockServer::script([Response::failure(403, "Forbidden", "no")]);
+    let listener = forward(&server).ports(80).listen("127.0.0.1:0").unwrap();
+    // Until the listener is blocked in `accept`, and the server has closed its end.
+    thread::sleep(Duration::from_millis(300));
+    let hoard: Vec<_> = iter::from_fn(|| File::open("/dev/null").ok()).collect();
+    drop(listener);
+    assert!(!hoard.is_empty());
+}

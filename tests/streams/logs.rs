@@ -165,3 +165,40 @@ fn a_long_line_is_cut_between_characters_and_resumed_between_pieces() {
     );
     assert!(pieces[..4].concat() == line);
 }
+
+/// The log is cut after one line, and a new pod of the same name has another.
+fn replaced_log(number: usize, request: &Request) -> Response {
+    match number {
+        0 => cut(render(&lines(&[(0, "old pod")]), request)),
+        _ => Response::bytes(200, render(&lines(&[(5000, "new pod")]), request)),
+    }
+}
+
+#[test]
+fn a_replacement_is_never_followed_however_the_reads_of_the_pod_fail() {
+    let down = || Response::failure(500, "InternalError", "etcd is down");
+    let denied = || Response::failure(403, "Forbidden", "no");
+    let (old, new) = (|| pod("old", "running"), || pod("new", "terminated"));
+    for (reads, cause) in [
+        (vec![old(), down(), down(), new()], "was replaced"),
+        (vec![down(), old(), new()], "was replaced"),
+        // Between the read and the request for the log.
+        (vec![old(), old(), new()], "was replaced"),
+        (vec![old(), old(), down(), new()], "was replaced"),
+        (vec![Response::json(200, json!({"metadata": {"uid": "old"}})), new()], "was replaced"),
+        (vec![old(), denied()], "403"),
+        (vec![old(), Response::failure(404, "NotFound", "gone")], "404"),
+        (vec![old(), Response::json(200, json!({"error": "login required"}))], "not the Pod"),
+        (vec![down(), down(), down(), new()], "may be that of a replacement"),
+        (vec![denied()], "may be that of a replacement"),
+    ] {
+        for previous in [false, true] {
+            let (reads, count) = (reads.clone(), AtomicUsize::new(0));
+            let server =
+                server(replaced_log, move |_| reads[count.fetch_add(1, SeqCst).min(reads.len() - 1)].clone());
+            let mut lines = log(&server).previous(previous).follow();
+            assert_eq!(lines.next().unwrap().unwrap(), "old pod");
+            assert_says(lines.next().unwrap().unwrap_err(), cause);
+        }
+    }
+}

@@ -4,6 +4,7 @@ mod copy;
 mod exec;
 mod forward;
 mod logs;
+mod pings;
 
 use std::io::{self, Write};
 

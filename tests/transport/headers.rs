@@ -57,6 +57,20 @@ fn a_handler_gets_every_warning_also_from_a_refusal() {
 }
 
 #[test]
+fn thousands_of_warnings_arrive_in_order() {
+    let texts: Vec<_> = (0..5000).map(|index| format!("unknown field spec.{index:0>100}")).collect();
+    let reply = texts.iter().fold(ok(), |reply, text| reply.header("warning", &format!("299 - {text:?}")));
+    let server = MockServer::script([reply, ok()]);
+    let (sender, warnings) = mpsc::channel();
+    let client =
+        client(settings(&server).with_warning_handler(move |text| sender.send(text.to_owned()).unwrap()));
+    let call = VersionApi::new(&client).get_code();
+    assert_eq!(call.call_with_http_info().unwrap().headers.get_all("Warning").count(), 5000);
+    post(&client).unwrap();
+    assert_eq!((warnings.try_iter().collect::<Vec<_>>(), server.connections()), (texts, 1));
+}
+
+#[test]
 fn without_a_handler_each_warning_is_printed_once() {
     if subprocess::is_child() {
         let server = warning_server();

@@ -33,6 +33,15 @@ fn gzip_is_asked_for_unless_it_is_disabled() {
 }
 
 #[test]
+fn an_empty_reply_may_be_marked_as_gzip() {
+    let chunked = Response::chunked(|peer| peer.chunk("")).header("Content-Encoding", "gzip");
+    let server = MockServer::script([gzipped(b""), chunked]);
+    let log = CoreV1Api::new(&client(settings(&server))).read_namespaced_pod_log("p", "ns");
+    assert_eq!([log.clone().call().unwrap(), log.call().unwrap()], ["", ""]);
+    assert_eq!(server.connections(), 1);
+}
+
+#[test]
 fn a_reply_cut_anywhere_is_an_error() {
     let body = br#"{"gitVersion": "v1.34.0"}   "#;
     let packed = gzip(body);
@@ -91,6 +100,7 @@ fn endless_replies_are_refused_under_a_memory_cap() {
         endless("HTTP/1.1 200 OK\r\n\r\n", spaces.clone()),
         endless("HTTP/1.1 200 OK\r\nContent-Length: 9999999999999\r\n\r\n", spaces.clone()),
         endless("HTTP/1.1 200 OK\r\nContent-Encoding: gzip\r\n\r\n", gzip(&spaces)),
+        endless("HTTP/1.1 200 OK\r\n", b"Warning: 299 - \"again\"\r\n".repeat(1000)),
         endless("HTTP/1.1 200 OK\r\nLong: x", vec![b'x'; 1 << 16]),
     ] {
         let error = refusal(response);

@@ -17,8 +17,9 @@ use kubernetes::{
 };
 use test_support::{Ca, MockServer, Response};
 
+/// Passes for a version and for an object.
 fn ok() -> Response {
-    Response::json(200, json!({"gitVersion": "v1.34.0"}))
+    Response::json(200, json!({"gitVersion": "v1.34.0", "metadata": {}}))
 }
 
 fn settings(server: &MockServer) -> Configuration {

@@ -150,3 +150,15 @@ fn dropping_it_ends_the_connection_and_the_handlers() {
     assert_eq!(events.recv_timeout(PATIENCE).unwrap_err(), mpsc::RecvTimeoutError::Disconnected);
     eventually(|| server.open_connections() == 0);
 }
+
+#[test]
+fn an_idle_collection_is_no_error() {
+    let change = stream(&[event("ADDED", pod("a", 6))], Then::Stall);
+    let server = MockServer::script([list(5, &[]), idle(), idle(), change]);
+    let api = api_with(Configuration::new(server.url()).with_read_timeout(Duration::from_secs(1)));
+    let informer = SharedInformer::new(api.list_namespaced_pod("ns"));
+    let (_, events) = listen(&informer);
+    let _informer = synced(informer);
+    assert_eq!(next(&events), "+a6");
+    assert_eq!(asked(&server)[..4], ["list", "watch 5", "watch 5", "watch 5"]);
+}

@@ -71,3 +71,11 @@ fn on_error_pauses_as_long_as_the_server_asks() {
         .unwrap();
     assert!(start.elapsed() >= Duration::from_secs(1));
 }
+
+#[test]
+fn a_timeout_is_printed_rounded() {
+    let server = MockServer::script([list(5, &[]), idle()]);
+    let wait =
+        api(&server).read_namespaced_pod("a", "ns").wait_until(Duration::from_nanos(1_098_050_652), |_| true);
+    assert!(wait.unwrap_err().to_string().contains("timed out after 1.1s waiting"));
+}

@@ -47,6 +47,11 @@ impl Position {
         last.time.checked_sub_signed(DISORDER)
     }
 
+    /// Whether this connection has yet to repeat the last line that was read.
+    pub(super) fn is_catching_up(&self) -> bool {
+        self.repeats_due > 0
+    }
+
     /// A line newer than all that were read is new even if the last never came: the log was rotated.
     pub(super) fn is_new(&self, piece: &Piece) -> bool {
         self.repeats_due == 0 || piece.time > self.newest

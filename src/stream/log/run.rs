@@ -4,7 +4,8 @@ use serde_json::Value;
 
 pub(super) struct Run {
     pod_uid: Value,
-    restarts: i64,
+    /// How many runs came before it. `None` if the pod had no status for the container yet.
+    restarts: Option<i64>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -18,11 +19,11 @@ pub(super) enum Standing {
 }
 
 impl Run {
-    pub(super) fn current(pod: &Value, container: Option<&str>) -> Option<Self> {
-        Some(Self {
-            pod_uid: pod["metadata"]["uid"].clone(),
-            restarts: restarts(container_status(pod, container)?),
-        })
+    /// The container's current run or, with `is_previous`, the one before.
+    pub(super) fn of(pod: &Value, container: Option<&str>, is_previous: bool) -> Self {
+        let restarts = container_status(pod, container)
+            .map(|status| restarts(status).saturating_sub((is_previous && !is_between_runs(status)).into()));
+        Self { pod_uid: pod["metadata"]["uid"].clone(), restarts }
     }
 
     /// Without `run`, the current one is meant.
@@ -31,19 +32,22 @@ impl Run {
             return Standing::Gone;
         }
         let Some(status) = container_status(pod, container) else { return Standing::Ended };
-        // While a container waits to restart, its last run is both the current and the previous one.
-        let is_between_runs =
-            status["state"]["waiting"].is_object() && status["lastState"]["terminated"].is_object();
+        let is_between_runs = is_between_runs(status);
         let has_ended = is_between_runs
             || status["state"]["terminated"].is_object()
             || matches!(pod["status"]["phase"].as_str(), Some("Succeeded" | "Failed"));
-        match run.map_or(0, |run| restarts(status).saturating_sub(run.restarts)) {
+        match run.and_then(|run| run.restarts).map_or(0, |then| restarts(status).saturating_sub(then)) {
             ..=0 if has_ended => Standing::Ended,
             ..=0 => Standing::Running,
             1 if !is_between_runs => Standing::Previous,
             _ => Standing::Gone,
         }
     }
+}
+
+/// While a container waits to restart, its last run is both the current and the previous one.
+fn is_between_runs(status: &Value) -> bool {
+    status["state"]["waiting"].is_object() && status["lastState"]["terminated"].is_object()
 }
 
 fn restarts(status: &Value) -> i64 {

@@ -2,35 +2,42 @@
 
 use std::{
     env, fmt,
-    io::{self, IsTerminal, Read},
+    io::{self, IsTerminal},
     path::{Path, PathBuf},
-    process::{Child, Command, ExitStatus, Stdio},
+    process::{Command, Stdio},
     sync::Arc,
-    thread,
     time::Duration,
 };
 
 use base64::{Engine, prelude::BASE64_STANDARD};
+use chrono::{DateTime, Datelike};
 use serde_json::{Value, json};
 
-use super::Credential;
+use super::{Credential, output::wait_with_output};
 use crate::{
     Error, Result,
     config::{Configuration, ExecPlugin, Interactive},
-    transport::{Backoff, failure, patience::Patience, tls::Identity},
+    error::Tag,
+    transport::{failure, patience::Patience, tls::Identity},
     yaml,
 };
 
 /// Enough for a person to log in with a browser.
 const TIME_LIMIT: Duration = Duration::from_secs(600);
-const MAX_OUTPUT: u64 = 1 << 20;
 
-pub(super) fn run(
-    plugin: &ExecPlugin,
-    configuration: &Configuration,
-    patience: &Patience,
-) -> Result<Credential> {
-    let name = format!("the exec plugin {}", plugin.command.display());
+pub(super) fn name(plugin: &ExecPlugin) -> String {
+    format!("the exec plugin {}", plugin.command.display())
+}
+
+pub(super) fn run(plugin: &ExecPlugin, configuration: &Configuration) -> Result<Credential> {
+    spawn_and_read(plugin, configuration).map_err(|error| match error {
+        Error::Config(detail) => Error::Config(detail.tagged(Tag::CredentialFetch)),
+        error => error,
+    })
+}
+
+fn spawn_and_read(plugin: &ExecPlugin, configuration: &Configuration) -> Result<Credential> {
+    let name = name(plugin);
     let failed = |cause: &dyn fmt::Display| Error::config(format!("{name} {cause}"));
     let interactive = plugin.interactive != Interactive::Never && io::stdin().is_terminal();
     if plugin.interactive == Interactive::Always && !interactive {
@@ -48,7 +55,8 @@ pub(super) fn run(
             (io::ErrorKind::NotFound, None) => failed(&"was not found; install it or put it on PATH"),
             _ => failed(&format_args!("cannot be started: {error}")),
         })?;
-    let finished = finish(&mut child, &patience.at_most(TIME_LIMIT, "the limit on a plugin"));
+    let finished =
+        wait_with_output(&mut child, &Patience::default().at_most(TIME_LIMIT, "the limit on a plugin"));
     let (status, output) = finished.map_err(|error| {
         child.kill().and_then(|()| child.wait()).ok();
         failure(&name, error)
@@ -100,29 +108,20 @@ fn exec_info(plugin: &ExecPlugin, configuration: &Configuration, interactive: bo
     Ok(json!({ "apiVersion": plugin.api_version, "kind": "ExecCredential", "spec": spec }))
 }
 
-fn finish(child: &mut Child, patience: &Patience) -> io::Result<(ExitStatus, Vec<u8>)> {
-    let mut stdout = child.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?.take(MAX_OUTPUT + 1);
-    let output = patience.run(move || {
-        let mut output = Vec::new();
-        stdout.read_to_end(&mut output).map(|_| output)
-    })?;
-    if output.len() as u64 > MAX_OUTPUT {
-        return Err(Error::config("its output is past the limit of 1 MiB").into());
-    }
-    // It has closed stdout, so it is about to exit; `wait` could not be interrupted if it did not.
-    let mut backoff = Backoff::new(Duration::from_micros(200), Duration::from_millis(50));
-    loop {
-        if let Some(status) = child.try_wait()? {
-            return Ok((status, output));
-        }
-        thread::sleep(backoff.next_delay().min(patience.remaining()?));
-    }
-}
-
 /// The error quotes none of the output.
 fn credential(output: &[u8], api_version: &str) -> Result<Credential> {
     let reply = yaml::first_document(output)?;
     if reply["apiVersion"] != api_version {
+        let is_version = |text: &&str| {
+            let version = text.strip_prefix("client.authentication.k8s.io/");
+            version.is_some_and(|version| version.len() < 12 && version.chars().all(char::is_alphanumeric))
+        };
+        if let Some(other) = reply["apiVersion"].as_str().filter(is_version) {
+            return Err(Error::config(format!(
+                "it answered in apiVersion {other}, and the kubeconfig asks for {api_version}; update the \
+                 plugin or the kubeconfig"
+            )));
+        }
         return Err(Error::config(format!(
             "its output is not an ExecCredential with apiVersion {api_version}"
         )));
@@ -146,10 +145,10 @@ fn credential(output: &[u8], api_version: &str) -> Result<Credential> {
         }
     }
     if let Some(time) = text("expirationTimestamp") {
-        let time = chrono::DateTime::parse_from_rfc3339(time)
+        let time = DateTime::parse_from_rfc3339(time)
             .map_err(|_| Error::config("status.expirationTimestamp is not an RFC 3339 time"))?;
-        // Go's zero time, in year 1, is before anything that Windows can represent.
-        credential.expires = Some(time.to_utc().max(chrono::DateTime::UNIX_EPOCH).into());
+        // A plugin in Go writes the zero time, in year 1, for "never". Windows has no time that early.
+        credential.expires = (time.year() > 1).then(|| time.to_utc().max(DateTime::UNIX_EPOCH).into());
     }
     Ok(credential)
 }

@@ -1,28 +1,28 @@
 //! The `oidc` auth provider: an ID token, renewed with a refresh token.
 
 use std::{
+    collections::BTreeMap,
+    fs,
+    path::PathBuf,
     sync::{Arc, Mutex},
     time::{Duration, SystemTime},
 };
 
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
 use serde_json::Value;
-use url::{Position, Url, form_urlencoded};
+use url::{Host, Position, Url, form_urlencoded};
 
 use super::{Credential, basic_authorization};
 use crate::{
     Error, Result,
     config::{Configuration, Oidc, OidcTokens},
-    transport::{HttpRequest, Transport, failure, lock, patience::Patience, warnings},
+    transport::{HttpRequest, Transport, failure, lock, warnings},
 };
 
 /// A token counts as expired this long before it is.
 const MARGIN: Duration = Duration::from_secs(10);
 const MAX_REPLY: u64 = 1 << 20;
-
-/// A refresh token may work only once, so two clients of one kubeconfig take turns, and the second
-/// finds what the first has saved.
-static RENEWAL: Mutex<()> = Mutex::new(());
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(60);
 
 pub(super) struct Provider {
     settings: Oidc,
@@ -37,21 +37,29 @@ struct Tokens {
 }
 
 impl Provider {
-    pub(super) fn new(settings: &Oidc, configuration: Arc<Configuration>) -> Arc<Self> {
+    pub(super) fn new(settings: &Oidc, configuration: Arc<Configuration>) -> Self {
         let tokens = Tokens { newest: settings.tokens.clone(), on_file: settings.tokens.clone() };
-        Arc::new(Self { settings: settings.clone(), configuration, tokens: Mutex::new(tokens) })
+        Self { settings: settings.clone(), configuration, tokens: Mutex::new(tokens) }
     }
 
-    /// The renewal runs to its end even if the caller gives up, or the new refresh token would be lost.
-    pub(super) fn credential(self: &Arc<Self>, patience: &Patience) -> Result<Credential> {
-        let provider = Arc::clone(self);
-        patience.run(move || Ok(provider.renew_if_expired()?)).map_err(|error| failure("OIDC", error))
+    pub(super) fn credential(&self) -> Result<Credential> {
+        self.renew_if_expired().map_err(|error| failure("OIDC", error.into()))
+    }
+
+    /// A refresh token may work only once, so the clients of one user entry take turns, and the second
+    /// finds what the first has saved.
+    fn renewal_lock(&self) -> Arc<Mutex<()>> {
+        type UserEntry = (PathBuf, String);
+        static LOCKS: Mutex<BTreeMap<UserEntry, Arc<Mutex<()>>>> = Mutex::new(BTreeMap::new());
+        let Some(Ok(file)) = self.settings.file.as_ref().map(fs::canonicalize) else { return Arc::default() };
+        Arc::clone(lock(&LOCKS).entry((file, self.settings.user.clone())).or_default())
     }
 
     fn renew_if_expired(&self) -> Result<Credential> {
         let mut tokens = lock(&self.tokens);
         if !is_valid(&tokens.newest) {
-            let _turn = lock(&RENEWAL);
+            let renewal = self.renewal_lock();
+            let _turn = lock(&renewal);
             if let Some(saved) = self.settings.saved_tokens().filter(|saved| *saved != tokens.on_file) {
                 *tokens = Tokens { newest: saved.clone(), on_file: saved };
             }
@@ -123,6 +131,12 @@ impl Provider {
     fn fetch(&self, url: &str, mut request: HttpRequest) -> Result<Value> {
         let url = Url::parse(url)
             .map_err(|error| Error::config(format!("the issuer's URL is not valid: {error}")))?;
+        if url.scheme() != "https" && !is_loopback(&url) {
+            return Err(Error::config(
+                "the issuer's URL is not https://, and tokens are not sent in clear text",
+            ));
+        }
+        request.timeout = Some(REQUEST_TIMEOUT);
         request.target = url[Position::BeforePath..Position::AfterQuery].to_owned();
         let mut issuer = Configuration::new(&url[..Position::AfterPort])
             .with_connect_timeout(self.configuration.connect_timeout)
@@ -134,6 +148,14 @@ impl Provider {
         serde_json::from_slice(&body)
             .map_err(|_| Error::config(format!("the issuer's reply to {request} is not JSON")))
     }
+}
+
+fn is_loopback(url: &Url) -> bool {
+    url.host().is_some_and(|host| match host {
+        Host::Domain(name) => name == "localhost",
+        Host::Ipv4(ip) => ip.is_loopback(),
+        Host::Ipv6(ip) => ip.is_loopback(),
+    })
 }
 
 /// A refusal by the issuer must not pass for one by the cluster, and its body may repeat the token.

@@ -1,7 +1,10 @@
 //! A credential that is fetched when it is needed, once for all callers who need it.
 
 use std::{
+    io, mem,
+    panic::{self, AssertUnwindSafe},
     sync::{Arc, Mutex},
+    thread,
     time::SystemTime,
 };
 
@@ -9,82 +12,80 @@ use super::Credential;
 use crate::{
     Error, Result,
     transport::{
-        lock,
+        failure, lock,
         patience::{Patience, Promise},
     },
 };
 
-type Fetch = Box<dyn Fn(&Patience) -> Result<Credential> + Send + Sync>;
+/// The fetch has a thread of its own, and runs to its end even if every caller gives up: the next caller
+/// then finds the credential, and a refresh token that has been used is not lost.
+pub(in crate::transport) struct Renewing(Arc<Shared>);
 
-/// `None` if the fetching caller ran out of patience, so that another must take over.
-type Shared = Option<Result<Arc<Credential>>>;
-
-pub(in crate::transport) struct Renewing {
-    fetch: Fetch,
+struct Shared {
+    /// What is waited for, as in `the exec plugin aws`.
+    source: String,
+    fetch: Box<dyn Fn() -> Result<Credential> + Send + Sync>,
     state: Mutex<State>,
 }
 
 enum State {
     Empty,
-    Fetching(Vec<Promise<Shared>>),
+    Fetching(Vec<Promise<Result<Arc<Credential>>>>),
     Ready(Arc<Credential>),
 }
 
 impl Renewing {
-    pub(super) fn new(fetch: impl Fn(&Patience) -> Result<Credential> + Send + Sync + 'static) -> Self {
-        Self { fetch: Box::new(fetch), state: Mutex::new(State::Empty) }
+    pub(super) fn new(
+        source: String,
+        fetch: impl Fn() -> Result<Credential> + Send + Sync + 'static,
+    ) -> Self {
+        Self(Arc::new(Shared { source, fetch: Box::new(fetch), state: Mutex::new(State::Empty) }))
     }
 
     /// A credential that has just been fetched is returned even if it has expired.
     pub(super) fn current(&self, patience: &Patience) -> Result<Arc<Credential>> {
-        loop {
-            let mut state = lock(&self.state);
-            match &*state {
-                State::Ready(credential) if credential.expires.is_none_or(|at| SystemTime::now() < at) => {
-                    return Ok(Arc::clone(credential));
-                }
-                State::Fetching(_) => {}
-                State::Ready(_) | State::Empty => {
-                    *state = State::Fetching(Vec::new());
-                    drop(state);
-                    return self.fetch_for_all(patience);
-                }
-            }
-            let shared = patience.wait_for(move |promise| {
-                if let State::Fetching(waiting) = &mut *state {
-                    waiting.push(promise);
-                }
-                Ok(())
-            })?;
-            if let Some(outcome) = shared {
-                return outcome;
-            }
+        let mut state = lock(&self.0.state);
+        if let State::Ready(credential) = &*state
+            && credential.expires.is_none_or(|at| SystemTime::now() < at)
+        {
+            return Ok(Arc::clone(credential));
         }
+        let fetched = patience.wait_for(move |promise| {
+            if let State::Fetching(waiting) = &mut *state {
+                waiting.push(promise);
+            } else {
+                self.start_fetch()?;
+                *state = State::Fetching(vec![promise]);
+            }
+            Ok(())
+        });
+        fetched.map_err(|error| failure(format_args!("waiting for {}", self.0.source), error))?
     }
 
     /// Does nothing if another caller has already replaced it.
     pub(super) fn discard(&self, refused: &Arc<Credential>) {
-        let mut state = lock(&self.state);
+        let mut state = lock(&self.0.state);
         if matches!(&*state, State::Ready(credential) if Arc::ptr_eq(credential, refused)) {
             *state = State::Empty;
         }
     }
 
-    fn fetch_for_all(&self, patience: &Patience) -> Result<Arc<Credential>> {
-        let outcome = (self.fetch)(patience).map(Arc::new);
+    fn start_fetch(&self) -> io::Result<()> {
+        let shared = Arc::clone(&self.0);
+        thread::Builder::new().name("kubernetes-login".into()).spawn(move || shared.fetch_for_all()).map(drop)
+    }
+}
+
+impl Shared {
+    fn fetch_for_all(&self) {
+        // A user's warning handler may panic, and nobody must be left waiting.
+        let outcome = panic::catch_unwind(AssertUnwindSafe(&self.fetch))
+            .unwrap_or_else(|_| Err(Error::config(format!("asking {} ended in a panic", self.source))))
+            .map(Arc::new);
         let next = outcome.as_ref().map_or(State::Empty, |credential| State::Ready(Arc::clone(credential)));
-        let State::Fetching(waiting) = std::mem::replace(&mut *lock(&self.state), next) else {
-            return outcome;
-        };
+        let State::Fetching(waiting) = mem::replace(&mut *lock(&self.state), next) else { return };
         for promise in waiting {
-            promise.keep(match &outcome {
-                Ok(credential) => Some(Ok(Arc::clone(credential))),
-                Err(_) if patience.remaining().is_err() => None,
-                Err(error @ Error::Config(_)) => Some(Err(Error::config(error))),
-                Err(error) if error.is_timeout() => Some(Err(Error::timeout(error))),
-                Err(error) => Some(Err(Error::connection(error))),
-            });
+            promise.keep(outcome.as_ref().map(Arc::clone).map_err(Error::duplicate));
         }
-        outcome
     }
 }

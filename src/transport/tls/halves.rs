@@ -7,9 +7,9 @@ use std::{
     sync::{Arc, Mutex},
 };
 
-use rustls::ClientConnection;
+use rustls::{AlertDescription, ClientConnection, Error::AlertReceived};
 
-use super::explain;
+use super::diagnosis::explain;
 use crate::transport::{
     dial::{Connection, ReadHalf, WriteHalf},
     lock,
@@ -33,7 +33,7 @@ struct Writer {
     ciphertext: Vec<u8>,
 }
 
-/// The handshake's last message goes out with the first write.
+/// The handshake's last message goes out with the first write. A refusal is a wrapped `rustls::Error`.
 pub(super) fn handshake(mut session: ClientConnection, connection: Connection) -> io::Result<Connection> {
     session.set_buffer_limit(None);
     let session = Arc::new(Mutex::new(session));
@@ -56,7 +56,14 @@ pub(super) fn handshake(mut session: ClientConnection, connection: Connection) -
         if let Err(error) = processed {
             // The alert tells the server's log why.
             writer.send(&[]).ok();
-            return Err(explain(error));
+            let has_cipher = lock(&session).negotiated_cipher_suite().is_some();
+            return Err(io::Error::other(match error {
+                // TLS 1.2 has no alert of its own for this.
+                AlertReceived(AlertDescription::HandshakeFailure) if has_cipher => {
+                    AlertReceived(AlertDescription::CertificateRequired)
+                }
+                error => error,
+            }));
         }
     }
     Ok(Connection { reader: Box::new(reader), writer: Box::new(writer), socket })

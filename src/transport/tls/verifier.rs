@@ -1,9 +1,9 @@
 //! Judging a server's certificate as kubectl does.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use rustls::{
-    CertificateError, DigitallySignedStruct, RootCertStore, SignatureScheme,
+    CertificateError, DigitallySignedStruct, OtherError, RootCertStore, SignatureScheme,
     client::{
         danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier},
         verify_server_cert_signed_by_trust_anchor, verify_server_name,
@@ -13,7 +13,10 @@ use rustls::{
     server::ParsedCertificate,
 };
 
-use super::certificates;
+use super::{
+    certificates,
+    diagnosis::{WeakKey, contains, is_weak_rsa},
+};
 use crate::Result;
 
 /// Whose certificates are accepted.
@@ -32,21 +35,44 @@ pub(super) struct Verifier {
     roots: Option<RootCertStore>,
     trusted: Vec<CertificateDer<'static>>,
     algorithms: WebPkiSupportedAlgorithms,
+    is_probe: bool,
 }
 
 impl Verifier {
     pub(super) fn new(trust: Trust<'_>, algorithms: WebPkiSupportedAlgorithms) -> Result<Self> {
         let configured = |pem| certificates(pem, "the certificate authority");
         let trusted = match trust {
-            Trust::Anyone => return Ok(Self { roots: None, trusted: Vec::new(), algorithms }),
+            Trust::Anyone => {
+                return Ok(Self { roots: None, trusted: Vec::new(), algorithms, is_probe: false });
+            }
             Trust::System => system_roots().to_vec(),
             Trust::Only(pem) => configured(pem)?,
             Trust::SystemAnd(pem) => [system_roots(), &configured(pem)?].concat(),
         };
         let mut roots = RootCertStore::empty();
         roots.add_parsable_certificates(trusted.iter().map(|der| CertificateDer::from(der.as_ref())));
-        Ok(Self { roots: Some(roots), trusted, algorithms })
+        Ok(Self { roots: Some(roots), trusted, algorithms, is_probe: false })
     }
+
+    /// Offers P-521 too, and accepts no certificate.
+    pub(super) fn probe(algorithms: WebPkiSupportedAlgorithms) -> Self {
+        Self { roots: Some(RootCertStore::empty()), trusted: Vec::new(), algorithms, is_probe: true }
+    }
+}
+
+fn weak_key(owner: &'static str) -> rustls::Error {
+    CertificateError::Other(OtherError(Arc::new(WeakKey(owner)))).into()
+}
+
+fn has_weak_key(certificate: &CertificateDer<'_>) -> bool {
+    ParsedCertificate::try_from(certificate)
+        .is_ok_and(|parsed| is_weak_rsa(&parsed.subject_public_key_info()))
+}
+
+fn has_weak_issuer(roots: &RootCertStore, leaf: &CertificateDer<'_>, chain: &[CertificateDer<'_>]) -> bool {
+    let mut weak_roots = roots.roots.iter().filter(|root| is_weak_rsa(&root.subject_public_key_info));
+    chain.iter().any(has_weak_key)
+        || weak_roots.any(|root| chain.iter().chain([leaf]).any(|issued| contains(issued, &root.subject)))
 }
 
 /// Loading them takes longer than a whole request, so it is done once, and only without a CA.
@@ -72,6 +98,9 @@ impl ServerCertVerifier for Verifier {
     ) -> Result<ServerCertVerified, rustls::Error> {
         let Some(roots) = &self.roots else { return Ok(ServerCertVerified::assertion()) };
         let parsed = ParsedCertificate::try_from(leaf)?;
+        if is_weak_rsa(&parsed.subject_public_key_info()) {
+            return Err(weak_key("the server"));
+        }
         match verify_server_cert_signed_by_trust_anchor(
             &parsed,
             roots,
@@ -84,6 +113,11 @@ impl ServerCertVerifier for Verifier {
             Err(rustls::Error::InvalidCertificate(
                 CertificateError::UnknownIssuer | CertificateError::BadSignature | CertificateError::Other(_),
             )) if self.trusted.iter().any(|trusted| trusted.as_ref() == leaf.as_ref()) => {}
+            Err(rustls::Error::InvalidCertificate(CertificateError::BadSignature))
+                if has_weak_issuer(roots, leaf, intermediates) =>
+            {
+                return Err(weak_key("the certificate authority"));
+            }
             outcome => outcome?,
         }
         verify_server_name(&parsed, name)?;
@@ -116,6 +150,8 @@ impl ServerCertVerifier for Verifier {
     }
 
     fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
-        self.algorithms.supported_schemes()
+        let mut schemes = self.algorithms.supported_schemes();
+        schemes.extend(self.is_probe.then_some(SignatureScheme::ECDSA_NISTP521_SHA512));
+        schemes
     }
 }

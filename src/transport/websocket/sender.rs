@@ -4,7 +4,7 @@ use std::{
     io,
     sync::{Arc, Mutex, mpsc},
     thread::{self, JoinHandle},
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use tungstenite::{Bytes, Message, WebSocket};
@@ -14,8 +14,11 @@ use crate::transport::{OnStop, Stopper, WriteHalf, lock};
 
 /// The most in one message. Servers lose the rest of a fragmented one, so each is a single frame.
 const MAX_SENT_BYTES: usize = 128 << 10;
-/// Load balancers commonly drop a connection after a silent minute.
-const PING_PERIOD: Duration = Duration::from_secs(20);
+/// As kubectl's. Relays drop a connection after as little as 15 silent seconds.
+const PING_PERIOD: Duration = Duration::from_secs(5);
+const SHORTEST_PING_PERIOD: Duration = Duration::from_millis(10);
+/// A write that takes this long has waited for the server to read.
+const BLOCKED_WRITE: Duration = Duration::from_millis(50);
 /// How long a drop waits for what is queued to go out.
 const LINGER: Duration = Duration::from_secs(1);
 
@@ -39,6 +42,10 @@ struct Wire {
     /// Only the latest ping needs an answer, so a flood of them takes no memory.
     unanswered: Mutex<Option<Bytes>>,
     line: Stopper,
+    ping_period: Duration,
+    pinged_at: Mutex<Instant>,
+    /// When a write that had waited for the server last went through.
+    unblocked_at: Mutex<Option<Instant>>,
 }
 
 enum Job {
@@ -49,8 +56,21 @@ enum Job {
 }
 
 impl Sender {
-    pub(super) fn start(frames: Frames, line: Stopper, link: OnStop) -> io::Result<(Self, Pongs)> {
-        let wire = Arc::new(Wire { frames: Mutex::new(frames), unanswered: Mutex::default(), line });
+    pub(super) fn start(
+        frames: Frames,
+        line: Stopper,
+        link: OnStop,
+        ping_timeout: Option<Duration>,
+    ) -> io::Result<(Self, Pongs)> {
+        let wire = Arc::new(Wire {
+            frames: Mutex::new(frames),
+            unanswered: Mutex::default(),
+            line,
+            ping_period: ping_timeout
+                .map_or(PING_PERIOD, |limit| (limit / 12).clamp(SHORTEST_PING_PERIOD, PING_PERIOD)),
+            pinged_at: Mutex::new(Instant::now()),
+            unblocked_at: Mutex::default(),
+        });
         let (queue, jobs) = mpsc::channel();
         let courier = thread::Builder::new().name("kubernetes-send".into()).spawn({
             let wire = Arc::clone(&wire);
@@ -108,12 +128,20 @@ impl Pongs {
             self.queue.send(Job::Pong).ok();
         }
     }
+
+    pub(super) fn made_room_within(&self, period: Duration) -> bool {
+        lock(&self.wire.unblocked_at).is_some_and(|at| at.elapsed() < period)
+    }
+
+    pub(super) fn hang_up(&self) {
+        self.wire.line.stop();
+    }
 }
 
 impl Wire {
     fn run(&self, jobs: &mpsc::Receiver<Job>) {
         while !self.line.is_stopped() {
-            let sent = match jobs.recv_timeout(PING_PERIOD) {
+            let sent = match jobs.recv_timeout(self.ping_period) {
                 Ok(Job::Send(channel, bytes)) => {
                     bytes.chunks(MAX_SENT_BYTES).try_for_each(|piece| self.send_on(channel, piece))
                 }
@@ -121,11 +149,8 @@ impl Wire {
                     let ping = lock(&self.unanswered).take();
                     self.send(Message::Pong(ping.unwrap_or_default()))
                 }
-                Err(mpsc::RecvTimeoutError::Timeout) => self.send(Message::Ping(Bytes::new())),
-                Ok(Job::Pause(length)) => {
-                    self.line.sleep(length);
-                    continue;
-                }
+                Err(mpsc::RecvTimeoutError::Timeout) => self.ping(),
+                Ok(Job::Pause(length)) => self.pause(length),
                 Ok(Job::Close) | Err(mpsc::RecvTimeoutError::Disconnected) => {
                     self.send(Message::Close(None)).ok();
                     break;
@@ -138,7 +163,29 @@ impl Wire {
     }
 
     fn send_on(&self, channel: u8, bytes: &[u8]) -> io::Result<()> {
-        self.send(Message::Binary([&[channel], bytes].concat().into()))
+        let started = Instant::now();
+        self.send(Message::Binary([&[channel], bytes].concat().into()))?;
+        if started.elapsed() > BLOCKED_WRITE {
+            *lock(&self.unblocked_at) = Some(Instant::now());
+        }
+        // A busy writer may keep the courier from its turn.
+        if lock(&self.pinged_at).elapsed() > self.ping_period {
+            self.ping().ok();
+        }
+        Ok(())
+    }
+
+    fn ping(&self) -> io::Result<()> {
+        *lock(&self.pinged_at) = Instant::now();
+        self.send(Message::Ping(Bytes::new()))
+    }
+
+    fn pause(&self, mut left: Duration) -> io::Result<()> {
+        while self.line.sleep(left.min(self.ping_period)) && left > self.ping_period {
+            left -= self.ping_period;
+            self.ping().ok();
+        }
+        Ok(())
     }
 
     fn send(&self, message: Message) -> io::Result<()> {

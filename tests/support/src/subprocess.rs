@@ -20,6 +20,26 @@ pub fn this_test_capped(mebibytes: u32) -> Command {
     this_test_after(Command::new("sh"), &format!("ulimit -d {}", mebibytes << 10))
 }
 
+/// The same, with at most so many open files.
+#[cfg(target_os = "linux")]
+pub fn this_test_with_descriptors(count: u32) -> Command {
+    this_test_after(Command::new("sh"), &format!("ulimit -n {count}"))
+}
+
+/// The same, as a user whom the modes of files bind.
+#[cfg(target_os = "linux")]
+pub fn this_test_unprivileged() -> Command {
+    use std::os::unix::{fs::MetadataExt, process::CommandExt};
+
+    const NOBODY: u32 = 65534;
+    // The program's own path may lead through folders that only root can search.
+    let mut command = with_test_arguments(Command::new("/proc/self/exe"));
+    if std::fs::metadata("/proc/self").unwrap().uid() == 0 {
+        command.uid(NOBODY).gid(NOBODY);
+    }
+    command
+}
+
 /// The same, in a network of its own, whose loopback device also has `address`. Needs root.
 #[cfg(target_os = "linux")]
 pub fn this_test_offline_with(address: std::net::Ipv4Addr) -> Command {
