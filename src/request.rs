@@ -43,6 +43,7 @@ pub use items::Items;
 pub use list::List;
 pub(crate) use macros::api_class;
 pub(crate) use page::Page;
+pub(crate) use patch::DEFAULT_FIELD_MANAGER;
 pub use patch::{Patch, PatchType};
 pub use port_forward::PortForward;
 pub use raw::Raw;

@@ -30,7 +30,9 @@ use std::{fmt, iter::FusedIterator};
 
 pub(crate) use as_sent::as_sent;
 pub(crate) use feed::{Change, Feed, Step};
+pub(crate) use summary::summary;
 pub use wait::Verdict;
+pub(crate) use wait::name_selector;
 
 pub use crate::transport::Stopper;
 use crate::{

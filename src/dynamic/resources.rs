@@ -145,7 +145,7 @@ impl<T: Object> Resources<T> {
 
     /// Deletes all the objects, or those selected.
     pub fn delete_collection(&self) -> DeleteCollection<ObjectList<T>> {
-        DeleteCollection::of(self.collection.call("DELETE", Target::All))
+        DeleteCollection::of(self.collection.call("DELETE", Target::All).expecting_list())
     }
 
     /// Returns the object that `body` names, and creates it from `body` if it is absent. The flag is true if

@@ -22,6 +22,7 @@ pub(crate) struct Call {
     pub(crate) path: Path,
     pub(crate) body: Option<Vec<u8>>,
     pub(crate) timeout: Option<Duration>,
+    pub(crate) retries: Option<u32>,
     /// `None` takes any reply.
     pub(super) expected: Option<Expected>,
     query: Vec<(Cow<'static, str>, String)>,
@@ -49,6 +50,7 @@ impl Call {
             path,
             body: None,
             timeout: None,
+            retries: None,
             expected: None,
             query,
             headers,
@@ -58,6 +60,12 @@ impl Call {
 
     pub(crate) fn expecting(self, expected: Expected) -> Self {
         Self { expected: Some(expected), ..self }
+    }
+
+    /// For a reply that lists objects of the kind that is expected.
+    pub(crate) fn expecting_list(mut self) -> Self {
+        self.expected.get_or_insert_default().is_list = true;
+        self
     }
 
     pub(crate) fn reply_check(&self) -> ReplyCheck<'_> {
@@ -143,6 +151,7 @@ impl Call {
             headers,
             body: self.body.clone(),
             timeout: self.timeout,
+            retries: self.retries,
         })
     }
 

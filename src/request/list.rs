@@ -39,9 +39,8 @@ impl<L: ItemList> List<L> {
         List::of(self.call)
     }
 
-    fn finish(mut self) -> Call {
-        self.call.expected.get_or_insert_default().is_list = true;
-        self.call
+    fn finish(self) -> Call {
+        self.call.expecting_list()
     }
 }
 

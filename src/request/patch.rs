@@ -10,7 +10,7 @@ use super::{
 };
 
 /// The manager of an apply that names none.
-const DEFAULT_FIELD_MANAGER: &str = "kubernetes-blocking";
+pub(crate) const DEFAULT_FIELD_MANAGER: &str = "kubernetes-blocking";
 
 /// How the server reads a patch's body.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -67,7 +67,8 @@ impl<'a> Call<'a> {
     pub(super) fn run(&self, consume: &mut dyn FnMut(Answer) -> Result<()>) -> Result<()> {
         // An upgrade is a GET, but it starts a command.
         let repeatable = matches!(self.request.method, "GET" | "HEAD") && self.mode != Mode::Upgrade;
-        let mut retries = Retries::new(repeatable, self.transport.configuration.retries);
+        let mut retries =
+            Retries::new(repeatable, self.request.retries.or(self.transport.configuration.retries));
         let mut may_log_in_again = true;
         let mut means = self.current_means()?;
         loop {

@@ -16,11 +16,13 @@ pub(crate) struct HttpRequest {
     pub body: Option<Vec<u8>>,
     /// The caller's `request_timeout`.
     pub timeout: Option<Duration>,
+    /// In place of the configuration's, for a job that repeats the request itself.
+    pub retries: Option<u32>,
 }
 
 impl HttpRequest {
     pub(crate) fn new(method: &'static str, target: impl Into<String>) -> Self {
-        Self { method, target: target.into(), headers: Vec::new(), body: None, timeout: None }
+        Self { method, target: target.into(), headers: Vec::new(), body: None, timeout: None, retries: None }
     }
 }
 

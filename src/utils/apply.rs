@@ -2,6 +2,8 @@
 
 mod delete;
 mod job;
+mod managed_fields;
+mod upgrade;
 mod write;
 
 use std::path::Path;

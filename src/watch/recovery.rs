@@ -38,6 +38,11 @@ impl Recovery {
         }
     }
 
+    /// For polls of a server that has already answered.
+    pub(crate) fn after_contact() -> Self {
+        Self { has_connected: true, ..Self::new() }
+    }
+
     pub(crate) fn connected(&mut self) {
         (self.has_connected, self.connected_at) = (true, Some(Instant::now()));
         (self.was_unreachable, self.refused_since) = (false, None);

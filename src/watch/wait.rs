@@ -80,6 +80,11 @@ impl<T: Object> Read<T> {
     }
 }
 
+/// The field selector for the object of this name.
+pub(crate) fn name_selector(name: &str) -> String {
+    format!("metadata.name={}", name.replace('\\', r"\\").replace(',', r"\,").replace('=', r"\="))
+}
+
 struct Wait {
     feed: Feed,
     name: String,
@@ -99,8 +104,7 @@ impl Wait {
         }
         let (request, name) = (call.to_string(), call.path.name().unwrap_or_default().to_owned());
         call.path = call.path.collection();
-        let escaped = name.replace('\\', r"\\").replace(',', r"\,").replace('=', r"\=");
-        call.set("fieldSelector", format!("metadata.name={escaped}"));
+        call.set("fieldSelector", name_selector(&name));
         let feed = Feed::for_wait(call, if timeout.is_zero() { ONE_LOOK } else { timeout });
         Self { feed, name, request, timeout, goal, has_listed: false, setback: None }
     }

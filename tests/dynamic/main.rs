@@ -1,6 +1,7 @@
 //! What a real cluster cannot show of `dynamic` and its jobs: which requests are sent, and faults on cue.
 
 mod discovery;
+mod drain;
 mod fake;
 mod manifests;
 mod requests;

@@ -1,3 +1,8 @@
+use std::{
+    sync::atomic::{AtomicUsize, Ordering},
+    time::Duration,
+};
+
 use kubernetes::{
     Error, Value, json,
     utils::{create_from_dict, create_from_str, delete_from_dict},
@@ -47,4 +52,19 @@ fn input_without_objects_is_refused_and_never_shown() {
     assert_eq!(request.call().unwrap_err().to_string(), "the text holds no objects");
     assert!(matches!(create_from_dict(&client(&server), "kind: Pod").call(), Err(Error::Input(_))));
     assert_eq!(sent(&server), [""; 0]);
+}
+
+#[test]
+fn a_wait_for_deletions_outlasts_a_failed_look() {
+    let looks = AtomicUsize::new(0);
+    let server = MockServer::start(move |request| match discovery_reply(request) {
+        Some(reply) => reply,
+        None if request.method == "GET" && looks.fetch_add(1, Ordering::SeqCst) == 0 => Response::hang_up(),
+        None => Response::json(200, json!({})),
+    });
+    delete_from_dict(&client(&server), object("ConfigMap", "a"))
+        .wait(Duration::from_secs(60))
+        .call()
+        .unwrap();
+    assert_eq!(sent(&server)[3..], ["GET /api/v1/namespaces/default/configmaps"; 2]);
 }

@@ -1,11 +1,27 @@
 //! Deleting.
 
-use std::time::{Duration, Instant};
+use std::{
+    collections::HashMap,
+    thread,
+    time::{Duration, Instant},
+};
 
 use serde_json::Value;
 
 use super::job::{Job, Source, job_options, name};
-use crate::{Result, api_client::ApiClient};
+use crate::{
+    Error, Result,
+    api_client::ApiClient,
+    dynamic::Resources,
+    error::rounded,
+    request::Deleted,
+    transport::Backoff,
+    watch::{name_selector, recovery::Recovery, summary},
+};
+
+const LOOKS: Backoff = Backoff::new(Duration::from_millis(20), Duration::from_secs(1));
+/// How long a look may take when the time is up, or nearly.
+const LAST_LOOK: Duration = Duration::from_secs(5);
 
 /// Deletes the objects of a manifest, in the reverse of the order in which they are created.
 ///
@@ -46,6 +62,7 @@ impl DeleteManifests {
     }
 
     /// After the deletions, waits up to `timeout` in all until the objects are gone. One that is not has failed.
+    /// A new object of the same name does not prolong the wait. It needs the right to list.
     pub fn wait(self, timeout: Duration) -> Self {
         Self { wait: Some(timeout), ..self }
     }
@@ -54,31 +71,80 @@ impl DeleteManifests {
     pub fn call(self) -> Result<Vec<Value>> {
         let mut plan = self.job.plan(false)?;
         plan.steps.reverse();
+        let mut uids = HashMap::new();
         plan.run(&|_, _| true, &mut |discovery, step| {
             let outcome = self.job.resources(discovery, step).and_then(|resources| {
                 let mut request = resources.delete(name(step.object()));
                 self.job.configure(&mut request.call);
                 request.call()
             });
-            match outcome {
+            let uid = match outcome {
                 Err(error) if error.is_not_found() && self.ignore_not_found => return Ok(Value::Null),
-                outcome => outcome?,
+                Err(error) => return Err(error),
+                Ok(Deleted::Object(object)) => uid(&object).to_owned(),
+                Ok(Deleted::Status(status)) => status.details().uid().to_owned(),
             };
+            uids.insert(step.index, uid);
             self.job.announce(step.object(), "deleted");
             Ok(step.object().clone())
         });
 
         if let Some(timeout) = self.wait.filter(|_| !self.job.is_dry_run()) {
-            let start = Instant::now();
+            let mut wait = Wait { start: Instant::now(), timeout, setback: None };
             plan.run(&|_, deleted| deleted.is_some_and(Value::is_object), &mut |discovery, step| {
-                let read = self.job.resources(discovery, step)?.read(name(step.object()));
-                match read.wait_deleted(timeout.saturating_sub(start.elapsed())) {
-                    // Its kind may have gone with it.
-                    Err(error) if !error.is_not_found() => Err(error),
-                    _ => Ok(step.object().clone()),
-                }
+                let uid = uids.remove(&step.index).unwrap_or_default();
+                wait.until_gone(&self.job.resources(discovery, step)?, name(step.object()), &uid)?;
+                Ok(step.object().clone())
             });
         }
         plan.report()
     }
+}
+
+/// It polls, as a watch would take a connection for each object.
+struct Wait {
+    start: Instant,
+    timeout: Duration,
+    /// Why the last look failed.
+    setback: Option<Error>,
+}
+
+impl Wait {
+    /// `deleted` is the object's uid, or empty if the server did not tell it.
+    fn until_gone(&mut self, resources: &Resources<Value>, name: &str, deleted: &str) -> Result<()> {
+        let (mut looks, mut recovery, mut seen) = (LOOKS, Recovery::after_contact(), None);
+        // Some aggregated APIs ignore field selectors.
+        let is_it = |it: &Value| it["metadata"]["name"] == name && (deleted.is_empty() || uid(it) == deleted);
+        // Past the time each object still gets one look, unless looks are failing.
+        while self.setback.is_none() || !self.remaining().is_zero() {
+            let list = resources.list().field_selector(name_selector(name));
+            self.setback = None;
+            match list.request_timeout(self.remaining().max(LAST_LOOK)).call() {
+                Ok(list) => match list.into_iter().find(is_it) {
+                    None => return Ok(()),
+                    object => seen = object,
+                },
+                Err(error) if recovery.may_pass(&error, false) => self.setback = Some(error),
+                // Its kind has gone with it.
+                Err(error) if error.is_not_found() => return Ok(()),
+                Err(error) => return Err(error),
+            }
+            if self.remaining().is_zero() {
+                break;
+            }
+            thread::sleep(looks.next_delay().min(self.remaining()));
+        }
+        let mut message = format!("timed out after {} waiting for it to be deleted", rounded(self.timeout));
+        message.extend(seen.map(|object| format!("; last seen: {}", summary(&object.to_string()))));
+        message.extend(self.setback.as_ref().map(|error| format!("; last failure: {error}")));
+        Err(Error::timeout(message))
+    }
+
+    fn remaining(&self) -> Duration {
+        self.timeout.saturating_sub(self.start.elapsed())
+    }
+}
+
+fn uid(object: &Value) -> &str {
+    object["metadata"]["uid"].as_str().unwrap_or_default()
 }

@@ -70,7 +70,7 @@ pub(super) struct Job {
 /// One object, and where it goes.
 pub(super) struct Step {
     /// Its place in the manifest.
-    index: usize,
+    pub(super) index: usize,
     pub(super) manifest: Manifest,
     /// The kind, if a definition in the manifest is all that says it exists.
     pub(super) new_kind: Option<NewKind>,
@@ -132,8 +132,12 @@ impl Job {
         self.options.push((key, value));
     }
 
+    pub(super) fn get(&self, key: &str) -> Option<&str> {
+        self.options.iter().rfind(|(name, _)| *name == key).map(|(_, value)| value.as_str())
+    }
+
     pub(super) fn is_dry_run(&self) -> bool {
-        self.options.iter().any(|(key, _)| *key == "dryRun")
+        self.get("dryRun").is_some()
     }
 
     pub(super) fn configure(&self, call: &mut Call) {

@@ -8,7 +8,10 @@ use std::{
 
 use serde_json::Value;
 
-use super::job::{Job, Source, Step, is_definition, is_namespace, job_options, name};
+use super::{
+    job::{Job, Source, Step, is_definition, is_namespace, job_options, name},
+    upgrade::Apply,
+};
 use crate::{
     Error, Result,
     api_client::ApiClient,
@@ -28,6 +31,8 @@ const LAG_PAUSE: Duration = Duration::from_millis(100);
 /// Everything is read and checked first. Then the namespaces are sent, then the custom resource definitions,
 /// which are awaited, and then the rest in the manifest's order. An object that is refused does not stop the
 /// others: see [`ManifestError`](crate::error::ManifestError).
+///
+/// An apply takes over the fields of client-side `kubectl apply`, as `kubectl apply --server-side` does.
 ///
 /// In a dry run, an object whose namespace or kind the same manifest would create cannot be checked by the
 /// server. It counts as passed, and is returned as it was read.
@@ -172,9 +177,7 @@ impl WriteManifests {
 
     fn send(&self, resources: &Resources<Value>, object: &Value) -> Result<Value> {
         let stored = if self.apply {
-            let mut request = resources.apply(object);
-            self.job.configure(&mut request.call);
-            if self.force { request.force(true) } else { request }.call()?
+            Apply { job: &self.job, resources, manifest: object, force: self.force }.run()?
         } else {
             let mut request = resources.create(without_version(object.clone()));
             self.job.configure(&mut request.call);

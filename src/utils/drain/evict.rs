@@ -1,9 +1,10 @@
 //! Evicts pods and waits until they are gone.
 //!
-//! It works in rounds, so a pod that a budget holds back delays no other.
+//! It works in rounds, and each request has a thread of its own, so a pod that is held back delays no other.
 
 use std::{
     collections::HashMap,
+    sync::mpsc::{self, Receiver},
     thread,
     time::{Duration, Instant},
 };
@@ -15,19 +16,26 @@ use super::{Clock, Drain, DrainEvent, Progress, label, rules};
 use crate::{
     Error, Result,
     api::CoreV1Api,
+    error::{Tag, rounded},
     model::{V1ObjectMeta, V1Pod},
-    request::unless_absent,
+    request::{Call, json, unless_absent},
     transport::Backoff,
+    watch::recovery::Recovery,
 };
 
 const ROUNDS: Backoff = Backoff::new(Duration::from_millis(100), Duration::from_secs(1));
 const RETRIES: Backoff = Backoff::new(Duration::from_secs(1), Duration::from_secs(5));
+const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(60);
+/// How long the next pod waits for this one's answer. So a prompt server gets one request at a time.
+const HEAD_START: Duration = Duration::from_millis(250);
 
 struct Leaver<'a> {
     pod: &'a V1Pod,
     state: State,
     retries: Backoff,
     next_try: Instant,
+    /// The answer to a request that is on its way.
+    answer: Option<Receiver<Result<()>>>,
 }
 
 enum State {
@@ -38,36 +46,64 @@ enum State {
 }
 
 pub(super) fn remove(drain: &Drain, pods: &[V1Pod], clock: &Clock, progress: Progress) -> Result<()> {
-    let untried = || State::Pending("not tried yet".into());
-    let leaver = |pod| Leaver { pod, state: untried(), retries: RETRIES, next_try: Instant::now() };
-    let mut left: Vec<_> = pods.iter().map(leaver).collect();
-    let mut rounds = ROUNDS;
+    let mut left: Vec<_> = pods.iter().map(Leaver::new).collect();
+    let (mut rounds, mut recovery, mut last_failure) = (ROUNDS, Recovery::after_contact(), None::<Error>);
     while left.iter().any(|leaver| !matches!(leaver.state, State::Failed(_))) {
         for leaver in &mut left {
-            leaver.try_if_due(drain, clock, progress);
+            let is_asked = leaver.ask_if_due(drain, clock)?;
+            leaver.listen(if is_asked { HEAD_START } else { Duration::ZERO }, clock, progress);
         }
         if drain.options.dry_run.is_some() {
+            left.iter_mut().for_each(|leaver| leaver.listen(Duration::MAX, clock, progress));
             left.retain(|leaver| !matches!(leaver.state, State::Stopping));
             break;
         }
         thread::sleep(rounds.next_delay().min(clock.remaining().unwrap_or(Duration::MAX)));
-        let outcome = forget_the_gone(drain, &mut left, clock, progress);
+        let setback = forget_the_gone(drain, &mut left, clock, progress).err();
         if clock.has_run_out() && !left.is_empty() {
-            let timeout = clock.timeout.unwrap_or_default();
-            let cause = format!("timed out after {timeout:?}: {}", summary(&left));
+            let timeout = rounded(clock.timeout.unwrap_or_default());
+            let mut cause = format!("timed out after {timeout}: {}", summary(&left));
+            cause.extend(last_failure.map(|error| format!("; last failure: {error}")));
             return Err(Error::timeout(drain.failure(cause)));
         }
-        outcome?;
+        match setback {
+            Some(error) if !recovery.may_pass(&error, false) => return Err(error),
+            Some(error) => last_failure = Some(error),
+            None => (recovery, last_failure) = (Recovery::after_contact(), None),
+        }
     }
     if left.is_empty() { Ok(()) } else { Err(drain.refusal(summary(&left))) }
 }
 
-impl Leaver<'_> {
-    fn try_if_due(&mut self, drain: &Drain, clock: &Clock, progress: Progress) {
-        if !matches!(self.state, State::Pending(_)) || Instant::now() < self.next_try || clock.has_run_out() {
-            return;
+impl<'a> Leaver<'a> {
+    fn new(pod: &'a V1Pod) -> Self {
+        let state = State::Pending("no answer yet".into());
+        Self { pod, state, retries: RETRIES, next_try: Instant::now(), answer: None }
+    }
+
+    fn ask_if_due(&mut self, drain: &Drain, clock: &Clock) -> Result<bool> {
+        let is_idle = matches!(self.state, State::Pending(_)) && self.answer.is_none();
+        if !is_idle || Instant::now() < self.next_try || clock.has_run_out() {
+            return Ok(false);
         }
-        match evict(drain, self.pod.metadata(), clock) {
+        let mut call = eviction(drain, self.pod.metadata());
+        call.timeout = clock.remaining();
+        // The rounds repeat it, and report each refusal. A dry run has only one.
+        call.retries = drain.options.dry_run.is_none().then_some(0);
+        let (sender, answer) = mpsc::channel();
+        // As a pod, the reply to a delete would put a pod's decoder into every build.
+        let send = move || unless_absent(&call, call.send(json::whole::<IgnoredAny>)).map(drop);
+        thread::Builder::new().name("kubernetes-evict".into()).spawn(move || sender.send(send()))?;
+        self.answer = Some(answer);
+        Ok(true)
+    }
+
+    fn listen(&mut self, patience: Duration, clock: &Clock, progress: Progress) {
+        let Some(outcome) = self.answer.as_ref().and_then(|answer| answer.recv_timeout(patience).ok()) else {
+            return;
+        };
+        self.answer = None;
+        match outcome {
             Ok(()) => {
                 self.state = State::Stopping;
                 progress(DrainEvent::Evicted(self.pod));
@@ -77,14 +113,15 @@ impl Leaver<'_> {
                 let reason = explain(&error);
                 progress(DrainEvent::Blocked(self.pod, &reason));
                 self.state = State::Pending(reason);
-                self.next_try = Instant::now() + self.retries.next_delay();
+                let asked = error.retry_after().unwrap_or_default().min(LONGEST_RETRY_AFTER);
+                self.next_try = Instant::now() + self.retries.next_delay().max(asked);
             }
             Err(error) => self.state = State::Failed(error),
         }
     }
 }
 
-fn evict(Drain { client, options, .. }: &Drain, pod: &V1ObjectMeta, clock: &Clock) -> Result<()> {
+fn eviction(Drain { client, options, .. }: &Drain, pod: &V1ObjectMeta) -> Call {
     // A StatefulSet's new pod on another node has the same name.
     let mut delete_options = json!({"preconditions": {"uid": pod.uid()}});
     if let Some(seconds) = options.grace_period_seconds {
@@ -95,17 +132,12 @@ fn evict(Drain { client, options, .. }: &Drain, pod: &V1ObjectMeta, clock: &Cloc
     }
     let (v1, name, namespace) = (CoreV1Api::new(client), pod.name(), pod.namespace());
     if options.disable_eviction {
-        let mut request = v1.delete_namespaced_pod(name, namespace).body(delete_options);
-        request.call.timeout = clock.remaining();
-        // As a pod, the reply would put a pod's decoder into every build.
-        unless_absent(&request.call, request.clone().call_as::<IgnoredAny>()).map(drop)
+        v1.delete_namespaced_pod(name, namespace).call.json(&delete_options)
     } else {
         // Without an `apiVersion`, it suits servers with `policy/v1` and those with only `policy/v1beta1`.
         let eviction =
             json!({"metadata": {"name": name, "namespace": namespace}, "deleteOptions": delete_options});
-        let mut request = v1.create_namespaced_pod_eviction(name, namespace, eviction);
-        request.call.timeout = clock.remaining();
-        unless_absent(&request.call, request.clone().call()).map(drop)
+        v1.create_namespaced_pod_eviction(name, namespace, eviction).call
     }
 }
 
@@ -113,8 +145,10 @@ fn evict(Drain { client, options, .. }: &Drain, pod: &V1ObjectMeta, clock: &Cloc
 /// lost request, which is safe to repeat as it names the pod's uid.
 fn is_temporary(error: &Error) -> bool {
     let causes = error.api_status().map(|status| status.details().causes()).unwrap_or_default();
-    matches!(error.status(), Some(409 | 429))
+    matches!(error.status(), Some(409 | 429 | 502 | 503))
         || matches!(error, Error::Connection(_))
+        || error.is_timeout()
+        || error.tag() == Some(Tag::CredentialFetch)
         || causes.iter().any(|cause| cause.reason() == "NamespaceTerminating")
 }
 
@@ -134,11 +168,15 @@ fn forget_the_gone(drain: &Drain, left: &mut Vec<Leaver>, clock: &Clock, progres
         let pod = pod?;
         is_overdue.insert(pod.metadata().uid().to_owned(), rules::is_overdue(&drain.options, pod.metadata()));
     }
-    left.retain(|Leaver { pod, .. }| {
-        match is_overdue.get(pod.metadata().uid()) {
+    left.retain_mut(|leaver| {
+        match is_overdue.get(leaver.pod.metadata().uid()) {
             Some(false) => return true,
-            Some(true) => progress(DrainEvent::Skipped(pod, rules::OVERDUE)),
-            None => progress(DrainEvent::Gone(pod)),
+            Some(true) => progress(DrainEvent::Skipped(leaver.pod, rules::OVERDUE)),
+            None => {
+                // The list may have overtaken the answer.
+                leaver.listen(HEAD_START, clock, progress);
+                progress(DrainEvent::Gone(leaver.pod));
+            }
         }
         false
     });

@@ -8,7 +8,7 @@ use super::{Drain, DrainEvent, Options, Progress, label};
 use crate::{
     Result,
     api::AppsV1Api,
-    model::{V1ObjectMeta, V1Pod},
+    model::{V1ObjectMeta, V1OwnerReference, V1Pod},
 };
 
 pub(super) const OVERDUE: &str = "it should have been gone long ago";
@@ -46,7 +46,7 @@ fn judge(Drain { client, options, .. }: &Drain, pod: &V1Pod) -> Result<Verdict> 
     }
     let is_finished = matches!(pod.status().phase(), "Succeeded" | "Failed");
     let controller = metadata.owner_references().iter().find(|owner| owner.controller() == Some(true));
-    if let Some(owner) = controller.filter(|owner| owner.kind() == "DaemonSet" && !is_finished) {
+    if let Some(owner) = controller.filter(|owner| is_daemon_set(owner) && !is_finished) {
         let read = AppsV1Api::new(client).read_namespaced_daemon_set(owner.name(), metadata.namespace());
         match (read.call_as::<serde::de::IgnoredAny>(), options.ignore_daemonsets) {
             (Ok(_), true) => return Ok(Verdict::Stays("a DaemonSet manages it")),
@@ -68,6 +68,12 @@ fn judge(Drain { client, options, .. }: &Drain, pod: &V1Pod) -> Result<Verdict> 
     } else {
         Verdict::Leaves
     })
+}
+
+/// Other groups have kinds of this name too.
+fn is_daemon_set(owner: &V1OwnerReference) -> bool {
+    let group = owner.api_version().split_once('/').map_or("", |(group, _)| group);
+    owner.kind() == "DaemonSet" && matches!(group, "apps" | "extensions" | "")
 }
 
 pub(super) fn is_overdue(options: &Options, metadata: &V1ObjectMeta) -> bool {

@@ -153,7 +153,7 @@ fn waits_out_a_budget(cluster: &Cluster, policy: &str) {
         }
     });
     assert_eq!(outcome.unwrap().len(), 2);
-    assert!(events[0].starts_with("guarded blocked: The disruption budget budget"), "{events:?}");
+    assert!(events.iter().any(|it| it.starts_with("guarded blocked: The disruption budget")), "{events:?}");
     events.retain(|event| !event.contains("blocked"));
     assert_eq!(events, ["loose evicted", "loose gone", "guarded evicted", "guarded gone"]);
 }
@@ -166,6 +166,37 @@ fn a_budget_is_waited_out() {
 #[test]
 fn a_budget_is_waited_out_before_policy_v1() {
     waits_out_a_budget(&release_1_17(), "policy/v1beta1");
+}
+
+#[test]
+fn a_budget_that_asks_for_a_pause_holds_up_no_other_pod() {
+    let cluster = bare();
+    let node = Node::create(&cluster);
+    node.add_managed_pod("a", json!({"metadata": {"labels": {"app": "guarded"}}}));
+    node.add_managed_pod("b", json!({"metadata": {"labels": {"app": "guarded"}}}));
+    node.add_managed_pod("loose", json!({}));
+    // Until a controller has seen it, the server answers 429 with `Retry-After: 10`.
+    node.namespace.kubectl(&["create", "pdb", "budget", "--selector=app=guarded", "--min-available=1"]);
+    let mut blocked = 0;
+    let outcome = node.drain().call_with_progress(|event| match event {
+        DrainEvent::Blocked(_, reason) => blocked += usize::from(reason.contains("still being processed")),
+        DrainEvent::Gone(pod) if pod.metadata().name() == "loose" => {
+            node.namespace.kubectl(&["delete", "pdb", "budget"]);
+        }
+        _ => {}
+    });
+    assert_eq!((outcome.unwrap().len(), blocked), (3, 2));
+}
+
+#[test]
+fn a_daemon_set_of_another_group_is_an_ordinary_controller() {
+    let cluster = bare();
+    let node = Node::create(&cluster);
+    let owner = json!({
+        "apiVersion": "apps.example.com/v1", "kind": "DaemonSet", "name": "agent", "uid": "1", "controller": true,
+    });
+    node.add_managed_pod("agent", json!({"metadata": {"ownerReferences": [owner]}}));
+    assert_eq!(node.drain().call().unwrap().len(), 1);
 }
 
 #[test]
@@ -211,7 +242,7 @@ fn a_new_pod_of_the_same_name_is_left_alone() {
     node.add_managed_pod("web-0", json!({}));
     let outcome = node.drain().call_with_progress(|event| {
         if matches!(event, DrainEvent::Evicted(pod) if pod.metadata().name() == "a") {
-            node.pods().delete("web-0").call().unwrap();
+            node.pods().delete("web-0").call_optional().unwrap();
             node.add_managed_pod("web-0", json!({"spec": {"nodeName": "elsewhere"}}));
         }
     });

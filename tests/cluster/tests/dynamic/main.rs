@@ -1,5 +1,6 @@
 //! Discovery, any-kind access, tenants, manifests and the node jobs, with kubectl as the oracle.
 
+mod client_side_apply;
 mod discovery;
 mod drain;
 mod manifests;

@@ -173,6 +173,27 @@ fn a_deleted_job_takes_its_pods_and_a_finalizer_is_reported() {
     let error = delete.wait(Duration::from_secs(2)).call().unwrap_err();
     namespace.kubectl(&["patch", "cm", "held", "-p", r#"{"metadata": {"finalizers": null}}"#]);
     assert!(error.is_timeout());
-    assert_mentions(&error, &["example.com/hold"]);
+    assert_mentions(&error, &["after 2s", "example.com/hold"]);
     eventually("the job's pod to go", || !has_pods());
+}
+
+#[test]
+fn a_wait_ends_with_the_object_that_was_deleted_and_shares_a_connection() {
+    let namespace = Namespace::create();
+    let mut objects: Vec<_> = (0..10).map(|number| config_map(&format!("map-{number}"), "1")).collect();
+    objects[9]["metadata"]["finalizers"] = json!(["example.com/hold"]);
+    create_from_dict(&client(), &objects).namespace(namespace.name()).call().unwrap();
+    let (relay, relayed) = cluster().relayed_client();
+    let delete = delete_from_dict(&relayed, &objects).namespace(namespace.name()).wait(PATIENCE);
+    std::thread::scope(|scope| {
+        let deletion = scope.spawn(|| delete.call());
+        // The first in the manifest is the last to be deleted, and is awaited after the one that is held.
+        let find = ["get", "cm", "map-0", "--ignore-not-found"];
+        eventually("the deletions", || namespace.kubectl(&find).is_empty());
+        namespace.kubectl(&["create", "configmap", "map-0"]);
+        namespace.kubectl(&["patch", "cm", "map-9", "-p", r#"{"metadata": {"finalizers": null}}"#]);
+        assert_eq!(deletion.join().unwrap().unwrap().len(), 10);
+    });
+    namespace.kubectl(&["get", "cm", "map-0"]);
+    assert!(relay.connections() < 5, "{}", relay.connections());
 }
