@@ -3,10 +3,12 @@
 mod download;
 mod pack;
 mod process;
+mod remarks;
 mod remote;
 mod staging;
 mod unpack;
 mod upload;
+mod walk;
 
 use std::{
     io,
@@ -17,12 +19,13 @@ use self::remote::Container;
 use crate::{Error, Result, api_client::ApiClient};
 
 const BUFFER_BYTES: usize = 128 << 10;
+const READ_CURE: &str = "to copy the rest, set `ignore_failed_read`";
 
 /// Copies a local file or folder into a pod, as `cp -r` would.
 ///
 /// If `destination` is an existing folder or ends with `/`, the copy goes inside it; otherwise it gets that
-/// name. A `source` that ends with `/.` stands for the folder's contents. The container needs `tar`, and the
-/// server Kubernetes 1.30.
+/// name. A `source` that ends with `/.` stands for the folder's contents. Folders that are already in the pod,
+/// and links to them, stay as they are. The container needs `tar`, and the server Kubernetes 1.30.
 ///
 /// ```no_run
 /// # fn run(client: kubernetes::client::ApiClient) -> kubernetes::Result<()> {
@@ -69,6 +72,7 @@ pub struct PodCopy {
     local: PathBuf,
     remote: String,
     direction: Direction,
+    ignore_failed_read: bool,
 }
 
 type Direction = fn(&PodCopy, &mut Tally) -> Result<()>;
@@ -81,20 +85,35 @@ pub struct Copied {
     pub files: u64,
     /// How many bytes of the files' contents.
     pub bytes: u64,
-    /// What was left out, relative to the source: devices, pipes and sockets and, out of a pod, links that
-    /// lead outside the copy.
+    /// What was left out, relative to the source: devices, pipes and sockets; out of a pod, links that lead
+    /// outside the copy; and what [`ignore_failed_read`](PodCopy::ignore_failed_read) passed over.
     pub skipped: Vec<PathBuf>,
+    /// What the pod's `tar` saw change or vanish while it was read, relative to the source. A file that grew
+    /// is copied up to the length that it had at first.
+    pub changed: Vec<PathBuf>,
 }
 
 impl PodCopy {
     fn new(container: Container, local: &Path, remote: &str, direction: Direction) -> Self {
-        Self { container, local: local.to_owned(), remote: remote.to_owned(), direction }
+        Self {
+            container,
+            local: local.to_owned(),
+            remote: remote.to_owned(),
+            direction,
+            ignore_failed_read: false,
+        }
     }
 
-    /// Which container, if the pod has several.
+    /// Which container, in place of the pod's default one.
     pub fn container(mut self, name: impl Into<String>) -> Self {
         self.container.name = Some(name.into());
         self
+    }
+
+    /// Whether to leave out what cannot be read inside a folder, such as a volume's `lost+found`, rather than
+    /// fail. It is listed in [`Copied::skipped`].
+    pub fn ignore_failed_read(self, ignore_failed_read: bool) -> Self {
+        Self { ignore_failed_read, ..self }
     }
 
     /// Makes the copy.

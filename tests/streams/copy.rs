@@ -151,3 +151,53 @@ fn a_broken_archive_leaves_the_old_file() {
     assert_eq!(download(whole, &file).unwrap().bytes, 700);
     assert_eq!(fs::read(&file).unwrap(), [b'n'; 700]);
 }
+
+#[test]
+fn a_download_fails_on_any_complaint_that_may_mean_damage() {
+    let outcome = |said: &'static str, code| {
+        let server = MockServer::script([websocket(V5, move |channels| {
+            channels.send(1, archive(&[(Regular, "./data/a", "x")]))?;
+            channels.send(2, said)?;
+            channels.exit(code)
+        })]);
+        let scratch = tempdir().unwrap();
+        copy_from_pod(&client(&server), "pod", "default", "/data", &scratch).ignore_failed_read(true).call()
+    };
+    let gone = "tar: ./data/b: File removed before we read it\n";
+    assert_eq!(outcome(gone, 1).unwrap().changed, [Path::new("b")]);
+    assert_eq!(outcome("tar: ./data/s: socket ignored\n", 0).unwrap().skipped, [Path::new("s")]);
+    for (said, code) in
+        [(gone, 137), ("", 1), ("tar: ./data/a: File shrank by 1 byte; padding with zeros\n", 1)]
+    {
+        assert_says(outcome(said, code).unwrap_err(), "tar exited with");
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn an_upload_can_pass_over_what_it_cannot_read() {
+    use std::os::unix::fs::PermissionsExt;
+    use test_support::subprocess;
+    if !subprocess::is_child() {
+        subprocess::passes(&mut subprocess::this_test_unprivileged());
+        return;
+    }
+    let server = MockServer::start(|request| {
+        let unpacks = request.target.contains("command=-x");
+        websocket(V5, move |channels| {
+            // Until the input is closed.
+            while unpacks
+                && channels.0.read().map_err(std::io::Error::other)?.into_data().first() != Some(&255)
+            {
+            }
+            channels.exit(0)
+        })
+    });
+    let scratch = tempdir().unwrap();
+    ["open", "secret"].iter().for_each(|name| fs::write(scratch.path().join(name), "x").unwrap());
+    fs::set_permissions(scratch.path().join("secret"), fs::Permissions::from_mode(0o000)).unwrap();
+    let upload = copy_to_pod(&client(&server), "pod", "default", &scratch, "/tmp");
+    assert_says(upload.clone().call().unwrap_err(), "set `ignore_failed_read`");
+    let copied = upload.ignore_failed_read(true).call().unwrap();
+    assert_eq!((copied.files, copied.skipped), (1, vec!["secret".into()]));
+}

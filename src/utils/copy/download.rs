@@ -3,10 +3,13 @@
 use std::{io, path::is_separator};
 
 use super::{
-    PodCopy, Tally,
+    PodCopy, READ_CURE, Tally,
+    process::exit_message,
+    remarks::{Remark, remarks},
     remote::split,
     staging::Staging,
-    unpack::{Unpacked, unpack},
+    unpack::{Unpacked, inner_path, unpack},
+    walk::is_root,
 };
 use crate::Result;
 
@@ -30,7 +33,8 @@ pub(super) fn run(copy: &PodCopy, tally: &mut Tally) -> Result<()> {
             Err(error) => return Err(error.into()),
         };
         drop(archive);
-        container.finish(tar, remote)?;
+        let (code, said) = container.wait(tar, remote)?;
+        judge(copy, name, code, &said, tally)?;
         source = match unpacked {
             Unpacked::Whole => return Ok(staging.commit()?),
             Unpacked::CutShort => return Err(container.failure(remote, "its archive is incomplete")),
@@ -40,4 +44,30 @@ pub(super) fn run(copy: &PodCopy, tally: &mut Tally) -> Result<()> {
         };
     }
     Err(container.failure(remote, format_args!("it leads through more than {MAX_LINKS} links")))
+}
+
+/// Lets a failure of `tar` pass if what it `said` shows that the archive of `name` is sound.
+fn judge(copy: &PodCopy, name: &str, code: i32, said: &str, tally: &mut Tally) -> Result<()> {
+    let failure = |cure: &str| copy.container.failure(&copy.remote, exit_message(code, said) + cure);
+    let mut is_explained = false;
+    for message in remarks(said) {
+        let inner =
+            message.and_then(|(member, remark)| Some((inner_path(name, member.as_ref()).ok()?, remark)));
+        let Some((path, remark)) = inner else {
+            if code == 0 {
+                continue;
+            }
+            return Err(failure(""));
+        };
+        match remark {
+            Remark::Socket => tally.skip(&path, "it is not a file or a folder"),
+            Remark::Changed => tally.copied.changed.push(path),
+            Remark::Vanished | Remark::Unreadable if is_root(&path) => return Err(failure("")),
+            Remark::Vanished => tally.copied.changed.push(path),
+            Remark::Unreadable if copy.ignore_failed_read => tally.skip(&path, "it cannot be read"),
+            Remark::Unreadable => return Err(failure(&format!("; {READ_CURE}"))),
+        }
+        is_explained |= remark != Remark::Socket;
+    }
+    if code == 0 || is_explained && code <= 2 { Ok(()) } else { Err(failure("")) }
 }

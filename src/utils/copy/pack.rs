@@ -1,6 +1,7 @@
 //! Writing local files as a tar archive.
 
 use std::{
+    collections::HashSet,
     fs::{self, File, Metadata},
     io::{self, BufReader, Read, Write},
     path::{Path, PathBuf},
@@ -8,35 +9,64 @@ use std::{
 
 use tar::{Builder, Header};
 
-use super::{BUFFER_BYTES, Tally, at};
+use super::{
+    BUFFER_BYTES, PodCopy, READ_CURE, Tally, at,
+    walk::{Entry, Walk, below, is_root},
+};
 
-/// Archives `source` under `name`, or a folder's contents alone if that is empty. Only a link at `source`
-/// itself is followed.
-pub(super) fn pack(source: &Path, name: &Path, output: &mut dyn Write, tally: &mut Tally) -> io::Result<()> {
+enum Member {
+    Folder,
+    File(File),
+    Link(PathBuf),
+    Other,
+}
+
+/// Archives the copy's source under `name`, or a folder's contents alone if that is empty. The `existing`
+/// folders get no entry, as `tar` would give them its mode, or put a folder in place of a link.
+pub(super) fn pack(
+    copy: &PodCopy,
+    name: &Path,
+    existing: &HashSet<PathBuf>,
+    output: &mut dyn Write,
+    tally: &mut Tally,
+) -> io::Result<()> {
     let mut archive = Builder::new(output);
-    let mut pending = vec![(source.to_owned(), name.to_owned())];
-    while let Some((path, member)) = pending.pop() {
-        let metadata = if member == name { fs::metadata(&path) } else { fs::symlink_metadata(&path) };
-        let metadata = metadata.map_err(at(&path))?;
-        let mut header = header(&metadata);
-        if metadata.is_dir() {
-            if !member.as_os_str().is_empty() {
-                archive.append_data(&mut header, &member, io::empty())?;
+    for Entry { path, relative, metadata } in Walk::new(&copy.local) {
+        let (member, metadata) = match metadata.and_then(|metadata| Ok((open(&path, &metadata)?, metadata))) {
+            Ok(opened) => opened,
+            Err(error) if is_root(&relative) => return Err(at(&path)(error)),
+            Err(error) if copy.ignore_failed_read => {
+                tally.skip(&relative, &error.to_string());
+                continue;
             }
-            pending.extend(children(&path, &member).map_err(at(&path))?);
-        } else if metadata.is_file() {
-            let file = File::open(&path).map_err(at(&path))?.take(metadata.len());
-            let capacity = metadata.len().min(BUFFER_BYTES as u64) as usize;
-            let contents = BufReader::with_capacity(capacity, Contents { file, path: &path, tally });
-            archive.append_data(&mut header, &member, contents)?;
-            tally.add_file();
-        } else if metadata.is_symlink() {
-            archive.append_link(&mut header, &member, fs::read_link(&path).map_err(at(&path))?)?;
-        } else {
-            tally.skip(path.strip_prefix(source).unwrap_or(&path), "it is not a file, a folder or a link");
+            Err(error) => {
+                return Err(at(&path)(io::Error::new(error.kind(), format!("{error}; {READ_CURE}"))));
+            }
+        };
+        let (mut header, name) = (header(&metadata), below(name, &relative));
+        match member {
+            Member::Folder if is_root(&name) || existing.contains(&name) => {}
+            Member::Folder => archive.append_data(&mut header, &name, io::empty())?,
+            Member::File(file) => {
+                let capacity = metadata.len().min(BUFFER_BYTES as u64) as usize;
+                let contents = Contents { file: file.take(metadata.len()), path: &path, tally };
+                archive.append_data(&mut header, &name, BufReader::with_capacity(capacity, contents))?;
+                tally.add_file();
+            }
+            Member::Link(target) => archive.append_link(&mut header, &name, target)?,
+            Member::Other => tally.skip(&relative, "it is not a file, a folder or a link"),
         }
     }
     archive.finish()
+}
+
+fn open(path: &Path, metadata: &Metadata) -> io::Result<Member> {
+    Ok(match metadata.file_type() {
+        kind if kind.is_dir() => Member::Folder,
+        kind if kind.is_file() => Member::File(File::open(path)?),
+        kind if kind.is_symlink() => Member::Link(fs::read_link(path)?),
+        _ => Member::Other,
+    })
 }
 
 fn header(metadata: &Metadata) -> Header {
@@ -46,15 +76,6 @@ fn header(metadata: &Metadata) -> Header {
     header.set_uid(0);
     header.set_gid(0);
     header
-}
-
-/// In falling order, so that they come off a stack sorted.
-fn children(folder: &Path, member: &Path) -> io::Result<Vec<(PathBuf, PathBuf)>> {
-    let entries =
-        fs::read_dir(folder)?.map(|entry| entry.map(|entry| (entry.path(), member.join(entry.file_name()))));
-    let mut children = entries.collect::<io::Result<Vec<_>>>()?;
-    children.sort_unstable_by(|left, right| right.cmp(left));
-    Ok(children)
 }
 
 /// Exactly as many bytes as the header announced: any other number would garble the rest of the archive.

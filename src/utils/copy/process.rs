@@ -14,6 +14,8 @@ use crate::{
 
 /// How much of what `tar` says goes into an error.
 const QUOTED_BYTES: u64 = 1000;
+/// Room for a remark on each of 100,000 files.
+const KEPT_BYTES: usize = 16 << 20;
 /// How long an unpacking `tar` gets to finish its complaint.
 const LAST_WORDS: Duration = Duration::from_secs(1);
 
@@ -25,7 +27,8 @@ pub(super) struct Tar {
 
 #[derive(PartialEq)]
 pub(super) enum Ending {
-    Success,
+    /// With its code, and what it said.
+    Exited(i32, String),
     Missing,
     Failure(String),
 }
@@ -51,12 +54,13 @@ impl Tar {
         let Said { text, is_fatal } = self.listener.take().and_then(|it| it.join().ok()).unwrap_or_default();
         Ok(match outcome {
             _ if is_fatal => Ending::Failure(text),
-            Ok(0) => Ending::Success,
+            Ok(0) => Ending::Exited(0, text),
             // 127 is from a shell that stands in for the program.
             Ok(code) if is_missing_program(&text) || code == 127 && text.contains("not found") => {
                 Ending::Missing
             }
-            Ok(code) => Ending::Failure(format!("tar exited with {code}: {text}")),
+            Ok(code) if text.len() >= KEPT_BYTES => Ending::Failure(exit_message(code, &text)),
+            Ok(code) => Ending::Exited(code, text),
             Err(error) if is_missing_program(&error.to_string()) => Ending::Missing,
             Err(error) => return Err(error),
         })
@@ -81,12 +85,16 @@ fn listen(stderr: ChildOutput, give_up: Option<Stopper>) -> Said {
             stopper.stop();
             return Said { text: String::from_utf8_lossy(&line).into_owned(), is_fatal: true };
         }
-        if (text.len() as u64) < QUOTED_BYTES {
+        if text.len() < KEPT_BYTES {
             text.append(&mut line);
         }
         line.clear();
     }
     Said { text: String::from_utf8_lossy(&text).into_owned(), is_fatal: false }
+}
+
+pub(super) fn exit_message(code: i32, said: &str) -> String {
+    format!("tar exited with {code}: {said:.0$}", QUOTED_BYTES as usize)
 }
 
 /// How runc and crun put it.

@@ -1,6 +1,8 @@
 //! The container's side of a copy: its paths and its commands.
 
-use super::process::{Ending, Tar};
+use std::path::Path;
+
+use super::process::{Ending, Tar, exit_message};
 use crate::{Error, Result, api::CoreV1Api, api_client::ApiClient, request::Exec, stream::Child};
 
 #[derive(Clone, Debug)]
@@ -8,6 +10,13 @@ pub(super) struct Container {
     exec: Exec,
     pod: String,
     pub name: Option<String>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Found {
+    Folder,
+    LinkToFolder,
+    NoFolder,
 }
 
 impl Container {
@@ -28,13 +37,52 @@ impl Container {
     /// way, the server could lose the failure and report success.
     pub(super) fn prepare_upload(&self, path: &str) -> Result<bool> {
         let trial = Tar::watch(self.exec(&["tar", "-t", "-f", "/dev/null"]).stdout(false).spawn()?)?;
-        let is_folder = match self.exec(&["test", "-d", path]).call() {
-            Ok(output) => output.exit_code == 0,
+        let is_folder = self.is_folder(path)?;
+        if trial.finish()? == Ending::Missing { Err(self.no_tar()) } else { Ok(is_folder) }
+    }
+
+    pub(super) fn is_folder(&self, path: &str) -> Result<bool> {
+        match self.exec(&["test", "-d", path]).call() {
+            Ok(output) => Ok(output.exit_code == 0),
             // Without `test` there may still be a `tar`.
-            Err(Error::Failed(_)) => false,
+            Err(Error::Failed(_)) => Ok(false),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// What each of the `members` of `folder` is now. `None` if the container has no shell to ask.
+    pub(super) fn look_up(
+        &self,
+        folder: &str,
+        members: &mut dyn Iterator<Item = &Path>,
+    ) -> Result<Option<Vec<Found>>> {
+        let mut script =
+            br#"t() { if [ ! -d "$r$1" ]; then echo n; elif [ -h "$r$1" ]; then echo l; else echo d; fi; }
+r="#
+            .to_vec();
+        quote(folder.as_bytes(), &mut script);
+        let mut count = 0;
+        for member in members {
+            script.extend(b"\nt ");
+            for name in member {
+                script.push(b'/');
+                quote(name.as_encoded_bytes(), &mut script);
+            }
+            count += 1;
+        }
+        script.push(b'\n');
+        let answers = match self.exec(&["sh"]).input(script).call() {
+            Ok(output) => output.stdout,
+            Err(Error::Failed(_)) => return Ok(None),
             Err(error) => return Err(error),
         };
-        if trial.finish()? == Ending::Missing { Err(self.no_tar()) } else { Ok(is_folder) }
+        let found = answers.chunks(2).map(|answer| match answer {
+            b"d\n" => Some(Found::Folder),
+            b"l\n" => Some(Found::LinkToFolder),
+            b"n\n" => Some(Found::NoFolder),
+            _ => None,
+        });
+        Ok(found.collect::<Option<Vec<_>>>().filter(|found| found.len() == count))
     }
 
     /// Starts a `tar` that writes an archive of `folder/name` to its output.
@@ -52,8 +100,16 @@ impl Container {
 
     /// Waits for `tar`, and explains its failure. `path` is what it was working on.
     pub(super) fn finish(&self, tar: Tar, path: &str) -> Result<()> {
+        match self.wait(tar, path)? {
+            (0, _) => Ok(()),
+            (code, said) => Err(self.failure(path, exit_message(code, &said))),
+        }
+    }
+
+    /// The exit code of `tar`, and what it said.
+    pub(super) fn wait(&self, tar: Tar, path: &str) -> Result<(i32, String)> {
         match tar.finish()? {
-            Ending::Success => Ok(()),
+            Ending::Exited(code, said) => Ok((code, said)),
             Ending::Missing => Err(self.no_tar()),
             Ending::Failure(cause) => Err(self.failure(path, cause)),
         }
@@ -70,6 +126,13 @@ impl Container {
             self.pod
         ))
     }
+}
+
+/// As one word of a shell script.
+fn quote(text: &[u8], script: &mut Vec<u8>) {
+    script.push(b'\'');
+    script.extend(text.split(|byte| *byte == b'\'').collect::<Vec<_>>().join(&br"'\''"[..]));
+    script.push(b'\'');
 }
 
 /// The folder and the name in it. The name is `.` for a path that has none, such as `/` or `data/.`.

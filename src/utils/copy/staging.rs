@@ -10,7 +10,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{at, unpack::invalid};
+use super::{at, unpack::invalid, walk::below};
 
 const OWNER_ALL: u32 = 0o700;
 
@@ -132,11 +132,6 @@ impl Drop for Staging {
 
 fn clash(path: &Path, reason: &str) -> io::Error {
     at(path)(io::Error::new(io::ErrorKind::AlreadyExists, reason))
-}
-
-/// `join` would add a slash for the empty path.
-fn below(root: &Path, path: &Path) -> PathBuf {
-    if path.as_os_str().is_empty() { root.to_owned() } else { root.join(path) }
 }
 
 fn is_real_folder(path: &Path) -> bool {

@@ -56,7 +56,7 @@ impl Unpacker<'_, '_> {
             if kind == EntryType::XGlobalHeader {
                 continue;
             }
-            let path = self.inner_path(&entry.path().map_err(invalid)?)?;
+            let path = inner_path(self.name, &entry.path().map_err(invalid)?)?;
             if path.as_os_str().is_empty() && kind.is_symlink() {
                 let target = entry.link_name_bytes().unwrap_or_default();
                 return Ok(Unpacked::Link(String::from_utf8_lossy(&target).into_owned()));
@@ -74,7 +74,7 @@ impl Unpacker<'_, '_> {
             EntryType::Regular | EntryType::Continuous | EntryType::GNUSparse => {
                 self.file(entry, path, mode)?
             }
-            EntryType::Link => match self.staging.add_hard_link(path, &self.inner_path(&target)?)? {
+            EntryType::Link => match self.staging.add_hard_link(path, &inner_path(self.name, &target)?)? {
                 true => self.tally.add_file(),
                 false => self.tally.skip(path, "it is a hard link to something other than a file"),
             },
@@ -101,16 +101,16 @@ impl Unpacker<'_, '_> {
             self.tally.add_bytes(count);
         }
     }
+}
 
-    /// A member's path below what was asked for, made of plain names only.
-    fn inner_path(&self, member: &Path) -> io::Result<PathBuf> {
-        let mut parts = member.components().filter(|part| *part != Component::CurDir);
-        let is_below = self.name == "." || parts.next() == Some(Component::Normal(self.name.as_ref()));
-        if is_below && parts.clone().all(is_plain) {
-            return Ok(parts.collect());
-        }
-        Err(invalid(format!("its archive holds {member:?}, which is outside what was asked for")))
+/// A member's path below the `name` that was asked for, made of plain names only.
+pub(super) fn inner_path(name: &str, member: &Path) -> io::Result<PathBuf> {
+    let mut parts = member.components().filter(|part| *part != Component::CurDir);
+    let is_below = name == "." || parts.next() == Some(Component::Normal(name.as_ref()));
+    if is_below && parts.clone().all(is_plain) {
+        return Ok(parts.collect());
     }
+    Err(invalid(format!("its archive holds {member:?}, which is outside what was asked for")))
 }
 
 fn is_plain(part: Component) -> bool {

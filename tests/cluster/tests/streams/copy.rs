@@ -6,7 +6,7 @@ use std::{
 
 use cluster_tests::{busybox_pod, cluster};
 use kubernetes::{
-    json,
+    Value, json,
     utils::{PodCopy, copy_from_pod, copy_to_pod},
 };
 use tempfile::tempdir;
@@ -38,6 +38,9 @@ with_each_tar! {
     names_follow_the_rules_of_cp,
     links_are_followed_at_the_top_and_kept_only_inside,
     a_failed_copy_says_why_and_changes_nothing,
+    existing_folders_and_links_to_them_stay_as_they_are,
+    a_file_that_grows_is_copied,
+    a_user_other_than_root_can_use_its_volume,
 }
 
 impl Pod {
@@ -57,6 +60,10 @@ impl Pod {
         let pod = Self::start(manifest);
         assert_says(pod.sh("ln -sf /gnu/tar /bin/tar; /bin/tar --version"), "GNU tar");
         pod
+    }
+
+    fn restore_shell(&self) {
+        self.namespace.kubectl(&["exec", NAME, "--", "mv", "/bin/ash", "/bin/sh"]);
     }
 
     fn upload(&self, source: impl AsRef<Path>, destination: &str) -> PodCopy {
@@ -174,14 +181,18 @@ fn a_failed_copy_says_why_and_changes_nothing(mut pod: Pod) {
     assert_says(pod.upload(scratch.path().join("typo"), "/tmp").call().unwrap_err(), "typo");
     assert_says(pod.download("/tmp", &kept).call().unwrap_err(), "a folder cannot replace a file");
 
-    // This `tar` dies in the middle, with most of its input unread.
     let folder = tempdir().unwrap();
     for name in ["a", "b", "c"] {
         fs::write(folder.path().join(name), vec![0; 10 << 20]).unwrap();
     }
     pod.sh("mkdir -p /tmp/blocked/b/full");
     let blocked = pod.upload(folder.path().join("."), "/tmp/blocked").call().unwrap_err().to_string();
+    assert_says(blocked, "\"b\" is a directory there");
+    // Without a shell to ask first, `tar` dies in the middle, with most of its input unread.
+    pod.sh("mv /bin/sh /bin/ash");
+    let blocked = pod.upload(folder.path().join("."), "/tmp/blocked").call().unwrap_err().to_string();
     assert!(blocked.contains("directory") || blocked.contains("b: Cannot open: File exists"), "{blocked}");
+    pod.restore_shell();
 
     pod.sh("head -c 5000000 /dev/zero >/big");
     let (relay, client) = cluster().relayed_client();
@@ -193,4 +204,83 @@ fn a_failed_copy_says_why_and_changes_nothing(mut pod: Pod) {
     assert_says(pod.download("/big", &kept).call().unwrap_err(), "has no `tar`");
     assert_says(pod.upload(&kept, "/tmp").call().unwrap_err(), "has no `tar`");
     assert!(snapshot(scratch.path()) == before);
+}
+
+fn existing_folders_and_links_to_them_stay_as_they_are(pod: Pod) {
+    let scratch = tempdir().unwrap();
+    let tree = scratch.path().join("tree");
+    let folders = ["", "shared", "link", "link/inner", "new"].into_iter().chain(AWKWARD);
+    for folder in folders.map(|name| tree.join(name)) {
+        fs::create_dir(&folder).unwrap();
+        fs::write(folder.join("file"), "x").unwrap();
+        fs::set_permissions(folder, Permissions::from_mode(0o700)).unwrap();
+    }
+    for has_shell in [true, false] {
+        pod.sh(
+            "rm -rf /tree /real; mkdir -m 1777 /tree /tree/shared /real /real/inner; ln -s /real /tree/link",
+        );
+        let awkward = AWKWARD.map(|name| format!("/tree/{name}"));
+        let awkward = awkward.each_ref().map(String::as_str);
+        assert_eq!(pod.exec(&[&["mkdir", "-m", "1777"], &awkward[..]].concat()).call().unwrap().exit_code, 0);
+        pod.sh(if has_shell { "true" } else { "mv /bin/sh /bin/ash" });
+        assert_eq!(pod.upload(&tree, "/").call().unwrap().files, 12);
+        if !has_shell {
+            pod.restore_shell();
+        }
+        let changed =
+            pod.sh("find /tree /real -type d ! -perm 1777; readlink /tree/link; cat /real/inner/file");
+        assert_eq!(changed, "/tree/new\n/real\nx");
+    }
+
+    assert_says(pod.upload(tree.join("file"), "/tree/../absent/").call().unwrap_err(), "No such file");
+    fs::write(scratch.path().join("link"), "x").unwrap();
+    assert_says(pod.upload(scratch.path().join("link"), "/tree").call().unwrap_err(), "is a directory there");
+    // Nothing is left to put in this archive.
+    fs::create_dir(scratch.path().join("real")).unwrap();
+    pod.upload(scratch.path().join("real"), "/").call().unwrap();
+}
+
+fn a_file_that_grows_is_copied(pod: Pod) {
+    let (scratch, length) = (tempdir().unwrap(), 100 << 20);
+    let is_gnu = pod.sh("/bin/tar --version 2>&1 || true").contains("GNU");
+    pod.sh(&format!("mkdir /logs; truncate -s {length} /logs/a; touch /logs/b"));
+    let mut has_grown = false;
+    let copied = pod.download("/logs", scratch.path()).call_with_progress(|so_far| {
+        // `tar` is held up by now, as the file is larger than all the buffers on the way.
+        if so_far.bytes > 0 && !std::mem::replace(&mut has_grown, true) {
+            pod.sh("echo more >>/logs/a");
+        }
+    });
+    assert_eq!(copied.unwrap().changed, Vec::from_iter(is_gnu.then(|| PathBuf::from("a"))));
+    assert_eq!(fs::metadata(scratch.path().join("logs/a")).unwrap().len(), length);
+}
+
+fn a_user_other_than_root_can_use_its_volume(root: Pod) {
+    let mut manifest = busybox_pod(NAME, IDLE);
+    let container = &mut manifest["spec"]["containers"][0];
+    container["securityContext"] = json!({"runAsUser": 1000});
+    // The same `tar` as the given pod has.
+    let given = cluster().kubectl_json(&["get", "-n", root.namespace.name(), "pod", NAME])["spec"].take();
+    let with =
+        |list: &Value, item: Value| [list.as_array().cloned().unwrap_or_default(), vec![item]].concat();
+    container["env"] = json!([{"name": "PATH", "value": "/gnu:/bin"}]);
+    container["volumeMounts"] =
+        with(&given["containers"][0]["volumeMounts"], json!({"name": "data", "mountPath": "/data"})).into();
+    manifest["spec"]["volumes"] = with(&given["volumes"], json!({"name": "data", "emptyDir": {}})).into();
+    let (pod, scratch) = (Pod::start(manifest), tempdir().unwrap());
+
+    let data = scratch.path().join("data");
+    fs::create_dir(&data).unwrap();
+    fs::write(data.join("report"), "r").unwrap();
+    pod.upload(&data, "/").call().unwrap();
+
+    pod.sh("cd /data; mkdir -m 0 lost+found; touch 'é: \nx'; chmod 0 é*");
+    let download = pod.download("/data", scratch.path().join("back"));
+    assert_says(download.clone().call().unwrap_err(), "set `ignore_failed_read`");
+    let mut copied = download.ignore_failed_read(true).call().unwrap();
+    copied.skipped.sort();
+    assert_eq!(copied.skipped, ["lost+found", "é: \nx"].map(PathBuf::from));
+    assert_eq!(fs::read_to_string(scratch.path().join("back/report")).unwrap(), "r");
+    let nothing = pod.download("/data/lost+found", scratch.path()).ignore_failed_read(true);
+    assert_says(nothing.call().unwrap_err(), "Permission denied");
 }
