@@ -106,7 +106,8 @@ impl FakeCluster {
         Ok(self.kubeconfig.get_or_init(|| file.into_temp_path()))
     }
 
-    /// Stores a model, or a `Value` with `apiVersion` and `kind`, and returns it as stored.
+    /// Stores a model, or a `Value` with `apiVersion` and `kind`, and returns it as stored. A resource of
+    /// your own without those fields goes through [`utils::to_manifest`].
     ///
     /// Unlike a create, this keeps the object's status, uid and timestamps, makes its namespace if need be,
     /// and replaces an object of the same name. Watches see it; reactors and [`actions`](Self::actions) do not.

@@ -25,7 +25,9 @@ pub use conditions::{
 pub use copy::{Copied, PodCopy, copy_from_pod, copy_to_pod};
 pub use drain::{Drain, DrainEvent, drain};
 pub use duration::{format_duration, parse_duration};
-pub use manifests::{read_manifests, read_manifests_from_str, to_yaml};
+#[cfg(feature = "testing")]
+pub(crate) use manifests::NO_KIND_CURE;
+pub use manifests::{read_manifests, read_manifests_from_str, to_manifest, to_yaml};
 pub use metrics::{
     MetricsByNamespace, get_nodes_metrics, get_pods_metrics, get_pods_metrics_in_all_namespaces,
 };

@@ -1,14 +1,15 @@
 //! YAML to and from JSON values, read as kubectl reads it.
 //!
-//! kubectl cuts a file at its `---` lines and reads each part as JSON or as YAML 1.1. serde_yaml supplies the
+//! kubectl cuts a file at its `---` lines and reads each part as JSON or as YAML 1.1. libyaml-safer supplies the
 //! syntax; the meaning of scalars, tags and merge keys is given here. No error quotes the file, which may hold a token.
 
-mod anchors;
+mod budget;
 mod build;
 mod fault;
+mod marker;
 mod scalar;
 mod split;
-mod survey;
+mod write;
 
 use std::{
     fs::File,
@@ -19,15 +20,15 @@ use std::{
 use serde_json::Value;
 
 use crate::{Error, Result};
+pub(crate) use budget::Budget;
 use fault::Fault;
 use split::Part;
+pub(crate) use write::to_string;
 
-/// The most text that a file may hold, before and after its aliases are expanded.
+/// The most text that a file may hold, and the most that its aliases may add.
 const MAX_BYTES: usize = 64 << 20;
-
-/// Goes before each document. serde_yaml hides the standard tags but reports local ones, so this makes
-/// `!!str` mean `!core:str`.
-const PRELUDE: &str = "%TAG !! !core:\n---\n";
+/// What aliases may add besides, for each byte of the file.
+const ALIAS_BYTES_PER_BYTE: usize = 64;
 
 /// One document of a file. Empty documents are neither returned nor counted.
 #[derive(Debug)]
@@ -48,22 +49,18 @@ pub(crate) fn read_file(path: &Path) -> io::Result<Vec<u8>> {
 
 /// The first document, or null if there is none. Later ones are not parsed.
 pub(crate) fn first_document(bytes: &[u8]) -> Result<Value> {
-    Ok(read(bytes, 1)?.into_iter().next().map_or(Value::Null, |document| document.value))
+    let documents = read(bytes, 1, &mut { Budget::SETTINGS })?;
+    Ok(documents.into_iter().next().map_or(Value::Null, |document| document.value))
 }
 
 /// Every document of a YAML file, or every value of a JSON file.
-pub(crate) fn documents(bytes: &[u8]) -> Result<Vec<Document>> {
-    read(bytes, usize::MAX)
+pub(crate) fn documents(bytes: &[u8], budget: &mut Budget) -> Result<Vec<Document>> {
+    read(bytes, usize::MAX, budget)
 }
 
-/// YAML that kubectl, and this module, read back as `value`.
-pub(crate) fn to_string(value: &Value) -> Result<String> {
-    serde_saphyr::to_string(value).map_err(|error| Error::input(format_args!("cannot write YAML: {error}")))
-}
-
-fn read(bytes: &[u8], wanted: usize) -> Result<Vec<Document>> {
+fn read(bytes: &[u8], wanted: usize, budget: &mut Budget) -> Result<Vec<Document>> {
     let text = decode(bytes)?;
-    let mut reader = Reader { documents: Vec::new(), room: MAX_BYTES };
+    let mut reader = Reader { documents: Vec::new(), budget, alias_room: MAX_BYTES };
     for part in split::parts(&text) {
         reader.read(&part)?;
         if reader.documents.len() >= wanted {
@@ -92,25 +89,28 @@ fn line_at(text: &str, offset: usize) -> usize {
     1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
 }
 
-struct Reader {
+struct Reader<'a> {
     documents: Vec<Document>,
-    /// What is left of `MAX_BYTES`.
-    room: usize,
+    budget: &'a mut Budget,
+    alias_room: usize,
 }
 
-impl Reader {
+impl Reader<'_> {
     fn read(&mut self, part: &Part<'_>) -> Result<()> {
         let before = self.documents.len();
         let mut json_error = None;
         if part.text.trim_start().starts_with('{') {
+            let cost = budget::cost_of_json(part.text);
+            self.budget.spend(cost).map_err(|fault| fault.locate(before + 1, part))?;
             let Err(fault) = self.read_json(part) else { return Ok(()) };
             // It may still be YAML in flow style, whose keys are seldom quoted.
             if part.text.trim_start_matches(['{', ' ', '\t', '\n']).starts_with('"') {
                 json_error = Some(fault.locate(self.documents.len() + 1, part));
             }
             self.documents.truncate(before);
+            self.budget.refund(cost);
         }
-        match self.read_yaml(part).map_err(Fault::without_prelude) {
+        match self.read_yaml(part) {
             Ok(()) => Ok(()),
             Err(fault) if fault.is_limit() => Err(fault.locate(before + 1, part)),
             Err(fault) => Err(json_error.unwrap_or_else(|| fault.locate(before + 1, part))),
@@ -123,6 +123,9 @@ impl Reader {
         loop {
             let start = part.text.len() - part.text[values.byte_offset()..].trim_start().len();
             let Some(mut value) = values.next().transpose()? else { return Ok(()) };
+            if !value.is_object() {
+                self.budget.spend(budget::DOCUMENT)?;
+            }
             line += line_at(&part.text[counted..], start - counted) - 1;
             counted = start;
             scalar::respell_numbers(&mut value);
@@ -131,18 +134,10 @@ impl Reader {
     }
 
     fn read_yaml(&mut self, part: &Part<'_>) -> Result<(), Fault> {
-        // As in kubectl, a block scalar on an unfinished last line ends with a line break.
-        let ending = if part.text.ends_with('\n') { "" } else { "\n" };
-        let text = [PRELUDE, part.text, ending].concat();
-        survey::refuse_deep_nesting(&text)?;
-        let value = if anchors::has_aliases(&text) {
-            let text = anchors::rename_redefined(&text)?;
-            self.room -= survey::expanded_size(&text, self.room)?;
-            build::value(&text)?
-        } else {
-            self.room = self.room.checked_sub(part.text.len()).ok_or_else(Fault::too_large)?;
-            build::value(&text)?
-        };
+        self.alias_room =
+            self.alias_room.saturating_add(part.text.len().saturating_mul(ALIAS_BYTES_PER_BYTE));
+        self.budget.spend(budget::DOCUMENT)?;
+        let value = build::value(part.text, self.budget, &mut self.alias_room)?;
         self.push(value, part.line);
         Ok(())
     }

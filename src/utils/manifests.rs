@@ -9,7 +9,14 @@ use std::{
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::{Error, Result, yaml};
+use crate::{
+    Error, Result,
+    model::Resource,
+    yaml::{self, Budget},
+};
+
+pub(crate) const NO_KIND_CURE: &str =
+    "for a `Resource` type without that field, pass `utils::to_manifest(&object)?`";
 
 /// Reads the objects in a YAML or JSON file as `kubectl -f` does.
 ///
@@ -39,6 +46,8 @@ pub fn read_manifests_from_str(text: &str) -> Result<Vec<Value>> {
 
 /// Writes a model, or anything else that is `Serialize`, as one YAML document that kubectl reads back unchanged.
 ///
+/// It writes the fields that the value has. For a [`Resource`] without a `kind` field, see [`to_manifest`].
+///
 /// ```
 /// let yaml = kubernetes::utils::to_yaml(&kubernetes::json!({"enabled": "on"}))?;
 /// assert_eq!(yaml, "enabled: \"on\"\n");
@@ -46,6 +55,45 @@ pub fn read_manifests_from_str(text: &str) -> Result<Vec<Value>> {
 /// ```
 pub fn to_yaml<T: Serialize + ?Sized>(object: &T) -> Result<String> {
     yaml::to_string(&serde_json::to_value(object)?)
+}
+
+/// An object with its `apiVersion` and `kind`, which a [`Resource`] of your own need not have as fields.
+///
+/// This is the form for whatever takes objects of any kind, such as [`to_yaml`],
+/// [`apply_from_dict`](super::apply_from_dict) and the fake cluster's `add`.
+///
+/// ```
+/// # use kubernetes::{client::*, utils};
+/// #[derive(serde::Serialize, serde::Deserialize)]
+/// struct Backup {
+///     metadata: V1ObjectMeta,
+/// }
+/// # impl Resource for Backup {
+/// #     const API_VERSION: &'static str = "example.com/v1";
+/// #     const KIND: &'static str = "Backup";
+/// #     const PLURAL: &'static str = "backups";
+/// #     const NAMESPACED: bool = true;
+/// #     fn metadata(&self) -> &V1ObjectMeta { &self.metadata }
+/// # }
+///
+/// let backup = Backup { metadata: V1ObjectMeta::new().with_name("nightly") };
+/// assert!(utils::to_yaml(&utils::to_manifest(&backup)?)?.contains("kind: Backup"));
+/// # Ok::<(), kubernetes::Error>(())
+/// ```
+pub fn to_manifest<T: Resource>(object: &T) -> Result<Value> {
+    with_type(serde_json::to_value(object)?, T::API_VERSION, T::KIND)
+}
+
+fn with_type(mut object: Value, api_version: &str, kind: &str) -> Result<Value> {
+    if !object.is_object() {
+        return Err(Error::input(format_args!("the {kind} is not written as a JSON object")));
+    }
+    for (field, text) in [("apiVersion", api_version), ("kind", kind)] {
+        if is_unset(&object[field]) {
+            object[field] = text.into();
+        }
+    }
+    Ok(object)
 }
 
 fn objects(manifests: Vec<Manifest>) -> Vec<Value> {
@@ -75,20 +123,21 @@ impl Manifest {
     /// From a file or a folder.
     pub(crate) fn from_path(path: &Path) -> Result<Vec<Self>> {
         let files = if path.is_dir() { files_in(path)? } else { vec![path.to_owned()] };
-        let mut manifests = Vec::new();
+        let (mut manifests, mut budget) = (Vec::new(), Budget::MANIFESTS);
         for file in files {
             let bytes = yaml::read_file(&file).map_err(|error| unreadable(&file, &error))?;
-            let documents = yaml::documents(&bytes).map_err(|error| match error {
+            let documents = yaml::documents(&bytes, &mut budget).map_err(|error| match error {
                 Error::Limit(detail) => Error::limit(format_args!("{}: {detail}", file.display())),
                 error => Error::input(format_args!("{}: {error}", file.display())),
             })?;
-            manifests.extend(Self::from_documents(documents, Some(file.into()))?);
+            manifests.extend(Self::from_documents(documents, Some(file.into()), &mut budget)?);
         }
         Ok(manifests)
     }
 
     pub(crate) fn from_text(text: &str) -> Result<Vec<Self>> {
-        Self::from_documents(yaml::documents(text.as_bytes())?, None)
+        let mut budget = Budget::MANIFESTS;
+        Self::from_documents(yaml::documents(text.as_bytes(), &mut budget)?, None, &mut budget)
     }
 
     /// From an object, a list or an array of either. They have no line.
@@ -96,28 +145,33 @@ impl Manifest {
         let values = if let Value::Array(values) = data { values } else { vec![data] };
         let documents =
             values.into_iter().zip(1..).map(|(value, number)| yaml::Document { value, number, line: 0 });
-        Self::from_documents(documents.collect(), None)
+        Self::from_documents(documents.collect(), None, &mut { Budget::UNLIMITED })
     }
 
-    fn from_documents(documents: Vec<yaml::Document>, file: Option<Arc<Path>>) -> Result<Vec<Self>> {
+    fn from_documents(
+        documents: Vec<yaml::Document>,
+        file: Option<Arc<Path>>,
+        budget: &mut Budget,
+    ) -> Result<Vec<Self>> {
         let mut manifests = Vec::new();
         for yaml::Document { value, number, line } in documents {
             manifests.extend(Self::from_value(
                 value,
                 &Origin { file: file.clone(), document: number, line, item: None },
+                budget,
             )?);
         }
         Ok(manifests)
     }
 
     /// The object, or the items of the list.
-    fn from_value(value: Value, origin: &Origin) -> Result<Vec<Self>> {
+    fn from_value(value: Value, origin: &Origin, budget: &mut Budget) -> Result<Vec<Self>> {
         let is_list = value.get("items").is_some();
         let mut objects = Vec::new();
-        unpack(value, &mut objects).map_err(|problem| origin.refuse(problem))?;
+        unpack(value, origin, budget, &mut objects)?;
         let manifests = objects.into_iter().zip(1..).map(|(object, item)| {
             let origin = Origin { item: is_list.then_some(item), ..origin.clone() };
-            check(&object).map_err(|problem| origin.refuse(&problem))?;
+            check(&object, origin.line == 0).map_err(|problem| origin.refuse(&problem))?;
             Ok(Self { object, origin })
         });
         manifests.collect()
@@ -162,7 +216,7 @@ fn unreadable(path: &Path, error: &io::Error) -> Error {
 }
 
 /// To kubectl, whatever has `items` is a list, whether or not its kind ends in `List`.
-fn unpack(mut value: Value, objects: &mut Vec<Value>) -> Result<(), &'static str> {
+fn unpack(mut value: Value, origin: &Origin, budget: &mut Budget, objects: &mut Vec<Value>) -> Result<()> {
     let items = match value.get_mut("items").map(Value::take) {
         None => {
             objects.push(value);
@@ -170,16 +224,20 @@ fn unpack(mut value: Value, objects: &mut Vec<Value>) -> Result<(), &'static str
         }
         Some(Value::Array(items)) => items,
         Some(Value::Null) => Vec::new(),
-        Some(_) => return Err("`items` must be a list of objects"),
+        Some(_) => return Err(origin.refuse("`items` must be a list of objects")),
     };
-    let kind = value["kind"].as_str().ok_or("the list has no `kind`")?;
+    let kind = value["kind"].as_str().ok_or_else(|| origin.refuse("the list has no `kind`"))?;
+    let item_type =
+        [kind.strip_suffix("List").unwrap_or(kind), value["apiVersion"].as_str().unwrap_or_default()];
     for mut item in items {
         // The server leaves both out of the items of a typed list.
-        if item.is_object() && is_unset(&item["kind"]) && is_unset(&item["apiVersion"]) {
-            item["kind"] = kind.strip_suffix("List").unwrap_or(kind).into();
-            item["apiVersion"] = value["apiVersion"].clone();
+        let is_bare = item.is_object() && is_unset(&item["kind"]) && is_unset(&item["apiVersion"]);
+        let added = if is_bare { &item_type[..] } else { &[] };
+        budget.spend_on_item(added).map_err(|problem| Error::limit(format_args!("{origin}: {problem}")))?;
+        if is_bare {
+            [item["kind"], item["apiVersion"]] = item_type.map(Value::from);
         }
-        unpack(item, objects)?;
+        unpack(item, origin, budget, objects)?;
     }
     Ok(())
 }
@@ -189,7 +247,7 @@ fn is_unset(value: &Value) -> bool {
 }
 
 /// Refuses what cannot be addressed, and the bare numbers and booleans that kubectl refuses in metadata.
-fn check(object: &Value) -> Result<(), String> {
+fn check(object: &Value, is_data: bool) -> Result<(), String> {
     match object {
         Value::Object(_) => {}
         Value::Array(_) => return Err("expected an object, not a list; separate objects with `---`".into()),
@@ -197,7 +255,8 @@ fn check(object: &Value) -> Result<(), String> {
     }
     for field in ["kind", "apiVersion"] {
         if is_unset(&object[field]) {
-            return Err(format!("the object has no `{field}`"));
+            let cure = if is_data { format!("; {NO_KIND_CURE}") } else { String::new() };
+            return Err(format!("the object has no `{field}`{cure}"));
         }
         check_text(&object[field], format_args!("`{field}`"))?;
     }

@@ -1,6 +1,6 @@
 //! Turns the parsers' errors into ones that give the line of the file and quote nothing from it.
 
-use super::{PRELUDE, line_at, split::Part};
+use super::{line_at, split::Part};
 use crate::Error;
 
 /// Comes with text copied from a web page, and is no space to YAML.
@@ -12,7 +12,7 @@ pub(super) struct Fault {
     problem: String,
     line: usize,
     /// What the parser was in the middle of, and the line on which that began.
-    context: Option<(String, usize)>,
+    context: Option<(&'static str, usize)>,
     is_limit: bool,
 }
 
@@ -21,56 +21,32 @@ impl Fault {
         Self { problem: problem.to_owned(), line, context: None, is_limit: false }
     }
 
-    pub(super) fn too_large() -> Self {
-        let problem = "the aliases expand to more than the limit of 64 MiB";
+    pub(super) fn limit(problem: &str) -> Self {
         Self { is_limit: true, ..Self::new(problem, 1) }
     }
 
-    /// `error` came from parsing `text`.
-    pub(super) fn from_yaml(error: &serde_yaml::Error, text: &str) -> Self {
-        let message = error.to_string();
-        let line = line_of(error);
-        // Only the syntax errors have a `kind`. Their words are fixed, whereas the others may hold keys and values.
-        if format!("{error:?}").starts_with("Error { kind:") {
-            return Self::from_syntax(&message, line, text);
-        }
-        match message.split(" at ").next().unwrap_or_default() {
-            "recursion limit exceeded" => {
-                Self { is_limit: true, ..Self::new("nested deeper than the limit of 128 levels", line) }
-            }
-            "repetition limit exceeded" => {
-                Self { is_limit: true, ..Self::new("the aliases are past the limit on repetition", line) }
-            }
-            "unknown anchor" => Self::new("an alias names no earlier anchor of this document", line),
-            other if other.ends_with("more than one document is not supported") => {
-                Self::new("more text follows the end of this document; put `---` before it", line)
-            }
-            _ => Self::new("a value does not fit its tag", line),
-        }
+    pub(super) fn too_deep() -> Self {
+        Self::limit("nested deeper than the limit of 128 levels")
     }
 
-    /// Takes apart `PROBLEM at line 3 column 1, while CONTEXT at line 2 column 5` and `PROBLEM at position 40`.
-    fn from_syntax(message: &str, line: usize, text: &str) -> Self {
-        let (problem, context) = message.split_once(", while ").unwrap_or((message, ""));
-        if let Some((problem, offset)) = problem.split_once(" at position ") {
-            return Self::new(problem, line_at(text, offset.parse().unwrap_or(0)));
-        }
-        let context = context
-            .split_once(" at line ")
-            .and_then(|(context, place)| Some((context.to_owned(), place.split(' ').next()?.parse().ok()?)));
-        let problem = problem.split(" at line ").next().unwrap_or_default();
-        let problem = match likely_cause(text, line) {
-            Some(cause) => format!("{problem}; {cause}"),
-            None => problem.to_owned(),
+    pub(super) fn at(self, line: usize) -> Self {
+        Self { line, ..self }
+    }
+
+    /// `error` came from parsing `text`. Its words are fixed, and quote nothing.
+    pub(super) fn from_yaml(error: &libyaml_safer::Error, text: &str) -> Self {
+        let line_of = |mark: libyaml_safer::Mark| mark.line as usize + 1;
+        let Some(line) = error.problem_mark().map(line_of) else {
+            let is_forbidden =
+                |c: char| c.is_control() && !"\t\n\u{85}".contains(c) || "\u{fffe}\u{ffff}".contains(c);
+            return Self::new(error.problem(), line_at(text, text.find(is_forbidden).unwrap_or(0)));
         };
+        let problem = match likely_cause(text, line) {
+            Some(cause) => format!("{}; {cause}", error.problem()),
+            None => error.problem().to_owned(),
+        };
+        let context = error.context().filter(|it| !it.is_empty()).zip(error.context_mark().map(line_of));
         Self { context, ..Self::new(&problem, line) }
-    }
-
-    pub(super) fn without_prelude(mut self) -> Self {
-        let lines = PRELUDE.lines().count();
-        self.line = self.line.saturating_sub(lines).max(1);
-        self.context = self.context.map(|(context, line)| (context, line.saturating_sub(lines).max(1)));
-        self
     }
 
     pub(super) fn is_limit(&self) -> bool {
@@ -81,7 +57,7 @@ impl Fault {
         let in_file = |line: usize| part.line + line.saturating_sub(1);
         let context = match self.context {
             Some((context, line)) if line != self.line => {
-                format!(" (while {context} from line {})", in_file(line))
+                format!(" ({context} from line {})", in_file(line))
             }
             _ => String::new(),
         };
@@ -103,10 +79,6 @@ fn likely_cause(text: &str, line: usize) -> Option<&'static str> {
         _ => None,
     });
     causes.last()
-}
-
-pub(super) fn line_of(error: &serde_yaml::Error) -> usize {
-    error.location().map_or(1, |location| location.line())
 }
 
 /// Reading into a `Value` fails only on syntax, and those messages quote nothing.

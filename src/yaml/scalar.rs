@@ -4,7 +4,7 @@ use serde_json::{Number, Value};
 
 use crate::model::ByteString;
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) enum Scalar {
     Null,
     Bool(bool),
@@ -14,8 +14,13 @@ pub(super) enum Scalar {
 }
 
 impl Scalar {
-    pub(super) fn plain(text: &str) -> Self {
-        match text {
+    pub(super) fn plain(text: String) -> Self {
+        Self::typed(&text).unwrap_or(Self::Text(text))
+    }
+
+    /// `None` for text.
+    fn typed(text: &str) -> Option<Self> {
+        Some(match text {
             "" | "~" | "null" | "Null" | "NULL" => Self::Null,
             "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => {
                 Self::Bool(true)
@@ -26,13 +31,13 @@ impl Scalar {
             ".inf" | ".Inf" | ".INF" | "+.inf" | "+.Inf" | "+.INF" => Self::Float(f64::INFINITY),
             "-.inf" | "-.Inf" | "-.INF" => Self::Float(f64::NEG_INFINITY),
             ".nan" | ".NaN" | ".NAN" => Self::Float(f64::NAN),
-            _ => number(text).unwrap_or_else(|| Self::Text(text.to_owned())),
-        }
+            _ => number(text)?,
+        })
     }
 
     /// The scalar `!!tag text`, unless the text is not of that type.
     pub(super) fn tagged(tag: &str, text: String) -> Option<Self> {
-        match (tag, Self::plain(&text)) {
+        match (tag, Self::typed(&text).unwrap_or(Self::Text(String::new()))) {
             ("str" | "timestamp", _) => Some(Self::Text(text)),
             ("binary", _) => {
                 let bytes = ByteString::from_base64(&text)?.into_vec();
@@ -98,7 +103,7 @@ fn integer(text: &str) -> Option<i128> {
 }
 
 /// The size of an integer in any base. A leading zero means octal.
-pub(super) fn magnitude(text: &str) -> Option<u128> {
+fn magnitude(text: &str) -> Option<u128> {
     let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
     let (radix, digits) = match unsigned.split_at_checked(2) {
         Some(("0x" | "0X", digits)) => (16, digits),

@@ -3,6 +3,9 @@ use kubernetes::{
     utils::{read_manifests, read_manifests_from_str},
 };
 
+#[cfg(target_os = "linux")]
+use test_support::subprocess;
+
 use crate::{HEAD, spec};
 
 #[track_caller]
@@ -40,22 +43,15 @@ fn aliases_may_be_used_freely_below_the_limit() {
     assert_eq!(spec(&yaml).unwrap()[5000], "x".repeat(1000));
 }
 
-/// Runs again in a process that may not map more than 512 MiB, which any of these would need if it were built.
+/// Runs again in a process that may not use more than 512 MiB, which any of these would need if it were built.
 #[cfg(target_os = "linux")]
 #[test]
 fn input_past_a_limit_is_refused_in_little_memory() {
-    use std::{env, process::Command};
-
-    if env::var_os("MEMORY_IS_CAPPED").is_none() {
-        let output = Command::new("sh")
-            .args(["-c", r#"ulimit -v 524288 && exec "$0" refused_in_little_memory"#])
-            .arg(env::current_exe().unwrap())
-            .env("MEMORY_IS_CAPPED", "1")
-            .output()
-            .unwrap();
-        return assert!(String::from_utf8_lossy(&output.stdout).contains("1 passed"), "{output:?}");
+    if !subprocess::is_child() {
+        return drop(subprocess::passes(&mut subprocess::this_test_capped(512)));
     }
-    for (open, close) in [("[", "]"), ("{a: ", "}"), ("[']',", "]"), ("- ", ""), ("? ", "")] {
+    for (open, close) in [("[", "]"), ("{a: ", "}"), ("[']',", "]"), (" [ #]\n", "]"), ("- ", ""), ("? ", "")]
+    {
         assert_past_limit(spec(&format!("\n {}", nested(open, close, 5_000_000))), "128");
     }
     assert_past_limit(read_manifests_from_str(&nested(r#"{"a":"#, "}", 5_000_000)), "128");
@@ -73,4 +69,29 @@ fn input_past_a_limit_is_refused_in_little_memory() {
     let huge = tempfile::NamedTempFile::new().unwrap();
     huge.as_file().set_len(4 << 30).unwrap();
     assert_past_limit(read_manifests(&huge), "64 MiB");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn values_are_read_in_a_gibibyte_or_refused() {
+    if !subprocess::is_child() {
+        return drop(subprocess::passes(&mut subprocess::this_test_capped(1024)));
+    }
+    // Through an alias of a few items, which is quick to parse.
+    let filler = format!("# {}\n", "-".repeat(20 << 20));
+    let aliased = format!("[&a [{}], {}]\n{filler}", "{a: 1},".repeat(100), "*a,".repeat(20_000));
+    assert_past_limit(spec(&aliased), "memory");
+    let json = |kind: &str, items: String| {
+        format!(r#"{{"apiVersion": "v1", "kind": "{kind}", "items": [{items}{{}}]}}"#)
+    };
+    assert_past_limit(read_manifests_from_str(&json("AList", r#"{"a":1},"#.repeat(2_000_000))), "memory");
+    // Each item gets a copy of the list's kind.
+    assert_past_limit(read_manifests_from_str(&json(&"A".repeat(1 << 20), "{},".repeat(2000))), "memory");
+
+    // The limit is on the folder, not on each file.
+    let folder = tempfile::tempdir().unwrap();
+    let text = json(&"A".repeat(1 << 20), "{},".repeat(400));
+    ["a.json", "b.json"].iter().for_each(|name| std::fs::write(folder.path().join(name), &text).unwrap());
+    assert_eq!(read_manifests(folder.path().join("a.json")).unwrap().len(), 401);
+    assert_past_limit(read_manifests(&folder), "b.json");
 }

@@ -114,3 +114,39 @@ fn damaged_text_is_read_or_refused_with_its_place() {
         }
     }
 }
+
+#[test]
+fn an_escaped_single_quote_is_one_only_in_double_quotes() {
+    let value = spec("\n- \"x\\'y\\\\'\"\n- 'x\\''y\\'\n- x\\'y\n- |\n  \\' # \\'");
+    assert_eq!(value.unwrap(), json!(["x'y\\'", "x\\'y\\", "x\\'y", "\\' # \\'\n"]));
+}
+
+#[test]
+fn an_exclamation_mark_before_a_comma_is_text_unless_it_starts_a_tag() {
+    let value = spec(r#"['hi!', '!a', a !b, "!<c>,", {'d!':e, f: !!str 1}, !<tag:yaml.org,2002:str> 2]"#);
+    assert_eq!(value.unwrap(), json!(["hi!", "!a", "a !b", "!<c>,", {"d!": "e", "f": "1"}, "2"]));
+    for yaml in ["[!a, b]", "[!, b]", "[!!str, b]", "[!<a,b>, c]", "{\"a\":!b', c}"] {
+        assert!(spec(yaml).unwrap_err().to_string().contains("a tag needs a space"), "{yaml}");
+    }
+}
+
+#[test]
+fn no_mix_of_syntax_makes_the_parser_panic() {
+    let pieces: Vec<_> =
+        r#"! !! !< > , [ ] { } ' " \ % %e9 &a *a : ? - | a # ... \u \U \x d800"#.split(' ').collect();
+    let mut rng = fastrand::Rng::with_seed(3);
+    for _ in 0..20_000 {
+        let piece = |_| {
+            if rng.u8(..5) == 0 {
+                ["\n", " ", "\t"][rng.usize(..3)]
+            } else {
+                pieces[rng.usize(..pieces.len())]
+            }
+        };
+        let text: String = (0..8).map(piece).collect();
+        for text in [format!("[{text}"), text] {
+            let is_read = read_manifests_from_str(&text).is_ok_and(|objects| !objects.is_empty());
+            assert!(!is_read, "{text:?}");
+        }
+    }
+}

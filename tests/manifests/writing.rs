@@ -38,12 +38,9 @@ ports:
 fn random_values_are_read_back_unchanged() {
     let mut rng = fastrand::Rng::with_seed(2);
     for _ in 0..5000 {
-        let value = awkward::value(&mut rng, 3);
-        // A key that starts with a no-break space is refused as mistaken indentation.
-        if !value.to_string().contains("\"\u{a0}") {
-            assert_read_back(value);
-        }
+        assert_read_back(awkward::value(&mut rng, 3));
     }
+    assert_read_back(json!({"\u{a0}": {"\u{a0}a": [1]}, "\u{a0}".repeat(2000): {"b": 2}}));
 }
 
 #[test]

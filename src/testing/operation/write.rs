@@ -11,6 +11,7 @@ use crate::testing::{
     store::{NAMESPACES, Store},
     validate,
 };
+use crate::utils::NO_KIND_CURE;
 
 /// The real server's: no vowels, so that no words arise.
 const SUFFIX_ALPHABET: &str = "bcdfghjklmnpqrstvwxz2456789";
@@ -23,7 +24,9 @@ const DELETION_FIELDS: [&str; 2] = ["/metadata/deletionTimestamp", "/metadata/de
 pub fn seed(store: &mut Store, mut object: Value) -> Outcome<Value> {
     let (api_version, name) = (object.text("/apiVersion"), object.text("/kind"));
     if api_version.is_empty() || name.is_empty() {
-        return Err(Failure::bad_request("the object needs an apiVersion and a kind"));
+        return Err(Failure::bad_request(format_args!(
+            "the object needs an apiVersion and a kind; {NO_KIND_CURE}"
+        )));
     }
     let kind =
         store.kind(|kind| kind.kind == name && kind.api_version == api_version && kind.allows("", "get"));

@@ -96,6 +96,19 @@ fn anchors_merges_and_tags_are_read_as_kubectl_reads_them() {
 }
 
 #[test]
+fn every_escape_is_read_as_kubectl_reads_it() {
+    let escapes = ('\t'..='~').filter(|letter| !letter.is_control() || *letter == '\t');
+    let (readable, refused): (Vec<_>, Vec<_>) = escapes
+        .map(|letter| format!("\"a\\{letter}00000041\""))
+        .partition(|spec| our_specs(&document(spec)).is_ok());
+    // kubectl refuses the escape of a slash, which JSON and the standard have.
+    let readable: Vec<_> = readable.into_iter().filter(|spec| !spec.contains('/')).collect();
+    assert_read_alike(&readable);
+    let accepted: Vec<_> = refused.iter().filter(|spec| kubectl_specs(&document(spec)).is_ok()).collect();
+    assert!(accepted.is_empty(), "only kubectl reads {accepted:?}");
+}
+
+#[test]
 fn kubectl_reads_back_what_we_write() {
     let mut rng = Rng::with_seed(4);
     let mut specs: Vec<Value> = (0..3000).map(|_| awkward::value(&mut rng, 3)).collect();

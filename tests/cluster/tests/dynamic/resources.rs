@@ -1,4 +1,4 @@
-use std::{sync::Barrier, thread};
+use std::{sync::Barrier, thread, time::Duration};
 
 use cluster_tests::{Crd, Namespace, PATIENCE, client, cluster};
 use kubernetes::{
@@ -6,6 +6,8 @@ use kubernetes::{
     client::*,
     dynamic::{DynamicClient, Resources},
     json,
+    testing::FakeCluster,
+    utils::{apply_from_dict, condition, to_manifest},
 };
 use serde::{Deserialize, Serialize};
 
@@ -165,4 +167,43 @@ fn of_racing_writers_exactly_one_creates() {
 
     let error = widgets.in_namespace("no-such-namespace").get_or_create(body("lost", 0)).unwrap_err();
     assert_mentions(&error, &["namespaces \"no-such-namespace\" not found"]);
+}
+
+/// It has no `status` either.
+#[derive(Debug, Deserialize, Serialize)]
+struct Gadget {
+    metadata: V1ObjectMeta,
+}
+
+impl Resource for Gadget {
+    const API_VERSION: &'static str = "gadgets.example.com/v1";
+    const KIND: &'static str = "Widget";
+    const PLURAL: &'static str = "widgets";
+    const NAMESPACED: bool = true;
+
+    fn metadata(&self) -> &V1ObjectMeta {
+        &self.metadata
+    }
+}
+
+#[test]
+fn a_users_type_without_a_kind_or_a_status_is_applied_and_awaited() {
+    let cluster = bare();
+    let (_crd, client) = (Crd::install_in(&cluster, "gadgets.example.com", "Namespaced"), cluster.client());
+    let gadget = Gadget { metadata: V1ObjectMeta::new().with_name("a") };
+    let manifest = to_manifest(&gadget).unwrap();
+    assert_mentions(&apply_from_dict(&client, &gadget).call().unwrap_err(), &["`kind`", "to_manifest"]);
+    apply_from_dict(&client, &manifest).call().unwrap();
+
+    let gadgets = Resources::<Gadget>::new(&client);
+    let status = json!({"status": {"conditions": [{"type": "Ready", "status": "True"}]}});
+    assert!(gadgets.read("a").wait_until(Duration::ZERO, condition("Ready")).unwrap_err().is_timeout());
+    gadgets.patch_status("a", status).call().unwrap();
+    gadgets.read("a").wait_until(PATIENCE, condition("Ready")).unwrap();
+
+    let fake = FakeCluster::start().unwrap();
+    fake.add_crd(Gadget::API_VERSION, Gadget::KIND, Gadget::PLURAL).unwrap();
+    assert_mentions(&fake.add(&gadget).unwrap_err(), &["to_manifest"]);
+    fake.add(&manifest).unwrap();
+    Resources::<Gadget>::new(&fake.client()).read("a").call().unwrap();
 }
