@@ -12,6 +12,7 @@ mod split;
 mod write;
 
 use std::{
+    borrow::Cow,
     fs::File,
     io::{self, Read},
     path::Path,
@@ -71,7 +72,7 @@ fn read(bytes: &[u8], wanted: usize, budget: &mut Budget) -> Result<Vec<Document
 }
 
 /// The text, with `\n` for every line break.
-fn decode(bytes: &[u8]) -> Result<String> {
+fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
     if bytes.len() > MAX_BYTES {
         return Err(Error::limit("the text is larger than the limit of 64 MiB"));
     }
@@ -81,7 +82,7 @@ fn decode(bytes: &[u8]) -> Result<String> {
         let encoding = encoding.name();
         return Err(Error::input(format_args!("line {line}: not valid {encoding}; save the file as UTF-8")));
     }
-    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+    Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text })
 }
 
 /// The line, from 1, that holds the byte at `offset`.

@@ -23,8 +23,8 @@ pub(crate) struct Budget {
 }
 
 impl Budget {
-    /// For all the files of one job. With what is in passing use, that stays below 1 GiB.
-    pub(crate) const MANIFESTS: Self = Self { limit: 640 << 20, used: 0 };
+    /// For all the files of one job. With the text, that stays below 1 GiB.
+    pub(crate) const MANIFESTS: Self = Self { limit: 800 << 20, used: 0 };
     /// For a document that will also be held in other forms, such as a kubeconfig.
     pub(super) const SETTINGS: Self = Self { limit: 128 << 20, used: 0 };
     /// For values that are in memory already.

@@ -90,8 +90,8 @@ fn values_are_read_in_a_gibibyte_or_refused() {
 
     // The limit is on the folder, not on each file.
     let folder = tempfile::tempdir().unwrap();
-    let text = json(&"A".repeat(1 << 20), "{},".repeat(400));
+    let text = json(&"A".repeat(1 << 20), "{},".repeat(450));
     ["a.json", "b.json"].iter().for_each(|name| std::fs::write(folder.path().join(name), &text).unwrap());
-    assert_eq!(read_manifests(folder.path().join("a.json")).unwrap().len(), 401);
+    assert_eq!(read_manifests(folder.path().join("a.json")).unwrap().len(), 451);
     assert_past_limit(read_manifests(&folder), "b.json");
 }

@@ -79,7 +79,7 @@ pub(super) fn explain(error: Error) -> io::Error {
 
 /// rustls' own message is a dump of the identifiers.
 fn unsupported_signature(signature: &[u8], key: &[u8]) -> io::Error {
-    const REISSUE: &str = "issue it again with SHA-256";
+    const REISSUE: &str = "issue it again with SHA-256, under an RSA, P-256 or P-384 key";
     let has_ring = !cfg!(feature = "aws-lc-rs");
     let cause = if has_ring && contains(key, P521) {
         format!("by a key on the curve P-521 ({AWS_LC_CURE})")
@@ -88,7 +88,7 @@ fn unsupported_signature(signature: &[u8], key: &[u8]) -> io::Error {
     } else if contains(signature, RSA_WITH_SHA1) || contains(signature, ECDSA_WITH_SHA1) {
         format!("with SHA-1, which is too weak to trust ({REISSUE})")
     } else {
-        format!("with an algorithm that this client lacks ({REISSUE}, under an RSA, P-256 or P-384 key)")
+        format!("with an algorithm that this client lacks ({REISSUE})")
     };
     misconfigured(format!("TLS: a certificate of the server is signed {cause}"))
 }

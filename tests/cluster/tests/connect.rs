@@ -9,12 +9,13 @@ use std::{
     time::Duration,
 };
 
-use cluster_tests::{ControlPlane, Namespace, cluster, eventually, kubectl};
+use cluster_tests::{ControlPlane, Crd, Namespace, cluster, eventually, kubectl};
 use kubernetes::{
     Error, Value,
     client::{ApiClient, AuthenticationV1Api, Configuration, CoreV1Api, V1UserInfo, VersionApi},
     config::{Impersonation, KubeConfig},
     json,
+    utils::{create_from_dict, delete_from_dict},
 };
 use test_support::{Ca, MockServer, Proxy, Relay, Response};
 
@@ -67,6 +68,7 @@ fn rotated_certificates_of_each_key_type() {
     let mut shared = None;
     for (name, keygen) in [
         ("pkcs1", "genrsa -traditional 2048"),
+        ("mislabelled", "genrsa 2048 | sed 's/PRIVATE KEY/RSA PRIVATE KEY/'"),
         ("sec1", "ecparam -genkey -name secp384r1"),
         ("ed25519", "genpkey -algorithm ED25519"),
     ] {
@@ -202,6 +204,23 @@ fn a_large_reply_is_compressed_and_every_warning_arrives() {
     assert!(relay.relayed(test_support::Direction::ToClient) < 50_000);
     let warnings: Vec<_> = warnings.try_iter().collect();
     assert!(warnings.len() >= 100 && warnings.contains(&r#"unknown field "f0""#.into()), "{warnings:?}");
+}
+
+#[test]
+fn a_write_with_hundreds_of_warnings_succeeds() {
+    let group = Crd::unique_group();
+    let mut definition = Crd::definition(&group, "Cluster");
+    definition["spec"]["versions"][0]["schema"]["openAPIV3Schema"] = json!({"type": "object"});
+    let mut object =
+        json!({"apiVersion": format!("{group}/v1"), "kind": "Widget", "metadata": {"name": "wide"}});
+    for index in 0..1000 {
+        object[format!("f{index}")] = json!(1);
+    }
+    let (sender, warnings) = mpsc::channel();
+    let client = client(admin().with_warning_handler(move |text| sender.send(text.to_owned()).unwrap()));
+    create_from_dict(&client, [&definition, &object]).field_validation("Warn").call().unwrap();
+    delete_from_dict(&client, definition).call().unwrap();
+    assert!(warnings.try_iter().count() > 128);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use cluster_tests::{client, cluster};
+use cluster_tests::{ControlPlane, Crd, Namespace, client, cluster};
 use kubernetes::{Value, chrono::DateTime, client::*, json};
 
 use crate::{idle_pod, named, setup};
@@ -160,4 +160,66 @@ fn every_list_that_the_server_offers_encodes_back_to_the_same_json() {
         V1beta2ResourceClaimTemplateList V1beta2ResourceSliceList V2HorizontalPodAutoscalerList
     };
     assert_eq!(checked, listable_kinds());
+}
+
+#[test]
+fn nulls_in_maps_and_spare_bits_mean_what_they_mean_to_the_server() {
+    let (v1, ns) = setup();
+    let manifest = json!({
+        "metadata": {"name": "m", "labels": {"a": null}, "annotations": {"b": null}},
+        "data": {"k": null}, "binaryData": {"spare": "aGl=", "none": null},
+    });
+    let model: V1ConfigMap = serde_json::from_value(manifest.clone()).unwrap();
+    let [from_value, from_model] = [manifest, json!(model)].map(|body| {
+        let stored = v1.create_namespaced_config_map(ns.name(), body).dry_run("All").call().unwrap();
+        json!([
+            stored.metadata().labels(),
+            stored.metadata().annotations(),
+            stored.data(),
+            stored.binary_data()
+        ])
+    });
+    assert_eq!(from_model, from_value);
+    assert_eq!(from_model, json!([{"a": ""}, {"b": ""}, {"k": ""}, {"none": "", "spare": "aGk="}]));
+}
+
+#[test]
+fn a_time_past_the_year_9999_does_not_fail_a_list() {
+    // Apart, as a model writes such a time in another form than the server, which the other tests would see.
+    let plane = ControlPlane::start();
+    let (v1, ns) = (CoreV1Api::new(&plane.client()), Namespace::create_in(&plane));
+    let event = json!({
+        "metadata": {"name": "far"}, "involvedObject": {"namespace": ns.name()},
+        "firstTimestamp": "9999-12-31T23:59:59-01:00", "lastTimestamp": "0000-01-01T00:00:00+01:00",
+    });
+    v1.create_namespaced_event(ns.name(), event.clone()).call().unwrap();
+    let listed = v1.list_namespaced_event(ns.name()).call().unwrap().into_iter().next().unwrap();
+    let time = |key: &str| DateTime::parse_from_rfc3339(event[key].as_str().unwrap()).unwrap().to_utc();
+    assert_eq!(listed.first_timestamp(), Some(time("firstTimestamp")));
+    assert_eq!(listed.last_timestamp(), Some(time("lastTimestamp")));
+    let written = v1.replace_namespaced_event("far", ns.name(), &listed).call().unwrap();
+    assert_eq!(written.first_timestamp(), listed.first_timestamp());
+}
+
+#[test]
+fn a_whole_minimum_stays_whole() {
+    let mut definition = Crd::definition(&Crd::unique_group(), "Cluster");
+    let schema = "/spec/versions/0/schema/openAPIV3Schema";
+    let properties = json!({"size": {"type": "number", "minimum": 1, "maximum": 2.5}});
+    definition.pointer_mut(schema).unwrap()["properties"] = properties.clone();
+    let create = ApiextensionsV1Api::new(&client()).create_custom_resource_definition(definition);
+    assert_eq!(
+        json!(create.dry_run("All").call().unwrap()).pointer(schema).unwrap()["properties"],
+        properties
+    );
+}
+
+#[test]
+fn a_table_is_no_list_unless_it_was_asked_for() {
+    const TABLE: &str = "application/json;as=Table;v=v1;g=meta.k8s.io";
+    let list = CoreV1Api::new(&client()).list_namespace().header("Accept", TABLE);
+    assert_eq!(list.clone().call_as::<Value>().unwrap()["kind"], "Table");
+    for error in [list.clone().call().unwrap_err(), list.iter().next().unwrap().unwrap_err()] {
+        assert!(error.to_string().contains("it is a Table"), "{error}");
+    }
 }

@@ -20,7 +20,12 @@ fn requests_reach_a_pod_a_service_and_a_node() {
     let backend = MockServer::start_at(BACKEND, |request| {
         let echo =
             format!("{} {} {}", request.method, request.target, String::from_utf8_lossy(&request.body));
-        Response::bytes(if request.path() == "/teapot" { 418 } else { 200 }, echo.trim_end())
+        let status = match request.path() {
+            "/teapot" => 418,
+            path if path.contains("%3F") => 404,
+            _ => 200,
+        };
+        Response::bytes(status, echo.trim_end())
     });
     let (plane, port) = (ControlPlane::start(), backend.address().port());
     let v1 = CoreV1Api::new(&plane.client());
@@ -31,6 +36,7 @@ fn requests_reach_a_pod_a_service_and_a_node() {
     assert_eq!(v1.connect_get_namespaced_pod_proxy(&web, ns).call().unwrap(), "GET /");
     assert_eq!(get("a/b c/").query("q", "1&2").call().unwrap(), "GET /a/b%20c/?q=1%262");
     assert_eq!(get("teapot").call().unwrap_err().status(), Some(418));
+    assert!(get("a?q=1").call().unwrap_err().to_string().contains("`.query(..)`"));
     for (request, expected) in [
         (v1.connect_post_namespaced_pod_proxy_with_path(&web, ns, "x").body("1"), "POST /x 1"),
         (v1.connect_put_namespaced_pod_proxy_with_path(&web, ns, "x").body("2"), "PUT /x 2"),

@@ -1,10 +1,10 @@
 //! Streams on 1.29, the last release whose exec protocol cannot close standard input.
 
-use std::{fs, io::Read};
+use std::{fs, io::Read, time::Duration};
 
 use cluster_tests::{ControlPlane, Namespace, eventually, path_from_env};
 use kubernetes::{
-    client::CoreV1Api,
+    client::{ApiClient, CoreV1Api},
     utils::{copy_from_pod, copy_to_pod},
 };
 
@@ -28,6 +28,13 @@ fn whatever_needs_no_end_of_input_works_on_1_29() {
     let file = scratch.path().join("file");
     copy_from_pod(&client, "web", ns, "/file", &file).call().unwrap();
     assert_eq!(fs::read_to_string(&file).unwrap(), "kept");
+
+    // Here it is the container runtime that answers pings.
+    let limit = Duration::from_secs(8);
+    let impatient = ApiClient::new(plane.configuration().with_ping_timeout(limit)).unwrap();
+    let quiet =
+        CoreV1Api::new(&impatient).connect_get_namespaced_pod_exec("web", ns).command(["sleep", "12"]);
+    assert_eq!(quiet.call().unwrap().exit_code, 0);
 
     let fed = exec("touch /ran; cat").input("x").call().unwrap_err();
     let uploaded = copy_to_pod(&client, "web", ns, &file, "/copy").call().unwrap_err();

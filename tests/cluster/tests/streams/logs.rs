@@ -8,7 +8,7 @@ use std::{
 use cluster_tests::{busybox_pod, cluster, eventually};
 use kubernetes::{Result, chrono::DateTime, request::Log};
 
-use crate::{NAME, Pod};
+use crate::{NAME, Pod, assert_says};
 
 /// Waits until the test creates a file.
 const GATE: &str = "until [ -e /tmp/go ]; do sleep 0.1; done";
@@ -132,4 +132,24 @@ fn a_long_line_comes_in_pieces() {
     let pod = Pod::run("head -c 2500000 /dev/zero | tr '\\0' x; echo; echo short");
     let lengths: Vec<_> = lines(pod.log()).iter().map(String::len).collect();
     assert_eq!(lengths, [1 << 20, 1 << 20, 2_500_000 - (2 << 20), 5]);
+}
+
+#[test]
+fn a_pod_replaced_during_an_outage_is_not_followed() {
+    let mut pod = Pod::run("echo old; sleep 3600");
+    let (relay, client) = cluster().relayed_client();
+    pod.client = client;
+    let mut followers = [(); 12].map(|()| pod.log().follow());
+    followers.iter_mut().for_each(|follower| assert_eq!(follower.next().unwrap().unwrap(), "old"));
+    relay.refuse();
+    relay.cut();
+    thread::scope(|scope| {
+        let rests = followers.map(|mut follower| scope.spawn(move || follower.next()));
+        pod.namespace.kubectl(&["delete", "pod", NAME]);
+        pod.namespace.run_pod(NAME, "echo new; sleep 3600");
+        relay.resume();
+        for rest in rests.map(|rest| rest.join().unwrap()) {
+            assert_says(rest.unwrap().unwrap_err(), "was replaced");
+        }
+    });
 }

@@ -1,11 +1,13 @@
 //! Logs, exec, attach, port-forward and copy on real pods.
 
+mod containers;
 mod copy;
 mod exec;
 mod forward;
 #[cfg(target_os = "linux")]
 mod leaks;
 mod logs;
+mod pings;
 
 use cluster_tests::{Namespace, client};
 use kubernetes::{

@@ -121,3 +121,12 @@ fn what_will_not_pass_is_an_error() {
     let unwatchable = v1.list_component_status().timeout_seconds(60).watch().find_map(Result::err).unwrap();
     assert_eq!(unwatchable.status(), Some(405));
 }
+
+#[test]
+fn initial_events_are_asked_for_in_the_way_the_server_demands() {
+    let plane = ControlPlane::builder().flag("--feature-gates=WatchList=true").start();
+    let v1 = CoreV1Api::new(&plane.client());
+    v1.create_namespaced_config_map("default", json!({"metadata": {"name": "a"}})).call().unwrap();
+    let list = v1.list_namespaced_config_map("default").send_initial_events(true).timeout_seconds(180);
+    assert_eq!(told(&mut list.watch(), 1), ["ADDED a"]);
+}
