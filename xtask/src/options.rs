@@ -75,7 +75,7 @@ const OPTIONS: &[CallOption] = &[
     option("orphanDependents", Bool, DELETING, "The older way to say `propagation_policy(\"Orphan\")`."),
     option("ignoreStoreReadErrorWithClusterBreakingPotential", Bool, DELETING, "Removes an object that the server can no longer read from storage, skipping its finalizers. A last resort."),
     option("path", Custom("impl Into<String>"), &[Proxy], "Sets the query parameter `path`, which the server passes on as a parameter. To request a path, use the method whose name ends in `_with_path`."),
-    option("container", Str, &[Log, Exec, Attach], "Which container, if the pod has several."),
+    option("container", Str, &[Log, Exec, Attach], "Which container, in place of the pod's default one or its first."),
     option("follow", Custom(""), &[Log], "Yields lines as the container writes them."),
     option("previous", Bool, &[Log], "Reads the log of the container's run before its last restart."),
     option("sinceSeconds", Integer, &[Log], "Only lines from this many seconds back."),

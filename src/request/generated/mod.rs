@@ -373,7 +373,7 @@ impl<T> DeleteCollection<T> {
 }
 
 impl Log {
-    /// Which container, if the pod has several.
+    /// Which container, in place of the pod's default one or its first.
     pub fn container(mut self, value: impl Into<String>) -> Self {
         self.call.set("container", value.into());
         self
@@ -433,7 +433,7 @@ impl Log {
 }
 
 impl Exec {
-    /// Which container, if the pod has several.
+    /// Which container, in place of the pod's default one or its first.
     pub fn container(mut self, value: impl Into<String>) -> Self {
         self.call.set("container", value.into());
         self
@@ -465,7 +465,7 @@ impl Exec {
 }
 
 impl Attach {
-    /// Which container, if the pod has several.
+    /// Which container, in place of the pod's default one or its first.
     pub fn container(mut self, value: impl Into<String>) -> Self {
         self.call.set("container", value.into());
         self
