@@ -36,9 +36,11 @@ impl Apply<'_> {
         }
         // The apply has used up any version that the manifest states.
         let manifest = at_version(self.manifest, &Value::Null);
+        // A dry run has not really taken the contested fields.
+        let force = self.force || self.job.is_dry_run();
         let mut first = Some(applied);
         on_error(DEFAULT_BACKOFF, is_stale, || {
-            let applied = first.take().map_or_else(|| self.send(&manifest, self.job.is_dry_run()), Ok)?;
+            let applied = first.take().map_or_else(|| self.send(&manifest, force), Ok)?;
             self.take_over(applied, &manifest)
         })
     }
