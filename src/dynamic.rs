@@ -35,6 +35,7 @@ mod spelling;
 
 pub use api_resource::ApiResource;
 pub use client::DynamicClient;
+pub(crate) use collection::fill;
 pub use discovery::Discovery;
 pub use explain::Explanation;
 pub use kubeconfig_secret::KubeconfigSecret;

@@ -170,6 +170,12 @@ impl Error {
         self.tag() == Some(Tag::ConfigMissing)
     }
 
+    /// The messages of a refusal's causes that have this reason.
+    pub(crate) fn causes(&self, reason: &str) -> impl Iterator<Item = &str> {
+        let causes = self.api_status().map(|status| status.details().causes()).unwrap_or_default();
+        causes.iter().filter(move |cause| cause.reason() == reason).map(|cause| cause.message())
+    }
+
     pub(crate) fn tag(&self) -> Option<Tag> {
         if let Self::Config(detail) = self { detail.tag } else { None }
     }

@@ -1,6 +1,7 @@
 //! What is known about one kind in one version.
 
 use super::generated::BUILT_IN_GROUPS;
+use crate::model::split_api_version;
 
 /// One kind in one version, and where its objects live. Python's `Resource`.
 ///
@@ -62,10 +63,6 @@ impl ApiResource {
     pub(super) fn is_built_in(&self) -> bool {
         BUILT_IN_GROUPS.contains(&self.group.as_str())
     }
-}
-
-pub(super) fn split_api_version(api_version: &str) -> (&str, &str) {
-    api_version.split_once('/').unwrap_or(("", api_version))
 }
 
 pub(super) fn join_api_version(group: &str, version: &str) -> String {

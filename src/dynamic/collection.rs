@@ -198,7 +198,8 @@ fn without(mut object: Draft, metadata_keys: &[&str]) -> Draft {
     object
 }
 
-fn fill(fields: &mut Map<String, Value>, key: &str, text: &str) {
+/// Sets the field if it is absent, null or empty.
+pub(crate) fn fill(fields: &mut Map<String, Value>, key: &str, text: &str) {
     if fields.get(key).is_none_or(|value| value.is_null() || value == "") {
         fields.insert(key.into(), text.into());
     }

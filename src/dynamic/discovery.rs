@@ -2,8 +2,12 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::{ApiResource, api_resource::split_api_version, spelling};
-use crate::{Error, Result, error::ApiError, model::V1Status};
+use super::{ApiResource, spelling};
+use crate::{
+    Error, Result,
+    error::ApiError,
+    model::{V1Status, split_api_version},
+};
 
 /// Every kind that a cluster served when it was asked.
 #[derive(Clone, Debug, Default)]

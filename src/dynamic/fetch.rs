@@ -6,12 +6,12 @@ use serde::Deserialize;
 
 use super::{
     ApiResource, Discovery,
-    api_resource::{join_api_version, split_api_version, version_path},
+    api_resource::{join_api_version, version_path},
 };
 use crate::{
     Result,
     api_client::ApiClient,
-    model::{V1APIGroup, V1APIGroupList, V1APIResource, V1APIResourceList, V1APIVersions},
+    model::{V1APIGroup, V1APIGroupList, V1APIResource, V1APIResourceList, V1APIVersions, split_api_version},
     request::{Call, Described, Get},
 };
 

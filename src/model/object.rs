@@ -53,6 +53,11 @@ pub trait ItemList: DeserializeOwned + sealed::HoldsItems<Self::Item> {
     type Item: Object;
 }
 
+/// The group, which is empty for the core one, and the version.
+pub(crate) fn split_api_version(api_version: &str) -> (&str, &str) {
+    api_version.split_once('/').unwrap_or(("", api_version))
+}
+
 pub(crate) mod sealed {
     /// What tells one object, and one state of it, from another. Absent parts are empty.
     pub struct Identity<'a> {

@@ -9,7 +9,10 @@ use serde_json::{Value, value::RawValue};
 
 use crate::{
     Error, Result,
-    model::reflect::{FieldSchema, Record, Schema},
+    model::{
+        reflect::{FieldSchema, Record, Schema},
+        split_api_version,
+    },
 };
 
 /// What an object of any kind may have.
@@ -111,7 +114,7 @@ impl ReplyCheck<'_> {
         let Expected { kind: own_kind, extension, is_list, .. } = &*self.expected;
         let [kind, api_version, status] =
             ["kind", "apiVersion", "status"].map(|key| text(key).unwrap_or_default());
-        let group = api_version.split_once('/').map_or("", |(group, _)| group);
+        let group = split_api_version(&api_version).0;
         let is_open =
             own_kind.is_empty() || extension.as_deref() == Some(group) && (*is_list || self.method == "POST");
         let takes_status = match self.method {

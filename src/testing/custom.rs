@@ -11,6 +11,7 @@ use super::{
     kinds::{Fields, Kind, Verbs},
     schema::{Type, join},
 };
+use crate::model::split_api_version;
 
 pub const DEFINITIONS: &str = "customresourcedefinitions.apiextensions.k8s.io";
 
@@ -18,7 +19,7 @@ const VERBS: Verbs = &["create", "delete", "deletecollection", "get", "list", "p
 const SUBRESOURCE_VERBS: Verbs = &["get", "patch", "update"];
 
 pub fn open_definition(api_version: &str, kind: &str, plural: &str) -> Value {
-    let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
+    let (group, version) = split_api_version(api_version);
     json!({
         "apiVersion": "apiextensions.k8s.io/v1",
         "kind": "CustomResourceDefinition",

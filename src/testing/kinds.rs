@@ -10,6 +10,7 @@ use super::{
     quirks,
     schema::{Schema, Type},
 };
+use crate::model::split_api_version;
 
 pub type Verbs = &'static [&'static str];
 
@@ -54,7 +55,7 @@ pub static BUILT_IN: LazyLock<Vec<Arc<Kind>>> =
 
 impl Kind {
     fn built_in(row: &BuiltIn) -> Self {
-        let (group, version) = row.api_version.split_once('/').unwrap_or(("", row.api_version));
+        let (group, version) = split_api_version(row.api_version);
         Self {
             api_version: row.api_version.into(),
             group: group.into(),

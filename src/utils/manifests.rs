@@ -11,6 +11,7 @@ use serde_json::Value;
 
 use crate::{
     Error, Result,
+    dynamic::fill,
     model::Resource,
     yaml::{self, Budget},
 };
@@ -81,19 +82,12 @@ pub fn to_yaml<T: Serialize + ?Sized>(object: &T) -> Result<String> {
 /// # Ok::<(), kubernetes::Error>(())
 /// ```
 pub fn to_manifest<T: Resource>(object: &T) -> Result<Value> {
-    with_type(serde_json::to_value(object)?, T::API_VERSION, T::KIND)
-}
-
-fn with_type(mut object: Value, api_version: &str, kind: &str) -> Result<Value> {
-    if !object.is_object() {
-        return Err(Error::input(format_args!("the {kind} is not written as a JSON object")));
-    }
-    for (field, text) in [("apiVersion", api_version), ("kind", kind)] {
-        if is_unset(&object[field]) {
-            object[field] = text.into();
-        }
-    }
-    Ok(object)
+    let Value::Object(mut fields) = serde_json::to_value(object)? else {
+        return Err(Error::input(format_args!("the {} is not written as a JSON object", T::KIND)));
+    };
+    fill(&mut fields, "apiVersion", T::API_VERSION);
+    fill(&mut fields, "kind", T::KIND);
+    Ok(fields.into())
 }
 
 fn objects(manifests: Vec<Manifest>) -> Vec<Value> {

@@ -10,7 +10,7 @@ use crate::{
 
 const FIRST_DELAY: Duration = Duration::from_millis(100);
 const LONGEST_DELAY: Duration = Duration::from_secs(10);
-const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(60);
+pub(crate) const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(60);
 
 /// A stream that lasted this long was sound, even if it had nothing to tell.
 const SOUND_STREAM: Duration = Duration::from_secs(10);
@@ -94,6 +94,5 @@ fn retry_after(refusal: &ApiError) -> Option<Duration> {
 
 /// Whether the server cannot go on from the version asked for: it is too old or, after a restore, too new.
 pub(super) fn is_version_lost(error: &Error) -> bool {
-    let causes = error.api_status().map(|status| status.details().causes()).unwrap_or_default();
-    error.status() == Some(410) || causes.iter().any(|cause| cause.reason() == "ResourceVersionTooLarge")
+    error.status() == Some(410) || error.causes("ResourceVersionTooLarge").next().is_some()
 }

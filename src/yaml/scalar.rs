@@ -37,17 +37,17 @@ impl Scalar {
 
     /// The scalar `!!tag text`, unless the text is not of that type.
     pub(super) fn tagged(tag: &str, text: String) -> Option<Self> {
-        match (tag, Self::typed(&text).unwrap_or(Self::Text(String::new()))) {
+        match (tag, Self::typed(&text)) {
             ("str" | "timestamp", _) => Some(Self::Text(text)),
             ("binary", _) => {
                 let bytes = ByteString::from_base64(&text)?.into_vec();
                 String::from_utf8(bytes).ok().map(Self::Text)
             }
-            ("float", Self::Integer(integer)) => Some(Self::Float(integer as f64)),
-            ("float", scalar @ Self::Float(_))
-            | ("int", scalar @ Self::Integer(_))
-            | ("bool", scalar @ Self::Bool(_))
-            | ("null", scalar @ Self::Null) => Some(scalar),
+            ("float", Some(Self::Integer(integer))) => Some(Self::Float(integer as f64)),
+            ("float", scalar @ Some(Self::Float(_)))
+            | ("int", scalar @ Some(Self::Integer(_)))
+            | ("bool", scalar @ Some(Self::Bool(_)))
+            | ("null", scalar @ Some(Self::Null)) => scalar,
             _ => None,
         }
     }

@@ -14,6 +14,7 @@ use crate::{
     api_client::ApiClient,
     dynamic::Resources,
     error::rounded,
+    model::sealed::Identified,
     request::Deleted,
     transport::Backoff,
     watch::{name_selector, recovery::Recovery, summary},
@@ -81,7 +82,7 @@ impl DeleteManifests {
             let uid = match outcome {
                 Err(error) if error.is_not_found() && self.ignore_not_found => return Ok(Value::Null),
                 Err(error) => return Err(error),
-                Ok(Deleted::Object(object)) => uid(&object).to_owned(),
+                Ok(Deleted::Object(object)) => object.identity().uid.to_owned(),
                 Ok(Deleted::Status(status)) => status.details().uid().to_owned(),
             };
             uids.insert(step.index, uid);
@@ -114,7 +115,9 @@ impl Wait {
     fn until_gone(&mut self, resources: &Resources<Value>, name: &str, deleted: &str) -> Result<()> {
         let (mut looks, mut recovery, mut seen) = (LOOKS, Recovery::after_contact(), None);
         // Some aggregated APIs ignore field selectors.
-        let is_it = |it: &Value| it["metadata"]["name"] == name && (deleted.is_empty() || uid(it) == deleted);
+        let is_it = |it: &Value| {
+            it["metadata"]["name"] == name && (deleted.is_empty() || it.identity().uid == deleted)
+        };
         // Past the time each object still gets one look, unless looks are failing.
         while self.setback.is_none() || !self.remaining().is_zero() {
             let list = resources.list().field_selector(name_selector(name));
@@ -143,8 +146,4 @@ impl Wait {
     fn remaining(&self) -> Duration {
         self.timeout.saturating_sub(self.start.elapsed())
     }
-}
-
-fn uid(object: &Value) -> &str {
-    object["metadata"]["uid"].as_str().unwrap_or_default()
 }

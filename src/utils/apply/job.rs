@@ -282,6 +282,18 @@ pub(super) fn is_namespace(object: &Value) -> bool {
     type_of(object) == ("v1", "Namespace")
 }
 
+/// A copy with this `resourceVersion`, or with none if it is null.
+pub(super) fn at_version(manifest: &Value, version: &Value) -> Value {
+    let mut manifest = manifest.clone();
+    if let Some(metadata) = manifest.get_mut("metadata").and_then(Value::as_object_mut) {
+        match version {
+            Value::Null => metadata.remove("resourceVersion"),
+            version => metadata.insert("resourceVersion".into(), version.clone()),
+        };
+    }
+    manifest
+}
+
 pub(super) fn is_definition(object: &Value) -> bool {
     let (api_version, kind) = type_of(object);
     kind == "CustomResourceDefinition" && api_version.starts_with("apiextensions.k8s.io/")

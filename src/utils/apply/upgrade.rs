@@ -6,7 +6,7 @@
 use serde_json::{Value, json};
 
 use super::{
-    job::{Job, name},
+    job::{Job, at_version, name},
     managed_fields::{Handover, LAST_APPLIED, client_side_managers},
 };
 use crate::{
@@ -124,23 +124,11 @@ impl Apply<'_> {
 
 /// For each contested field, the server's words about who owns it.
 fn contesters(error: &Error) -> impl Iterator<Item = &str> {
-    let causes = error.api_status().map(|status| status.details().causes()).unwrap_or_default();
-    causes.iter().filter(|cause| cause.reason() == "FieldManagerConflict").map(|cause| cause.message())
+    error.causes("FieldManagerConflict")
 }
 
 fn is_stale(error: &Error) -> bool {
     error.is_conflict() && contesters(error).next().is_none()
-}
-
-fn at_version(manifest: &Value, version: &Value) -> Value {
-    let mut manifest = manifest.clone();
-    if let Some(metadata) = manifest.get_mut("metadata").and_then(Value::as_object_mut) {
-        match version {
-            Value::Null => metadata.remove("resourceVersion"),
-            version => metadata.insert("resourceVersion".into(), version.clone()),
-        };
-    }
-    manifest
 }
 
 fn members(object: &Value) -> impl Iterator<Item = (&String, &Value)> {

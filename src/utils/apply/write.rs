@@ -9,7 +9,7 @@ use std::{
 use serde_json::Value;
 
 use super::{
-    job::{Job, Source, Step, is_definition, is_namespace, job_options, name},
+    job::{Job, Source, Step, at_version, is_definition, is_namespace, job_options, name},
     upgrade::Apply,
 };
 use crate::{
@@ -179,19 +179,12 @@ impl WriteManifests {
         let stored = if self.apply {
             Apply { job: &self.job, resources, manifest: object, force: self.force }.run()?
         } else {
-            let mut request = resources.create(without_version(object.clone()));
+            // The server refuses to create an object that has a version, as any that was exported does.
+            let mut request = resources.create(at_version(object, &Value::Null));
             self.job.configure(&mut request.call);
             request.call()?
         };
         self.job.announce(&stored, if self.apply { "applied" } else { "created" });
         Ok(stored)
     }
-}
-
-/// The server refuses to create an object that has one, as any that was exported does.
-fn without_version(mut object: Value) -> Value {
-    if let Some(metadata) = object.get_mut("metadata").and_then(Value::as_object_mut) {
-        metadata.remove("resourceVersion");
-    }
-    object
 }

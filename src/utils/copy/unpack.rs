@@ -8,7 +8,7 @@ use std::{
 
 use tar::{Archive, Entry, EntryType};
 
-use super::{BUFFER_BYTES, Tally, at, staging::Staging};
+use super::{BUFFER_BYTES, Tally, at, staging::Staging, walk::is_root};
 
 /// For one entry's name and attributes, which the `tar` crate reads into memory whatever their size.
 const MAX_HEADER_BYTES: u64 = 1 << 20;
@@ -57,7 +57,7 @@ impl Unpacker<'_, '_> {
                 continue;
             }
             let path = inner_path(self.name, &entry.path().map_err(invalid)?)?;
-            if path.as_os_str().is_empty() && kind.is_symlink() {
+            if is_root(&path) && kind.is_symlink() {
                 let target = entry.link_name_bytes().unwrap_or_default();
                 return Ok(Unpacked::Link(String::from_utf8_lossy(&target).into_owned()));
             }
@@ -83,7 +83,7 @@ impl Unpacker<'_, '_> {
             }
             #[cfg(unix)]
             EntryType::Symlink => self.staging.add_link(path, &target)?,
-            _ if path.as_os_str().is_empty() => return Err(invalid("only files and folders can be copied")),
+            _ if is_root(path) => return Err(invalid("only files and folders can be copied")),
             _ => self.tally.skip(path, "it is not a file or a folder"),
         }
         Ok(())

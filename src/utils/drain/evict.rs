@@ -20,12 +20,11 @@ use crate::{
     model::{V1ObjectMeta, V1Pod},
     request::{Call, json, unless_absent},
     transport::Backoff,
-    watch::recovery::Recovery,
+    watch::recovery::{LONGEST_RETRY_AFTER, Recovery},
 };
 
 const ROUNDS: Backoff = Backoff::new(Duration::from_millis(100), Duration::from_secs(1));
 const RETRIES: Backoff = Backoff::new(Duration::from_secs(1), Duration::from_secs(5));
-const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(60);
 /// How long the next pod waits for this one's answer. So a prompt server gets one request at a time.
 const HEAD_START: Duration = Duration::from_millis(250);
 
@@ -144,19 +143,16 @@ fn eviction(Drain { client, options, .. }: &Drain, pod: &V1ObjectMeta) -> Call {
 /// A budget; a pod that was replaced, or whose namespace is being deleted, which a later round sees gone; or a
 /// lost request, which is safe to repeat as it names the pod's uid.
 fn is_temporary(error: &Error) -> bool {
-    let causes = error.api_status().map(|status| status.details().causes()).unwrap_or_default();
     matches!(error.status(), Some(409 | 429 | 502 | 503))
         || matches!(error, Error::Connection(_))
         || error.is_timeout()
         || error.tag() == Some(Tag::CredentialFetch)
-        || causes.iter().any(|cause| cause.reason() == "NamespaceTerminating")
+        || error.causes("NamespaceTerminating").next().is_some()
 }
 
 /// Only the cause names the budget.
 fn explain(error: &Error) -> String {
-    let causes = error.api_status().map(|status| status.details().causes()).unwrap_or_default();
-    let budget = causes.iter().find(|cause| cause.reason() == "DisruptionBudget");
-    budget.map_or_else(|| error.to_string(), |cause| cause.message().into())
+    error.causes("DisruptionBudget").next().map_or_else(|| error.to_string(), str::to_owned)
 }
 
 fn forget_the_gone(drain: &Drain, left: &mut Vec<Leaver>, clock: &Clock, progress: Progress) -> Result<()> {

@@ -8,7 +8,7 @@ use super::{Drain, DrainEvent, Options, Progress, label};
 use crate::{
     Result,
     api::AppsV1Api,
-    model::{V1ObjectMeta, V1OwnerReference, V1Pod},
+    model::{V1ObjectMeta, V1OwnerReference, V1Pod, split_api_version},
 };
 
 pub(super) const OVERDUE: &str = "it should have been gone long ago";
@@ -72,7 +72,7 @@ fn judge(Drain { client, options, .. }: &Drain, pod: &V1Pod) -> Result<Verdict> 
 
 /// Other groups have kinds of this name too.
 fn is_daemon_set(owner: &V1OwnerReference) -> bool {
-    let group = owner.api_version().split_once('/').map_or("", |(group, _)| group);
+    let group = split_api_version(owner.api_version()).0;
     owner.kind() == "DaemonSet" && matches!(group, "apps" | "extensions" | "")
 }
 

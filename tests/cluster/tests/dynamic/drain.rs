@@ -153,7 +153,8 @@ fn waits_out_a_budget(cluster: &Cluster, policy: &str) {
         }
     });
     assert_eq!(outcome.unwrap().len(), 2);
-    assert!(events.iter().any(|it| it.starts_with("guarded blocked: The disruption budget")), "{events:?}");
+    let blocked = "guarded blocked: The disruption budget budget";
+    assert!(events.iter().any(|it| it.starts_with(blocked)), "{events:?}");
     events.retain(|event| !event.contains("blocked"));
     assert_eq!(events, ["loose evicted", "loose gone", "guarded evicted", "guarded gone"]);
 }
