@@ -40,8 +40,8 @@ use crate::{
     Error, Result,
     model::{ItemList, Object},
     request::List,
-    transport::lock,
-    watch::{Feed, Step, Stopper},
+    sync::lock,
+    watch::{Reflector, Step, Stopper},
 };
 
 /// Watches a collection on a thread, keeps its objects in an [`ObjectCache`] and tells handlers of each change.
@@ -52,7 +52,7 @@ pub struct SharedInformer<T> {
     shared: Arc<Shared<T>>,
     stopper: Stopper,
     /// Until it starts.
-    feed: Mutex<Option<Feed>>,
+    reflector: Mutex<Option<Reflector>>,
     thread: Mutex<Option<JoinHandle<()>>>,
 }
 
@@ -64,11 +64,11 @@ struct Shared<T> {
 impl<T: Object + Send + Sync + 'static> SharedInformer<T> {
     /// Follows what `list` selects. Its `resource_version` and `timeout_seconds` are ignored.
     pub fn new<L: ItemList<Item = T>>(list: List<L>) -> Self {
-        let feed = Feed::endless(list.call);
-        let stopper = feed.stopper().clone();
-        let progress = Progress::new(feed.to_string());
+        let reflector = Reflector::endless(list.call);
+        let stopper = reflector.stopper().clone();
+        let progress = Progress::new(reflector.to_string());
         let shared = Arc::new(Shared { handlers: Arc::new(Handlers::new(stopper.clone())), progress });
-        Self { shared, stopper, feed: Mutex::new(Some(feed)), thread: Mutex::default() }
+        Self { shared, stopper, reflector: Mutex::new(Some(reflector)), thread: Mutex::default() }
     }
 
     /// Every `period`, gives each handler each cached object again, as a [`Modified`](Event::Modified) whose
@@ -92,10 +92,10 @@ impl<T: Object + Send + Sync + 'static> SharedInformer<T> {
         if self.stopper.is_stopped() {
             return Err(Error::input(format_args!("{self:?} was stopped; make a new one")));
         }
-        if let Some(feed) = lock(&self.feed).take() {
+        if let Some(reflector) = lock(&self.reflector).take() {
             let shared = Arc::clone(&self.shared);
             *thread =
-                Some(thread::Builder::new().name("informer".into()).spawn(move || shared.follow(feed))?);
+                Some(thread::Builder::new().name("informer".into()).spawn(move || shared.follow(reflector))?);
         }
         Ok(())
     }
@@ -111,7 +111,7 @@ impl<T> SharedInformer<T> {
     ///
     /// A refusal such as 403 is returned at once, while the informer goes on trying.
     pub fn wait_for_sync(&self, timeout: Duration) -> Result<()> {
-        if lock(&self.feed).is_some() {
+        if lock(&self.reflector).is_some() {
             return Err(Error::input(format_args!("{self:?} is not running; call `start` first")));
         }
         self.shared.progress.wait_for_sync(timeout, &self.stopper)
@@ -138,9 +138,9 @@ impl<T> SharedInformer<T> {
 }
 
 impl<T: Object> Shared<T> {
-    fn follow(&self, mut feed: Feed) {
+    fn follow(&self, mut reflector: Reflector) {
         let mut decoded = Vec::new();
-        while let Some(step) = feed.next(&mut decoded) {
+        while let Some(step) = reflector.next(&mut decoded) {
             match step {
                 Step::Change(change) => {
                     decoded.pop().into_iter().for_each(|object| self.handlers.apply(change, object));

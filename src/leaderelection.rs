@@ -37,7 +37,7 @@ pub use config::{Config, LeaseLock};
 use config::{Timing, Work};
 pub use leadership::Leadership;
 
-use crate::{Error, Result, transport::jittered, watch::Stopper};
+use crate::{Error, Result, sync::jittered, watch::Stopper};
 
 /// One candidate's part in an election.
 ///

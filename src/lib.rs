@@ -75,6 +75,7 @@ pub mod leaderelection;
 pub mod model;
 pub mod request;
 pub mod stream;
+mod sync;
 #[cfg(feature = "testing")]
 pub mod testing;
 mod transport;

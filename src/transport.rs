@@ -2,7 +2,6 @@
 
 mod address;
 mod agent;
-mod backoff;
 mod body;
 mod call;
 mod credentials;
@@ -17,7 +16,6 @@ mod proxy;
 mod reply_head;
 mod retry;
 mod socket;
-mod stopper;
 #[cfg(test)]
 mod tests;
 mod tls;
@@ -25,11 +23,9 @@ mod tunnel;
 mod warnings;
 mod websocket;
 
-use std::{
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
-    time::Duration,
-};
+use std::{sync::Arc, time::Duration};
 
+pub use self::message::Headers;
 use self::{
     address::Endpoint,
     call::{Call, Mode},
@@ -38,18 +34,15 @@ use self::{
     pools::Pools,
 };
 pub(crate) use self::{
-    backoff::{Backoff, jittered},
     body::Body,
     dial::{Connection, ReadHalf, WriteHalf},
     failure::failure,
     message::{HttpRequest, Reply, Upgraded},
     patience::Deadline,
     socket::{Socket, Timeouts, WINDOWS_POLL},
-    stopper::OnStop,
     websocket::{Channels, Data, Receiver, Sender},
 };
-pub use self::{message::Headers, stopper::Stopper};
-use crate::{Error, Result, config::Configuration};
+use crate::{Error, Result, config::Configuration, sync::Stopper};
 
 /// The most that one object or one event may take on the wire.
 pub(crate) const MAX_OBJECT_BYTES: usize = 64 << 20;
@@ -129,9 +122,4 @@ impl Transport {
         connection.socket.limit(Timeouts::default());
         Ok(Upgraded { headers: answer.reply.headers, connection })
     }
-}
-
-/// Locks a mutex whose contents stay valid even if a holder panics.
-pub(crate) fn lock<T: ?Sized>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -17,10 +17,10 @@
 
 mod as_sent;
 mod events;
-mod feed;
 mod known;
 mod listing;
 pub(crate) mod recovery;
+mod reflector;
 mod requests;
 mod stack;
 mod summary;
@@ -29,12 +29,12 @@ mod wait;
 use std::{fmt, iter::FusedIterator};
 
 pub(crate) use as_sent::as_sent;
-pub(crate) use feed::{Change, Feed, Step};
+pub(crate) use reflector::{Change, Reflector, Step};
 pub(crate) use summary::summary;
 pub use wait::Verdict;
 pub(crate) use wait::name_selector;
 
-pub use crate::transport::Stopper;
+pub use crate::sync::Stopper;
 use crate::{
     Result,
     model::{ItemList, Object},
@@ -85,7 +85,7 @@ impl<L: ItemList> List<L> {
     /// `timeout_seconds` have passed, it is stopped or dropped, or it meets an error that will not pass.
     #[doc(alias = "stream")]
     pub fn watch(self) -> Watch<L::Item> {
-        Watch { feed: Feed::new(self.call), decoded: Vec::new() }
+        Watch { reflector: Reflector::new(self.call), decoded: Vec::new() }
     }
 }
 
@@ -96,7 +96,7 @@ impl<L: ItemList> List<L> {
 /// a version of the caller's has no state to compare with, and fails with the server's 410 instead.
 #[must_use = "nothing is watched until the iterator is used"]
 pub struct Watch<T> {
-    feed: Feed,
+    reflector: Reflector,
     decoded: Vec<T>,
 }
 
@@ -106,17 +106,17 @@ impl<T> Watch<T> {
     /// `None` while there is no such version: in the middle of a list, or of the objects that version `"0"`
     /// begins with.
     pub fn resource_version(&self) -> Option<&str> {
-        self.feed.resource_version()
+        self.reflector.resource_version()
     }
 
     /// A handle that ends this watch from any thread, at once and without an error.
     pub fn stopper(&self) -> Stopper {
-        self.feed.stopper().clone()
+        self.reflector.stopper().clone()
     }
 
     /// Ends the watch: the next item is `None`.
     pub fn stop(&self) {
-        self.feed.stopper().stop();
+        self.reflector.stopper().stop();
     }
 }
 
@@ -125,7 +125,7 @@ impl<T: Object> Iterator for Watch<T> {
 
     fn next(&mut self) -> Option<Self::Item> {
         loop {
-            let event = match self.feed.next(&mut self.decoded)? {
+            let event = match self.reflector.next(&mut self.decoded)? {
                 Step::Change(Change::Added) => WatchEvent::Added,
                 Step::Change(Change::Modified) => WatchEvent::Modified,
                 Step::Change(Change::Deleted) => WatchEvent::Deleted,
@@ -141,6 +141,6 @@ impl<T: Object> FusedIterator for Watch<T> {}
 
 impl<T> fmt::Debug for Watch<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Watch({})", self.feed)
+        write!(f, "Watch({})", self.reflector)
     }
 }

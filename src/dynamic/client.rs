@@ -16,7 +16,7 @@ use crate::{
     api_client::ApiClient,
     model::VersionInfo,
     request::Raw,
-    transport::{Backoff, lock},
+    sync::{Backoff, lock},
 };
 
 /// How long discovery may take to show a new definition. Several API servers take 5 s to agree on one.

@@ -18,7 +18,7 @@ use crate::{
         Attach, Body, Call, Create, Delete, DeleteCollection, Exec, List, Log, Patch, PatchType, PortForward,
         Read, Replace,
     },
-    transport::Backoff,
+    sync::Backoff,
 };
 
 /// The objects of one kind in one namespace, as `T`: a model, a [`Resource`] type of your own, or `Value`.

@@ -7,7 +7,7 @@ use std::{
 };
 
 use super::{DynamicClient, KubeconfigSecret, ScopedClient};
-use crate::{Result, api_client::ApiClient, transport::lock};
+use crate::{Result, api_client::ApiClient, sync::lock};
 
 const DEFAULT_CAPACITY: usize = 32;
 

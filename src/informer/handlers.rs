@@ -15,7 +15,7 @@ use super::cache::{ObjectCache, key};
 use crate::{
     Error, Result,
     model::Object,
-    transport::lock,
+    sync::lock,
     watch::{Change, Stopper},
 };
 

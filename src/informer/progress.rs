@@ -5,7 +5,7 @@ use std::{
     time::Duration,
 };
 
-use crate::{Error, Result, error::rounded, transport::lock, watch::Stopper};
+use crate::{Error, Result, error::rounded, sync::lock, watch::Stopper};
 
 pub(super) struct Progress {
     /// Begins each error's message.

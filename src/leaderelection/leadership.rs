@@ -7,7 +7,7 @@ use std::{
 };
 
 use crate::{
-    transport::{OnStop, lock},
+    sync::{OnStop, lock},
     watch::Stopper,
 };
 

@@ -10,7 +10,8 @@ use super::{
 use crate::{
     Result,
     stream::{LogLines, with_default_container},
-    transport::{Body, Stopper},
+    sync::Stopper,
+    transport::Body,
 };
 
 /// Reads a container's log: whole, or line by line as it is written.

@@ -6,7 +6,7 @@ use super::{Call, macros::builder};
 use crate::{
     Error, Result,
     stream::{PortListener, PortStream},
-    transport::Stopper,
+    sync::Stopper,
 };
 
 /// Connects to a TCP port of a pod.

@@ -21,7 +21,8 @@ use super::{
 use crate::{
     Error, Result,
     request::Call,
-    transport::{Data, OnStop, Sender, Stopper, failure},
+    sync::{OnStop, Stopper},
+    transport::{Data, Sender, failure},
 };
 
 /// How long a command gets to end by itself where its input cannot be closed.

@@ -18,7 +18,8 @@ use super::{PortStream, pod::read_pod};
 use crate::{
     Error, Result,
     request::Call,
-    transport::{Stopper, WINDOWS_POLL, lock},
+    sync::{Stopper, lock},
+    transport::WINDOWS_POLL,
 };
 
 /// The pod cannot be told that a client has stopped sending. Its answer may pause for this long.

@@ -19,12 +19,7 @@ use self::{
     run::{Run, Standing},
 };
 use super::pod::{read_pod, with_default_container};
-use crate::{
-    Error, Result,
-    request::Call,
-    transport::{Body, Stopper},
-    watch::recovery::Recovery,
-};
+use crate::{Error, Result, request::Call, sync::Stopper, transport::Body, watch::recovery::Recovery};
 
 /// The pauses before the tries to learn which pod a log is from.
 const IDENTIFY_PAUSES: [Duration; 3] =

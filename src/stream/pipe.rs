@@ -7,7 +7,7 @@ use std::{
     time::Duration,
 };
 
-use crate::{Error, Result, error::rounded, transport::lock};
+use crate::{Error, Result, error::rounded, sync::lock};
 
 const CAPACITY: usize = 1 << 20;
 

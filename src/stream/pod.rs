@@ -8,7 +8,7 @@ use crate::{
     Error, Result,
     model::V1Pod,
     request::{Call, Described, json},
-    transport::Stopper,
+    sync::Stopper,
 };
 
 const TIMEOUT: Duration = Duration::from_secs(30);

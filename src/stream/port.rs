@@ -12,7 +12,8 @@ use super::{child::Joined, pipe::Pipe};
 use crate::{
     Error, Result,
     request::Call,
-    transport::{Channels, OnStop, Receiver, Sender, Stopper, failure},
+    sync::{OnStop, Stopper},
+    transport::{Channels, Receiver, Sender, failure},
 };
 
 /// Servers refuse v5 here.

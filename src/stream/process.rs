@@ -7,7 +7,8 @@ use crate::{
     Error, Result,
     model::V1Status,
     request::Call,
-    transport::{Channels, Data, Deadline, Receiver, Sender, Stopper, failure},
+    sync::Stopper,
+    transport::{Channels, Data, Deadline, Receiver, Sender, failure},
 };
 
 const V5: &str = "v5.channel.k8s.io";

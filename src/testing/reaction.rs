@@ -9,7 +9,7 @@ use std::{
 use serde::Serialize;
 
 use super::{Action, action::VERBS, failure::Failure, http::Response, streams::Exit};
-use crate::transport::lock;
+use crate::sync::lock;
 
 /// What a reactor makes of a request. See [`FakeCluster::react`](super::FakeCluster::react).
 #[derive(Clone)]

@@ -19,7 +19,7 @@ use super::{
     route,
     store::Store,
 };
-use crate::transport::lock;
+use crate::sync::lock;
 
 /// How often an idle stream checks that its client is still there.
 const PEER_CHECK: Duration = Duration::from_secs(1);

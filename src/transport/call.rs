@@ -3,7 +3,7 @@
 use std::{io::Read, sync::Arc, time::Instant};
 
 use super::{
-    Body, Connection, Deadline, Headers, HttpRequest, Reply, Socket, Stopper, Transport,
+    Body, Connection, Deadline, Headers, HttpRequest, Reply, Socket, Transport,
     agent::{self, Agents, Handoff},
     credentials::Credential,
     failure,
@@ -11,7 +11,7 @@ use super::{
     retry::{Failed, Retries, retry_after},
     warnings,
 };
-use crate::{Error, Result, error::ApiError};
+use crate::{Error, Result, error::ApiError, sync::Stopper};
 
 const MAX_ERROR_BODY: u64 = 1 << 20;
 

@@ -14,11 +14,12 @@ use std::{
 use base64::{Engine, prelude::BASE64_STANDARD};
 
 use self::renewing::Renewing;
-use super::{address::Endpoint, lock, patience::Patience, pools::FILE_FRESHNESS, tls::Identity};
+use super::{address::Endpoint, patience::Patience, pools::FILE_FRESHNESS, tls::Identity};
 use crate::{
     Error, Result,
     config::{Configuration, Login, TokenProvider, read_text},
     error::{Detail, Tag},
+    sync::lock,
 };
 
 #[derive(Default)]

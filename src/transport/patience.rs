@@ -7,8 +7,10 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::{Stopper, lock};
-use crate::error::rounded;
+use crate::{
+    error::rounded,
+    sync::{Stopper, lock},
+};
 
 /// A point in time, and the setting that it came from, for the error message.
 #[derive(Clone, Copy, Debug)]

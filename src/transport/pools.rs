@@ -10,12 +10,13 @@ use super::{
     address::Endpoint,
     agent::Agents,
     dial::Dialer,
-    lock, proxy,
+    proxy,
     tls::{Identity, Tls, Trust},
 };
 use crate::{
     Error, Result,
     config::{Configuration, read_pem},
+    sync::lock,
 };
 
 /// How old a copy of a token, certificate or key file may be when it is used.

@@ -2,8 +2,11 @@
 
 use std::time::Duration;
 
-use super::{Backoff, Headers, jittered};
-use crate::Error;
+use super::Headers;
+use crate::{
+    Error,
+    sync::{Backoff, jittered},
+};
 
 /// With the backoff below, these take 1.5 s at most.
 const FAULT_RETRIES: u32 = 4;

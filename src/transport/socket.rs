@@ -7,8 +7,11 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::{Deadline, OnStop, Stopper, lock, patience::stopped};
-use crate::error::rounded;
+use super::{Deadline, patience::stopped};
+use crate::{
+    error::rounded,
+    sync::{OnStop, Stopper, lock},
+};
 
 /// On Windows a shutdown does not wake a blocked read, so a stoppable one looks up this often.
 pub(crate) const WINDOWS_POLL: Duration = Duration::from_millis(100);

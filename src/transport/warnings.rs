@@ -6,8 +6,8 @@ use std::{
     sync::Mutex,
 };
 
-use super::{Headers, lock};
-use crate::config::Configuration;
+use super::Headers;
+use crate::{config::Configuration, sync::lock};
 
 /// Past this many distinct warnings the memory of them starts over.
 const REMEMBERED: usize = 4096;

@@ -18,8 +18,8 @@ use tungstenite::{
 
 use self::sender::Pongs;
 pub(crate) use self::sender::Sender;
-use super::{Connection, Deadline, HttpRequest, ReadHalf, Socket, Stopper, Timeouts, Transport, Upgraded};
-use crate::{Error, Result, error::rounded};
+use super::{Connection, Deadline, HttpRequest, ReadHalf, Socket, Timeouts, Transport, Upgraded};
+use crate::{Error, Result, error::rounded, sync::Stopper};
 
 /// Servers send at most 32 KiB in one message.
 const MAX_MESSAGE_BYTES: usize = 16 << 20;

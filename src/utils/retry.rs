@@ -2,7 +2,7 @@
 
 use std::{thread, time::Duration};
 
-use crate::{Error, Result, error::ApiError, transport::jittered};
+use crate::{Error, Result, error::ApiError, sync::jittered};
 
 /// How often [`on_error`] tries, and how long it pauses in between.
 #[derive(Clone, Copy, Debug, PartialEq)]

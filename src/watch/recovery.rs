@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use crate::{
     Error,
     error::{ApiError, Tag},
-    transport::Backoff,
+    sync::Backoff,
 };
 
 const FIRST_DELAY: Duration = Duration::from_millis(100);

@@ -6,7 +6,7 @@ use super::{Stopper, events::Events};
 use crate::{
     Result,
     request::{Call, Page},
-    transport::jittered,
+    sync::jittered,
 };
 
 const DEFAULT_PAGE_SIZE: &str = "500";

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Change, Feed, Step, as_sent::with_json, stack::Stack, summary::summary};
+use super::{Change, Reflector, Step, as_sent::with_json, stack::Stack, summary::summary};
 use crate::{
     Error, Result,
     error::rounded,
@@ -64,7 +64,7 @@ impl<T: Object> Read<T> {
         loop {
             wait.next_state(&mut decoded)?;
             if let Some(object) = decoded.pop()
-                && with_json(&object, wait.feed.body(&wait.name), &mut test).into_result()?
+                && with_json(&object, wait.reflector.body(&wait.name), &mut test).into_result()?
             {
                 return Ok(object);
             }
@@ -86,7 +86,7 @@ pub(crate) fn name_selector(name: &str) -> String {
 }
 
 struct Wait {
-    feed: Feed,
+    reflector: Reflector,
     name: String,
     /// The read that was asked for. It begins each error's message.
     request: String,
@@ -105,8 +105,8 @@ impl Wait {
         let (request, name) = (call.to_string(), call.path.name().unwrap_or_default().to_owned());
         call.path = call.path.collection();
         call.set("fieldSelector", name_selector(&name));
-        let feed = Feed::for_wait(call, if timeout.is_zero() { ONE_LOOK } else { timeout });
-        Self { feed, name, request, timeout, goal, has_listed: false, setback: None }
+        let reflector = Reflector::for_wait(call, if timeout.is_zero() { ONE_LOOK } else { timeout });
+        Self { reflector, name, request, timeout, goal, has_listed: false, setback: None }
     }
 
     /// Puts the object's next state on the stack.
@@ -130,7 +130,7 @@ impl Wait {
             match self.next_change(stack)? {
                 Some(Change::Deleted) => return Ok(()),
                 Some(_) => stack.discard(),
-                None if self.feed.body(&self.name).is_none() => return Ok(()),
+                None if self.reflector.body(&self.name).is_none() => return Ok(()),
                 None => {}
             }
         }
@@ -139,7 +139,7 @@ impl Wait {
     /// `None` marks the end of a list.
     fn next_change(&mut self, stack: &mut dyn Stack) -> Result<Option<Change>> {
         while !(self.has_listed && self.timeout.is_zero()) {
-            match self.feed.next(stack) {
+            match self.reflector.next(stack) {
                 // Some aggregated APIs ignore field selectors.
                 Some(Step::Change(_)) if stack.top().name != self.name => stack.discard(),
                 Some(Step::Change(change)) => {
@@ -160,7 +160,7 @@ impl Wait {
 
     fn timed_out(&self) -> Error {
         let Self { request, timeout, goal, .. } = self;
-        let state = match self.feed.body(&self.name) {
+        let state = match self.reflector.body(&self.name) {
             Some(body) => format!("last seen: {}", summary(body)),
             None if self.has_listed => "it does not exist".into(),
             None => "the server has not sent it".into(),

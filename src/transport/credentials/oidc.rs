@@ -16,7 +16,8 @@ use super::{Credential, basic_authorization};
 use crate::{
     Error, Result,
     config::{Configuration, Oidc, OidcTokens},
-    transport::{HttpRequest, Transport, failure, lock, warnings},
+    sync::lock,
+    transport::{HttpRequest, Transport, failure, warnings},
 };
 
 /// A token counts as expired this long before it is.

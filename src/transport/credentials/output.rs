@@ -10,10 +10,7 @@ use std::{
 
 use serde::de::IgnoredAny;
 
-use crate::{
-    Error,
-    transport::{Backoff, patience::Patience},
-};
+use crate::{Error, sync::Backoff, transport::patience::Patience};
 
 const MAX_OUTPUT: u64 = 1 << 20;
 /// How long after the exit more output may come, as it does through `tee`.

@@ -11,8 +11,9 @@ use std::{
 use super::Credential;
 use crate::{
     Error, Result,
+    sync::lock,
     transport::{
-        failure, lock,
+        failure,
         patience::{Patience, Promise},
     },
 };

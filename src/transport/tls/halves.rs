@@ -10,9 +10,9 @@ use std::{
 use rustls::{AlertDescription, ClientConnection, Error::AlertReceived};
 
 use super::diagnosis::explain;
-use crate::transport::{
-    dial::{Connection, ReadHalf, WriteHalf},
-    lock,
+use crate::{
+    sync::lock,
+    transport::dial::{Connection, ReadHalf, WriteHalf},
 };
 
 /// The most that one system call moves. rustls on its own would read 4 KiB at a time.

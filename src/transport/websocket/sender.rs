@@ -10,7 +10,10 @@ use std::{
 use tungstenite::{Bytes, Message, WebSocket};
 
 use super::{OneWay, into_io};
-use crate::transport::{OnStop, Stopper, WriteHalf, lock};
+use crate::{
+    sync::{OnStop, Stopper, lock},
+    transport::WriteHalf,
+};
 
 /// The most in one message. Servers lose the rest of a fragmented one, so each is a single frame.
 const MAX_SENT_BYTES: usize = 128 << 10;

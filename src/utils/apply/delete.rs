@@ -16,7 +16,7 @@ use crate::{
     error::rounded,
     model::sealed::Identified,
     request::Deleted,
-    transport::Backoff,
+    sync::Backoff,
     watch::{name_selector, recovery::Recovery, summary},
 };
 

@@ -9,7 +9,7 @@ use std::{
 use crate::{
     Result,
     stream::{Child, ChildOutput},
-    transport::Stopper,
+    sync::Stopper,
 };
 
 /// How much of what `tar` says goes into an error.

@@ -19,7 +19,7 @@ use crate::{
     error::{Tag, rounded},
     model::{V1ObjectMeta, V1Pod},
     request::{Call, json, unless_absent},
-    transport::Backoff,
+    sync::Backoff,
     watch::recovery::{LONGEST_RETRY_AFTER, Recovery},
 };
 

@@ -32,9 +32,9 @@ pub(crate) enum Step {
     Change(Change),
     /// The changes so far add up to a whole list.
     Listed,
-    /// A failure that the feed will try to outlast.
+    /// A failure that the reflector will try to outlast.
     Setback(Error),
-    /// A failure that will not pass by itself. Only an endless feed goes on after it.
+    /// A failure that will not pass by itself. Only an endless reflector goes on after it.
     Failed(Error),
 }
 
@@ -62,7 +62,7 @@ enum Position {
     Unknown,
 }
 
-pub(crate) struct Feed {
+pub(crate) struct Reflector {
     requests: Requests,
     state: State,
     position: Position,
@@ -73,7 +73,7 @@ pub(crate) struct Feed {
     never_gives_up: bool,
 }
 
-impl Feed {
+impl Reflector {
     pub(super) fn new(call: Call) -> Self {
         let requests = Requests::new(call);
         let start = requests.start();
@@ -88,20 +88,20 @@ impl Feed {
         }
     }
 
-    /// A feed that begins with a list, whatever the options say, and goes on after [`Step::Failed`].
+    /// A reflector that begins with a list, whatever the options say, and goes on after [`Step::Failed`].
     pub(crate) fn endless(call: Call) -> Self {
-        let mut feed = Self::new(call);
-        (feed.position, feed.known) = (Position::Unknown, Some(Known::default()));
-        (feed.requests.time_limit, feed.never_gives_up) = (None, true);
-        feed
+        let mut reflector = Self::new(call);
+        (reflector.position, reflector.known) = (Position::Unknown, Some(Known::default()));
+        (reflector.requests.time_limit, reflector.never_gives_up) = (None, true);
+        reflector
     }
 
-    /// A feed that ends after `time_limit`, and keeps its objects' JSON for [`body`](Self::body).
+    /// A reflector that ends after `time_limit`, and keeps its objects' JSON for [`body`](Self::body).
     pub(super) fn for_wait(call: Call, time_limit: Duration) -> Self {
-        let mut feed = Self::new(call);
-        feed.requests.time_limit = Some(time_limit);
-        feed.known.iter_mut().for_each(Known::keep_bodies);
-        feed
+        let mut reflector = Self::new(call);
+        reflector.requests.time_limit = Some(time_limit);
+        reflector.known.iter_mut().for_each(Known::keep_bodies);
+        reflector
     }
 
     pub(super) fn body(&self, name: &str) -> Option<&str> {
@@ -286,13 +286,13 @@ impl Feed {
 }
 
 /// Also ends the timer's thread.
-impl Drop for Feed {
+impl Drop for Reflector {
     fn drop(&mut self) {
         self.stopper().stop();
     }
 }
 
-impl fmt::Display for Feed {
+impl fmt::Display for Reflector {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.requests.call.fmt(f)
     }
