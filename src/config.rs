@@ -12,6 +12,7 @@
 //! ```
 
 mod configuration;
+mod entry;
 mod fields;
 mod files;
 mod incluster;
@@ -24,7 +25,7 @@ use serde_json::Value;
 
 pub(crate) use self::{
     configuration::TokenProvider,
-    files::{read_pem, read_text},
+    files::{FILE_FRESHNESS, read_pem, read_text},
     login::{ExecPlugin, Interactive, Login, Oidc, OidcTokens},
 };
 pub use self::{

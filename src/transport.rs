@@ -2,8 +2,10 @@
 
 mod address;
 mod agent;
+mod basic_auth;
 mod body;
 mod call;
+mod connection;
 mod credentials;
 mod dial;
 mod failure;
@@ -35,7 +37,7 @@ use self::{
 };
 pub(crate) use self::{
     body::Body,
-    dial::{Connection, ReadHalf, WriteHalf},
+    connection::{Connection, ReadHalf, WriteHalf},
     failure::failure,
     message::{HttpRequest, Reply, Upgraded},
     patience::Deadline,

@@ -4,9 +4,13 @@ use std::{
     fs::File,
     io::{self, Read},
     path::Path,
+    time::Duration,
 };
 
 use crate::{Error, Result, error::Detail};
+
+/// How old a copy of a token, certificate or key file may be when it is used.
+pub(crate) const FILE_FRESHNESS: Duration = Duration::from_secs(1);
 
 /// Far above any kubeconfig or CA bundle; it stops a path such as `/dev/zero`.
 const MAX_FILE_BYTES: u64 = 64 << 20;

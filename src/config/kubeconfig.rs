@@ -9,12 +9,14 @@ use std::{
 
 use serde_json::Value;
 
-use super::{Configuration, fields::Fields, files, incluster::Pod, resolve};
-use crate::{
-    Error, Result,
-    error::{Detail, Tag},
-    yaml,
+use super::{
+    Configuration,
+    entry::{Entry, Source, entries},
+    files,
+    incluster::Pod,
+    resolve,
 };
+use crate::{Error, Result, error::Tag};
 
 /// A kubeconfig, or several merged, from which a context can be picked.
 ///
@@ -54,40 +56,6 @@ pub struct Context {
     pub user: String,
     /// Its namespace.
     pub namespace: Option<String>,
-}
-
-pub(super) struct Source {
-    /// As in `kubeconfig /home/me/.kube/config`.
-    pub label: String,
-    /// Absolute, so that it outlives a change of the working directory.
-    pub file: Option<PathBuf>,
-}
-
-/// A cluster or a user. Its fields are checked only if it is picked.
-#[derive(Clone)]
-pub(super) struct Entry {
-    pub name: String,
-    pub source: Arc<Source>,
-    kind: &'static str,
-    value: Value,
-}
-
-impl Source {
-    fn fields<'a>(&'a self, value: &'a Value, place: String) -> Result<Fields<'a>> {
-        Fields::new(value, place, self.file.as_deref().and_then(Path::parent))
-    }
-
-    fn parse(&self, bytes: &[u8]) -> Result<Value> {
-        yaml::first_document(bytes).map_err(|error| {
-            Error::Config(Detail::new(format_args!("{}: {error}", self.label)).caused_by(error))
-        })
-    }
-}
-
-impl Entry {
-    pub(super) fn fields(&self) -> Result<Fields<'_>> {
-        self.source.fields(&self.value, format!("{}: {} {:?}", self.source.label, self.kind, self.name))
-    }
 }
 
 impl KubeConfig {
@@ -297,23 +265,6 @@ impl KubeConfig {
         let labels: Vec<_> = self.sources.iter().map(|source| source.label.as_str()).collect();
         Error::config(format!("{}: {cause}", labels.join(", ")))
     }
-}
-
-fn entries(root: &Fields<'_>, kind: &'static str, source: &Arc<Source>) -> Result<Vec<Entry>> {
-    let mut names = HashSet::new();
-    let entry = |item: &Fields<'_>| {
-        let name = item.text("name")?.unwrap_or_default();
-        if !names.insert(name.clone()) {
-            return Err(root.error(format_args!("the {kind} {name:?} is defined twice")));
-        }
-        Ok(Entry {
-            name,
-            source: Arc::clone(source),
-            kind,
-            value: item.get(kind).cloned().unwrap_or_default(),
-        })
-    };
-    root.mappings(&format!("{kind}s"))?.iter().map(entry).collect()
 }
 
 /// A container's HOME may be /dev/null.

@@ -4,7 +4,7 @@ use std::path::{self, PathBuf};
 
 use serde_json::Value;
 
-use super::{Configuration, fields::Fields, kubeconfig::Entry};
+use super::{entry::Entry, fields::Fields};
 use crate::Result;
 
 const EXEC_V1: &str = "client.authentication.k8s.io/v1";
@@ -57,12 +57,12 @@ pub(crate) struct OidcTokens {
 }
 
 impl Login {
-    pub(super) fn read(user: &Entry, cluster: &Entry, configuration: &Configuration) -> Result<Option<Self>> {
+    pub(super) fn read(user: &Entry, cluster: &Entry, has_token: bool) -> Result<Option<Self>> {
         let fields = user.fields()?;
         match (fields.get("exec"), fields.get("auth-provider")) {
             (Some(_), Some(_)) => Err(fields.error("both exec and auth-provider are set; keep one of them")),
             (Some(_), None) => Ok(Some(Self::Exec(exec(&fields.mapping("exec")?, &cluster.fields()?)?))),
-            (None, Some(_)) if configuration.token.is_none() && configuration.token_file.is_none() => {
+            (None, Some(_)) if !has_token => {
                 Ok(Some(Self::Oidc(oidc(&fields.mapping("auth-provider")?, user)?)))
             }
             (None, _) => Ok(None),

@@ -1,6 +1,6 @@
 //! From a cluster entry and a user entry to a `Configuration`.
 
-use super::{Configuration, Impersonation, Login, fields::Fields, kubeconfig::Entry};
+use super::{Configuration, Impersonation, Login, entry::Entry, fields::Fields};
 use crate::Result;
 
 pub(super) fn configuration(cluster: &Entry, user: Option<&Entry>) -> Result<Configuration> {
@@ -12,7 +12,8 @@ pub(super) fn configuration(cluster: &Entry, user: Option<&Entry>) -> Result<Con
         // As with kubectl, no credential is sent in the clear.
         if is_https(&configuration.host) {
             credentials(&fields, &mut configuration)?;
-            configuration.login = Login::read(user, cluster, &configuration)?;
+            let has_token = configuration.token.is_some() || configuration.token_file.is_some();
+            configuration.login = Login::read(user, cluster, has_token)?;
         }
         origin += &format!(", user {:?}", user.name);
         if user.source.label != cluster.source.label {

@@ -24,8 +24,8 @@ use ureq::{
 };
 
 use super::{
-    Socket, Timeouts,
-    dial::{Connection, Dialer, ReadHalf},
+    Connection, ReadHalf, Socket, Timeouts,
+    dial::Dialer,
     flow::{Flow, GATHER},
     patience::Patience,
     reply_head,

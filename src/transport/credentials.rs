@@ -1,5 +1,6 @@
 //! Who a request says it is from.
 
+mod credential;
 mod exec;
 mod oidc;
 mod output;
@@ -8,28 +9,18 @@ mod renewing;
 use std::{
     path::{Path, PathBuf},
     sync::{Arc, Mutex},
-    time::{Instant, SystemTime},
+    time::Instant,
 };
 
-use base64::{Engine, prelude::BASE64_STANDARD};
-
+pub(super) use self::credential::Credential;
 use self::renewing::Renewing;
-use super::{address::Endpoint, patience::Patience, pools::FILE_FRESHNESS, tls::Identity};
+use super::{address::Endpoint, basic_auth::basic_authorization, patience::Patience};
 use crate::{
     Error, Result,
-    config::{Configuration, Login, TokenProvider, read_text},
+    config::{Configuration, FILE_FRESHNESS, Login, TokenProvider, read_text},
     error::{Detail, Tag},
     sync::lock,
 };
-
-#[derive(Default)]
-pub(super) struct Credential {
-    /// The value of the `Authorization` header, known to be free of line breaks.
-    pub authorization: Option<Arc<str>>,
-    pub identity: Option<Arc<Identity>>,
-    /// By the wall clock, which also runs while a laptop sleeps.
-    pub expires: Option<SystemTime>,
-}
 
 pub(super) enum Credentials {
     Fixed(Arc<Credential>),
@@ -42,22 +33,6 @@ pub(super) enum Credentials {
 pub(super) struct TokenFile {
     path: PathBuf,
     copy: Mutex<(Arc<Credential>, Instant)>,
-}
-
-impl Credential {
-    fn bearer(token: &str, what: &str) -> Result<Self> {
-        if token.is_empty() {
-            return Err(Error::config(format!("{what} is empty")));
-        }
-        if token.contains(char::is_control) {
-            return Err(Error::config(format!("{what} holds a line break or a control character")));
-        }
-        Ok(Self { authorization: Some(format!("Bearer {token}").into()), ..Self::default() })
-    }
-}
-
-pub(super) fn basic_authorization(user: &str, password: &str) -> String {
-    format!("Basic {}", BASE64_STANDARD.encode(format!("{user}:{password}")))
 }
 
 impl Credentials {

@@ -1,7 +1,7 @@
 //! Opening a connection: DNS, TCP, a proxy and TLS.
 
 use std::{
-    io::{self, Read, Write},
+    io,
     net::{SocketAddr, TcpStream, ToSocketAddrs},
     sync::Arc,
     time::Duration,
@@ -10,7 +10,7 @@ use std::{
 use socket2::{SockRef, TcpKeepalive};
 
 use super::{
-    Socket, Timeouts,
+    Connection, Socket, Timeouts,
     address::{Address, Endpoint},
     failure,
     patience::Patience,
@@ -21,16 +21,6 @@ use super::{
 
 /// How long an address gets while the name has others to try.
 const TIME_PER_ADDRESS: Duration = Duration::from_secs(2);
-
-pub(crate) type ReadHalf = Box<dyn Read + Send + Sync>;
-pub(crate) type WriteHalf = Box<dyn Write + Send + Sync>;
-
-/// The halves can be used from two threads at once. A write is sent at once, without a flush.
-pub(crate) struct Connection<R = ReadHalf> {
-    pub reader: R,
-    pub writer: WriteHalf,
-    pub socket: Arc<Socket>,
-}
 
 pub(super) struct Dialer {
     pub server: Address,

@@ -3,7 +3,7 @@
 use std::{
     env,
     sync::{Arc, Mutex},
-    time::{Duration, Instant},
+    time::Instant,
 };
 
 use super::{
@@ -15,12 +15,9 @@ use super::{
 };
 use crate::{
     Error, Result,
-    config::{Configuration, read_pem},
+    config::{Configuration, FILE_FRESHNESS, read_pem},
     sync::lock,
 };
-
-/// How old a copy of a token, certificate or key file may be when it is used.
-pub(super) const FILE_FRESHNESS: Duration = Duration::from_secs(1);
 
 pub(super) struct Pools {
     configuration: Arc<Configuration>,

@@ -2,6 +2,7 @@
 
 mod diagnosis;
 mod halves;
+mod pem;
 mod verifier;
 
 use std::{io, sync::Arc};
@@ -9,16 +10,17 @@ use std::{io, sync::Arc};
 use rustls::{
     AlertDescription, ClientConfig, ClientConnection,
     crypto::CryptoProvider,
-    pki_types::{CertificateDer, PrivateKeyDer, ServerName, pem::PemObject},
+    pki_types::{PrivateKeyDer, ServerName, pem::PemObject},
     sign::{CertifiedKey, SingleCertAndKey},
 };
 
 pub(super) use self::verifier::Trust;
 use self::{
     diagnosis::{AWS_LC_CURE, P521, contains, explain},
+    pem::certificates,
     verifier::Verifier,
 };
-use super::{dial::Connection, failure::misconfigured};
+use super::{Connection, failure::misconfigured};
 use crate::{Error, Result};
 
 /// A client certificate with its chain, and its key, both in PEM.
@@ -130,13 +132,4 @@ impl Identity {
         }
         Ok(CertifiedKey::new(chain, key))
     }
-}
-
-/// Damaged blocks are skipped, as kubectl skips them.
-fn certificates(pem: &str, what: &str) -> Result<Vec<CertificateDer<'static>>> {
-    let found: Vec<_> = CertificateDer::pem_slice_iter(pem.as_bytes()).flatten().collect();
-    if found.is_empty() {
-        return Err(Error::config(format!("{what} holds no certificate in PEM")));
-    }
-    Ok(found)
 }

@@ -6,9 +6,9 @@ use std::{
 };
 
 use super::{
+    Connection,
     address::{Address, Endpoint},
-    credentials::basic_authorization,
-    dial::Connection,
+    basic_auth::basic_authorization,
     failure::misconfigured,
 };
 

@@ -1,28 +1,26 @@
 //! A WebSocket that carries Kubernetes' numbered channels: a message's first byte is its channel.
 
+mod framing;
 mod sender;
 
 use std::{
     hash::{BuildHasher, RandomState},
-    io::{self, Read, Write},
+    io,
     sync::Arc,
     time::Duration,
 };
 
 use base64::{Engine, engine::general_purpose::STANDARD};
-use tungstenite::{
-    Bytes, Message, WebSocket,
-    error::ProtocolError,
-    protocol::{Role, WebSocketConfig},
-};
+use tungstenite::{Bytes, Message, WebSocket};
 
-use self::sender::Pongs;
 pub(crate) use self::sender::Sender;
+use self::{
+    framing::{OneWay, framed, into_io},
+    sender::Pongs,
+};
 use super::{Connection, Deadline, HttpRequest, ReadHalf, Socket, Timeouts, Transport, Upgraded};
 use crate::{Error, Result, error::rounded, sync::Stopper};
 
-/// Servers send at most 32 KiB in one message.
-const MAX_MESSAGE_BYTES: usize = 16 << 20;
 const READ_BUFFER_BYTES: usize = 64 << 10;
 
 /// The two directions, which never wait for each other. Dropping the sender closes the connection.
@@ -142,47 +140,5 @@ impl Receiver {
         }
         let limit = rounded(limit);
         Err(Error::connection(format_args!("the server answered no ping for {limit} (ping_timeout)")).into())
-    }
-}
-
-/// One blocking `WebSocket` cannot read while it writes, so each direction gets its own.
-struct OneWay<R, W>(R, W);
-
-fn framed<R: Read, W: Write>(reader: R, writer: W, read_buffer: usize) -> WebSocket<OneWay<R, W>> {
-    let config = WebSocketConfig::default()
-        .read_buffer_size(read_buffer)
-        .write_buffer_size(0)
-        .max_frame_size(Some(MAX_MESSAGE_BYTES))
-        .max_message_size(Some(MAX_MESSAGE_BYTES));
-    WebSocket::from_raw_socket(OneWay(reader, writer), Role::Client, Some(config))
-}
-
-impl<R: Read, W> Read for OneWay<R, W> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.0.read(buffer)
-    }
-}
-
-impl<R, W: Write> Write for OneWay<R, W> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.1.write(bytes)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        self.1.flush()
-    }
-}
-
-fn into_io(error: tungstenite::Error) -> io::Error {
-    use tungstenite::Error::{AlreadyClosed, Capacity, ConnectionClosed, Io, Protocol};
-    match error {
-        Io(error) => error,
-        AlreadyClosed | ConnectionClosed | Protocol(ProtocolError::ResetWithoutClosingHandshake) => {
-            io::ErrorKind::UnexpectedEof.into()
-        }
-        Capacity(_) => {
-            Error::limit(format_args!("a message is past the limit of {MAX_MESSAGE_BYTES} bytes")).into()
-        }
-        other => Error::decode(other).into(),
     }
 }

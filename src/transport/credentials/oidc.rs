@@ -12,12 +12,12 @@ use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
 use serde_json::Value;
 use url::{Host, Position, Url, form_urlencoded};
 
-use super::{Credential, basic_authorization};
+use super::Credential;
 use crate::{
     Error, Result,
     config::{Configuration, Oidc, OidcTokens},
     sync::lock,
-    transport::{HttpRequest, Transport, failure, warnings},
+    transport::{HttpRequest, Transport, basic_auth::basic_authorization, failure, warnings},
 };
 
 /// A token counts as expired this long before it is.

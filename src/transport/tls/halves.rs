@@ -12,7 +12,7 @@ use rustls::{AlertDescription, ClientConnection, Error::AlertReceived};
 use super::diagnosis::explain;
 use crate::{
     sync::lock,
-    transport::dial::{Connection, ReadHalf, WriteHalf},
+    transport::{Connection, ReadHalf, WriteHalf},
 };
 
 /// The most that one system call moves. rustls on its own would read 4 KiB at a time.

@@ -14,8 +14,8 @@ use rustls::{
 };
 
 use super::{
-    certificates,
     diagnosis::{WeakKey, contains, is_weak_rsa},
+    pem::certificates,
 };
 use crate::Result;
 

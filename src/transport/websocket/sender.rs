@@ -9,7 +9,7 @@ use std::{
 
 use tungstenite::{Bytes, Message, WebSocket};
 
-use super::{OneWay, into_io};
+use super::framing::{OneWay, into_io};
 use crate::{
     sync::{OnStop, Stopper, lock},
     transport::WriteHalf,
