@@ -4,15 +4,15 @@ mod address;
 mod agent;
 mod basic_auth;
 mod body;
-mod call;
 mod connection;
+mod context;
 mod credentials;
 mod dial;
+mod exchange;
 mod failure;
-mod flow;
 mod head;
 mod message;
-mod patience;
+mod pacer;
 mod pools;
 mod proxy;
 mod reply_head;
@@ -30,17 +30,17 @@ use std::{sync::Arc, time::Duration};
 pub use self::message::Headers;
 use self::{
     address::Endpoint,
-    call::{Call, Mode},
     credentials::Credentials,
+    exchange::{Exchange, Mode},
     head::Heads,
     pools::Pools,
 };
 pub(crate) use self::{
     body::Body,
     connection::{Connection, ReadHalf, WriteHalf},
+    context::Deadline,
     failure::failure,
     message::{HttpRequest, Reply, Upgraded},
-    patience::Deadline,
     socket::{Socket, Timeouts, WINDOWS_POLL},
     websocket::{Channels, Data, Receiver, Sender},
 };
@@ -91,12 +91,12 @@ impl Transport {
         request: &HttpRequest,
         consume: &mut dyn FnMut(Reply) -> Result<()>,
     ) -> Result<()> {
-        Call::new(self, request, Mode::Pooled, None).run(&mut |answer| consume(answer.reply))
+        Exchange::new(self, request, Mode::Pooled, None).run(&mut |answer| consume(answer.reply))
     }
 
     /// Retries only up to the headers. The request's timeout also bounds the reading of the body.
     pub(crate) fn open(&self, request: &HttpRequest) -> Result<Reply> {
-        Ok(Call::new(self, request, Mode::Pooled, None).answer()?.reply)
+        Ok(Exchange::new(self, request, Mode::Pooled, None).answer()?.reply)
     }
 
     /// On a connection of its own, which closes with the body. The request's timeout bounds only the
@@ -108,7 +108,7 @@ impl Transport {
         stopper: &Stopper,
         silence: Option<Duration>,
     ) -> Result<Reply> {
-        let answer = Call::new(self, request, Mode::Stream, Some(stopper)).answer()?;
+        let answer = Exchange::new(self, request, Mode::Stream, Some(stopper)).answer()?;
         if let Some(socket) = answer.socket {
             socket.limit(Timeouts { deadline: None, silence });
         }
@@ -118,7 +118,7 @@ impl Transport {
     /// Sends a request whose headers ask for another protocol. Any reply but 101 is a refusal, and a
     /// request that may have arrived is not sent again. `stopper` stays tied to the connection.
     pub(crate) fn upgrade(&self, request: &HttpRequest, stopper: &Stopper) -> Result<Upgraded> {
-        let answer = Call::new(self, request, Mode::Upgrade, Some(stopper)).answer()?;
+        let answer = Exchange::new(self, request, Mode::Upgrade, Some(stopper)).answer()?;
         let connection = (answer.connection)
             .ok_or_else(|| Error::connection(format!("{request}: the server's 101 reply has a body")))?;
         connection.socket.limit(Timeouts::default());

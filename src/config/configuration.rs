@@ -243,7 +243,7 @@ impl Configuration {
         }
     }
 
-    /// Ends the work of a loader. `origin` is for error messages.
+    /// Records the settings as loaded, and their `origin` for error messages. Every loader calls it last.
     pub(super) fn loaded_from(self, origin: String) -> Self {
         Self { origin: Some(origin), loaded: Some(Arc::new(self.clone())), ..self }
     }

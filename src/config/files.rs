@@ -29,7 +29,7 @@ pub(super) fn unreadable(path: &Path, what: &str, error: io::Error) -> Detail {
     Detail::new(format_args!("cannot read {what} {}: {error}", shown(path))).caused_by(error)
 }
 
-/// People paste a kubeconfig or a key, as it is or in base64, where its path belongs.
+/// The path for a message, hidden if it looks like a kubeconfig or a key that was pasted in its place.
 pub(super) fn shown(path: &Path) -> String {
     let text = path.to_string_lossy();
     let is_content = text.len() > 1024

@@ -7,7 +7,7 @@ use crate::{Error, Result};
 
 const SERVICE_ACCOUNT: &str = "/var/run/secrets/kubernetes.io/serviceaccount";
 
-/// What the kubelet tells a container.
+/// The environment variables and the service account folder that the kubelet gives a container.
 pub(super) struct Pod {
     host: Option<String>,
     port: Option<String>,

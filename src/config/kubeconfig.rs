@@ -40,7 +40,7 @@ pub struct KubeConfig {
     contexts: Vec<Context>,
     clusters: BTreeMap<String, Entry>,
     users: BTreeMap<String, Entry>,
-    /// For a context that has none.
+    /// The default for a context without a namespace.
     pod_namespace: Option<String>,
 }
 

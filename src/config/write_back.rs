@@ -41,7 +41,7 @@ impl Oidc {
             self.provider_config(&mut document).ok_or_else(|| Error::config("the user has changed"))?;
         config["id-token"] = tokens.id.clone().into();
         config["refresh-token"] = tokens.refresh.clone().into();
-        // Through any symbolic link, so that the link stays one.
+        // Writes to a symbolic link's target, so that the link is not replaced.
         Ok(replace(&fs::canonicalize(path)?, yaml::to_string(&document)?.as_bytes())?)
     }
 
@@ -54,10 +54,10 @@ impl Oidc {
     }
 }
 
-/// A file of ours that must not be left behind.
-struct Transient(PathBuf);
+/// A file that is removed on drop.
+struct TempFile(PathBuf);
 
-impl Transient {
+impl TempFile {
     fn create(beside: &Path, suffix: &str) -> io::Result<(Self, File)> {
         let mut path = beside.as_os_str().to_owned();
         path.push(suffix);
@@ -69,16 +69,16 @@ impl Transient {
     }
 }
 
-impl Drop for Transient {
+impl Drop for TempFile {
     fn drop(&mut self) {
         fs::remove_file(&self.0).ok();
     }
 }
 
-/// A lock that stays is a crashed program's, and no reason to lose the only copy of a token.
-fn lock_as_kubectl_does(path: &Path) -> Option<Transient> {
+/// Gives up after a while and lets the write go on: a stale lock must not cost the only copy of a token.
+fn lock_as_kubectl_does(path: &Path) -> Option<TempFile> {
     for _ in 0..LOCK_TRIES {
-        match Transient::create(path, ".lock") {
+        match TempFile::create(path, ".lock") {
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => thread::sleep(LOCK_PAUSE),
             outcome => return outcome.ok().map(|(lock, _)| lock),
         }
@@ -88,13 +88,12 @@ fn lock_as_kubectl_does(path: &Path) -> Option<Transient> {
 
 fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
     let old = fs::metadata(path)?;
-    let (draft, mut file) =
-        Transient::create(path, &format!(".{:x}.tmp", RandomState::new().hash_one(path)))?;
+    let (draft, mut file) = TempFile::create(path, &format!(".{:x}.tmp", RandomState::new().hash_one(path)))?;
     file.write_all(content)?;
     #[cfg(unix)]
     {
         use std::os::unix::fs::{MetadataExt, fchown};
-        // Under sudo, the file must stay its owner's. Others may not be allowed to, and need not.
+        // Keeps the owner when run under sudo. For other users this may fail, which does no harm.
         fchown(&file, Some(old.uid()), Some(old.gid())).ok();
     }
     file.set_permissions(old.permissions())?;

@@ -25,9 +25,9 @@ use ureq::{
 
 use super::{
     Connection, ReadHalf, Socket, Timeouts,
+    context::RequestContext,
     dial::Dialer,
-    flow::{Flow, GATHER},
-    patience::Patience,
+    pacer::{READ_PAUSE, ReadPacer},
     reply_head,
 };
 
@@ -43,10 +43,10 @@ const ONE_WRITE: usize = 128 << 10;
 /// Below the idle limit of API servers and of common load balancers.
 const MAX_IDLE: Duration = Duration::from_secs(55);
 
-/// One request's dealings with the connection that serves it.
+/// What a request passes to the connection that serves it, and what it gets back.
 #[derive(Default)]
 pub(super) struct Handoff {
-    pub patience: Patience,
+    pub context: RequestContext,
     pub silence: Option<Duration>,
     pub authorization: Option<Arc<str>>,
     /// Whether to hand back the connection when ureq is done with it.
@@ -92,7 +92,8 @@ impl Agents {
     }
 }
 
-/// Marks the place of the credential, and returns it: the request's own, or else `default`.
+/// Puts a placeholder in the `Authorization` header, and returns the real value: the request's own, or
+/// else `default`.
 pub(super) fn withhold(head: &mut Request<()>, default: Option<&Arc<str>>) -> Option<Arc<str>> {
     let own = head.headers().get(AUTHORIZATION).map(|value| String::from_utf8_lossy(value.as_bytes()).into());
     let authorization = own.or_else(|| default.cloned())?;
@@ -135,7 +136,7 @@ pub(super) fn from_ureq(error: ureq::Error) -> io::Error {
     }
 }
 
-/// ureq would look the name up on every request.
+/// A resolver that does nothing: the dialer looks the name up, and ureq would do so on every request.
 #[derive(Debug)]
 struct DialerResolves;
 
@@ -151,8 +152,8 @@ impl Connector for Dial {
     type Out = Link;
 
     fn connect(&self, details: &ConnectionDetails, _: Option<()>) -> Result<Option<Link>, ureq::Error> {
-        let patience = HANDOFF.with_borrow(|handoff| handoff.patience.clone());
-        let Connection { reader, writer, socket } = self.0.dial(&patience).map_err(to_ureq)?;
+        let context = HANDOFF.with_borrow(|handoff| handoff.context.clone());
+        let Connection { reader, writer, socket } = self.0.dial(&context).map_err(to_ureq)?;
         let output_size = match details.config.max_idle_connections() {
             0 => details.uri.path_and_query().map_or(0, |target| target.as_str().len()) + (16 << 10),
             _ => POOLED_OUTPUT_BUFFER,
@@ -163,7 +164,7 @@ impl Connector for Dial {
             unsent: Vec::new(),
             phase: Phase::Idle,
             write_error: None,
-            flow: Flow::default(),
+            pacer: ReadPacer::default(),
             is_tls: self.0.tls.is_some(),
         }))
     }
@@ -184,7 +185,7 @@ struct Link {
     phase: Phase,
     write_error: Option<io::Error>,
     is_tls: bool,
-    flow: Flow,
+    pacer: ReadPacer,
 }
 
 impl Link {
@@ -193,11 +194,11 @@ impl Link {
     fn flush(&mut self) -> io::Result<()> {
         let connection = self.connection.as_mut().ok_or(io::ErrorKind::NotConnected)?;
         if self.phase != Phase::Sending {
-            (self.phase, self.flow) = (Phase::Sending, Flow::default());
+            (self.phase, self.pacer) = (Phase::Sending, ReadPacer::default());
             HANDOFF.with_borrow_mut(|handoff| {
                 connection
                     .socket
-                    .limit(Timeouts { deadline: handoff.patience.deadline, silence: handoff.silence });
+                    .limit(Timeouts { deadline: handoff.context.deadline, silence: handoff.silence });
                 handoff.socket = Some(Arc::clone(&connection.socket));
                 if let Some(authorization) = &handoff.authorization {
                     fill_in(&mut self.unsent, authorization);
@@ -217,8 +218,8 @@ impl Link {
         }
         let is_head = mem::replace(&mut self.phase, Phase::Receiving) == Phase::Sending;
         let connection = self.connection.as_mut().ok_or(io::ErrorKind::NotConnected)?;
-        if self.flow.trickles() && connection.socket.is_idle() {
-            thread::sleep(GATHER);
+        if self.pacer.should_pause() && connection.socket.is_idle() {
+            thread::sleep(READ_PAUSE);
         }
         let started = Instant::now();
         let (reader, buffer) = (&mut connection.reader, self.buffers.input_append_buf());
@@ -228,7 +229,7 @@ impl Link {
             }
             false => reader.read(buffer)?,
         };
-        self.flow.record_read(count, started.elapsed());
+        self.pacer.record_read(count, started.elapsed());
         self.buffers.input_appended(count);
         self.write_error.take_if(|_| count == 0).map_or(Ok(count), Err)
     }

@@ -8,7 +8,7 @@ use ureq::http::{HeaderMap, header};
 use super::{agent::from_ureq, failure};
 use crate::{Error, Result};
 
-/// The most that is set aside on the server's word alone.
+/// The most that is allocated up front for a `Content-Length`, which may be false.
 const MAX_RESERVED: u64 = 16 << 20;
 const GZIP_BUFFER: usize = 32 << 10;
 
@@ -28,7 +28,7 @@ enum State {
     MarkedGzip(BufReader<Wire>),
     Gzip(Box<MultiGzDecoder<BufReader<Wire>>>),
     Empty,
-    /// ureq would report a clean end after an error.
+    /// The first error, repeated on later reads, where ureq would report a clean end.
     Broken(Error),
 }
 

@@ -1,4 +1,4 @@
-//! Who a request says it is from.
+//! The sources of credentials: fixed values, token files, callbacks, exec plugins and OIDC.
 
 mod credential;
 mod exec;
@@ -14,7 +14,7 @@ use std::{
 
 pub(super) use self::credential::Credential;
 use self::renewing::Renewing;
-use super::{address::Endpoint, basic_auth::basic_authorization, patience::Patience};
+use super::{address::Endpoint, basic_auth::basic_authorization, context::RequestContext};
 use crate::{
     Error, Result,
     config::{Configuration, FILE_FRESHNESS, Login, TokenProvider, read_text},
@@ -84,11 +84,11 @@ impl Credentials {
         }
     }
 
-    pub(super) fn current(&self, patience: &Patience) -> Result<Arc<Credential>> {
+    pub(super) fn current(&self, context: &RequestContext) -> Result<Arc<Credential>> {
         match self {
             Self::Fixed(credential) => Ok(Arc::clone(credential)),
             Self::File(file) => Ok(file.current(false)),
-            Self::Plugin(renewing) | Self::Oidc(renewing) => renewing.current(patience),
+            Self::Plugin(renewing) | Self::Oidc(renewing) => renewing.current(context),
             Self::Callback(provider) => {
                 let token = provider().map_err(|error| {
                     let detail = Detail::new(format!("the token provider failed: {error}"));
@@ -103,15 +103,15 @@ impl Credentials {
     pub(super) fn replace(
         &self,
         refused: &Arc<Credential>,
-        patience: &Patience,
+        context: &RequestContext,
     ) -> Result<Option<Arc<Credential>>> {
         let next = match self {
             Self::File(file) => file.current(true),
             Self::Plugin(renewing) => {
                 renewing.discard(refused);
-                return renewing.current(patience).map(Some);
+                return renewing.current(context).map(Some);
             }
-            _ => self.current(patience)?,
+            _ => self.current(context)?,
         };
         Ok((next.authorization != refused.authorization).then_some(next))
     }

@@ -12,8 +12,8 @@ use socket2::{SockRef, TcpKeepalive};
 use super::{
     Connection, Socket, Timeouts,
     address::{Address, Endpoint},
+    context::RequestContext,
     failure,
-    patience::Patience,
     socket::Half,
     tls::Tls,
     tunnel,
@@ -32,17 +32,17 @@ pub(super) struct Dialer {
 }
 
 impl Dialer {
-    pub(super) fn dial(&self, patience: &Patience) -> io::Result<Connection> {
-        self.connect(&patience.at_most(self.connect_timeout, "connect_timeout")).map_err(|error| {
+    pub(super) fn dial(&self, context: &RequestContext) -> io::Result<Connection> {
+        self.connect(&context.with_timeout(self.connect_timeout, "connect_timeout")).map_err(|error| {
             let through = self.proxy.as_ref().map(|proxy| format!(" through the proxy {}", proxy.address));
             failure(format_args!("cannot connect to {}{}", self.server, through.unwrap_or_default()), error)
                 .into()
         })
     }
 
-    fn connect(&self, patience: &Patience) -> io::Result<Connection> {
+    fn connect(&self, context: &RequestContext) -> io::Result<Connection> {
         secure(self.tls.as_ref(), &|| {
-            let mut connection = secure(self.proxy_tls.as_ref(), &|| self.first_hop(patience))?;
+            let mut connection = secure(self.proxy_tls.as_ref(), &|| self.first_hop(context))?;
             if let Some(proxy) = &self.proxy {
                 tunnel::open(&mut connection, proxy, &self.server)?;
             }
@@ -50,21 +50,21 @@ impl Dialer {
         })
     }
 
-    fn first_hop(&self, patience: &Patience) -> io::Result<Connection> {
+    fn first_hop(&self, context: &RequestContext) -> io::Result<Connection> {
         let first_hop = self.proxy.as_ref().map_or(&self.server, |proxy| &proxy.address);
-        let tcp = if first_hop.ip().is_some() && patience.stopper.is_none() {
-            connect_tcp(first_hop, patience)?
+        let tcp = if first_hop.ip().is_some() && context.stopper.is_none() {
+            connect_tcp(first_hop, context)?
         } else {
-            let (address, own_patience) = (first_hop.clone(), patience.clone());
-            patience.run(move || connect_tcp(&address, &own_patience))?
+            let (address, own_context) = (first_hop.clone(), context.clone());
+            context.run(move || connect_tcp(&address, &own_context))?
         };
         tcp.set_nodelay(true)?;
         if let Some(period) = self.keepalive {
             // Best effort: some sandboxes lack these options.
             SockRef::from(&tcp).set_tcp_keepalive(&keepalive(period)).ok();
         }
-        let socket = Socket::new(tcp, patience.stopper.clone());
-        socket.limit(Timeouts { deadline: patience.deadline, silence: None });
+        let socket = Socket::new(tcp, context.stopper.clone());
+        socket.limit(Timeouts { deadline: context.deadline, silence: None });
         let half = || Box::new(Half(Arc::clone(&socket)));
         Ok(Connection { reader: half(), writer: half(), socket })
     }
@@ -75,7 +75,7 @@ fn secure(tls: Option<&Tls>, connect: &dyn Fn() -> io::Result<Connection>) -> io
 }
 
 fn keepalive(period: Duration) -> TcpKeepalive {
-    // What Linux accepts.
+    // Linux refuses a period outside this range.
     let period = period.clamp(Duration::from_secs(1), Duration::from_secs(32_767));
     let keepalive = TcpKeepalive::new().with_time(period);
     #[cfg(any(target_os = "linux", target_os = "macos", windows))]
@@ -83,21 +83,21 @@ fn keepalive(period: Duration) -> TcpKeepalive {
     keepalive
 }
 
-fn connect_tcp(address: &Address, patience: &Patience) -> io::Result<TcpStream> {
+fn connect_tcp(address: &Address, context: &RequestContext) -> io::Result<TcpStream> {
     let candidates = alternate_families((address.host.as_str(), address.port).to_socket_addrs()?.collect());
     let mut last_error = io::Error::other("the name has no address");
     for (tried, candidate) in (1..).zip(&candidates) {
-        let left = patience.remaining()?;
+        let left = context.remaining()?;
         let share = if tried == candidates.len() { left } else { TIME_PER_ADDRESS.min(left / 2) };
         match TcpStream::connect_timeout(candidate, share) {
             Ok(tcp) => return Ok(tcp),
             Err(error) => last_error = error,
         }
     }
-    patience.remaining().and(Err(last_error))
+    context.remaining().and(Err(last_error))
 }
 
-/// So that a network which drops IPv6, or IPv4, costs one wait and not one for each address.
+/// Interleaves IPv6 and IPv4, so that a network which drops one costs one wait, not one for each address.
 fn alternate_families(addresses: Vec<SocketAddr>) -> Vec<SocketAddr> {
     let prefers_ipv6 = addresses.first().is_some_and(SocketAddr::is_ipv6);
     let (preferred, others): (Vec<_>, Vec<_>) =

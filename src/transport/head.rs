@@ -11,7 +11,7 @@ const USER_AGENT: &str = concat!(env!("CARGO_PKG_NAME"), "/", env!("CARGO_PKG_VE
 /// What is escaped in the key of an `Impersonate-Extra-` header.
 const EXTRA_KEY: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
-/// What all requests of a client share.
+/// The base URL and the default headers of a client.
 pub(super) struct Heads {
     base: String,
     defaults: HeaderMap,

@@ -20,7 +20,7 @@ pub(super) fn read(
     rest: &mut [u8],
     warnings: &mut Vec<HeaderValue>,
 ) -> io::Result<usize> {
-    // Another protocol may never end its line.
+    // Not HTTP, so a line end may never come: pass the bytes on for ureq to refuse.
     if !reader.fill_buf()?.starts_with(b"H") {
         return reader.read(rest);
     }

@@ -7,13 +7,13 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::{Deadline, patience::stopped};
+use super::{Deadline, context::stopped};
 use crate::{
     error::rounded,
     sync::{OnStop, Stopper, lock},
 };
 
-/// On Windows a shutdown does not wake a blocked read, so a stoppable one looks up this often.
+/// On Windows a shutdown does not wake a blocked read, so a stoppable one checks its stopper this often.
 pub(crate) const WINDOWS_POLL: Duration = Duration::from_millis(100);
 
 /// When a read or a write gives up, with `ErrorKind::TimedOut`. A read can be tried again after that.
@@ -36,7 +36,7 @@ pub(crate) struct Socket {
 #[derive(Default)]
 struct Direction {
     timeouts: Timeouts,
-    /// What the kernel was last told, to save telling it again.
+    /// The timeout last set on the socket, to skip the system call when it is unchanged.
     applied: Option<Duration>,
 }
 
@@ -129,7 +129,7 @@ impl Socket {
 fn is_wake_up(error: &io::Error) -> bool {
     match error.kind() {
         io::ErrorKind::WouldBlock | io::ErrorKind::Interrupted => true,
-        // Elsewhere this is the keepalive giving up.
+        // On other systems `TimedOut` means that TCP keepalive found the peer dead.
         io::ErrorKind::TimedOut => cfg!(windows),
         _ => false,
     }
@@ -142,7 +142,7 @@ impl Timeouts {
             return Err(io::Error::new(io::ErrorKind::TimedOut, message));
         }
         let until_deadline = self.deadline.map(|deadline| deadline.remaining()).transpose()?;
-        // Whole seconds rarely change from one read to the next.
+        // Rounded down to seconds, so that the socket's timeout rarely has to be set again.
         let until_deadline = until_deadline.map(|left| match left.as_secs() {
             0 => left,
             seconds => Duration::from_secs(seconds),

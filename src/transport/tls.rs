@@ -112,7 +112,7 @@ impl Identity {
         let key = PrivateKeyDer::from_pem_slice(self.key.as_bytes()).map_err(|_| {
             Error::config("the client key holds no private key in PEM, or only an encrypted one")
         })?;
-        // kubectl goes by the content, whatever the PEM label says.
+        // Every format is tried, since kubectl ignores the PEM label.
         let der = || key.secret_der().to_vec();
         let formats = [
             PrivateKeyDer::Pkcs8(der().into()),

@@ -9,7 +9,7 @@ use std::{
 use super::Headers;
 use crate::{config::Configuration, sync::lock};
 
-/// Past this many distinct warnings the memory of them starts over.
+/// Past this many distinct warnings the set of those printed is cleared.
 const REMEMBERED: usize = 4096;
 
 pub(super) fn report(headers: &Headers, configuration: &Configuration) {

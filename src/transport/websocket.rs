@@ -53,7 +53,7 @@ impl Transport {
         // The handshake is a GET, whichever verb the API description gives.
         request.method = "GET";
         request.headers.splice(..0, handshake_headers(protocols));
-        // One of its own, so that the end of the connection does not look like the caller's doing.
+        // A separate stopper, so that closing the connection does not mark the caller's as stopped.
         let line = Stopper::new();
         let link = stopper.on_stop({
             let line = line.clone();
@@ -93,14 +93,14 @@ fn handshake_headers(protocols: &[&str]) -> [(String, String); 6] {
 }
 
 impl Receiver {
-    /// The next channel and its bytes, or `None` once the server has said goodbye.
+    /// The next channel and its bytes, or `None` once the server has sent its close frame.
     ///
     /// Silence is counted only while this waits, so a caller that is slow to come back causes none.
     pub(crate) fn receive(&mut self) -> io::Result<Option<(u8, Data)>> {
         while self.frames.can_read() {
             let message = match self.frames.read().map_err(into_io) {
                 Err(error) if error.kind() == io::ErrorKind::TimedOut => {
-                    self.forgive_silence(error)?;
+                    self.check_read_timeout(error)?;
                     continue;
                 }
                 outcome => outcome?,
@@ -128,10 +128,10 @@ impl Receiver {
         self.pongs.hang_up();
     }
 
-    /// Pings wait behind the input that is queued, so a server that is slowly taking that input is alive.
-    fn forgive_silence(&self, error: io::Error) -> io::Result<()> {
+    /// Ignores a read timeout while the server is still taking our input, since pings queue behind that input.
+    fn check_read_timeout(&self, error: io::Error) -> io::Result<()> {
         self.deadline.map(|deadline| deadline.remaining()).transpose()?;
-        // An error with a code is the kernel's, and final.
+        // A timeout with an OS error code means that the connection is dead.
         let Some(limit) = self.ping_timeout.filter(|_| error.raw_os_error().is_none()) else {
             return Err(error);
         };

@@ -18,7 +18,7 @@ use crate::{
     Error, Result,
     config::{Configuration, ExecPlugin, Interactive},
     error::Tag,
-    transport::{failure, patience::Patience, tls::Identity},
+    transport::{context::RequestContext, failure, tls::Identity},
     yaml,
 };
 
@@ -55,8 +55,10 @@ fn spawn_and_read(plugin: &ExecPlugin, configuration: &Configuration) -> Result<
             (io::ErrorKind::NotFound, None) => failed(&"was not found; install it or put it on PATH"),
             _ => failed(&format_args!("cannot be started: {error}")),
         })?;
-    let finished =
-        wait_with_output(&mut child, &Patience::default().at_most(TIME_LIMIT, "the limit on a plugin"));
+    let finished = wait_with_output(
+        &mut child,
+        &RequestContext::default().with_timeout(TIME_LIMIT, "the limit on a plugin"),
+    );
     let (status, output) = finished.map_err(|error| {
         child.kill().and_then(|()| child.wait()).ok();
         failure(&name, error)

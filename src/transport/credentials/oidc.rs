@@ -159,7 +159,7 @@ fn is_loopback(url: &Url) -> bool {
     })
 }
 
-/// A refusal by the issuer must not pass for one by the cluster, and its body may repeat the token.
+/// Replaces the issuer's `Error::Api`, which would look like the cluster's and whose body may hold the token.
 fn explain(error: Error) -> Error {
     let Some(refusal) = error.api() else { return error };
     let reply: Value = serde_json::from_str(refusal.body()).unwrap_or_default();
@@ -176,7 +176,7 @@ fn is_valid(tokens: &OidcTokens) -> bool {
     tokens.id.as_deref().and_then(expiry).is_some_and(|expiry| SystemTime::now() < expiry)
 }
 
-/// The signature is the server's to check.
+/// Reads the `exp` claim without checking the signature, which the server does.
 fn expiry(id_token: &str) -> Option<SystemTime> {
     let claims = BASE64_URL_SAFE_NO_PAD.decode(id_token.split('.').nth(1)?.trim_end_matches('=')).ok()?;
     let seconds = serde_json::from_slice::<Value>(&claims).ok()?["exp"].as_f64()?;

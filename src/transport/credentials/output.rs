@@ -10,13 +10,16 @@ use std::{
 
 use serde::de::IgnoredAny;
 
-use crate::{Error, sync::Backoff, transport::patience::Patience};
+use crate::{Error, sync::Backoff, transport::context::RequestContext};
 
 const MAX_OUTPUT: u64 = 1 << 20;
 /// How long after the exit more output may come, as it does through `tee`.
 const GRACE: Duration = Duration::from_secs(2);
 
-pub(super) fn wait_with_output(child: &mut Child, patience: &Patience) -> io::Result<(ExitStatus, Vec<u8>)> {
+pub(super) fn wait_with_output(
+    child: &mut Child,
+    context: &RequestContext,
+) -> io::Result<(ExitStatus, Vec<u8>)> {
     let mut stdout = nonblocking(child.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?)?.take(MAX_OUTPUT + 1);
     let mut backoff = Backoff::new(Duration::from_micros(200), Duration::from_millis(10));
     let (mut output, mut exited_at) = (Vec::new(), None);
@@ -37,7 +40,7 @@ pub(super) fn wait_with_output(child: &mut Child, patience: &Patience) -> io::Re
         {
             return Ok((status, output));
         }
-        thread::sleep(backoff.next_delay().min(patience.remaining()?));
+        thread::sleep(backoff.next_delay().min(context.remaining()?));
     }
 }
 

@@ -13,8 +13,8 @@ use crate::{
     Error, Result,
     sync::lock,
     transport::{
+        context::{Promise, RequestContext},
         failure,
-        patience::{Patience, Promise},
     },
 };
 
@@ -44,14 +44,14 @@ impl Renewing {
     }
 
     /// A credential that has just been fetched is returned even if it has expired.
-    pub(super) fn current(&self, patience: &Patience) -> Result<Arc<Credential>> {
+    pub(super) fn current(&self, context: &RequestContext) -> Result<Arc<Credential>> {
         let mut state = lock(&self.0.state);
         if let State::Ready(credential) = &*state
             && credential.expires.is_none_or(|at| SystemTime::now() < at)
         {
             return Ok(Arc::clone(credential));
         }
-        let fetched = patience.wait_for(move |promise| {
+        let fetched = context.wait_for(move |promise| {
             if let State::Fetching(waiting) = &mut *state {
                 waiting.push(promise);
             } else {
@@ -86,7 +86,7 @@ impl Shared {
         let next = outcome.as_ref().map_or(State::Empty, |credential| State::Ready(Arc::clone(credential)));
         let State::Fetching(waiting) = mem::replace(&mut *lock(&self.state), next) else { return };
         for promise in waiting {
-            promise.keep(outcome.as_ref().map(Arc::clone).map_err(Error::duplicate));
+            promise.fulfill(outcome.as_ref().map(Arc::clone).map_err(Error::duplicate));
         }
     }
 }

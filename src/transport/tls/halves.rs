@@ -16,7 +16,7 @@ use crate::{
 };
 
 /// The most that one system call moves. rustls on its own would read 4 KiB at a time.
-const GULP: usize = 128 << 10;
+const MAX_IO_BYTES: usize = 128 << 10;
 
 type Session = Arc<Mutex<ClientConnection>>;
 
@@ -38,8 +38,12 @@ pub(super) fn handshake(mut session: ClientConnection, connection: Connection) -
     session.set_buffer_limit(None);
     let session = Arc::new(Mutex::new(session));
     let Connection { reader, writer, socket } = connection;
-    let mut reader =
-        Reader { session: Arc::clone(&session), inner: reader, ciphertext: vec![0; GULP], unread: 0..0 };
+    let mut reader = Reader {
+        session: Arc::clone(&session),
+        inner: reader,
+        ciphertext: vec![0; MAX_IO_BYTES],
+        unread: 0..0,
+    };
     let mut writer = Writer { session: Arc::clone(&session), inner: writer, ciphertext: Vec::new() };
     while lock(&session).is_handshaking() {
         if reader.unread.is_empty() {
@@ -54,11 +58,11 @@ pub(super) fn handshake(mut session: ClientConnection, connection: Connection) -
             session.process_new_packets()
         };
         if let Err(error) = processed {
-            // The alert tells the server's log why.
+            // Sends the pending alert, so that the server can log the cause.
             writer.send(&[]).ok();
             let has_cipher = lock(&session).negotiated_cipher_suite().is_some();
             return Err(io::Error::other(match error {
-                // TLS 1.2 has no alert of its own for this.
+                // TLS 1.2 reports a missing client certificate as a plain handshake failure.
                 AlertReceived(AlertDescription::HandshakeFailure) if has_cipher => {
                     AlertReceived(AlertDescription::CertificateRequired)
                 }
@@ -108,7 +112,7 @@ impl Reader {
 }
 
 impl Read for Reader {
-    // Many servers close without a TLS goodbye. The protocols above know where their messages end.
+    // Many servers close without a `close_notify`. The protocols above know where their messages end.
     fn read(&mut self, plaintext: &mut [u8]) -> io::Result<usize> {
         loop {
             if let Some(count) = self.decrypt(plaintext)? {
@@ -137,7 +141,7 @@ impl Writer {
 
 impl Write for Writer {
     fn write(&mut self, plaintext: &[u8]) -> io::Result<usize> {
-        let count = plaintext.len().min(GULP);
+        let count = plaintext.len().min(MAX_IO_BYTES);
         self.send(&plaintext[..count]).map(|()| count)
     }
 

@@ -30,7 +30,7 @@ type Frames = WebSocket<OneWay<io::Empty, WriteHalf>>;
 pub(crate) struct Sender {
     wire: Arc<Wire>,
     queue: mpsc::Sender<Job>,
-    courier: Option<JoinHandle<()>>,
+    worker: Option<JoinHandle<()>>,
     _link: OnStop,
 }
 
@@ -75,12 +75,12 @@ impl Sender {
             unblocked_at: Mutex::default(),
         });
         let (queue, jobs) = mpsc::channel();
-        let courier = thread::Builder::new().name("kubernetes-send".into()).spawn({
+        let worker = thread::Builder::new().name("kubernetes-send".into()).spawn({
             let wire = Arc::clone(&wire);
             move || wire.run(&jobs)
         })?;
         let pongs = Pongs { wire: Arc::clone(&wire), queue: queue.clone() };
-        Ok((Self { wire, queue, courier: Some(courier), _link: link }, pongs))
+        Ok((Self { wire, queue, worker: Some(worker), _link: link }, pongs))
     }
 
     /// Blocks until the start of `bytes` is with the kernel, and returns how much that was.
@@ -118,10 +118,10 @@ impl Sender {
 impl Drop for Sender {
     fn drop(&mut self) {
         self.post_close();
-        // The courier hangs up when it is done, which ends this sleep.
+        // The worker hangs up when it is done, which ends this sleep.
         self.sleep(LINGER);
         self.hang_up();
-        self.courier.take().map(JoinHandle::join);
+        self.worker.take().map(JoinHandle::join);
     }
 }
 
@@ -159,7 +159,7 @@ impl Wire {
                     break;
                 }
             };
-            // No reason to hang up: a command's last output and its status may still be waiting to be read.
+            // A failed send does not close the connection: a command's output and status may still be unread.
             sent.ok();
         }
         self.line.stop();
@@ -171,7 +171,7 @@ impl Wire {
         if started.elapsed() > BLOCKED_WRITE {
             *lock(&self.unblocked_at) = Some(Instant::now());
         }
-        // A busy writer may keep the courier from its turn.
+        // A busy writer may hold the lock so often that the worker cannot send its pings.
         if lock(&self.pinged_at).elapsed() > self.ping_period {
             self.ping().ok();
         }

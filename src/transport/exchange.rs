@@ -1,13 +1,13 @@
-//! One call: its tries, and what happens between them.
+//! One request and its reply, with the retries and the renewed login that it may take.
 
 use std::{io::Read, sync::Arc, time::Instant};
 
 use super::{
     Body, Connection, Deadline, Headers, HttpRequest, Reply, Socket, Transport,
     agent::{self, Agents, Handoff},
+    context::RequestContext,
     credentials::Credential,
     failure,
-    patience::Patience,
     retry::{Failed, Retries, retry_after},
     warnings,
 };
@@ -22,27 +22,27 @@ pub(super) enum Mode {
     Upgrade,
 }
 
-/// A reply that is not a refusal, and what it came over.
+/// An accepted reply, and the connection that it arrived on.
 pub(super) struct Answer {
     pub reply: Reply,
     pub socket: Option<Arc<Socket>>,
     pub connection: Option<Connection>,
 }
 
-pub(super) struct Call<'a> {
+pub(super) struct Exchange<'a> {
     transport: &'a Transport,
     request: &'a HttpRequest,
     mode: Mode,
-    patience: Patience,
+    context: RequestContext,
 }
 
-/// What one try is made with.
-struct Means {
+/// A credential, and the connection pools for its TLS identity.
+struct AuthenticatedClient {
     credential: Arc<Credential>,
     agents: Arc<Agents>,
 }
 
-impl<'a> Call<'a> {
+impl<'a> Exchange<'a> {
     pub(super) fn new(
         transport: &'a Transport,
         request: &'a HttpRequest,
@@ -50,7 +50,7 @@ impl<'a> Call<'a> {
         stopper: Option<&Stopper>,
     ) -> Self {
         let deadline = request.timeout.and_then(|timeout| Deadline::after(timeout, "request_timeout"));
-        Self { transport, request, mode, patience: Patience { deadline, stopper: stopper.cloned() } }
+        Self { transport, request, mode, context: RequestContext { deadline, stopper: stopper.cloned() } }
     }
 
     /// Tries until there is an answer, and returns it.
@@ -65,49 +65,51 @@ impl<'a> Call<'a> {
 
     /// Tries until `consume` has taken an answer.
     pub(super) fn run(&self, consume: &mut dyn FnMut(Answer) -> Result<()>) -> Result<()> {
-        // An upgrade is a GET, but it starts a command.
+        // An upgrade is a GET, but repeating it could run a command twice.
         let repeatable = matches!(self.request.method, "GET" | "HEAD") && self.mode != Mode::Upgrade;
         let mut retries =
             Retries::new(repeatable, self.request.retries.or(self.transport.configuration.retries));
         let mut may_log_in_again = true;
-        let mut means = self.current_means()?;
+        let mut client = self.current_client()?;
         loop {
-            let failed = match self.send(&means).and_then(|answer| Ok(consume(answer)?)) {
+            let failed = match self.send(&client).and_then(|answer| Ok(consume(answer)?)) {
                 Ok(()) => return Ok(()),
                 Err(failed) => failed,
             };
             if failed.error.status() == Some(401) && std::mem::take(&mut may_log_in_again) {
-                means = self.other_means(&means)?.ok_or(failed.error)?;
+                client = self.renewed_client(&client)?.ok_or(failed.error)?;
                 continue;
             }
-            if !retries.delay_after(&failed).is_some_and(|delay| self.patience.sleep(delay)) {
+            if !retries.delay_after(&failed).is_some_and(|delay| self.context.sleep(delay)) {
                 return Err(failed.error);
             }
-            means = self.current_means()?;
+            client = self.current_client()?;
         }
     }
 
-    fn current_means(&self) -> Result<Means> {
-        self.means(self.transport.credentials.current(&self.patience))
+    fn current_client(&self) -> Result<AuthenticatedClient> {
+        self.client_for(self.transport.credentials.current(&self.context))
     }
 
     /// After a 401: a token or a certificate that has changed since, if there is one.
-    fn other_means(&self, refused: &Means) -> Result<Option<Means>> {
+    fn renewed_client(&self, refused: &AuthenticatedClient) -> Result<Option<AuthenticatedClient>> {
         self.transport.pools.expire_files();
-        if let Some(next) =
-            self.transport.credentials.replace(&refused.credential, &self.patience).transpose()
+        if let Some(next) = self.transport.credentials.replace(&refused.credential, &self.context).transpose()
         {
-            return self.means(next).map(Some);
+            return self.client_for(next).map(Some);
         }
-        let means = self.means(Ok(Arc::clone(&refused.credential)))?;
-        Ok((!Arc::ptr_eq(&means.agents, &refused.agents)).then_some(means))
+        let client = self.client_for(Ok(Arc::clone(&refused.credential)))?;
+        Ok((!Arc::ptr_eq(&client.agents, &refused.agents)).then_some(client))
     }
 
-    fn means(&self, credential: Result<Arc<Credential>>) -> Result<Means> {
-        let means = credential.and_then(|credential| {
-            Ok(Means { agents: self.transport.pools.agents(credential.identity.as_ref())?, credential })
+    fn client_for(&self, credential: Result<Arc<Credential>>) -> Result<AuthenticatedClient> {
+        let client = credential.and_then(|credential| {
+            Ok(AuthenticatedClient {
+                agents: self.transport.pools.agents(credential.identity.as_ref())?,
+                credential,
+            })
         });
-        means.map_err(|error| self.explain(error))
+        client.map_err(|error| self.explain(error))
     }
 
     /// Adds the request and, if the settings are at fault, where they came from.
@@ -115,15 +117,15 @@ impl<'a> Call<'a> {
         failure(self.request, self.transport.configuration.blame(error).into())
     }
 
-    fn send(&self, means: &Means) -> Result<Answer, Failed> {
-        let Self { transport, request, mode, patience } = self;
+    fn send(&self, client: &AuthenticatedClient) -> Result<Answer, Failed> {
+        let Self { transport, request, mode, context } = self;
         let mut head = transport.heads.head(request, *mode == Mode::Pooled)?;
-        let authorization = agent::withhold(&mut head, means.credential.authorization.as_ref());
+        let authorization = agent::withhold(&mut head, client.credential.authorization.as_ref());
         // Without a length, ureq would send an empty body in chunks.
         let empty = matches!(request.method, "POST" | "PUT" | "PATCH").then_some(&[][..]);
-        let agent = if *mode == Mode::Pooled { &means.agents.pooled } else { &means.agents.unpooled };
+        let agent = if *mode == Mode::Pooled { &client.agents.pooled } else { &client.agents.unpooled };
         let mut handoff = Handoff {
-            patience: patience.clone(),
+            context: context.clone(),
             silence: transport.configuration.read_timeout,
             authorization,
             wants_connection: *mode == Mode::Upgrade,
@@ -156,7 +158,7 @@ impl<'a> Call<'a> {
 
     fn refusal(&self, reply: Reply) -> Error {
         let mut body = Vec::new();
-        // The status is the news, even if its body is cut.
+        // A failed read is ignored: the status code is still worth reporting.
         reply.body.take(MAX_ERROR_BODY).read_to_end(&mut body).ok();
         ApiError::new(self.request, reply.status, &body, retry_after(&reply.headers)).into()
     }

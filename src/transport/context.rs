@@ -1,4 +1,4 @@
-//! How long a call may wait.
+//! The deadline and the cancellation of a request, as in Go's `context`.
 
 use std::{
     io,
@@ -40,20 +40,20 @@ impl Deadline {
 
 /// What ends a wait early: a deadline, a stopper, both or neither.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Patience {
+pub(super) struct RequestContext {
     pub deadline: Option<Deadline>,
     pub stopper: Option<Stopper>,
 }
 
-/// Hands a result to [`Patience::wait_for`], if that is still waiting.
+/// Hands a result to [`RequestContext::wait_for`], if that is still waiting.
 pub(super) struct Promise<T> {
-    // Not sent through the channel, which is much code for each type that it carries.
+    // Kept out of the channel, since a channel compiles to a lot of code for each type that it carries.
     value: Arc<Mutex<Option<T>>>,
     wake: mpsc::Sender<()>,
 }
 
 impl<T> Promise<T> {
-    pub(super) fn keep(self, value: T) {
+    pub(super) fn fulfill(self, value: T) {
         *lock(&self.value) = Some(value);
     }
 }
@@ -64,9 +64,9 @@ impl<T> Drop for Promise<T> {
     }
 }
 
-impl Patience {
-    /// The same, but for no longer than `length` from now.
-    pub(super) fn at_most(&self, length: Duration, setting: &'static str) -> Self {
+impl RequestContext {
+    /// A copy whose deadline is at most `length` from now.
+    pub(super) fn with_timeout(&self, length: Duration, setting: &'static str) -> Self {
         let deadlines = self.deadline.into_iter().chain(Deadline::after(length, setting));
         Self { deadline: deadlines.min_by_key(|deadline| deadline.at), stopper: self.stopper.clone() }
     }
@@ -102,8 +102,8 @@ impl Patience {
         let value = Arc::new(Mutex::new(None));
         let promise = || Promise { value: Arc::clone(&value), wake: wake.clone() };
         let _on_stop = self.stopper.as_ref().map(|stopper| {
-            let unkept = promise();
-            stopper.on_stop(move || drop(unkept))
+            let unfulfilled = promise();
+            stopper.on_stop(move || drop(unfulfilled))
         });
         let left = self.remaining()?;
         start(promise())?;
@@ -122,7 +122,7 @@ impl Patience {
     ) -> io::Result<T> {
         let mut worker = None;
         let outcome = self.wait_for(|promise| {
-            worker = Some(thread::Builder::new().spawn(move || promise.keep(job()))?);
+            worker = Some(thread::Builder::new().spawn(move || promise.fulfill(job()))?);
             Ok(())
         })?;
         worker.map(thread::JoinHandle::join);
