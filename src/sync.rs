@@ -5,7 +5,8 @@ mod stopper;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-pub(crate) use backoff::{Backoff, jittered};
+pub use backoff::Backoff;
+pub(crate) use backoff::jittered;
 pub(crate) use stopper::OnStop;
 pub use stopper::Stopper;
 

@@ -34,7 +34,7 @@ pub use metrics::{
 pub use node::{cordon, uncordon};
 pub use quantity::{format_quantity, parse_quantity};
 pub use restart::rollout_restart;
-pub use retry::{
-    Backoff, DEFAULT_BACKOFF, DEFAULT_RETRY, DEFAULT_RETRY_AFTER_BACKOFF, on_error, retry_on_conflict,
-};
+pub use retry::{DEFAULT_BACKOFF, DEFAULT_RETRY, DEFAULT_RETRY_AFTER_BACKOFF, on_error, retry_on_conflict};
 pub use service::{ServiceTarget, resolve_service};
+
+pub use crate::sync::Backoff;

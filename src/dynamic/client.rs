@@ -128,7 +128,7 @@ impl DynamicClient {
         let mut coming = definitions::coming_kinds(&self.client, &discovery).unwrap_or_default();
         coming.retain(is_wanted);
         let start = Instant::now();
-        let mut backoff = Backoff::new(Duration::from_millis(20), Duration::from_secs(1));
+        let mut backoff = Backoff::exponential(Duration::from_millis(20), Duration::from_secs(1));
         while !coming.is_empty() && start.elapsed() < DISCOVERY_LAG {
             thread::sleep(backoff.next_delay());
             discovery = self.refresh()?;

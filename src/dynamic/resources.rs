@@ -21,6 +21,10 @@ use crate::{
     sync::Backoff,
 };
 
+/// For a write that conflicts with another writer's.
+const CONFLICT_BACKOFF: Backoff =
+    Backoff { steps: 20, ..Backoff::exponential(Duration::from_millis(2), Duration::from_millis(200)) };
+
 /// The objects of one kind in one namespace, as `T`: a model, a [`Resource`] type of your own, or `Value`.
 ///
 /// Its methods return the same builders as the API classes, so options, paging, watches and waits are the
@@ -246,7 +250,7 @@ impl Resources<V1Pod> {
 }
 
 fn or_create<T: Object>(existing: &dyn Fn() -> Result<T>, create: &Call) -> Result<(T, bool)> {
-    let mut race = Race::new();
+    let mut backoff = CONFLICT_BACKOFF;
     loop {
         let outcome = match existing() {
             // If it is the kind or the namespace that is missing, the create says so.
@@ -254,33 +258,18 @@ fn or_create<T: Object>(existing: &dyn Fn() -> Result<T>, create: &Call) -> Resu
             outcome => outcome.map(|object| (object, false)),
         };
         match outcome {
-            Err(error) if error.status() == Some(409) && race.goes_on() => {}
+            Err(error) if error.status() == Some(409) && pause(&mut backoff) => {}
             outcome => return outcome,
         }
     }
 }
 
-/// The pauses between the tries of a writer that loses to others.
-struct Race {
-    tries_left: u32,
-    backoff: Backoff,
+/// Sleeps before the next try. Returns false, at once, if the tries are used up.
+fn pause(backoff: &mut Backoff) -> bool {
+    backoff.next_pause().map(thread::sleep).is_some()
 }
 
-impl Race {
-    fn new() -> Self {
-        Self { tries_left: 20, backoff: Backoff::new(Duration::from_millis(2), Duration::from_millis(200)) }
-    }
-
-    fn goes_on(&mut self) -> bool {
-        self.tries_left = self.tries_left.saturating_sub(1);
-        if self.tries_left > 0 {
-            thread::sleep(self.backoff.next_delay());
-        }
-        self.tries_left > 0
-    }
-}
-
-// Not derived: that would ask the same of `T`.
+// Not derived, since that would require `T: Clone`.
 impl<T> Clone for Resources<T> {
     fn clone(&self) -> Self {
         Self::wrap(self.collection.clone())

@@ -1,31 +1,71 @@
-//! Delays that double, with jitter.
+//! Growing pauses between tries, with jitter.
 
 use std::{
     hash::{BuildHasher, RandomState},
     time::Duration,
 };
 
-/// Each delay lies between half of its step and the step; steps double from `first` up to `longest`.
-#[derive(Clone, Debug)]
-pub(crate) struct Backoff {
-    first: Duration,
-    longest: Duration,
-    step: Duration,
+/// How often [`on_error`](crate::utils::on_error) tries, and how long it pauses in between.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Backoff {
+    /// The most tries, the first included. There is always one.
+    pub steps: u32,
+    /// The first pause.
+    pub duration: Duration,
+    /// Each pause is this many times the one before. Zero keeps them equal.
+    pub factor: f64,
+    /// Each pause is lengthened by a random part of itself, up to this fraction.
+    pub jitter: f64,
+    /// The longest pause, before jitter. Unlike in Python, reaching it does not end the tries.
+    pub cap: Option<Duration>,
 }
 
 impl Backoff {
-    pub(crate) const fn new(first: Duration, longest: Duration) -> Self {
-        Self { first, longest, step: first }
+    /// Without jitter or a cap.
+    pub const fn new(steps: u32, duration: Duration, factor: f64) -> Self {
+        Self { steps, duration, factor, jitter: 0.0, cap: None }
     }
 
+    /// Sets [`jitter`](Self::jitter).
+    #[must_use]
+    pub const fn with_jitter(self, jitter: f64) -> Self {
+        Self { jitter, ..self }
+    }
+
+    /// Sets [`cap`](Self::cap).
+    #[must_use]
+    pub const fn with_cap(self, cap: Duration) -> Self {
+        Self { cap: Some(cap), ..self }
+    }
+
+    /// Doubles from `first` up to `longest`. Each delay lies between half of that value and all of it.
+    pub(crate) const fn exponential(first: Duration, longest: Duration) -> Self {
+        Self::new(u32::MAX, half(first), 2.0).with_jitter(1.0).with_cap(half(longest))
+    }
+
+    /// Uses up one try, and returns the pause before the next if there is one.
+    pub(crate) fn next_pause(&mut self) -> Option<Duration> {
+        self.steps = self.steps.checked_sub(1).filter(|left| *left > 0)?;
+        Some(self.next_delay())
+    }
+
+    /// The next pause whatever `steps` is, for a caller with a limit of its own.
     pub(crate) fn next_delay(&mut self) -> Duration {
-        let half = self.step / 2;
-        self.step = self.step.saturating_mul(2).min(self.longest);
-        jittered(half, 1.0)
+        let pause = self.duration.min(self.cap.unwrap_or(Duration::MAX));
+        if self.factor > 0.0 {
+            let next = Duration::try_from_secs_f64(pause.as_secs_f64() * self.factor);
+            self.duration = next.unwrap_or(Duration::MAX);
+        }
+        jittered(pause, self.jitter)
     }
+}
 
-    pub(crate) fn reset(&mut self) {
-        self.step = self.first;
+/// `Div` is not `const`.
+const fn half(duration: Duration) -> Duration {
+    match duration.checked_div(2) {
+        Some(half) => half,
+        None => duration,
     }
 }
 
@@ -42,14 +82,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn delays_double_up_to_the_longest_and_start_over() {
+    fn delays_double_up_to_the_longest() {
         let ms = Duration::from_millis;
-        let mut backoff = Backoff::new(ms(100), ms(500));
+        let mut backoff = Backoff::exponential(ms(100), ms(500));
         for step in [100, 200, 400, 500, 500] {
             assert!((ms(step / 2)..=ms(step)).contains(&backoff.next_delay()));
         }
-        backoff.reset();
-        assert!(backoff.next_delay() <= ms(100));
     }
 
     #[test]

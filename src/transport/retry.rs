@@ -41,7 +41,7 @@ pub(super) struct Retries {
 
 impl Retries {
     pub(super) fn new(repeatable: bool, configured: Option<u32>) -> Self {
-        let backoff = Backoff::new(FIRST_DELAY, LONGEST_DELAY);
+        let backoff = Backoff::exponential(FIRST_DELAY, LONGEST_DELAY);
         Self { repeatable, configured, done: 0, throttled: Duration::ZERO, backoff }
     }
 

@@ -2,23 +2,7 @@
 
 use std::{thread, time::Duration};
 
-use crate::{Error, Result, error::ApiError, sync::jittered};
-
-/// How often [`on_error`] tries, and how long it pauses in between.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Backoff {
-    /// The most tries, the first included. There is always one.
-    pub steps: u32,
-    /// The first pause.
-    pub duration: Duration,
-    /// Each pause is this many times the one before. Zero keeps them equal.
-    pub factor: f64,
-    /// Each pause is lengthened by a random part of itself, up to this fraction.
-    pub jitter: f64,
-    /// The longest pause, before jitter. Unlike in Python, reaching it does not end the tries.
-    pub cap: Option<Duration>,
-}
+use crate::{Error, Result, error::ApiError, sync::Backoff};
 
 /// Five tries, 10 ms apart: for conflicts with other writers like oneself.
 pub const DEFAULT_RETRY: Backoff = Backoff::new(5, Duration::from_millis(10), 1.0).with_jitter(0.1);
@@ -28,36 +12,6 @@ pub const DEFAULT_BACKOFF: Backoff = Backoff::new(4, Duration::from_millis(10), 
 
 /// Eleven tries, with only the pauses that the server asks for.
 pub const DEFAULT_RETRY_AFTER_BACKOFF: Backoff = Backoff::new(11, Duration::ZERO, 1.0);
-
-impl Backoff {
-    /// Without jitter or a cap.
-    pub const fn new(steps: u32, duration: Duration, factor: f64) -> Self {
-        Self { steps, duration, factor, jitter: 0.0, cap: None }
-    }
-
-    /// Sets [`jitter`](Self::jitter).
-    #[must_use]
-    pub const fn with_jitter(self, jitter: f64) -> Self {
-        Self { jitter, ..self }
-    }
-
-    /// Sets [`cap`](Self::cap).
-    #[must_use]
-    pub const fn with_cap(self, cap: Duration) -> Self {
-        Self { cap: Some(cap), ..self }
-    }
-
-    /// Uses up one try, and returns the pause before the next if there is one.
-    fn next_pause(&mut self) -> Option<Duration> {
-        self.steps = self.steps.checked_sub(1).filter(|left| *left > 0)?;
-        let pause = self.duration.min(self.cap.unwrap_or(Duration::MAX));
-        if self.factor > 0.0 {
-            let next = Duration::try_from_secs_f64(pause.as_secs_f64() * self.factor);
-            self.duration = next.unwrap_or(Duration::MAX);
-        }
-        Some(jittered(pause, self.jitter))
-    }
-}
 
 /// Runs `job` again while it loses to another writer, as [`DEFAULT_RETRY`] allows. It must read afresh each time.
 ///

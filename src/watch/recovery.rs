@@ -8,8 +8,7 @@ use crate::{
     sync::Backoff,
 };
 
-const FIRST_DELAY: Duration = Duration::from_millis(100);
-const LONGEST_DELAY: Duration = Duration::from_secs(10);
+const BACKOFF: Backoff = Backoff::exponential(Duration::from_millis(100), Duration::from_secs(10));
 pub(crate) const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(60);
 
 /// A stream that lasted this long was sound, even if it had nothing to tell.
@@ -30,7 +29,7 @@ pub(crate) struct Recovery {
 impl Recovery {
     pub(crate) fn new() -> Self {
         Self {
-            backoff: Backoff::new(FIRST_DELAY, LONGEST_DELAY),
+            backoff: BACKOFF,
             has_connected: false,
             connected_at: None,
             was_unreachable: false,
@@ -53,7 +52,7 @@ impl Recovery {
     }
 
     pub(crate) fn progressed(&mut self) {
-        self.backoff.reset();
+        self.backoff = BACKOFF;
     }
 
     /// Whether trying again may cure `error`.
@@ -78,7 +77,7 @@ impl Recovery {
     /// The pause after a request has ended, with `error` or cleanly.
     pub(crate) fn delay(&mut self, error: Option<&Error>) -> Duration {
         if self.connected_at.take().is_some_and(|at| at.elapsed() >= SOUND_STREAM) {
-            self.backoff.reset();
+            self.backoff = BACKOFF;
         }
         let asked = error.and_then(Error::api).and_then(retry_after).unwrap_or_default();
         self.backoff.next_delay().max(asked.min(LONGEST_RETRY_AFTER))

@@ -21,7 +21,7 @@ pub(super) fn wait_with_output(
     context: &RequestContext,
 ) -> io::Result<(ExitStatus, Vec<u8>)> {
     let mut stdout = nonblocking(child.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?)?.take(MAX_OUTPUT + 1);
-    let mut backoff = Backoff::new(Duration::from_micros(200), Duration::from_millis(10));
+    let mut backoff = Backoff::exponential(Duration::from_micros(200), Duration::from_millis(10));
     let (mut output, mut exited_at) = (Vec::new(), None);
     loop {
         let status = child.try_wait()?;

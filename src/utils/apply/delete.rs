@@ -20,7 +20,7 @@ use crate::{
     watch::{name_selector, recovery::Recovery, summary},
 };
 
-const LOOKS: Backoff = Backoff::new(Duration::from_millis(20), Duration::from_secs(1));
+const LOOKS: Backoff = Backoff::exponential(Duration::from_millis(20), Duration::from_secs(1));
 /// How long a look may take when the time is up, or nearly.
 const LAST_LOOK: Duration = Duration::from_secs(5);
 

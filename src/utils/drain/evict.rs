@@ -23,8 +23,8 @@ use crate::{
     watch::recovery::{LONGEST_RETRY_AFTER, Recovery},
 };
 
-const ROUNDS: Backoff = Backoff::new(Duration::from_millis(100), Duration::from_secs(1));
-const RETRIES: Backoff = Backoff::new(Duration::from_secs(1), Duration::from_secs(5));
+const ROUNDS: Backoff = Backoff::exponential(Duration::from_millis(100), Duration::from_secs(1));
+const RETRIES: Backoff = Backoff::exponential(Duration::from_secs(1), Duration::from_secs(5));
 /// How long the next pod waits for this one's answer. So a prompt server gets one request at a time.
 const HEAD_START: Duration = Duration::from_millis(250);
 
