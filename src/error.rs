@@ -2,6 +2,7 @@
 
 mod api;
 mod manifests;
+mod transient;
 
 use std::{error::Error as StdError, fmt, io, time::Duration};
 

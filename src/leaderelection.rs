@@ -100,7 +100,7 @@ impl Run {
                 Ok(Claim::Held { sent }) => return Ok(Some(sent)),
                 Ok(Claim::Taken { .. }) => last_unrefused = Some(Instant::now()),
                 Err(error) => {
-                    if may_pass(&error) {
+                    if should_retry(&error) {
                         last_unrefused = Some(Instant::now());
                     } else if last_unrefused.is_none_or(|at| at.elapsed() > self.timing.lease_duration) {
                         return Err(error);
@@ -191,7 +191,8 @@ impl Run {
     }
 }
 
-fn may_pass(error: &Error) -> bool {
-    matches!(error, Error::Connection(_) | Error::Timeout(_))
-        || matches!(error.status(), Some(408 | 409 | 429 | 500..))
+/// A 409 means that another candidate wrote first. A failed plugin is not retried here, or a broken one
+/// would keep the candidate waiting for ever.
+fn should_retry(error: &Error) -> bool {
+    (error.is_transient() && !error.is_credential_failure()) || error.status() == Some(409)
 }

@@ -35,13 +35,13 @@ impl Progress {
         self.state.1.notify_all();
     }
 
-    pub(super) fn failed(&self, error: &Error, may_pass: bool) {
+    pub(super) fn failed(&self, error: &Error, is_retryable: bool) {
         let mut state = lock(&self.state.0);
         state.last_failure = Some(error.to_string());
         state.refusal = match error {
-            _ if may_pass => None,
+            _ if is_retryable => None,
             // An informer may well start before its server does.
-            Error::Connection(_) | Error::Timeout(_) => None,
+            _ if error.is_network_failure() => None,
             _ => Some(error.duplicate()),
         };
         self.state.1.notify_all();

@@ -134,9 +134,8 @@ impl LogLines {
     fn identify(&self) -> Option<Value> {
         for _ in IDENTIFY_PAUSES.iter().take_while(|pause| self.stopper.sleep(**pause)) {
             match read_pod(&self.call, &self.stopper) {
-                Err(error)
-                    if matches!(error.status(), Some(429 | 500..))
-                        || matches!(error, Error::Connection(_)) => {}
+                // The first line waits for this, so a read that has used up its time limit is not repeated.
+                Err(error) if error.is_transient() && !matches!(error, Error::Timeout(_)) => {}
                 outcome => return outcome.ok(),
             }
         }
@@ -194,13 +193,13 @@ impl LogLines {
         self.pieces = None;
         let was_cut = cut.is_some();
         let mut failure = match cut {
-            Some(error) if !self.position.can_resume() || !self.may_pass(&error) => return Err(error),
+            Some(error) if !self.position.can_resume() || !self.should_retry(&error) => return Err(error),
             None if self.is_last_pass || !self.position.can_resume() => return Ok(()),
             cut => cut,
         };
         while self.stopper.sleep(self.recovery.delay(failure.as_ref())) {
             match self.resume(was_cut) {
-                Err(error) if self.may_pass(&error) => {
+                Err(error) if self.should_retry(&error) => {
                     log::debug!(target: "kubernetes", "cannot resume a log yet: {error}");
                     failure = Some(error);
                 }
@@ -212,15 +211,15 @@ impl LogLines {
         Ok(())
     }
 
-    fn may_pass(&mut self, error: &Error) -> bool {
-        self.recovery.may_pass(error, false)
+    fn should_retry(&mut self, error: &Error) -> bool {
+        self.recovery.should_retry(error, false)
     }
 
     fn resume(&mut self, was_cut: bool) -> Result<()> {
         match read_pod(&self.call, &self.stopper) {
             Ok(pod) => self.aim_at_run(&pod)?,
             Err(error) if self.run.is_some() => return Err(error),
-            Err(error) if !matches!(error.status(), Some(403 | 404)) && self.may_pass(&error) => {
+            Err(error) if !matches!(error.status(), Some(403 | 404)) && self.should_retry(&error) => {
                 return Err(error);
             }
             Err(_) if was_cut => {}

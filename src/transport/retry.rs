@@ -46,7 +46,13 @@ impl Retries {
     }
 
     /// How long to wait before the next try, if there is to be one.
+    ///
+    /// Only some transient failures are retried. A write that may have arrived is never repeated. A caller
+    /// is waiting, so neither is what a short pause rarely cures: a timeout, a 500, a 429 with no `Retry-After`.
     pub(super) fn delay_after(&mut self, failed: &Failed) -> Option<Duration> {
+        if !failed.error.is_transient() {
+            return None;
+        }
         let (allowed, asked) = match (&failed.error, failed.unsent_after) {
             (Error::Connection(_), Some(took)) if took < SLOW_DIAL || self.configured.is_some() => {
                 (FAULT_RETRIES, None)

@@ -1,18 +1,14 @@
-//! Which failures a watch outlasts, and how long it pauses after them.
+//! Which failures a watch retries, and how long it pauses after them.
 
 use std::time::{Duration, Instant};
 
-use crate::{
-    Error,
-    error::{ApiError, Tag},
-    sync::Backoff,
-};
+use crate::{Error, error::ApiError, sync::Backoff};
 
 const BACKOFF: Backoff = Backoff::exponential(Duration::from_millis(100), Duration::from_secs(10));
 pub(crate) const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(60);
 
-/// A stream that lasted this long was sound, even if it had nothing to tell.
-const SOUND_STREAM: Duration = Duration::from_secs(10);
+/// A stream that lasted this long resets the backoff, even if it had no events.
+const HEALTHY_STREAM: Duration = Duration::from_secs(10);
 
 /// A server that has just started refuses requests until it has loaded its roles and custom resources.
 const START_UP: Duration = Duration::from_secs(10);
@@ -55,28 +51,25 @@ impl Recovery {
         self.backoff = BACKOFF;
     }
 
-    /// Whether trying again may cure `error`.
-    pub(crate) fn may_pass(&mut self, error: &Error, has_given_version: bool) -> bool {
-        match (error, error.status()) {
-            // A server that has never answered is more likely a wrong address than a restart.
-            (Error::Connection(_) | Error::Timeout(_), _) => {
-                self.was_unreachable |= self.connected_at.is_none();
-                self.has_connected
-            }
-            _ if error.tag() == Some(Tag::CredentialFetch) => self.has_connected,
+    /// Whether to try again after `error`: if it is transient, with the exceptions below.
+    pub(crate) fn should_retry(&mut self, error: &Error, has_given_version: bool) -> bool {
+        self.was_unreachable |= error.is_network_failure() && self.connected_at.is_none();
+        match error.status() {
+            // Before the first reply, a wrong address or a broken plugin is more likely than an outage.
+            None if !self.has_connected => false,
             // This is how the server refuses a version that is not a number.
-            (_, Some(500)) if has_given_version && !self.has_connected => false,
-            (_, Some(408 | 429 | 500 | 502..)) => true,
-            (_, Some(401 | 403 | 404)) if self.was_unreachable => {
+            Some(500) if has_given_version && !self.has_connected => false,
+            // The server may have restarted, and still be starting up.
+            Some(401 | 403 | 404) if self.was_unreachable => {
                 self.refused_since.get_or_insert_with(Instant::now).elapsed() < START_UP
             }
-            _ => false,
+            _ => error.is_transient(),
         }
     }
 
     /// The pause after a request has ended, with `error` or cleanly.
     pub(crate) fn delay(&mut self, error: Option<&Error>) -> Duration {
-        if self.connected_at.take().is_some_and(|at| at.elapsed() >= SOUND_STREAM) {
+        if self.connected_at.take().is_some_and(|at| at.elapsed() >= HEALTHY_STREAM) {
             self.backoff = BACKOFF;
         }
         let asked = error.and_then(Error::api).and_then(retry_after).unwrap_or_default();
@@ -84,7 +77,7 @@ impl Recovery {
     }
 }
 
-/// An `ERROR` event has no headers, and says it in its Status.
+/// An `ERROR` event has no `Retry-After` header, so the delay is read from its Status.
 fn retry_after(refusal: &ApiError) -> Option<Duration> {
     refusal.retry_after().or_else(|| {
         Some(Duration::from_secs(refusal.api_status()?.details().retry_after_seconds()?.try_into().ok()?))

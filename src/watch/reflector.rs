@@ -260,7 +260,7 @@ impl Reflector {
         let may_pass = if is_version_lost(&error) {
             self.known.is_some()
         } else {
-            self.recovery.may_pass(&error, matches!(self.position, Position::AsGiven))
+            self.recovery.should_retry(&error, matches!(self.position, Position::AsGiven))
         };
         if !may_pass && !self.never_gives_up {
             self.state = State::Ended;

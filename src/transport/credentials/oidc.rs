@@ -166,9 +166,9 @@ fn explain(error: Error) -> Error {
     let code =
         reply["error"].as_str().filter(|code| code.chars().all(|c| c.is_ascii_lowercase() || c == '_'));
     let answer = format!("the issuer answered {} {}", refusal.status(), code.unwrap_or_default());
-    match refusal.status() {
-        429 | 500.. => Error::connection(answer),
-        _ => Error::config(format!("{}; log in again", answer.trim_end())),
+    match error.is_transient() {
+        true => Error::connection(answer),
+        false => Error::config(format!("{}; log in again", answer.trim_end())),
     }
 }
 

@@ -127,7 +127,7 @@ impl Wait {
                     None => return Ok(()),
                     object => seen = object,
                 },
-                Err(error) if recovery.may_pass(&error, false) => self.setback = Some(error),
+                Err(error) if recovery.should_retry(&error, false) => self.setback = Some(error),
                 // Its kind has gone with it.
                 Err(error) if error.is_not_found() => return Ok(()),
                 Err(error) => return Err(error),

@@ -245,7 +245,9 @@ impl Plan {
                 let outcome = action(&self.discovery, step);
                 // A step's second turn is a wait, whose timeout says nothing about the server.
                 self.has_lost_server = earlier.is_none()
-                    && matches!(outcome, Err(Error::Connection(_) | Error::Timeout(_) | Error::Config(_)));
+                    && outcome
+                        .as_ref()
+                        .is_err_and(|error| error.is_network_failure() || matches!(error, Error::Config(_)));
                 step.outcome = Some(outcome);
             }
         }

@@ -16,7 +16,7 @@ use super::{Clock, Drain, DrainEvent, Progress, label, rules};
 use crate::{
     Error, Result,
     api::CoreV1Api,
-    error::{Tag, rounded},
+    error::rounded,
     model::{V1ObjectMeta, V1Pod},
     request::{Call, json, unless_absent},
     sync::Backoff,
@@ -66,7 +66,7 @@ pub(super) fn remove(drain: &Drain, pods: &[V1Pod], clock: &Clock, progress: Pro
             return Err(Error::timeout(drain.failure(cause)));
         }
         match setback {
-            Some(error) if !recovery.may_pass(&error, false) => return Err(error),
+            Some(error) if !recovery.should_retry(&error, false) => return Err(error),
             Some(error) => last_failure = Some(error),
             None => (recovery, last_failure) = (Recovery::after_contact(), None),
         }
@@ -108,7 +108,7 @@ impl<'a> Leaver<'a> {
                 progress(DrainEvent::Evicted(self.pod));
             }
             Err(error) if error.is_timeout() && clock.has_run_out() => {}
-            Err(error) if is_temporary(&error) => {
+            Err(error) if should_retry_eviction(&error) => {
                 let reason = explain(&error);
                 progress(DrainEvent::Blocked(self.pod, &reason));
                 self.state = State::Pending(reason);
@@ -140,14 +140,12 @@ fn eviction(Drain { client, options, .. }: &Drain, pod: &V1ObjectMeta) -> Call {
     }
 }
 
-/// A budget; a pod that was replaced, or whose namespace is being deleted, which a later round sees gone; or a
-/// lost request, which is safe to repeat as it names the pod's uid.
-fn is_temporary(error: &Error) -> bool {
-    matches!(error.status(), Some(409 | 429 | 502 | 503))
-        || matches!(error, Error::Connection(_))
-        || error.is_timeout()
-        || error.tag() == Some(Tag::CredentialFetch)
-        || error.causes("NamespaceTerminating").next().is_some()
+/// An eviction is safe to repeat, as it names the pod's uid. A disruption budget refuses with 429.
+fn should_retry_eviction(error: &Error) -> bool {
+    // The pod was replaced, or its namespace is being deleted: a later round sees it gone.
+    let is_going = error.status() == Some(409) || error.causes("NamespaceTerminating").next().is_some();
+    // A pod under two budgets gets a 500 every time.
+    (error.is_transient() && error.status() != Some(500)) || error.is_timeout() || is_going
 }
 
 /// Only the cause names the budget.
