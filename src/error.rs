@@ -183,18 +183,32 @@ impl Error {
 
     /// A copy without the source, for an error that several callers must each be told.
     pub(crate) fn duplicate(&self) -> Self {
+        match self {
+            Self::Api(refusal) => Self::Api(refusal.clone()),
+            Self::Io(error) => Self::Io(io::Error::new(error.kind(), error.to_string())),
+            _ => self.rebuilder()(Detail::new(self)),
+        }
+    }
+
+    /// Makes an error with the variant and the tag of this one around another `Detail`. A variant that holds
+    /// no `Detail` becomes `Failed`.
+    pub(crate) fn rebuilder(&self) -> impl FnOnce(Detail) -> Self + use<> {
         let variant = match self {
-            Self::Api(refusal) => return Self::Api(refusal.clone()),
-            Self::Io(error) => return Self::Io(io::Error::new(error.kind(), error.to_string())),
             Self::Config(_) => Self::Config,
             Self::Input(_) => Self::Input,
             Self::Connection(_) => Self::Connection,
             Self::Timeout(_) => Self::Timeout,
             Self::Decode(_) => Self::Decode,
             Self::Limit(_) => Self::Limit,
-            Self::Failed(_) | Self::Manifests(_) | Self::Json(_) | Self::Other(_) => Self::Failed,
+            Self::Failed(_)
+            | Self::Api(_)
+            | Self::Manifests(_)
+            | Self::Io(_)
+            | Self::Json(_)
+            | Self::Other(_) => Self::Failed,
         };
-        variant(Detail::new(self).tagged(self.tag()))
+        let tag = self.tag();
+        move |detail| variant(detail.tagged(tag))
     }
 
     pub(crate) fn api(&self) -> Option<&ApiError> {

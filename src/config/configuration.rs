@@ -270,9 +270,9 @@ impl Configuration {
     /// Adds to a configuration error where the settings came from.
     pub(crate) fn blame(&self, error: Error) -> Error {
         match (&self.origin, &error) {
-            (Some(origin), Error::Config(_)) => Error::Config(
-                Detail::new(format_args!("{origin}: {error}")).tagged(error.tag()).caused_by(error),
-            ),
+            (Some(origin), Error::Config(_)) => {
+                error.rebuilder()(Detail::new(format_args!("{origin}: {error}")).caused_by(error))
+            }
             _ => error,
         }
     }

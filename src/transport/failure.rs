@@ -19,12 +19,11 @@ pub(crate) fn failure(context: impl fmt::Display, error: io::Error) -> Error {
         }
         _ => Detail::new(format_args!("{context}: {error}")),
     };
-    let variant = match (kind, ours) {
-        (_, Some(Error::Config(_))) => Error::Config,
-        (_, Some(Error::Decode(_))) => Error::Decode,
-        (_, Some(Error::Limit(_))) => Error::Limit,
-        (io::ErrorKind::TimedOut, _) => Error::Timeout,
-        _ => Error::Connection,
-    };
-    variant(detail.tagged(ours.and_then(Error::tag)).caused_by(error))
+    match (kind, ours) {
+        (_, Some(ours @ (Error::Config(_) | Error::Decode(_) | Error::Limit(_)))) => {
+            ours.rebuilder()(detail.caused_by(error))
+        }
+        (io::ErrorKind::TimedOut, _) => Error::Timeout(detail.caused_by(error)),
+        _ => Error::Connection(detail.caused_by(error)),
+    }
 }
