@@ -5,8 +5,10 @@
 //! Anything else that it lacks is an error that names the gap. `docs/testing.md` is its manual.
 
 mod action;
+mod built_in;
 mod convert;
 mod custom;
+mod decode;
 mod discovery;
 mod failure;
 #[rustfmt::skip]
@@ -23,6 +25,7 @@ mod route;
 mod schema;
 mod selector;
 mod server;
+mod state;
 mod store;
 mod streams;
 mod validate;

@@ -6,10 +6,8 @@ use serde_json::{Value, json};
 
 use super::{
     failure::{Failure, Outcome},
-    generated::V1ObjectMeta,
     json::{Json, now},
     kinds::{Fields, Kind, Verbs},
-    schema::{Type, join},
 };
 use crate::model::split_api_version;
 
@@ -120,39 +118,7 @@ pub fn kinds(definition: &Value) -> Vec<Arc<Kind>> {
     definition.items("/spec/versions").iter().filter(|version| version["served"] == true).map(kind).collect()
 }
 
-/// Decodes the metadata as any kind's, and prunes the rest by the version's schema.
-pub fn decode(version: &Value, object: &mut Value, unknown: &mut Vec<String>) -> Result<(), String> {
-    let Value::Object(fields) = object else { return Err("the body must be an object".into()) };
-    let metadata = fields.entry("metadata").or_insert(Value::Null);
-    Type::Model(&V1ObjectMeta).decode(metadata, "metadata", unknown)?;
-    prune(version.at("/schema/openAPIV3Schema"), object, "", false, unknown);
-    Ok(())
-}
-
 /// The schema of a field of an object, or null.
 pub fn child<'a>(schema: &'a Value, name: &str) -> &'a Value {
     schema["properties"].get(name).unwrap_or(&schema["additionalProperties"])
-}
-
-fn prune(schema: &Value, value: &mut Value, path: &str, in_open_list: bool, unknown: &mut Vec<String>) {
-    let is_open = in_open_list || schema["x-kubernetes-preserve-unknown-fields"] == true;
-    let is_resource = path.is_empty() || schema["x-kubernetes-embedded-resource"] == true;
-    match value {
-        Value::Array(items) => (items.iter_mut().enumerate()).for_each(|(index, item)| {
-            prune(&schema["items"], item, &format!("{path}[{index}]"), is_open, unknown)
-        }),
-        Value::Object(fields) => fields.retain(|name, field| match child(schema, name) {
-            _ if is_resource && matches!(name.as_str(), "apiVersion" | "kind" | "metadata") => true,
-            Value::Null if !is_open => {
-                unknown.push(join(path, name));
-                false
-            }
-            schema @ Value::Object(_) => {
-                prune(schema, field, &join(path, name), false, unknown);
-                !field.is_null() || schema["nullable"] == true
-            }
-            _ => true,
-        }),
-        _ => {}
-    }
 }

@@ -5,11 +5,12 @@ use std::{cmp::Reverse, sync::Arc};
 use serde_json::{Map, Value, json};
 
 use super::{
+    built_in::BUILT_IN,
     failure::{Failure, Outcome},
     http::{Request, Response},
     json::Json,
-    kinds::{BUILT_IN, Kind},
-    server::State,
+    kinds::Kind,
+    state::State,
     store::Store,
 };
 

@@ -1,16 +1,8 @@
 //! What the fake knows about a kind at one version, built in or custom.
 
-use std::sync::{Arc, LazyLock};
-
 use serde_json::Value;
 
-use super::{
-    custom,
-    generated::KINDS,
-    quirks,
-    schema::{Schema, Type},
-};
-use crate::model::split_api_version;
+use super::schema::Schema;
 
 pub type Verbs = &'static [&'static str];
 
@@ -50,31 +42,7 @@ pub struct Kind {
     pub converts_by_webhook: bool,
 }
 
-pub static BUILT_IN: LazyLock<Vec<Arc<Kind>>> =
-    LazyLock::new(|| KINDS.iter().map(|row| Arc::new(Kind::built_in(row))).collect());
-
 impl Kind {
-    fn built_in(row: &BuiltIn) -> Self {
-        let (group, version) = split_api_version(row.api_version);
-        Self {
-            api_version: row.api_version.into(),
-            group: group.into(),
-            version: version.into(),
-            kind: row.kind.into(),
-            list_kind: format!("{}List", row.kind),
-            plural: row.plural.into(),
-            singular: row.kind.to_lowercase(),
-            short_names: quirks::short_names(row.kind),
-            categories: quirks::categories(group, row.kind),
-            namespaced: row.namespaced,
-            verbs: row.verbs.to_vec(),
-            fields: Fields::BuiltIn(row.schema),
-            // Events are served in two groups.
-            collection: qualified(row.plural, if row.kind == "Event" { "" } else { group }),
-            converts_by_webhook: false,
-        }
-    }
-
     /// As in `deployments.apps`.
     pub fn resource(&self) -> String {
         qualified(&self.plural, &self.group)
@@ -98,18 +66,6 @@ impl Kind {
     }
 }
 
-impl Fields {
-    /// Brings `object` into the form that is stored, and returns the paths of the unknown fields it dropped.
-    pub fn decode(&self, object: &mut Value) -> Result<Vec<String>, String> {
-        let mut unknown = Vec::new();
-        match self {
-            Self::BuiltIn(schema) => Type::Model(schema).decode(object, "", &mut unknown)?,
-            Self::Custom(version) => custom::decode(version, object, &mut unknown)?,
-        }
-        Ok(unknown)
-    }
-}
-
-fn qualified(plural: &str, group: &str) -> String {
+pub fn qualified(plural: &str, group: &str) -> String {
     if group.is_empty() { plural.into() } else { format!("{plural}.{group}") }
 }

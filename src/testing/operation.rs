@@ -16,6 +16,7 @@ pub use write::seed;
 use super::{
     Action, convert,
     failure::{Failure, Outcome},
+    generated::V1Scale,
     http::Request,
     json::Json,
     kinds::{Fields, Kind},
@@ -25,6 +26,9 @@ use super::{
 
 /// Keeps a reply's head within what clients accept.
 const MAX_WARNINGS: usize = 50;
+
+const SCALE_TYPE: (&str, &str) = ("autoscaling/v1", "Scale");
+static SCALE_FIELDS: Fields = Fields::BuiltIn(&V1Scale);
 
 /// What to do about unknown fields.
 #[derive(Clone, Copy, PartialEq)]
@@ -139,7 +143,7 @@ impl<'a> Operation<'a> {
     fn decode_object(&mut self, body: &mut Value) -> Outcome<()> {
         let kind = self.kind.clone();
         let is_scale = self.subresource == "scale";
-        let (api_version, name) = if is_scale { scale::TYPE } else { (&*kind.api_version, &*kind.kind) };
+        let (api_version, name) = if is_scale { SCALE_TYPE } else { (&*kind.api_version, &*kind.kind) };
         for (field, expected) in [("/apiVersion", api_version), ("/kind", name)] {
             let given = body.text(field);
             if given != expected && (!given.is_empty() || (kind.is_custom() && !is_scale)) {
@@ -149,7 +153,7 @@ impl<'a> Operation<'a> {
                 )));
             }
         }
-        let fields = if is_scale { &scale::FIELDS } else { &kind.fields };
+        let fields = if is_scale { &SCALE_FIELDS } else { &kind.fields };
         self.decode(fields, body)
             .map_err(|fault| Failure::bad_request(format_args!("cannot decode the {name}: {fault}")))
     }

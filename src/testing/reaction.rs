@@ -8,7 +8,7 @@ use std::{
 
 use serde::Serialize;
 
-use super::{Action, action::VERBS, failure::Failure, http::Response, streams::Exit};
+use super::{Action, action::VERBS, failure::Failure, http::Response};
 use crate::sync::lock;
 
 /// What a reactor makes of a request. See [`FakeCluster::react`](super::FakeCluster::react).
@@ -23,6 +23,14 @@ pub enum Answer {
     Respond(Response),
     Log(Vec<u8>),
     Exec(Exit),
+}
+
+/// How a command ended.
+#[derive(Clone)]
+pub struct Exit {
+    pub stdout: Vec<u8>,
+    pub stderr: Vec<u8>,
+    pub exit_code: i32,
 }
 
 impl Reaction {

@@ -13,7 +13,7 @@ use super::{
     operation::Operation,
     protobuf,
     reaction::Answer,
-    server::{Shared, State},
+    state::{Shared, State},
     streams::{Exec, Log},
     watch::Watch,
 };

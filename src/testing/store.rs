@@ -9,10 +9,11 @@ use std::{
 use serde_json::Value;
 
 use super::{
+    built_in::BUILT_IN,
     custom,
     failure::{Failure, Outcome},
     json::Json,
-    kinds::{BUILT_IN, Kind},
+    kinds::Kind,
 };
 
 /// Versions more than this many changes old expire.

@@ -14,7 +14,8 @@ use super::{
     http::{Chunks, Request},
     json::Json,
     operation::{Operation, invalid_option},
-    server::Shared,
+    reaction::Exit,
+    state::Shared,
     store::Store,
 };
 
@@ -110,14 +111,6 @@ fn since(request: &Request) -> Outcome<Option<DateTime<Utc>>> {
             .and_then(|ago| Utc::now().checked_sub_signed(TimeDelta::try_seconds(ago)?))),
         text => time(text).map(Some).ok_or_else(|| Failure::bad_request("sinceTime is not an RFC 3339 time")),
     }
-}
-
-/// How a command ended.
-#[derive(Clone)]
-pub struct Exit {
-    pub stdout: Vec<u8>,
-    pub stderr: Vec<u8>,
-    pub exit_code: i32,
 }
 
 pub struct Exec {

@@ -17,7 +17,7 @@ use super::{
     kinds::Kind,
     operation::{Operation, invalid_option, requested_version},
     selector::Selector,
-    server::Shared,
+    state::Shared,
     store::{Change, Store},
 };
 

@@ -2,17 +2,13 @@
 
 use serde_json::{Value, json};
 
-use super::Operation;
+use super::{Operation, SCALE_FIELDS, SCALE_TYPE};
 use crate::testing::{
     failure::{Failure, Outcome},
-    generated::V1Scale,
     json::{Json, pointer},
     kinds::Fields,
     selector,
 };
-
-pub const TYPE: (&str, &str) = ("autoscaling/v1", "Scale");
-pub static FIELDS: Fields = Fields::BuiltIn(&V1Scale);
 
 impl Operation<'_> {
     /// An object as the request's subresource shows it.
@@ -20,7 +16,7 @@ impl Operation<'_> {
         if self.subresource != "scale" {
             return object;
         }
-        let mut scale = json!({"apiVersion": TYPE.0, "kind": TYPE.1, "spec": {}});
+        let mut scale = json!({"apiVersion": SCALE_TYPE.0, "kind": SCALE_TYPE.1, "spec": {}});
         for field in ["name", "namespace", "uid", "resourceVersion", "creationTimestamp"] {
             scale.copy(&format!("/metadata/{field}"), &object);
         }
@@ -41,7 +37,7 @@ impl Operation<'_> {
 
     /// The fields of what [`view`](Self::view) returns.
     pub fn view_fields<'a>(&self, own: &'a Fields) -> &'a Fields {
-        if self.subresource == "scale" { &FIELDS } else { own }
+        if self.subresource == "scale" { &SCALE_FIELDS } else { own }
     }
 
     /// `object`, with the replicas of `scale`.
@@ -49,7 +45,7 @@ impl Operation<'_> {
         let replicas = scale.number("/spec/replicas");
         if replicas < 0 {
             let fault = format!("Invalid value: {replicas}: must be greater than or equal to 0");
-            return Err(Failure::invalid(TYPE.1, &self.name, "spec.replicas", fault));
+            return Err(Failure::invalid(SCALE_TYPE.1, &self.name, "spec.replicas", fault));
         }
         let mut object = object.clone();
         let [wanted, ..] = self.scale_fields();
