@@ -23,7 +23,7 @@ use serde_json::Value;
 use crate::{Error, Result};
 pub(crate) use budget::Budget;
 use fault::Fault;
-use split::Part;
+use split::{Part, line_at};
 pub(crate) use write::to_string;
 
 /// The most text that a file may hold, and the most that its aliases may add.
@@ -83,11 +83,6 @@ fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
         return Err(Error::input(format_args!("line {line}: not valid {encoding}; save the file as UTF-8")));
     }
     Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text })
-}
-
-/// The line, from 1, that holds the byte at `offset`.
-fn line_at(text: &str, offset: usize) -> usize {
-    1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
 }
 
 struct Reader<'a> {

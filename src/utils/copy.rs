@@ -1,25 +1,23 @@
 //! Copying files and folders to and from a container, through its `tar`.
 
+mod builder;
 mod download;
+mod errors;
 mod pack;
 mod process;
 mod remarks;
 mod remote;
 mod staging;
+mod tally;
 mod unpack;
 mod upload;
 mod walk;
 
-use std::{
-    io,
-    path::{Path, PathBuf},
-};
+use std::path::Path;
 
 use self::remote::Container;
-use crate::{Error, Result, api_client::ApiClient};
-
-const BUFFER_BYTES: usize = 128 << 10;
-const READ_CURE: &str = "to copy the rest, set `ignore_failed_read`";
+pub use self::{builder::PodCopy, tally::Copied};
+use crate::api_client::ApiClient;
 
 /// Copies a local file or folder into a pod, as `cp -r` would.
 ///
@@ -62,103 +60,4 @@ pub fn copy_from_pod(
     destination: impl AsRef<Path>,
 ) -> PodCopy {
     PodCopy::new(Container::new(client, name, namespace), destination.as_ref(), source, download::run)
-}
-
-/// What [`copy_to_pod`] and [`copy_from_pod`] return.
-#[derive(Clone, Debug)]
-#[must_use = "nothing is copied until `.call()`"]
-pub struct PodCopy {
-    container: Container,
-    local: PathBuf,
-    remote: String,
-    direction: Direction,
-    ignore_failed_read: bool,
-}
-
-type Direction = fn(&PodCopy, &mut Tally) -> Result<()>;
-
-/// What a copy has moved.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Copied {
-    /// How many files are complete. Folders and symbolic links do not count.
-    pub files: u64,
-    /// How many bytes of the files' contents.
-    pub bytes: u64,
-    /// What was left out, relative to the source: devices, pipes and sockets; out of a pod, links that lead
-    /// outside the copy; and what [`ignore_failed_read`](PodCopy::ignore_failed_read) passed over.
-    pub skipped: Vec<PathBuf>,
-    /// What the pod's `tar` saw change or vanish while it was read, relative to the source. A file that grew
-    /// is copied up to the length that it had at first.
-    pub changed: Vec<PathBuf>,
-}
-
-impl PodCopy {
-    fn new(container: Container, local: &Path, remote: &str, direction: Direction) -> Self {
-        Self {
-            container,
-            local: local.to_owned(),
-            remote: remote.to_owned(),
-            direction,
-            ignore_failed_read: false,
-        }
-    }
-
-    /// Which container, in place of the pod's default one.
-    pub fn container(mut self, name: impl Into<String>) -> Self {
-        self.container.name = Some(name.into());
-        self
-    }
-
-    /// Whether to leave out what cannot be read inside a folder, such as a volume's `lost+found`, rather than
-    /// fail. It is listed in [`Copied::skipped`].
-    pub fn ignore_failed_read(self, ignore_failed_read: bool) -> Self {
-        Self { ignore_failed_read, ..self }
-    }
-
-    /// Makes the copy.
-    pub fn call(self) -> Result<Copied> {
-        self.run(&mut |_| {})
-    }
-
-    /// Makes the copy, and calls `progress` on this thread after each file and at least every 128 KiB.
-    pub fn call_with_progress(self, mut progress: impl FnMut(&Copied)) -> Result<Copied> {
-        self.run(&mut progress)
-    }
-
-    fn run(&self, progress: &mut dyn FnMut(&Copied)) -> Result<Copied> {
-        if self.remote.is_empty() || self.local.as_os_str().is_empty() {
-            return Err(Error::input("cannot copy from or to an empty path"));
-        }
-        let mut tally = Tally { copied: Copied::default(), progress };
-        (self.direction)(self, &mut tally)?;
-        Ok(tally.copied)
-    }
-}
-
-struct Tally<'a> {
-    copied: Copied,
-    progress: &'a mut dyn FnMut(&Copied),
-}
-
-impl Tally<'_> {
-    fn add_bytes(&mut self, count: usize) {
-        self.copied.bytes += count as u64;
-        (self.progress)(&self.copied);
-    }
-
-    fn add_file(&mut self) {
-        self.copied.files += 1;
-        (self.progress)(&self.copied);
-    }
-
-    fn skip(&mut self, path: &Path, reason: &str) {
-        log::warn!(target: "kubernetes", "not copying {path:?}: {reason}");
-        self.copied.skipped.push(path.to_owned());
-    }
-}
-
-/// Names the file in an error of the local system, which would not.
-fn at(path: &Path) -> impl Fn(io::Error) -> io::Error {
-    move |error| io::Error::new(error.kind(), format!("{}: {error}", path.display()))
 }

@@ -1,6 +1,6 @@
 //! Turns the parsers' errors into ones that give the line of the file and quote nothing from it.
 
-use super::{line_at, split::Part};
+use super::split::{Part, line_at};
 use crate::Error;
 
 /// Comes with text copied from a web page, and is no space to YAML.

@@ -6,7 +6,7 @@
 
 use std::borrow::Cow;
 
-use super::{budget::Budget, fault::Fault, line_at};
+use super::{budget::Budget, fault::Fault, split::line_at};
 
 /// A private-use character that has no known use.
 const MARKER: char = '\u{109999}';

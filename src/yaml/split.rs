@@ -41,3 +41,8 @@ fn has_content(line: &str) -> bool {
     let code = line.split('#').next().unwrap_or_default().trim_ascii_end();
     !(code.is_empty() || code == "..." || code.starts_with("%YAML "))
 }
+
+/// The line, from 1, that holds the byte at `offset`.
+pub(super) fn line_at(text: &str, offset: usize) -> usize {
+    1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
+}

@@ -3,11 +3,13 @@
 use std::{io, path::is_separator};
 
 use super::{
-    PodCopy, READ_CURE, Tally,
+    PodCopy,
+    errors::READ_CURE,
     process::exit_message,
     remarks::{Remark, remarks},
     remote::split,
     staging::Staging,
+    tally::Tally,
     unpack::{Unpacked, inner_path, unpack},
     walk::is_root,
 };

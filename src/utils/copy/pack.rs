@@ -10,7 +10,9 @@ use std::{
 use tar::{Builder, Header};
 
 use super::{
-    BUFFER_BYTES, PodCopy, READ_CURE, Tally, at,
+    PodCopy,
+    errors::{READ_CURE, at},
+    tally::{BUFFER_BYTES, Tally},
     walk::{Entry, Walk, below, is_root},
 };
 

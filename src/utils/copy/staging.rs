@@ -10,7 +10,10 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{at, unpack::invalid, walk::below};
+use super::{
+    errors::{at, invalid},
+    walk::below,
+};
 
 const OWNER_ALL: u32 = 0o700;
 

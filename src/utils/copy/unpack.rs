@@ -8,7 +8,12 @@ use std::{
 
 use tar::{Archive, Entry, EntryType};
 
-use super::{BUFFER_BYTES, Tally, at, staging::Staging, walk::is_root};
+use super::{
+    errors::{at, invalid},
+    staging::Staging,
+    tally::{BUFFER_BYTES, Tally},
+    walk::is_root,
+};
 
 /// For one entry's name and attributes, which the `tar` crate reads into memory whatever their size.
 const MAX_HEADER_BYTES: u64 = 1 << 20;
@@ -124,10 +129,6 @@ fn stays_inside(path: &Path, target: &Path) -> bool {
     let parts = target.components().filter(|part| *part != Component::CurDir);
     let climbs = parts.clone().take_while(|part| *part == Component::ParentDir).count();
     !target.as_os_str().is_empty() && climbs < path.components().count() && parts.skip(climbs).all(is_plain)
-}
-
-pub(super) fn invalid(cause: impl ToString) -> io::Error {
-    io::Error::new(io::ErrorKind::InvalidData, cause.to_string())
 }
 
 #[derive(Default)]

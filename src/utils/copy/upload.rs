@@ -9,9 +9,11 @@ use std::{
 };
 
 use super::{
-    BUFFER_BYTES, PodCopy, Tally, at,
+    PodCopy,
+    errors::at,
     pack::pack,
     remote::{Found, split},
+    tally::{BUFFER_BYTES, Tally},
     walk::{Walk, below, is_root},
 };
 use crate::Result;
