@@ -59,7 +59,8 @@ impl ApiResource {
         self.kind == kind && (self.group.as_str(), self.version.as_str()) == split_api_version(api_version)
     }
 
-    /// A group's name does not tell: the Gateway API's definitions are in `gateway.networking.k8s.io`.
+    /// Not decided by the group's name, since the Gateway API's custom kinds are in
+    /// `gateway.networking.k8s.io`.
     pub(super) fn is_built_in(&self) -> bool {
         BUILT_IN_GROUPS.contains(&self.group.as_str())
     }

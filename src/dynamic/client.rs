@@ -124,7 +124,7 @@ impl DynamicClient {
         mut discovery: Arc<Discovery>,
         is_wanted: &dyn Fn(&ApiResource) -> bool,
     ) -> Result<Arc<Discovery>> {
-        // Many users may not read definitions. For them a miss is final.
+        // Without the right to read definitions, there is nothing to wait for.
         let mut coming = definitions::coming_kinds(&self.client, &discovery).unwrap_or_default();
         coming.retain(is_wanted);
         let start = Instant::now();
@@ -141,7 +141,7 @@ impl DynamicClient {
         lock(&self.cache).clone()
     }
 
-    /// Holds no lock while it fetches, so other threads' hits go on.
+    /// Holds no lock while it fetches, so other threads can still use the cache.
     fn refresh(&self) -> Result<Arc<Discovery>> {
         let discovery = Arc::new(fetch::discover(&self.client)?);
         *lock(&self.cache) = Some(Arc::clone(&discovery));

@@ -108,14 +108,14 @@ impl Collection {
     }
 
     pub(super) fn apply(&self, subresource: Option<&str>, body: Encoded) -> Call {
-        // The server refuses them, and every object that was read has them.
+        // An apply must not have `managedFields`, which every object that was read has.
         let object = without(self.complete(body), &["managedFields"]);
         self.send_named("PATCH", subresource, object)
     }
 
     /// A request with `method` for the object that `body` names, and the request that creates that object.
     pub(super) fn or_create(&self, method: &'static str, body: Encoded) -> (Call, Call) {
-        // These tie a body to one stored state, which a racing writer would end.
+        // These describe one stored version, so the request would fail after another writer's change.
         let stored_state = ["resourceVersion", "uid", "creationTimestamp", "managedFields"];
         let object = without(self.complete(body), &stored_state);
         let mut first = self.send_named(method, None, object.clone());

@@ -11,7 +11,7 @@ pub(super) fn resolve<'a>(resources: &'a [ApiResource], spelling: &str) -> Optio
         return None;
     }
     let is_name = |candidate: &String| candidate.eq_ignore_ascii_case(name);
-    // A real name beats a short one in a group of higher priority.
+    // A full name wins over a short name, even one in a group of higher priority.
     let names: [Test; 3] = [
         &|resource| is_name(&resource.plural) || is_name(&resource.singular),
         &|resource| resource.short_names.iter().any(is_name),

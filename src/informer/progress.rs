@@ -17,7 +17,7 @@ pub(super) struct Progress {
 struct State {
     has_synced: bool,
     last_failure: Option<String>,
-    /// Handed out once, so that a second wait sees how the next try goes.
+    /// Returned by one wait only, so that the next wait reports the next try.
     refusal: Option<Error>,
 }
 

@@ -26,13 +26,13 @@ pub(super) enum Claim {
 pub(super) struct Candidate {
     lock: LeaseLock,
     timing: Timing,
-    /// The `acquireTime` of our last claim. It tells us from another process with the same identity.
+    /// The `acquireTime` of our last claim. It distinguishes this process from another with the same identity.
     acquired: Option<DateTime<Utc>>,
-    rival: Option<Sighting>,
+    rival: Option<ObservedLease>,
 }
 
 /// Another candidate's hold on the Lease, and since when it has been unchanged.
-struct Sighting {
+struct ObservedLease {
     spec: V1LeaseSpec,
     is_deleted: bool,
     since: Instant,
@@ -118,7 +118,9 @@ impl Candidate {
         let since = Instant::now();
         self.rival = match (spec, self.rival.take()) {
             // Deleting the Lease does not stop its holder, who may have renewed it just before.
-            (None, Some(rival)) if !rival.is_deleted => Some(Sighting { is_deleted: true, since, ..rival }),
+            (None, Some(rival)) if !rival.is_deleted => {
+                Some(ObservedLease { is_deleted: true, since, ..rival })
+            }
             (None, rival) => rival,
             (Some(spec), _) if spec.holder_identity().is_empty() || self.is_ours(spec) => None,
             (Some(spec), Some(rival)) if rival.spec == *spec => Some(rival),
@@ -126,7 +128,7 @@ impl Candidate {
                 if rival.is_none_or(|rival| rival.spec.holder_identity() != spec.holder_identity()) {
                     log::info!(target: "kubernetes", "{self}: the leader is {:?}", spec.holder_identity());
                 }
-                Some(Sighting { spec: spec.clone(), is_deleted: false, since })
+                Some(ObservedLease { spec: spec.clone(), is_deleted: false, since })
             }
         };
     }
@@ -146,8 +148,8 @@ impl Candidate {
     }
 }
 
-impl Sighting {
-    /// By the holder's own duration, since its deadline is set against that.
+impl ObservedLease {
+    /// Uses the duration that the holder wrote, since the holder's renew deadline is based on it.
     fn has_expired(&self, timing: Timing) -> bool {
         let stated = self.spec.lease_duration_seconds().and_then(|seconds| u64::try_from(seconds).ok());
         self.since.elapsed()

@@ -1,4 +1,4 @@
-//! What a leader's work asks whether it may go on.
+//! The handle that tells a leader's work whether it still leads.
 
 use std::{
     fmt,

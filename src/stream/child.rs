@@ -69,9 +69,9 @@ pub struct ChildOutput {
 
 /// What the handles share. The last of them closes the connection and joins the threads.
 struct Session {
-    // Fields drop in order: closing the connection is what ends the pump.
+    // Fields drop in order: closing the connection ends the receiving thread.
     sender: Arc<Sender>,
-    _pump: Joined,
+    _pump: JoinOnDrop,
     inbox: Arc<Inbox>,
     can_close_stdin: bool,
     stopper: Stopper,
@@ -89,7 +89,7 @@ struct Inbox {
 }
 
 /// A thread that is joined on drop.
-pub(super) struct Joined(pub Option<JoinHandle<()>>);
+pub(super) struct JoinOnDrop(pub Option<JoinHandle<()>>);
 
 impl Child {
     pub(crate) fn spawn(call: Call, input: Option<Data>) -> Result<Self> {
@@ -97,7 +97,7 @@ impl Child {
         Self::start(call, &input.map(Input::Given).or(piped).unwrap_or(Input::None))
     }
 
-    /// For a command that reads its input to the end. A server that cannot close that starts nothing.
+    /// For a command that reads its input to the end. It is not started if the server cannot close stdin.
     pub(crate) fn spawn_reading_to_end(call: Call) -> Result<Self> {
         Self::start(call, &Input::Bulk)
     }
@@ -170,7 +170,7 @@ impl Session {
             let (inbox, sender) = (Arc::clone(&inbox), Arc::downgrade(&sender));
             move || inbox.fill(events, &sender)
         })?;
-        Ok(Self { sender, _pump: Joined(Some(pump)), inbox, can_close_stdin, stopper, _on_stop: on_stop })
+        Ok(Self { sender, _pump: JoinOnDrop(Some(pump)), inbox, can_close_stdin, stopper, _on_stop: on_stop })
     }
 }
 
@@ -194,7 +194,7 @@ impl Inbox {
         sender.hang_up();
     }
 
-    /// The first outcome stands.
+    /// Only the first call sets the outcome.
     fn finish(&self, outcome: Result<i32>) {
         let outcome = self.outcome.get_or_init(|| outcome);
         for pipe in [&self.stdout, &self.stderr] {
@@ -282,7 +282,7 @@ impl Drop for ChildOutput {
     }
 }
 
-impl Drop for Joined {
+impl Drop for JoinOnDrop {
     fn drop(&mut self) {
         self.0.take().map(JoinHandle::join);
     }

@@ -47,7 +47,8 @@ struct Forwarder {
 impl PortListener {
     pub(crate) fn start(call: Call, addresses: &[SocketAddr]) -> Result<Self> {
         let stopper = Stopper::new();
-        // A trial connection would reach the pod's server. Forwarding needs no right to read the pod.
+        // Checks the pod by reading it, as a trial connection would reach its server. A 403 is ignored,
+        // since forwarding needs no right to read the pod.
         if let Some(error) = read_pod(&call, &stopper).err().filter(|error| !error.is_forbidden()) {
             return Err(error);
         }
@@ -56,11 +57,11 @@ impl PortListener {
         })?;
         let address = listener.local_addr()?;
         // Made now, since the process may be out of descriptors by the time that it is needed.
-        let knocker = Socket::new(Domain::for_address(address), Type::STREAM, None)?;
+        let waker = Socket::new(Domain::for_address(address), Type::STREAM, None)?;
         let forwarder = Arc::new(Forwarder { call, stopper, last_error: Mutex::default() });
         let acceptor = thread::Builder::new().name("kubernetes-listen".into()).spawn({
             let forwarder = Arc::clone(&forwarder);
-            move || forwarder.accept(&listener, address, knocker)
+            move || forwarder.accept(&listener, address, waker)
         })?;
         Ok(Self { address, forwarder, acceptor: Some(acceptor) })
     }
@@ -100,8 +101,8 @@ impl fmt::Debug for PortListener {
 }
 
 impl Forwarder {
-    fn accept(&self, listener: &TcpListener, address: SocketAddr, knocker: Socket) {
-        let _wake = self.stopper.on_stop(move || knock(&knocker, address));
+    fn accept(&self, listener: &TcpListener, address: SocketAddr, waker: Socket) {
+        let _wake = self.stopper.on_stop(move || wake_accept(&waker, address));
         thread::scope(|scope| {
             while !self.stopper.is_stopped() {
                 let started = listener.accept().and_then(|(client, _)| {
@@ -142,13 +143,13 @@ impl Forwarder {
 }
 
 /// Wakes a blocked `accept`.
-fn knock(knocker: &Socket, mut address: SocketAddr) {
+fn wake_accept(waker: &Socket, mut address: SocketAddr) {
     match address {
         SocketAddr::V4(_) if address.ip().is_unspecified() => address.set_ip(Ipv4Addr::LOCALHOST.into()),
         SocketAddr::V6(_) if address.ip().is_unspecified() => address.set_ip(Ipv6Addr::LOCALHOST.into()),
         _ => {}
     }
-    knocker.connect_timeout(&address.into(), Duration::from_secs(5)).ok();
+    waker.connect_timeout(&address.into(), Duration::from_secs(5)).ok();
 }
 
 /// One client and its connection to the pod.
@@ -199,7 +200,7 @@ impl Relay<'_> {
                     break;
                 }
                 Ok(count) if pod.write_all(&buffer[..count]).is_ok() => {}
-                // The other direction still has the pod's last words to pass on, and then ends.
+                // The other direction passes on what the pod has still sent, and then ends.
                 Ok(_) => return,
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
                 Err(error) if cfg!(windows) && error.kind() == io::ErrorKind::TimedOut => {}

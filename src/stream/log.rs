@@ -16,7 +16,7 @@ use serde_json::Value;
 use self::{
     pieces::{Piece, Pieces},
     position::Position,
-    run::{Run, Standing},
+    run::{Run, RunState},
 };
 use super::pod::{read_pod, with_default_container};
 use crate::{Error, Result, request::Call, sync::Stopper, transport::Body, watch::recovery::Recovery};
@@ -34,7 +34,7 @@ const IDENTIFY_PAUSES: [Duration; 3] =
 pub struct LogLines {
     call: Call,
     stopper: Stopper,
-    /// The server always sends them, as they mark the place to resume from.
+    /// Whether the caller wants timestamps. They are always requested, to know where to resume.
     shows_timestamps: bool,
     /// Counted here, since the server would count the timestamps, and afresh on each connection.
     bytes_left: Option<usize>,
@@ -46,7 +46,7 @@ pub struct LogLines {
     began: Option<Instant>,
     /// `None` if the pod could not be read. Only a repeat of the last line then shows that a log is the same.
     run: Option<Run>,
-    /// The container had ended when this connection was opened, so its clean end is the end.
+    /// The container had ended when this connection was opened, so a clean close ends the log.
     is_last_pass: bool,
     recovery: Recovery,
     is_done: bool,
@@ -126,7 +126,7 @@ impl LogLines {
         if let Some(pod) = self.identify() {
             let container = self.call.get("container");
             self.run = Some(Run::of(&pod, container, self.wants_previous()));
-            self.is_last_pass |= Run::standing(None, &pod, container) != Standing::Running;
+            self.is_last_pass |= Run::state(None, &pod, container) != RunState::Running;
         }
         Ok(())
     }
@@ -188,7 +188,7 @@ impl LogLines {
 
     /// Opens the next connection, unless the log is over. `cut` is what broke the last one.
     ///
-    /// A clean end proves little: the API server also ends cleanly when it loses the node.
+    /// A clean close need not end the log: the API server also closes cleanly when it loses the node.
     fn reconnect(&mut self, cut: Option<Error>) -> Result<()> {
         self.pieces = None;
         let was_cut = cut.is_some();
@@ -203,7 +203,7 @@ impl LogLines {
                     log::debug!(target: "kubernetes", "cannot resume a log yet: {error}");
                     failure = Some(error);
                 }
-                // The log has ended and gone, as when the pod is deleted.
+                // The log closed cleanly and no longer exists, as when the pod is deleted.
                 Err(error) if !was_cut && (self.is_last_pass || error.is_not_found()) => break,
                 outcome => return outcome,
             }
@@ -223,12 +223,12 @@ impl LogLines {
                 return Err(error);
             }
             Err(_) if was_cut => {}
-            // The clean end is all there is to go by.
+            // The pod cannot be read, so the clean close counts as the end of the log.
             Err(_) => return Ok(()),
         }
         loop {
             let (pieces, was_previous, was_last) = (self.open()?, self.wants_previous(), self.is_last_pass);
-            // The pod may have changed since it was read. If it is gone, this log was still its own.
+            // The pod may have changed since it was read. If it is gone, no replacement can have sent this log.
             match self.run.as_ref().map(|_| read_pod(&self.call, &self.stopper)) {
                 Some(Ok(pod)) => self.aim_at_run(&pod)?,
                 Some(Err(error)) if !error.is_not_found() => return Err(error),
@@ -243,12 +243,12 @@ impl LogLines {
 
     /// Has the next request ask for the run that was being followed.
     fn aim_at_run(&mut self, pod: &Value) -> Result<()> {
-        let standing = Run::standing(self.run.as_ref(), pod, self.call.get("container"));
-        self.is_last_pass |= standing != Standing::Running;
-        match standing {
-            Standing::Running | Standing::Ended => {}
-            Standing::Previous => self.call.set("previous", "true".into()),
-            Standing::Gone => {
+        let state = Run::state(self.run.as_ref(), pod, self.call.get("container"));
+        self.is_last_pass |= state != RunState::Running;
+        match state {
+            RunState::Running | RunState::Ended => {}
+            RunState::Previous => self.call.set("previous", "true".into()),
+            RunState::Gone => {
                 return Err(Error::failed(format_args!(
                     "{}: the container was replaced while the connection was down, and the rest of its log is gone",
                     self.call

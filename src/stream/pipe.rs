@@ -22,7 +22,7 @@ struct State {
     bytes: VecDeque<u8>,
     /// What a read gives once the bytes are used up. From then on, new bytes are dropped.
     end: Option<Result<()>>,
-    /// Nobody can read before the command has ended, so waiting for room would never end.
+    /// Nobody reads until the command has ended, so a write must not wait for room.
     unattended: bool,
 }
 
@@ -42,7 +42,7 @@ impl Pipe {
         self.changed.notify_all();
     }
 
-    /// The first end stands.
+    /// Only the first call has an effect.
     pub(super) fn end(&self, end: Result<()>) {
         lock(&self.state).end.get_or_insert(end);
         self.changed.notify_all();

@@ -14,7 +14,7 @@ use crate::{
 const TIMEOUT: Duration = Duration::from_secs(30);
 
 /// Reads the pod whose subresource `call` addresses, with the same headers.
-/// As a `Value`, which spares every build the decoder of a pod.
+/// It is a `Value`, so that the decoder of a pod is not compiled into every program.
 pub(super) fn read_pod(call: &Call, stopper: &Stopper) -> Result<Value> {
     let mut request = call.http_request()?;
     let path_end = request.target.find('?').unwrap_or(request.target.len());
@@ -27,7 +27,7 @@ pub(super) fn read_pod(call: &Call, stopper: &Stopper) -> Result<Value> {
 }
 
 /// Runs `send` and, if the server wants a container to be named, again with the one that kubectl would pick.
-/// That stays in `call`.
+/// That container stays set in `call`.
 pub(crate) fn with_default_container<T>(
     call: &mut Call,
     stopper: &Stopper,
@@ -36,7 +36,7 @@ pub(crate) fn with_default_container<T>(
     send(call).or_else(|error| name_container(call, stopper, error).and_then(|()| send(call)))
 }
 
-/// Gives `error` back unless that was its cause and the pod can be read.
+/// Sets the default container if `error` asks for a name and the pod can be read. Otherwise returns `error`.
 fn name_container(call: &mut Call, stopper: &Stopper, error: Error) -> Result<()> {
     let message = error.api_status().map(|status| status.message()).unwrap_or_default();
     if error.status() != Some(400) || !message.contains("container name must be specified") {

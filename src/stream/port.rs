@@ -8,7 +8,7 @@ use std::{
     time::Duration,
 };
 
-use super::{child::Joined, pipe::Pipe};
+use super::{child::JoinOnDrop, pipe::Pipe};
 use crate::{
     Error, Result,
     request::Call,
@@ -26,9 +26,9 @@ const ERROR: u8 = 1;
 /// As with a `TcpStream`, `&PortStream` reads and writes too, so two threads can share one. If nothing
 /// listens on the port, the first read fails with `ConnectionRefused`. The protocol has no half-close.
 pub struct PortStream {
-    // Fields drop in order: closing the connection is what ends the pump.
+    // Fields drop in order: closing the connection ends the receiving thread.
     sender: Sender,
-    _pump: Joined,
+    _pump: JoinOnDrop,
     inbox: Arc<Inbox>,
     read_timeout: Option<Duration>,
     stopper: Stopper,
@@ -59,7 +59,14 @@ impl PortStream {
             let inbox = Arc::clone(&inbox);
             move || inbox.fill(receiver)
         })?;
-        Ok(Self { sender, _pump: Joined(Some(pump)), inbox, read_timeout: None, stopper, _on_stop: on_stop })
+        Ok(Self {
+            sender,
+            _pump: JoinOnDrop(Some(pump)),
+            inbox,
+            read_timeout: None,
+            stopper,
+            _on_stop: on_stop,
+        })
     }
 
     /// Makes a read fail with `TimedOut` after so long without data. Reading can go on afterwards.
@@ -99,7 +106,7 @@ impl Inbox {
         self.data.end(Ok(()));
     }
 
-    /// The first fault stands.
+    /// Only the first error is kept.
     fn fail(&self, error: Error) {
         self.data.end(Err(self.fault.get_or_init(|| error).duplicate()));
     }
@@ -149,7 +156,7 @@ impl Write for PortStream {
 
 impl Drop for PortStream {
     fn drop(&mut self) {
-        // The pump may be waiting for room.
+        // The receiving thread may be waiting for room.
         self.inbox.data.end(Ok(()));
     }
 }

@@ -140,7 +140,7 @@ impl Output {
         let mut process = Process::start(call, &input.map_or(Input::None, Input::Given), &Stopper::new())?;
         process.events.receiver.limit(deadline);
         let output = Self::gather(&mut process, limit);
-        // Input that the command never read may be stuck on its way.
+        // Closes at once, since sending input that the command never read may block.
         process.sender.hang_up();
         output
     }
@@ -174,7 +174,7 @@ impl Events {
                     status.extend_from_slice(&data);
                     match serde_json::from_slice(&status) {
                         Ok(status) => return self.exit_code(&status).map(Event::Exit),
-                        // The greeting is empty, and a long status comes in pieces.
+                        // Incomplete JSON: the first message is empty, and a long status comes in pieces.
                         Err(error) if error.is_eof() && status.len() < 1 << 20 => {}
                         Err(_) => return Err(self.could_not_run(&String::from_utf8_lossy(&status))),
                     }

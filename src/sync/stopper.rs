@@ -87,7 +87,7 @@ impl Drop for OnStop {
         let mut wakes = lock(&self.stopper.0.wakes);
         let index = wakes.pending.iter().position(|(id, _)| *id == self.id);
         let removed = index.map(|index| wakes.pending.swap_remove(index));
-        // What the closure owns may use this stopper as it is dropped.
+        // Unlocks first: dropping the closure may drop a value that uses this stopper.
         drop(wakes);
         drop(removed);
     }

@@ -68,7 +68,7 @@ impl Watch {
                 Ok(events) => events.iter().try_for_each(|event| send(&mut stream, event))?,
                 Err(failure) => break Some(json!({"type": "ERROR", "object": failure.to_status()})),
             }
-            match shared.wait(&stream, cuts, self.deadline, |store| self.news(store))? {
+            match shared.wait(&stream, cuts, self.deadline, |store| self.new_changes(store))? {
                 Some(changes) if changes.as_ref().is_ok_and(Vec::is_empty) => break None,
                 Some(changes) => batch = changes.and_then(|changes| self.events(&changes)),
                 None => break self.bookmark(),
@@ -79,7 +79,7 @@ impl Watch {
     }
 
     /// The changes to the collection since the last call, if any. An empty list means that the kind is gone.
-    fn news(&mut self, store: &Store) -> Option<Outcome<Vec<Change>>> {
+    fn new_changes(&mut self, store: &Store) -> Option<Outcome<Vec<Change>>> {
         let changes = store.changes_after(self.version).map(|changes| {
             changes.filter(|change| change.collection == self.kind.collection).cloned().collect::<Vec<_>>()
         });

@@ -26,7 +26,7 @@ pub(super) fn value(text: &str, budget: &mut Budget, alias_room: &mut usize) -> 
     let ending = if text.ends_with('\n') { "" } else { "\n" };
     let mut parser = Parser::new();
     parser.set_encoding(Encoding::Utf8);
-    // It turns each buffer into characters, so the text must not be one.
+    // The parser decodes a whole buffer at once, so small buffers keep its memory low.
     parser.set_input(BufReader::new(marked.as_bytes().chain(ending.as_bytes())));
     let is_marked = matches!(marked, Cow::Owned(_));
     Builder { parser, text, is_marked, line: 1, anchors: HashMap::new(), deepest: 0, budget, alias_room }
@@ -141,7 +141,7 @@ impl Builder<'_> {
         let node = self.content(event, depth)?;
         let (cost, height) = (self.budget.used() - used, self.deepest - depth);
         self.deepest = self.deepest.max(deepest);
-        // A definition of the same name inside the node is the later one.
+        // If the node redefines this anchor inside itself, that later definition wins.
         if self.anchors.get(&name).is_some_and(Option::is_none) {
             self.spend(cost)?;
             self.anchors.insert(name, Some(Anchored { node: node.clone(), cost, height }));
@@ -187,7 +187,7 @@ impl Builder<'_> {
     fn alias(&mut self, name: &str, depth: usize) -> Result<Node, Fault> {
         let Anchored { node, cost, height } = match self.anchors.get(name) {
             None => return Err(self.fault("an alias names no earlier anchor of this document")),
-            // It contains itself.
+            // An alias inside its own anchor would nest without end.
             Some(None) => return Err(Fault::too_deep().at(self.line)),
             Some(Some(anchored)) => anchored,
         };

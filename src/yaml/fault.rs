@@ -3,7 +3,7 @@
 use super::split::{Part, line_at};
 use crate::Error;
 
-/// Comes with text copied from a web page, and is no space to YAML.
+/// Common in text copied from a web page. YAML does not treat it as white space.
 pub(super) const NO_BREAK_SPACE: char = '\u{a0}';
 
 /// What is wrong with one part of a file. Lines count from the start of the part.

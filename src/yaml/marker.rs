@@ -22,7 +22,7 @@ pub(super) fn mark<'a>(text: &'a str, budget: &mut Budget) -> Result<Cow<'a, str
     if let Some(offset) = text.find(MARKER).or_else(|| text.find(ESCAPED_MARKER)) {
         return Err(Fault::new("the character U+109999 is reserved", line_at(text, offset)));
     }
-    // The markers are in the copy, and in a scalar as it grows.
+    // Each marker is counted three times: once in the copy, and twice for a scalar's growing buffer.
     budget.spend(text.len().saturating_add(count.saturating_mul(3 * INSERTED.len())))?;
     let (mut marked, mut copied) = (String::with_capacity(text.len() + count * INSERTED.len()), 0);
     for place in places(text) {

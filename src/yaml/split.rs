@@ -19,7 +19,7 @@ pub(super) fn parts(text: &str) -> impl Iterator<Item = Part<'_>> {
         let (start, line) = loop {
             let (text, number) = lines.next()?;
             offset += text.len();
-            // Files that were joined with `cat` each bring their own mark.
+            // Files that were joined with `cat` may each have a byte order mark.
             let content = after_separator(text).unwrap_or(text).trim_start_matches(BYTE_ORDER_MARK);
             if has_content(content) {
                 break (offset - content.len(), number);

@@ -52,7 +52,7 @@ impl Position {
         self.repeats_due > 0
     }
 
-    /// A line newer than all that were read is new even if the last never came: the log was rotated.
+    /// A line newer than all that were read is new even if the last one was not repeated, as after a rotation.
     pub(super) fn is_new(&self, piece: &Piece) -> bool {
         self.repeats_due == 0 || piece.time > self.newest
     }

@@ -9,7 +9,7 @@ pub(super) struct Run {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Standing {
+pub(super) enum RunState {
     Running,
     /// It has ended, and its log is still the container's current one.
     Ended,
@@ -27,20 +27,20 @@ impl Run {
     }
 
     /// Without `run`, the current one is meant.
-    pub(super) fn standing(run: Option<&Self>, pod: &Value, container: Option<&str>) -> Standing {
+    pub(super) fn state(run: Option<&Self>, pod: &Value, container: Option<&str>) -> RunState {
         if run.is_some_and(|run| run.pod_uid != pod["metadata"]["uid"]) {
-            return Standing::Gone;
+            return RunState::Gone;
         }
-        let Some(status) = container_status(pod, container) else { return Standing::Ended };
+        let Some(status) = container_status(pod, container) else { return RunState::Ended };
         let is_between_runs = is_between_runs(status);
         let has_ended = is_between_runs
             || status["state"]["terminated"].is_object()
             || matches!(pod["status"]["phase"].as_str(), Some("Succeeded" | "Failed"));
         match run.and_then(|run| run.restarts).map_or(0, |then| restarts(status).saturating_sub(then)) {
-            ..=0 if has_ended => Standing::Ended,
-            ..=0 => Standing::Running,
-            1 if !is_between_runs => Standing::Previous,
-            _ => Standing::Gone,
+            ..=0 if has_ended => RunState::Ended,
+            ..=0 => RunState::Running,
+            1 if !is_between_runs => RunState::Previous,
+            _ => RunState::Gone,
         }
     }
 }

@@ -99,7 +99,7 @@ impl Operation<'_> {
     }
 }
 
-/// As on the real server, a body puts the query out of play.
+/// As on the real server, the query is ignored if there is a body.
 fn options(request: &Request, mut body: Value) -> Outcome<Value> {
     if body.is_null() {
         return Ok(json!({
@@ -134,7 +134,7 @@ fn mark(collection: &str, mut object: Value) -> Value {
     object
 }
 
-/// Does the rest for an object that was just marked.
+/// Completes the deletion of an object that was just marked for it.
 fn finish(store: &mut Store, collection: &str, mut object: Value) {
     if object.items(FINALIZERS).contains(&ORPHAN.into()) {
         for (collection, dependent) in dependents(store, &object) {

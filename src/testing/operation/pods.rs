@@ -25,7 +25,7 @@ impl Operation<'_> {
         Ok(created())
     }
 
-    /// The budget that pays for evicting `pod`, with one disruption less, if any has to.
+    /// The disruption budget that evicting `pod` counts against, if any, with one disruption less.
     fn charged_budget(&self, pod: &Value) -> Outcome<Option<Value>> {
         let is_idle = matches!(pod.text("/status/phase"), "Pending" | "Succeeded" | "Failed");
         if is_idle || pod.has("/metadata/deletionTimestamp") {

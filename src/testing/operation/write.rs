@@ -20,7 +20,7 @@ const MAX_PREFIX_LENGTH: usize = 58;
 
 const DELETION_FIELDS: [&str; 2] = ["/metadata/deletionTimestamp", "/metadata/deletionGracePeriodSeconds"];
 
-/// Stores an object for a test, with whatever it says of itself.
+/// Stores an object for a test, keeping its status, uid and timestamps.
 pub fn seed(store: &mut Store, mut object: Value) -> Outcome<Value> {
     let (api_version, name) = (object.text("/apiVersion"), object.text("/kind"));
     if api_version.is_empty() || name.is_empty() {

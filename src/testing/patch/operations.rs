@@ -10,7 +10,7 @@ use crate::testing::{
 
 /// The real server's limit.
 const MAX_COPIED_BYTES: usize = 3 << 20;
-/// What serde_json reads back.
+/// The deepest nesting that serde_json can parse.
 const MAX_DEPTH: usize = 127;
 
 pub fn apply(object: &mut Value, patch: Value) -> Outcome<()> {

@@ -20,9 +20,9 @@ use crate::{
     watch::{name_selector, recovery::Recovery, summary},
 };
 
-const LOOKS: Backoff = Backoff::exponential(Duration::from_millis(20), Duration::from_secs(1));
-/// How long a look may take when the time is up, or nearly.
-const LAST_LOOK: Duration = Duration::from_secs(5);
+const POLL_BACKOFF: Backoff = Backoff::exponential(Duration::from_millis(20), Duration::from_secs(1));
+/// The least time that a poll gets, even at or after the deadline.
+const MIN_POLL_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// Deletes the objects of a manifest, in the reverse of the order in which they are created.
 ///
@@ -91,7 +91,7 @@ impl DeleteManifests {
         });
 
         if let Some(timeout) = self.wait.filter(|_| !self.job.is_dry_run()) {
-            let mut wait = Wait { start: Instant::now(), timeout, setback: None };
+            let mut wait = Wait { start: Instant::now(), timeout, last_failure: None };
             plan.run(&|_, deleted| deleted.is_some_and(Value::is_object), &mut |discovery, step| {
                 let uid = uids.remove(&step.index).unwrap_or_default();
                 wait.until_gone(&self.job.resources(discovery, step)?, name(step.object()), &uid)?;
@@ -106,40 +106,40 @@ impl DeleteManifests {
 struct Wait {
     start: Instant,
     timeout: Duration,
-    /// Why the last look failed.
-    setback: Option<Error>,
+    /// Why the last poll failed.
+    last_failure: Option<Error>,
 }
 
 impl Wait {
     /// `deleted` is the object's uid, or empty if the server did not tell it.
     fn until_gone(&mut self, resources: &Resources<Value>, name: &str, deleted: &str) -> Result<()> {
-        let (mut looks, mut recovery, mut seen) = (LOOKS, Recovery::after_contact(), None);
+        let (mut backoff, mut recovery, mut seen) = (POLL_BACKOFF, Recovery::after_contact(), None);
         // Some aggregated APIs ignore field selectors.
         let is_it = |it: &Value| {
             it["metadata"]["name"] == name && (deleted.is_empty() || it.identity().uid == deleted)
         };
-        // Past the time each object still gets one look, unless looks are failing.
-        while self.setback.is_none() || !self.remaining().is_zero() {
+        // After the deadline each object is still polled once, unless the last poll failed.
+        while self.last_failure.is_none() || !self.remaining().is_zero() {
             let list = resources.list().field_selector(name_selector(name));
-            self.setback = None;
-            match list.request_timeout(self.remaining().max(LAST_LOOK)).call() {
+            self.last_failure = None;
+            match list.request_timeout(self.remaining().max(MIN_POLL_TIMEOUT)).call() {
                 Ok(list) => match list.into_iter().find(is_it) {
                     None => return Ok(()),
                     object => seen = object,
                 },
-                Err(error) if recovery.should_retry(&error, false) => self.setback = Some(error),
-                // Its kind has gone with it.
+                Err(error) if recovery.should_retry(&error, false) => self.last_failure = Some(error),
+                // A 404 for the list means that the kind was deleted, and so was the object.
                 Err(error) if error.is_not_found() => return Ok(()),
                 Err(error) => return Err(error),
             }
             if self.remaining().is_zero() {
                 break;
             }
-            thread::sleep(looks.next_delay().min(self.remaining()));
+            thread::sleep(backoff.next_delay().min(self.remaining()));
         }
         let mut message = format!("timed out after {} waiting for it to be deleted", rounded(self.timeout));
         message.extend(seen.map(|object| format!("; last seen: {}", summary(&object.to_string()))));
-        message.extend(self.setback.as_ref().map(|error| format!("; last failure: {error}")));
+        message.extend(self.last_failure.as_ref().map(|error| format!("; last failure: {error}")));
         Err(Error::timeout(message))
     }
 

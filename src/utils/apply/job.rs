@@ -243,7 +243,7 @@ impl Plan {
             let Ok(earlier) = step.outcome.as_ref().map(Result::as_ref).transpose() else { continue };
             if !self.has_lost_server && is_due(step, earlier) {
                 let outcome = action(&self.discovery, step);
-                // A step's second turn is a wait, whose timeout says nothing about the server.
+                // A step's second run is a wait, whose timeout does not mean that the server is unreachable.
                 self.has_lost_server = earlier.is_none()
                     && outcome
                         .as_ref()

@@ -24,11 +24,11 @@ fn is_by(entry: &Value, operation: &str) -> bool {
     entry["operation"] == operation && entry["subresource"].as_str().unwrap_or_default().is_empty()
 }
 
-/// An object's managers, split for the passing of the client-side ones' fields to `manager`.
+/// An object's `managedFields`, split up to transfer the client-side managers' fields to `manager`.
 pub(super) struct Handover {
     /// The entries that remain, with one for `manager`.
     pub(super) kept: Vec<Value>,
-    /// Where that one is.
+    /// The index of that entry in `kept`.
     ours: usize,
     inherited: Value,
 }

@@ -34,7 +34,7 @@ impl Apply<'_> {
         if client_side_managers(&applied).is_empty() {
             return Ok(applied);
         }
-        // The apply has used up any version that the manifest states.
+        // The first apply has made any `resourceVersion` in the manifest stale.
         let manifest = at_version(self.manifest, &Value::Null);
         // A dry run has not really taken the contested fields.
         let force = self.force || self.job.is_dry_run();
@@ -51,7 +51,8 @@ impl Apply<'_> {
         if force { request.force(true) } else { request }.call()
     }
 
-    /// Forces the apply if only client-side managers contest it. Tied to one version, it can rob no other.
+    /// Forces the apply if it conflicts only with client-side managers. It names one `resourceVersion`, so it
+    /// cannot take fields from a manager that writes in between.
     fn overrule(&self, conflict: &Error) -> Result<Value> {
         let mut read = self.resources.read(name(self.manifest));
         read.call.timeout = self.job.timeout;
@@ -93,7 +94,8 @@ impl Apply<'_> {
         self.send(manifest, self.force)
     }
 
-    /// A dry run cannot build on another. So the fields are removed here, and the server fills in the defaults.
+    /// A dry run does not see the result of an earlier one. So the fields are removed here, and the
+    /// server fills in the defaults.
     fn preview(&self, applied: &Value, handover: Handover) -> Result<Value> {
         let mut wanted = applied.clone();
         handover.prune(&mut wanted);
@@ -105,7 +107,7 @@ impl Apply<'_> {
                 None => json!({"op": "remove", "path": pointer(key)}),
             });
         }
-        // A Secret's `stringData` is in no reply.
+        // Keeps write-only fields, such as a Secret's `stringData`, which no reply has.
         let write_only = members(self.manifest).filter(|(key, _)| applied.get(key).is_none());
         operations.extend(write_only.map(|(key, value)| set(key, value)));
         let mut preview = self.patch(operations)?;

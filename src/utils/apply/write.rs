@@ -46,7 +46,7 @@ pub struct WriteManifests {
 
 /// What the earlier steps did for the later ones.
 #[derive(Default)]
-struct Groundwork {
+struct Prerequisites {
     namespaces: HashSet<String>,
     /// The definitions that went through, and whether each is established.
     definitions: HashMap<String, Result<()>>,
@@ -85,13 +85,13 @@ impl WriteManifests {
     /// Sends the objects and returns them as stored, in the manifest's order.
     pub fn call(self) -> Result<Vec<Value>> {
         let mut plan = self.job.plan(!self.apply)?;
-        let mut groundwork = Groundwork::default();
+        let mut prerequisites = Prerequisites::default();
         let mut pending = Vec::new();
         let is_groundwork = |step: &Step| is_namespace(step.object()) || is_definition(step.object());
         plan.run(&|step, _| is_groundwork(step), &mut |discovery, step| {
             let stored = self.send(&self.job.resources(discovery, step)?, step.object())?;
             if is_namespace(step.object()) {
-                groundwork.namespaces.insert(name(&stored).into());
+                prerequisites.namespaces.insert(name(&stored).into());
             } else {
                 pending.push(name(&stored).to_owned());
             }
@@ -101,12 +101,12 @@ impl WriteManifests {
         let start = Instant::now();
         for name in pending {
             let outcome = self.await_definition(&name, ESTABLISH_TIMEOUT.saturating_sub(start.elapsed()));
-            groundwork.definitions.insert(name, outcome);
+            prerequisites.definitions.insert(name, outcome);
         }
 
         let established = Instant::now();
         plan.run(&|step, _| !is_groundwork(step), &mut |discovery, step| {
-            self.send_after(&groundwork, established, &self.job.resources(discovery, step)?, step)
+            self.send_after(&prerequisites, established, &self.job.resources(discovery, step)?, step)
         });
         plan.report()
     }
@@ -115,7 +115,7 @@ impl WriteManifests {
         if self.job.is_dry_run() {
             return Ok(());
         }
-        // As a `Value`, which spares every build the decoder of a definition.
+        // Read as a `Value`, so that the decoder of a definition is not compiled into every program.
         let kind = ApiResource::new(Crd::API_VERSION, Crd::KIND, Crd::PLURAL, Crd::NAMESPACED);
         let read = Resources::<Value>::of(&self.job.client, kind).read(name);
         let outcome = read.wait_until(timeout, |definition| {
@@ -129,7 +129,7 @@ impl WriteManifests {
             }
         });
         match outcome {
-            // Whoever may not watch definitions finds out by trying the kind.
+            // Without the right to watch definitions, the wait is skipped and the kind is just tried.
             Err(error) if error.is_forbidden() => Ok(()),
             outcome => outcome.map(drop),
         }
@@ -137,7 +137,7 @@ impl WriteManifests {
 
     fn send_after(
         &self,
-        groundwork: &Groundwork,
+        prerequisites: &Prerequisites,
         established: Instant,
         resources: &Resources<Value>,
         step: &Step,
@@ -147,7 +147,7 @@ impl WriteManifests {
             Ok(step.object().clone())
         };
         if let Some(definition) = step.new_kind.as_ref().map(|kind| &kind.definition) {
-            match groundwork.definitions.get(definition) {
+            match prerequisites.definitions.get(definition) {
                 None => return Err(Error::failed(format_args!("its definition {definition} failed"))),
                 Some(Err(fault)) => {
                     return Err(Error::failed(format_args!("its definition is not established: {fault}")));
@@ -163,7 +163,7 @@ impl WriteManifests {
             };
             match error.api_status().map(|status| (status.details().kind(), status.details().name())) {
                 Some(("namespaces", name))
-                    if self.job.is_dry_run() && groundwork.namespaces.contains(name) =>
+                    if self.job.is_dry_run() && prerequisites.namespaces.contains(name) =>
                 {
                     return unchecked();
                 }

@@ -35,8 +35,8 @@ pub(super) fn run(copy: &PodCopy, tally: &mut Tally) -> Result<()> {
             Err(error) => return Err(error.into()),
         };
         drop(archive);
-        let (code, said) = container.wait(tar, remote)?;
-        judge(copy, name, code, &said, tally)?;
+        let (code, stderr) = container.wait(tar, remote)?;
+        judge(copy, name, code, &stderr, tally)?;
         source = match unpacked {
             Unpacked::Whole => return Ok(staging.commit()?),
             Unpacked::CutShort => return Err(container.failure(remote, "its archive is incomplete")),
@@ -48,11 +48,11 @@ pub(super) fn run(copy: &PodCopy, tally: &mut Tally) -> Result<()> {
     Err(container.failure(remote, format_args!("it leads through more than {MAX_LINKS} links")))
 }
 
-/// Lets a failure of `tar` pass if what it `said` shows that the archive of `name` is sound.
-fn judge(copy: &PodCopy, name: &str, code: i32, said: &str, tally: &mut Tally) -> Result<()> {
-    let failure = |cure: &str| copy.container.failure(&copy.remote, exit_message(code, said) + cure);
+/// Accepts a failure of `tar` if its `stderr` shows that the archive of `name` is intact.
+fn judge(copy: &PodCopy, name: &str, code: i32, stderr: &str, tally: &mut Tally) -> Result<()> {
+    let failure = |cure: &str| copy.container.failure(&copy.remote, exit_message(code, stderr) + cure);
     let mut is_explained = false;
-    for message in remarks(said) {
+    for message in remarks(stderr) {
         let inner =
             message.and_then(|(member, remark)| Some((inner_path(name, member.as_ref()).ok()?, remark)));
         let Some((path, remark)) = inner else {

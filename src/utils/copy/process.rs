@@ -16,27 +16,27 @@ use crate::{
 const QUOTED_BYTES: u64 = 1000;
 /// Room for a remark on each of 100,000 files.
 const KEPT_BYTES: usize = 16 << 20;
-/// How long an unpacking `tar` gets to finish its complaint.
-const LAST_WORDS: Duration = Duration::from_secs(1);
+/// How long an unpacking `tar` gets to finish its error message.
+const STDERR_GRACE: Duration = Duration::from_secs(1);
 
 /// Dropping it closes the connection.
 pub(super) struct Tar {
     pub child: Child,
-    listener: Option<JoinHandle<Said>>,
+    listener: Option<JoinHandle<Stderr>>,
 }
 
 #[derive(PartialEq)]
 pub(super) enum Ending {
-    /// With its code, and what it said.
+    /// With its exit code and its stderr.
     Exited(i32, String),
     Missing,
     Failure(String),
 }
 
 #[derive(Default)]
-struct Said {
+struct Stderr {
     text: String,
-    /// An unpacking `tar` complained, and was given up on.
+    /// An unpacking `tar` printed an error, so its connection was closed.
     is_fatal: bool,
 }
 
@@ -51,7 +51,8 @@ impl Tar {
 
     pub(super) fn finish(mut self) -> Result<Ending> {
         let outcome = self.child.wait();
-        let Said { text, is_fatal } = self.listener.take().and_then(|it| it.join().ok()).unwrap_or_default();
+        let Stderr { text, is_fatal } =
+            self.listener.take().and_then(|it| it.join().ok()).unwrap_or_default();
         Ok(match outcome {
             _ if is_fatal => Ending::Failure(text),
             Ok(0) => Ending::Exited(0, text),
@@ -75,29 +76,29 @@ impl Drop for Tar {
 }
 
 /// The exit of a `tar` that dies with its input unread may never be reported, or be reported as a success.
-/// So for one that has input, the first complaint is the verdict.
-fn listen(stderr: ChildOutput, give_up: Option<Stopper>) -> Said {
+/// So for one that has input, its first error message counts as a failure.
+fn listen(stderr: ChildOutput, give_up: Option<Stopper>) -> Stderr {
     let (mut stderr, mut text, mut line) = (BufReader::new(stderr), Vec::new(), Vec::new());
     while stderr.by_ref().take(QUOTED_BYTES).read_until(b'\n', &mut line).is_ok_and(|count| count > 0) {
         if let Some(stopper) = give_up.as_ref().filter(|_| line.starts_with(b"tar: ")) {
-            stderr.get_mut().set_read_timeout(Some(LAST_WORDS));
+            stderr.get_mut().set_read_timeout(Some(STDERR_GRACE));
             stderr.take(QUOTED_BYTES).read_to_end(&mut line).ok();
             stopper.stop();
-            return Said { text: String::from_utf8_lossy(&line).into_owned(), is_fatal: true };
+            return Stderr { text: String::from_utf8_lossy(&line).into_owned(), is_fatal: true };
         }
         if text.len() < KEPT_BYTES {
             text.append(&mut line);
         }
         line.clear();
     }
-    Said { text: String::from_utf8_lossy(&text).into_owned(), is_fatal: false }
+    Stderr { text: String::from_utf8_lossy(&text).into_owned(), is_fatal: false }
 }
 
-pub(super) fn exit_message(code: i32, said: &str) -> String {
-    format!("tar exited with {code}: {said:.0$}", QUOTED_BYTES as usize)
+pub(super) fn exit_message(code: i32, stderr: &str) -> String {
+    format!("tar exited with {code}: {stderr:.0$}", QUOTED_BYTES as usize)
 }
 
-/// How runc and crun put it.
+/// Matches the wording of runc and crun.
 fn is_missing_program(message: &str) -> bool {
     message.contains("executable file") && message.contains("not found")
 }

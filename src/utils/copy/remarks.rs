@@ -12,9 +12,9 @@ const CLOSING_WORDS: [&str; 2] =
     ["Exiting with failure status due to previous errors", "error exit delayed from previous errors"];
 
 /// Each message's member and remark, or `None` for one that may mean a damaged archive.
-pub(super) fn remarks(said: &str) -> impl Iterator<Item = Option<(String, Remark)>> {
+pub(super) fn remarks(stderr: &str) -> impl Iterator<Item = Option<(String, Remark)>> {
     // busybox leaves the line breaks in a name.
-    let messages = said.strip_prefix("tar: ").unwrap_or(said).trim_end().split("\ntar: ");
+    let messages = stderr.strip_prefix("tar: ").unwrap_or(stderr).trim_end().split("\ntar: ");
     messages.filter(|message| !message.is_empty() && !CLOSING_WORDS.contains(message)).map(remark)
 }
 
@@ -65,7 +65,7 @@ mod tests {
 
     #[test]
     fn remarks_name_their_member_and_damage_is_no_remark() {
-        for (said, expected) in [
+        for (stderr, expected) in [
             (r"./\303\251\n\:\\: file changed as we read it", Some(("./é\n:\\", Changed))),
             ("./a: File removed before we read it", Some(("./a", Vanished))),
             ("./a: b: No such file or directory", Some(("./a: b", Vanished))),
@@ -75,7 +75,7 @@ mod tests {
             ("./a: Read error at byte 0, while reading 5 bytes: Permission denied", None),
             ("short read", None),
         ] {
-            let all: Vec<_> = remarks(&format!("tar: {said}\ntar: {}\n", CLOSING_WORDS[0])).collect();
+            let all: Vec<_> = remarks(&format!("tar: {stderr}\ntar: {}\n", CLOSING_WORDS[0])).collect();
             assert_eq!(all, [expected.map(|(member, remark)| (member.to_owned(), remark))]);
         }
     }

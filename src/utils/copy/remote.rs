@@ -33,8 +33,8 @@ impl Container {
         }
     }
 
-    /// Whether `path` is a folder. Also makes sure of `tar`: if that failed to start with an archive on its
-    /// way, the server could lose the failure and report success.
+    /// Whether `path` is a folder. Also checks that `tar` exists: if it failed to start during the upload,
+    /// the server could lose the failure and report success.
     pub(super) fn prepare_upload(&self, path: &str) -> Result<bool> {
         let trial = Tar::watch(self.exec(&["tar", "-t", "-f", "/dev/null"]).stdout(false).spawn()?)?;
         let is_folder = self.is_folder(path)?;
@@ -102,14 +102,14 @@ r="#
     pub(super) fn finish(&self, tar: Tar, path: &str) -> Result<()> {
         match self.wait(tar, path)? {
             (0, _) => Ok(()),
-            (code, said) => Err(self.failure(path, exit_message(code, &said))),
+            (code, stderr) => Err(self.failure(path, exit_message(code, &stderr))),
         }
     }
 
-    /// The exit code of `tar`, and what it said.
+    /// The exit code of `tar`, and its stderr.
     pub(super) fn wait(&self, tar: Tar, path: &str) -> Result<(i32, String)> {
         match tar.finish()? {
-            Ending::Exited(code, said) => Ok((code, said)),
+            Ending::Exited(code, stderr) => Ok((code, stderr)),
             Ending::Missing => Err(self.no_tar()),
             Ending::Failure(cause) => Err(self.failure(path, cause)),
         }

@@ -141,7 +141,7 @@ fn is_real_folder(path: &Path) -> bool {
     fs::symlink_metadata(path).is_ok_and(|metadata| metadata.is_dir())
 }
 
-/// Without the set-id bits, which would lend a pod's program our rights. Some file systems keep no modes.
+/// Without the set-id bits, which would let a pod's program run as this user. Some file systems keep no modes.
 #[cfg(unix)]
 fn set_mode(path: &Path, mode: u32) {
     use std::os::unix::fs::PermissionsExt;

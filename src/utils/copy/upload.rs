@@ -38,7 +38,7 @@ pub(super) fn run(copy: &PodCopy, tally: &mut Tally) -> Result<()> {
     });
     match sent {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
-        // If `tar` stopped reading, it knows why.
+        // After a broken pipe, the error of `tar` says more than ours.
         sent => container.finish(tar, remote).and(sent.map_err(Into::into)),
     }
 }
@@ -54,7 +54,7 @@ fn existing_folders(
     let members: Vec<_> = named.filter(|(member, _)| !is_root(member)).collect();
     let mut existing = HashSet::new();
     let Some(found) = container.look_up(remote, &mut members.iter().map(|(member, _)| &**member))? else {
-        // Without a shell each question is a command, so only the folders are asked about, from the top.
+        // Without a shell each check takes an exec, so only folders are checked, parents first.
         for (member, _) in members.into_iter().filter(|(_, kind)| kind.is_dir()) {
             let may_exist = member.parent().is_none_or(|parent| is_root(parent) || existing.contains(parent));
             let path =

@@ -28,7 +28,7 @@ const RETRIES: Backoff = Backoff::exponential(Duration::from_secs(1), Duration::
 /// How long the next pod waits for this one's answer. So a prompt server gets one request at a time.
 const HEAD_START: Duration = Duration::from_millis(250);
 
-struct Leaver<'a> {
+struct Eviction<'a> {
     pod: &'a V1Pod,
     state: State,
     retries: Backoff,
@@ -45,20 +45,20 @@ enum State {
 }
 
 pub(super) fn remove(drain: &Drain, pods: &[V1Pod], clock: &Clock, progress: Progress) -> Result<()> {
-    let mut left: Vec<_> = pods.iter().map(Leaver::new).collect();
+    let mut left: Vec<_> = pods.iter().map(Eviction::new).collect();
     let (mut rounds, mut recovery, mut last_failure) = (ROUNDS, Recovery::after_contact(), None::<Error>);
-    while left.iter().any(|leaver| !matches!(leaver.state, State::Failed(_))) {
-        for leaver in &mut left {
-            let is_asked = leaver.ask_if_due(drain, clock)?;
-            leaver.listen(if is_asked { HEAD_START } else { Duration::ZERO }, clock, progress);
+    while left.iter().any(|eviction| !matches!(eviction.state, State::Failed(_))) {
+        for eviction in &mut left {
+            let was_sent = eviction.send_if_due(drain, clock)?;
+            eviction.await_answer(if was_sent { HEAD_START } else { Duration::ZERO }, clock, progress);
         }
         if drain.options.dry_run.is_some() {
-            left.iter_mut().for_each(|leaver| leaver.listen(Duration::MAX, clock, progress));
-            left.retain(|leaver| !matches!(leaver.state, State::Stopping));
+            left.iter_mut().for_each(|eviction| eviction.await_answer(Duration::MAX, clock, progress));
+            left.retain(|eviction| !matches!(eviction.state, State::Stopping));
             break;
         }
         thread::sleep(rounds.next_delay().min(clock.remaining().unwrap_or(Duration::MAX)));
-        let setback = forget_the_gone(drain, &mut left, clock, progress).err();
+        let setback = remove_deleted(drain, &mut left, clock, progress).err();
         if clock.has_run_out() && !left.is_empty() {
             let timeout = rounded(clock.timeout.unwrap_or_default());
             let mut cause = format!("timed out after {timeout}: {}", summary(&left));
@@ -74,31 +74,31 @@ pub(super) fn remove(drain: &Drain, pods: &[V1Pod], clock: &Clock, progress: Pro
     if left.is_empty() { Ok(()) } else { Err(drain.refusal(summary(&left))) }
 }
 
-impl<'a> Leaver<'a> {
+impl<'a> Eviction<'a> {
     fn new(pod: &'a V1Pod) -> Self {
         let state = State::Pending("no answer yet".into());
         Self { pod, state, retries: RETRIES, next_try: Instant::now(), answer: None }
     }
 
-    fn ask_if_due(&mut self, drain: &Drain, clock: &Clock) -> Result<bool> {
+    fn send_if_due(&mut self, drain: &Drain, clock: &Clock) -> Result<bool> {
         let is_idle = matches!(self.state, State::Pending(_)) && self.answer.is_none();
         if !is_idle || Instant::now() < self.next_try || clock.has_run_out() {
             return Ok(false);
         }
-        let mut call = eviction(drain, self.pod.metadata());
+        let mut call = eviction_call(drain, self.pod.metadata());
         call.timeout = clock.remaining();
-        // The rounds repeat it, and report each refusal. A dry run has only one.
+        // No retries in the transport: each round retries, and reports the refusal. A dry run has one round.
         call.retries = drain.options.dry_run.is_none().then_some(0);
         let (sender, answer) = mpsc::channel();
-        // As a pod, the reply to a delete would put a pod's decoder into every build.
+        // The reply is ignored, since decoding it as a pod would put that decoder into every build.
         let send = move || unless_absent(&call, call.send(json::whole::<IgnoredAny>)).map(drop);
         thread::Builder::new().name("kubernetes-evict".into()).spawn(move || sender.send(send()))?;
         self.answer = Some(answer);
         Ok(true)
     }
 
-    fn listen(&mut self, patience: Duration, clock: &Clock, progress: Progress) {
-        let Some(outcome) = self.answer.as_ref().and_then(|answer| answer.recv_timeout(patience).ok()) else {
+    fn await_answer(&mut self, timeout: Duration, clock: &Clock, progress: Progress) {
+        let Some(outcome) = self.answer.as_ref().and_then(|answer| answer.recv_timeout(timeout).ok()) else {
             return;
         };
         self.answer = None;
@@ -120,8 +120,8 @@ impl<'a> Leaver<'a> {
     }
 }
 
-fn eviction(Drain { client, options, .. }: &Drain, pod: &V1ObjectMeta) -> Call {
-    // A StatefulSet's new pod on another node has the same name.
+fn eviction_call(Drain { client, options, .. }: &Drain, pod: &V1ObjectMeta) -> Call {
+    // The uid protects a StatefulSet's replacement pod, which has the same name.
     let mut delete_options = json!({"preconditions": {"uid": pod.uid()}});
     if let Some(seconds) = options.grace_period_seconds {
         delete_options["gracePeriodSeconds"] = seconds.into();
@@ -148,28 +148,28 @@ fn should_retry_eviction(error: &Error) -> bool {
     (error.is_transient() && error.status() != Some(500)) || error.is_timeout() || is_going
 }
 
-/// Only the cause names the budget.
+/// Prefers the Status's cause, which names the disruption budget where its message does not.
 fn explain(error: &Error) -> String {
     error.causes("DisruptionBudget").next().map_or_else(|| error.to_string(), str::to_owned)
 }
 
-fn forget_the_gone(drain: &Drain, left: &mut Vec<Leaver>, clock: &Clock, progress: Progress) -> Result<()> {
+fn remove_deleted(drain: &Drain, left: &mut Vec<Eviction>, clock: &Clock, progress: Progress) -> Result<()> {
     let mut list = drain.pods(clock).metadata_only();
-    // A pod whose labels changed is still there.
+    // Without the selector, or a pod whose labels changed would count as gone.
     list.call.take("labelSelector");
     let mut is_overdue = HashMap::new();
     for pod in list.iter() {
         let pod = pod?;
         is_overdue.insert(pod.metadata().uid().to_owned(), rules::is_overdue(&drain.options, pod.metadata()));
     }
-    left.retain_mut(|leaver| {
-        match is_overdue.get(leaver.pod.metadata().uid()) {
+    left.retain_mut(|eviction| {
+        match is_overdue.get(eviction.pod.metadata().uid()) {
             Some(false) => return true,
-            Some(true) => progress(DrainEvent::Skipped(leaver.pod, rules::OVERDUE)),
+            Some(true) => progress(DrainEvent::Skipped(eviction.pod, rules::OVERDUE)),
             None => {
-                // The list may have overtaken the answer.
-                leaver.listen(HEAD_START, clock, progress);
-                progress(DrainEvent::Gone(leaver.pod));
+                // The pod may be gone before the eviction's reply is read, and `Evicted` must come first.
+                eviction.await_answer(HEAD_START, clock, progress);
+                progress(DrainEvent::Gone(eviction.pod));
             }
         }
         false
@@ -177,8 +177,8 @@ fn forget_the_gone(drain: &Drain, left: &mut Vec<Leaver>, clock: &Clock, progres
     Ok(())
 }
 
-fn summary(left: &[Leaver]) -> String {
-    let describe = |Leaver { pod, state, .. }: &Leaver| match state {
+fn summary(left: &[Eviction]) -> String {
+    let describe = |Eviction { pod, state, .. }: &Eviction| match state {
         State::Pending(reason) => format!("{} is not evicted ({reason})", label(pod)),
         State::Stopping => format!("{} is still stopping", label(pod)),
         State::Failed(error) => format!("{} cannot be evicted ({error})", label(pod)),
