@@ -1,6 +1,9 @@
 //! The handle that every API class is made from.
 
-use std::{fmt, sync::Arc};
+use std::{
+    fmt,
+    sync::{Arc, Mutex},
+};
 
 use crate::{Result, config::Configuration, transport::Transport};
 
@@ -16,14 +19,21 @@ use crate::{Result, config::Configuration, transport::Transport};
 /// ```
 #[derive(Clone)]
 pub struct ApiClient {
-    transport: Arc<Transport>,
+    shared: Arc<Shared>,
+}
+
+struct Shared {
+    transport: Transport,
+    /// The names of the models whose protobuf this server has filled with more than they know.
+    json_only: Mutex<Vec<&'static str>>,
 }
 
 impl ApiClient {
     /// Checks the configuration and reads the files that it names. Nothing is sent, and no
     /// credential plugin runs, before the first request.
     pub fn new(configuration: Configuration) -> Result<Self> {
-        Ok(Self { transport: Arc::new(Transport::new(configuration)?) })
+        let shared = Shared { transport: Transport::new(configuration)?, json_only: Mutex::default() };
+        Ok(Self { shared: Arc::new(shared) })
     }
 
     /// The namespace of the kubeconfig's context or of the pod, or else `default`.
@@ -33,11 +43,15 @@ impl ApiClient {
 
     /// The configuration that this client was made from.
     pub fn configuration(&self) -> &Configuration {
-        self.transport.configuration()
+        self.transport().configuration()
     }
 
     pub(crate) fn transport(&self) -> &Transport {
-        &self.transport
+        &self.shared.transport
+    }
+
+    pub(crate) fn json_only(&self) -> &Mutex<Vec<&'static str>> {
+        &self.shared.json_only
     }
 }
 

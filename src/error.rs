@@ -10,7 +10,7 @@ pub use api::ApiError;
 pub(crate) use manifests::object_label;
 pub use manifests::{FailedObject, ManifestError};
 
-use crate::model::V1Status;
+use crate::model::{V1ObjectMeta, V1Status};
 
 /// A result whose error is [`Error`] unless another is named.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -78,6 +78,8 @@ pub struct Detail {
     message: String,
     source: Option<Cause>,
     tag: Option<Tag>,
+    /// The object that could not be decoded.
+    object: Option<Box<V1ObjectMeta>>,
 }
 
 /// What some code must know about an error, and its variant does not say.
@@ -87,11 +89,13 @@ pub(crate) enum Tag {
     ConfigMissing,
     /// A plugin or a token provider failed, and may well work the next time.
     CredentialFetch,
+    /// A protobuf reply holds more than the models know, so it must be asked for again in JSON.
+    NeedsJson,
 }
 
 impl Detail {
     pub(crate) fn new(message: impl fmt::Display) -> Self {
-        Self { message: one_line(&message), source: None, tag: None }
+        Self { message: one_line(&message), source: None, tag: None, object: None }
     }
 
     /// Keeps `source` for callers to inspect. The message must already tell it, as only that is printed.
@@ -101,6 +105,10 @@ impl Detail {
 
     pub(crate) fn tagged(self, tag: impl Into<Option<Tag>>) -> Self {
         Self { tag: tag.into(), ..self }
+    }
+
+    pub(crate) fn about(self, object: Option<V1ObjectMeta>) -> Self {
+        Self { object: object.map(Box::new), ..self }
     }
 }
 
@@ -171,6 +179,17 @@ impl Error {
         self.tag() == Some(Tag::ConfigMissing)
     }
 
+    /// The object that does not fit the type it was to be decoded as, if that is what went wrong.
+    ///
+    /// It has only its name, namespace, uid and version. The error's message names the field.
+    pub fn undecodable_object(&self) -> Option<&V1ObjectMeta> {
+        if let Self::Decode(detail) | Self::Limit(detail) = self { detail.object.as_deref() } else { None }
+    }
+
+    pub(crate) fn needs_json(&self) -> bool {
+        self.tag() == Some(Tag::NeedsJson) || self.api().is_some_and(|refusal| refusal.needs_json)
+    }
+
     /// The messages of a refusal's causes that have this reason.
     pub(crate) fn causes(&self, reason: &str) -> impl Iterator<Item = &str> {
         let causes = self.api_status().map(|status| status.details().causes()).unwrap_or_default();
@@ -178,7 +197,7 @@ impl Error {
     }
 
     pub(crate) fn tag(&self) -> Option<Tag> {
-        if let Self::Config(detail) = self { detail.tag } else { None }
+        if let Self::Config(detail) | Self::Decode(detail) = self { detail.tag } else { None }
     }
 
     /// A copy without the source, for an error that several callers must each be told.
@@ -190,7 +209,7 @@ impl Error {
         }
     }
 
-    /// Makes an error with the variant and the tag of this one around another `Detail`. A variant that holds
+    /// Makes an error with the variant, tag and object of this one around another `Detail`. A variant that holds
     /// no `Detail` becomes `Failed`.
     pub(crate) fn rebuilder(&self) -> impl FnOnce(Detail) -> Self + use<> {
         let variant = match self {
@@ -207,8 +226,8 @@ impl Error {
             | Self::Json(_)
             | Self::Other(_) => Self::Failed,
         };
-        let tag = self.tag();
-        move |detail| variant(detail.tagged(tag))
+        let (tag, object) = (self.tag(), self.undecodable_object().cloned());
+        move |detail| variant(detail.tagged(tag).about(object))
     }
 
     pub(crate) fn api(&self) -> Option<&ApiError> {

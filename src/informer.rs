@@ -46,7 +46,8 @@ use crate::{
 
 /// Watches a collection on a thread, keeps its objects in an [`ObjectCache`] and tells handlers of each change.
 ///
-/// It outlasts every failure, refusals too, and stops when dropped.
+/// It retries after every failure, refusals too, and stops when dropped. An object that does not fit `T` is an
+/// [`Event::Error`]; the cache keeps its last good state until it fits again or is deleted.
 #[must_use = "an informer stops when it is dropped"]
 pub struct SharedInformer<T> {
     shared: Arc<Shared<T>>,
@@ -64,7 +65,7 @@ struct Shared<T> {
 impl<T: Object + Send + Sync + 'static> SharedInformer<T> {
     /// Follows what `list` selects. Its `resource_version` and `timeout_seconds` are ignored.
     pub fn new<L: ItemList<Item = T>>(list: List<L>) -> Self {
-        let reflector = Reflector::endless(list.call);
+        let reflector = Reflector::for_informer(list.call, T::as_model().map(|model| model.schema));
         let stopper = reflector.stopper().clone();
         let progress = Progress::new(reflector.to_string());
         let shared = Arc::new(Shared { handlers: Arc::new(Handlers::new(stopper.clone())), progress });
@@ -146,14 +147,18 @@ impl<T: Object> Shared<T> {
                     decoded.pop().into_iter().for_each(|object| self.handlers.apply(change, object));
                 }
                 Step::Listed => self.progress.synced(),
-                Step::Setback(error) => self.report(error, true),
+                Step::Undecodable(error) => {
+                    log::warn!(target: "kubernetes", "{error}; skipping it");
+                    self.handlers.report(error);
+                }
+                Step::Retrying(error) => self.report(error, true),
                 Step::Failed(error) => self.report(error, false),
             }
         }
     }
 
-    fn report(&self, error: Error, may_pass: bool) {
-        self.progress.failed(&error, may_pass);
+    fn report(&self, error: Error, is_retryable: bool) {
+        self.progress.failed(&error, is_retryable);
         self.handlers.report(error);
     }
 }

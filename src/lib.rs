@@ -67,6 +67,7 @@
 mod api;
 mod api_client;
 pub mod client;
+mod codec;
 pub mod config;
 pub mod dynamic;
 pub mod error;

@@ -26,7 +26,7 @@ mod access;
 mod byte_string;
 mod debug;
 mod decode;
-mod encode;
+pub(crate) mod encode;
 mod equal;
 #[rustfmt::skip]
 #[allow(deprecated)]

@@ -46,9 +46,6 @@ pub(crate) use self::{
 };
 use crate::{Error, Result, config::Configuration, sync::Stopper};
 
-/// The most that one object or one event may take on the wire.
-pub(crate) const MAX_OBJECT_BYTES: usize = 64 << 20;
-
 /// Every way of sending turns a refusal into `Error::Api`, reports warnings, and retries what is safe.
 pub(crate) struct Transport {
     configuration: Arc<Configuration>,

@@ -16,27 +16,27 @@
 //! ```
 
 mod as_sent;
-mod events;
 mod known;
 mod listing;
 pub(crate) mod recovery;
 mod reflector;
 mod requests;
-mod stack;
+mod state;
 mod summary;
 mod wait;
 
 use std::{fmt, iter::FusedIterator};
 
 pub(crate) use as_sent::as_sent;
-pub(crate) use reflector::{Change, Reflector, Step};
+pub(crate) use reflector::{Reflector, Step};
 pub(crate) use summary::summary;
 pub use wait::Verdict;
 pub(crate) use wait::name_selector;
 
 pub use crate::sync::Stopper;
 use crate::{
-    Result,
+    Error, Result,
+    codec::{Change, Sink},
     model::{ItemList, Object},
     request::List,
 };
@@ -82,14 +82,16 @@ impl<L: ItemList> List<L> {
     /// Yields each object as [`Added`](WatchEvent::Added), then every change. Python's `Watch().stream(..)`.
     ///
     /// With a `resource_version` it yields only the changes after that version. It goes on until
-    /// `timeout_seconds` have passed, it is stopped or dropped, or it meets an error that will not pass.
+    /// `timeout_seconds` have passed, it is stopped or dropped, or it meets an error that is not transient.
     #[doc(alias = "stream")]
     pub fn watch(self) -> Watch<L::Item> {
-        Watch { reflector: Reflector::new(self.call), decoded: Vec::new() }
+        let decoded = Vec::new();
+        Watch { reflector: Reflector::new(self.call, decoded.schema()), decoded, on_undecodable: None }
     }
 }
 
-/// The changes to a collection, from [`List::watch`]. It ends after its first error.
+/// The changes to a collection, from [`List::watch`]. It ends after its first error, unless that is one to
+/// [skip](Self::skip_undecodable).
 ///
 /// It reconnects by itself. When the server no longer has the changes that it missed, it lists again and
 /// yields the difference, so replaying its events always rebuilds the server's state. A watch that began at
@@ -98,9 +100,21 @@ impl<L: ItemList> List<L> {
 pub struct Watch<T> {
     reflector: Reflector,
     decoded: Vec<T>,
+    on_undecodable: Option<Box<dyn FnMut(Error) + Send>>,
 }
 
 impl<T> Watch<T> {
+    /// Goes on past each object that does not fit `T`, and gives its error to `report`.
+    ///
+    /// The events are those of the states that do fit: an object is added with its first such state, and
+    /// deleted with its last. A watch that began at a version of the caller's has no earlier state, so there
+    /// the error alone tells of a deletion. [`Error::undecodable_object`] tells which object it is.
+    pub fn skip_undecodable(mut self, report: impl FnMut(Error) + Send + 'static) -> Self {
+        self.reflector.skips_undecodable = true;
+        self.on_undecodable = Some(Box::new(report));
+        self
+    }
+
     /// The version to give a new watch, for it to go on right after the last event yielded.
     ///
     /// `None` while there is no such version: in the middle of a list, or of the objects that version `"0"`
@@ -129,7 +143,13 @@ impl<T: Object> Iterator for Watch<T> {
                 Step::Change(Change::Added) => WatchEvent::Added,
                 Step::Change(Change::Modified) => WatchEvent::Modified,
                 Step::Change(Change::Deleted) => WatchEvent::Deleted,
-                Step::Listed | Step::Setback(_) => continue,
+                Step::Listed | Step::Retrying(_) => continue,
+                Step::Undecodable(error) => {
+                    if let Some(report) = &mut self.on_undecodable {
+                        report(error);
+                    }
+                    continue;
+                }
                 Step::Failed(error) => return Some(Err(error)),
             };
             return self.decoded.pop().map(event).map(Ok);

@@ -70,6 +70,8 @@ pub struct Configuration {
     pub default_headers: Vec<(String, String)>,
     /// Whether to do without gzip, which costs more than it saves on a fast network.
     pub disable_compression: bool,
+    /// Whether lists and watches of built-in kinds ask for JSON. Protobuf gives the same objects, sooner.
+    pub disable_protobuf: bool,
 
     /// The limit on opening a connection, with DNS, proxy and TLS. 10 s by default.
     pub connect_timeout: Duration,
@@ -146,6 +148,7 @@ impl Configuration {
             user_agent: None,
             default_headers: Vec::new(),
             disable_compression: false,
+            disable_protobuf: false,
             connect_timeout: Duration::from_secs(10),
             // The server itself gives up on a request after 60 s, and says why.
             read_timeout: Some(Duration::from_secs(70)),
@@ -168,6 +171,7 @@ impl Configuration {
         with_impersonate: impersonate: Impersonation;
         with_persist_config: persist_config: bool;
         with_disable_compression: disable_compression: bool;
+        with_disable_protobuf: disable_protobuf: bool;
         with_connect_timeout: connect_timeout: Duration;
         with_read_timeout: read_timeout: impl Into<Option<Duration>>;
         with_ping_timeout: ping_timeout: impl Into<Option<Duration>>;

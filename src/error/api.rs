@@ -16,6 +16,8 @@ pub struct ApiError {
     api_status: Option<V1Status>,
     body: String,
     retry_after: Option<Duration>,
+    /// Whether the body was protobuf that could not be read.
+    pub(super) needs_json: bool,
 }
 
 impl ApiError {
@@ -31,7 +33,11 @@ impl ApiError {
             .filter(|reply| reply["kind"] == "Status")
             .and_then(|reply| serde_json::from_value(reply).ok());
         let body = String::from_utf8_lossy(body).into_owned();
-        Self { request: request.to_string(), status, api_status, body, retry_after }
+        Self { request: request.to_string(), status, api_status, body, retry_after, needs_json: false }
+    }
+
+    pub(crate) fn needing_json(self) -> Self {
+        Self { needs_json: true, ..self }
     }
 
     /// For a Status that arrived inside a successful reply, such as a watch's `ERROR` event.
@@ -42,6 +48,7 @@ impl ApiError {
             body: serde_json::to_string(&status).unwrap_or_default(),
             api_status: Some(status),
             retry_after: None,
+            needs_json: false,
         }
     }
 

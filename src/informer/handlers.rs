@@ -12,12 +12,7 @@ use std::{
 };
 
 use super::cache::{ObjectCache, key};
-use crate::{
-    Error, Result,
-    model::Object,
-    sync::lock,
-    watch::{Change, Stopper},
-};
+use crate::{Error, Result, codec::Change, model::Object, sync::lock, watch::Stopper};
 
 /// What a handler is told. The objects are those of the cache, not copies.
 #[derive(Debug)]
@@ -34,7 +29,7 @@ pub enum Event<T> {
     },
     /// The object has left the cache. This is its last known state, always whole.
     Deleted(Arc<T>),
-    /// A request failed, and will be tried again.
+    /// A request failed and will be tried again, or one object [does not fit](Error::undecodable_object) `T`.
     Error(Arc<Error>),
 }
 

@@ -15,7 +15,7 @@ use serde_json::{Number, Value};
 
 use super::{
     ByteString, IntOrString, RawJson,
-    reflect::{Dictionary, Node, Record, Sequence, Slot},
+    reflect::{Dictionary, Node, Record, Schema, Sequence, Slot},
     time,
 };
 
@@ -69,7 +69,7 @@ impl Place<'_> {
             Slot::IntOrString(_) => "a 32-bit integer or a string",
             Slot::Bytes(_) => "base64 text",
             Slot::Json(_) | Slot::RawJson(_) => "any value",
-            Slot::Record(_) | Slot::Dictionary(_) => "an object",
+            Slot::Record(..) | Slot::Dictionary(_) => "an object",
             Slot::Sequence(_) => "an array",
         }
     }
@@ -211,7 +211,7 @@ impl<'de> Visitor<'de> for Place<'_> {
 
     fn visit_map<A: MapAccess<'de>>(self, entries: A) -> Result<bool, A::Error> {
         match self.slot {
-            Slot::Record(record) => fill_record(record, entries, self.path),
+            Slot::Record(record, schema) => fill_record(record, schema, entries, self.path),
             Slot::Dictionary(dictionary) => fill_dictionary(dictionary, entries, self.path),
             // Any crate in a build can turn on serde_json's `arbitrary_precision`, which sends numbers as maps.
             _ => match Number::deserialize(MapAccessDeserializer::new(entries)).ok().and_then(|n| n.as_f64())
@@ -225,18 +225,21 @@ impl<'de> Visitor<'de> for Place<'_> {
 
 fn fill_record<'de, A: MapAccess<'de>>(
     record: &mut dyn Record,
+    schema: &Schema,
     mut entries: A,
     parent: &Path<'_>,
 ) -> Result<bool, A::Error> {
     while let Some(key) = entries.next_key_seed(Key)? {
-        let field = match record.field_mut(&key) {
+        let field = match record.field_mut(schema.key(&key)) {
             Ok(field) => field,
             Err(unknown) => {
                 unknown.get_mut().insert(key.into_owned(), entries.next_value()?);
                 continue;
             }
         };
-        if !entries.next_value_seed(Place { slot: field.fill(), path: &Path::Key(parent, &key) })? {
+        // Of a key that comes twice, the last one counts.
+        field.clear();
+        if !entries.next_value_seed(Place { slot: field.slot(), path: &Path::Key(parent, &key) })? {
             field.clear();
         }
     }
@@ -266,7 +269,7 @@ impl<'de> DeserializeSeed<'de> for NextItem<'_> {
     type Value = bool;
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<bool, D::Error> {
-        Place { slot: self.sequence.append(), path: self.path }.deserialize(deserializer)
+        Place { slot: self.sequence.append(1), path: self.path }.deserialize(deserializer)
     }
 }
 

@@ -2,14 +2,15 @@
 //!
 //! Everything here is `#[inline]`, so that a build compiles only the models that the program uses.
 
-/// One model, from a line for each field: name, type, wire name, style, accessors and any deprecation.
+/// One model, from a line for each field: name, type, wire name, key, zero, style, accessors and any deprecation.
 macro_rules! model {
     (
         $(#[$attribute:meta])*
         $name:ident $(($api_version:literal, $kind:literal))? {
             $(
                 $(#[$field_attribute:meta])*
-                $field:ident: $ty:ty, $wire:literal, $style:ident, $shape:ident $accessors:tt $(, $removed:literal)?;
+                $field:ident: $ty:ty, $wire:literal, $key:literal, $zero:ident, $style:ident,
+                $shape:ident $accessors:tt $(, $removed:literal)?;
             )*
         }
     ) => {
@@ -64,7 +65,13 @@ macro_rules! model {
                     name: stringify!($name),
                     kind: model!(@kind $($api_version, $kind)?),
                     fields: &[$(
-                        reflect::FieldSchema { name: stringify!($field), wire: $wire, style: reflect::Style::$style },
+                        reflect::FieldSchema {
+                            name: stringify!($field),
+                            wire: $wire,
+                            key: $key,
+                            zero: reflect::Zero::$zero,
+                            style: reflect::Style::$style,
+                        },
                     )*],
                 }
             }
@@ -75,9 +82,9 @@ macro_rules! model {
             }
 
             #[inline]
-            fn field_mut(&mut self, wire: &str) -> Result<&mut dyn reflect::Field, &mut reflect::UnknownFields> {
-                Ok(match wire {
-                    $($wire => &mut self.$field,)*
+            fn field_mut(&mut self, key: i32) -> Result<&mut dyn reflect::Field, &mut reflect::UnknownFields> {
+                Ok(match key {
+                    $($key => &mut self.$field,)*
                     _ => return Err(&mut self.unknown_fields),
                 })
             }
@@ -215,6 +222,11 @@ macro_rules! resource {
             #[inline]
             fn metadata(&self) -> &V1ObjectMeta {
                 self.metadata()
+            }
+
+            #[inline]
+            fn __as_model() -> Option<reflect::Model<Self>> {
+                Some(reflect::Model::new())
             }
         }
     };

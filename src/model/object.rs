@@ -40,6 +40,12 @@ pub trait Resource: Serialize + DeserializeOwned {
 
     /// The object's name, labels and the like.
     fn metadata(&self) -> &V1ObjectMeta;
+
+    /// Not part of the API. Only this crate's models return something, which lets them be read from protobuf.
+    #[doc(hidden)]
+    fn __as_model() -> Option<reflect::Model<Self>> {
+        None
+    }
 }
 
 /// What a list or a watch can yield: any [`Resource`], [`PartialObjectMetadata`] or `Value`. Sealed.
@@ -60,6 +66,7 @@ pub(crate) fn split_api_version(api_version: &str) -> (&str, &str) {
 
 pub(crate) mod sealed {
     /// What tells one object, and one state of it, from another. Absent parts are empty.
+    #[derive(Default)]
     pub struct Identity<'a> {
         pub namespace: &'a str,
         pub name: &'a str,
@@ -69,6 +76,13 @@ pub(crate) mod sealed {
 
     pub trait Identified {
         fn identity(&self) -> Identity<'_>;
+
+        fn as_model() -> Option<super::reflect::Model<Self>>
+        where
+            Self: Sized,
+        {
+            None
+        }
 
         /// Gives an item of a built-in list the type that the server left out. Models know their own.
         fn fill_in_kind(&mut self, _api_version: &str, _kind: &str) {}
@@ -99,6 +113,10 @@ impl<T: Resource> Identified for T {
     fn identity(&self) -> Identity<'_> {
         self.metadata().into()
     }
+
+    fn as_model() -> Option<reflect::Model<Self>> {
+        T::__as_model()
+    }
 }
 
 impl<T: Resource> sealed::Typed for T {}
@@ -108,6 +126,10 @@ impl sealed::Typed for super::V1DeleteOptions {}
 impl Identified for PartialObjectMetadata {
     fn identity(&self) -> Identity<'_> {
         self.metadata().into()
+    }
+
+    fn as_model() -> Option<reflect::Model<Self>> {
+        Some(reflect::Model::new())
     }
 }
 
@@ -146,10 +168,10 @@ model! {
     /// An object's metadata alone, as `.metadata_only()` on a list yields it.
     PartialObjectMetadata ("meta.k8s.io/v1", "PartialObjectMetadata") {
         /// `meta.k8s.io/v1`, whatever the object's own group.
-        api_version: String, "apiVersion", Plain, text(with_api_version);
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// `PartialObjectMetadata`, whatever the object's own kind.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
     }
 }

@@ -37,7 +37,7 @@ impl RawJson {
     }
 
     /// serde_json skips over raw text without its nesting limit, so that is applied here.
-    fn from_text(text: String) -> serde_json::Result<Self> {
+    pub(crate) fn from_text(text: String) -> serde_json::Result<Self> {
         let raw = Self(text.into());
         if depth_bound(raw.0.as_bytes()) >= NESTING_LIMIT {
             raw.parse()?;

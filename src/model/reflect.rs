@@ -1,7 +1,7 @@
 //! A view of any model as fields, lists and maps.
 //!
 //! Decoding, encoding and `Debug` are each written once against these traits. A model adds only a `match`
-//! on its field names, which keeps a thousand of them quick to build.
+//! on its fields' keys, which keeps a thousand of them quick to build.
 
 use std::{collections::BTreeMap, mem::ManuallyDrop, sync::LazyLock};
 
@@ -20,7 +20,49 @@ pub struct Schema {
 pub struct FieldSchema {
     pub name: &'static str,
     pub wire: &'static str,
+    /// The protobuf number, or a negative one if there is none. Where JSON inlines a nested message, each
+    /// level adds two digits: field 1 of the message in field 2 is 201.
+    pub key: i32,
+    pub zero: Zero,
     pub style: Style,
+}
+
+/// No protobuf number in a key reaches this.
+pub const NUMBER_LIMIT: i32 = 100;
+const API_VERSION_KEY: i32 = -1;
+const KIND_KEY: i32 = -2;
+
+/// What an empty protobuf value means.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Zero {
+    /// The field is set to zero.
+    Kept,
+    /// The field is absent. Protobuf always carries it, and JSON leaves it out.
+    Omitted,
+}
+
+impl Schema {
+    /// The key of the field that JSON calls `wire`, or else one that no field has.
+    pub fn key(&self, wire: &str) -> i32 {
+        self.fields.iter().find(|field| field.wire == wire).map_or(0, |field| field.key)
+    }
+
+    pub fn has_protobuf(&self) -> bool {
+        self.fields.iter().any(|field| field.key > 0)
+    }
+}
+
+/// Lets code that is generic over any object see one as the model that it is.
+pub struct Model<T> {
+    pub schema: &'static Schema,
+    pub new: fn() -> T,
+    pub record: fn(&mut T) -> &mut dyn Record,
+}
+
+impl<T: Record + Default> Model<T> {
+    pub fn new() -> Self {
+        Self { schema: T::schema(), new: T::default, record: T::unboxed_mut }
+    }
 }
 
 /// What a field's type does not say about writing it out.
@@ -41,8 +83,8 @@ pub trait Record {
         Self: Sized;
 
     fn parts(&self) -> Parts<'_>;
-    /// The field of that wire name, or else the place for unknown ones.
-    fn field_mut(&mut self, wire: &str) -> Result<&mut dyn Field, &mut UnknownFields>;
+    /// The field of that key, or else the place for unknown ones.
+    fn field_mut(&mut self, key: i32) -> Result<&mut dyn Field, &mut UnknownFields>;
 
     fn unboxed(&self) -> &dyn Record
     where
@@ -74,14 +116,15 @@ impl<'a> Parts<'a> {
 
 pub trait Field {
     fn view(&self) -> Option<View<'_>>;
-    /// Sets the field to its type's default, to be decoded into.
-    fn fill(&mut self) -> Slot<'_>;
+    /// The field, to be decoded into. If it was absent, it gets its type's default.
+    fn slot(&mut self) -> Slot<'_>;
     fn clear(&mut self);
 }
 
 pub trait Sequence {
     fn views(&self) -> Vec<View<'_>>;
-    fn append(&mut self) -> Slot<'_>;
+    /// Adds an item to decode into. `expected` is the least that the list is known to hold in the end.
+    fn append(&mut self, expected: usize) -> Slot<'_>;
     fn finish(&mut self);
 }
 
@@ -110,7 +153,7 @@ macro_rules! leaves {
         /// A place to decode into.
         pub enum Slot<'a> {
             $($variant(&'a mut $ty),)*
-            Record(&'a mut dyn Record),
+            Record(&'a mut dyn Record, &'static Schema),
             Sequence(&'a mut dyn Sequence),
             Dictionary(&'a mut dyn Dictionary),
         }
@@ -149,7 +192,7 @@ impl<T: Record + Default> Node for T {
     }
 
     fn slot(&mut self) -> Slot<'_> {
-        Slot::Record(self.unboxed_mut())
+        Slot::Record(self.unboxed_mut(), T::schema())
     }
 }
 
@@ -163,8 +206,8 @@ impl<T: Record> Record for Box<T> {
         (**self).parts()
     }
 
-    fn field_mut(&mut self, wire: &str) -> Result<&mut dyn Field, &mut UnknownFields> {
-        (**self).field_mut(wire)
+    fn field_mut(&mut self, key: i32) -> Result<&mut dyn Field, &mut UnknownFields> {
+        (**self).field_mut(key)
     }
 
     fn unboxed(&self) -> &dyn Record {
@@ -181,8 +224,8 @@ impl<T: Node> Field for Option<T> {
         Some(self.as_ref()?.view())
     }
 
-    fn fill(&mut self) -> Slot<'_> {
-        self.insert(T::default()).slot()
+    fn slot(&mut self) -> Slot<'_> {
+        self.get_or_insert_default().slot()
     }
 
     fn clear(&mut self) {
@@ -205,11 +248,11 @@ impl<T: Node> Sequence for Vec<T> {
         self.iter().map(Node::view).collect()
     }
 
-    fn append(&mut self) -> Slot<'_> {
+    fn append(&mut self, expected: usize) -> Slot<'_> {
         let index = self.len();
         // Most lists hold one or two items, and `push` alone would make room for four.
         if index == self.capacity() {
-            self.reserve_exact(index.max(1));
+            self.reserve_exact(index.max(expected));
         }
         self.push(T::default());
         self[index].slot()
@@ -269,9 +312,9 @@ impl Drop for UnknownFields {
 
 /// Sets `apiVersion` and `kind` on a model that is a kind.
 pub fn set_kind(record: &mut dyn Record, api_version: &str, kind: &str) {
-    for (wire, value) in [("apiVersion", api_version), ("kind", kind)] {
-        if let Ok(Slot::Text(text)) = record.field_mut(wire).map(Field::fill) {
-            text.push_str(value);
+    for (key, value) in [(API_VERSION_KEY, api_version), (KIND_KEY, kind)] {
+        if let Ok(Slot::Text(text)) = record.field_mut(key).map(Field::slot) {
+            value.clone_into(text);
         }
     }
 }

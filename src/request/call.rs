@@ -6,13 +6,15 @@ use percent_encoding::utf8_percent_encode;
 use serde::Serialize;
 
 use super::{
-    Expected, RawBody, ReplyCheck, Response,
+    Expected, RawBody, Response,
     path::{ESCAPED, Path},
 };
 use crate::{
     Error, Result,
     api_client::ApiClient,
-    transport::{Body, HttpRequest, Reply},
+    codec::ReplyCheck,
+    model::reflect::Schema,
+    transport::{Body, Headers, HttpRequest, Reply},
 };
 
 #[derive(Clone)]
@@ -25,6 +27,8 @@ pub(crate) struct Call {
     pub(crate) retries: Option<u32>,
     /// `None` takes any reply.
     pub(super) expected: Option<Expected>,
+    /// The model that protobuf is asked for. `None` asks for JSON.
+    pub(super) protobuf: Option<&'static Schema>,
     query: Vec<(Cow<'static, str>, String)>,
     headers: Vec<(String, String)>,
     /// Why the request must not be sent. Builders cannot fail, so this waits for the call.
@@ -52,6 +56,7 @@ impl Call {
             timeout: None,
             retries: None,
             expected: None,
+            protobuf: None,
             query,
             headers,
             refusal,
@@ -68,11 +73,15 @@ impl Call {
         self
     }
 
-    pub(crate) fn reply_check(&self) -> ReplyCheck<'_> {
-        let defaults = &self.client.configuration().default_headers;
-        let accept = self.header("Accept").or_else(|| find_header(defaults, "Accept")).unwrap_or_default();
+    /// The `Accept` header of this call or of the client, if either has one of its own.
+    pub(super) fn accept(&self) -> Option<&str> {
+        self.header("Accept").or_else(|| find_header(&self.client.configuration().default_headers, "Accept"))
+    }
+
+    pub(super) fn reply_check(&self) -> ReplyCheck<'_> {
+        let accept = self.accept().unwrap_or_default().into();
         let expected = self.expected.as_ref().map_or_else(Cow::default, Cow::Borrowed);
-        ReplyCheck { expected, method: self.method, accept: accept.into() }
+        ReplyCheck { expected, method: self.method, accept, takes_other_forms: false }
     }
 
     pub(crate) fn json(self, body: &impl Serialize) -> Self {
@@ -145,6 +154,8 @@ impl Call {
         if self.body.is_some() && self.header("Content-Type").is_none() {
             headers.push(("Content-Type".into(), "application/json".into()));
         }
+        // The transport takes the last header of a name.
+        headers.extend(self.protobuf_accept().map(|accept| ("Accept".into(), accept)));
         Ok(HttpRequest {
             method: self.method,
             target,
@@ -157,9 +168,16 @@ impl Call {
 
     /// Sends the request and decodes the reply. `decode` runs again if a GET is cut and retried.
     pub(crate) fn send<T>(&self, decode: fn(&Self, Body) -> Result<T>) -> Result<Response<T>> {
+        self.exchange(&mut |_, body| decode(self, body))
+    }
+
+    pub(super) fn exchange<T>(
+        &self,
+        decode: &mut dyn FnMut(&Headers, Body) -> Result<T>,
+    ) -> Result<Response<T>> {
         let mut response = None;
         self.client.transport().exchange(&self.http_request()?, &mut |Reply { status, headers, body }| {
-            response = Some(Response { data: decode(self, body)?, status, headers });
+            response = Some(Response { data: decode(&headers, body)?, status, headers });
             Ok(())
         })?;
         response.ok_or_else(|| Error::connection(format_args!("{self}: no reply came")))

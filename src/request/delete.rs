@@ -10,6 +10,7 @@ use super::{
 };
 use crate::{
     Result,
+    codec::json::parse,
     model::{V1DeleteOptions, V1Status},
     transport,
 };
@@ -114,7 +115,7 @@ fn decode<T: DeserializeOwned>(call: &Call, body: transport::Body) -> Result<Del
     let bytes = json::checked(call, body.read_whole()?)?;
     match as_status(call, &bytes)? {
         Some(status) => Ok(Deleted::Status(status)),
-        None => json::parse(call, &bytes).map(Deleted::Object),
+        None => parse(call, &bytes).map(Deleted::Object),
     }
 }
 
@@ -125,8 +126,8 @@ fn as_status(call: &Call, reply: &[u8]) -> Result<Option<V1Status>> {
         api_version: Option<String>,
         kind: Option<String>,
     }
-    let Type { api_version, kind } = json::parse(call, reply)?;
+    let Type { api_version, kind } = parse(call, reply)?;
     // A custom resource may be called Status too, but has a group.
     let is_status = kind.as_deref() == Some("Status") && !api_version.unwrap_or_default().contains('/');
-    is_status.then(|| json::parse(call, reply)).transpose()
+    is_status.then(|| parse(call, reply)).transpose()
 }

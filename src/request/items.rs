@@ -8,9 +8,10 @@ use std::{
     marker::PhantomData,
 };
 
-use super::{Call, page::Page};
+use super::Call;
 use crate::{
     Error, Result,
+    codec::{Page, Sink},
     model::{Object, sealed::Identity},
 };
 
@@ -19,7 +20,8 @@ const DEFAULT_PAGE_SIZE: u32 = 500;
 /// How often in a row a page may break off without giving a new object.
 const FRUITLESS_TRIES: u32 = 3;
 
-/// The objects of a collection, from [`List::iter`](super::List::iter). It ends after its first error.
+/// The objects of a collection, from [`List::iter`](super::List::iter). It ends after its first error,
+/// unless that is one to [skip](Self::skip_undecodable).
 ///
 /// A page that breaks off is asked for again, and a continue token that has expired is replaced by the one
 /// that the server offers. No object is yielded twice. After either, the objects are no longer all from one
@@ -30,8 +32,9 @@ pub struct Items<T> {
     item: PhantomData<fn() -> T>,
 }
 
-impl<T> Items<T> {
+impl<T: Object> Items<T> {
     pub(super) fn new(mut call: Call) -> Self {
+        call.prefer_protobuf(T::as_model().map(|model| model.schema));
         if call.get("limit").is_none() {
             call.set("limit", DEFAULT_PAGE_SIZE.to_string());
         }
@@ -43,8 +46,17 @@ impl<T> Items<T> {
             yielded_from_page: Vec::new(),
             yielded_before_cut: HashSet::new(),
             fruitless_tries: 0,
+            on_undecodable: None,
         };
         Self { pager, item: PhantomData }
+    }
+
+    /// Goes on past each object that does not fit `T`, and gives its error to `report`.
+    ///
+    /// [`Error::undecodable_object`] tells which object it is. Any other error still ends the iterator.
+    pub fn skip_undecodable(mut self, report: impl FnMut(Error) + Send + 'static) -> Self {
+        self.pager.on_undecodable = Some(Box::new(report));
+        self
     }
 }
 
@@ -52,21 +64,8 @@ impl<T: Object> Iterator for Items<T> {
     type Item = Result<T>;
 
     fn next(&mut self) -> Option<Result<T>> {
-        let pager = &mut self.pager;
-        while !pager.is_done {
-            let step = match pager.page.as_mut().map(Page::next_item::<T>) {
-                None => pager.open_page(),
-                Some(Ok(Some(item))) if pager.is_new(&item.identity()) => return Some(Ok(item)),
-                Some(Ok(Some(_))) => Ok(()),
-                Some(Ok(None)) => pager.turn_page(),
-                Some(Err(error)) => pager.recover_from_cut(error),
-            };
-            if let Err(error) = step {
-                (pager.is_done, pager.page) = (true, None);
-                return Some(Err(error));
-            }
-        }
-        None
+        let mut decoded = Vec::new();
+        self.pager.advance(&mut decoded).map(|()| decoded.pop()).transpose()
     }
 }
 
@@ -81,7 +80,7 @@ impl<T> fmt::Debug for Items<T> {
 struct Pager {
     /// The request for the current page.
     call: Call,
-    page: Option<Page>,
+    page: Option<Box<dyn Page>>,
     is_done: bool,
     /// Objects are remembered by a hash of namespace and name: 8 bytes each, however large the page.
     hasher: RandomState,
@@ -89,12 +88,43 @@ struct Pager {
     /// Kept to the end: on a second try, new objects can push these to a later page.
     yielded_before_cut: HashSet<u64>,
     fruitless_tries: u32,
+    on_undecodable: Option<Box<dyn FnMut(Error) + Send>>,
 }
 
 impl Pager {
+    /// Puts the next object into `sink`, unless there is none.
+    fn advance(&mut self, sink: &mut dyn Sink) -> Result<()> {
+        while !self.is_done {
+            let step = match self.page.as_mut().map(|page| page.next_item(sink)) {
+                None => self.open_page(),
+                Some(Ok(true)) if self.is_new(&sink.last_identity()) => break,
+                Some(Ok(true)) => {
+                    sink.discard();
+                    Ok(())
+                }
+                Some(Ok(false)) => self.turn_page(),
+                Some(Err(error)) if error.undecodable_object().is_some() => self.skip(error),
+                Some(Err(error)) => self.reopen_page(error),
+            };
+            step.inspect_err(|_| (self.is_done, self.page) = (true, None))?;
+        }
+        Ok(())
+    }
+
+    fn skip(&mut self, error: Error) -> Result<()> {
+        let is_new = error.undecodable_object().is_some_and(|object| self.is_new(&object.into()));
+        match &mut self.on_undecodable {
+            Some(report) if is_new => report(error),
+            Some(_) => {}
+            None => return Err(error),
+        }
+        Ok(())
+    }
+
     fn open_page(&mut self) -> Result<()> {
         match self.call.open() {
-            Ok(body) => self.page = Some(Page::new(&self.call, body, u64::MAX)),
+            Ok(body) => self.page = Some(self.call.page(body.0)),
+            Err(error) if self.call.fall_back_to_json(&error) => {}
             Err(error) => {
                 let expired = error.api_status().filter(|_| error.status() == Some(410));
                 let token = expired.map(|status| status.metadata().continue_()).unwrap_or_default();
@@ -142,14 +172,18 @@ impl Pager {
         self.call.take("resourceVersionMatch");
     }
 
-    /// The server gives up on a reply after a minute, so a caller that is slow over each item gets here too.
-    fn recover_from_cut(&mut self, error: Error) -> Result<()> {
+    /// After a cut, or protobuf that needs JSON. The server gives up on a reply after a minute, so a caller that
+    /// is slow over each item gets here too.
+    fn reopen_page(&mut self, error: Error) -> Result<()> {
         // Objects without names, which some aggregated APIs send, could not be told apart on a second try.
         let nameless = self.yielded_from_page.contains(&self.hasher.hash_one(("", "")));
-        if !matches!(error, Error::Connection(_)) || nameless || !self.may_try_again() {
+        let fell_back = self.call.fall_back_to_json(&error);
+        if nameless || !(fell_back || matches!(error, Error::Connection(_)) && self.may_try_again()) {
             return Err(error);
         }
-        log::info!("{error}; asking for the page again");
+        if !fell_back {
+            log::info!("{error}; asking for the page again");
+        }
         self.page = None;
         self.yielded_before_cut.extend(self.yielded_from_page.drain(..));
         Ok(())

@@ -1,19 +1,15 @@
 //! Listing a collection.
 
 use super::{
-    Call, Items,
+    Call, Items, Response,
     macros::{calls, plain_builder},
-    page::Page,
+    negotiate::METADATA_LIST,
 };
 use crate::{
     Result,
+    codec::{Sink, json},
     model::{ItemList, ObjectList, PartialObjectMetadata},
-    transport::Body,
 };
-
-/// Servers too old for the first type send whole objects, which decode as well.
-pub(crate) const METADATA_LIST: &str =
-    "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
 
 plain_builder! {
     /// Lists or watches a collection. `L` is the list's type, such as `V1PodList`.
@@ -24,7 +20,7 @@ plain_builder! {
 impl<L: ItemList> List<L> {
     calls! {
         /// Sends one request and returns its list: the whole collection, or one page if `limit` is set.
-        L, decode
+        L; |call| send(call)
     }
 
     /// Yields the objects of every page, each as it is decoded, so memory stays flat however long the list.
@@ -44,15 +40,28 @@ impl<L: ItemList> List<L> {
     }
 }
 
-fn decode<L: ItemList>(call: &Call, body: Body) -> Result<L> {
-    let mut page = Page::new(call, body, call.client.transport().max_reply_bytes());
-    // Only a `Value` has a list of unknown kind, and it has room for a Table's rows too.
-    page.takes_other_forms = !call.reply_check().knows_kind();
+fn send<L: ItemList>(mut call: Call) -> Result<Response<L>> {
     let mut items = Vec::new();
-    while let Some(item) = page.next_item()? {
-        items.push(item);
-    }
-    let mut list: L = page.envelope()?;
+    let Response { data: envelope, status, headers } = read_list(&mut call, &mut items)?;
+    // By way of text, so that the program needs no second instance of the decoder.
+    let mut list: L = json::parse(&call, &envelope)?;
     list.set_items(items);
-    Ok(list)
+    Ok(Response { data: list, status, headers })
+}
+
+/// Puts the items into `sink`, and returns the rest of the list as JSON.
+fn read_list(call: &mut Call, sink: &mut dyn Sink) -> Result<Response<Vec<u8>>> {
+    call.prefer_protobuf(sink.schema());
+    loop {
+        let outcome = call.exchange(&mut |headers, body| {
+            // An earlier try may have left some.
+            while sink.discard() {}
+            let mut page = call.whole_list(headers, body);
+            while page.next_item(sink)? {}
+            page.envelope()
+        });
+        if !outcome.as_ref().is_err_and(|error| call.fall_back_to_json(error)) {
+            return outcome;
+        }
+    }
 }

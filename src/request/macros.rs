@@ -66,6 +66,9 @@ macro_rules! plain_builder {
 /// The four ways to send, inside the `impl` of a builder that has `fn finish(self) -> Call`.
 macro_rules! calls {
     ($(#[$doc:meta])* $output:ty, $decode:expr) => {
+        calls! { $(#[$doc])* $output; |call| call.send($decode) }
+    };
+    ($(#[$doc:meta])* $output:ty; |$call:ident| $send:expr) => {
         $(#[$doc])*
         pub fn call(self) -> crate::Result<$output> {
             Ok(self.call_with_http_info()?.data)
@@ -78,7 +81,8 @@ macro_rules! calls {
 
         /// Like [`call`](Self::call), with the reply's status code and headers.
         pub fn call_with_http_info(self) -> crate::Result<crate::request::Response<$output>> {
-            self.finish().send($decode)
+            let $call = self.finish();
+            $send
         }
 
         /// Sends the request and returns the reply's body unread. A refusal is still an error.

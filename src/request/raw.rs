@@ -5,11 +5,11 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::{
-    Call, json,
+    Call,
     macros::{builder, calls},
     text,
 };
-use crate::{Result, api_client::ApiClient, transport::Body};
+use crate::{Result, api_client::ApiClient, codec::json::parse, transport::Body};
 
 const METHODS: [&str; 7] = ["GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE"];
 
@@ -68,5 +68,5 @@ impl Raw {
 
 fn decode(call: &Call, body: Body) -> Result<Value> {
     let bytes = body.read_whole()?;
-    if bytes.is_empty() { Ok(Value::Null) } else { json::parse(call, &bytes) }
+    if bytes.is_empty() { Ok(Value::Null) } else { parse(call, &bytes) }
 }

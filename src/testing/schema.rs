@@ -3,12 +3,13 @@
 use chrono::{DateTime, SecondsFormat};
 use serde_json::{Map, Value};
 
-use crate::model::{ByteString, quantity};
+use crate::model::{ByteString, quantity, reflect::Zero};
 
 /// A model's name and its fields, sorted by name.
 pub struct Schema(pub &'static str, pub &'static [Field]);
 
-pub struct Field(pub &'static str, pub Type, pub Strategy);
+/// A field's name, type and strategy, and its protobuf key (0 for none) and zero, as in a model's `FieldSchema`.
+pub struct Field(pub &'static str, pub Type, pub Strategy, pub i32, pub Zero);
 
 #[derive(Clone, Copy)]
 pub enum Type {
@@ -131,7 +132,7 @@ fn decode_model(
     unknown: &mut Vec<String>,
 ) -> Result<(), String> {
     for (name, mut value) in std::mem::take(fields) {
-        let Some(Field(_, ty, _)) = schema.field(&name) else {
+        let Some(Field(_, ty, ..)) = schema.field(&name) else {
             unknown.push(join(path, &name));
             continue;
         };

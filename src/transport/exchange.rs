@@ -11,7 +11,7 @@ use super::{
     retry::{Failed, Retries, retry_after},
     warnings,
 };
-use crate::{Error, Result, error::ApiError, sync::Stopper};
+use crate::{Error, Result, codec::protobuf, error::ApiError, sync::Stopper};
 
 const MAX_ERROR_BODY: u64 = 1 << 20;
 
@@ -160,6 +160,10 @@ impl<'a> Exchange<'a> {
         let mut body = Vec::new();
         // A failed read is ignored: the status code is still worth reporting.
         reply.body.take(MAX_ERROR_BODY).read_to_end(&mut body).ok();
-        ApiError::new(self.request, reply.status, &body, retry_after(&reply.headers)).into()
+        let retry_after = retry_after(&reply.headers);
+        if protobuf::is_media_type(reply.headers.get("content-type")) {
+            return protobuf::refusal(self.request, reply.status, &body, retry_after).into();
+        }
+        ApiError::new(self.request, reply.status, &body, retry_after).into()
     }
 }

@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 
 use serde_json::{Map, Value, json};
 
-use super::stack::Stack;
-use crate::model::sealed::Identity;
+use crate::{
+    codec::Sink,
+    model::{encode, sealed::Identity},
+};
 
 /// How an object differs from what was known under its name.
 pub(super) enum Difference {
@@ -48,26 +50,29 @@ impl Known {
         self.round += 1;
     }
 
-    /// Notes the object on top of `stack`, whose JSON is `text`.
+    pub(super) fn is_empty(&self) -> bool {
+        self.objects.is_empty()
+    }
+
+    /// Notes the last object in `sink`. `json` is its text, unless it came as protobuf.
     pub(super) fn record(
         &mut self,
-        stack: &mut dyn Stack,
-        text: &str,
+        sink: &mut dyn Sink,
+        json: Option<&str>,
         list_kind: Option<&(String, String)>,
     ) -> Difference {
-        let identity = stack.top();
+        let identity = sink.last_identity();
         let key = key(&identity);
         let (uid, version) = (identity.uid.into(), identity.resource_version.into());
         let mut entry = Entry { uid, version, body: None, seen_in_round: self.round };
         if self.kind.is_none() {
-            self.kind = Some(kind_of(text, list_kind));
+            self.kind = Some(kind_of(json.unwrap_or_default(), list_kind));
             // A user's type with required fields cannot be made from an identity alone.
-            match stack.push_json(&self.stand_in(&key, &entry)) {
-                Ok(()) => stack.discard(),
-                Err(_) => self.keeps_bodies = true,
-            }
+            self.keeps_bodies |= !(sink.push_json(&self.stand_in(&key, &entry)).is_ok() && sink.discard());
         }
-        entry.body = self.keeps_bodies.then(|| text.into());
+        if self.keeps_bodies {
+            entry.body = json.map(Into::into).or_else(|| encode_last(sink));
+        }
         let difference = match self.objects.get(&key) {
             None => Difference::New,
             Some(old) if old.uid != entry.uid => Difference::Replaces(self.stand_in(&key, old)),
@@ -78,8 +83,22 @@ impl Known {
         difference
     }
 
-    pub(super) fn forget(&mut self, identity: &Identity<'_>) {
-        self.objects.remove(&key(identity));
+    /// Notes an object that cannot be decoded: its last good state stands for it, if it has one.
+    ///
+    /// If that state is of an object that is now gone, it is forgotten, and the JSON returned stands for it.
+    pub(super) fn record_undecodable(&mut self, identity: &Identity<'_>, is_deleted: bool) -> Option<String> {
+        let key = key(identity);
+        let entry = self.objects.get_mut(&key)?;
+        if !is_deleted && *entry.uid == *identity.uid {
+            entry.seen_in_round = self.round;
+            return None;
+        }
+        self.objects.remove(&key).map(|entry| self.stand_in(&key, &entry))
+    }
+
+    /// Returns whether the object was known.
+    pub(super) fn forget(&mut self, identity: &Identity<'_>) -> bool {
+        self.objects.remove(&key(identity)).is_some()
     }
 
     /// Forgets the objects that the finished list did not have, and returns JSON that stands for each.
@@ -112,6 +131,13 @@ fn key(identity: &Identity<'_>) -> Box<str> {
 
 fn split(key: &str) -> (&str, &str) {
     key.split_once('/').unwrap_or_default()
+}
+
+/// Protobuf is only ever read into a model, which holds all that the server sent.
+fn encode_last(sink: &mut dyn Sink) -> Option<Box<str>> {
+    let mut json = Vec::new();
+    encode::record(sink.last_model()?, &mut serde_json::Serializer::new(&mut json)).ok()?;
+    String::from_utf8(json).ok().map(Into::into)
 }
 
 /// The items of a built-in list do not state their own kind.

@@ -2,11 +2,11 @@
 //!
 //! Unlike `Items`, it never goes on after a fault: the rest would be newer than the version that it reports.
 
-use super::{requests::Requests, stack::Stack};
-use crate::{Error, Result, request::Page};
+use super::requests::Requests;
+use crate::{Error, Result, codec::Page};
 
 pub(super) struct Listing {
-    page: Page,
+    pub page: Box<dyn Page>,
     token: String,
 }
 
@@ -31,10 +31,5 @@ impl Listing {
             }
         }
         Ok(None)
-    }
-
-    /// Decodes the object that [`advance`](Self::advance) has moved to, and returns its page.
-    pub(super) fn push_item(&mut self, stack: &mut dyn Stack) -> Result<Option<&Page>> {
-        Ok(stack.push_item(&mut self.page)?.then_some(&self.page))
     }
 }

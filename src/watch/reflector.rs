@@ -1,4 +1,4 @@
-//! The state machine behind watches, waits and informers: list, watch, recover.
+//! The loop behind watches, waits and informers: list, watch, recover. client-go calls it a reflector.
 
 use std::{
     collections::VecDeque,
@@ -7,59 +7,38 @@ use std::{
 };
 
 use super::{
-    Stopper,
-    events::{Event, Events},
     known::{Difference, Known},
     listing::Listing,
     recovery::{Recovery, is_version_lost},
     requests::{Requests, Start},
-    stack::Stack,
+    state::{Position, State},
 };
 use crate::{
     Error, Result,
-    request::{Call, json},
+    codec::{Change, Event, Events, Sink, json},
+    model::reflect::Schema,
+    request::Call,
+    sync::Stopper,
 };
 
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Change {
-    Added,
-    Modified,
-    Deleted,
-}
-
 pub(crate) enum Step {
-    /// The object is on top of the stack, for the caller to take.
+    /// The object is the last in the sink, for the caller to take.
     Change(Change),
     /// The changes so far add up to a whole list.
     Listed,
-    /// A failure that the reflector will try to outlast.
-    Setback(Error),
-    /// A failure that will not pass by itself. Only an endless reflector goes on after it.
+    /// An object that was skipped. The error names it.
+    Undecodable(Error),
+    /// A transient failure. The reflector tries again.
+    Retrying(Error),
+    /// Any other failure. Only an informer's reflector goes on after it.
     Failed(Error),
 }
 
-/// What is due before anything more is read.
-enum Due {
+/// What must be handed over before anything more is read.
+enum Pending {
     Step(Step),
-    /// A deletion that only a list revealed, with JSON that stands for the object.
-    Gone(String),
-}
-
-enum State {
-    /// The next request goes out after this pause.
-    Paused(Duration),
-    Listing(Box<Listing>),
-    Watching(Box<Events>),
-    Ended,
-}
-
-/// Where the next request begins.
-enum Position {
-    /// At the caller's own options, which the server has not yet accepted.
-    AsGiven,
-    After(String),
-    /// No version stands for what has been yielded.
-    Unknown,
+    /// A deletion that came without a usable object, and JSON that stands for that.
+    Tombstone(String),
 }
 
 pub(crate) struct Reflector {
@@ -68,37 +47,43 @@ pub(crate) struct Reflector {
     position: Position,
     /// `None` if the caller asked only for changes, so that there is no state to compare a list with.
     known: Option<Known>,
-    due: VecDeque<Due>,
+    pending: VecDeque<Pending>,
     recovery: Recovery,
     never_gives_up: bool,
+    /// Whether an object that does not fit is [`Step::Undecodable`] rather than [`Step::Failed`].
+    pub(super) skips_undecodable: bool,
 }
 
 impl Reflector {
-    pub(super) fn new(call: Call) -> Self {
+    /// `model` is that of the sink that [`next`](Self::next) will be given.
+    pub(super) fn new(mut call: Call, model: Option<&'static Schema>) -> Self {
+        call.prefer_protobuf(model);
         let requests = Requests::new(call);
         let start = requests.start();
         Self {
             requests,
-            state: State::Paused(Duration::ZERO),
+            state: State::Connecting(Duration::ZERO),
             position: if start == Start::List { Position::Unknown } else { Position::AsGiven },
             known: (start != Start::Changes).then(Known::default),
-            due: VecDeque::new(),
+            pending: VecDeque::new(),
             recovery: Recovery::new(),
             never_gives_up: false,
+            skips_undecodable: false,
         }
     }
 
-    /// A reflector that begins with a list, whatever the options say, and goes on after [`Step::Failed`].
-    pub(crate) fn endless(call: Call) -> Self {
-        let mut reflector = Self::new(call);
+    /// Begins with a list, whatever the options say, and goes on after any failure.
+    pub(crate) fn for_informer(call: Call, model: Option<&'static Schema>) -> Self {
+        let mut reflector = Self::new(call, model);
         (reflector.position, reflector.known) = (Position::Unknown, Some(Known::default()));
-        (reflector.requests.time_limit, reflector.never_gives_up) = (None, true);
+        (reflector.never_gives_up, reflector.skips_undecodable) = (true, true);
+        reflector.requests.time_limit = None;
         reflector
     }
 
-    /// A reflector that ends after `time_limit`, and keeps its objects' JSON for [`body`](Self::body).
-    pub(super) fn for_wait(call: Call, time_limit: Duration) -> Self {
-        let mut reflector = Self::new(call);
+    /// Ends after `time_limit`, and keeps its objects' JSON for [`body`](Self::body).
+    pub(super) fn for_wait(call: Call, model: Option<&'static Schema>, time_limit: Duration) -> Self {
+        let mut reflector = Self::new(call, model);
         reflector.requests.time_limit = Some(time_limit);
         reflector.known.iter_mut().for_each(Known::keep_bodies);
         reflector
@@ -114,26 +99,32 @@ impl Reflector {
 
     pub(crate) fn resource_version(&self) -> Option<&str> {
         match &self.position {
-            _ if matches!(self.due.front(), Some(Due::Gone(_) | Due::Step(Step::Change(_)))) => None,
+            _ if matches!(
+                self.pending.front(),
+                Some(Pending::Tombstone(_) | Pending::Step(Step::Change(_)))
+            ) =>
+            {
+                None
+            }
             Position::AsGiven => self.requests.given_version(),
             Position::After(version) => Some(version.as_str()).filter(|version| !version.is_empty()),
             Position::Unknown => None,
         }
     }
 
-    /// Blocks until there is something to tell. `None` once stopped, out of time or failed.
-    pub(crate) fn next(&mut self, stack: &mut dyn Stack) -> Option<Step> {
+    /// Blocks until there is a step to return. `None` once stopped, out of time or failed.
+    pub(crate) fn next(&mut self, sink: &mut dyn Sink) -> Option<Step> {
         while !self.stopper().is_stopped() || self.holds_event() {
-            let outcome = match self.due.pop_front() {
-                Some(Due::Step(step)) => return Some(step),
-                Some(Due::Gone(text)) => match stack.push_json(&text) {
+            let outcome = match self.pending.pop_front() {
+                Some(Pending::Step(step)) => return Some(step),
+                Some(Pending::Tombstone(text)) => match json::push(&self.requests.call, &text, sink) {
                     Ok(()) => return Some(Step::Change(Change::Deleted)),
-                    Err(error) => Err(json::undecodable(&self.requests.call, &text, &error)),
+                    Err(error) => Err(error),
                 },
                 None => match mem::replace(&mut self.state, State::Ended) {
-                    State::Paused(pause) => self.connect(pause),
-                    State::Listing(listing) => self.read_item(listing, stack),
-                    State::Watching(events) => self.read_event(events, stack),
+                    State::Connecting(pause) => self.connect(pause),
+                    State::Listing(listing) => self.read_item(listing, sink),
+                    State::Watching(events) => self.read_event(events, sink),
                     State::Ended => break,
                 },
             };
@@ -150,7 +141,7 @@ impl Reflector {
 
     /// An event that has moved the position must be handed over, even if a stop came while it was decoded.
     fn holds_event(&self) -> bool {
-        matches!(self.state, State::Watching(_)) && !self.due.is_empty()
+        matches!(self.state, State::Watching(_)) && !self.pending.is_empty()
     }
 
     fn connect(&mut self, pause: Duration) -> Result<State> {
@@ -170,7 +161,7 @@ impl Reflector {
                 known.begin_list();
                 let listing = Listing::open(&self.requests)?;
                 self.recovery.connected();
-                return self.advance(Box::new(listing));
+                return self.advance(listing);
             }
             (Position::Unknown, None) => {
                 return Err(Error::failed(format_args!(
@@ -179,7 +170,7 @@ impl Reflector {
             }
         };
         self.recovery.connected();
-        Ok(State::Watching(Box::new(events)))
+        Ok(State::Watching(events))
     }
 
     /// Only a thread can end every kind of wait on time: for a name, a plugin, a connection or a byte.
@@ -195,35 +186,45 @@ impl Reflector {
         Ok(())
     }
 
-    fn read_item(&mut self, mut listing: Box<Listing>, stack: &mut dyn Stack) -> Result<State> {
-        if let (Some(page), Some(known)) = (listing.push_item(stack)?, &mut self.known) {
-            let added = Due::Step(Step::Change(Change::Added));
-            match known.record(stack, page.item_text(), page.item_kind()) {
-                Difference::None => stack.discard(),
-                Difference::New => self.due.push_back(added),
-                Difference::Changed => self.due.push_back(Due::Step(Step::Change(Change::Modified))),
-                Difference::Replaces(old) => self.due.extend([Due::Gone(old), added]),
+    fn read_item(&mut self, mut listing: Listing, sink: &mut dyn Sink) -> Result<State> {
+        match (listing.page.next_item(sink), &mut self.known) {
+            (Ok(true), Some(known)) => {
+                let [added, modified] =
+                    [Change::Added, Change::Modified].map(Step::Change).map(Pending::Step);
+                match known.record(sink, listing.page.item_json(), listing.page.item_kind()) {
+                    Difference::None => drop(sink.discard()),
+                    Difference::New => self.pending.push_back(added),
+                    Difference::Changed => self.pending.push_back(modified),
+                    Difference::Replaces(old) => self.pending.extend([Pending::Tombstone(old), added]),
+                }
             }
+            (Ok(_), _) => {}
+            (Err(error), _) => self.skip(Change::Added, error)?,
         }
         // Looking ahead makes the list's version known as its last object is handed over.
         self.advance(listing)
     }
 
-    fn advance(&mut self, mut listing: Box<Listing>) -> Result<State> {
+    fn advance(&mut self, mut listing: Listing) -> Result<State> {
         let Some(version) = listing.advance(&self.requests)? else {
             return Ok(State::Listing(listing));
         };
-        self.due.extend(self.known.iter_mut().flat_map(Known::sweep).map(Due::Gone));
-        self.due.push_back(Due::Step(Step::Listed));
+        self.pending.extend(self.known.iter_mut().flat_map(Known::sweep).map(Pending::Tombstone));
+        self.pending.push_back(Pending::Step(Step::Listed));
         self.position = Position::After(version);
         self.recovery.disconnected();
-        Ok(State::Paused(Duration::ZERO))
+        Ok(State::Connecting(Duration::ZERO))
     }
 
-    fn read_event(&mut self, mut events: Box<Events>, stack: &mut dyn Stack) -> Result<State> {
-        match events.next(stack)? {
+    fn read_event(&mut self, mut events: Box<dyn Events>, sink: &mut dyn Sink) -> Result<State> {
+        match events.next(sink)? {
             Some(Event::Bookmark(version)) => self.move_to(&version),
-            Some(Event::Change(change, text)) => self.note_change(change, text, stack),
+            Some(Event::Change(change, json)) => self.note_change(change, json, sink),
+            Some(Event::Undecodable(change, error)) => {
+                let version = error.undecodable_object().map(|object| object.resource_version().to_owned());
+                self.skip(change, error)?;
+                self.move_past(change, &version.unwrap_or_default());
+            }
             None => {
                 log::debug!(target: "kubernetes", "{self}: the server ended the watch; watching again");
                 return Ok(self.pause(None));
@@ -232,21 +233,47 @@ impl Reflector {
         Ok(State::Watching(events))
     }
 
-    fn note_change(&mut self, change: Change, text: &str, stack: &mut dyn Stack) {
-        // Initial events are in no order of versions. Only another type of event proves that they are over.
-        if change != Change::Added || self.known.is_none() || self.resource_version().is_some() {
-            self.move_to(stack.top().resource_version);
-        }
-        match &mut self.known {
-            Some(known) if change == Change::Deleted => known.forget(&stack.top()),
-            Some(known) => {
-                if matches!(known.record(stack, text, None), Difference::None) {
-                    return stack.discard();
-                }
+    fn note_change(&mut self, change: Change, json: Option<&str>, sink: &mut dyn Sink) {
+        self.move_past(change, sink.last_identity().resource_version);
+        // An object that was skipped so far is new to the caller, and its deletion is nothing to them.
+        let change = match &mut self.known {
+            None => Some(change),
+            Some(known) if change == Change::Deleted => {
+                (known.forget(&sink.last_identity()) || !self.skips_undecodable).then_some(change)
             }
-            None => {}
+            Some(known) => match known.record(sink, json, None) {
+                Difference::None => None,
+                Difference::New if self.skips_undecodable => Some(Change::Added),
+                _ => Some(change),
+            },
+        };
+        match change {
+            Some(change) => self.pending.push_back(Pending::Step(Step::Change(change))),
+            None => drop(sink.discard()),
         }
-        self.due.push_back(Due::Step(Step::Change(change)));
+    }
+
+    /// Passes over the object that `error` names, or else returns the error.
+    fn skip(&mut self, change: Change, error: Error) -> Result<()> {
+        let Some(object) = error.undecodable_object().filter(|_| self.skips_undecodable) else {
+            return Err(error);
+        };
+        let known = self.known.as_mut();
+        let gone =
+            known.and_then(|known| known.record_undecodable(&object.into(), change == Change::Deleted));
+        self.pending.push_back(Pending::Step(Step::Undecodable(error)));
+        self.pending.extend(gone.map(Pending::Tombstone));
+        Ok(())
+    }
+
+    fn move_past(&mut self, change: Change, version: &str) {
+        // Initial events are in no order of versions. Only another type of event proves that they are over.
+        if change != Change::Added
+            || self.known.is_none()
+            || matches!(&self.position, Position::After(at) if !at.is_empty())
+        {
+            self.move_to(version);
+        }
     }
 
     fn move_to(&mut self, version: &str) {
@@ -257,23 +284,39 @@ impl Reflector {
     }
 
     fn recover(&mut self, error: Error) {
-        let may_pass = if is_version_lost(&error) {
+        if self.requests.call.fall_back_to_json(&error) {
+            // Until an object has been handed over, the caller's own request can simply be made again.
+            let is_unused = self.known.as_ref().is_some_and(Known::is_empty) && !self.never_gives_up;
+            if is_unused
+                && matches!(self.position, Position::Unknown)
+                && self.requests.start() == Start::InitialEvents
+            {
+                self.position = Position::AsGiven;
+            }
+            self.state = State::Connecting(Duration::ZERO);
+            return;
+        }
+        let should_retry = if is_version_lost(&error) {
             self.known.is_some()
         } else {
             self.recovery.should_retry(&error, matches!(self.position, Position::AsGiven))
         };
-        if !may_pass && !self.never_gives_up {
+        if !should_retry && !self.never_gives_up {
             self.state = State::Ended;
-            return self.due.push_back(Due::Step(Step::Failed(error)));
+            return self.pending.push_back(Pending::Step(Step::Failed(error)));
         }
-        // Watching from the same version would meet an object that cannot be decoded again and again.
-        if is_version_lost(&error) || !may_pass {
+        // Watching from the same version would meet the same failure again.
+        if is_version_lost(&error) || !should_retry {
             self.position = Position::Unknown;
         }
         let next = if matches!(self.position, Position::Unknown) { "listing" } else { "watching" };
         log::warn!(target: "kubernetes", "{error}; {next} again");
         self.state = self.pause(Some(&error));
-        self.due.push_back(Due::Step(if may_pass { Step::Setback(error) } else { Step::Failed(error) }));
+        self.pending.push_back(Pending::Step(if should_retry {
+            Step::Retrying(error)
+        } else {
+            Step::Failed(error)
+        }));
     }
 
     fn pause(&mut self, error: Option<&Error>) -> State {
@@ -281,7 +324,7 @@ impl Reflector {
         if matches!(&self.position, Position::After(version) if version.is_empty()) {
             self.position = Position::Unknown;
         }
-        State::Paused(self.recovery.delay(error))
+        State::Connecting(self.recovery.delay(error))
     }
 }
 

@@ -2,10 +2,11 @@
 
 use std::time::{Duration, Instant};
 
-use super::{Stopper, events::Events};
+use super::Stopper;
 use crate::{
     Result,
-    request::{Call, Page},
+    codec::{Events, Page},
+    request::Call,
     sync::jittered,
 };
 
@@ -88,7 +89,7 @@ impl Requests {
     }
 
     /// One page of the latest state. An empty `token` asks for the first.
-    pub(super) fn page(&self, token: &str) -> Result<Page> {
+    pub(super) fn page(&self, token: &str) -> Result<Box<dyn Page>> {
         let mut call = self.call.clone();
         call.set("limit", self.page_size.clone());
         if !token.is_empty() {
@@ -100,20 +101,24 @@ impl Requests {
         }
         let silence = call.client.configuration().read_timeout;
         let reply = call.client.transport().open_stream(&call.http_request()?, &self.stopper, silence)?;
-        Ok(Page::new(&call, reply.body, u64::MAX))
+        Ok(call.page(reply))
     }
 
     /// Watches with the caller's own start options.
-    pub(super) fn watch_as_given(&self) -> Result<Events> {
-        self.watch(&self.start_options)
-    }
-
-    pub(super) fn watch_from(&self, version: &str) -> Result<Events> {
-        self.watch(&[("resourceVersion", version.into())])
-    }
-
-    fn watch(&self, start_options: &[(&'static str, String)]) -> Result<Events> {
+    pub(super) fn watch_as_given(&self) -> Result<Box<dyn Events>> {
         let mut call = self.call.clone();
+        // There would be no version to go back to, if the first event had to be asked for again.
+        if self.start() == Start::Changes && self.given_version().is_none() {
+            call.prefer_protobuf(None);
+        }
+        self.watch(call, &self.start_options)
+    }
+
+    pub(super) fn watch_from(&self, version: &str) -> Result<Box<dyn Events>> {
+        self.watch(self.call.clone(), &[("resourceVersion", version.into())])
+    }
+
+    fn watch(&self, mut call: Call, start_options: &[(&'static str, String)]) -> Result<Box<dyn Events>> {
         call.set("watch", "true".into());
         call.set("allowWatchBookmarks", self.bookmarks.clone());
         start_options.iter().for_each(|(key, value)| call.set(key, value.clone()));
@@ -126,6 +131,6 @@ impl Requests {
         call.set("timeoutSeconds", length.as_secs().to_string());
         let silence = Some(call.client.configuration().read_timeout.unwrap_or(length + LATE_END));
         let reply = call.client.transport().open_stream(&call.http_request()?, &self.stopper, silence)?;
-        Ok(Events::new(&call, reply.body))
+        Ok(call.events(reply))
     }
 }

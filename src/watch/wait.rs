@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
-use super::{Change, Reflector, Step, as_sent::with_json, stack::Stack, summary::summary};
+use super::{Reflector, Step, as_sent::with_json, summary::summary};
 use crate::{
     Error, Result,
+    codec::{Change, Sink},
     error::rounded,
-    model::Object,
+    model::{Object, reflect::Schema},
     request::{Call, Read},
 };
 
@@ -59,8 +60,8 @@ impl<T: Object> Read<T> {
     /// # Ok::<(), kubernetes::Error>(())
     /// ```
     pub fn wait_until<V: Verdict>(self, timeout: Duration, mut test: impl FnMut(&T) -> V) -> Result<T> {
-        let mut wait = Wait::new(self.call, timeout, "to pass the test");
-        let mut decoded = Vec::new();
+        let mut decoded = Vec::<T>::new();
+        let mut wait = Wait::new(self.call, decoded.schema(), timeout, "to pass the test");
         loop {
             wait.next_state(&mut decoded)?;
             if let Some(object) = decoded.pop()
@@ -76,7 +77,8 @@ impl<T: Object> Read<T> {
     /// A new object of the same name does not prolong the wait. A path that the server does not know is an
     /// error. So is the end of `timeout`, and that error names the finalizers that remain.
     pub fn wait_deleted(self, timeout: Duration) -> Result<()> {
-        Wait::new(self.call, timeout, "to be deleted").until_gone(&mut Vec::<T>::new())
+        let mut decoded = Vec::<T>::new();
+        Wait::new(self.call, decoded.schema(), timeout, "to be deleted").until_gone(&mut decoded)
     }
 }
 
@@ -94,25 +96,25 @@ struct Wait {
     goal: &'static str,
     has_listed: bool,
     /// Why the last state seen may be out of date.
-    setback: Option<Error>,
+    last_failure: Option<Error>,
 }
 
 impl Wait {
-    fn new(mut call: Call, timeout: Duration, goal: &'static str) -> Self {
+    fn new(mut call: Call, model: Option<&'static Schema>, timeout: Duration, goal: &'static str) -> Self {
         if !WHOLE_OBJECT.contains(&call.path.after_name()) {
             call.refuse("this subresource cannot be watched; wait on the object itself");
         }
         let (request, name) = (call.to_string(), call.path.name().unwrap_or_default().to_owned());
         call.path = call.path.collection();
         call.set("fieldSelector", name_selector(&name));
-        let reflector = Reflector::for_wait(call, if timeout.is_zero() { ONE_LOOK } else { timeout });
-        Self { reflector, name, request, timeout, goal, has_listed: false, setback: None }
+        let reflector = Reflector::for_wait(call, model, if timeout.is_zero() { ONE_LOOK } else { timeout });
+        Self { reflector, name, request, timeout, goal, has_listed: false, last_failure: None }
     }
 
-    /// Puts the object's next state on the stack.
-    fn next_state(&mut self, stack: &mut dyn Stack) -> Result<()> {
+    /// Puts the object's next state into `sink`.
+    fn next_state(&mut self, sink: &mut dyn Sink) -> Result<()> {
         loop {
-            match self.next_change(stack)? {
+            match self.next_change(sink)? {
                 Some(Change::Deleted) => {
                     let request = &self.request;
                     return Err(Error::failed(format_args!(
@@ -125,11 +127,11 @@ impl Wait {
         }
     }
 
-    fn until_gone(mut self, stack: &mut dyn Stack) -> Result<()> {
+    fn until_gone(mut self, sink: &mut dyn Sink) -> Result<()> {
         loop {
-            match self.next_change(stack)? {
+            match self.next_change(sink)? {
                 Some(Change::Deleted) => return Ok(()),
-                Some(_) => stack.discard(),
+                Some(_) => drop(sink.discard()),
                 None if self.reflector.body(&self.name).is_none() => return Ok(()),
                 None => {}
             }
@@ -137,21 +139,21 @@ impl Wait {
     }
 
     /// `None` marks the end of a list.
-    fn next_change(&mut self, stack: &mut dyn Stack) -> Result<Option<Change>> {
+    fn next_change(&mut self, sink: &mut dyn Sink) -> Result<Option<Change>> {
         while !(self.has_listed && self.timeout.is_zero()) {
-            match self.reflector.next(stack) {
+            match self.reflector.next(sink) {
                 // Some aggregated APIs ignore field selectors.
-                Some(Step::Change(_)) if stack.top().name != self.name => stack.discard(),
+                Some(Step::Change(_)) if sink.last_identity().name != self.name => drop(sink.discard()),
                 Some(Step::Change(change)) => {
-                    self.setback = None;
+                    self.last_failure = None;
                     return Ok(Some(change));
                 }
                 Some(Step::Listed) => {
-                    (self.has_listed, self.setback) = (true, None);
+                    (self.has_listed, self.last_failure) = (true, None);
                     return Ok(None);
                 }
-                Some(Step::Setback(error)) => self.setback = Some(error),
-                Some(Step::Failed(error)) => return Err(error),
+                Some(Step::Retrying(error)) => self.last_failure = Some(error),
+                Some(Step::Failed(error) | Step::Undecodable(error)) => return Err(error),
                 None => break,
             }
         }
@@ -165,10 +167,10 @@ impl Wait {
             None if self.has_listed => "it does not exist".into(),
             None => "the server has not sent it".into(),
         };
-        let setback =
-            self.setback.as_ref().map(|error| format!("; last failure: {error}")).unwrap_or_default();
+        let last_failure =
+            self.last_failure.as_ref().map(|error| format!("; last failure: {error}")).unwrap_or_default();
         Error::timeout(format_args!(
-            "{request}: timed out after {} waiting for the object {goal}; {state}{setback}",
+            "{request}: timed out after {} waiting for the object {goal}; {state}{last_failure}",
             rounded(*timeout)
         ))
     }

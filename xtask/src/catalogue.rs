@@ -1,5 +1,6 @@
-//! The facts about every imported release: names, types, paths and merge keys.
+//! The facts about every imported release: names, types, paths, merge keys and protobuf numbers.
 
+mod protobuf;
 mod release;
 mod text;
 
@@ -7,6 +8,7 @@ use std::{collections::BTreeMap, fs, path::Path};
 
 use anyhow::{Context, Result};
 
+pub use protobuf::{NUMBER_LIMIT, Protobuf};
 pub use release::{Release, Span};
 
 const FOLDER: &str = "xtask/catalogue";
@@ -41,6 +43,7 @@ pub struct Kind {
 pub struct Field {
     pub ty: Type,
     pub span: Span,
+    pub protobuf: Option<Protobuf>,
     /// How a strategic merge treats the field: `merge`, `retainKeys`, both with a comma, or `replace`.
     pub patch_strategy: Option<String>,
     pub merge_key: Option<String>,

@@ -1,15 +1,16 @@
-//! Merges one release's OpenAPI v2 description into the catalogue.
+//! Merges one release's OpenAPI v2 description, or its protobuf numbers, into the catalogue.
 //!
 //! An import only adds: whatever the catalogue holds keeps its name and its type.
 
 mod methods;
 mod models;
+mod protobuf;
 #[cfg(test)]
 mod tests;
 
 use std::{
     fs::File,
-    io::{BufReader, Read},
+    io::{self, Read},
     path::Path,
 };
 
@@ -26,7 +27,11 @@ pub fn file(catalogue: &mut Catalogue, path: &Path) -> Result<()> {
     let gzipped = path.extension().is_some_and(|extension| extension == "gz");
     let reader: Box<dyn Read> =
         if gzipped { Box::new(flate2::read::GzDecoder::new(file)) } else { Box::new(file) };
-    let document: Value = serde_json::from_reader(BufReader::new(reader))?;
+    let text = io::read_to_string(reader)?;
+    if path.to_string_lossy().trim_end_matches(".gz").ends_with(".tsv") {
+        return protobuf::merge(catalogue, &text);
+    }
+    let document: Value = serde_json::from_str(&text)?;
     // Upstream's own file says `unversioned`.
     let stated = document["info"]["version"].as_str().and_then(|version| version.parse().ok());
     let named = || path.file_name()?.to_str()?.parse().ok();

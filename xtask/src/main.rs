@@ -12,7 +12,7 @@ use anyhow::{Context, Result, bail};
 
 use catalogue::Catalogue;
 
-const USAGE: &str = "usage: cargo xtask import FILE...     merge OpenAPI v2 descriptions (.json or .json.gz)
+const USAGE: &str = "usage: cargo xtask import FILE...     merge OpenAPI v2 descriptions (.json) and protobuf numbers (.tsv), gzipped or not
        cargo xtask generate [--check] write the generated files, or fail if they are stale";
 
 fn main() -> Result<()> {

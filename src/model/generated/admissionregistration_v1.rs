@@ -6,7 +6,7 @@ model! {
     /// The type `ApplyConfiguration` of `admissionregistration/v1`.
     V1ApplyConfiguration {
         /// Wire name `expression`.
-        expression: String, "expression", Plain, text(with_expression);
+        expression: String, "expression", 1, Omitted, Plain, text(with_expression);
     }
 }
 
@@ -14,9 +14,9 @@ model! {
     /// The type `AuditAnnotation` of `admissionregistration/v1`.
     V1AuditAnnotation {
         /// Wire name `key`.
-        key: String, "key", Plain, text(with_key);
+        key: String, "key", 1, Kept, Plain, text(with_key);
         /// Wire name `valueExpression`.
-        #[doc(alias("valueExpression"))] value_expression: String, "valueExpression", Plain, text(with_value_expression);
+        #[doc(alias("valueExpression"))] value_expression: String, "valueExpression", 2, Kept, Plain, text(with_value_expression);
     }
 }
 
@@ -24,9 +24,9 @@ model! {
     /// The type `ExpressionWarning` of `admissionregistration/v1`.
     V1ExpressionWarning {
         /// Wire name `fieldRef`.
-        #[doc(alias("fieldRef"))] field_ref: String, "fieldRef", Plain, text(with_field_ref);
+        #[doc(alias("fieldRef"))] field_ref: String, "fieldRef", 2, Kept, Plain, text(with_field_ref);
         /// Wire name `warning`.
-        warning: String, "warning", Plain, text(with_warning);
+        warning: String, "warning", 3, Kept, Plain, text(with_warning);
     }
 }
 
@@ -34,7 +34,7 @@ model! {
     /// The type `JSONPatch` of `admissionregistration/v1`.
     V1JSONPatch {
         /// Wire name `expression`.
-        expression: String, "expression", Plain, text(with_expression);
+        expression: String, "expression", 1, Omitted, Plain, text(with_expression);
     }
 }
 
@@ -42,9 +42,9 @@ model! {
     /// The type `MatchCondition` of `admissionregistration/v1`.
     V1MatchCondition {
         /// Wire name `expression`.
-        expression: String, "expression", Plain, text(with_expression);
+        expression: String, "expression", 2, Kept, Plain, text(with_expression);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
     }
 }
 
@@ -52,15 +52,15 @@ model! {
     /// The type `MatchResources` of `admissionregistration/v1`.
     V1MatchResources {
         /// Wire name `excludeResourceRules`.
-        #[doc(alias("excludeResourceRules"))] exclude_resource_rules: Vec<V1NamedRuleWithOperations>, "excludeResourceRules", Plain, list(with_exclude_resource_rules, exclude_resource_rules_mut, plain V1NamedRuleWithOperations);
+        #[doc(alias("excludeResourceRules"))] exclude_resource_rules: Vec<V1NamedRuleWithOperations>, "excludeResourceRules", 4, Kept, Plain, list(with_exclude_resource_rules, exclude_resource_rules_mut, plain V1NamedRuleWithOperations);
         /// Wire name `matchPolicy`.
-        #[doc(alias("matchPolicy"))] match_policy: String, "matchPolicy", Plain, text(with_match_policy);
+        #[doc(alias("matchPolicy"))] match_policy: String, "matchPolicy", 7, Kept, Plain, text(with_match_policy);
         /// Wire name `namespaceSelector`.
-        #[doc(alias("namespaceSelector"))] namespace_selector: Box<V1LabelSelector>, "namespaceSelector", Plain, model(with_namespace_selector, namespace_selector_mut, V1LabelSelector);
+        #[doc(alias("namespaceSelector"))] namespace_selector: Box<V1LabelSelector>, "namespaceSelector", 1, Kept, Plain, model(with_namespace_selector, namespace_selector_mut, V1LabelSelector);
         /// Wire name `objectSelector`.
-        #[doc(alias("objectSelector"))] object_selector: Box<V1LabelSelector>, "objectSelector", Plain, model(with_object_selector, object_selector_mut, V1LabelSelector);
+        #[doc(alias("objectSelector"))] object_selector: Box<V1LabelSelector>, "objectSelector", 2, Kept, Plain, model(with_object_selector, object_selector_mut, V1LabelSelector);
         /// Wire name `resourceRules`.
-        #[doc(alias("resourceRules"))] resource_rules: Vec<V1NamedRuleWithOperations>, "resourceRules", Plain, list(with_resource_rules, resource_rules_mut, plain V1NamedRuleWithOperations);
+        #[doc(alias("resourceRules"))] resource_rules: Vec<V1NamedRuleWithOperations>, "resourceRules", 3, Kept, Plain, list(with_resource_rules, resource_rules_mut, plain V1NamedRuleWithOperations);
     }
 }
 
@@ -69,13 +69,13 @@ model! {
     /// Its calls are on [`AdmissionregistrationV1Api`](crate::client::AdmissionregistrationV1Api).
     V1MutatingAdmissionPolicy ("admissionregistration.k8s.io/v1", "MutatingAdmissionPolicy") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1MutatingAdmissionPolicySpec>, "spec", Plain, model(with_spec, spec_mut, V1MutatingAdmissionPolicySpec);
+        spec: Box<V1MutatingAdmissionPolicySpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1MutatingAdmissionPolicySpec);
     }
 }
 resource!(V1MutatingAdmissionPolicy, "admissionregistration.k8s.io/v1", "MutatingAdmissionPolicy", "mutatingadmissionpolicies", false);
@@ -85,13 +85,13 @@ model! {
     /// Its calls are on [`AdmissionregistrationV1Api`](crate::client::AdmissionregistrationV1Api).
     V1MutatingAdmissionPolicyBinding ("admissionregistration.k8s.io/v1", "MutatingAdmissionPolicyBinding") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1MutatingAdmissionPolicyBindingSpec>, "spec", Plain, model(with_spec, spec_mut, V1MutatingAdmissionPolicyBindingSpec);
+        spec: Box<V1MutatingAdmissionPolicyBindingSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1MutatingAdmissionPolicyBindingSpec);
     }
 }
 resource!(V1MutatingAdmissionPolicyBinding, "admissionregistration.k8s.io/v1", "MutatingAdmissionPolicyBinding", "mutatingadmissionpolicybindings", false);
@@ -102,13 +102,13 @@ model! {
     /// The kind `MutatingAdmissionPolicyBindingList` of `admissionregistration.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#mutatingadmissionpolicybinding-v1-admissionregistration-k8s-io)).
     V1MutatingAdmissionPolicyBindingList ("admissionregistration.k8s.io/v1", "MutatingAdmissionPolicyBindingList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1MutatingAdmissionPolicyBinding>, "items", Plain, list(with_items, items_mut, plain V1MutatingAdmissionPolicyBinding);
+        items: Vec<V1MutatingAdmissionPolicyBinding>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1MutatingAdmissionPolicyBinding);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1MutatingAdmissionPolicyBindingList, V1MutatingAdmissionPolicyBinding, listed);
@@ -117,11 +117,11 @@ model! {
     /// The type `MutatingAdmissionPolicyBindingSpec` of `admissionregistration/v1`.
     V1MutatingAdmissionPolicyBindingSpec {
         /// Wire name `matchResources`.
-        #[doc(alias("matchResources"))] match_resources: Box<V1MatchResources>, "matchResources", Plain, model(with_match_resources, match_resources_mut, V1MatchResources);
+        #[doc(alias("matchResources"))] match_resources: Box<V1MatchResources>, "matchResources", 3, Kept, Plain, model(with_match_resources, match_resources_mut, V1MatchResources);
         /// Wire name `paramRef`.
-        #[doc(alias("paramRef"))] param_ref: Box<V1ParamRef>, "paramRef", Plain, model(with_param_ref, param_ref_mut, V1ParamRef);
+        #[doc(alias("paramRef"))] param_ref: Box<V1ParamRef>, "paramRef", 2, Kept, Plain, model(with_param_ref, param_ref_mut, V1ParamRef);
         /// Wire name `policyName`.
-        #[doc(alias("policyName"))] policy_name: String, "policyName", Plain, text(with_policy_name);
+        #[doc(alias("policyName"))] policy_name: String, "policyName", 1, Omitted, Plain, text(with_policy_name);
     }
 }
 
@@ -131,13 +131,13 @@ model! {
     /// The kind `MutatingAdmissionPolicyList` of `admissionregistration.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#mutatingadmissionpolicy-v1-admissionregistration-k8s-io)).
     V1MutatingAdmissionPolicyList ("admissionregistration.k8s.io/v1", "MutatingAdmissionPolicyList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1MutatingAdmissionPolicy>, "items", Plain, list(with_items, items_mut, plain V1MutatingAdmissionPolicy);
+        items: Vec<V1MutatingAdmissionPolicy>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1MutatingAdmissionPolicy);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1MutatingAdmissionPolicyList, V1MutatingAdmissionPolicy, listed);
@@ -146,19 +146,19 @@ model! {
     /// The type `MutatingAdmissionPolicySpec` of `admissionregistration/v1`.
     V1MutatingAdmissionPolicySpec {
         /// Wire name `failurePolicy`.
-        #[doc(alias("failurePolicy"))] failure_policy: String, "failurePolicy", Plain, text(with_failure_policy);
+        #[doc(alias("failurePolicy"))] failure_policy: String, "failurePolicy", 5, Kept, Plain, text(with_failure_policy);
         /// Wire name `matchConditions`.
-        #[doc(alias("matchConditions"))] match_conditions: Vec<V1MatchCondition>, "matchConditions", Plain, list(with_match_conditions, match_conditions_mut, plain V1MatchCondition);
+        #[doc(alias("matchConditions"))] match_conditions: Vec<V1MatchCondition>, "matchConditions", 6, Kept, Plain, list(with_match_conditions, match_conditions_mut, plain V1MatchCondition);
         /// Wire name `matchConstraints`.
-        #[doc(alias("matchConstraints"))] match_constraints: Box<V1MatchResources>, "matchConstraints", Plain, model(with_match_constraints, match_constraints_mut, V1MatchResources);
+        #[doc(alias("matchConstraints"))] match_constraints: Box<V1MatchResources>, "matchConstraints", 2, Kept, Plain, model(with_match_constraints, match_constraints_mut, V1MatchResources);
         /// Wire name `mutations`.
-        mutations: Vec<V1Mutation>, "mutations", Plain, list(with_mutations, mutations_mut, plain V1Mutation);
+        mutations: Vec<V1Mutation>, "mutations", 4, Kept, Plain, list(with_mutations, mutations_mut, plain V1Mutation);
         /// Wire name `paramKind`.
-        #[doc(alias("paramKind"))] param_kind: Box<V1ParamKind>, "paramKind", Plain, model(with_param_kind, param_kind_mut, V1ParamKind);
+        #[doc(alias("paramKind"))] param_kind: Box<V1ParamKind>, "paramKind", 1, Kept, Plain, model(with_param_kind, param_kind_mut, V1ParamKind);
         /// Wire name `reinvocationPolicy`.
-        #[doc(alias("reinvocationPolicy"))] reinvocation_policy: String, "reinvocationPolicy", Plain, text(with_reinvocation_policy);
+        #[doc(alias("reinvocationPolicy"))] reinvocation_policy: String, "reinvocationPolicy", 7, Omitted, Plain, text(with_reinvocation_policy);
         /// Wire name `variables`.
-        variables: Vec<V1Variable>, "variables", Plain, list(with_variables, variables_mut, plain V1Variable);
+        variables: Vec<V1Variable>, "variables", 3, Kept, Plain, list(with_variables, variables_mut, plain V1Variable);
     }
 }
 
@@ -166,29 +166,29 @@ model! {
     /// The type `MutatingWebhook` of `admissionregistration/v1`.
     V1MutatingWebhook {
         /// Wire name `admissionReviewVersions`.
-        #[doc(alias("admissionReviewVersions"))] admission_review_versions: Vec<String>, "admissionReviewVersions", Plain, list(with_admission_review_versions, admission_review_versions_mut, text);
+        #[doc(alias("admissionReviewVersions"))] admission_review_versions: Vec<String>, "admissionReviewVersions", 8, Kept, Plain, list(with_admission_review_versions, admission_review_versions_mut, text);
         /// Wire name `clientConfig`.
-        #[doc(alias("clientConfig"))] client_config: Box<AdmissionregistrationV1WebhookClientConfig>, "clientConfig", Plain, model(with_client_config, client_config_mut, AdmissionregistrationV1WebhookClientConfig);
+        #[doc(alias("clientConfig"))] client_config: Box<AdmissionregistrationV1WebhookClientConfig>, "clientConfig", 2, Kept, Plain, model(with_client_config, client_config_mut, AdmissionregistrationV1WebhookClientConfig);
         /// Wire name `failurePolicy`.
-        #[doc(alias("failurePolicy"))] failure_policy: String, "failurePolicy", Plain, text(with_failure_policy);
+        #[doc(alias("failurePolicy"))] failure_policy: String, "failurePolicy", 4, Kept, Plain, text(with_failure_policy);
         /// Wire name `matchConditions`.
-        #[doc(alias("matchConditions"))] match_conditions: Vec<V1MatchCondition>, "matchConditions", Plain, list(with_match_conditions, match_conditions_mut, plain V1MatchCondition);
+        #[doc(alias("matchConditions"))] match_conditions: Vec<V1MatchCondition>, "matchConditions", 12, Kept, Plain, list(with_match_conditions, match_conditions_mut, plain V1MatchCondition);
         /// Wire name `matchPolicy`.
-        #[doc(alias("matchPolicy"))] match_policy: String, "matchPolicy", Plain, text(with_match_policy);
+        #[doc(alias("matchPolicy"))] match_policy: String, "matchPolicy", 9, Kept, Plain, text(with_match_policy);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
         /// Wire name `namespaceSelector`.
-        #[doc(alias("namespaceSelector"))] namespace_selector: Box<V1LabelSelector>, "namespaceSelector", Plain, model(with_namespace_selector, namespace_selector_mut, V1LabelSelector);
+        #[doc(alias("namespaceSelector"))] namespace_selector: Box<V1LabelSelector>, "namespaceSelector", 5, Kept, Plain, model(with_namespace_selector, namespace_selector_mut, V1LabelSelector);
         /// Wire name `objectSelector`.
-        #[doc(alias("objectSelector"))] object_selector: Box<V1LabelSelector>, "objectSelector", Plain, model(with_object_selector, object_selector_mut, V1LabelSelector);
+        #[doc(alias("objectSelector"))] object_selector: Box<V1LabelSelector>, "objectSelector", 11, Kept, Plain, model(with_object_selector, object_selector_mut, V1LabelSelector);
         /// Wire name `reinvocationPolicy`.
-        #[doc(alias("reinvocationPolicy"))] reinvocation_policy: String, "reinvocationPolicy", Plain, text(with_reinvocation_policy);
+        #[doc(alias("reinvocationPolicy"))] reinvocation_policy: String, "reinvocationPolicy", 10, Kept, Plain, text(with_reinvocation_policy);
         /// Wire name `rules`.
-        rules: Vec<V1RuleWithOperations>, "rules", Plain, list(with_rules, rules_mut, plain V1RuleWithOperations);
+        rules: Vec<V1RuleWithOperations>, "rules", 3, Kept, Plain, list(with_rules, rules_mut, plain V1RuleWithOperations);
         /// Wire name `sideEffects`.
-        #[doc(alias("sideEffects"))] side_effects: String, "sideEffects", Plain, text(with_side_effects);
+        #[doc(alias("sideEffects"))] side_effects: String, "sideEffects", 6, Kept, Plain, text(with_side_effects);
         /// Wire name `timeoutSeconds`.
-        #[doc(alias("timeoutSeconds"))] timeout_seconds: i32, "timeoutSeconds", Plain, copy(with_timeout_seconds, i32);
+        #[doc(alias("timeoutSeconds"))] timeout_seconds: i32, "timeoutSeconds", 7, Kept, Plain, copy(with_timeout_seconds, i32);
     }
 }
 
@@ -197,13 +197,13 @@ model! {
     /// Its calls are on [`AdmissionregistrationV1Api`](crate::client::AdmissionregistrationV1Api).
     V1MutatingWebhookConfiguration ("admissionregistration.k8s.io/v1", "MutatingWebhookConfiguration") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `webhooks`.
-        webhooks: Vec<V1MutatingWebhook>, "webhooks", Plain, list(with_webhooks, webhooks_mut, plain V1MutatingWebhook);
+        webhooks: Vec<V1MutatingWebhook>, "webhooks", 2, Kept, Plain, list(with_webhooks, webhooks_mut, plain V1MutatingWebhook);
     }
 }
 resource!(V1MutatingWebhookConfiguration, "admissionregistration.k8s.io/v1", "MutatingWebhookConfiguration", "mutatingwebhookconfigurations", false);
@@ -214,13 +214,13 @@ model! {
     /// The kind `MutatingWebhookConfigurationList` of `admissionregistration.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#mutatingwebhookconfiguration-v1-admissionregistration-k8s-io)).
     V1MutatingWebhookConfigurationList ("admissionregistration.k8s.io/v1", "MutatingWebhookConfigurationList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1MutatingWebhookConfiguration>, "items", Plain, list(with_items, items_mut, plain V1MutatingWebhookConfiguration);
+        items: Vec<V1MutatingWebhookConfiguration>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1MutatingWebhookConfiguration);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1MutatingWebhookConfigurationList, V1MutatingWebhookConfiguration, listed);
@@ -229,11 +229,11 @@ model! {
     /// The type `Mutation` of `admissionregistration/v1`.
     V1Mutation {
         /// Wire name `applyConfiguration`.
-        #[doc(alias("applyConfiguration"))] apply_configuration: Box<V1ApplyConfiguration>, "applyConfiguration", Plain, model(with_apply_configuration, apply_configuration_mut, V1ApplyConfiguration);
+        #[doc(alias("applyConfiguration"))] apply_configuration: Box<V1ApplyConfiguration>, "applyConfiguration", 3, Kept, Plain, model(with_apply_configuration, apply_configuration_mut, V1ApplyConfiguration);
         /// Wire name `jsonPatch`.
-        #[doc(alias("jsonPatch"))] json_patch: Box<V1JSONPatch>, "jsonPatch", Plain, model(with_json_patch, json_patch_mut, V1JSONPatch);
+        #[doc(alias("jsonPatch"))] json_patch: Box<V1JSONPatch>, "jsonPatch", 4, Kept, Plain, model(with_json_patch, json_patch_mut, V1JSONPatch);
         /// Wire name `patchType`.
-        #[doc(alias("patchType"))] patch_type: String, "patchType", Plain, text(with_patch_type);
+        #[doc(alias("patchType"))] patch_type: String, "patchType", 2, Kept, Plain, text(with_patch_type);
     }
 }
 
@@ -241,17 +241,17 @@ model! {
     /// The type `NamedRuleWithOperations` of `admissionregistration/v1`.
     V1NamedRuleWithOperations {
         /// Wire name `apiGroups`.
-        #[doc(alias("apiGroups"))] api_groups: Vec<String>, "apiGroups", Plain, list(with_api_groups, api_groups_mut, text);
+        #[doc(alias("apiGroups"))] api_groups: Vec<String>, "apiGroups", 20201, Kept, Plain, list(with_api_groups, api_groups_mut, text);
         /// Wire name `apiVersions`.
-        #[doc(alias("apiVersions"))] api_versions: Vec<String>, "apiVersions", Plain, list(with_api_versions, api_versions_mut, text);
+        #[doc(alias("apiVersions"))] api_versions: Vec<String>, "apiVersions", 20202, Kept, Plain, list(with_api_versions, api_versions_mut, text);
         /// Wire name `operations`.
-        operations: Vec<String>, "operations", Plain, list(with_operations, operations_mut, text);
+        operations: Vec<String>, "operations", 201, Kept, Plain, list(with_operations, operations_mut, text);
         /// Wire name `resourceNames`.
-        #[doc(alias("resourceNames"))] resource_names: Vec<String>, "resourceNames", Plain, list(with_resource_names, resource_names_mut, text);
+        #[doc(alias("resourceNames"))] resource_names: Vec<String>, "resourceNames", 1, Kept, Plain, list(with_resource_names, resource_names_mut, text);
         /// Wire name `resources`.
-        resources: Vec<String>, "resources", Plain, list(with_resources, resources_mut, text);
+        resources: Vec<String>, "resources", 20203, Kept, Plain, list(with_resources, resources_mut, text);
         /// Wire name `scope`.
-        scope: String, "scope", Plain, text(with_scope);
+        scope: String, "scope", 20204, Kept, Plain, text(with_scope);
     }
 }
 
@@ -259,9 +259,9 @@ model! {
     /// The type `ParamKind` of `admissionregistration/v1`.
     V1ParamKind {
         /// Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", 1, Omitted, Plain, text(with_api_version);
         /// Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", 2, Omitted, Plain, text(with_kind);
     }
 }
 
@@ -269,13 +269,13 @@ model! {
     /// The type `ParamRef` of `admissionregistration/v1`.
     V1ParamRef {
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Omitted, Plain, text(with_name);
         /// Wire name `namespace`.
-        namespace: String, "namespace", Plain, text(with_namespace);
+        namespace: String, "namespace", 2, Omitted, Plain, text(with_namespace);
         /// Wire name `parameterNotFoundAction`.
-        #[doc(alias("parameterNotFoundAction"))] parameter_not_found_action: String, "parameterNotFoundAction", Plain, text(with_parameter_not_found_action);
+        #[doc(alias("parameterNotFoundAction"))] parameter_not_found_action: String, "parameterNotFoundAction", 4, Kept, Plain, text(with_parameter_not_found_action);
         /// Wire name `selector`.
-        selector: Box<V1LabelSelector>, "selector", Plain, model(with_selector, selector_mut, V1LabelSelector);
+        selector: Box<V1LabelSelector>, "selector", 3, Kept, Plain, model(with_selector, selector_mut, V1LabelSelector);
     }
 }
 
@@ -283,15 +283,15 @@ model! {
     /// The type `RuleWithOperations` of `admissionregistration/v1`.
     V1RuleWithOperations {
         /// Wire name `apiGroups`.
-        #[doc(alias("apiGroups"))] api_groups: Vec<String>, "apiGroups", Plain, list(with_api_groups, api_groups_mut, text);
+        #[doc(alias("apiGroups"))] api_groups: Vec<String>, "apiGroups", 201, Kept, Plain, list(with_api_groups, api_groups_mut, text);
         /// Wire name `apiVersions`.
-        #[doc(alias("apiVersions"))] api_versions: Vec<String>, "apiVersions", Plain, list(with_api_versions, api_versions_mut, text);
+        #[doc(alias("apiVersions"))] api_versions: Vec<String>, "apiVersions", 202, Kept, Plain, list(with_api_versions, api_versions_mut, text);
         /// Wire name `operations`.
-        operations: Vec<String>, "operations", Plain, list(with_operations, operations_mut, text);
+        operations: Vec<String>, "operations", 1, Kept, Plain, list(with_operations, operations_mut, text);
         /// Wire name `resources`.
-        resources: Vec<String>, "resources", Plain, list(with_resources, resources_mut, text);
+        resources: Vec<String>, "resources", 203, Kept, Plain, list(with_resources, resources_mut, text);
         /// Wire name `scope`.
-        scope: String, "scope", Plain, text(with_scope);
+        scope: String, "scope", 204, Kept, Plain, text(with_scope);
     }
 }
 
@@ -299,13 +299,13 @@ model! {
     /// The type `ServiceReference` of `admissionregistration/v1`.
     AdmissionregistrationV1ServiceReference {
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 2, Kept, Plain, text(with_name);
         /// Wire name `namespace`.
-        namespace: String, "namespace", Plain, text(with_namespace);
+        namespace: String, "namespace", 1, Kept, Plain, text(with_namespace);
         /// Wire name `path`.
-        path: String, "path", Plain, text(with_path);
+        path: String, "path", 3, Kept, Plain, text(with_path);
         /// Wire name `port`.
-        port: i32, "port", Plain, copy(with_port, i32);
+        port: i32, "port", 4, Kept, Plain, copy(with_port, i32);
     }
 }
 
@@ -313,7 +313,7 @@ model! {
     /// The type `TypeChecking` of `admissionregistration/v1`.
     V1TypeChecking {
         /// Wire name `expressionWarnings`.
-        #[doc(alias("expressionWarnings"))] expression_warnings: Vec<V1ExpressionWarning>, "expressionWarnings", Plain, list(with_expression_warnings, expression_warnings_mut, plain V1ExpressionWarning);
+        #[doc(alias("expressionWarnings"))] expression_warnings: Vec<V1ExpressionWarning>, "expressionWarnings", 1, Kept, Plain, list(with_expression_warnings, expression_warnings_mut, plain V1ExpressionWarning);
     }
 }
 
@@ -322,15 +322,15 @@ model! {
     /// Its calls are on [`AdmissionregistrationV1Api`](crate::client::AdmissionregistrationV1Api).
     V1ValidatingAdmissionPolicy ("admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicy") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1ValidatingAdmissionPolicySpec>, "spec", Plain, model(with_spec, spec_mut, V1ValidatingAdmissionPolicySpec);
+        spec: Box<V1ValidatingAdmissionPolicySpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1ValidatingAdmissionPolicySpec);
         /// Wire name `status`.
-        status: Box<V1ValidatingAdmissionPolicyStatus>, "status", Plain, model(with_status, status_mut, V1ValidatingAdmissionPolicyStatus);
+        status: Box<V1ValidatingAdmissionPolicyStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1ValidatingAdmissionPolicyStatus);
     }
 }
 resource!(V1ValidatingAdmissionPolicy, "admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicy", "validatingadmissionpolicies", false);
@@ -340,13 +340,13 @@ model! {
     /// Its calls are on [`AdmissionregistrationV1Api`](crate::client::AdmissionregistrationV1Api).
     V1ValidatingAdmissionPolicyBinding ("admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicyBinding") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1ValidatingAdmissionPolicyBindingSpec>, "spec", Plain, model(with_spec, spec_mut, V1ValidatingAdmissionPolicyBindingSpec);
+        spec: Box<V1ValidatingAdmissionPolicyBindingSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1ValidatingAdmissionPolicyBindingSpec);
     }
 }
 resource!(V1ValidatingAdmissionPolicyBinding, "admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicyBinding", "validatingadmissionpolicybindings", false);
@@ -357,13 +357,13 @@ model! {
     /// The kind `ValidatingAdmissionPolicyBindingList` of `admissionregistration.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#validatingadmissionpolicybinding-v1-admissionregistration-k8s-io)).
     V1ValidatingAdmissionPolicyBindingList ("admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicyBindingList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1ValidatingAdmissionPolicyBinding>, "items", Plain, list(with_items, items_mut, plain V1ValidatingAdmissionPolicyBinding);
+        items: Vec<V1ValidatingAdmissionPolicyBinding>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1ValidatingAdmissionPolicyBinding);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1ValidatingAdmissionPolicyBindingList, V1ValidatingAdmissionPolicyBinding, listed);
@@ -372,13 +372,13 @@ model! {
     /// The type `ValidatingAdmissionPolicyBindingSpec` of `admissionregistration/v1`.
     V1ValidatingAdmissionPolicyBindingSpec {
         /// Wire name `matchResources`.
-        #[doc(alias("matchResources"))] match_resources: Box<V1MatchResources>, "matchResources", Plain, model(with_match_resources, match_resources_mut, V1MatchResources);
+        #[doc(alias("matchResources"))] match_resources: Box<V1MatchResources>, "matchResources", 3, Kept, Plain, model(with_match_resources, match_resources_mut, V1MatchResources);
         /// Wire name `paramRef`.
-        #[doc(alias("paramRef"))] param_ref: Box<V1ParamRef>, "paramRef", Plain, model(with_param_ref, param_ref_mut, V1ParamRef);
+        #[doc(alias("paramRef"))] param_ref: Box<V1ParamRef>, "paramRef", 2, Kept, Plain, model(with_param_ref, param_ref_mut, V1ParamRef);
         /// Wire name `policyName`.
-        #[doc(alias("policyName"))] policy_name: String, "policyName", Plain, text(with_policy_name);
+        #[doc(alias("policyName"))] policy_name: String, "policyName", 1, Omitted, Plain, text(with_policy_name);
         /// Wire name `validationActions`.
-        #[doc(alias("validationActions"))] validation_actions: Vec<String>, "validationActions", Plain, list(with_validation_actions, validation_actions_mut, text);
+        #[doc(alias("validationActions"))] validation_actions: Vec<String>, "validationActions", 4, Kept, Plain, list(with_validation_actions, validation_actions_mut, text);
     }
 }
 
@@ -388,13 +388,13 @@ model! {
     /// The kind `ValidatingAdmissionPolicyList` of `admissionregistration.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#validatingadmissionpolicy-v1-admissionregistration-k8s-io)).
     V1ValidatingAdmissionPolicyList ("admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicyList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1ValidatingAdmissionPolicy>, "items", Plain, list(with_items, items_mut, plain V1ValidatingAdmissionPolicy);
+        items: Vec<V1ValidatingAdmissionPolicy>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1ValidatingAdmissionPolicy);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1ValidatingAdmissionPolicyList, V1ValidatingAdmissionPolicy, listed);
@@ -403,19 +403,19 @@ model! {
     /// The type `ValidatingAdmissionPolicySpec` of `admissionregistration/v1`.
     V1ValidatingAdmissionPolicySpec {
         /// Wire name `auditAnnotations`.
-        #[doc(alias("auditAnnotations"))] audit_annotations: Vec<V1AuditAnnotation>, "auditAnnotations", Plain, list(with_audit_annotations, audit_annotations_mut, plain V1AuditAnnotation);
+        #[doc(alias("auditAnnotations"))] audit_annotations: Vec<V1AuditAnnotation>, "auditAnnotations", 5, Kept, Plain, list(with_audit_annotations, audit_annotations_mut, plain V1AuditAnnotation);
         /// Wire name `failurePolicy`.
-        #[doc(alias("failurePolicy"))] failure_policy: String, "failurePolicy", Plain, text(with_failure_policy);
+        #[doc(alias("failurePolicy"))] failure_policy: String, "failurePolicy", 4, Kept, Plain, text(with_failure_policy);
         /// Wire name `matchConditions`.
-        #[doc(alias("matchConditions"))] match_conditions: Vec<V1MatchCondition>, "matchConditions", Plain, list(with_match_conditions, match_conditions_mut, plain V1MatchCondition);
+        #[doc(alias("matchConditions"))] match_conditions: Vec<V1MatchCondition>, "matchConditions", 6, Kept, Plain, list(with_match_conditions, match_conditions_mut, plain V1MatchCondition);
         /// Wire name `matchConstraints`.
-        #[doc(alias("matchConstraints"))] match_constraints: Box<V1MatchResources>, "matchConstraints", Plain, model(with_match_constraints, match_constraints_mut, V1MatchResources);
+        #[doc(alias("matchConstraints"))] match_constraints: Box<V1MatchResources>, "matchConstraints", 2, Kept, Plain, model(with_match_constraints, match_constraints_mut, V1MatchResources);
         /// Wire name `paramKind`.
-        #[doc(alias("paramKind"))] param_kind: Box<V1ParamKind>, "paramKind", Plain, model(with_param_kind, param_kind_mut, V1ParamKind);
+        #[doc(alias("paramKind"))] param_kind: Box<V1ParamKind>, "paramKind", 1, Kept, Plain, model(with_param_kind, param_kind_mut, V1ParamKind);
         /// Wire name `validations`.
-        validations: Vec<V1Validation>, "validations", Plain, list(with_validations, validations_mut, plain V1Validation);
+        validations: Vec<V1Validation>, "validations", 3, Kept, Plain, list(with_validations, validations_mut, plain V1Validation);
         /// Wire name `variables`.
-        variables: Vec<V1Variable>, "variables", Plain, list(with_variables, variables_mut, plain V1Variable);
+        variables: Vec<V1Variable>, "variables", 7, Kept, Plain, list(with_variables, variables_mut, plain V1Variable);
     }
 }
 
@@ -423,11 +423,11 @@ model! {
     /// The type `ValidatingAdmissionPolicyStatus` of `admissionregistration/v1`.
     V1ValidatingAdmissionPolicyStatus {
         /// Wire name `conditions`.
-        conditions: Vec<V1Condition>, "conditions", Plain, list(with_conditions, conditions_mut, plain V1Condition);
+        conditions: Vec<V1Condition>, "conditions", 3, Kept, Plain, list(with_conditions, conditions_mut, plain V1Condition);
         /// Wire name `observedGeneration`.
-        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", Plain, copy(with_observed_generation, i64);
+        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", 1, Omitted, Plain, copy(with_observed_generation, i64);
         /// Wire name `typeChecking`.
-        #[doc(alias("typeChecking"))] type_checking: Box<V1TypeChecking>, "typeChecking", Plain, model(with_type_checking, type_checking_mut, V1TypeChecking);
+        #[doc(alias("typeChecking"))] type_checking: Box<V1TypeChecking>, "typeChecking", 2, Kept, Plain, model(with_type_checking, type_checking_mut, V1TypeChecking);
     }
 }
 
@@ -435,27 +435,27 @@ model! {
     /// The type `ValidatingWebhook` of `admissionregistration/v1`.
     V1ValidatingWebhook {
         /// Wire name `admissionReviewVersions`.
-        #[doc(alias("admissionReviewVersions"))] admission_review_versions: Vec<String>, "admissionReviewVersions", Plain, list(with_admission_review_versions, admission_review_versions_mut, text);
+        #[doc(alias("admissionReviewVersions"))] admission_review_versions: Vec<String>, "admissionReviewVersions", 8, Kept, Plain, list(with_admission_review_versions, admission_review_versions_mut, text);
         /// Wire name `clientConfig`.
-        #[doc(alias("clientConfig"))] client_config: Box<AdmissionregistrationV1WebhookClientConfig>, "clientConfig", Plain, model(with_client_config, client_config_mut, AdmissionregistrationV1WebhookClientConfig);
+        #[doc(alias("clientConfig"))] client_config: Box<AdmissionregistrationV1WebhookClientConfig>, "clientConfig", 2, Kept, Plain, model(with_client_config, client_config_mut, AdmissionregistrationV1WebhookClientConfig);
         /// Wire name `failurePolicy`.
-        #[doc(alias("failurePolicy"))] failure_policy: String, "failurePolicy", Plain, text(with_failure_policy);
+        #[doc(alias("failurePolicy"))] failure_policy: String, "failurePolicy", 4, Kept, Plain, text(with_failure_policy);
         /// Wire name `matchConditions`.
-        #[doc(alias("matchConditions"))] match_conditions: Vec<V1MatchCondition>, "matchConditions", Plain, list(with_match_conditions, match_conditions_mut, plain V1MatchCondition);
+        #[doc(alias("matchConditions"))] match_conditions: Vec<V1MatchCondition>, "matchConditions", 11, Kept, Plain, list(with_match_conditions, match_conditions_mut, plain V1MatchCondition);
         /// Wire name `matchPolicy`.
-        #[doc(alias("matchPolicy"))] match_policy: String, "matchPolicy", Plain, text(with_match_policy);
+        #[doc(alias("matchPolicy"))] match_policy: String, "matchPolicy", 9, Kept, Plain, text(with_match_policy);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
         /// Wire name `namespaceSelector`.
-        #[doc(alias("namespaceSelector"))] namespace_selector: Box<V1LabelSelector>, "namespaceSelector", Plain, model(with_namespace_selector, namespace_selector_mut, V1LabelSelector);
+        #[doc(alias("namespaceSelector"))] namespace_selector: Box<V1LabelSelector>, "namespaceSelector", 5, Kept, Plain, model(with_namespace_selector, namespace_selector_mut, V1LabelSelector);
         /// Wire name `objectSelector`.
-        #[doc(alias("objectSelector"))] object_selector: Box<V1LabelSelector>, "objectSelector", Plain, model(with_object_selector, object_selector_mut, V1LabelSelector);
+        #[doc(alias("objectSelector"))] object_selector: Box<V1LabelSelector>, "objectSelector", 10, Kept, Plain, model(with_object_selector, object_selector_mut, V1LabelSelector);
         /// Wire name `rules`.
-        rules: Vec<V1RuleWithOperations>, "rules", Plain, list(with_rules, rules_mut, plain V1RuleWithOperations);
+        rules: Vec<V1RuleWithOperations>, "rules", 3, Kept, Plain, list(with_rules, rules_mut, plain V1RuleWithOperations);
         /// Wire name `sideEffects`.
-        #[doc(alias("sideEffects"))] side_effects: String, "sideEffects", Plain, text(with_side_effects);
+        #[doc(alias("sideEffects"))] side_effects: String, "sideEffects", 6, Kept, Plain, text(with_side_effects);
         /// Wire name `timeoutSeconds`.
-        #[doc(alias("timeoutSeconds"))] timeout_seconds: i32, "timeoutSeconds", Plain, copy(with_timeout_seconds, i32);
+        #[doc(alias("timeoutSeconds"))] timeout_seconds: i32, "timeoutSeconds", 7, Kept, Plain, copy(with_timeout_seconds, i32);
     }
 }
 
@@ -464,13 +464,13 @@ model! {
     /// Its calls are on [`AdmissionregistrationV1Api`](crate::client::AdmissionregistrationV1Api).
     V1ValidatingWebhookConfiguration ("admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `webhooks`.
-        webhooks: Vec<V1ValidatingWebhook>, "webhooks", Plain, list(with_webhooks, webhooks_mut, plain V1ValidatingWebhook);
+        webhooks: Vec<V1ValidatingWebhook>, "webhooks", 2, Kept, Plain, list(with_webhooks, webhooks_mut, plain V1ValidatingWebhook);
     }
 }
 resource!(V1ValidatingWebhookConfiguration, "admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration", "validatingwebhookconfigurations", false);
@@ -481,13 +481,13 @@ model! {
     /// The kind `ValidatingWebhookConfigurationList` of `admissionregistration.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#validatingwebhookconfiguration-v1-admissionregistration-k8s-io)).
     V1ValidatingWebhookConfigurationList ("admissionregistration.k8s.io/v1", "ValidatingWebhookConfigurationList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1ValidatingWebhookConfiguration>, "items", Plain, list(with_items, items_mut, plain V1ValidatingWebhookConfiguration);
+        items: Vec<V1ValidatingWebhookConfiguration>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1ValidatingWebhookConfiguration);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1ValidatingWebhookConfigurationList, V1ValidatingWebhookConfiguration, listed);
@@ -496,13 +496,13 @@ model! {
     /// The type `Validation` of `admissionregistration/v1`.
     V1Validation {
         /// Wire name `expression`.
-        expression: String, "expression", Plain, text(with_expression);
+        expression: String, "expression", 1, Kept, Plain, text(with_expression);
         /// Wire name `message`.
-        message: String, "message", Plain, text(with_message);
+        message: String, "message", 2, Omitted, Plain, text(with_message);
         /// Wire name `messageExpression`.
-        #[doc(alias("messageExpression"))] message_expression: String, "messageExpression", Plain, text(with_message_expression);
+        #[doc(alias("messageExpression"))] message_expression: String, "messageExpression", 4, Omitted, Plain, text(with_message_expression);
         /// Wire name `reason`.
-        reason: String, "reason", Plain, text(with_reason);
+        reason: String, "reason", 3, Kept, Plain, text(with_reason);
     }
 }
 
@@ -510,9 +510,9 @@ model! {
     /// The type `Variable` of `admissionregistration/v1`.
     V1Variable {
         /// Wire name `expression`.
-        expression: String, "expression", Plain, text(with_expression);
+        expression: String, "expression", 2, Kept, Plain, text(with_expression);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
     }
 }
 
@@ -520,10 +520,10 @@ model! {
     /// The type `WebhookClientConfig` of `admissionregistration/v1`.
     AdmissionregistrationV1WebhookClientConfig {
         /// Wire name `caBundle`.
-        #[doc(alias("caBundle"))] ca_bundle: ByteString, "caBundle", Plain, value(with_ca_bundle, ByteString);
+        #[doc(alias("caBundle"))] ca_bundle: ByteString, "caBundle", 2, Omitted, Plain, value(with_ca_bundle, ByteString);
         /// Wire name `service`.
-        service: Box<AdmissionregistrationV1ServiceReference>, "service", Plain, model(with_service, service_mut, AdmissionregistrationV1ServiceReference);
+        service: Box<AdmissionregistrationV1ServiceReference>, "service", 1, Kept, Plain, model(with_service, service_mut, AdmissionregistrationV1ServiceReference);
         /// Wire name `url`.
-        url: String, "url", Plain, text(with_url);
+        url: String, "url", 3, Kept, Plain, text(with_url);
     }
 }

@@ -6,7 +6,7 @@ model! {
     /// The type `ApplyConfiguration` of `admissionregistration/v1alpha1`.
     V1alpha1ApplyConfiguration {
         /// Wire name `expression`.
-        expression: String, "expression", Plain, text(with_expression);
+        expression: String, "expression", 1, Omitted, Plain, text(with_expression);
     }
 }
 
@@ -14,7 +14,7 @@ model! {
     /// The type `JSONPatch` of `admissionregistration/v1alpha1`.
     V1alpha1JSONPatch {
         /// Wire name `expression`.
-        expression: String, "expression", Plain, text(with_expression);
+        expression: String, "expression", 1, Omitted, Plain, text(with_expression);
     }
 }
 
@@ -22,9 +22,9 @@ model! {
     /// The type `MatchCondition` of `admissionregistration/v1alpha1`.
     V1alpha1MatchCondition {
         /// Wire name `expression`.
-        expression: String, "expression", Plain, text(with_expression);
+        expression: String, "expression", 2, Kept, Plain, text(with_expression);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
     }
 }
 
@@ -32,15 +32,15 @@ model! {
     /// The type `MatchResources` of `admissionregistration/v1alpha1`.
     V1alpha1MatchResources {
         /// Wire name `excludeResourceRules`.
-        #[doc(alias("excludeResourceRules"))] exclude_resource_rules: Vec<V1alpha1NamedRuleWithOperations>, "excludeResourceRules", Plain, list(with_exclude_resource_rules, exclude_resource_rules_mut, plain V1alpha1NamedRuleWithOperations);
+        #[doc(alias("excludeResourceRules"))] exclude_resource_rules: Vec<V1alpha1NamedRuleWithOperations>, "excludeResourceRules", 4, Kept, Plain, list(with_exclude_resource_rules, exclude_resource_rules_mut, plain V1alpha1NamedRuleWithOperations);
         /// Wire name `matchPolicy`.
-        #[doc(alias("matchPolicy"))] match_policy: String, "matchPolicy", Plain, text(with_match_policy);
+        #[doc(alias("matchPolicy"))] match_policy: String, "matchPolicy", 7, Kept, Plain, text(with_match_policy);
         /// Wire name `namespaceSelector`.
-        #[doc(alias("namespaceSelector"))] namespace_selector: Box<V1LabelSelector>, "namespaceSelector", Plain, model(with_namespace_selector, namespace_selector_mut, V1LabelSelector);
+        #[doc(alias("namespaceSelector"))] namespace_selector: Box<V1LabelSelector>, "namespaceSelector", 1, Kept, Plain, model(with_namespace_selector, namespace_selector_mut, V1LabelSelector);
         /// Wire name `objectSelector`.
-        #[doc(alias("objectSelector"))] object_selector: Box<V1LabelSelector>, "objectSelector", Plain, model(with_object_selector, object_selector_mut, V1LabelSelector);
+        #[doc(alias("objectSelector"))] object_selector: Box<V1LabelSelector>, "objectSelector", 2, Kept, Plain, model(with_object_selector, object_selector_mut, V1LabelSelector);
         /// Wire name `resourceRules`.
-        #[doc(alias("resourceRules"))] resource_rules: Vec<V1alpha1NamedRuleWithOperations>, "resourceRules", Plain, list(with_resource_rules, resource_rules_mut, plain V1alpha1NamedRuleWithOperations);
+        #[doc(alias("resourceRules"))] resource_rules: Vec<V1alpha1NamedRuleWithOperations>, "resourceRules", 3, Kept, Plain, list(with_resource_rules, resource_rules_mut, plain V1alpha1NamedRuleWithOperations);
     }
 }
 
@@ -49,13 +49,13 @@ model! {
     /// Its calls are on [`AdmissionregistrationV1alpha1Api`](crate::client::AdmissionregistrationV1alpha1Api).
     V1alpha1MutatingAdmissionPolicy ("admissionregistration.k8s.io/v1alpha1", "MutatingAdmissionPolicy") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1alpha1MutatingAdmissionPolicySpec>, "spec", Plain, model(with_spec, spec_mut, V1alpha1MutatingAdmissionPolicySpec);
+        spec: Box<V1alpha1MutatingAdmissionPolicySpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1alpha1MutatingAdmissionPolicySpec);
     }
 }
 resource!(V1alpha1MutatingAdmissionPolicy, "admissionregistration.k8s.io/v1alpha1", "MutatingAdmissionPolicy", "mutatingadmissionpolicies", false);
@@ -65,13 +65,13 @@ model! {
     /// Its calls are on [`AdmissionregistrationV1alpha1Api`](crate::client::AdmissionregistrationV1alpha1Api).
     V1alpha1MutatingAdmissionPolicyBinding ("admissionregistration.k8s.io/v1alpha1", "MutatingAdmissionPolicyBinding") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1alpha1MutatingAdmissionPolicyBindingSpec>, "spec", Plain, model(with_spec, spec_mut, V1alpha1MutatingAdmissionPolicyBindingSpec);
+        spec: Box<V1alpha1MutatingAdmissionPolicyBindingSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1alpha1MutatingAdmissionPolicyBindingSpec);
     }
 }
 resource!(V1alpha1MutatingAdmissionPolicyBinding, "admissionregistration.k8s.io/v1alpha1", "MutatingAdmissionPolicyBinding", "mutatingadmissionpolicybindings", false);
@@ -82,13 +82,13 @@ model! {
     /// The kind `MutatingAdmissionPolicyBindingList` of `admissionregistration.k8s.io/v1alpha1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#mutatingadmissionpolicybinding-v1alpha1-admissionregistration-k8s-io)).
     V1alpha1MutatingAdmissionPolicyBindingList ("admissionregistration.k8s.io/v1alpha1", "MutatingAdmissionPolicyBindingList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1alpha1MutatingAdmissionPolicyBinding>, "items", Plain, list(with_items, items_mut, plain V1alpha1MutatingAdmissionPolicyBinding);
+        items: Vec<V1alpha1MutatingAdmissionPolicyBinding>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1alpha1MutatingAdmissionPolicyBinding);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha1MutatingAdmissionPolicyBindingList, V1alpha1MutatingAdmissionPolicyBinding, listed);
@@ -97,11 +97,11 @@ model! {
     /// The type `MutatingAdmissionPolicyBindingSpec` of `admissionregistration/v1alpha1`.
     V1alpha1MutatingAdmissionPolicyBindingSpec {
         /// Wire name `matchResources`.
-        #[doc(alias("matchResources"))] match_resources: Box<V1alpha1MatchResources>, "matchResources", Plain, model(with_match_resources, match_resources_mut, V1alpha1MatchResources);
+        #[doc(alias("matchResources"))] match_resources: Box<V1alpha1MatchResources>, "matchResources", 3, Kept, Plain, model(with_match_resources, match_resources_mut, V1alpha1MatchResources);
         /// Wire name `paramRef`.
-        #[doc(alias("paramRef"))] param_ref: Box<V1alpha1ParamRef>, "paramRef", Plain, model(with_param_ref, param_ref_mut, V1alpha1ParamRef);
+        #[doc(alias("paramRef"))] param_ref: Box<V1alpha1ParamRef>, "paramRef", 2, Kept, Plain, model(with_param_ref, param_ref_mut, V1alpha1ParamRef);
         /// Wire name `policyName`.
-        #[doc(alias("policyName"))] policy_name: String, "policyName", Plain, text(with_policy_name);
+        #[doc(alias("policyName"))] policy_name: String, "policyName", 1, Omitted, Plain, text(with_policy_name);
     }
 }
 
@@ -111,13 +111,13 @@ model! {
     /// The kind `MutatingAdmissionPolicyList` of `admissionregistration.k8s.io/v1alpha1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#mutatingadmissionpolicy-v1alpha1-admissionregistration-k8s-io)).
     V1alpha1MutatingAdmissionPolicyList ("admissionregistration.k8s.io/v1alpha1", "MutatingAdmissionPolicyList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1alpha1MutatingAdmissionPolicy>, "items", Plain, list(with_items, items_mut, plain V1alpha1MutatingAdmissionPolicy);
+        items: Vec<V1alpha1MutatingAdmissionPolicy>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1alpha1MutatingAdmissionPolicy);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha1MutatingAdmissionPolicyList, V1alpha1MutatingAdmissionPolicy, listed);
@@ -126,19 +126,19 @@ model! {
     /// The type `MutatingAdmissionPolicySpec` of `admissionregistration/v1alpha1`.
     V1alpha1MutatingAdmissionPolicySpec {
         /// Wire name `failurePolicy`.
-        #[doc(alias("failurePolicy"))] failure_policy: String, "failurePolicy", Plain, text(with_failure_policy);
+        #[doc(alias("failurePolicy"))] failure_policy: String, "failurePolicy", 5, Kept, Plain, text(with_failure_policy);
         /// Wire name `matchConditions`.
-        #[doc(alias("matchConditions"))] match_conditions: Vec<V1alpha1MatchCondition>, "matchConditions", Plain, list(with_match_conditions, match_conditions_mut, plain V1alpha1MatchCondition);
+        #[doc(alias("matchConditions"))] match_conditions: Vec<V1alpha1MatchCondition>, "matchConditions", 6, Kept, Plain, list(with_match_conditions, match_conditions_mut, plain V1alpha1MatchCondition);
         /// Wire name `matchConstraints`.
-        #[doc(alias("matchConstraints"))] match_constraints: Box<V1alpha1MatchResources>, "matchConstraints", Plain, model(with_match_constraints, match_constraints_mut, V1alpha1MatchResources);
+        #[doc(alias("matchConstraints"))] match_constraints: Box<V1alpha1MatchResources>, "matchConstraints", 2, Kept, Plain, model(with_match_constraints, match_constraints_mut, V1alpha1MatchResources);
         /// Wire name `mutations`.
-        mutations: Vec<V1alpha1Mutation>, "mutations", Plain, list(with_mutations, mutations_mut, plain V1alpha1Mutation);
+        mutations: Vec<V1alpha1Mutation>, "mutations", 4, Kept, Plain, list(with_mutations, mutations_mut, plain V1alpha1Mutation);
         /// Wire name `paramKind`.
-        #[doc(alias("paramKind"))] param_kind: Box<V1alpha1ParamKind>, "paramKind", Plain, model(with_param_kind, param_kind_mut, V1alpha1ParamKind);
+        #[doc(alias("paramKind"))] param_kind: Box<V1alpha1ParamKind>, "paramKind", 1, Kept, Plain, model(with_param_kind, param_kind_mut, V1alpha1ParamKind);
         /// Wire name `reinvocationPolicy`.
-        #[doc(alias("reinvocationPolicy"))] reinvocation_policy: String, "reinvocationPolicy", Plain, text(with_reinvocation_policy);
+        #[doc(alias("reinvocationPolicy"))] reinvocation_policy: String, "reinvocationPolicy", 7, Omitted, Plain, text(with_reinvocation_policy);
         /// Wire name `variables`.
-        variables: Vec<V1alpha1Variable>, "variables", Plain, list(with_variables, variables_mut, plain V1alpha1Variable);
+        variables: Vec<V1alpha1Variable>, "variables", 3, Kept, Plain, list(with_variables, variables_mut, plain V1alpha1Variable);
     }
 }
 
@@ -146,11 +146,11 @@ model! {
     /// The type `Mutation` of `admissionregistration/v1alpha1`.
     V1alpha1Mutation {
         /// Wire name `applyConfiguration`.
-        #[doc(alias("applyConfiguration"))] apply_configuration: Box<V1alpha1ApplyConfiguration>, "applyConfiguration", Plain, model(with_apply_configuration, apply_configuration_mut, V1alpha1ApplyConfiguration);
+        #[doc(alias("applyConfiguration"))] apply_configuration: Box<V1alpha1ApplyConfiguration>, "applyConfiguration", 3, Kept, Plain, model(with_apply_configuration, apply_configuration_mut, V1alpha1ApplyConfiguration);
         /// Wire name `jsonPatch`.
-        #[doc(alias("jsonPatch"))] json_patch: Box<V1alpha1JSONPatch>, "jsonPatch", Plain, model(with_json_patch, json_patch_mut, V1alpha1JSONPatch);
+        #[doc(alias("jsonPatch"))] json_patch: Box<V1alpha1JSONPatch>, "jsonPatch", 4, Kept, Plain, model(with_json_patch, json_patch_mut, V1alpha1JSONPatch);
         /// Wire name `patchType`.
-        #[doc(alias("patchType"))] patch_type: String, "patchType", Plain, text(with_patch_type);
+        #[doc(alias("patchType"))] patch_type: String, "patchType", 2, Kept, Plain, text(with_patch_type);
     }
 }
 
@@ -158,17 +158,17 @@ model! {
     /// The type `NamedRuleWithOperations` of `admissionregistration/v1alpha1`.
     V1alpha1NamedRuleWithOperations {
         /// Wire name `apiGroups`.
-        #[doc(alias("apiGroups"))] api_groups: Vec<String>, "apiGroups", Plain, list(with_api_groups, api_groups_mut, text);
+        #[doc(alias("apiGroups"))] api_groups: Vec<String>, "apiGroups", 20201, Kept, Plain, list(with_api_groups, api_groups_mut, text);
         /// Wire name `apiVersions`.
-        #[doc(alias("apiVersions"))] api_versions: Vec<String>, "apiVersions", Plain, list(with_api_versions, api_versions_mut, text);
+        #[doc(alias("apiVersions"))] api_versions: Vec<String>, "apiVersions", 20202, Kept, Plain, list(with_api_versions, api_versions_mut, text);
         /// Wire name `operations`.
-        operations: Vec<String>, "operations", Plain, list(with_operations, operations_mut, text);
+        operations: Vec<String>, "operations", 201, Kept, Plain, list(with_operations, operations_mut, text);
         /// Wire name `resourceNames`.
-        #[doc(alias("resourceNames"))] resource_names: Vec<String>, "resourceNames", Plain, list(with_resource_names, resource_names_mut, text);
+        #[doc(alias("resourceNames"))] resource_names: Vec<String>, "resourceNames", 1, Kept, Plain, list(with_resource_names, resource_names_mut, text);
         /// Wire name `resources`.
-        resources: Vec<String>, "resources", Plain, list(with_resources, resources_mut, text);
+        resources: Vec<String>, "resources", 20203, Kept, Plain, list(with_resources, resources_mut, text);
         /// Wire name `scope`.
-        scope: String, "scope", Plain, text(with_scope);
+        scope: String, "scope", 20204, Kept, Plain, text(with_scope);
     }
 }
 
@@ -176,9 +176,9 @@ model! {
     /// The type `ParamKind` of `admissionregistration/v1alpha1`.
     V1alpha1ParamKind {
         /// Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", 1, Omitted, Plain, text(with_api_version);
         /// Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", 2, Omitted, Plain, text(with_kind);
     }
 }
 
@@ -186,13 +186,13 @@ model! {
     /// The type `ParamRef` of `admissionregistration/v1alpha1`.
     V1alpha1ParamRef {
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Omitted, Plain, text(with_name);
         /// Wire name `namespace`.
-        namespace: String, "namespace", Plain, text(with_namespace);
+        namespace: String, "namespace", 2, Omitted, Plain, text(with_namespace);
         /// Wire name `parameterNotFoundAction`.
-        #[doc(alias("parameterNotFoundAction"))] parameter_not_found_action: String, "parameterNotFoundAction", Plain, text(with_parameter_not_found_action);
+        #[doc(alias("parameterNotFoundAction"))] parameter_not_found_action: String, "parameterNotFoundAction", 4, Kept, Plain, text(with_parameter_not_found_action);
         /// Wire name `selector`.
-        selector: Box<V1LabelSelector>, "selector", Plain, model(with_selector, selector_mut, V1LabelSelector);
+        selector: Box<V1LabelSelector>, "selector", 3, Kept, Plain, model(with_selector, selector_mut, V1LabelSelector);
     }
 }
 
@@ -200,8 +200,8 @@ model! {
     /// The type `Variable` of `admissionregistration/v1alpha1`.
     V1alpha1Variable {
         /// Wire name `expression`.
-        expression: String, "expression", Plain, text(with_expression);
+        expression: String, "expression", 2, Kept, Plain, text(with_expression);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
     }
 }

@@ -6,7 +6,7 @@ model! {
     /// The type `ApplyConfiguration` of `admissionregistration/v1beta1`.
     V1beta1ApplyConfiguration {
         /// Wire name `expression`.
-        expression: String, "expression", Plain, text(with_expression);
+        expression: String, "expression", 1, Omitted, Plain, text(with_expression);
     }
 }
 
@@ -15,9 +15,9 @@ model! {
     #[deprecated = "removed in Kubernetes 1.34; use `V1AuditAnnotation`"]
     V1beta1AuditAnnotation {
         /// Wire name `key`.
-        key: String, "key", Plain, text(with_key);
+        key: String, "key", 1, Kept, Plain, text(with_key);
         /// Wire name `valueExpression`.
-        #[doc(alias("valueExpression"))] value_expression: String, "valueExpression", Plain, text(with_value_expression);
+        #[doc(alias("valueExpression"))] value_expression: String, "valueExpression", 2, Kept, Plain, text(with_value_expression);
     }
 }
 
@@ -26,9 +26,9 @@ model! {
     #[deprecated = "removed in Kubernetes 1.34; use `V1ExpressionWarning`"]
     V1beta1ExpressionWarning {
         /// Wire name `fieldRef`.
-        #[doc(alias("fieldRef"))] field_ref: String, "fieldRef", Plain, text(with_field_ref);
+        #[doc(alias("fieldRef"))] field_ref: String, "fieldRef", 2, Kept, Plain, text(with_field_ref);
         /// Wire name `warning`.
-        warning: String, "warning", Plain, text(with_warning);
+        warning: String, "warning", 3, Kept, Plain, text(with_warning);
     }
 }
 
@@ -36,7 +36,7 @@ model! {
     /// The type `JSONPatch` of `admissionregistration/v1beta1`.
     V1beta1JSONPatch {
         /// Wire name `expression`.
-        expression: String, "expression", Plain, text(with_expression);
+        expression: String, "expression", 1, Omitted, Plain, text(with_expression);
     }
 }
 
@@ -44,9 +44,9 @@ model! {
     /// The type `MatchCondition` of `admissionregistration/v1beta1`.
     V1beta1MatchCondition {
         /// Wire name `expression`.
-        expression: String, "expression", Plain, text(with_expression);
+        expression: String, "expression", 2, Kept, Plain, text(with_expression);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
     }
 }
 
@@ -54,15 +54,15 @@ model! {
     /// The type `MatchResources` of `admissionregistration/v1beta1`.
     V1beta1MatchResources {
         /// Wire name `excludeResourceRules`.
-        #[doc(alias("excludeResourceRules"))] exclude_resource_rules: Vec<V1beta1NamedRuleWithOperations>, "excludeResourceRules", Plain, list(with_exclude_resource_rules, exclude_resource_rules_mut, plain V1beta1NamedRuleWithOperations);
+        #[doc(alias("excludeResourceRules"))] exclude_resource_rules: Vec<V1beta1NamedRuleWithOperations>, "excludeResourceRules", 4, Kept, Plain, list(with_exclude_resource_rules, exclude_resource_rules_mut, plain V1beta1NamedRuleWithOperations);
         /// Wire name `matchPolicy`.
-        #[doc(alias("matchPolicy"))] match_policy: String, "matchPolicy", Plain, text(with_match_policy);
+        #[doc(alias("matchPolicy"))] match_policy: String, "matchPolicy", 7, Kept, Plain, text(with_match_policy);
         /// Wire name `namespaceSelector`.
-        #[doc(alias("namespaceSelector"))] namespace_selector: Box<V1LabelSelector>, "namespaceSelector", Plain, model(with_namespace_selector, namespace_selector_mut, V1LabelSelector);
+        #[doc(alias("namespaceSelector"))] namespace_selector: Box<V1LabelSelector>, "namespaceSelector", 1, Kept, Plain, model(with_namespace_selector, namespace_selector_mut, V1LabelSelector);
         /// Wire name `objectSelector`.
-        #[doc(alias("objectSelector"))] object_selector: Box<V1LabelSelector>, "objectSelector", Plain, model(with_object_selector, object_selector_mut, V1LabelSelector);
+        #[doc(alias("objectSelector"))] object_selector: Box<V1LabelSelector>, "objectSelector", 2, Kept, Plain, model(with_object_selector, object_selector_mut, V1LabelSelector);
         /// Wire name `resourceRules`.
-        #[doc(alias("resourceRules"))] resource_rules: Vec<V1beta1NamedRuleWithOperations>, "resourceRules", Plain, list(with_resource_rules, resource_rules_mut, plain V1beta1NamedRuleWithOperations);
+        #[doc(alias("resourceRules"))] resource_rules: Vec<V1beta1NamedRuleWithOperations>, "resourceRules", 3, Kept, Plain, list(with_resource_rules, resource_rules_mut, plain V1beta1NamedRuleWithOperations);
     }
 }
 
@@ -71,13 +71,13 @@ model! {
     /// Its calls are on [`AdmissionregistrationV1beta1Api`](crate::client::AdmissionregistrationV1beta1Api).
     V1beta1MutatingAdmissionPolicy ("admissionregistration.k8s.io/v1beta1", "MutatingAdmissionPolicy") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1beta1MutatingAdmissionPolicySpec>, "spec", Plain, model(with_spec, spec_mut, V1beta1MutatingAdmissionPolicySpec);
+        spec: Box<V1beta1MutatingAdmissionPolicySpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1beta1MutatingAdmissionPolicySpec);
     }
 }
 resource!(V1beta1MutatingAdmissionPolicy, "admissionregistration.k8s.io/v1beta1", "MutatingAdmissionPolicy", "mutatingadmissionpolicies", false);
@@ -87,13 +87,13 @@ model! {
     /// Its calls are on [`AdmissionregistrationV1beta1Api`](crate::client::AdmissionregistrationV1beta1Api).
     V1beta1MutatingAdmissionPolicyBinding ("admissionregistration.k8s.io/v1beta1", "MutatingAdmissionPolicyBinding") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1beta1MutatingAdmissionPolicyBindingSpec>, "spec", Plain, model(with_spec, spec_mut, V1beta1MutatingAdmissionPolicyBindingSpec);
+        spec: Box<V1beta1MutatingAdmissionPolicyBindingSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1beta1MutatingAdmissionPolicyBindingSpec);
     }
 }
 resource!(V1beta1MutatingAdmissionPolicyBinding, "admissionregistration.k8s.io/v1beta1", "MutatingAdmissionPolicyBinding", "mutatingadmissionpolicybindings", false);
@@ -104,13 +104,13 @@ model! {
     /// The kind `MutatingAdmissionPolicyBindingList` of `admissionregistration.k8s.io/v1beta1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#mutatingadmissionpolicybinding-v1beta1-admissionregistration-k8s-io)).
     V1beta1MutatingAdmissionPolicyBindingList ("admissionregistration.k8s.io/v1beta1", "MutatingAdmissionPolicyBindingList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1beta1MutatingAdmissionPolicyBinding>, "items", Plain, list(with_items, items_mut, plain V1beta1MutatingAdmissionPolicyBinding);
+        items: Vec<V1beta1MutatingAdmissionPolicyBinding>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1beta1MutatingAdmissionPolicyBinding);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1MutatingAdmissionPolicyBindingList, V1beta1MutatingAdmissionPolicyBinding, listed);
@@ -119,11 +119,11 @@ model! {
     /// The type `MutatingAdmissionPolicyBindingSpec` of `admissionregistration/v1beta1`.
     V1beta1MutatingAdmissionPolicyBindingSpec {
         /// Wire name `matchResources`.
-        #[doc(alias("matchResources"))] match_resources: Box<V1beta1MatchResources>, "matchResources", Plain, model(with_match_resources, match_resources_mut, V1beta1MatchResources);
+        #[doc(alias("matchResources"))] match_resources: Box<V1beta1MatchResources>, "matchResources", 3, Kept, Plain, model(with_match_resources, match_resources_mut, V1beta1MatchResources);
         /// Wire name `paramRef`.
-        #[doc(alias("paramRef"))] param_ref: Box<V1beta1ParamRef>, "paramRef", Plain, model(with_param_ref, param_ref_mut, V1beta1ParamRef);
+        #[doc(alias("paramRef"))] param_ref: Box<V1beta1ParamRef>, "paramRef", 2, Kept, Plain, model(with_param_ref, param_ref_mut, V1beta1ParamRef);
         /// Wire name `policyName`.
-        #[doc(alias("policyName"))] policy_name: String, "policyName", Plain, text(with_policy_name);
+        #[doc(alias("policyName"))] policy_name: String, "policyName", 1, Omitted, Plain, text(with_policy_name);
     }
 }
 
@@ -133,13 +133,13 @@ model! {
     /// The kind `MutatingAdmissionPolicyList` of `admissionregistration.k8s.io/v1beta1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#mutatingadmissionpolicy-v1beta1-admissionregistration-k8s-io)).
     V1beta1MutatingAdmissionPolicyList ("admissionregistration.k8s.io/v1beta1", "MutatingAdmissionPolicyList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1beta1MutatingAdmissionPolicy>, "items", Plain, list(with_items, items_mut, plain V1beta1MutatingAdmissionPolicy);
+        items: Vec<V1beta1MutatingAdmissionPolicy>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1beta1MutatingAdmissionPolicy);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1MutatingAdmissionPolicyList, V1beta1MutatingAdmissionPolicy, listed);
@@ -148,19 +148,19 @@ model! {
     /// The type `MutatingAdmissionPolicySpec` of `admissionregistration/v1beta1`.
     V1beta1MutatingAdmissionPolicySpec {
         /// Wire name `failurePolicy`.
-        #[doc(alias("failurePolicy"))] failure_policy: String, "failurePolicy", Plain, text(with_failure_policy);
+        #[doc(alias("failurePolicy"))] failure_policy: String, "failurePolicy", 5, Kept, Plain, text(with_failure_policy);
         /// Wire name `matchConditions`.
-        #[doc(alias("matchConditions"))] match_conditions: Vec<V1beta1MatchCondition>, "matchConditions", Plain, list(with_match_conditions, match_conditions_mut, plain V1beta1MatchCondition);
+        #[doc(alias("matchConditions"))] match_conditions: Vec<V1beta1MatchCondition>, "matchConditions", 6, Kept, Plain, list(with_match_conditions, match_conditions_mut, plain V1beta1MatchCondition);
         /// Wire name `matchConstraints`.
-        #[doc(alias("matchConstraints"))] match_constraints: Box<V1beta1MatchResources>, "matchConstraints", Plain, model(with_match_constraints, match_constraints_mut, V1beta1MatchResources);
+        #[doc(alias("matchConstraints"))] match_constraints: Box<V1beta1MatchResources>, "matchConstraints", 2, Kept, Plain, model(with_match_constraints, match_constraints_mut, V1beta1MatchResources);
         /// Wire name `mutations`.
-        mutations: Vec<V1beta1Mutation>, "mutations", Plain, list(with_mutations, mutations_mut, plain V1beta1Mutation);
+        mutations: Vec<V1beta1Mutation>, "mutations", 4, Kept, Plain, list(with_mutations, mutations_mut, plain V1beta1Mutation);
         /// Wire name `paramKind`.
-        #[doc(alias("paramKind"))] param_kind: Box<V1beta1ParamKind>, "paramKind", Plain, model(with_param_kind, param_kind_mut, V1beta1ParamKind);
+        #[doc(alias("paramKind"))] param_kind: Box<V1beta1ParamKind>, "paramKind", 1, Kept, Plain, model(with_param_kind, param_kind_mut, V1beta1ParamKind);
         /// Wire name `reinvocationPolicy`.
-        #[doc(alias("reinvocationPolicy"))] reinvocation_policy: String, "reinvocationPolicy", Plain, text(with_reinvocation_policy);
+        #[doc(alias("reinvocationPolicy"))] reinvocation_policy: String, "reinvocationPolicy", 7, Omitted, Plain, text(with_reinvocation_policy);
         /// Wire name `variables`.
-        variables: Vec<V1beta1Variable>, "variables", Plain, list(with_variables, variables_mut, plain V1beta1Variable);
+        variables: Vec<V1beta1Variable>, "variables", 3, Kept, Plain, list(with_variables, variables_mut, plain V1beta1Variable);
     }
 }
 
@@ -168,11 +168,11 @@ model! {
     /// The type `Mutation` of `admissionregistration/v1beta1`.
     V1beta1Mutation {
         /// Wire name `applyConfiguration`.
-        #[doc(alias("applyConfiguration"))] apply_configuration: Box<V1beta1ApplyConfiguration>, "applyConfiguration", Plain, model(with_apply_configuration, apply_configuration_mut, V1beta1ApplyConfiguration);
+        #[doc(alias("applyConfiguration"))] apply_configuration: Box<V1beta1ApplyConfiguration>, "applyConfiguration", 3, Kept, Plain, model(with_apply_configuration, apply_configuration_mut, V1beta1ApplyConfiguration);
         /// Wire name `jsonPatch`.
-        #[doc(alias("jsonPatch"))] json_patch: Box<V1beta1JSONPatch>, "jsonPatch", Plain, model(with_json_patch, json_patch_mut, V1beta1JSONPatch);
+        #[doc(alias("jsonPatch"))] json_patch: Box<V1beta1JSONPatch>, "jsonPatch", 4, Kept, Plain, model(with_json_patch, json_patch_mut, V1beta1JSONPatch);
         /// Wire name `patchType`.
-        #[doc(alias("patchType"))] patch_type: String, "patchType", Plain, text(with_patch_type);
+        #[doc(alias("patchType"))] patch_type: String, "patchType", 2, Kept, Plain, text(with_patch_type);
     }
 }
 
@@ -180,17 +180,17 @@ model! {
     /// The type `NamedRuleWithOperations` of `admissionregistration/v1beta1`.
     V1beta1NamedRuleWithOperations {
         /// Wire name `apiGroups`.
-        #[doc(alias("apiGroups"))] api_groups: Vec<String>, "apiGroups", Plain, list(with_api_groups, api_groups_mut, text);
+        #[doc(alias("apiGroups"))] api_groups: Vec<String>, "apiGroups", 20201, Kept, Plain, list(with_api_groups, api_groups_mut, text);
         /// Wire name `apiVersions`.
-        #[doc(alias("apiVersions"))] api_versions: Vec<String>, "apiVersions", Plain, list(with_api_versions, api_versions_mut, text);
+        #[doc(alias("apiVersions"))] api_versions: Vec<String>, "apiVersions", 20202, Kept, Plain, list(with_api_versions, api_versions_mut, text);
         /// Wire name `operations`.
-        operations: Vec<String>, "operations", Plain, list(with_operations, operations_mut, text);
+        operations: Vec<String>, "operations", 201, Kept, Plain, list(with_operations, operations_mut, text);
         /// Wire name `resourceNames`.
-        #[doc(alias("resourceNames"))] resource_names: Vec<String>, "resourceNames", Plain, list(with_resource_names, resource_names_mut, text);
+        #[doc(alias("resourceNames"))] resource_names: Vec<String>, "resourceNames", 1, Kept, Plain, list(with_resource_names, resource_names_mut, text);
         /// Wire name `resources`.
-        resources: Vec<String>, "resources", Plain, list(with_resources, resources_mut, text);
+        resources: Vec<String>, "resources", 20203, Kept, Plain, list(with_resources, resources_mut, text);
         /// Wire name `scope`.
-        scope: String, "scope", Plain, text(with_scope);
+        scope: String, "scope", 20204, Kept, Plain, text(with_scope);
     }
 }
 
@@ -198,9 +198,9 @@ model! {
     /// The type `ParamKind` of `admissionregistration/v1beta1`.
     V1beta1ParamKind {
         /// Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", 1, Omitted, Plain, text(with_api_version);
         /// Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", 2, Omitted, Plain, text(with_kind);
     }
 }
 
@@ -208,13 +208,13 @@ model! {
     /// The type `ParamRef` of `admissionregistration/v1beta1`.
     V1beta1ParamRef {
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Omitted, Plain, text(with_name);
         /// Wire name `namespace`.
-        namespace: String, "namespace", Plain, text(with_namespace);
+        namespace: String, "namespace", 2, Omitted, Plain, text(with_namespace);
         /// Wire name `parameterNotFoundAction`.
-        #[doc(alias("parameterNotFoundAction"))] parameter_not_found_action: String, "parameterNotFoundAction", Plain, text(with_parameter_not_found_action);
+        #[doc(alias("parameterNotFoundAction"))] parameter_not_found_action: String, "parameterNotFoundAction", 4, Kept, Plain, text(with_parameter_not_found_action);
         /// Wire name `selector`.
-        selector: Box<V1LabelSelector>, "selector", Plain, model(with_selector, selector_mut, V1LabelSelector);
+        selector: Box<V1LabelSelector>, "selector", 3, Kept, Plain, model(with_selector, selector_mut, V1LabelSelector);
     }
 }
 
@@ -223,7 +223,7 @@ model! {
     #[deprecated = "removed in Kubernetes 1.34; use `V1TypeChecking`"]
     V1beta1TypeChecking {
         /// Wire name `expressionWarnings`.
-        #[doc(alias("expressionWarnings"))] expression_warnings: Vec<V1beta1ExpressionWarning>, "expressionWarnings", Plain, list(with_expression_warnings, expression_warnings_mut, plain V1beta1ExpressionWarning);
+        #[doc(alias("expressionWarnings"))] expression_warnings: Vec<V1beta1ExpressionWarning>, "expressionWarnings", 1, Kept, Plain, list(with_expression_warnings, expression_warnings_mut, plain V1beta1ExpressionWarning);
     }
 }
 
@@ -233,15 +233,15 @@ model! {
     #[deprecated = "removed in Kubernetes 1.34; use `V1ValidatingAdmissionPolicy`"]
     V1beta1ValidatingAdmissionPolicy ("admissionregistration.k8s.io/v1beta1", "ValidatingAdmissionPolicy") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1beta1ValidatingAdmissionPolicySpec>, "spec", Plain, model(with_spec, spec_mut, V1beta1ValidatingAdmissionPolicySpec);
+        spec: Box<V1beta1ValidatingAdmissionPolicySpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1beta1ValidatingAdmissionPolicySpec);
         /// Wire name `status`.
-        status: Box<V1beta1ValidatingAdmissionPolicyStatus>, "status", Plain, model(with_status, status_mut, V1beta1ValidatingAdmissionPolicyStatus);
+        status: Box<V1beta1ValidatingAdmissionPolicyStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1beta1ValidatingAdmissionPolicyStatus);
     }
 }
 resource!(V1beta1ValidatingAdmissionPolicy, "admissionregistration.k8s.io/v1beta1", "ValidatingAdmissionPolicy", "validatingadmissionpolicies", false);
@@ -252,13 +252,13 @@ model! {
     #[deprecated = "removed in Kubernetes 1.34; use `V1ValidatingAdmissionPolicyBinding`"]
     V1beta1ValidatingAdmissionPolicyBinding ("admissionregistration.k8s.io/v1beta1", "ValidatingAdmissionPolicyBinding") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1beta1ValidatingAdmissionPolicyBindingSpec>, "spec", Plain, model(with_spec, spec_mut, V1beta1ValidatingAdmissionPolicyBindingSpec);
+        spec: Box<V1beta1ValidatingAdmissionPolicyBindingSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1beta1ValidatingAdmissionPolicyBindingSpec);
     }
 }
 resource!(V1beta1ValidatingAdmissionPolicyBinding, "admissionregistration.k8s.io/v1beta1", "ValidatingAdmissionPolicyBinding", "validatingadmissionpolicybindings", false);
@@ -270,13 +270,13 @@ model! {
     #[deprecated = "removed in Kubernetes 1.34; use `V1ValidatingAdmissionPolicyBindingList`"]
     V1beta1ValidatingAdmissionPolicyBindingList ("admissionregistration.k8s.io/v1beta1", "ValidatingAdmissionPolicyBindingList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1beta1ValidatingAdmissionPolicyBinding>, "items", Plain, list(with_items, items_mut, plain V1beta1ValidatingAdmissionPolicyBinding);
+        items: Vec<V1beta1ValidatingAdmissionPolicyBinding>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1beta1ValidatingAdmissionPolicyBinding);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1ValidatingAdmissionPolicyBindingList, V1beta1ValidatingAdmissionPolicyBinding, listed);
@@ -286,13 +286,13 @@ model! {
     #[deprecated = "removed in Kubernetes 1.34; use `V1ValidatingAdmissionPolicyBindingSpec`"]
     V1beta1ValidatingAdmissionPolicyBindingSpec {
         /// Wire name `matchResources`.
-        #[doc(alias("matchResources"))] match_resources: Box<V1beta1MatchResources>, "matchResources", Plain, model(with_match_resources, match_resources_mut, V1beta1MatchResources);
+        #[doc(alias("matchResources"))] match_resources: Box<V1beta1MatchResources>, "matchResources", 3, Kept, Plain, model(with_match_resources, match_resources_mut, V1beta1MatchResources);
         /// Wire name `paramRef`.
-        #[doc(alias("paramRef"))] param_ref: Box<V1beta1ParamRef>, "paramRef", Plain, model(with_param_ref, param_ref_mut, V1beta1ParamRef);
+        #[doc(alias("paramRef"))] param_ref: Box<V1beta1ParamRef>, "paramRef", 2, Kept, Plain, model(with_param_ref, param_ref_mut, V1beta1ParamRef);
         /// Wire name `policyName`.
-        #[doc(alias("policyName"))] policy_name: String, "policyName", Plain, text(with_policy_name);
+        #[doc(alias("policyName"))] policy_name: String, "policyName", 1, Omitted, Plain, text(with_policy_name);
         /// Wire name `validationActions`.
-        #[doc(alias("validationActions"))] validation_actions: Vec<String>, "validationActions", Plain, list(with_validation_actions, validation_actions_mut, text);
+        #[doc(alias("validationActions"))] validation_actions: Vec<String>, "validationActions", 4, Kept, Plain, list(with_validation_actions, validation_actions_mut, text);
     }
 }
 
@@ -303,13 +303,13 @@ model! {
     #[deprecated = "removed in Kubernetes 1.34; use `V1ValidatingAdmissionPolicyList`"]
     V1beta1ValidatingAdmissionPolicyList ("admissionregistration.k8s.io/v1beta1", "ValidatingAdmissionPolicyList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1beta1ValidatingAdmissionPolicy>, "items", Plain, list(with_items, items_mut, plain V1beta1ValidatingAdmissionPolicy);
+        items: Vec<V1beta1ValidatingAdmissionPolicy>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1beta1ValidatingAdmissionPolicy);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1ValidatingAdmissionPolicyList, V1beta1ValidatingAdmissionPolicy, listed);
@@ -319,19 +319,19 @@ model! {
     #[deprecated = "removed in Kubernetes 1.34; use `V1ValidatingAdmissionPolicySpec`"]
     V1beta1ValidatingAdmissionPolicySpec {
         /// Wire name `auditAnnotations`.
-        #[doc(alias("auditAnnotations"))] audit_annotations: Vec<V1beta1AuditAnnotation>, "auditAnnotations", Plain, list(with_audit_annotations, audit_annotations_mut, plain V1beta1AuditAnnotation);
+        #[doc(alias("auditAnnotations"))] audit_annotations: Vec<V1beta1AuditAnnotation>, "auditAnnotations", 5, Kept, Plain, list(with_audit_annotations, audit_annotations_mut, plain V1beta1AuditAnnotation);
         /// Wire name `failurePolicy`.
-        #[doc(alias("failurePolicy"))] failure_policy: String, "failurePolicy", Plain, text(with_failure_policy);
+        #[doc(alias("failurePolicy"))] failure_policy: String, "failurePolicy", 4, Kept, Plain, text(with_failure_policy);
         /// Wire name `matchConditions`.
-        #[doc(alias("matchConditions"))] match_conditions: Vec<V1beta1MatchCondition>, "matchConditions", Plain, list(with_match_conditions, match_conditions_mut, plain V1beta1MatchCondition);
+        #[doc(alias("matchConditions"))] match_conditions: Vec<V1beta1MatchCondition>, "matchConditions", 6, Kept, Plain, list(with_match_conditions, match_conditions_mut, plain V1beta1MatchCondition);
         /// Wire name `matchConstraints`.
-        #[doc(alias("matchConstraints"))] match_constraints: Box<V1beta1MatchResources>, "matchConstraints", Plain, model(with_match_constraints, match_constraints_mut, V1beta1MatchResources);
+        #[doc(alias("matchConstraints"))] match_constraints: Box<V1beta1MatchResources>, "matchConstraints", 2, Kept, Plain, model(with_match_constraints, match_constraints_mut, V1beta1MatchResources);
         /// Wire name `paramKind`.
-        #[doc(alias("paramKind"))] param_kind: Box<V1beta1ParamKind>, "paramKind", Plain, model(with_param_kind, param_kind_mut, V1beta1ParamKind);
+        #[doc(alias("paramKind"))] param_kind: Box<V1beta1ParamKind>, "paramKind", 1, Kept, Plain, model(with_param_kind, param_kind_mut, V1beta1ParamKind);
         /// Wire name `validations`.
-        validations: Vec<V1beta1Validation>, "validations", Plain, list(with_validations, validations_mut, plain V1beta1Validation);
+        validations: Vec<V1beta1Validation>, "validations", 3, Kept, Plain, list(with_validations, validations_mut, plain V1beta1Validation);
         /// Wire name `variables`.
-        variables: Vec<V1beta1Variable>, "variables", Plain, list(with_variables, variables_mut, plain V1beta1Variable);
+        variables: Vec<V1beta1Variable>, "variables", 7, Kept, Plain, list(with_variables, variables_mut, plain V1beta1Variable);
     }
 }
 
@@ -340,11 +340,11 @@ model! {
     #[deprecated = "removed in Kubernetes 1.34; use `V1ValidatingAdmissionPolicyStatus`"]
     V1beta1ValidatingAdmissionPolicyStatus {
         /// Wire name `conditions`.
-        conditions: Vec<V1Condition>, "conditions", Plain, list(with_conditions, conditions_mut, plain V1Condition);
+        conditions: Vec<V1Condition>, "conditions", 3, Kept, Plain, list(with_conditions, conditions_mut, plain V1Condition);
         /// Wire name `observedGeneration`.
-        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", Plain, copy(with_observed_generation, i64);
+        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", 1, Omitted, Plain, copy(with_observed_generation, i64);
         /// Wire name `typeChecking`.
-        #[doc(alias("typeChecking"))] type_checking: Box<V1beta1TypeChecking>, "typeChecking", Plain, model(with_type_checking, type_checking_mut, V1beta1TypeChecking);
+        #[doc(alias("typeChecking"))] type_checking: Box<V1beta1TypeChecking>, "typeChecking", 2, Kept, Plain, model(with_type_checking, type_checking_mut, V1beta1TypeChecking);
     }
 }
 
@@ -353,13 +353,13 @@ model! {
     #[deprecated = "removed in Kubernetes 1.34; use `V1Validation`"]
     V1beta1Validation {
         /// Wire name `expression`.
-        expression: String, "expression", Plain, text(with_expression);
+        expression: String, "expression", 1, Kept, Plain, text(with_expression);
         /// Wire name `message`.
-        message: String, "message", Plain, text(with_message);
+        message: String, "message", 2, Omitted, Plain, text(with_message);
         /// Wire name `messageExpression`.
-        #[doc(alias("messageExpression"))] message_expression: String, "messageExpression", Plain, text(with_message_expression);
+        #[doc(alias("messageExpression"))] message_expression: String, "messageExpression", 4, Omitted, Plain, text(with_message_expression);
         /// Wire name `reason`.
-        reason: String, "reason", Plain, text(with_reason);
+        reason: String, "reason", 3, Kept, Plain, text(with_reason);
     }
 }
 
@@ -367,8 +367,8 @@ model! {
     /// The type `Variable` of `admissionregistration/v1beta1`.
     V1beta1Variable {
         /// Wire name `expression`.
-        expression: String, "expression", Plain, text(with_expression);
+        expression: String, "expression", 2, Kept, Plain, text(with_expression);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
     }
 }

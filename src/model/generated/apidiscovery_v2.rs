@@ -6,13 +6,13 @@ model! {
     /// The type `APIGroupDiscovery` of `apidiscovery/v2`.
     V2APIGroupDiscovery {
         /// Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `versions`.
-        versions: Vec<V2APIVersionDiscovery>, "versions", Plain, list(with_versions, versions_mut, plain V2APIVersionDiscovery);
+        versions: Vec<V2APIVersionDiscovery>, "versions", 2, Kept, Plain, list(with_versions, versions_mut, plain V2APIVersionDiscovery);
     }
 }
 
@@ -22,13 +22,13 @@ model! {
     /// The type `APIGroupDiscoveryList` of `apidiscovery/v2`.
     V2APIGroupDiscoveryList {
         /// Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V2APIGroupDiscovery>, "items", Plain, list(with_items, items_mut, plain V2APIGroupDiscovery);
+        items: Vec<V2APIGroupDiscovery>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V2APIGroupDiscovery);
         /// Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V2APIGroupDiscoveryList, V2APIGroupDiscovery);
@@ -37,21 +37,21 @@ model! {
     /// The type `APIResourceDiscovery` of `apidiscovery/v2`.
     V2APIResourceDiscovery {
         /// Wire name `categories`.
-        categories: Vec<String>, "categories", Plain, list(with_categories, categories_mut, text);
+        categories: Vec<String>, "categories", 7, Kept, Plain, list(with_categories, categories_mut, text);
         /// Wire name `resource`.
-        resource: String, "resource", Plain, text(with_resource);
+        resource: String, "resource", 1, Kept, Plain, text(with_resource);
         /// Wire name `responseKind`.
-        #[doc(alias("responseKind"))] response_kind: Box<V1GroupVersionKind>, "responseKind", Plain, model(with_response_kind, response_kind_mut, V1GroupVersionKind);
+        #[doc(alias("responseKind"))] response_kind: Box<V1GroupVersionKind>, "responseKind", 2, Kept, Plain, model(with_response_kind, response_kind_mut, V1GroupVersionKind);
         /// Wire name `scope`.
-        scope: String, "scope", Plain, text(with_scope);
+        scope: String, "scope", 3, Kept, Plain, text(with_scope);
         /// Wire name `shortNames`.
-        #[doc(alias("shortNames"))] short_names: Vec<String>, "shortNames", Plain, list(with_short_names, short_names_mut, text);
+        #[doc(alias("shortNames"))] short_names: Vec<String>, "shortNames", 6, Kept, Plain, list(with_short_names, short_names_mut, text);
         /// Wire name `singularResource`.
-        #[doc(alias("singularResource"))] singular_resource: String, "singularResource", Plain, text(with_singular_resource);
+        #[doc(alias("singularResource"))] singular_resource: String, "singularResource", 4, Kept, Plain, text(with_singular_resource);
         /// Wire name `subresources`.
-        subresources: Vec<V2APISubresourceDiscovery>, "subresources", Plain, list(with_subresources, subresources_mut, plain V2APISubresourceDiscovery);
+        subresources: Vec<V2APISubresourceDiscovery>, "subresources", 8, Kept, Plain, list(with_subresources, subresources_mut, plain V2APISubresourceDiscovery);
         /// Wire name `verbs`.
-        verbs: Vec<String>, "verbs", Plain, list(with_verbs, verbs_mut, text);
+        verbs: Vec<String>, "verbs", 5, Kept, Plain, list(with_verbs, verbs_mut, text);
     }
 }
 
@@ -59,13 +59,13 @@ model! {
     /// The type `APISubresourceDiscovery` of `apidiscovery/v2`.
     V2APISubresourceDiscovery {
         /// Wire name `acceptedTypes`.
-        #[doc(alias("acceptedTypes"))] accepted_types: Vec<V1GroupVersionKind>, "acceptedTypes", Plain, list(with_accepted_types, accepted_types_mut, plain V1GroupVersionKind);
+        #[doc(alias("acceptedTypes"))] accepted_types: Vec<V1GroupVersionKind>, "acceptedTypes", 3, Kept, Plain, list(with_accepted_types, accepted_types_mut, plain V1GroupVersionKind);
         /// Wire name `responseKind`.
-        #[doc(alias("responseKind"))] response_kind: Box<V1GroupVersionKind>, "responseKind", Plain, model(with_response_kind, response_kind_mut, V1GroupVersionKind);
+        #[doc(alias("responseKind"))] response_kind: Box<V1GroupVersionKind>, "responseKind", 2, Kept, Plain, model(with_response_kind, response_kind_mut, V1GroupVersionKind);
         /// Wire name `subresource`.
-        subresource: String, "subresource", Plain, text(with_subresource);
+        subresource: String, "subresource", 1, Kept, Plain, text(with_subresource);
         /// Wire name `verbs`.
-        verbs: Vec<String>, "verbs", Plain, list(with_verbs, verbs_mut, text);
+        verbs: Vec<String>, "verbs", 4, Kept, Plain, list(with_verbs, verbs_mut, text);
     }
 }
 
@@ -73,10 +73,10 @@ model! {
     /// The type `APIVersionDiscovery` of `apidiscovery/v2`.
     V2APIVersionDiscovery {
         /// Wire name `freshness`.
-        freshness: String, "freshness", Plain, text(with_freshness);
+        freshness: String, "freshness", 3, Omitted, Plain, text(with_freshness);
         /// Wire name `resources`.
-        resources: Vec<V2APIResourceDiscovery>, "resources", Plain, list(with_resources, resources_mut, plain V2APIResourceDiscovery);
+        resources: Vec<V2APIResourceDiscovery>, "resources", 2, Kept, Plain, list(with_resources, resources_mut, plain V2APIResourceDiscovery);
         /// Wire name `version`.
-        version: String, "version", Plain, text(with_version);
+        version: String, "version", 1, Kept, Plain, text(with_version);
     }
 }

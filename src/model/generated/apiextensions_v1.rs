@@ -6,17 +6,17 @@ model! {
     /// The type `CustomResourceColumnDefinition` of `apiextensions/v1`.
     V1CustomResourceColumnDefinition {
         /// Wire name `description`.
-        description: String, "description", Plain, text(with_description);
+        description: String, "description", -3, Kept, Plain, text(with_description);
         /// Wire name `format`.
-        format: String, "format", Plain, text(with_format);
+        format: String, "format", -4, Kept, Plain, text(with_format);
         /// Wire name `jsonPath`.
-        #[doc(alias("jsonPath"))] json_path: String, "jsonPath", Plain, text(with_json_path);
+        #[doc(alias("jsonPath"))] json_path: String, "jsonPath", -5, Kept, Plain, text(with_json_path);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", -6, Kept, Plain, text(with_name);
         /// Wire name `priority`.
-        priority: i32, "priority", Plain, copy(with_priority, i32);
+        priority: i32, "priority", -7, Kept, Plain, copy(with_priority, i32);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", -8, Kept, Plain, text(with_type);
     }
 }
 
@@ -24,9 +24,9 @@ model! {
     /// The type `CustomResourceConversion` of `apiextensions/v1`.
     V1CustomResourceConversion {
         /// Wire name `strategy`.
-        strategy: String, "strategy", Plain, text(with_strategy);
+        strategy: String, "strategy", -3, Kept, Plain, text(with_strategy);
         /// Wire name `webhook`.
-        webhook: Box<V1WebhookConversion>, "webhook", Plain, model(with_webhook, webhook_mut, V1WebhookConversion);
+        webhook: Box<V1WebhookConversion>, "webhook", -4, Kept, Plain, model(with_webhook, webhook_mut, V1WebhookConversion);
     }
 }
 
@@ -37,15 +37,15 @@ model! {
     /// Its calls are on [`ApiextensionsV1Api`](crate::client::ApiextensionsV1Api).
     V1CustomResourceDefinition ("apiextensions.k8s.io/v1", "CustomResourceDefinition") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// The kind's names, versions and schemas. Wire name `spec`.
-        spec: Box<V1CustomResourceDefinitionSpec>, "spec", Plain, model(with_spec, spec_mut, V1CustomResourceDefinitionSpec);
+        spec: Box<V1CustomResourceDefinitionSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1CustomResourceDefinitionSpec);
         /// Whether it is served yet: wait for the condition `Established`. Wire name `status`.
-        status: Box<V1CustomResourceDefinitionStatus>, "status", Plain, model(with_status, status_mut, V1CustomResourceDefinitionStatus);
+        status: Box<V1CustomResourceDefinitionStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, V1CustomResourceDefinitionStatus);
     }
 }
 resource!(V1CustomResourceDefinition, "apiextensions.k8s.io/v1", "CustomResourceDefinition", "customresourcedefinitions", false);
@@ -54,17 +54,17 @@ model! {
     /// The type `CustomResourceDefinitionCondition` of `apiextensions/v1`.
     V1CustomResourceDefinitionCondition {
         /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", Plain, copy(with_last_transition_time, DateTime<Utc>);
+        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", -3, Kept, Plain, copy(with_last_transition_time, DateTime<Utc>);
         /// Wire name `message`.
-        message: String, "message", Plain, text(with_message);
+        message: String, "message", -4, Kept, Plain, text(with_message);
         /// Wire name `observedGeneration`.
-        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", Plain, copy(with_observed_generation, i64);
+        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", -5, Kept, Plain, copy(with_observed_generation, i64);
         /// Wire name `reason`.
-        reason: String, "reason", Plain, text(with_reason);
+        reason: String, "reason", -6, Kept, Plain, text(with_reason);
         /// Wire name `status`.
-        status: String, "status", Plain, text(with_status);
+        status: String, "status", -7, Kept, Plain, text(with_status);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", -8, Kept, Plain, text(with_type);
     }
 }
 
@@ -74,13 +74,13 @@ model! {
     /// The kind `CustomResourceDefinitionList` of `apiextensions.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#customresourcedefinition-v1-apiextensions-k8s-io)).
     V1CustomResourceDefinitionList ("apiextensions.k8s.io/v1", "CustomResourceDefinitionList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1CustomResourceDefinition>, "items", Plain, list(with_items, items_mut, plain V1CustomResourceDefinition);
+        items: Vec<V1CustomResourceDefinition>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1CustomResourceDefinition);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1CustomResourceDefinitionList, V1CustomResourceDefinition, listed);
@@ -89,17 +89,17 @@ model! {
     /// The type `CustomResourceDefinitionNames` of `apiextensions/v1`.
     V1CustomResourceDefinitionNames {
         /// Wire name `categories`.
-        categories: Vec<String>, "categories", Plain, list(with_categories, categories_mut, text);
+        categories: Vec<String>, "categories", -3, Kept, Plain, list(with_categories, categories_mut, text);
         /// Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `listKind`.
-        #[doc(alias("listKind"))] list_kind: String, "listKind", Plain, text(with_list_kind);
+        #[doc(alias("listKind"))] list_kind: String, "listKind", -4, Kept, Plain, text(with_list_kind);
         /// Wire name `plural`.
-        plural: String, "plural", Plain, text(with_plural);
+        plural: String, "plural", -5, Kept, Plain, text(with_plural);
         /// Wire name `shortNames`.
-        #[doc(alias("shortNames"))] short_names: Vec<String>, "shortNames", Plain, list(with_short_names, short_names_mut, text);
+        #[doc(alias("shortNames"))] short_names: Vec<String>, "shortNames", -6, Kept, Plain, list(with_short_names, short_names_mut, text);
         /// Wire name `singular`.
-        singular: String, "singular", Plain, text(with_singular);
+        singular: String, "singular", -7, Kept, Plain, text(with_singular);
     }
 }
 
@@ -109,17 +109,17 @@ model! {
     /// The type `CustomResourceDefinitionSpec` of `apiextensions/v1`.
     V1CustomResourceDefinitionSpec {
         /// Wire name `conversion`.
-        conversion: Box<V1CustomResourceConversion>, "conversion", Plain, model(with_conversion, conversion_mut, V1CustomResourceConversion);
+        conversion: Box<V1CustomResourceConversion>, "conversion", -3, Kept, Plain, model(with_conversion, conversion_mut, V1CustomResourceConversion);
         /// Its API group, such as `example.com`. Wire name `group`.
-        group: String, "group", Plain, text(with_group);
+        group: String, "group", -4, Kept, Plain, text(with_group);
         /// Its kind, plural and short names. Wire name `names`.
-        names: Box<V1CustomResourceDefinitionNames>, "names", Plain, model(with_names, names_mut, V1CustomResourceDefinitionNames);
+        names: Box<V1CustomResourceDefinitionNames>, "names", -5, Kept, Plain, model(with_names, names_mut, V1CustomResourceDefinitionNames);
         /// Wire name `preserveUnknownFields`.
-        #[doc(alias("preserveUnknownFields"))] preserve_unknown_fields: bool, "preserveUnknownFields", Plain, copy(with_preserve_unknown_fields, bool);
+        #[doc(alias("preserveUnknownFields"))] preserve_unknown_fields: bool, "preserveUnknownFields", -6, Kept, Plain, copy(with_preserve_unknown_fields, bool);
         /// `Namespaced` or `Cluster`. Wire name `scope`.
-        scope: String, "scope", Plain, text(with_scope);
+        scope: String, "scope", -7, Kept, Plain, text(with_scope);
         /// Each version with its schema. Exactly one is the stored one. Wire name `versions`.
-        versions: Vec<V1CustomResourceDefinitionVersion>, "versions", Plain, list(with_versions, versions_mut, plain V1CustomResourceDefinitionVersion);
+        versions: Vec<V1CustomResourceDefinitionVersion>, "versions", -8, Kept, Plain, list(with_versions, versions_mut, plain V1CustomResourceDefinitionVersion);
     }
 }
 
@@ -127,13 +127,13 @@ model! {
     /// The type `CustomResourceDefinitionStatus` of `apiextensions/v1`.
     V1CustomResourceDefinitionStatus {
         /// Wire name `acceptedNames`.
-        #[doc(alias("acceptedNames"))] accepted_names: Box<V1CustomResourceDefinitionNames>, "acceptedNames", Plain, model(with_accepted_names, accepted_names_mut, V1CustomResourceDefinitionNames);
+        #[doc(alias("acceptedNames"))] accepted_names: Box<V1CustomResourceDefinitionNames>, "acceptedNames", -3, Kept, Plain, model(with_accepted_names, accepted_names_mut, V1CustomResourceDefinitionNames);
         /// Wire name `conditions`.
-        conditions: Vec<V1CustomResourceDefinitionCondition>, "conditions", Plain, list(with_conditions, conditions_mut, plain V1CustomResourceDefinitionCondition);
+        conditions: Vec<V1CustomResourceDefinitionCondition>, "conditions", -4, Kept, Plain, list(with_conditions, conditions_mut, plain V1CustomResourceDefinitionCondition);
         /// Wire name `observedGeneration`.
-        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", Plain, copy(with_observed_generation, i64);
+        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", -5, Kept, Plain, copy(with_observed_generation, i64);
         /// Wire name `storedVersions`.
-        #[doc(alias("storedVersions"))] stored_versions: Vec<String>, "storedVersions", Plain, list(with_stored_versions, stored_versions_mut, text);
+        #[doc(alias("storedVersions"))] stored_versions: Vec<String>, "storedVersions", -6, Kept, Plain, list(with_stored_versions, stored_versions_mut, text);
     }
 }
 
@@ -141,23 +141,23 @@ model! {
     /// The type `CustomResourceDefinitionVersion` of `apiextensions/v1`.
     V1CustomResourceDefinitionVersion {
         /// Wire name `additionalPrinterColumns`.
-        #[doc(alias("additionalPrinterColumns"))] additional_printer_columns: Vec<V1CustomResourceColumnDefinition>, "additionalPrinterColumns", Plain, list(with_additional_printer_columns, additional_printer_columns_mut, plain V1CustomResourceColumnDefinition);
+        #[doc(alias("additionalPrinterColumns"))] additional_printer_columns: Vec<V1CustomResourceColumnDefinition>, "additionalPrinterColumns", -3, Kept, Plain, list(with_additional_printer_columns, additional_printer_columns_mut, plain V1CustomResourceColumnDefinition);
         /// Wire name `deprecated`.
-        deprecated: bool, "deprecated", Plain, copy(with_deprecated, bool);
+        deprecated: bool, "deprecated", -4, Kept, Plain, copy(with_deprecated, bool);
         /// Wire name `deprecationWarning`.
-        #[doc(alias("deprecationWarning"))] deprecation_warning: String, "deprecationWarning", Plain, text(with_deprecation_warning);
+        #[doc(alias("deprecationWarning"))] deprecation_warning: String, "deprecationWarning", -5, Kept, Plain, text(with_deprecation_warning);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", -6, Kept, Plain, text(with_name);
         /// Wire name `schema`.
-        schema: Box<V1CustomResourceValidation>, "schema", Plain, model(with_schema, schema_mut, V1CustomResourceValidation);
+        schema: Box<V1CustomResourceValidation>, "schema", -7, Kept, Plain, model(with_schema, schema_mut, V1CustomResourceValidation);
         /// Wire name `selectableFields`.
-        #[doc(alias("selectableFields"))] selectable_fields: Vec<V1SelectableField>, "selectableFields", Plain, list(with_selectable_fields, selectable_fields_mut, plain V1SelectableField);
+        #[doc(alias("selectableFields"))] selectable_fields: Vec<V1SelectableField>, "selectableFields", -8, Kept, Plain, list(with_selectable_fields, selectable_fields_mut, plain V1SelectableField);
         /// Wire name `served`.
-        served: bool, "served", Plain, copy(with_served, bool);
+        served: bool, "served", -9, Kept, Plain, copy(with_served, bool);
         /// Wire name `storage`.
-        storage: bool, "storage", Plain, copy(with_storage, bool);
+        storage: bool, "storage", -10, Kept, Plain, copy(with_storage, bool);
         /// Wire name `subresources`.
-        subresources: Box<V1CustomResourceSubresources>, "subresources", Plain, model(with_subresources, subresources_mut, V1CustomResourceSubresources);
+        subresources: Box<V1CustomResourceSubresources>, "subresources", -11, Kept, Plain, model(with_subresources, subresources_mut, V1CustomResourceSubresources);
     }
 }
 
@@ -165,11 +165,11 @@ model! {
     /// The type `CustomResourceSubresourceScale` of `apiextensions/v1`.
     V1CustomResourceSubresourceScale {
         /// Wire name `labelSelectorPath`.
-        #[doc(alias("labelSelectorPath"))] label_selector_path: String, "labelSelectorPath", Plain, text(with_label_selector_path);
+        #[doc(alias("labelSelectorPath"))] label_selector_path: String, "labelSelectorPath", -3, Kept, Plain, text(with_label_selector_path);
         /// Wire name `specReplicasPath`.
-        #[doc(alias("specReplicasPath"))] spec_replicas_path: String, "specReplicasPath", Plain, text(with_spec_replicas_path);
+        #[doc(alias("specReplicasPath"))] spec_replicas_path: String, "specReplicasPath", -4, Kept, Plain, text(with_spec_replicas_path);
         /// Wire name `statusReplicasPath`.
-        #[doc(alias("statusReplicasPath"))] status_replicas_path: String, "statusReplicasPath", Plain, text(with_status_replicas_path);
+        #[doc(alias("statusReplicasPath"))] status_replicas_path: String, "statusReplicasPath", -5, Kept, Plain, text(with_status_replicas_path);
     }
 }
 
@@ -177,9 +177,9 @@ model! {
     /// The type `CustomResourceSubresources` of `apiextensions/v1`.
     V1CustomResourceSubresources {
         /// Wire name `scale`.
-        scale: Box<V1CustomResourceSubresourceScale>, "scale", Plain, model(with_scale, scale_mut, V1CustomResourceSubresourceScale);
+        scale: Box<V1CustomResourceSubresourceScale>, "scale", -3, Kept, Plain, model(with_scale, scale_mut, V1CustomResourceSubresourceScale);
         /// Wire name `status`.
-        status: Value, "status", Plain, value(with_status, Value);
+        status: Value, "status", -4, Kept, Plain, value(with_status, Value);
     }
 }
 
@@ -187,7 +187,7 @@ model! {
     /// The type `CustomResourceValidation` of `apiextensions/v1`.
     V1CustomResourceValidation {
         /// Wire name `openAPIV3Schema`.
-        #[doc(alias("openAPIV3Schema"))] open_apiv3_schema: Box<V1JSONSchemaProps>, "openAPIV3Schema", Plain, model(with_open_apiv3_schema, open_apiv3_schema_mut, V1JSONSchemaProps);
+        #[doc(alias("openAPIV3Schema"))] open_apiv3_schema: Box<V1JSONSchemaProps>, "openAPIV3Schema", -3, Kept, Plain, model(with_open_apiv3_schema, open_apiv3_schema_mut, V1JSONSchemaProps);
     }
 }
 
@@ -195,9 +195,9 @@ model! {
     /// The type `ExternalDocumentation` of `apiextensions/v1`.
     V1ExternalDocumentation {
         /// Wire name `description`.
-        description: String, "description", Plain, text(with_description);
+        description: String, "description", -3, Kept, Plain, text(with_description);
         /// Wire name `url`.
-        url: String, "url", Plain, text(with_url);
+        url: String, "url", -4, Kept, Plain, text(with_url);
     }
 }
 
@@ -205,93 +205,93 @@ model! {
     /// The type `JSONSchemaProps` of `apiextensions/v1`.
     V1JSONSchemaProps {
         /// Wire name `$ref`.
-        #[doc(alias("$ref", "ref"))] ref_: String, "$ref", Plain, text(with_ref);
+        #[doc(alias("$ref", "ref"))] ref_: String, "$ref", -3, Kept, Plain, text(with_ref);
         /// Wire name `$schema`.
-        #[doc(alias("$schema"))] schema: String, "$schema", Plain, text(with_schema);
+        #[doc(alias("$schema"))] schema: String, "$schema", -4, Kept, Plain, text(with_schema);
         /// Wire name `additionalItems`.
-        #[doc(alias("additionalItems"))] additional_items: Value, "additionalItems", Plain, value(with_additional_items, Value);
+        #[doc(alias("additionalItems"))] additional_items: Value, "additionalItems", -5, Kept, Plain, value(with_additional_items, Value);
         /// Wire name `additionalProperties`.
-        #[doc(alias("additionalProperties"))] additional_properties: Value, "additionalProperties", Plain, value(with_additional_properties, Value);
+        #[doc(alias("additionalProperties"))] additional_properties: Value, "additionalProperties", -6, Kept, Plain, value(with_additional_properties, Value);
         /// Wire name `allOf`.
-        #[doc(alias("allOf"))] all_of: Vec<V1JSONSchemaProps>, "allOf", Plain, list(with_all_of, all_of_mut, plain V1JSONSchemaProps);
+        #[doc(alias("allOf"))] all_of: Vec<V1JSONSchemaProps>, "allOf", -7, Kept, Plain, list(with_all_of, all_of_mut, plain V1JSONSchemaProps);
         /// Wire name `anyOf`.
-        #[doc(alias("anyOf"))] any_of: Vec<V1JSONSchemaProps>, "anyOf", Plain, list(with_any_of, any_of_mut, plain V1JSONSchemaProps);
+        #[doc(alias("anyOf"))] any_of: Vec<V1JSONSchemaProps>, "anyOf", -8, Kept, Plain, list(with_any_of, any_of_mut, plain V1JSONSchemaProps);
         /// Wire name `default`.
-        #[doc(alias("default"))] default_: Value, "default", Plain, value(with_default, Value);
+        #[doc(alias("default"))] default_: Value, "default", -9, Kept, Plain, value(with_default, Value);
         /// Wire name `definitions`.
-        definitions: BTreeMap<String, V1JSONSchemaProps>, "definitions", Plain, map(with_definitions, definitions_mut, plain V1JSONSchemaProps);
+        definitions: BTreeMap<String, V1JSONSchemaProps>, "definitions", -10, Kept, Plain, map(with_definitions, definitions_mut, plain V1JSONSchemaProps);
         /// Wire name `dependencies`.
-        dependencies: BTreeMap<String, Value>, "dependencies", Plain, map(with_dependencies, dependencies_mut, value Value);
+        dependencies: BTreeMap<String, Value>, "dependencies", -11, Kept, Plain, map(with_dependencies, dependencies_mut, value Value);
         /// Wire name `description`.
-        description: String, "description", Plain, text(with_description);
+        description: String, "description", -12, Kept, Plain, text(with_description);
         /// Wire name `enum`.
-        #[doc(alias("enum"))] enum_: Vec<Value>, "enum", Plain, list(with_enum, enum_mut, value Value);
+        #[doc(alias("enum"))] enum_: Vec<Value>, "enum", -13, Kept, Plain, list(with_enum, enum_mut, value Value);
         /// Wire name `example`.
-        example: Value, "example", Plain, value(with_example, Value);
+        example: Value, "example", -14, Kept, Plain, value(with_example, Value);
         /// Wire name `exclusiveMaximum`.
-        #[doc(alias("exclusiveMaximum"))] exclusive_maximum: bool, "exclusiveMaximum", Plain, copy(with_exclusive_maximum, bool);
+        #[doc(alias("exclusiveMaximum"))] exclusive_maximum: bool, "exclusiveMaximum", -15, Kept, Plain, copy(with_exclusive_maximum, bool);
         /// Wire name `exclusiveMinimum`.
-        #[doc(alias("exclusiveMinimum"))] exclusive_minimum: bool, "exclusiveMinimum", Plain, copy(with_exclusive_minimum, bool);
+        #[doc(alias("exclusiveMinimum"))] exclusive_minimum: bool, "exclusiveMinimum", -16, Kept, Plain, copy(with_exclusive_minimum, bool);
         /// Wire name `externalDocs`.
-        #[doc(alias("externalDocs"))] external_docs: Box<V1ExternalDocumentation>, "externalDocs", Plain, model(with_external_docs, external_docs_mut, V1ExternalDocumentation);
+        #[doc(alias("externalDocs"))] external_docs: Box<V1ExternalDocumentation>, "externalDocs", -17, Kept, Plain, model(with_external_docs, external_docs_mut, V1ExternalDocumentation);
         /// Wire name `format`.
-        format: String, "format", Plain, text(with_format);
+        format: String, "format", -18, Kept, Plain, text(with_format);
         /// Wire name `id`.
-        id: String, "id", Plain, text(with_id);
+        id: String, "id", -19, Kept, Plain, text(with_id);
         /// Wire name `items`.
-        items: Value, "items", Plain, value(with_items, Value);
+        items: Value, "items", -20, Kept, Plain, value(with_items, Value);
         /// Wire name `maxItems`.
-        #[doc(alias("maxItems"))] max_items: i64, "maxItems", Plain, copy(with_max_items, i64);
+        #[doc(alias("maxItems"))] max_items: i64, "maxItems", -21, Kept, Plain, copy(with_max_items, i64);
         /// Wire name `maxLength`.
-        #[doc(alias("maxLength"))] max_length: i64, "maxLength", Plain, copy(with_max_length, i64);
+        #[doc(alias("maxLength"))] max_length: i64, "maxLength", -22, Kept, Plain, copy(with_max_length, i64);
         /// Wire name `maxProperties`.
-        #[doc(alias("maxProperties"))] max_properties: i64, "maxProperties", Plain, copy(with_max_properties, i64);
+        #[doc(alias("maxProperties"))] max_properties: i64, "maxProperties", -23, Kept, Plain, copy(with_max_properties, i64);
         /// Wire name `maximum`.
-        maximum: f64, "maximum", Plain, copy(with_maximum, f64);
+        maximum: f64, "maximum", -24, Kept, Plain, copy(with_maximum, f64);
         /// Wire name `minItems`.
-        #[doc(alias("minItems"))] min_items: i64, "minItems", Plain, copy(with_min_items, i64);
+        #[doc(alias("minItems"))] min_items: i64, "minItems", -25, Kept, Plain, copy(with_min_items, i64);
         /// Wire name `minLength`.
-        #[doc(alias("minLength"))] min_length: i64, "minLength", Plain, copy(with_min_length, i64);
+        #[doc(alias("minLength"))] min_length: i64, "minLength", -26, Kept, Plain, copy(with_min_length, i64);
         /// Wire name `minProperties`.
-        #[doc(alias("minProperties"))] min_properties: i64, "minProperties", Plain, copy(with_min_properties, i64);
+        #[doc(alias("minProperties"))] min_properties: i64, "minProperties", -27, Kept, Plain, copy(with_min_properties, i64);
         /// Wire name `minimum`.
-        minimum: f64, "minimum", Plain, copy(with_minimum, f64);
+        minimum: f64, "minimum", -28, Kept, Plain, copy(with_minimum, f64);
         /// Wire name `multipleOf`.
-        #[doc(alias("multipleOf"))] multiple_of: f64, "multipleOf", Plain, copy(with_multiple_of, f64);
+        #[doc(alias("multipleOf"))] multiple_of: f64, "multipleOf", -29, Kept, Plain, copy(with_multiple_of, f64);
         /// Wire name `not`.
-        #[doc(alias("_not"))] not: Box<V1JSONSchemaProps>, "not", Plain, model(with_not, not_mut, V1JSONSchemaProps);
+        #[doc(alias("_not"))] not: Box<V1JSONSchemaProps>, "not", -30, Kept, Plain, model(with_not, not_mut, V1JSONSchemaProps);
         /// Wire name `nullable`.
-        nullable: bool, "nullable", Plain, copy(with_nullable, bool);
+        nullable: bool, "nullable", -31, Kept, Plain, copy(with_nullable, bool);
         /// Wire name `oneOf`.
-        #[doc(alias("oneOf"))] one_of: Vec<V1JSONSchemaProps>, "oneOf", Plain, list(with_one_of, one_of_mut, plain V1JSONSchemaProps);
+        #[doc(alias("oneOf"))] one_of: Vec<V1JSONSchemaProps>, "oneOf", -32, Kept, Plain, list(with_one_of, one_of_mut, plain V1JSONSchemaProps);
         /// Wire name `pattern`.
-        pattern: String, "pattern", Plain, text(with_pattern);
+        pattern: String, "pattern", -33, Kept, Plain, text(with_pattern);
         /// Wire name `patternProperties`.
-        #[doc(alias("patternProperties"))] pattern_properties: BTreeMap<String, V1JSONSchemaProps>, "patternProperties", Plain, map(with_pattern_properties, pattern_properties_mut, plain V1JSONSchemaProps);
+        #[doc(alias("patternProperties"))] pattern_properties: BTreeMap<String, V1JSONSchemaProps>, "patternProperties", -34, Kept, Plain, map(with_pattern_properties, pattern_properties_mut, plain V1JSONSchemaProps);
         /// Wire name `properties`.
-        properties: BTreeMap<String, V1JSONSchemaProps>, "properties", Plain, map(with_properties, properties_mut, plain V1JSONSchemaProps);
+        properties: BTreeMap<String, V1JSONSchemaProps>, "properties", -35, Kept, Plain, map(with_properties, properties_mut, plain V1JSONSchemaProps);
         /// Wire name `required`.
-        required: Vec<String>, "required", Plain, list(with_required, required_mut, text);
+        required: Vec<String>, "required", -36, Kept, Plain, list(with_required, required_mut, text);
         /// Wire name `title`.
-        title: String, "title", Plain, text(with_title);
+        title: String, "title", -37, Kept, Plain, text(with_title);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", -38, Kept, Plain, text(with_type);
         /// Wire name `uniqueItems`.
-        #[doc(alias("uniqueItems"))] unique_items: bool, "uniqueItems", Plain, copy(with_unique_items, bool);
+        #[doc(alias("uniqueItems"))] unique_items: bool, "uniqueItems", -39, Kept, Plain, copy(with_unique_items, bool);
         /// Wire name `x-kubernetes-embedded-resource`.
-        #[doc(alias("x-kubernetes-embedded-resource"))] x_kubernetes_embedded_resource: bool, "x-kubernetes-embedded-resource", Plain, copy(with_x_kubernetes_embedded_resource, bool);
+        #[doc(alias("x-kubernetes-embedded-resource"))] x_kubernetes_embedded_resource: bool, "x-kubernetes-embedded-resource", -40, Kept, Plain, copy(with_x_kubernetes_embedded_resource, bool);
         /// Wire name `x-kubernetes-int-or-string`.
-        #[doc(alias("x-kubernetes-int-or-string"))] x_kubernetes_int_or_string: bool, "x-kubernetes-int-or-string", Plain, copy(with_x_kubernetes_int_or_string, bool);
+        #[doc(alias("x-kubernetes-int-or-string"))] x_kubernetes_int_or_string: bool, "x-kubernetes-int-or-string", -41, Kept, Plain, copy(with_x_kubernetes_int_or_string, bool);
         /// Wire name `x-kubernetes-list-map-keys`.
-        #[doc(alias("x-kubernetes-list-map-keys"))] x_kubernetes_list_map_keys: Vec<String>, "x-kubernetes-list-map-keys", Plain, list(with_x_kubernetes_list_map_keys, x_kubernetes_list_map_keys_mut, text);
+        #[doc(alias("x-kubernetes-list-map-keys"))] x_kubernetes_list_map_keys: Vec<String>, "x-kubernetes-list-map-keys", -42, Kept, Plain, list(with_x_kubernetes_list_map_keys, x_kubernetes_list_map_keys_mut, text);
         /// Wire name `x-kubernetes-list-type`.
-        #[doc(alias("x-kubernetes-list-type"))] x_kubernetes_list_type: String, "x-kubernetes-list-type", Plain, text(with_x_kubernetes_list_type);
+        #[doc(alias("x-kubernetes-list-type"))] x_kubernetes_list_type: String, "x-kubernetes-list-type", -43, Kept, Plain, text(with_x_kubernetes_list_type);
         /// Wire name `x-kubernetes-map-type`.
-        #[doc(alias("x-kubernetes-map-type"))] x_kubernetes_map_type: String, "x-kubernetes-map-type", Plain, text(with_x_kubernetes_map_type);
+        #[doc(alias("x-kubernetes-map-type"))] x_kubernetes_map_type: String, "x-kubernetes-map-type", -44, Kept, Plain, text(with_x_kubernetes_map_type);
         /// Wire name `x-kubernetes-preserve-unknown-fields`.
-        #[doc(alias("x-kubernetes-preserve-unknown-fields"))] x_kubernetes_preserve_unknown_fields: bool, "x-kubernetes-preserve-unknown-fields", Plain, copy(with_x_kubernetes_preserve_unknown_fields, bool);
+        #[doc(alias("x-kubernetes-preserve-unknown-fields"))] x_kubernetes_preserve_unknown_fields: bool, "x-kubernetes-preserve-unknown-fields", -45, Kept, Plain, copy(with_x_kubernetes_preserve_unknown_fields, bool);
         /// Wire name `x-kubernetes-validations`.
-        #[doc(alias("x-kubernetes-validations"))] x_kubernetes_validations: Vec<V1ValidationRule>, "x-kubernetes-validations", Plain, list(with_x_kubernetes_validations, x_kubernetes_validations_mut, plain V1ValidationRule);
+        #[doc(alias("x-kubernetes-validations"))] x_kubernetes_validations: Vec<V1ValidationRule>, "x-kubernetes-validations", -46, Kept, Plain, list(with_x_kubernetes_validations, x_kubernetes_validations_mut, plain V1ValidationRule);
     }
 }
 
@@ -299,7 +299,7 @@ model! {
     /// The type `SelectableField` of `apiextensions/v1`.
     V1SelectableField {
         /// Wire name `jsonPath`.
-        #[doc(alias("jsonPath"))] json_path: String, "jsonPath", Plain, text(with_json_path);
+        #[doc(alias("jsonPath"))] json_path: String, "jsonPath", -3, Kept, Plain, text(with_json_path);
     }
 }
 
@@ -307,13 +307,13 @@ model! {
     /// The type `ServiceReference` of `apiextensions/v1`.
     ApiextensionsV1ServiceReference {
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", -3, Kept, Plain, text(with_name);
         /// Wire name `namespace`.
-        namespace: String, "namespace", Plain, text(with_namespace);
+        namespace: String, "namespace", -4, Kept, Plain, text(with_namespace);
         /// Wire name `path`.
-        path: String, "path", Plain, text(with_path);
+        path: String, "path", -5, Kept, Plain, text(with_path);
         /// Wire name `port`.
-        port: i32, "port", Plain, copy(with_port, i32);
+        port: i32, "port", -6, Kept, Plain, copy(with_port, i32);
     }
 }
 
@@ -321,17 +321,17 @@ model! {
     /// The type `ValidationRule` of `apiextensions/v1`.
     V1ValidationRule {
         /// Wire name `fieldPath`.
-        #[doc(alias("fieldPath"))] field_path: String, "fieldPath", Plain, text(with_field_path);
+        #[doc(alias("fieldPath"))] field_path: String, "fieldPath", -3, Kept, Plain, text(with_field_path);
         /// Wire name `message`.
-        message: String, "message", Plain, text(with_message);
+        message: String, "message", -4, Kept, Plain, text(with_message);
         /// Wire name `messageExpression`.
-        #[doc(alias("messageExpression"))] message_expression: String, "messageExpression", Plain, text(with_message_expression);
+        #[doc(alias("messageExpression"))] message_expression: String, "messageExpression", -5, Kept, Plain, text(with_message_expression);
         /// Wire name `optionalOldSelf`.
-        #[doc(alias("optionalOldSelf"))] optional_old_self: bool, "optionalOldSelf", Plain, copy(with_optional_old_self, bool);
+        #[doc(alias("optionalOldSelf"))] optional_old_self: bool, "optionalOldSelf", -6, Kept, Plain, copy(with_optional_old_self, bool);
         /// Wire name `reason`.
-        reason: String, "reason", Plain, text(with_reason);
+        reason: String, "reason", -7, Kept, Plain, text(with_reason);
         /// Wire name `rule`.
-        rule: String, "rule", Plain, text(with_rule);
+        rule: String, "rule", -8, Kept, Plain, text(with_rule);
     }
 }
 
@@ -339,11 +339,11 @@ model! {
     /// The type `WebhookClientConfig` of `apiextensions/v1`.
     ApiextensionsV1WebhookClientConfig {
         /// Wire name `caBundle`.
-        #[doc(alias("caBundle"))] ca_bundle: ByteString, "caBundle", Plain, value(with_ca_bundle, ByteString);
+        #[doc(alias("caBundle"))] ca_bundle: ByteString, "caBundle", -3, Kept, Plain, value(with_ca_bundle, ByteString);
         /// Wire name `service`.
-        service: Box<ApiextensionsV1ServiceReference>, "service", Plain, model(with_service, service_mut, ApiextensionsV1ServiceReference);
+        service: Box<ApiextensionsV1ServiceReference>, "service", -4, Kept, Plain, model(with_service, service_mut, ApiextensionsV1ServiceReference);
         /// Wire name `url`.
-        url: String, "url", Plain, text(with_url);
+        url: String, "url", -5, Kept, Plain, text(with_url);
     }
 }
 
@@ -351,8 +351,8 @@ model! {
     /// The type `WebhookConversion` of `apiextensions/v1`.
     V1WebhookConversion {
         /// Wire name `clientConfig`.
-        #[doc(alias("clientConfig"))] client_config: Box<ApiextensionsV1WebhookClientConfig>, "clientConfig", Plain, model(with_client_config, client_config_mut, ApiextensionsV1WebhookClientConfig);
+        #[doc(alias("clientConfig"))] client_config: Box<ApiextensionsV1WebhookClientConfig>, "clientConfig", -3, Kept, Plain, model(with_client_config, client_config_mut, ApiextensionsV1WebhookClientConfig);
         /// Wire name `conversionReviewVersions`.
-        #[doc(alias("conversionReviewVersions"))] conversion_review_versions: Vec<String>, "conversionReviewVersions", Plain, list(with_conversion_review_versions, conversion_review_versions_mut, text);
+        #[doc(alias("conversionReviewVersions"))] conversion_review_versions: Vec<String>, "conversionReviewVersions", -4, Kept, Plain, list(with_conversion_review_versions, conversion_review_versions_mut, text);
     }
 }

@@ -6,13 +6,13 @@ model! {
     /// The type `ServerStorageVersion` of `apiserverinternal/v1alpha1`.
     V1alpha1ServerStorageVersion {
         /// Wire name `apiServerID`.
-        #[doc(alias("apiServerID"))] api_server_id: String, "apiServerID", Plain, text(with_api_server_id);
+        #[doc(alias("apiServerID"))] api_server_id: String, "apiServerID", 1, Omitted, Plain, text(with_api_server_id);
         /// Wire name `decodableVersions`.
-        #[doc(alias("decodableVersions"))] decodable_versions: Vec<String>, "decodableVersions", Plain, list(with_decodable_versions, decodable_versions_mut, text);
+        #[doc(alias("decodableVersions"))] decodable_versions: Vec<String>, "decodableVersions", 3, Kept, Plain, list(with_decodable_versions, decodable_versions_mut, text);
         /// Wire name `encodingVersion`.
-        #[doc(alias("encodingVersion"))] encoding_version: String, "encodingVersion", Plain, text(with_encoding_version);
+        #[doc(alias("encodingVersion"))] encoding_version: String, "encodingVersion", 2, Omitted, Plain, text(with_encoding_version);
         /// Wire name `servedVersions`.
-        #[doc(alias("servedVersions"))] served_versions: Vec<String>, "servedVersions", Plain, list(with_served_versions, served_versions_mut, text);
+        #[doc(alias("servedVersions"))] served_versions: Vec<String>, "servedVersions", 4, Kept, Plain, list(with_served_versions, served_versions_mut, text);
     }
 }
 
@@ -21,15 +21,15 @@ model! {
     /// Its calls are on [`InternalApiserverV1alpha1Api`](crate::client::InternalApiserverV1alpha1Api).
     V1alpha1StorageVersion ("internal.apiserver.k8s.io/v1alpha1", "StorageVersion") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Value, "spec", Plain, value(with_spec, Value);
+        spec: Value, "spec", 2, Kept, Plain, value(with_spec, Value);
         /// Wire name `status`.
-        status: Box<V1alpha1StorageVersionStatus>, "status", Plain, model(with_status, status_mut, V1alpha1StorageVersionStatus);
+        status: Box<V1alpha1StorageVersionStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1alpha1StorageVersionStatus);
     }
 }
 resource!(V1alpha1StorageVersion, "internal.apiserver.k8s.io/v1alpha1", "StorageVersion", "storageversions", false);
@@ -38,17 +38,17 @@ model! {
     /// The type `StorageVersionCondition` of `apiserverinternal/v1alpha1`.
     V1alpha1StorageVersionCondition {
         /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", Plain, copy(with_last_transition_time, DateTime<Utc>);
+        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", 4, Omitted, Plain, copy(with_last_transition_time, DateTime<Utc>);
         /// Wire name `message`.
-        message: String, "message", Plain, text(with_message);
+        message: String, "message", 6, Omitted, Plain, text(with_message);
         /// Wire name `observedGeneration`.
-        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", Plain, copy(with_observed_generation, i64);
+        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", 3, Omitted, Plain, copy(with_observed_generation, i64);
         /// Wire name `reason`.
-        reason: String, "reason", Plain, text(with_reason);
+        reason: String, "reason", 5, Kept, Plain, text(with_reason);
         /// Wire name `status`.
-        status: String, "status", Plain, text(with_status);
+        status: String, "status", 2, Kept, Plain, text(with_status);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", 1, Kept, Plain, text(with_type);
     }
 }
 
@@ -58,13 +58,13 @@ model! {
     /// The kind `StorageVersionList` of `internal.apiserver.k8s.io/v1alpha1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#storageversion-v1alpha1-internal-apiserver-k8s-io)).
     V1alpha1StorageVersionList ("internal.apiserver.k8s.io/v1alpha1", "StorageVersionList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1alpha1StorageVersion>, "items", Plain, list(with_items, items_mut, plain V1alpha1StorageVersion);
+        items: Vec<V1alpha1StorageVersion>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1alpha1StorageVersion);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha1StorageVersionList, V1alpha1StorageVersion, listed);
@@ -73,10 +73,10 @@ model! {
     /// The type `StorageVersionStatus` of `apiserverinternal/v1alpha1`.
     V1alpha1StorageVersionStatus {
         /// Wire name `commonEncodingVersion`.
-        #[doc(alias("commonEncodingVersion"))] common_encoding_version: String, "commonEncodingVersion", Plain, text(with_common_encoding_version);
+        #[doc(alias("commonEncodingVersion"))] common_encoding_version: String, "commonEncodingVersion", 2, Kept, Plain, text(with_common_encoding_version);
         /// Wire name `conditions`.
-        conditions: Vec<V1alpha1StorageVersionCondition>, "conditions", Plain, list(with_conditions, conditions_mut, plain V1alpha1StorageVersionCondition);
+        conditions: Vec<V1alpha1StorageVersionCondition>, "conditions", 3, Kept, Plain, list(with_conditions, conditions_mut, plain V1alpha1StorageVersionCondition);
         /// Wire name `storageVersions`.
-        #[doc(alias("storageVersions"))] storage_versions: Vec<V1alpha1ServerStorageVersion>, "storageVersions", Plain, list(with_storage_versions, storage_versions_mut, plain V1alpha1ServerStorageVersion);
+        #[doc(alias("storageVersions"))] storage_versions: Vec<V1alpha1ServerStorageVersion>, "storageVersions", 1, Kept, Plain, list(with_storage_versions, storage_versions_mut, plain V1alpha1ServerStorageVersion);
     }
 }

@@ -7,15 +7,15 @@ model! {
     /// Its calls are on [`AppsV1Api`](crate::client::AppsV1Api).
     V1ControllerRevision ("apps/v1", "ControllerRevision") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `data`.
-        data: Value, "data", Plain, value(with_data, Value);
+        data: Value, "data", 2, Omitted, Plain, value(with_data, Value);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `revision`.
-        revision: i64, "revision", Plain, copy(with_revision, i64);
+        revision: i64, "revision", 3, Kept, Plain, copy(with_revision, i64);
     }
 }
 resource!(V1ControllerRevision, "apps/v1", "ControllerRevision", "controllerrevisions", true);
@@ -26,13 +26,13 @@ model! {
     /// The kind `ControllerRevisionList` of `apps/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#controllerrevision-v1-apps)).
     V1ControllerRevisionList ("apps/v1", "ControllerRevisionList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1ControllerRevision>, "items", Plain, list(with_items, items_mut, plain V1ControllerRevision);
+        items: Vec<V1ControllerRevision>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1ControllerRevision);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1ControllerRevisionList, V1ControllerRevision, listed);
@@ -44,15 +44,15 @@ model! {
     /// Its calls are on [`AppsV1Api`](crate::client::AppsV1Api).
     V1DaemonSet ("apps/v1", "DaemonSet") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// The pod that is wanted. Wire name `spec`.
-        spec: Box<V1DaemonSetSpec>, "spec", Plain, model(with_spec, spec_mut, V1DaemonSetSpec);
+        spec: Box<V1DaemonSetSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1DaemonSetSpec);
         /// How many nodes have it. Wire name `status`.
-        status: Box<V1DaemonSetStatus>, "status", Plain, model(with_status, status_mut, V1DaemonSetStatus);
+        status: Box<V1DaemonSetStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1DaemonSetStatus);
     }
 }
 resource!(V1DaemonSet, "apps/v1", "DaemonSet", "daemonsets", true);
@@ -61,15 +61,15 @@ model! {
     /// The type `DaemonSetCondition` of `apps/v1`.
     V1DaemonSetCondition {
         /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", Plain, copy(with_last_transition_time, DateTime<Utc>);
+        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", 3, Omitted, Plain, copy(with_last_transition_time, DateTime<Utc>);
         /// Wire name `message`.
-        message: String, "message", Plain, text(with_message);
+        message: String, "message", 5, Omitted, Plain, text(with_message);
         /// Wire name `reason`.
-        reason: String, "reason", Plain, text(with_reason);
+        reason: String, "reason", 4, Omitted, Plain, text(with_reason);
         /// Wire name `status`.
-        status: String, "status", Plain, text(with_status);
+        status: String, "status", 2, Kept, Plain, text(with_status);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", 1, Kept, Plain, text(with_type);
     }
 }
 
@@ -79,13 +79,13 @@ model! {
     /// The kind `DaemonSetList` of `apps/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#daemonset-v1-apps)).
     V1DaemonSetList ("apps/v1", "DaemonSetList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1DaemonSet>, "items", Plain, list(with_items, items_mut, plain V1DaemonSet);
+        items: Vec<V1DaemonSet>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1DaemonSet);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1DaemonSetList, V1DaemonSet, listed);
@@ -96,15 +96,15 @@ model! {
     /// The type `DaemonSetSpec` of `apps/v1`.
     V1DaemonSetSpec {
         /// Wire name `minReadySeconds`.
-        #[doc(alias("minReadySeconds"))] min_ready_seconds: i32, "minReadySeconds", Plain, copy(with_min_ready_seconds, i32);
+        #[doc(alias("minReadySeconds"))] min_ready_seconds: i32, "minReadySeconds", 4, Omitted, Plain, copy(with_min_ready_seconds, i32);
         /// Wire name `revisionHistoryLimit`.
-        #[doc(alias("revisionHistoryLimit"))] revision_history_limit: i32, "revisionHistoryLimit", Plain, copy(with_revision_history_limit, i32);
+        #[doc(alias("revisionHistoryLimit"))] revision_history_limit: i32, "revisionHistoryLimit", 6, Kept, Plain, copy(with_revision_history_limit, i32);
         /// Finds its pods. It must match the template's labels. Wire name `selector`.
-        selector: Box<V1LabelSelector>, "selector", Plain, model(with_selector, selector_mut, V1LabelSelector);
+        selector: Box<V1LabelSelector>, "selector", 1, Kept, Plain, model(with_selector, selector_mut, V1LabelSelector);
         /// The pod to run. Its node selector, affinity and tolerations decide on which nodes. Wire name `template`.
-        template: Box<V1PodTemplateSpec>, "template", Plain, model(with_template, template_mut, V1PodTemplateSpec);
+        template: Box<V1PodTemplateSpec>, "template", 2, Kept, Plain, model(with_template, template_mut, V1PodTemplateSpec);
         /// `RollingUpdate` (the default), or `OnDelete` to replace only the pods that you delete. Wire name `updateStrategy`.
-        #[doc(alias("updateStrategy"))] update_strategy: Box<V1DaemonSetUpdateStrategy>, "updateStrategy", Plain, model(with_update_strategy, update_strategy_mut, V1DaemonSetUpdateStrategy);
+        #[doc(alias("updateStrategy"))] update_strategy: Box<V1DaemonSetUpdateStrategy>, "updateStrategy", 3, Kept, Plain, model(with_update_strategy, update_strategy_mut, V1DaemonSetUpdateStrategy);
     }
 }
 
@@ -114,25 +114,25 @@ model! {
     /// The type `DaemonSetStatus` of `apps/v1`.
     V1DaemonSetStatus {
         /// Wire name `collisionCount`.
-        #[doc(alias("collisionCount"))] collision_count: i32, "collisionCount", Plain, copy(with_collision_count, i32);
+        #[doc(alias("collisionCount"))] collision_count: i32, "collisionCount", 9, Kept, Plain, copy(with_collision_count, i32);
         /// Wire name `conditions`.
-        conditions: Vec<V1DaemonSetCondition>, "conditions", Plain, list(with_conditions, conditions_mut, plain V1DaemonSetCondition);
+        conditions: Vec<V1DaemonSetCondition>, "conditions", 10, Kept, Plain, list(with_conditions, conditions_mut, plain V1DaemonSetCondition);
         /// Wire name `currentNumberScheduled`.
-        #[doc(alias("currentNumberScheduled"))] current_number_scheduled: i32, "currentNumberScheduled", Plain, copy(with_current_number_scheduled, i32);
+        #[doc(alias("currentNumberScheduled"))] current_number_scheduled: i32, "currentNumberScheduled", 1, Kept, Plain, copy(with_current_number_scheduled, i32);
         /// The nodes that ought to have the pod. Wire name `desiredNumberScheduled`.
-        #[doc(alias("desiredNumberScheduled"))] desired_number_scheduled: i32, "desiredNumberScheduled", Plain, copy(with_desired_number_scheduled, i32);
+        #[doc(alias("desiredNumberScheduled"))] desired_number_scheduled: i32, "desiredNumberScheduled", 3, Kept, Plain, copy(with_desired_number_scheduled, i32);
         /// Wire name `numberAvailable`.
-        #[doc(alias("numberAvailable"))] number_available: i32, "numberAvailable", Plain, copy(with_number_available, i32);
+        #[doc(alias("numberAvailable"))] number_available: i32, "numberAvailable", 7, Omitted, Plain, copy(with_number_available, i32);
         /// Wire name `numberMisscheduled`.
-        #[doc(alias("numberMisscheduled"))] number_misscheduled: i32, "numberMisscheduled", Plain, copy(with_number_misscheduled, i32);
+        #[doc(alias("numberMisscheduled"))] number_misscheduled: i32, "numberMisscheduled", 2, Kept, Plain, copy(with_number_misscheduled, i32);
         /// The nodes on which it is ready. Wire name `numberReady`.
-        #[doc(alias("numberReady"))] number_ready: i32, "numberReady", Plain, copy(with_number_ready, i32);
+        #[doc(alias("numberReady"))] number_ready: i32, "numberReady", 4, Kept, Plain, copy(with_number_ready, i32);
         /// Wire name `numberUnavailable`.
-        #[doc(alias("numberUnavailable"))] number_unavailable: i32, "numberUnavailable", Plain, copy(with_number_unavailable, i32);
+        #[doc(alias("numberUnavailable"))] number_unavailable: i32, "numberUnavailable", 8, Omitted, Plain, copy(with_number_unavailable, i32);
         /// Wire name `observedGeneration`.
-        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", Plain, copy(with_observed_generation, i64);
+        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", 5, Omitted, Plain, copy(with_observed_generation, i64);
         /// The nodes that have it from the current template. Wire name `updatedNumberScheduled`.
-        #[doc(alias("updatedNumberScheduled"))] updated_number_scheduled: i32, "updatedNumberScheduled", Plain, copy(with_updated_number_scheduled, i32);
+        #[doc(alias("updatedNumberScheduled"))] updated_number_scheduled: i32, "updatedNumberScheduled", 6, Omitted, Plain, copy(with_updated_number_scheduled, i32);
     }
 }
 
@@ -140,9 +140,9 @@ model! {
     /// The type `DaemonSetUpdateStrategy` of `apps/v1`.
     V1DaemonSetUpdateStrategy {
         /// Wire name `rollingUpdate`.
-        #[doc(alias("rollingUpdate"))] rolling_update: Box<V1RollingUpdateDaemonSet>, "rollingUpdate", Plain, model(with_rolling_update, rolling_update_mut, V1RollingUpdateDaemonSet);
+        #[doc(alias("rollingUpdate"))] rolling_update: Box<V1RollingUpdateDaemonSet>, "rollingUpdate", 2, Kept, Plain, model(with_rolling_update, rolling_update_mut, V1RollingUpdateDaemonSet);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", 1, Omitted, Plain, text(with_type);
     }
 }
 
@@ -153,15 +153,15 @@ model! {
     /// Its calls are on [`AppsV1Api`](crate::client::AppsV1Api).
     V1Deployment ("apps/v1", "Deployment") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// The pods that are wanted. Wire name `spec`.
-        spec: Box<V1DeploymentSpec>, "spec", Plain, model(with_spec, spec_mut, V1DeploymentSpec);
+        spec: Box<V1DeploymentSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1DeploymentSpec);
         /// How far the rollout has come. Wire name `status`.
-        status: Box<V1DeploymentStatus>, "status", Plain, model(with_status, status_mut, V1DeploymentStatus);
+        status: Box<V1DeploymentStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1DeploymentStatus);
     }
 }
 resource!(V1Deployment, "apps/v1", "Deployment", "deployments", true);
@@ -170,17 +170,17 @@ model! {
     /// The type `DeploymentCondition` of `apps/v1`.
     V1DeploymentCondition {
         /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", Plain, copy(with_last_transition_time, DateTime<Utc>);
+        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", 7, Omitted, Plain, copy(with_last_transition_time, DateTime<Utc>);
         /// Wire name `lastUpdateTime`.
-        #[doc(alias("lastUpdateTime"))] last_update_time: DateTime<Utc>, "lastUpdateTime", Plain, copy(with_last_update_time, DateTime<Utc>);
+        #[doc(alias("lastUpdateTime"))] last_update_time: DateTime<Utc>, "lastUpdateTime", 6, Omitted, Plain, copy(with_last_update_time, DateTime<Utc>);
         /// Wire name `message`.
-        message: String, "message", Plain, text(with_message);
+        message: String, "message", 5, Omitted, Plain, text(with_message);
         /// Wire name `reason`.
-        reason: String, "reason", Plain, text(with_reason);
+        reason: String, "reason", 4, Omitted, Plain, text(with_reason);
         /// Wire name `status`.
-        status: String, "status", Plain, text(with_status);
+        status: String, "status", 2, Kept, Plain, text(with_status);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", 1, Kept, Plain, text(with_type);
     }
 }
 
@@ -190,13 +190,13 @@ model! {
     /// The kind `DeploymentList` of `apps/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#deployment-v1-apps)).
     V1DeploymentList ("apps/v1", "DeploymentList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1Deployment>, "items", Plain, list(with_items, items_mut, plain V1Deployment);
+        items: Vec<V1Deployment>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1Deployment);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1DeploymentList, V1Deployment, listed);
@@ -207,21 +207,21 @@ model! {
     /// The type `DeploymentSpec` of `apps/v1`.
     V1DeploymentSpec {
         /// How long a pod must stay ready to count as available. Wire name `minReadySeconds`.
-        #[doc(alias("minReadySeconds"))] min_ready_seconds: i32, "minReadySeconds", Plain, copy(with_min_ready_seconds, i32);
+        #[doc(alias("minReadySeconds"))] min_ready_seconds: i32, "minReadySeconds", 5, Omitted, Plain, copy(with_min_ready_seconds, i32);
         /// Holds back the rollout of template changes. Wire name `paused`.
-        paused: bool, "paused", Plain, copy(with_paused, bool);
+        paused: bool, "paused", 7, Omitted, Plain, copy(with_paused, bool);
         /// How long a rollout may stall before its status says that it failed. The default is 600. Wire name `progressDeadlineSeconds`.
-        #[doc(alias("progressDeadlineSeconds"))] progress_deadline_seconds: i32, "progressDeadlineSeconds", Plain, copy(with_progress_deadline_seconds, i32);
+        #[doc(alias("progressDeadlineSeconds"))] progress_deadline_seconds: i32, "progressDeadlineSeconds", 9, Kept, Plain, copy(with_progress_deadline_seconds, i32);
         /// How many pods. The default is 1. Wire name `replicas`.
-        replicas: i32, "replicas", Plain, copy(with_replicas, i32);
+        replicas: i32, "replicas", 1, Kept, Plain, copy(with_replicas, i32);
         /// How many old ReplicaSets to keep for rollbacks. The default is 10. Wire name `revisionHistoryLimit`.
-        #[doc(alias("revisionHistoryLimit"))] revision_history_limit: i32, "revisionHistoryLimit", Plain, copy(with_revision_history_limit, i32);
+        #[doc(alias("revisionHistoryLimit"))] revision_history_limit: i32, "revisionHistoryLimit", 6, Kept, Plain, copy(with_revision_history_limit, i32);
         /// Finds its pods. It must match the template's labels, and cannot change. Wire name `selector`.
-        selector: Box<V1LabelSelector>, "selector", Plain, model(with_selector, selector_mut, V1LabelSelector);
+        selector: Box<V1LabelSelector>, "selector", 2, Kept, Plain, model(with_selector, selector_mut, V1LabelSelector);
         /// How old pods give way to new: `RollingUpdate` (the default) or `Recreate`. Wire name `strategy`.
-        strategy: Box<V1DeploymentStrategy>, "strategy", Plain, model(with_strategy, strategy_mut, V1DeploymentStrategy);
+        strategy: Box<V1DeploymentStrategy>, "strategy", 4, Kept, Plain, model(with_strategy, strategy_mut, V1DeploymentStrategy);
         /// The pod to run. Changing it starts a rollout. Wire name `template`.
-        template: Box<V1PodTemplateSpec>, "template", Plain, model(with_template, template_mut, V1PodTemplateSpec);
+        template: Box<V1PodTemplateSpec>, "template", 3, Kept, Plain, model(with_template, template_mut, V1PodTemplateSpec);
     }
 }
 
@@ -231,23 +231,23 @@ model! {
     /// The type `DeploymentStatus` of `apps/v1`.
     V1DeploymentStatus {
         /// The pods that have been ready for `min_ready_seconds`. Wire name `availableReplicas`.
-        #[doc(alias("availableReplicas"))] available_replicas: i32, "availableReplicas", Plain, copy(with_available_replicas, i32);
+        #[doc(alias("availableReplicas"))] available_replicas: i32, "availableReplicas", 4, Omitted, Plain, copy(with_available_replicas, i32);
         /// Wire name `collisionCount`.
-        #[doc(alias("collisionCount"))] collision_count: i32, "collisionCount", Plain, copy(with_collision_count, i32);
+        #[doc(alias("collisionCount"))] collision_count: i32, "collisionCount", 8, Kept, Plain, copy(with_collision_count, i32);
         /// `Available`, `Progressing` and `ReplicaFailure`. Wire name `conditions`.
-        conditions: Vec<V1DeploymentCondition>, "conditions", Plain, list(with_conditions, conditions_mut, plain V1DeploymentCondition);
+        conditions: Vec<V1DeploymentCondition>, "conditions", 6, Kept, Plain, list(with_conditions, conditions_mut, plain V1DeploymentCondition);
         /// The `metadata.generation` that these counts are for. Wire name `observedGeneration`.
-        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", Plain, copy(with_observed_generation, i64);
+        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", 1, Omitted, Plain, copy(with_observed_generation, i64);
         /// The pods that are ready, old and new. Wire name `readyReplicas`.
-        #[doc(alias("readyReplicas"))] ready_replicas: i32, "readyReplicas", Plain, copy(with_ready_replicas, i32);
+        #[doc(alias("readyReplicas"))] ready_replicas: i32, "readyReplicas", 7, Omitted, Plain, copy(with_ready_replicas, i32);
         /// All its live pods, old and new. Wire name `replicas`.
-        replicas: i32, "replicas", Plain, copy(with_replicas, i32);
+        replicas: i32, "replicas", 2, Omitted, Plain, copy(with_replicas, i32);
         /// Wire name `terminatingReplicas`.
-        #[doc(alias("terminatingReplicas"))] terminating_replicas: i32, "terminatingReplicas", Plain, copy(with_terminating_replicas, i32);
+        #[doc(alias("terminatingReplicas"))] terminating_replicas: i32, "terminatingReplicas", 9, Kept, Plain, copy(with_terminating_replicas, i32);
         /// Wire name `unavailableReplicas`.
-        #[doc(alias("unavailableReplicas"))] unavailable_replicas: i32, "unavailableReplicas", Plain, copy(with_unavailable_replicas, i32);
+        #[doc(alias("unavailableReplicas"))] unavailable_replicas: i32, "unavailableReplicas", 5, Omitted, Plain, copy(with_unavailable_replicas, i32);
         /// The pods made from the current template. Wire name `updatedReplicas`.
-        #[doc(alias("updatedReplicas"))] updated_replicas: i32, "updatedReplicas", Plain, copy(with_updated_replicas, i32);
+        #[doc(alias("updatedReplicas"))] updated_replicas: i32, "updatedReplicas", 3, Omitted, Plain, copy(with_updated_replicas, i32);
     }
 }
 
@@ -255,9 +255,9 @@ model! {
     /// The type `DeploymentStrategy` of `apps/v1`.
     V1DeploymentStrategy {
         /// Wire name `rollingUpdate`.
-        #[doc(alias("rollingUpdate"))] rolling_update: Box<V1RollingUpdateDeployment>, "rollingUpdate", Plain, model(with_rolling_update, rolling_update_mut, V1RollingUpdateDeployment);
+        #[doc(alias("rollingUpdate"))] rolling_update: Box<V1RollingUpdateDeployment>, "rollingUpdate", 2, Kept, Plain, model(with_rolling_update, rolling_update_mut, V1RollingUpdateDeployment);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", 1, Omitted, Plain, text(with_type);
     }
 }
 
@@ -268,15 +268,15 @@ model! {
     /// Its calls are on [`AppsV1Api`](crate::client::AppsV1Api).
     V1ReplicaSet ("apps/v1", "ReplicaSet") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// The pod, and how many. Wire name `spec`.
-        spec: Box<V1ReplicaSetSpec>, "spec", Plain, model(with_spec, spec_mut, V1ReplicaSetSpec);
+        spec: Box<V1ReplicaSetSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1ReplicaSetSpec);
         /// How many there are. Wire name `status`.
-        status: Box<V1ReplicaSetStatus>, "status", Plain, model(with_status, status_mut, V1ReplicaSetStatus);
+        status: Box<V1ReplicaSetStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1ReplicaSetStatus);
     }
 }
 resource!(V1ReplicaSet, "apps/v1", "ReplicaSet", "replicasets", true);
@@ -285,15 +285,15 @@ model! {
     /// The type `ReplicaSetCondition` of `apps/v1`.
     V1ReplicaSetCondition {
         /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", Plain, copy(with_last_transition_time, DateTime<Utc>);
+        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", 3, Omitted, Plain, copy(with_last_transition_time, DateTime<Utc>);
         /// Wire name `message`.
-        message: String, "message", Plain, text(with_message);
+        message: String, "message", 5, Omitted, Plain, text(with_message);
         /// Wire name `reason`.
-        reason: String, "reason", Plain, text(with_reason);
+        reason: String, "reason", 4, Omitted, Plain, text(with_reason);
         /// Wire name `status`.
-        status: String, "status", Plain, text(with_status);
+        status: String, "status", 2, Kept, Plain, text(with_status);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", 1, Kept, Plain, text(with_type);
     }
 }
 
@@ -303,13 +303,13 @@ model! {
     /// The kind `ReplicaSetList` of `apps/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#replicaset-v1-apps)).
     V1ReplicaSetList ("apps/v1", "ReplicaSetList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1ReplicaSet>, "items", Plain, list(with_items, items_mut, plain V1ReplicaSet);
+        items: Vec<V1ReplicaSet>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1ReplicaSet);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1ReplicaSetList, V1ReplicaSet, listed);
@@ -318,13 +318,13 @@ model! {
     /// The type `ReplicaSetSpec` of `apps/v1`.
     V1ReplicaSetSpec {
         /// Wire name `minReadySeconds`.
-        #[doc(alias("minReadySeconds"))] min_ready_seconds: i32, "minReadySeconds", Plain, copy(with_min_ready_seconds, i32);
+        #[doc(alias("minReadySeconds"))] min_ready_seconds: i32, "minReadySeconds", 4, Omitted, Plain, copy(with_min_ready_seconds, i32);
         /// Wire name `replicas`.
-        replicas: i32, "replicas", Plain, copy(with_replicas, i32);
+        replicas: i32, "replicas", 1, Kept, Plain, copy(with_replicas, i32);
         /// Wire name `selector`.
-        selector: Box<V1LabelSelector>, "selector", Plain, model(with_selector, selector_mut, V1LabelSelector);
+        selector: Box<V1LabelSelector>, "selector", 2, Kept, Plain, model(with_selector, selector_mut, V1LabelSelector);
         /// Wire name `template`.
-        template: Box<V1PodTemplateSpec>, "template", Plain, model(with_template, template_mut, V1PodTemplateSpec);
+        template: Box<V1PodTemplateSpec>, "template", 3, Kept, Plain, model(with_template, template_mut, V1PodTemplateSpec);
     }
 }
 
@@ -332,19 +332,19 @@ model! {
     /// The type `ReplicaSetStatus` of `apps/v1`.
     V1ReplicaSetStatus {
         /// Wire name `availableReplicas`.
-        #[doc(alias("availableReplicas"))] available_replicas: i32, "availableReplicas", Plain, copy(with_available_replicas, i32);
+        #[doc(alias("availableReplicas"))] available_replicas: i32, "availableReplicas", 5, Omitted, Plain, copy(with_available_replicas, i32);
         /// Wire name `conditions`.
-        conditions: Vec<V1ReplicaSetCondition>, "conditions", Plain, list(with_conditions, conditions_mut, plain V1ReplicaSetCondition);
+        conditions: Vec<V1ReplicaSetCondition>, "conditions", 6, Kept, Plain, list(with_conditions, conditions_mut, plain V1ReplicaSetCondition);
         /// Wire name `fullyLabeledReplicas`.
-        #[doc(alias("fullyLabeledReplicas"))] fully_labeled_replicas: i32, "fullyLabeledReplicas", Plain, copy(with_fully_labeled_replicas, i32);
+        #[doc(alias("fullyLabeledReplicas"))] fully_labeled_replicas: i32, "fullyLabeledReplicas", 2, Omitted, Plain, copy(with_fully_labeled_replicas, i32);
         /// Wire name `observedGeneration`.
-        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", Plain, copy(with_observed_generation, i64);
+        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", 3, Omitted, Plain, copy(with_observed_generation, i64);
         /// Wire name `readyReplicas`.
-        #[doc(alias("readyReplicas"))] ready_replicas: i32, "readyReplicas", Plain, copy(with_ready_replicas, i32);
+        #[doc(alias("readyReplicas"))] ready_replicas: i32, "readyReplicas", 4, Omitted, Plain, copy(with_ready_replicas, i32);
         /// Wire name `replicas`.
-        replicas: i32, "replicas", Plain, copy(with_replicas, i32);
+        replicas: i32, "replicas", 1, Kept, Plain, copy(with_replicas, i32);
         /// Wire name `terminatingReplicas`.
-        #[doc(alias("terminatingReplicas"))] terminating_replicas: i32, "terminatingReplicas", Plain, copy(with_terminating_replicas, i32);
+        #[doc(alias("terminatingReplicas"))] terminating_replicas: i32, "terminatingReplicas", 7, Kept, Plain, copy(with_terminating_replicas, i32);
     }
 }
 
@@ -352,9 +352,9 @@ model! {
     /// The type `RollingUpdateDaemonSet` of `apps/v1`.
     V1RollingUpdateDaemonSet {
         /// Wire name `maxSurge`.
-        #[doc(alias("maxSurge"))] max_surge: IntOrString, "maxSurge", Plain, value(with_max_surge, IntOrString);
+        #[doc(alias("maxSurge"))] max_surge: IntOrString, "maxSurge", 2, Kept, Plain, value(with_max_surge, IntOrString);
         /// Wire name `maxUnavailable`.
-        #[doc(alias("maxUnavailable"))] max_unavailable: IntOrString, "maxUnavailable", Plain, value(with_max_unavailable, IntOrString);
+        #[doc(alias("maxUnavailable"))] max_unavailable: IntOrString, "maxUnavailable", 1, Kept, Plain, value(with_max_unavailable, IntOrString);
     }
 }
 
@@ -362,9 +362,9 @@ model! {
     /// The type `RollingUpdateDeployment` of `apps/v1`.
     V1RollingUpdateDeployment {
         /// Wire name `maxSurge`.
-        #[doc(alias("maxSurge"))] max_surge: IntOrString, "maxSurge", Plain, value(with_max_surge, IntOrString);
+        #[doc(alias("maxSurge"))] max_surge: IntOrString, "maxSurge", 2, Kept, Plain, value(with_max_surge, IntOrString);
         /// Wire name `maxUnavailable`.
-        #[doc(alias("maxUnavailable"))] max_unavailable: IntOrString, "maxUnavailable", Plain, value(with_max_unavailable, IntOrString);
+        #[doc(alias("maxUnavailable"))] max_unavailable: IntOrString, "maxUnavailable", 1, Kept, Plain, value(with_max_unavailable, IntOrString);
     }
 }
 
@@ -372,9 +372,9 @@ model! {
     /// The type `RollingUpdateStatefulSetStrategy` of `apps/v1`.
     V1RollingUpdateStatefulSetStrategy {
         /// Wire name `maxUnavailable`.
-        #[doc(alias("maxUnavailable"))] max_unavailable: IntOrString, "maxUnavailable", Plain, value(with_max_unavailable, IntOrString);
+        #[doc(alias("maxUnavailable"))] max_unavailable: IntOrString, "maxUnavailable", 2, Kept, Plain, value(with_max_unavailable, IntOrString);
         /// Wire name `partition`.
-        partition: i32, "partition", Plain, copy(with_partition, i32);
+        partition: i32, "partition", 1, Kept, Plain, copy(with_partition, i32);
     }
 }
 
@@ -385,15 +385,15 @@ model! {
     /// Its calls are on [`AppsV1Api`](crate::client::AppsV1Api).
     V1StatefulSet ("apps/v1", "StatefulSet") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// The pods that are wanted. Wire name `spec`.
-        spec: Box<V1StatefulSetSpec>, "spec", Plain, model(with_spec, spec_mut, V1StatefulSetSpec);
+        spec: Box<V1StatefulSetSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1StatefulSetSpec);
         /// How far the rollout has come. Wire name `status`.
-        status: Box<V1StatefulSetStatus>, "status", Plain, model(with_status, status_mut, V1StatefulSetStatus);
+        status: Box<V1StatefulSetStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1StatefulSetStatus);
     }
 }
 resource!(V1StatefulSet, "apps/v1", "StatefulSet", "statefulsets", true);
@@ -402,15 +402,15 @@ model! {
     /// The type `StatefulSetCondition` of `apps/v1`.
     V1StatefulSetCondition {
         /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", Plain, copy(with_last_transition_time, DateTime<Utc>);
+        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", 3, Omitted, Plain, copy(with_last_transition_time, DateTime<Utc>);
         /// Wire name `message`.
-        message: String, "message", Plain, text(with_message);
+        message: String, "message", 5, Omitted, Plain, text(with_message);
         /// Wire name `reason`.
-        reason: String, "reason", Plain, text(with_reason);
+        reason: String, "reason", 4, Omitted, Plain, text(with_reason);
         /// Wire name `status`.
-        status: String, "status", Plain, text(with_status);
+        status: String, "status", 2, Kept, Plain, text(with_status);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", 1, Kept, Plain, text(with_type);
     }
 }
 
@@ -420,13 +420,13 @@ model! {
     /// The kind `StatefulSetList` of `apps/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#statefulset-v1-apps)).
     V1StatefulSetList ("apps/v1", "StatefulSetList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1StatefulSet>, "items", Plain, list(with_items, items_mut, plain V1StatefulSet);
+        items: Vec<V1StatefulSet>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1StatefulSet);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1StatefulSetList, V1StatefulSet, listed);
@@ -435,7 +435,7 @@ model! {
     /// The type `StatefulSetOrdinals` of `apps/v1`.
     V1StatefulSetOrdinals {
         /// Wire name `start`.
-        start: i32, "start", Plain, copy(with_start, i32);
+        start: i32, "start", 1, Kept, Plain, copy(with_start, i32);
     }
 }
 
@@ -443,9 +443,9 @@ model! {
     /// The type `StatefulSetPersistentVolumeClaimRetentionPolicy` of `apps/v1`.
     V1StatefulSetPersistentVolumeClaimRetentionPolicy {
         /// Wire name `whenDeleted`.
-        #[doc(alias("whenDeleted"))] when_deleted: String, "whenDeleted", Plain, text(with_when_deleted);
+        #[doc(alias("whenDeleted"))] when_deleted: String, "whenDeleted", 1, Omitted, Plain, text(with_when_deleted);
         /// Wire name `whenScaled`.
-        #[doc(alias("whenScaled"))] when_scaled: String, "whenScaled", Plain, text(with_when_scaled);
+        #[doc(alias("whenScaled"))] when_scaled: String, "whenScaled", 2, Omitted, Plain, text(with_when_scaled);
     }
 }
 
@@ -455,27 +455,27 @@ model! {
     /// The type `StatefulSetSpec` of `apps/v1`.
     V1StatefulSetSpec {
         /// Wire name `minReadySeconds`.
-        #[doc(alias("minReadySeconds"))] min_ready_seconds: i32, "minReadySeconds", Plain, copy(with_min_ready_seconds, i32);
+        #[doc(alias("minReadySeconds"))] min_ready_seconds: i32, "minReadySeconds", 9, Omitted, Plain, copy(with_min_ready_seconds, i32);
         /// Wire name `ordinals`.
-        ordinals: Box<V1StatefulSetOrdinals>, "ordinals", Plain, model(with_ordinals, ordinals_mut, V1StatefulSetOrdinals);
+        ordinals: Box<V1StatefulSetOrdinals>, "ordinals", 11, Kept, Plain, model(with_ordinals, ordinals_mut, V1StatefulSetOrdinals);
         /// Wire name `persistentVolumeClaimRetentionPolicy`.
-        #[doc(alias("persistentVolumeClaimRetentionPolicy"))] persistent_volume_claim_retention_policy: Box<V1StatefulSetPersistentVolumeClaimRetentionPolicy>, "persistentVolumeClaimRetentionPolicy", Plain, model(with_persistent_volume_claim_retention_policy, persistent_volume_claim_retention_policy_mut, V1StatefulSetPersistentVolumeClaimRetentionPolicy);
+        #[doc(alias("persistentVolumeClaimRetentionPolicy"))] persistent_volume_claim_retention_policy: Box<V1StatefulSetPersistentVolumeClaimRetentionPolicy>, "persistentVolumeClaimRetentionPolicy", 10, Kept, Plain, model(with_persistent_volume_claim_retention_policy, persistent_volume_claim_retention_policy_mut, V1StatefulSetPersistentVolumeClaimRetentionPolicy);
         /// Whether pods start one by one (`OrderedReady`, the default) or in `Parallel`. Wire name `podManagementPolicy`.
-        #[doc(alias("podManagementPolicy"))] pod_management_policy: String, "podManagementPolicy", Plain, text(with_pod_management_policy);
+        #[doc(alias("podManagementPolicy"))] pod_management_policy: String, "podManagementPolicy", 6, Omitted, Plain, text(with_pod_management_policy);
         /// How many pods. The default is 1. Wire name `replicas`.
-        replicas: i32, "replicas", Plain, copy(with_replicas, i32);
+        replicas: i32, "replicas", 1, Kept, Plain, copy(with_replicas, i32);
         /// Wire name `revisionHistoryLimit`.
-        #[doc(alias("revisionHistoryLimit"))] revision_history_limit: i32, "revisionHistoryLimit", Plain, copy(with_revision_history_limit, i32);
+        #[doc(alias("revisionHistoryLimit"))] revision_history_limit: i32, "revisionHistoryLimit", 8, Kept, Plain, copy(with_revision_history_limit, i32);
         /// Finds its pods. It must match the template's labels. Wire name `selector`.
-        selector: Box<V1LabelSelector>, "selector", Plain, model(with_selector, selector_mut, V1LabelSelector);
+        selector: Box<V1LabelSelector>, "selector", 2, Kept, Plain, model(with_selector, selector_mut, V1LabelSelector);
         /// The headless Service under which each pod gets a DNS name. Wire name `serviceName`.
-        #[doc(alias("serviceName"))] service_name: String, "serviceName", Plain, text(with_service_name);
+        #[doc(alias("serviceName"))] service_name: String, "serviceName", 5, Kept, Plain, text(with_service_name);
         /// The pod to run. Wire name `template`.
-        template: Box<V1PodTemplateSpec>, "template", Plain, model(with_template, template_mut, V1PodTemplateSpec);
+        template: Box<V1PodTemplateSpec>, "template", 3, Kept, Plain, model(with_template, template_mut, V1PodTemplateSpec);
         /// `RollingUpdate` (the default), or `OnDelete` to replace only the pods that you delete. Wire name `updateStrategy`.
-        #[doc(alias("updateStrategy"))] update_strategy: Box<V1StatefulSetUpdateStrategy>, "updateStrategy", Plain, model(with_update_strategy, update_strategy_mut, V1StatefulSetUpdateStrategy);
+        #[doc(alias("updateStrategy"))] update_strategy: Box<V1StatefulSetUpdateStrategy>, "updateStrategy", 7, Kept, Plain, model(with_update_strategy, update_strategy_mut, V1StatefulSetUpdateStrategy);
         /// The claims that each pod gets a copy of. Wire name `volumeClaimTemplates`.
-        #[doc(alias("volumeClaimTemplates"))] volume_claim_templates: Vec<V1PersistentVolumeClaim>, "volumeClaimTemplates", Plain, list(with_volume_claim_templates, volume_claim_templates_mut, plain V1PersistentVolumeClaim);
+        #[doc(alias("volumeClaimTemplates"))] volume_claim_templates: Vec<V1PersistentVolumeClaim>, "volumeClaimTemplates", 4, Kept, Plain, list(with_volume_claim_templates, volume_claim_templates_mut, plain V1PersistentVolumeClaim);
     }
 }
 
@@ -485,25 +485,25 @@ model! {
     /// The type `StatefulSetStatus` of `apps/v1`.
     V1StatefulSetStatus {
         /// Wire name `availableReplicas`.
-        #[doc(alias("availableReplicas"))] available_replicas: i32, "availableReplicas", Plain, copy(with_available_replicas, i32);
+        #[doc(alias("availableReplicas"))] available_replicas: i32, "availableReplicas", 11, Kept, Plain, copy(with_available_replicas, i32);
         /// Wire name `collisionCount`.
-        #[doc(alias("collisionCount"))] collision_count: i32, "collisionCount", Plain, copy(with_collision_count, i32);
+        #[doc(alias("collisionCount"))] collision_count: i32, "collisionCount", 9, Kept, Plain, copy(with_collision_count, i32);
         /// Wire name `conditions`.
-        conditions: Vec<V1StatefulSetCondition>, "conditions", Plain, list(with_conditions, conditions_mut, plain V1StatefulSetCondition);
+        conditions: Vec<V1StatefulSetCondition>, "conditions", 10, Kept, Plain, list(with_conditions, conditions_mut, plain V1StatefulSetCondition);
         /// Wire name `currentReplicas`.
-        #[doc(alias("currentReplicas"))] current_replicas: i32, "currentReplicas", Plain, copy(with_current_replicas, i32);
+        #[doc(alias("currentReplicas"))] current_replicas: i32, "currentReplicas", 4, Omitted, Plain, copy(with_current_replicas, i32);
         /// The revision that a rollout is leaving. Wire name `currentRevision`.
-        #[doc(alias("currentRevision"))] current_revision: String, "currentRevision", Plain, text(with_current_revision);
+        #[doc(alias("currentRevision"))] current_revision: String, "currentRevision", 6, Omitted, Plain, text(with_current_revision);
         /// The `metadata.generation` that these counts are for. Wire name `observedGeneration`.
-        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", Plain, copy(with_observed_generation, i64);
+        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", 1, Omitted, Plain, copy(with_observed_generation, i64);
         /// The pods that are ready. Wire name `readyReplicas`.
-        #[doc(alias("readyReplicas"))] ready_replicas: i32, "readyReplicas", Plain, copy(with_ready_replicas, i32);
+        #[doc(alias("readyReplicas"))] ready_replicas: i32, "readyReplicas", 3, Omitted, Plain, copy(with_ready_replicas, i32);
         /// Wire name `replicas`.
-        replicas: i32, "replicas", Plain, copy(with_replicas, i32);
+        replicas: i32, "replicas", 2, Kept, Plain, copy(with_replicas, i32);
         /// The revision that a rollout is heading for. Wire name `updateRevision`.
-        #[doc(alias("updateRevision"))] update_revision: String, "updateRevision", Plain, text(with_update_revision);
+        #[doc(alias("updateRevision"))] update_revision: String, "updateRevision", 7, Omitted, Plain, text(with_update_revision);
         /// The pods that are on `update_revision`. Wire name `updatedReplicas`.
-        #[doc(alias("updatedReplicas"))] updated_replicas: i32, "updatedReplicas", Plain, copy(with_updated_replicas, i32);
+        #[doc(alias("updatedReplicas"))] updated_replicas: i32, "updatedReplicas", 5, Omitted, Plain, copy(with_updated_replicas, i32);
     }
 }
 
@@ -511,8 +511,8 @@ model! {
     /// The type `StatefulSetUpdateStrategy` of `apps/v1`.
     V1StatefulSetUpdateStrategy {
         /// Wire name `rollingUpdate`.
-        #[doc(alias("rollingUpdate"))] rolling_update: Box<V1RollingUpdateStatefulSetStrategy>, "rollingUpdate", Plain, model(with_rolling_update, rolling_update_mut, V1RollingUpdateStatefulSetStrategy);
+        #[doc(alias("rollingUpdate"))] rolling_update: Box<V1RollingUpdateStatefulSetStrategy>, "rollingUpdate", 2, Kept, Plain, model(with_rolling_update, rolling_update_mut, V1RollingUpdateStatefulSetStrategy);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", 1, Omitted, Plain, text(with_type);
     }
 }

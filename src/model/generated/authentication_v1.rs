@@ -6,13 +6,13 @@ model! {
     /// The type `BoundObjectReference` of `authentication/v1`.
     V1BoundObjectReference {
         /// Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", 2, Omitted, Plain, text(with_api_version);
         /// Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", 1, Omitted, Plain, text(with_kind);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 3, Omitted, Plain, text(with_name);
         /// Wire name `uid`.
-        uid: String, "uid", Plain, text(with_uid);
+        uid: String, "uid", 4, Omitted, Plain, text(with_uid);
     }
 }
 
@@ -21,13 +21,13 @@ model! {
     /// Its calls are on [`AuthenticationV1Api`](crate::client::AuthenticationV1Api).
     V1SelfSubjectReview ("authentication.k8s.io/v1", "SelfSubjectReview") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `status`.
-        status: Box<V1SelfSubjectReviewStatus>, "status", Plain, model(with_status, status_mut, V1SelfSubjectReviewStatus);
+        status: Box<V1SelfSubjectReviewStatus>, "status", 2, Kept, Plain, model(with_status, status_mut, V1SelfSubjectReviewStatus);
     }
 }
 resource!(V1SelfSubjectReview, "authentication.k8s.io/v1", "SelfSubjectReview", "selfsubjectreviews", false);
@@ -36,7 +36,7 @@ model! {
     /// The type `SelfSubjectReviewStatus` of `authentication/v1`.
     V1SelfSubjectReviewStatus {
         /// Wire name `userInfo`.
-        #[doc(alias("userInfo"))] user_info: Box<V1UserInfo>, "userInfo", Plain, model(with_user_info, user_info_mut, V1UserInfo);
+        #[doc(alias("userInfo"))] user_info: Box<V1UserInfo>, "userInfo", 1, Kept, Plain, model(with_user_info, user_info_mut, V1UserInfo);
     }
 }
 
@@ -47,15 +47,15 @@ model! {
     /// Its calls are on [`CoreV1Api`](crate::client::CoreV1Api).
     AuthenticationV1TokenRequest ("authentication.k8s.io/v1", "TokenRequest") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Who the token is for, and for how long. Wire name `spec`.
-        spec: Box<V1TokenRequestSpec>, "spec", Plain, model(with_spec, spec_mut, V1TokenRequestSpec);
+        spec: Box<V1TokenRequestSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1TokenRequestSpec);
         /// The token and its expiry. Wire name `status`.
-        status: Box<V1TokenRequestStatus>, "status", Plain, model(with_status, status_mut, V1TokenRequestStatus);
+        status: Box<V1TokenRequestStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1TokenRequestStatus);
     }
 }
 impl sealed::Typed for AuthenticationV1TokenRequest {}
@@ -64,13 +64,13 @@ model! {
     /// The type `TokenRequestSpec` of `authentication/v1`.
     V1TokenRequestSpec {
         /// Wire name `attestations`.
-        attestations: BTreeMap<String, Vec<String>>, "attestations", Plain, map(with_attestations, attestations_mut, texts);
+        attestations: BTreeMap<String, Vec<String>>, "attestations", 5, Kept, Plain, map(with_attestations, attestations_mut, texts);
         /// Wire name `audiences`.
-        audiences: Vec<String>, "audiences", Plain, list(with_audiences, audiences_mut, text);
+        audiences: Vec<String>, "audiences", 1, Kept, Plain, list(with_audiences, audiences_mut, text);
         /// Wire name `boundObjectRef`.
-        #[doc(alias("boundObjectRef"))] bound_object_ref: Box<V1BoundObjectReference>, "boundObjectRef", Plain, model(with_bound_object_ref, bound_object_ref_mut, V1BoundObjectReference);
+        #[doc(alias("boundObjectRef"))] bound_object_ref: Box<V1BoundObjectReference>, "boundObjectRef", 3, Kept, Plain, model(with_bound_object_ref, bound_object_ref_mut, V1BoundObjectReference);
         /// Wire name `expirationSeconds`.
-        #[doc(alias("expirationSeconds"))] expiration_seconds: i64, "expirationSeconds", Plain, copy(with_expiration_seconds, i64);
+        #[doc(alias("expirationSeconds"))] expiration_seconds: i64, "expirationSeconds", 4, Kept, Plain, copy(with_expiration_seconds, i64);
     }
 }
 
@@ -78,9 +78,9 @@ model! {
     /// The type `TokenRequestStatus` of `authentication/v1`.
     V1TokenRequestStatus {
         /// Wire name `expirationTimestamp`.
-        #[doc(alias("expirationTimestamp"))] expiration_timestamp: DateTime<Utc>, "expirationTimestamp", Plain, copy(with_expiration_timestamp, DateTime<Utc>);
+        #[doc(alias("expirationTimestamp"))] expiration_timestamp: DateTime<Utc>, "expirationTimestamp", 2, Omitted, Plain, copy(with_expiration_timestamp, DateTime<Utc>);
         /// Wire name `token`.
-        token: String, "token", Secret, text(with_token);
+        token: String, "token", 1, Kept, Secret, text(with_token);
     }
 }
 
@@ -89,15 +89,15 @@ model! {
     /// Its calls are on [`AuthenticationV1Api`](crate::client::AuthenticationV1Api).
     V1TokenReview ("authentication.k8s.io/v1", "TokenReview") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1TokenReviewSpec>, "spec", Plain, model(with_spec, spec_mut, V1TokenReviewSpec);
+        spec: Box<V1TokenReviewSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1TokenReviewSpec);
         /// Wire name `status`.
-        status: Box<V1TokenReviewStatus>, "status", Plain, model(with_status, status_mut, V1TokenReviewStatus);
+        status: Box<V1TokenReviewStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1TokenReviewStatus);
     }
 }
 resource!(V1TokenReview, "authentication.k8s.io/v1", "TokenReview", "tokenreviews", false);
@@ -106,9 +106,9 @@ model! {
     /// The type `TokenReviewSpec` of `authentication/v1`.
     V1TokenReviewSpec {
         /// Wire name `audiences`.
-        audiences: Vec<String>, "audiences", Plain, list(with_audiences, audiences_mut, text);
+        audiences: Vec<String>, "audiences", 2, Kept, Plain, list(with_audiences, audiences_mut, text);
         /// Wire name `token`.
-        token: String, "token", Secret, text(with_token);
+        token: String, "token", 1, Omitted, Secret, text(with_token);
     }
 }
 
@@ -116,13 +116,13 @@ model! {
     /// The type `TokenReviewStatus` of `authentication/v1`.
     V1TokenReviewStatus {
         /// Wire name `audiences`.
-        audiences: Vec<String>, "audiences", Plain, list(with_audiences, audiences_mut, text);
+        audiences: Vec<String>, "audiences", 4, Kept, Plain, list(with_audiences, audiences_mut, text);
         /// Wire name `authenticated`.
-        authenticated: bool, "authenticated", Plain, copy(with_authenticated, bool);
+        authenticated: bool, "authenticated", 1, Omitted, Plain, copy(with_authenticated, bool);
         /// Wire name `error`.
-        error: String, "error", Plain, text(with_error);
+        error: String, "error", 3, Omitted, Plain, text(with_error);
         /// Wire name `user`.
-        user: Box<V1UserInfo>, "user", Plain, model(with_user, user_mut, V1UserInfo);
+        user: Box<V1UserInfo>, "user", 2, Kept, Plain, model(with_user, user_mut, V1UserInfo);
     }
 }
 
@@ -130,12 +130,12 @@ model! {
     /// The type `UserInfo` of `authentication/v1`.
     V1UserInfo {
         /// Wire name `extra`.
-        extra: BTreeMap<String, Vec<String>>, "extra", Plain, map(with_extra, extra_mut, texts);
+        extra: BTreeMap<String, Vec<String>>, "extra", 4, Kept, Plain, map(with_extra, extra_mut, texts);
         /// Wire name `groups`.
-        groups: Vec<String>, "groups", Plain, list(with_groups, groups_mut, text);
+        groups: Vec<String>, "groups", 3, Kept, Plain, list(with_groups, groups_mut, text);
         /// Wire name `uid`.
-        uid: String, "uid", Plain, text(with_uid);
+        uid: String, "uid", 2, Omitted, Plain, text(with_uid);
         /// Wire name `username`.
-        username: String, "username", Plain, text(with_username);
+        username: String, "username", 1, Omitted, Plain, text(with_username);
     }
 }

@@ -6,9 +6,9 @@ model! {
     /// The type `FieldSelectorAttributes` of `authorization/v1`.
     V1FieldSelectorAttributes {
         /// Wire name `rawSelector`.
-        #[doc(alias("rawSelector"))] raw_selector: String, "rawSelector", Plain, text(with_raw_selector);
+        #[doc(alias("rawSelector"))] raw_selector: String, "rawSelector", 1, Omitted, Plain, text(with_raw_selector);
         /// Wire name `requirements`.
-        requirements: Vec<V1FieldSelectorRequirement>, "requirements", Plain, list(with_requirements, requirements_mut, plain V1FieldSelectorRequirement);
+        requirements: Vec<V1FieldSelectorRequirement>, "requirements", 2, Kept, Plain, list(with_requirements, requirements_mut, plain V1FieldSelectorRequirement);
     }
 }
 
@@ -16,9 +16,9 @@ model! {
     /// The type `LabelSelectorAttributes` of `authorization/v1`.
     V1LabelSelectorAttributes {
         /// Wire name `rawSelector`.
-        #[doc(alias("rawSelector"))] raw_selector: String, "rawSelector", Plain, text(with_raw_selector);
+        #[doc(alias("rawSelector"))] raw_selector: String, "rawSelector", 1, Omitted, Plain, text(with_raw_selector);
         /// Wire name `requirements`.
-        requirements: Vec<V1LabelSelectorRequirement>, "requirements", Plain, list(with_requirements, requirements_mut, plain V1LabelSelectorRequirement);
+        requirements: Vec<V1LabelSelectorRequirement>, "requirements", 2, Kept, Plain, list(with_requirements, requirements_mut, plain V1LabelSelectorRequirement);
     }
 }
 
@@ -27,15 +27,15 @@ model! {
     /// Its calls are on [`AuthorizationV1Api`](crate::client::AuthorizationV1Api).
     V1LocalSubjectAccessReview ("authorization.k8s.io/v1", "LocalSubjectAccessReview") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1SubjectAccessReviewSpec>, "spec", Plain, model(with_spec, spec_mut, V1SubjectAccessReviewSpec);
+        spec: Box<V1SubjectAccessReviewSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1SubjectAccessReviewSpec);
         /// Wire name `status`.
-        status: Box<V1SubjectAccessReviewStatus>, "status", Plain, model(with_status, status_mut, V1SubjectAccessReviewStatus);
+        status: Box<V1SubjectAccessReviewStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1SubjectAccessReviewStatus);
     }
 }
 resource!(V1LocalSubjectAccessReview, "authorization.k8s.io/v1", "LocalSubjectAccessReview", "localsubjectaccessreviews", true);
@@ -44,9 +44,9 @@ model! {
     /// The type `NonResourceAttributes` of `authorization/v1`.
     V1NonResourceAttributes {
         /// Wire name `path`.
-        path: String, "path", Plain, text(with_path);
+        path: String, "path", 1, Omitted, Plain, text(with_path);
         /// Wire name `verb`.
-        verb: String, "verb", Plain, text(with_verb);
+        verb: String, "verb", 2, Omitted, Plain, text(with_verb);
     }
 }
 
@@ -54,9 +54,9 @@ model! {
     /// The type `NonResourceRule` of `authorization/v1`.
     V1NonResourceRule {
         /// Wire name `nonResourceURLs`.
-        #[doc(alias("nonResourceURLs", "non_resource_ur_ls"))] non_resource_urls: Vec<String>, "nonResourceURLs", Plain, list(with_non_resource_urls, non_resource_urls_mut, text);
+        #[doc(alias("nonResourceURLs", "non_resource_ur_ls"))] non_resource_urls: Vec<String>, "nonResourceURLs", 2, Kept, Plain, list(with_non_resource_urls, non_resource_urls_mut, text);
         /// Wire name `verbs`.
-        verbs: Vec<String>, "verbs", Plain, list(with_verbs, verbs_mut, text);
+        verbs: Vec<String>, "verbs", 1, Kept, Plain, list(with_verbs, verbs_mut, text);
     }
 }
 
@@ -64,23 +64,23 @@ model! {
     /// The type `ResourceAttributes` of `authorization/v1`.
     V1ResourceAttributes {
         /// Wire name `fieldSelector`.
-        #[doc(alias("fieldSelector"))] field_selector: Box<V1FieldSelectorAttributes>, "fieldSelector", Plain, model(with_field_selector, field_selector_mut, V1FieldSelectorAttributes);
+        #[doc(alias("fieldSelector"))] field_selector: Box<V1FieldSelectorAttributes>, "fieldSelector", 8, Kept, Plain, model(with_field_selector, field_selector_mut, V1FieldSelectorAttributes);
         /// Wire name `group`.
-        group: String, "group", Plain, text(with_group);
+        group: String, "group", 3, Omitted, Plain, text(with_group);
         /// Wire name `labelSelector`.
-        #[doc(alias("labelSelector"))] label_selector: Box<V1LabelSelectorAttributes>, "labelSelector", Plain, model(with_label_selector, label_selector_mut, V1LabelSelectorAttributes);
+        #[doc(alias("labelSelector"))] label_selector: Box<V1LabelSelectorAttributes>, "labelSelector", 9, Kept, Plain, model(with_label_selector, label_selector_mut, V1LabelSelectorAttributes);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 7, Omitted, Plain, text(with_name);
         /// Wire name `namespace`.
-        namespace: String, "namespace", Plain, text(with_namespace);
+        namespace: String, "namespace", 1, Omitted, Plain, text(with_namespace);
         /// Wire name `resource`.
-        resource: String, "resource", Plain, text(with_resource);
+        resource: String, "resource", 5, Omitted, Plain, text(with_resource);
         /// Wire name `subresource`.
-        subresource: String, "subresource", Plain, text(with_subresource);
+        subresource: String, "subresource", 6, Omitted, Plain, text(with_subresource);
         /// Wire name `verb`.
-        verb: String, "verb", Plain, text(with_verb);
+        verb: String, "verb", 2, Omitted, Plain, text(with_verb);
         /// Wire name `version`.
-        version: String, "version", Plain, text(with_version);
+        version: String, "version", 4, Omitted, Plain, text(with_version);
     }
 }
 
@@ -88,13 +88,13 @@ model! {
     /// The type `ResourceRule` of `authorization/v1`.
     V1ResourceRule {
         /// Wire name `apiGroups`.
-        #[doc(alias("apiGroups"))] api_groups: Vec<String>, "apiGroups", Plain, list(with_api_groups, api_groups_mut, text);
+        #[doc(alias("apiGroups"))] api_groups: Vec<String>, "apiGroups", 2, Kept, Plain, list(with_api_groups, api_groups_mut, text);
         /// Wire name `resourceNames`.
-        #[doc(alias("resourceNames"))] resource_names: Vec<String>, "resourceNames", Plain, list(with_resource_names, resource_names_mut, text);
+        #[doc(alias("resourceNames"))] resource_names: Vec<String>, "resourceNames", 4, Kept, Plain, list(with_resource_names, resource_names_mut, text);
         /// Wire name `resources`.
-        resources: Vec<String>, "resources", Plain, list(with_resources, resources_mut, text);
+        resources: Vec<String>, "resources", 3, Kept, Plain, list(with_resources, resources_mut, text);
         /// Wire name `verbs`.
-        verbs: Vec<String>, "verbs", Plain, list(with_verbs, verbs_mut, text);
+        verbs: Vec<String>, "verbs", 1, Kept, Plain, list(with_verbs, verbs_mut, text);
     }
 }
 
@@ -105,15 +105,15 @@ model! {
     /// Its calls are on [`AuthorizationV1Api`](crate::client::AuthorizationV1Api).
     V1SelfSubjectAccessReview ("authorization.k8s.io/v1", "SelfSubjectAccessReview") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// The question. Wire name `spec`.
-        spec: Box<V1SelfSubjectAccessReviewSpec>, "spec", Plain, model(with_spec, spec_mut, V1SelfSubjectAccessReviewSpec);
+        spec: Box<V1SelfSubjectAccessReviewSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1SelfSubjectAccessReviewSpec);
         /// The answer. Wire name `status`.
-        status: Box<V1SubjectAccessReviewStatus>, "status", Plain, model(with_status, status_mut, V1SubjectAccessReviewStatus);
+        status: Box<V1SubjectAccessReviewStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1SubjectAccessReviewStatus);
     }
 }
 resource!(V1SelfSubjectAccessReview, "authorization.k8s.io/v1", "SelfSubjectAccessReview", "selfsubjectaccessreviews", false);
@@ -122,9 +122,9 @@ model! {
     /// The type `SelfSubjectAccessReviewSpec` of `authorization/v1`.
     V1SelfSubjectAccessReviewSpec {
         /// Wire name `nonResourceAttributes`.
-        #[doc(alias("nonResourceAttributes"))] non_resource_attributes: Box<V1NonResourceAttributes>, "nonResourceAttributes", Plain, model(with_non_resource_attributes, non_resource_attributes_mut, V1NonResourceAttributes);
+        #[doc(alias("nonResourceAttributes"))] non_resource_attributes: Box<V1NonResourceAttributes>, "nonResourceAttributes", 2, Kept, Plain, model(with_non_resource_attributes, non_resource_attributes_mut, V1NonResourceAttributes);
         /// Wire name `resourceAttributes`.
-        #[doc(alias("resourceAttributes"))] resource_attributes: Box<V1ResourceAttributes>, "resourceAttributes", Plain, model(with_resource_attributes, resource_attributes_mut, V1ResourceAttributes);
+        #[doc(alias("resourceAttributes"))] resource_attributes: Box<V1ResourceAttributes>, "resourceAttributes", 1, Kept, Plain, model(with_resource_attributes, resource_attributes_mut, V1ResourceAttributes);
     }
 }
 
@@ -133,15 +133,15 @@ model! {
     /// Its calls are on [`AuthorizationV1Api`](crate::client::AuthorizationV1Api).
     V1SelfSubjectRulesReview ("authorization.k8s.io/v1", "SelfSubjectRulesReview") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1SelfSubjectRulesReviewSpec>, "spec", Plain, model(with_spec, spec_mut, V1SelfSubjectRulesReviewSpec);
+        spec: Box<V1SelfSubjectRulesReviewSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1SelfSubjectRulesReviewSpec);
         /// Wire name `status`.
-        status: Box<V1SubjectRulesReviewStatus>, "status", Plain, model(with_status, status_mut, V1SubjectRulesReviewStatus);
+        status: Box<V1SubjectRulesReviewStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1SubjectRulesReviewStatus);
     }
 }
 resource!(V1SelfSubjectRulesReview, "authorization.k8s.io/v1", "SelfSubjectRulesReview", "selfsubjectrulesreviews", false);
@@ -150,7 +150,7 @@ model! {
     /// The type `SelfSubjectRulesReviewSpec` of `authorization/v1`.
     V1SelfSubjectRulesReviewSpec {
         /// Wire name `namespace`.
-        namespace: String, "namespace", Plain, text(with_namespace);
+        namespace: String, "namespace", 1, Omitted, Plain, text(with_namespace);
     }
 }
 
@@ -159,15 +159,15 @@ model! {
     /// Its calls are on [`AuthorizationV1Api`](crate::client::AuthorizationV1Api).
     V1SubjectAccessReview ("authorization.k8s.io/v1", "SubjectAccessReview") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1SubjectAccessReviewSpec>, "spec", Plain, model(with_spec, spec_mut, V1SubjectAccessReviewSpec);
+        spec: Box<V1SubjectAccessReviewSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1SubjectAccessReviewSpec);
         /// Wire name `status`.
-        status: Box<V1SubjectAccessReviewStatus>, "status", Plain, model(with_status, status_mut, V1SubjectAccessReviewStatus);
+        status: Box<V1SubjectAccessReviewStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1SubjectAccessReviewStatus);
     }
 }
 resource!(V1SubjectAccessReview, "authorization.k8s.io/v1", "SubjectAccessReview", "subjectaccessreviews", false);
@@ -176,17 +176,17 @@ model! {
     /// The type `SubjectAccessReviewSpec` of `authorization/v1`.
     V1SubjectAccessReviewSpec {
         /// Wire name `extra`.
-        extra: BTreeMap<String, Vec<String>>, "extra", Plain, map(with_extra, extra_mut, texts);
+        extra: BTreeMap<String, Vec<String>>, "extra", 5, Kept, Plain, map(with_extra, extra_mut, texts);
         /// Wire name `groups`.
-        groups: Vec<String>, "groups", Plain, list(with_groups, groups_mut, text);
+        groups: Vec<String>, "groups", 4, Kept, Plain, list(with_groups, groups_mut, text);
         /// Wire name `nonResourceAttributes`.
-        #[doc(alias("nonResourceAttributes"))] non_resource_attributes: Box<V1NonResourceAttributes>, "nonResourceAttributes", Plain, model(with_non_resource_attributes, non_resource_attributes_mut, V1NonResourceAttributes);
+        #[doc(alias("nonResourceAttributes"))] non_resource_attributes: Box<V1NonResourceAttributes>, "nonResourceAttributes", 2, Kept, Plain, model(with_non_resource_attributes, non_resource_attributes_mut, V1NonResourceAttributes);
         /// Wire name `resourceAttributes`.
-        #[doc(alias("resourceAttributes"))] resource_attributes: Box<V1ResourceAttributes>, "resourceAttributes", Plain, model(with_resource_attributes, resource_attributes_mut, V1ResourceAttributes);
+        #[doc(alias("resourceAttributes"))] resource_attributes: Box<V1ResourceAttributes>, "resourceAttributes", 1, Kept, Plain, model(with_resource_attributes, resource_attributes_mut, V1ResourceAttributes);
         /// Wire name `uid`.
-        uid: String, "uid", Plain, text(with_uid);
+        uid: String, "uid", 6, Omitted, Plain, text(with_uid);
         /// Wire name `user`.
-        user: String, "user", Plain, text(with_user);
+        user: String, "user", 3, Omitted, Plain, text(with_user);
     }
 }
 
@@ -194,13 +194,13 @@ model! {
     /// The type `SubjectAccessReviewStatus` of `authorization/v1`.
     V1SubjectAccessReviewStatus {
         /// Wire name `allowed`.
-        allowed: bool, "allowed", Plain, copy(with_allowed, bool);
+        allowed: bool, "allowed", 1, Kept, Plain, copy(with_allowed, bool);
         /// Wire name `denied`.
-        denied: bool, "denied", Plain, copy(with_denied, bool);
+        denied: bool, "denied", 4, Omitted, Plain, copy(with_denied, bool);
         /// Wire name `evaluationError`.
-        #[doc(alias("evaluationError"))] evaluation_error: String, "evaluationError", Plain, text(with_evaluation_error);
+        #[doc(alias("evaluationError"))] evaluation_error: String, "evaluationError", 3, Omitted, Plain, text(with_evaluation_error);
         /// Wire name `reason`.
-        reason: String, "reason", Plain, text(with_reason);
+        reason: String, "reason", 2, Omitted, Plain, text(with_reason);
     }
 }
 
@@ -208,12 +208,12 @@ model! {
     /// The type `SubjectRulesReviewStatus` of `authorization/v1`.
     V1SubjectRulesReviewStatus {
         /// Wire name `evaluationError`.
-        #[doc(alias("evaluationError"))] evaluation_error: String, "evaluationError", Plain, text(with_evaluation_error);
+        #[doc(alias("evaluationError"))] evaluation_error: String, "evaluationError", 4, Omitted, Plain, text(with_evaluation_error);
         /// Wire name `incomplete`.
-        incomplete: bool, "incomplete", Plain, copy(with_incomplete, bool);
+        incomplete: bool, "incomplete", 3, Kept, Plain, copy(with_incomplete, bool);
         /// Wire name `nonResourceRules`.
-        #[doc(alias("nonResourceRules"))] non_resource_rules: Vec<V1NonResourceRule>, "nonResourceRules", Plain, list(with_non_resource_rules, non_resource_rules_mut, plain V1NonResourceRule);
+        #[doc(alias("nonResourceRules"))] non_resource_rules: Vec<V1NonResourceRule>, "nonResourceRules", 2, Kept, Plain, list(with_non_resource_rules, non_resource_rules_mut, plain V1NonResourceRule);
         /// Wire name `resourceRules`.
-        #[doc(alias("resourceRules"))] resource_rules: Vec<V1ResourceRule>, "resourceRules", Plain, list(with_resource_rules, resource_rules_mut, plain V1ResourceRule);
+        #[doc(alias("resourceRules"))] resource_rules: Vec<V1ResourceRule>, "resourceRules", 1, Kept, Plain, list(with_resource_rules, resource_rules_mut, plain V1ResourceRule);
     }
 }

@@ -6,11 +6,11 @@ model! {
     /// The type `CrossVersionObjectReference` of `autoscaling/v1`.
     V1CrossVersionObjectReference {
         /// Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", 3, Omitted, Plain, text(with_api_version);
         /// Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", 1, Kept, Plain, text(with_kind);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 2, Kept, Plain, text(with_name);
     }
 }
 
@@ -19,15 +19,15 @@ model! {
     /// Its calls are on [`AutoscalingV1Api`](crate::client::AutoscalingV1Api).
     V1HorizontalPodAutoscaler ("autoscaling/v1", "HorizontalPodAutoscaler") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1HorizontalPodAutoscalerSpec>, "spec", Plain, model(with_spec, spec_mut, V1HorizontalPodAutoscalerSpec);
+        spec: Box<V1HorizontalPodAutoscalerSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1HorizontalPodAutoscalerSpec);
         /// Wire name `status`.
-        status: Box<V1HorizontalPodAutoscalerStatus>, "status", Plain, model(with_status, status_mut, V1HorizontalPodAutoscalerStatus);
+        status: Box<V1HorizontalPodAutoscalerStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1HorizontalPodAutoscalerStatus);
     }
 }
 resource!(V1HorizontalPodAutoscaler, "autoscaling/v1", "HorizontalPodAutoscaler", "horizontalpodautoscalers", true);
@@ -38,13 +38,13 @@ model! {
     /// The kind `HorizontalPodAutoscalerList` of `autoscaling/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#horizontalpodautoscaler-v1-autoscaling)).
     V1HorizontalPodAutoscalerList ("autoscaling/v1", "HorizontalPodAutoscalerList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1HorizontalPodAutoscaler>, "items", Plain, list(with_items, items_mut, plain V1HorizontalPodAutoscaler);
+        items: Vec<V1HorizontalPodAutoscaler>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1HorizontalPodAutoscaler);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1HorizontalPodAutoscalerList, V1HorizontalPodAutoscaler, listed);
@@ -53,13 +53,13 @@ model! {
     /// The type `HorizontalPodAutoscalerSpec` of `autoscaling/v1`.
     V1HorizontalPodAutoscalerSpec {
         /// Wire name `maxReplicas`.
-        #[doc(alias("maxReplicas"))] max_replicas: i32, "maxReplicas", Plain, copy(with_max_replicas, i32);
+        #[doc(alias("maxReplicas"))] max_replicas: i32, "maxReplicas", 3, Kept, Plain, copy(with_max_replicas, i32);
         /// Wire name `minReplicas`.
-        #[doc(alias("minReplicas"))] min_replicas: i32, "minReplicas", Plain, copy(with_min_replicas, i32);
+        #[doc(alias("minReplicas"))] min_replicas: i32, "minReplicas", 2, Kept, Plain, copy(with_min_replicas, i32);
         /// Wire name `scaleTargetRef`.
-        #[doc(alias("scaleTargetRef"))] scale_target_ref: Box<V1CrossVersionObjectReference>, "scaleTargetRef", Plain, model(with_scale_target_ref, scale_target_ref_mut, V1CrossVersionObjectReference);
+        #[doc(alias("scaleTargetRef"))] scale_target_ref: Box<V1CrossVersionObjectReference>, "scaleTargetRef", 1, Kept, Plain, model(with_scale_target_ref, scale_target_ref_mut, V1CrossVersionObjectReference);
         /// Wire name `targetCPUUtilizationPercentage`.
-        #[doc(alias("targetCPUUtilizationPercentage"))] target_cpu_utilization_percentage: i32, "targetCPUUtilizationPercentage", Plain, copy(with_target_cpu_utilization_percentage, i32);
+        #[doc(alias("targetCPUUtilizationPercentage"))] target_cpu_utilization_percentage: i32, "targetCPUUtilizationPercentage", 4, Kept, Plain, copy(with_target_cpu_utilization_percentage, i32);
     }
 }
 
@@ -67,15 +67,15 @@ model! {
     /// The type `HorizontalPodAutoscalerStatus` of `autoscaling/v1`.
     V1HorizontalPodAutoscalerStatus {
         /// Wire name `currentCPUUtilizationPercentage`.
-        #[doc(alias("currentCPUUtilizationPercentage"))] current_cpu_utilization_percentage: i32, "currentCPUUtilizationPercentage", Plain, copy(with_current_cpu_utilization_percentage, i32);
+        #[doc(alias("currentCPUUtilizationPercentage"))] current_cpu_utilization_percentage: i32, "currentCPUUtilizationPercentage", 5, Kept, Plain, copy(with_current_cpu_utilization_percentage, i32);
         /// Wire name `currentReplicas`.
-        #[doc(alias("currentReplicas"))] current_replicas: i32, "currentReplicas", Plain, copy(with_current_replicas, i32);
+        #[doc(alias("currentReplicas"))] current_replicas: i32, "currentReplicas", 3, Kept, Plain, copy(with_current_replicas, i32);
         /// Wire name `desiredReplicas`.
-        #[doc(alias("desiredReplicas"))] desired_replicas: i32, "desiredReplicas", Plain, copy(with_desired_replicas, i32);
+        #[doc(alias("desiredReplicas"))] desired_replicas: i32, "desiredReplicas", 4, Kept, Plain, copy(with_desired_replicas, i32);
         /// Wire name `lastScaleTime`.
-        #[doc(alias("lastScaleTime"))] last_scale_time: DateTime<Utc>, "lastScaleTime", Plain, copy(with_last_scale_time, DateTime<Utc>);
+        #[doc(alias("lastScaleTime"))] last_scale_time: DateTime<Utc>, "lastScaleTime", 2, Omitted, Plain, copy(with_last_scale_time, DateTime<Utc>);
         /// Wire name `observedGeneration`.
-        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", Plain, copy(with_observed_generation, i64);
+        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", 1, Kept, Plain, copy(with_observed_generation, i64);
     }
 }
 
@@ -85,15 +85,15 @@ model! {
     /// The kind `Scale` of `autoscaling/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#scale-v1-autoscaling)).
     V1Scale ("autoscaling/v1", "Scale") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// The count that is wanted. Wire name `spec`.
-        spec: Box<V1ScaleSpec>, "spec", Plain, model(with_spec, spec_mut, V1ScaleSpec);
+        spec: Box<V1ScaleSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1ScaleSpec);
         /// The count that there is. Wire name `status`.
-        status: Box<V1ScaleStatus>, "status", Plain, model(with_status, status_mut, V1ScaleStatus);
+        status: Box<V1ScaleStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1ScaleStatus);
     }
 }
 impl sealed::Typed for V1Scale {}
@@ -102,7 +102,7 @@ model! {
     /// The type `ScaleSpec` of `autoscaling/v1`.
     V1ScaleSpec {
         /// Wire name `replicas`.
-        replicas: i32, "replicas", Plain, copy(with_replicas, i32);
+        replicas: i32, "replicas", 1, Omitted, Plain, copy(with_replicas, i32);
     }
 }
 
@@ -110,8 +110,8 @@ model! {
     /// The type `ScaleStatus` of `autoscaling/v1`.
     V1ScaleStatus {
         /// Wire name `replicas`.
-        replicas: i32, "replicas", Plain, copy(with_replicas, i32);
+        replicas: i32, "replicas", 1, Kept, Plain, copy(with_replicas, i32);
         /// Wire name `selector`.
-        selector: String, "selector", Plain, text(with_selector);
+        selector: String, "selector", 2, Omitted, Plain, text(with_selector);
     }
 }

@@ -6,11 +6,11 @@ model! {
     /// The type `ContainerResourceMetricSource` of `autoscaling/v2`.
     V2ContainerResourceMetricSource {
         /// Wire name `container`.
-        container: String, "container", Plain, text(with_container);
+        container: String, "container", 3, Kept, Plain, text(with_container);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
         /// Wire name `target`.
-        target: Box<V2MetricTarget>, "target", Plain, model(with_target, target_mut, V2MetricTarget);
+        target: Box<V2MetricTarget>, "target", 2, Kept, Plain, model(with_target, target_mut, V2MetricTarget);
     }
 }
 
@@ -18,11 +18,11 @@ model! {
     /// The type `ContainerResourceMetricStatus` of `autoscaling/v2`.
     V2ContainerResourceMetricStatus {
         /// Wire name `container`.
-        container: String, "container", Plain, text(with_container);
+        container: String, "container", 3, Kept, Plain, text(with_container);
         /// Wire name `current`.
-        current: Box<V2MetricValueStatus>, "current", Plain, model(with_current, current_mut, V2MetricValueStatus);
+        current: Box<V2MetricValueStatus>, "current", 2, Kept, Plain, model(with_current, current_mut, V2MetricValueStatus);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
     }
 }
 
@@ -30,11 +30,11 @@ model! {
     /// The type `CrossVersionObjectReference` of `autoscaling/v2`.
     V2CrossVersionObjectReference {
         /// Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", 3, Omitted, Plain, text(with_api_version);
         /// Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", 1, Kept, Plain, text(with_kind);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 2, Kept, Plain, text(with_name);
     }
 }
 
@@ -42,9 +42,9 @@ model! {
     /// The type `ExternalMetricSource` of `autoscaling/v2`.
     V2ExternalMetricSource {
         /// Wire name `metric`.
-        metric: Box<V2MetricIdentifier>, "metric", Plain, model(with_metric, metric_mut, V2MetricIdentifier);
+        metric: Box<V2MetricIdentifier>, "metric", 1, Kept, Plain, model(with_metric, metric_mut, V2MetricIdentifier);
         /// Wire name `target`.
-        target: Box<V2MetricTarget>, "target", Plain, model(with_target, target_mut, V2MetricTarget);
+        target: Box<V2MetricTarget>, "target", 2, Kept, Plain, model(with_target, target_mut, V2MetricTarget);
     }
 }
 
@@ -52,9 +52,9 @@ model! {
     /// The type `ExternalMetricStatus` of `autoscaling/v2`.
     V2ExternalMetricStatus {
         /// Wire name `current`.
-        current: Box<V2MetricValueStatus>, "current", Plain, model(with_current, current_mut, V2MetricValueStatus);
+        current: Box<V2MetricValueStatus>, "current", 2, Kept, Plain, model(with_current, current_mut, V2MetricValueStatus);
         /// Wire name `metric`.
-        metric: Box<V2MetricIdentifier>, "metric", Plain, model(with_metric, metric_mut, V2MetricIdentifier);
+        metric: Box<V2MetricIdentifier>, "metric", 1, Kept, Plain, model(with_metric, metric_mut, V2MetricIdentifier);
     }
 }
 
@@ -62,11 +62,11 @@ model! {
     /// The type `HPAScalingPolicy` of `autoscaling/v2`.
     V2HPAScalingPolicy {
         /// Wire name `periodSeconds`.
-        #[doc(alias("periodSeconds"))] period_seconds: i32, "periodSeconds", Plain, copy(with_period_seconds, i32);
+        #[doc(alias("periodSeconds"))] period_seconds: i32, "periodSeconds", 3, Kept, Plain, copy(with_period_seconds, i32);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", 1, Kept, Plain, text(with_type);
         /// Wire name `value`.
-        value: i32, "value", Plain, copy(with_value, i32);
+        value: i32, "value", 2, Kept, Plain, copy(with_value, i32);
     }
 }
 
@@ -74,13 +74,13 @@ model! {
     /// The type `HPAScalingRules` of `autoscaling/v2`.
     V2HPAScalingRules {
         /// Wire name `policies`.
-        policies: Vec<V2HPAScalingPolicy>, "policies", Plain, list(with_policies, policies_mut, plain V2HPAScalingPolicy);
+        policies: Vec<V2HPAScalingPolicy>, "policies", 2, Kept, Plain, list(with_policies, policies_mut, plain V2HPAScalingPolicy);
         /// Wire name `selectPolicy`.
-        #[doc(alias("selectPolicy"))] select_policy: String, "selectPolicy", Plain, text(with_select_policy);
+        #[doc(alias("selectPolicy"))] select_policy: String, "selectPolicy", 1, Kept, Plain, text(with_select_policy);
         /// Wire name `stabilizationWindowSeconds`.
-        #[doc(alias("stabilizationWindowSeconds"))] stabilization_window_seconds: i32, "stabilizationWindowSeconds", Plain, copy(with_stabilization_window_seconds, i32);
+        #[doc(alias("stabilizationWindowSeconds"))] stabilization_window_seconds: i32, "stabilizationWindowSeconds", 3, Kept, Plain, copy(with_stabilization_window_seconds, i32);
         /// Wire name `tolerance`.
-        tolerance: Quantity, "tolerance", Plain, value(with_tolerance, Quantity);
+        tolerance: Quantity, "tolerance", 4, Kept, Plain, value(with_tolerance, Quantity);
     }
 }
 
@@ -91,15 +91,15 @@ model! {
     /// Its calls are on [`AutoscalingV2Api`](crate::client::AutoscalingV2Api).
     V2HorizontalPodAutoscaler ("autoscaling/v2", "HorizontalPodAutoscaler") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// The workload, the bounds and the targets. Wire name `spec`.
-        spec: Box<V2HorizontalPodAutoscalerSpec>, "spec", Plain, model(with_spec, spec_mut, V2HorizontalPodAutoscalerSpec);
+        spec: Box<V2HorizontalPodAutoscalerSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V2HorizontalPodAutoscalerSpec);
         /// The latest readings, and the count that they led to. Wire name `status`.
-        status: Box<V2HorizontalPodAutoscalerStatus>, "status", Plain, model(with_status, status_mut, V2HorizontalPodAutoscalerStatus);
+        status: Box<V2HorizontalPodAutoscalerStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V2HorizontalPodAutoscalerStatus);
     }
 }
 resource!(V2HorizontalPodAutoscaler, "autoscaling/v2", "HorizontalPodAutoscaler", "horizontalpodautoscalers", true);
@@ -108,9 +108,9 @@ model! {
     /// The type `HorizontalPodAutoscalerBehavior` of `autoscaling/v2`.
     V2HorizontalPodAutoscalerBehavior {
         /// Wire name `scaleDown`.
-        #[doc(alias("scaleDown"))] scale_down: Box<V2HPAScalingRules>, "scaleDown", Plain, model(with_scale_down, scale_down_mut, V2HPAScalingRules);
+        #[doc(alias("scaleDown"))] scale_down: Box<V2HPAScalingRules>, "scaleDown", 2, Kept, Plain, model(with_scale_down, scale_down_mut, V2HPAScalingRules);
         /// Wire name `scaleUp`.
-        #[doc(alias("scaleUp"))] scale_up: Box<V2HPAScalingRules>, "scaleUp", Plain, model(with_scale_up, scale_up_mut, V2HPAScalingRules);
+        #[doc(alias("scaleUp"))] scale_up: Box<V2HPAScalingRules>, "scaleUp", 1, Kept, Plain, model(with_scale_up, scale_up_mut, V2HPAScalingRules);
     }
 }
 
@@ -118,17 +118,17 @@ model! {
     /// The type `HorizontalPodAutoscalerCondition` of `autoscaling/v2`.
     V2HorizontalPodAutoscalerCondition {
         /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", Plain, copy(with_last_transition_time, DateTime<Utc>);
+        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", 3, Omitted, Plain, copy(with_last_transition_time, DateTime<Utc>);
         /// Wire name `message`.
-        message: String, "message", Plain, text(with_message);
+        message: String, "message", 5, Omitted, Plain, text(with_message);
         /// Wire name `observedGeneration`.
-        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", Plain, copy(with_observed_generation, i64);
+        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", 6, Kept, Plain, copy(with_observed_generation, i64);
         /// Wire name `reason`.
-        reason: String, "reason", Plain, text(with_reason);
+        reason: String, "reason", 4, Omitted, Plain, text(with_reason);
         /// Wire name `status`.
-        status: String, "status", Plain, text(with_status);
+        status: String, "status", 2, Kept, Plain, text(with_status);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", 1, Kept, Plain, text(with_type);
     }
 }
 
@@ -138,13 +138,13 @@ model! {
     /// The kind `HorizontalPodAutoscalerList` of `autoscaling/v2` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#horizontalpodautoscaler-v2-autoscaling)).
     V2HorizontalPodAutoscalerList ("autoscaling/v2", "HorizontalPodAutoscalerList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V2HorizontalPodAutoscaler>, "items", Plain, list(with_items, items_mut, plain V2HorizontalPodAutoscaler);
+        items: Vec<V2HorizontalPodAutoscaler>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V2HorizontalPodAutoscaler);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V2HorizontalPodAutoscalerList, V2HorizontalPodAutoscaler, listed);
@@ -155,15 +155,15 @@ model! {
     /// The type `HorizontalPodAutoscalerSpec` of `autoscaling/v2`.
     V2HorizontalPodAutoscalerSpec {
         /// How fast the count may rise and fall. Wire name `behavior`.
-        behavior: Box<V2HorizontalPodAutoscalerBehavior>, "behavior", Plain, model(with_behavior, behavior_mut, V2HorizontalPodAutoscalerBehavior);
+        behavior: Box<V2HorizontalPodAutoscalerBehavior>, "behavior", 5, Kept, Plain, model(with_behavior, behavior_mut, V2HorizontalPodAutoscalerBehavior);
         /// The most pods. Wire name `maxReplicas`.
-        #[doc(alias("maxReplicas"))] max_replicas: i32, "maxReplicas", Plain, copy(with_max_replicas, i32);
+        #[doc(alias("maxReplicas"))] max_replicas: i32, "maxReplicas", 3, Kept, Plain, copy(with_max_replicas, i32);
         /// The targets. The one that needs the most pods wins. Wire name `metrics`.
-        metrics: Vec<V2MetricSpec>, "metrics", Plain, list(with_metrics, metrics_mut, plain V2MetricSpec);
+        metrics: Vec<V2MetricSpec>, "metrics", 4, Kept, Plain, list(with_metrics, metrics_mut, plain V2MetricSpec);
         /// The fewest pods. The default is 1. Wire name `minReplicas`.
-        #[doc(alias("minReplicas"))] min_replicas: i32, "minReplicas", Plain, copy(with_min_replicas, i32);
+        #[doc(alias("minReplicas"))] min_replicas: i32, "minReplicas", 2, Kept, Plain, copy(with_min_replicas, i32);
         /// The workload. Wire name `scaleTargetRef`.
-        #[doc(alias("scaleTargetRef"))] scale_target_ref: Box<V2CrossVersionObjectReference>, "scaleTargetRef", Plain, model(with_scale_target_ref, scale_target_ref_mut, V2CrossVersionObjectReference);
+        #[doc(alias("scaleTargetRef"))] scale_target_ref: Box<V2CrossVersionObjectReference>, "scaleTargetRef", 1, Kept, Plain, model(with_scale_target_ref, scale_target_ref_mut, V2CrossVersionObjectReference);
     }
 }
 
@@ -171,17 +171,17 @@ model! {
     /// The type `HorizontalPodAutoscalerStatus` of `autoscaling/v2`.
     V2HorizontalPodAutoscalerStatus {
         /// Wire name `conditions`.
-        conditions: Vec<V2HorizontalPodAutoscalerCondition>, "conditions", Plain, list(with_conditions, conditions_mut, plain V2HorizontalPodAutoscalerCondition);
+        conditions: Vec<V2HorizontalPodAutoscalerCondition>, "conditions", 6, Kept, Plain, list(with_conditions, conditions_mut, plain V2HorizontalPodAutoscalerCondition);
         /// Wire name `currentMetrics`.
-        #[doc(alias("currentMetrics"))] current_metrics: Vec<V2MetricStatus>, "currentMetrics", Plain, list(with_current_metrics, current_metrics_mut, plain V2MetricStatus);
+        #[doc(alias("currentMetrics"))] current_metrics: Vec<V2MetricStatus>, "currentMetrics", 5, Kept, Plain, list(with_current_metrics, current_metrics_mut, plain V2MetricStatus);
         /// Wire name `currentReplicas`.
-        #[doc(alias("currentReplicas"))] current_replicas: i32, "currentReplicas", Plain, copy(with_current_replicas, i32);
+        #[doc(alias("currentReplicas"))] current_replicas: i32, "currentReplicas", 3, Omitted, Plain, copy(with_current_replicas, i32);
         /// Wire name `desiredReplicas`.
-        #[doc(alias("desiredReplicas"))] desired_replicas: i32, "desiredReplicas", Plain, copy(with_desired_replicas, i32);
+        #[doc(alias("desiredReplicas"))] desired_replicas: i32, "desiredReplicas", 4, Kept, Plain, copy(with_desired_replicas, i32);
         /// Wire name `lastScaleTime`.
-        #[doc(alias("lastScaleTime"))] last_scale_time: DateTime<Utc>, "lastScaleTime", Plain, copy(with_last_scale_time, DateTime<Utc>);
+        #[doc(alias("lastScaleTime"))] last_scale_time: DateTime<Utc>, "lastScaleTime", 2, Omitted, Plain, copy(with_last_scale_time, DateTime<Utc>);
         /// Wire name `observedGeneration`.
-        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", Plain, copy(with_observed_generation, i64);
+        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", 1, Kept, Plain, copy(with_observed_generation, i64);
     }
 }
 
@@ -189,9 +189,9 @@ model! {
     /// The type `MetricIdentifier` of `autoscaling/v2`.
     V2MetricIdentifier {
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
         /// Wire name `selector`.
-        selector: Box<V1LabelSelector>, "selector", Plain, model(with_selector, selector_mut, V1LabelSelector);
+        selector: Box<V1LabelSelector>, "selector", 2, Kept, Plain, model(with_selector, selector_mut, V1LabelSelector);
     }
 }
 
@@ -199,17 +199,17 @@ model! {
     /// The type `MetricSpec` of `autoscaling/v2`.
     V2MetricSpec {
         /// Wire name `containerResource`.
-        #[doc(alias("containerResource"))] container_resource: Box<V2ContainerResourceMetricSource>, "containerResource", Plain, model(with_container_resource, container_resource_mut, V2ContainerResourceMetricSource);
+        #[doc(alias("containerResource"))] container_resource: Box<V2ContainerResourceMetricSource>, "containerResource", 7, Kept, Plain, model(with_container_resource, container_resource_mut, V2ContainerResourceMetricSource);
         /// Wire name `external`.
-        external: Box<V2ExternalMetricSource>, "external", Plain, model(with_external, external_mut, V2ExternalMetricSource);
+        external: Box<V2ExternalMetricSource>, "external", 5, Kept, Plain, model(with_external, external_mut, V2ExternalMetricSource);
         /// Wire name `object`.
-        object: Box<V2ObjectMetricSource>, "object", Plain, model(with_object, object_mut, V2ObjectMetricSource);
+        object: Box<V2ObjectMetricSource>, "object", 2, Kept, Plain, model(with_object, object_mut, V2ObjectMetricSource);
         /// Wire name `pods`.
-        pods: Box<V2PodsMetricSource>, "pods", Plain, model(with_pods, pods_mut, V2PodsMetricSource);
+        pods: Box<V2PodsMetricSource>, "pods", 3, Kept, Plain, model(with_pods, pods_mut, V2PodsMetricSource);
         /// Wire name `resource`.
-        resource: Box<V2ResourceMetricSource>, "resource", Plain, model(with_resource, resource_mut, V2ResourceMetricSource);
+        resource: Box<V2ResourceMetricSource>, "resource", 4, Kept, Plain, model(with_resource, resource_mut, V2ResourceMetricSource);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", 1, Kept, Plain, text(with_type);
     }
 }
 
@@ -217,17 +217,17 @@ model! {
     /// The type `MetricStatus` of `autoscaling/v2`.
     V2MetricStatus {
         /// Wire name `containerResource`.
-        #[doc(alias("containerResource"))] container_resource: Box<V2ContainerResourceMetricStatus>, "containerResource", Plain, model(with_container_resource, container_resource_mut, V2ContainerResourceMetricStatus);
+        #[doc(alias("containerResource"))] container_resource: Box<V2ContainerResourceMetricStatus>, "containerResource", 7, Kept, Plain, model(with_container_resource, container_resource_mut, V2ContainerResourceMetricStatus);
         /// Wire name `external`.
-        external: Box<V2ExternalMetricStatus>, "external", Plain, model(with_external, external_mut, V2ExternalMetricStatus);
+        external: Box<V2ExternalMetricStatus>, "external", 5, Kept, Plain, model(with_external, external_mut, V2ExternalMetricStatus);
         /// Wire name `object`.
-        object: Box<V2ObjectMetricStatus>, "object", Plain, model(with_object, object_mut, V2ObjectMetricStatus);
+        object: Box<V2ObjectMetricStatus>, "object", 2, Kept, Plain, model(with_object, object_mut, V2ObjectMetricStatus);
         /// Wire name `pods`.
-        pods: Box<V2PodsMetricStatus>, "pods", Plain, model(with_pods, pods_mut, V2PodsMetricStatus);
+        pods: Box<V2PodsMetricStatus>, "pods", 3, Kept, Plain, model(with_pods, pods_mut, V2PodsMetricStatus);
         /// Wire name `resource`.
-        resource: Box<V2ResourceMetricStatus>, "resource", Plain, model(with_resource, resource_mut, V2ResourceMetricStatus);
+        resource: Box<V2ResourceMetricStatus>, "resource", 4, Kept, Plain, model(with_resource, resource_mut, V2ResourceMetricStatus);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", 1, Kept, Plain, text(with_type);
     }
 }
 
@@ -235,13 +235,13 @@ model! {
     /// The type `MetricTarget` of `autoscaling/v2`.
     V2MetricTarget {
         /// Wire name `averageUtilization`.
-        #[doc(alias("averageUtilization"))] average_utilization: i32, "averageUtilization", Plain, copy(with_average_utilization, i32);
+        #[doc(alias("averageUtilization"))] average_utilization: i32, "averageUtilization", 4, Kept, Plain, copy(with_average_utilization, i32);
         /// Wire name `averageValue`.
-        #[doc(alias("averageValue"))] average_value: Quantity, "averageValue", Plain, value(with_average_value, Quantity);
+        #[doc(alias("averageValue"))] average_value: Quantity, "averageValue", 3, Kept, Plain, value(with_average_value, Quantity);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", 1, Kept, Plain, text(with_type);
         /// Wire name `value`.
-        value: Quantity, "value", Plain, value(with_value, Quantity);
+        value: Quantity, "value", 2, Kept, Plain, value(with_value, Quantity);
     }
 }
 
@@ -249,11 +249,11 @@ model! {
     /// The type `MetricValueStatus` of `autoscaling/v2`.
     V2MetricValueStatus {
         /// Wire name `averageUtilization`.
-        #[doc(alias("averageUtilization"))] average_utilization: i32, "averageUtilization", Plain, copy(with_average_utilization, i32);
+        #[doc(alias("averageUtilization"))] average_utilization: i32, "averageUtilization", 3, Kept, Plain, copy(with_average_utilization, i32);
         /// Wire name `averageValue`.
-        #[doc(alias("averageValue"))] average_value: Quantity, "averageValue", Plain, value(with_average_value, Quantity);
+        #[doc(alias("averageValue"))] average_value: Quantity, "averageValue", 2, Kept, Plain, value(with_average_value, Quantity);
         /// Wire name `value`.
-        value: Quantity, "value", Plain, value(with_value, Quantity);
+        value: Quantity, "value", 1, Kept, Plain, value(with_value, Quantity);
     }
 }
 
@@ -261,11 +261,11 @@ model! {
     /// The type `ObjectMetricSource` of `autoscaling/v2`.
     V2ObjectMetricSource {
         /// Wire name `describedObject`.
-        #[doc(alias("describedObject"))] described_object: Box<V2CrossVersionObjectReference>, "describedObject", Plain, model(with_described_object, described_object_mut, V2CrossVersionObjectReference);
+        #[doc(alias("describedObject"))] described_object: Box<V2CrossVersionObjectReference>, "describedObject", 1, Kept, Plain, model(with_described_object, described_object_mut, V2CrossVersionObjectReference);
         /// Wire name `metric`.
-        metric: Box<V2MetricIdentifier>, "metric", Plain, model(with_metric, metric_mut, V2MetricIdentifier);
+        metric: Box<V2MetricIdentifier>, "metric", 3, Kept, Plain, model(with_metric, metric_mut, V2MetricIdentifier);
         /// Wire name `target`.
-        target: Box<V2MetricTarget>, "target", Plain, model(with_target, target_mut, V2MetricTarget);
+        target: Box<V2MetricTarget>, "target", 2, Kept, Plain, model(with_target, target_mut, V2MetricTarget);
     }
 }
 
@@ -273,11 +273,11 @@ model! {
     /// The type `ObjectMetricStatus` of `autoscaling/v2`.
     V2ObjectMetricStatus {
         /// Wire name `current`.
-        current: Box<V2MetricValueStatus>, "current", Plain, model(with_current, current_mut, V2MetricValueStatus);
+        current: Box<V2MetricValueStatus>, "current", 2, Kept, Plain, model(with_current, current_mut, V2MetricValueStatus);
         /// Wire name `describedObject`.
-        #[doc(alias("describedObject"))] described_object: Box<V2CrossVersionObjectReference>, "describedObject", Plain, model(with_described_object, described_object_mut, V2CrossVersionObjectReference);
+        #[doc(alias("describedObject"))] described_object: Box<V2CrossVersionObjectReference>, "describedObject", 3, Kept, Plain, model(with_described_object, described_object_mut, V2CrossVersionObjectReference);
         /// Wire name `metric`.
-        metric: Box<V2MetricIdentifier>, "metric", Plain, model(with_metric, metric_mut, V2MetricIdentifier);
+        metric: Box<V2MetricIdentifier>, "metric", 1, Kept, Plain, model(with_metric, metric_mut, V2MetricIdentifier);
     }
 }
 
@@ -285,9 +285,9 @@ model! {
     /// The type `PodsMetricSource` of `autoscaling/v2`.
     V2PodsMetricSource {
         /// Wire name `metric`.
-        metric: Box<V2MetricIdentifier>, "metric", Plain, model(with_metric, metric_mut, V2MetricIdentifier);
+        metric: Box<V2MetricIdentifier>, "metric", 1, Kept, Plain, model(with_metric, metric_mut, V2MetricIdentifier);
         /// Wire name `target`.
-        target: Box<V2MetricTarget>, "target", Plain, model(with_target, target_mut, V2MetricTarget);
+        target: Box<V2MetricTarget>, "target", 2, Kept, Plain, model(with_target, target_mut, V2MetricTarget);
     }
 }
 
@@ -295,9 +295,9 @@ model! {
     /// The type `PodsMetricStatus` of `autoscaling/v2`.
     V2PodsMetricStatus {
         /// Wire name `current`.
-        current: Box<V2MetricValueStatus>, "current", Plain, model(with_current, current_mut, V2MetricValueStatus);
+        current: Box<V2MetricValueStatus>, "current", 2, Kept, Plain, model(with_current, current_mut, V2MetricValueStatus);
         /// Wire name `metric`.
-        metric: Box<V2MetricIdentifier>, "metric", Plain, model(with_metric, metric_mut, V2MetricIdentifier);
+        metric: Box<V2MetricIdentifier>, "metric", 1, Kept, Plain, model(with_metric, metric_mut, V2MetricIdentifier);
     }
 }
 
@@ -305,9 +305,9 @@ model! {
     /// The type `ResourceMetricSource` of `autoscaling/v2`.
     V2ResourceMetricSource {
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
         /// Wire name `target`.
-        target: Box<V2MetricTarget>, "target", Plain, model(with_target, target_mut, V2MetricTarget);
+        target: Box<V2MetricTarget>, "target", 2, Kept, Plain, model(with_target, target_mut, V2MetricTarget);
     }
 }
 
@@ -315,8 +315,8 @@ model! {
     /// The type `ResourceMetricStatus` of `autoscaling/v2`.
     V2ResourceMetricStatus {
         /// Wire name `current`.
-        current: Box<V2MetricValueStatus>, "current", Plain, model(with_current, current_mut, V2MetricValueStatus);
+        current: Box<V2MetricValueStatus>, "current", 2, Kept, Plain, model(with_current, current_mut, V2MetricValueStatus);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
     }
 }

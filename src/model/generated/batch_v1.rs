@@ -9,15 +9,15 @@ model! {
     /// Its calls are on [`BatchV1Api`](crate::client::BatchV1Api).
     V1CronJob ("batch/v1", "CronJob") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// The Job, and when. Wire name `spec`.
-        spec: Box<V1CronJobSpec>, "spec", Plain, model(with_spec, spec_mut, V1CronJobSpec);
+        spec: Box<V1CronJobSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1CronJobSpec);
         /// Its latest runs. Wire name `status`.
-        status: Box<V1CronJobStatus>, "status", Plain, model(with_status, status_mut, V1CronJobStatus);
+        status: Box<V1CronJobStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1CronJobStatus);
     }
 }
 resource!(V1CronJob, "batch/v1", "CronJob", "cronjobs", true);
@@ -28,13 +28,13 @@ model! {
     /// The kind `CronJobList` of `batch/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#cronjob-v1-batch)).
     V1CronJobList ("batch/v1", "CronJobList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1CronJob>, "items", Plain, list(with_items, items_mut, plain V1CronJob);
+        items: Vec<V1CronJob>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1CronJob);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1CronJobList, V1CronJob, listed);
@@ -45,21 +45,21 @@ model! {
     /// The type `CronJobSpec` of `batch/v1`.
     V1CronJobSpec {
         /// What to do if the last Job still runs: `Allow` (the default), `Forbid` or `Replace`. Wire name `concurrencyPolicy`.
-        #[doc(alias("concurrencyPolicy"))] concurrency_policy: String, "concurrencyPolicy", Plain, text(with_concurrency_policy);
+        #[doc(alias("concurrencyPolicy"))] concurrency_policy: String, "concurrencyPolicy", 3, Omitted, Plain, text(with_concurrency_policy);
         /// How many failed Jobs to keep. The default is 1. Wire name `failedJobsHistoryLimit`.
-        #[doc(alias("failedJobsHistoryLimit"))] failed_jobs_history_limit: i32, "failedJobsHistoryLimit", Plain, copy(with_failed_jobs_history_limit, i32);
+        #[doc(alias("failedJobsHistoryLimit"))] failed_jobs_history_limit: i32, "failedJobsHistoryLimit", 7, Kept, Plain, copy(with_failed_jobs_history_limit, i32);
         /// The Job to create. Wire name `jobTemplate`.
-        #[doc(alias("jobTemplate"))] job_template: Box<V1JobTemplateSpec>, "jobTemplate", Plain, model(with_job_template, job_template_mut, V1JobTemplateSpec);
+        #[doc(alias("jobTemplate"))] job_template: Box<V1JobTemplateSpec>, "jobTemplate", 5, Kept, Plain, model(with_job_template, job_template_mut, V1JobTemplateSpec);
         /// When, as a cron line such as `0 3 * * *`. Wire name `schedule`.
-        schedule: String, "schedule", Plain, text(with_schedule);
+        schedule: String, "schedule", 1, Kept, Plain, text(with_schedule);
         /// How late a run may start before it is skipped. Wire name `startingDeadlineSeconds`.
-        #[doc(alias("startingDeadlineSeconds"))] starting_deadline_seconds: i64, "startingDeadlineSeconds", Plain, copy(with_starting_deadline_seconds, i64);
+        #[doc(alias("startingDeadlineSeconds"))] starting_deadline_seconds: i64, "startingDeadlineSeconds", 2, Kept, Plain, copy(with_starting_deadline_seconds, i64);
         /// How many successful Jobs to keep. The default is 3. Wire name `successfulJobsHistoryLimit`.
-        #[doc(alias("successfulJobsHistoryLimit"))] successful_jobs_history_limit: i32, "successfulJobsHistoryLimit", Plain, copy(with_successful_jobs_history_limit, i32);
+        #[doc(alias("successfulJobsHistoryLimit"))] successful_jobs_history_limit: i32, "successfulJobsHistoryLimit", 6, Kept, Plain, copy(with_successful_jobs_history_limit, i32);
         /// Starts no more Jobs. Those that run go on. Wire name `suspend`.
-        suspend: bool, "suspend", Plain, copy(with_suspend, bool);
+        suspend: bool, "suspend", 4, Kept, Plain, copy(with_suspend, bool);
         /// The schedule's zone, such as `Europe/Oslo`. Left out, it is the controller's own. Wire name `timeZone`.
-        #[doc(alias("timeZone"))] time_zone: String, "timeZone", Plain, text(with_time_zone);
+        #[doc(alias("timeZone"))] time_zone: String, "timeZone", 8, Kept, Plain, text(with_time_zone);
     }
 }
 
@@ -69,11 +69,11 @@ model! {
     /// The type `CronJobStatus` of `batch/v1`.
     V1CronJobStatus {
         /// The Jobs that run now. Wire name `active`.
-        active: Vec<V1ObjectReference>, "active", Plain, list(with_active, active_mut, plain V1ObjectReference);
+        active: Vec<V1ObjectReference>, "active", 1, Kept, Plain, list(with_active, active_mut, plain V1ObjectReference);
         /// When the latest Job was due. Wire name `lastScheduleTime`.
-        #[doc(alias("lastScheduleTime"))] last_schedule_time: DateTime<Utc>, "lastScheduleTime", Plain, copy(with_last_schedule_time, DateTime<Utc>);
+        #[doc(alias("lastScheduleTime"))] last_schedule_time: DateTime<Utc>, "lastScheduleTime", 4, Omitted, Plain, copy(with_last_schedule_time, DateTime<Utc>);
         /// When a Job last succeeded. Wire name `lastSuccessfulTime`.
-        #[doc(alias("lastSuccessfulTime"))] last_successful_time: DateTime<Utc>, "lastSuccessfulTime", Plain, copy(with_last_successful_time, DateTime<Utc>);
+        #[doc(alias("lastSuccessfulTime"))] last_successful_time: DateTime<Utc>, "lastSuccessfulTime", 5, Omitted, Plain, copy(with_last_successful_time, DateTime<Utc>);
     }
 }
 
@@ -84,15 +84,15 @@ model! {
     /// Its calls are on [`BatchV1Api`](crate::client::BatchV1Api).
     V1Job ("batch/v1", "Job") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// What to run, and how often to try. Wire name `spec`.
-        spec: Box<V1JobSpec>, "spec", Plain, model(with_spec, spec_mut, V1JobSpec);
+        spec: Box<V1JobSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1JobSpec);
         /// How the tries went. Wire name `status`.
-        status: Box<V1JobStatus>, "status", Plain, model(with_status, status_mut, V1JobStatus);
+        status: Box<V1JobStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1JobStatus);
     }
 }
 resource!(V1Job, "batch/v1", "Job", "jobs", true);
@@ -101,17 +101,17 @@ model! {
     /// The type `JobCondition` of `batch/v1`.
     V1JobCondition {
         /// Wire name `lastProbeTime`.
-        #[doc(alias("lastProbeTime"))] last_probe_time: DateTime<Utc>, "lastProbeTime", Plain, copy(with_last_probe_time, DateTime<Utc>);
+        #[doc(alias("lastProbeTime"))] last_probe_time: DateTime<Utc>, "lastProbeTime", 3, Omitted, Plain, copy(with_last_probe_time, DateTime<Utc>);
         /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", Plain, copy(with_last_transition_time, DateTime<Utc>);
+        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", 4, Omitted, Plain, copy(with_last_transition_time, DateTime<Utc>);
         /// Wire name `message`.
-        message: String, "message", Plain, text(with_message);
+        message: String, "message", 6, Omitted, Plain, text(with_message);
         /// Wire name `reason`.
-        reason: String, "reason", Plain, text(with_reason);
+        reason: String, "reason", 5, Omitted, Plain, text(with_reason);
         /// Wire name `status`.
-        status: String, "status", Plain, text(with_status);
+        status: String, "status", 2, Kept, Plain, text(with_status);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", 1, Kept, Plain, text(with_type);
     }
 }
 
@@ -121,13 +121,13 @@ model! {
     /// The kind `JobList` of `batch/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#job-v1-batch)).
     V1JobList ("batch/v1", "JobList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1Job>, "items", Plain, list(with_items, items_mut, plain V1Job);
+        items: Vec<V1Job>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1Job);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1JobList, V1Job, listed);
@@ -136,13 +136,13 @@ model! {
     /// The type `JobSchedulingConfiguration` of `batch/v1`.
     V1JobSchedulingConfiguration {
         /// Wire name `disruptionMode`.
-        #[doc(alias("disruptionMode"))] disruption_mode: Box<V1alpha3WorkloadPodGroupDisruptionMode>, "disruptionMode", Plain, model(with_disruption_mode, disruption_mode_mut, V1alpha3WorkloadPodGroupDisruptionMode);
+        #[doc(alias("disruptionMode"))] disruption_mode: Box<V1alpha3WorkloadPodGroupDisruptionMode>, "disruptionMode", 3, Kept, Plain, model(with_disruption_mode, disruption_mode_mut, V1alpha3WorkloadPodGroupDisruptionMode);
         /// Wire name `resourceClaims`.
-        #[doc(alias("resourceClaims"))] resource_claims: Vec<V1alpha3WorkloadPodGroupResourceClaim>, "resourceClaims", Plain, list(with_resource_claims, resource_claims_mut, plain V1alpha3WorkloadPodGroupResourceClaim);
+        #[doc(alias("resourceClaims"))] resource_claims: Vec<V1alpha3WorkloadPodGroupResourceClaim>, "resourceClaims", 4, Kept, Plain, list(with_resource_claims, resource_claims_mut, plain V1alpha3WorkloadPodGroupResourceClaim);
         /// Wire name `schedulingConstraints`.
-        #[doc(alias("schedulingConstraints"))] scheduling_constraints: Box<V1alpha3WorkloadPodGroupSchedulingConstraints>, "schedulingConstraints", Plain, model(with_scheduling_constraints, scheduling_constraints_mut, V1alpha3WorkloadPodGroupSchedulingConstraints);
+        #[doc(alias("schedulingConstraints"))] scheduling_constraints: Box<V1alpha3WorkloadPodGroupSchedulingConstraints>, "schedulingConstraints", 2, Kept, Plain, model(with_scheduling_constraints, scheduling_constraints_mut, V1alpha3WorkloadPodGroupSchedulingConstraints);
         /// Wire name `schedulingPolicy`.
-        #[doc(alias("schedulingPolicy"))] scheduling_policy: Box<V1alpha3WorkloadPodGroupSchedulingPolicy>, "schedulingPolicy", Plain, model(with_scheduling_policy, scheduling_policy_mut, V1alpha3WorkloadPodGroupSchedulingPolicy);
+        #[doc(alias("schedulingPolicy"))] scheduling_policy: Box<V1alpha3WorkloadPodGroupSchedulingPolicy>, "schedulingPolicy", 1, Kept, Plain, model(with_scheduling_policy, scheduling_policy_mut, V1alpha3WorkloadPodGroupSchedulingPolicy);
     }
 }
 
@@ -152,39 +152,39 @@ model! {
     /// The type `JobSpec` of `batch/v1`.
     V1JobSpec {
         /// How long the whole Job may run before it fails. Wire name `activeDeadlineSeconds`.
-        #[doc(alias("activeDeadlineSeconds"))] active_deadline_seconds: i64, "activeDeadlineSeconds", Plain, copy(with_active_deadline_seconds, i64);
+        #[doc(alias("activeDeadlineSeconds"))] active_deadline_seconds: i64, "activeDeadlineSeconds", 3, Kept, Plain, copy(with_active_deadline_seconds, i64);
         /// How many retries it gets before it fails. The default is 6. Wire name `backoffLimit`.
-        #[doc(alias("backoffLimit"))] backoff_limit: i32, "backoffLimit", Plain, copy(with_backoff_limit, i32);
+        #[doc(alias("backoffLimit"))] backoff_limit: i32, "backoffLimit", 7, Kept, Plain, copy(with_backoff_limit, i32);
         /// Wire name `backoffLimitPerIndex`.
-        #[doc(alias("backoffLimitPerIndex"))] backoff_limit_per_index: i32, "backoffLimitPerIndex", Plain, copy(with_backoff_limit_per_index, i32);
+        #[doc(alias("backoffLimitPerIndex"))] backoff_limit_per_index: i32, "backoffLimitPerIndex", 12, Kept, Plain, copy(with_backoff_limit_per_index, i32);
         /// `Indexed` gives each pod a number, and needs one success for each. Wire name `completionMode`.
-        #[doc(alias("completionMode"))] completion_mode: String, "completionMode", Plain, text(with_completion_mode);
+        #[doc(alias("completionMode"))] completion_mode: String, "completionMode", 9, Kept, Plain, text(with_completion_mode);
         /// How many pods must succeed. Wire name `completions`.
-        completions: i32, "completions", Plain, copy(with_completions, i32);
+        completions: i32, "completions", 2, Kept, Plain, copy(with_completions, i32);
         /// Wire name `managedBy`.
-        #[doc(alias("managedBy"))] managed_by: String, "managedBy", Plain, text(with_managed_by);
+        #[doc(alias("managedBy"))] managed_by: String, "managedBy", 15, Kept, Plain, text(with_managed_by);
         /// Wire name `manualSelector`.
-        #[doc(alias("manualSelector"))] manual_selector: bool, "manualSelector", Plain, copy(with_manual_selector, bool);
+        #[doc(alias("manualSelector"))] manual_selector: bool, "manualSelector", 5, Kept, Plain, copy(with_manual_selector, bool);
         /// Wire name `maxFailedIndexes`.
-        #[doc(alias("maxFailedIndexes"))] max_failed_indexes: i32, "maxFailedIndexes", Plain, copy(with_max_failed_indexes, i32);
+        #[doc(alias("maxFailedIndexes"))] max_failed_indexes: i32, "maxFailedIndexes", 13, Kept, Plain, copy(with_max_failed_indexes, i32);
         /// How many pods may run at once. Wire name `parallelism`.
-        parallelism: i32, "parallelism", Plain, copy(with_parallelism, i32);
+        parallelism: i32, "parallelism", 1, Kept, Plain, copy(with_parallelism, i32);
         /// Wire name `podFailurePolicy`.
-        #[doc(alias("podFailurePolicy"))] pod_failure_policy: Box<V1PodFailurePolicy>, "podFailurePolicy", Plain, model(with_pod_failure_policy, pod_failure_policy_mut, V1PodFailurePolicy);
+        #[doc(alias("podFailurePolicy"))] pod_failure_policy: Box<V1PodFailurePolicy>, "podFailurePolicy", 11, Kept, Plain, model(with_pod_failure_policy, pod_failure_policy_mut, V1PodFailurePolicy);
         /// Wire name `podReplacementPolicy`.
-        #[doc(alias("podReplacementPolicy"))] pod_replacement_policy: String, "podReplacementPolicy", Plain, text(with_pod_replacement_policy);
+        #[doc(alias("podReplacementPolicy"))] pod_replacement_policy: String, "podReplacementPolicy", 14, Kept, Plain, text(with_pod_replacement_policy);
         /// Wire name `scheduling`.
-        scheduling: Box<V1JobSchedulingConfiguration>, "scheduling", Plain, model(with_scheduling, scheduling_mut, V1JobSchedulingConfiguration);
+        scheduling: Box<V1JobSchedulingConfiguration>, "scheduling", 17, Kept, Plain, model(with_scheduling, scheduling_mut, V1JobSchedulingConfiguration);
         /// Wire name `selector`.
-        selector: Box<V1LabelSelector>, "selector", Plain, model(with_selector, selector_mut, V1LabelSelector);
+        selector: Box<V1LabelSelector>, "selector", 4, Kept, Plain, model(with_selector, selector_mut, V1LabelSelector);
         /// Wire name `successPolicy`.
-        #[doc(alias("successPolicy"))] success_policy: Box<V1SuccessPolicy>, "successPolicy", Plain, model(with_success_policy, success_policy_mut, V1SuccessPolicy);
+        #[doc(alias("successPolicy"))] success_policy: Box<V1SuccessPolicy>, "successPolicy", 16, Kept, Plain, model(with_success_policy, success_policy_mut, V1SuccessPolicy);
         /// Removes its running pods, and starts no more until unset. Wire name `suspend`.
-        suspend: bool, "suspend", Plain, copy(with_suspend, bool);
+        suspend: bool, "suspend", 10, Kept, Plain, copy(with_suspend, bool);
         /// The pod to run. Its restart policy must be `Never` or `OnFailure`. Wire name `template`.
-        template: Box<V1PodTemplateSpec>, "template", Plain, model(with_template, template_mut, V1PodTemplateSpec);
+        template: Box<V1PodTemplateSpec>, "template", 6, Kept, Plain, model(with_template, template_mut, V1PodTemplateSpec);
         /// How long after its end the Job is deleted, with its pods. Wire name `ttlSecondsAfterFinished`.
-        #[doc(alias("ttlSecondsAfterFinished"))] ttl_seconds_after_finished: i32, "ttlSecondsAfterFinished", Plain, copy(with_ttl_seconds_after_finished, i32);
+        #[doc(alias("ttlSecondsAfterFinished"))] ttl_seconds_after_finished: i32, "ttlSecondsAfterFinished", 8, Kept, Plain, copy(with_ttl_seconds_after_finished, i32);
     }
 }
 
@@ -194,27 +194,27 @@ model! {
     /// The type `JobStatus` of `batch/v1`.
     V1JobStatus {
         /// The pods that are pending or running. Wire name `active`.
-        active: i32, "active", Plain, copy(with_active, i32);
+        active: i32, "active", 4, Omitted, Plain, copy(with_active, i32);
         /// Wire name `completedIndexes`.
-        #[doc(alias("completedIndexes"))] completed_indexes: String, "completedIndexes", Plain, text(with_completed_indexes);
+        #[doc(alias("completedIndexes"))] completed_indexes: String, "completedIndexes", 7, Omitted, Plain, text(with_completed_indexes);
         /// When it succeeded. A failed Job has none. Wire name `completionTime`.
-        #[doc(alias("completionTime"))] completion_time: DateTime<Utc>, "completionTime", Plain, copy(with_completion_time, DateTime<Utc>);
+        #[doc(alias("completionTime"))] completion_time: DateTime<Utc>, "completionTime", 3, Omitted, Plain, copy(with_completion_time, DateTime<Utc>);
         /// `Complete` or `Failed` is true once it has ended. Wire name `conditions`.
-        conditions: Vec<V1JobCondition>, "conditions", Plain, list(with_conditions, conditions_mut, plain V1JobCondition);
+        conditions: Vec<V1JobCondition>, "conditions", 1, Kept, Plain, list(with_conditions, conditions_mut, plain V1JobCondition);
         /// The pods that failed. Wire name `failed`.
-        failed: i32, "failed", Plain, copy(with_failed, i32);
+        failed: i32, "failed", 6, Omitted, Plain, copy(with_failed, i32);
         /// Wire name `failedIndexes`.
-        #[doc(alias("failedIndexes"))] failed_indexes: String, "failedIndexes", Plain, text(with_failed_indexes);
+        #[doc(alias("failedIndexes"))] failed_indexes: String, "failedIndexes", 10, Kept, Plain, text(with_failed_indexes);
         /// Wire name `ready`.
-        ready: i32, "ready", Plain, copy(with_ready, i32);
+        ready: i32, "ready", 9, Kept, Plain, copy(with_ready, i32);
         /// Wire name `startTime`.
-        #[doc(alias("startTime"))] start_time: DateTime<Utc>, "startTime", Plain, copy(with_start_time, DateTime<Utc>);
+        #[doc(alias("startTime"))] start_time: DateTime<Utc>, "startTime", 2, Omitted, Plain, copy(with_start_time, DateTime<Utc>);
         /// The pods that succeeded. Wire name `succeeded`.
-        succeeded: i32, "succeeded", Plain, copy(with_succeeded, i32);
+        succeeded: i32, "succeeded", 5, Omitted, Plain, copy(with_succeeded, i32);
         /// Wire name `terminating`.
-        terminating: i32, "terminating", Plain, copy(with_terminating, i32);
+        terminating: i32, "terminating", 11, Kept, Plain, copy(with_terminating, i32);
         /// Wire name `uncountedTerminatedPods`.
-        #[doc(alias("uncountedTerminatedPods"))] uncounted_terminated_pods: Box<V1UncountedTerminatedPods>, "uncountedTerminatedPods", Plain, model(with_uncounted_terminated_pods, uncounted_terminated_pods_mut, V1UncountedTerminatedPods);
+        #[doc(alias("uncountedTerminatedPods"))] uncounted_terminated_pods: Box<V1UncountedTerminatedPods>, "uncountedTerminatedPods", 8, Kept, Plain, model(with_uncounted_terminated_pods, uncounted_terminated_pods_mut, V1UncountedTerminatedPods);
     }
 }
 
@@ -222,9 +222,9 @@ model! {
     /// The type `JobTemplateSpec` of `batch/v1`.
     V1JobTemplateSpec {
         /// Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1JobSpec>, "spec", Plain, model(with_spec, spec_mut, V1JobSpec);
+        spec: Box<V1JobSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1JobSpec);
     }
 }
 
@@ -232,7 +232,7 @@ model! {
     /// The type `PodFailurePolicy` of `batch/v1`.
     V1PodFailurePolicy {
         /// Wire name `rules`.
-        rules: Vec<V1PodFailurePolicyRule>, "rules", Plain, list(with_rules, rules_mut, plain V1PodFailurePolicyRule);
+        rules: Vec<V1PodFailurePolicyRule>, "rules", 1, Kept, Plain, list(with_rules, rules_mut, plain V1PodFailurePolicyRule);
     }
 }
 
@@ -240,11 +240,11 @@ model! {
     /// The type `PodFailurePolicyOnExitCodesRequirement` of `batch/v1`.
     V1PodFailurePolicyOnExitCodesRequirement {
         /// Wire name `containerName`.
-        #[doc(alias("containerName"))] container_name: String, "containerName", Plain, text(with_container_name);
+        #[doc(alias("containerName"))] container_name: String, "containerName", 1, Kept, Plain, text(with_container_name);
         /// Wire name `operator`.
-        operator: String, "operator", Plain, text(with_operator);
+        operator: String, "operator", 2, Kept, Plain, text(with_operator);
         /// Wire name `values`.
-        values: Vec<i32>, "values", Plain, list(with_values, values_mut, plain i32);
+        values: Vec<i32>, "values", 3, Kept, Plain, list(with_values, values_mut, plain i32);
     }
 }
 
@@ -252,9 +252,9 @@ model! {
     /// The type `PodFailurePolicyOnPodConditionsPattern` of `batch/v1`.
     V1PodFailurePolicyOnPodConditionsPattern {
         /// Wire name `status`.
-        status: String, "status", Plain, text(with_status);
+        status: String, "status", 2, Kept, Plain, text(with_status);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", 1, Kept, Plain, text(with_type);
     }
 }
 
@@ -262,11 +262,11 @@ model! {
     /// The type `PodFailurePolicyRule` of `batch/v1`.
     V1PodFailurePolicyRule {
         /// Wire name `action`.
-        action: String, "action", Plain, text(with_action);
+        action: String, "action", 1, Kept, Plain, text(with_action);
         /// Wire name `onExitCodes`.
-        #[doc(alias("onExitCodes"))] on_exit_codes: Box<V1PodFailurePolicyOnExitCodesRequirement>, "onExitCodes", Plain, model(with_on_exit_codes, on_exit_codes_mut, V1PodFailurePolicyOnExitCodesRequirement);
+        #[doc(alias("onExitCodes"))] on_exit_codes: Box<V1PodFailurePolicyOnExitCodesRequirement>, "onExitCodes", 2, Kept, Plain, model(with_on_exit_codes, on_exit_codes_mut, V1PodFailurePolicyOnExitCodesRequirement);
         /// Wire name `onPodConditions`.
-        #[doc(alias("onPodConditions"))] on_pod_conditions: Vec<V1PodFailurePolicyOnPodConditionsPattern>, "onPodConditions", Plain, list(with_on_pod_conditions, on_pod_conditions_mut, plain V1PodFailurePolicyOnPodConditionsPattern);
+        #[doc(alias("onPodConditions"))] on_pod_conditions: Vec<V1PodFailurePolicyOnPodConditionsPattern>, "onPodConditions", 3, Kept, Plain, list(with_on_pod_conditions, on_pod_conditions_mut, plain V1PodFailurePolicyOnPodConditionsPattern);
     }
 }
 
@@ -274,7 +274,7 @@ model! {
     /// The type `SuccessPolicy` of `batch/v1`.
     V1SuccessPolicy {
         /// Wire name `rules`.
-        rules: Vec<V1SuccessPolicyRule>, "rules", Plain, list(with_rules, rules_mut, plain V1SuccessPolicyRule);
+        rules: Vec<V1SuccessPolicyRule>, "rules", 1, Kept, Plain, list(with_rules, rules_mut, plain V1SuccessPolicyRule);
     }
 }
 
@@ -282,9 +282,9 @@ model! {
     /// The type `SuccessPolicyRule` of `batch/v1`.
     V1SuccessPolicyRule {
         /// Wire name `succeededCount`.
-        #[doc(alias("succeededCount"))] succeeded_count: i32, "succeededCount", Plain, copy(with_succeeded_count, i32);
+        #[doc(alias("succeededCount"))] succeeded_count: i32, "succeededCount", 2, Kept, Plain, copy(with_succeeded_count, i32);
         /// Wire name `succeededIndexes`.
-        #[doc(alias("succeededIndexes"))] succeeded_indexes: String, "succeededIndexes", Plain, text(with_succeeded_indexes);
+        #[doc(alias("succeededIndexes"))] succeeded_indexes: String, "succeededIndexes", 1, Kept, Plain, text(with_succeeded_indexes);
     }
 }
 
@@ -292,8 +292,8 @@ model! {
     /// The type `UncountedTerminatedPods` of `batch/v1`.
     V1UncountedTerminatedPods {
         /// Wire name `failed`.
-        failed: Vec<String>, "failed", Plain, list(with_failed, failed_mut, text);
+        failed: Vec<String>, "failed", 2, Kept, Plain, list(with_failed, failed_mut, text);
         /// Wire name `succeeded`.
-        succeeded: Vec<String>, "succeeded", Plain, list(with_succeeded, succeeded_mut, text);
+        succeeded: Vec<String>, "succeeded", 1, Kept, Plain, list(with_succeeded, succeeded_mut, text);
     }
 }

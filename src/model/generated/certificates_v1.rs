@@ -7,15 +7,15 @@ model! {
     /// Its calls are on [`CertificatesV1Api`](crate::client::CertificatesV1Api).
     V1CertificateSigningRequest ("certificates.k8s.io/v1", "CertificateSigningRequest") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1CertificateSigningRequestSpec>, "spec", Plain, model(with_spec, spec_mut, V1CertificateSigningRequestSpec);
+        spec: Box<V1CertificateSigningRequestSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1CertificateSigningRequestSpec);
         /// Wire name `status`.
-        status: Box<V1CertificateSigningRequestStatus>, "status", Plain, model(with_status, status_mut, V1CertificateSigningRequestStatus);
+        status: Box<V1CertificateSigningRequestStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1CertificateSigningRequestStatus);
     }
 }
 resource!(V1CertificateSigningRequest, "certificates.k8s.io/v1", "CertificateSigningRequest", "certificatesigningrequests", false);
@@ -24,17 +24,17 @@ model! {
     /// The type `CertificateSigningRequestCondition` of `certificates/v1`.
     V1CertificateSigningRequestCondition {
         /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", Plain, copy(with_last_transition_time, DateTime<Utc>);
+        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", 5, Omitted, Plain, copy(with_last_transition_time, DateTime<Utc>);
         /// Wire name `lastUpdateTime`.
-        #[doc(alias("lastUpdateTime"))] last_update_time: DateTime<Utc>, "lastUpdateTime", Plain, copy(with_last_update_time, DateTime<Utc>);
+        #[doc(alias("lastUpdateTime"))] last_update_time: DateTime<Utc>, "lastUpdateTime", 4, Omitted, Plain, copy(with_last_update_time, DateTime<Utc>);
         /// Wire name `message`.
-        message: String, "message", Plain, text(with_message);
+        message: String, "message", 3, Omitted, Plain, text(with_message);
         /// Wire name `reason`.
-        reason: String, "reason", Plain, text(with_reason);
+        reason: String, "reason", 2, Omitted, Plain, text(with_reason);
         /// Wire name `status`.
-        status: String, "status", Plain, text(with_status);
+        status: String, "status", 6, Kept, Plain, text(with_status);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", 1, Kept, Plain, text(with_type);
     }
 }
 
@@ -44,13 +44,13 @@ model! {
     /// The kind `CertificateSigningRequestList` of `certificates.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#certificatesigningrequest-v1-certificates-k8s-io)).
     V1CertificateSigningRequestList ("certificates.k8s.io/v1", "CertificateSigningRequestList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1CertificateSigningRequest>, "items", Plain, list(with_items, items_mut, plain V1CertificateSigningRequest);
+        items: Vec<V1CertificateSigningRequest>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1CertificateSigningRequest);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1CertificateSigningRequestList, V1CertificateSigningRequest, listed);
@@ -59,21 +59,21 @@ model! {
     /// The type `CertificateSigningRequestSpec` of `certificates/v1`.
     V1CertificateSigningRequestSpec {
         /// Wire name `expirationSeconds`.
-        #[doc(alias("expirationSeconds"))] expiration_seconds: i32, "expirationSeconds", Plain, copy(with_expiration_seconds, i32);
+        #[doc(alias("expirationSeconds"))] expiration_seconds: i32, "expirationSeconds", 8, Kept, Plain, copy(with_expiration_seconds, i32);
         /// Wire name `extra`.
-        extra: BTreeMap<String, Vec<String>>, "extra", Plain, map(with_extra, extra_mut, texts);
+        extra: BTreeMap<String, Vec<String>>, "extra", 6, Kept, Plain, map(with_extra, extra_mut, texts);
         /// Wire name `groups`.
-        groups: Vec<String>, "groups", Plain, list(with_groups, groups_mut, text);
+        groups: Vec<String>, "groups", 4, Kept, Plain, list(with_groups, groups_mut, text);
         /// Wire name `request`.
-        request: ByteString, "request", Plain, value(with_request, ByteString);
+        request: ByteString, "request", 1, Kept, Plain, value(with_request, ByteString);
         /// Wire name `signerName`.
-        #[doc(alias("signerName"))] signer_name: String, "signerName", Plain, text(with_signer_name);
+        #[doc(alias("signerName"))] signer_name: String, "signerName", 7, Kept, Plain, text(with_signer_name);
         /// Wire name `uid`.
-        uid: String, "uid", Plain, text(with_uid);
+        uid: String, "uid", 3, Omitted, Plain, text(with_uid);
         /// Wire name `usages`.
-        usages: Vec<String>, "usages", Plain, list(with_usages, usages_mut, text);
+        usages: Vec<String>, "usages", 5, Kept, Plain, list(with_usages, usages_mut, text);
         /// Wire name `username`.
-        username: String, "username", Plain, text(with_username);
+        username: String, "username", 2, Omitted, Plain, text(with_username);
     }
 }
 
@@ -81,9 +81,9 @@ model! {
     /// The type `CertificateSigningRequestStatus` of `certificates/v1`.
     V1CertificateSigningRequestStatus {
         /// Wire name `certificate`.
-        certificate: ByteString, "certificate", Plain, value(with_certificate, ByteString);
+        certificate: ByteString, "certificate", 2, Omitted, Plain, value(with_certificate, ByteString);
         /// Wire name `conditions`.
-        conditions: Vec<V1CertificateSigningRequestCondition>, "conditions", Plain, list(with_conditions, conditions_mut, plain V1CertificateSigningRequestCondition);
+        conditions: Vec<V1CertificateSigningRequestCondition>, "conditions", 1, Kept, Plain, list(with_conditions, conditions_mut, plain V1CertificateSigningRequestCondition);
     }
 }
 
@@ -92,13 +92,13 @@ model! {
     /// Its calls are on [`CertificatesV1Api`](crate::client::CertificatesV1Api).
     V1ClusterTrustBundle ("certificates.k8s.io/v1", "ClusterTrustBundle") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1ClusterTrustBundleSpec>, "spec", Plain, model(with_spec, spec_mut, V1ClusterTrustBundleSpec);
+        spec: Box<V1ClusterTrustBundleSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1ClusterTrustBundleSpec);
     }
 }
 resource!(V1ClusterTrustBundle, "certificates.k8s.io/v1", "ClusterTrustBundle", "clustertrustbundles", false);
@@ -109,13 +109,13 @@ model! {
     /// The kind `ClusterTrustBundleList` of `certificates.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#clustertrustbundle-v1-certificates-k8s-io)).
     V1ClusterTrustBundleList ("certificates.k8s.io/v1", "ClusterTrustBundleList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1ClusterTrustBundle>, "items", Plain, list(with_items, items_mut, plain V1ClusterTrustBundle);
+        items: Vec<V1ClusterTrustBundle>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1ClusterTrustBundle);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1ClusterTrustBundleList, V1ClusterTrustBundle, listed);
@@ -124,9 +124,9 @@ model! {
     /// The type `ClusterTrustBundleSpec` of `certificates/v1`.
     V1ClusterTrustBundleSpec {
         /// Wire name `signerName`.
-        #[doc(alias("signerName"))] signer_name: String, "signerName", Plain, text(with_signer_name);
+        #[doc(alias("signerName"))] signer_name: String, "signerName", 1, Omitted, Plain, text(with_signer_name);
         /// Wire name `trustBundle`.
-        #[doc(alias("trustBundle"))] trust_bundle: String, "trustBundle", Plain, text(with_trust_bundle);
+        #[doc(alias("trustBundle"))] trust_bundle: String, "trustBundle", 2, Kept, Plain, text(with_trust_bundle);
     }
 }
 
@@ -135,15 +135,15 @@ model! {
     /// Its calls are on [`CertificatesV1Api`](crate::client::CertificatesV1Api).
     V1PodCertificateRequest ("certificates.k8s.io/v1", "PodCertificateRequest") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1PodCertificateRequestSpec>, "spec", Plain, model(with_spec, spec_mut, V1PodCertificateRequestSpec);
+        spec: Box<V1PodCertificateRequestSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1PodCertificateRequestSpec);
         /// Wire name `status`.
-        status: Box<V1PodCertificateRequestStatus>, "status", Plain, model(with_status, status_mut, V1PodCertificateRequestStatus);
+        status: Box<V1PodCertificateRequestStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1PodCertificateRequestStatus);
     }
 }
 resource!(V1PodCertificateRequest, "certificates.k8s.io/v1", "PodCertificateRequest", "podcertificaterequests", true);
@@ -154,13 +154,13 @@ model! {
     /// The kind `PodCertificateRequestList` of `certificates.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#podcertificaterequest-v1-certificates-k8s-io)).
     V1PodCertificateRequestList ("certificates.k8s.io/v1", "PodCertificateRequestList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1PodCertificateRequest>, "items", Plain, list(with_items, items_mut, plain V1PodCertificateRequest);
+        items: Vec<V1PodCertificateRequest>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1PodCertificateRequest);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1PodCertificateRequestList, V1PodCertificateRequest, listed);
@@ -169,25 +169,25 @@ model! {
     /// The type `PodCertificateRequestSpec` of `certificates/v1`.
     V1PodCertificateRequestSpec {
         /// Wire name `maxExpirationSeconds`.
-        #[doc(alias("maxExpirationSeconds"))] max_expiration_seconds: i32, "maxExpirationSeconds", Plain, copy(with_max_expiration_seconds, i32);
+        #[doc(alias("maxExpirationSeconds"))] max_expiration_seconds: i32, "maxExpirationSeconds", 8, Kept, Plain, copy(with_max_expiration_seconds, i32);
         /// Wire name `nodeName`.
-        #[doc(alias("nodeName"))] node_name: String, "nodeName", Plain, text(with_node_name);
+        #[doc(alias("nodeName"))] node_name: String, "nodeName", 6, Kept, Plain, text(with_node_name);
         /// Wire name `nodeUID`.
-        #[doc(alias("nodeUID"))] node_uid: String, "nodeUID", Plain, text(with_node_uid);
+        #[doc(alias("nodeUID"))] node_uid: String, "nodeUID", 7, Kept, Plain, text(with_node_uid);
         /// Wire name `podName`.
-        #[doc(alias("podName"))] pod_name: String, "podName", Plain, text(with_pod_name);
+        #[doc(alias("podName"))] pod_name: String, "podName", 2, Kept, Plain, text(with_pod_name);
         /// Wire name `podUID`.
-        #[doc(alias("podUID"))] pod_uid: String, "podUID", Plain, text(with_pod_uid);
+        #[doc(alias("podUID"))] pod_uid: String, "podUID", 3, Kept, Plain, text(with_pod_uid);
         /// Wire name `serviceAccountName`.
-        #[doc(alias("serviceAccountName"))] service_account_name: String, "serviceAccountName", Plain, text(with_service_account_name);
+        #[doc(alias("serviceAccountName"))] service_account_name: String, "serviceAccountName", 4, Kept, Plain, text(with_service_account_name);
         /// Wire name `serviceAccountUID`.
-        #[doc(alias("serviceAccountUID"))] service_account_uid: String, "serviceAccountUID", Plain, text(with_service_account_uid);
+        #[doc(alias("serviceAccountUID"))] service_account_uid: String, "serviceAccountUID", 5, Kept, Plain, text(with_service_account_uid);
         /// Wire name `signerName`.
-        #[doc(alias("signerName"))] signer_name: String, "signerName", Plain, text(with_signer_name);
+        #[doc(alias("signerName"))] signer_name: String, "signerName", 1, Kept, Plain, text(with_signer_name);
         /// Wire name `stubPKCS10Request`.
-        #[doc(alias("stubPKCS10Request"))] stub_pkcs10_request: ByteString, "stubPKCS10Request", Plain, value(with_stub_pkcs10_request, ByteString);
+        #[doc(alias("stubPKCS10Request"))] stub_pkcs10_request: ByteString, "stubPKCS10Request", 12, Kept, Plain, value(with_stub_pkcs10_request, ByteString);
         /// Wire name `unverifiedUserAnnotations`.
-        #[doc(alias("unverifiedUserAnnotations"))] unverified_user_annotations: BTreeMap<String, String>, "unverifiedUserAnnotations", Plain, map(with_unverified_user_annotations, unverified_user_annotations_mut, text);
+        #[doc(alias("unverifiedUserAnnotations"))] unverified_user_annotations: BTreeMap<String, String>, "unverifiedUserAnnotations", 11, Kept, Plain, map(with_unverified_user_annotations, unverified_user_annotations_mut, text);
     }
 }
 
@@ -195,14 +195,14 @@ model! {
     /// The type `PodCertificateRequestStatus` of `certificates/v1`.
     V1PodCertificateRequestStatus {
         /// Wire name `beginRefreshAt`.
-        #[doc(alias("beginRefreshAt"))] begin_refresh_at: DateTime<Utc>, "beginRefreshAt", Plain, copy(with_begin_refresh_at, DateTime<Utc>);
+        #[doc(alias("beginRefreshAt"))] begin_refresh_at: DateTime<Utc>, "beginRefreshAt", 5, Omitted, Plain, copy(with_begin_refresh_at, DateTime<Utc>);
         /// Wire name `certificateChain`.
-        #[doc(alias("certificateChain"))] certificate_chain: String, "certificateChain", Plain, text(with_certificate_chain);
+        #[doc(alias("certificateChain"))] certificate_chain: String, "certificateChain", 2, Omitted, Plain, text(with_certificate_chain);
         /// Wire name `conditions`.
-        conditions: Vec<V1Condition>, "conditions", Plain, list(with_conditions, conditions_mut, plain V1Condition);
+        conditions: Vec<V1Condition>, "conditions", 1, Kept, Plain, list(with_conditions, conditions_mut, plain V1Condition);
         /// Wire name `notAfter`.
-        #[doc(alias("notAfter"))] not_after: DateTime<Utc>, "notAfter", Plain, copy(with_not_after, DateTime<Utc>);
+        #[doc(alias("notAfter"))] not_after: DateTime<Utc>, "notAfter", 6, Omitted, Plain, copy(with_not_after, DateTime<Utc>);
         /// Wire name `notBefore`.
-        #[doc(alias("notBefore"))] not_before: DateTime<Utc>, "notBefore", Plain, copy(with_not_before, DateTime<Utc>);
+        #[doc(alias("notBefore"))] not_before: DateTime<Utc>, "notBefore", 4, Omitted, Plain, copy(with_not_before, DateTime<Utc>);
     }
 }

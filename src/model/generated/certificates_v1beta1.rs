@@ -7,13 +7,13 @@ model! {
     /// Its calls are on [`CertificatesV1beta1Api`](crate::client::CertificatesV1beta1Api).
     V1beta1ClusterTrustBundle ("certificates.k8s.io/v1beta1", "ClusterTrustBundle") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1beta1ClusterTrustBundleSpec>, "spec", Plain, model(with_spec, spec_mut, V1beta1ClusterTrustBundleSpec);
+        spec: Box<V1beta1ClusterTrustBundleSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1beta1ClusterTrustBundleSpec);
     }
 }
 resource!(V1beta1ClusterTrustBundle, "certificates.k8s.io/v1beta1", "ClusterTrustBundle", "clustertrustbundles", false);
@@ -24,13 +24,13 @@ model! {
     /// The kind `ClusterTrustBundleList` of `certificates.k8s.io/v1beta1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#clustertrustbundle-v1beta1-certificates-k8s-io)).
     V1beta1ClusterTrustBundleList ("certificates.k8s.io/v1beta1", "ClusterTrustBundleList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1beta1ClusterTrustBundle>, "items", Plain, list(with_items, items_mut, plain V1beta1ClusterTrustBundle);
+        items: Vec<V1beta1ClusterTrustBundle>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1beta1ClusterTrustBundle);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1ClusterTrustBundleList, V1beta1ClusterTrustBundle, listed);
@@ -39,9 +39,9 @@ model! {
     /// The type `ClusterTrustBundleSpec` of `certificates/v1beta1`.
     V1beta1ClusterTrustBundleSpec {
         /// Wire name `signerName`.
-        #[doc(alias("signerName"))] signer_name: String, "signerName", Plain, text(with_signer_name);
+        #[doc(alias("signerName"))] signer_name: String, "signerName", 1, Omitted, Plain, text(with_signer_name);
         /// Wire name `trustBundle`.
-        #[doc(alias("trustBundle"))] trust_bundle: String, "trustBundle", Plain, text(with_trust_bundle);
+        #[doc(alias("trustBundle"))] trust_bundle: String, "trustBundle", 2, Kept, Plain, text(with_trust_bundle);
     }
 }
 
@@ -50,15 +50,15 @@ model! {
     /// Its calls are on [`CertificatesV1beta1Api`](crate::client::CertificatesV1beta1Api).
     V1beta1PodCertificateRequest ("certificates.k8s.io/v1beta1", "PodCertificateRequest") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1beta1PodCertificateRequestSpec>, "spec", Plain, model(with_spec, spec_mut, V1beta1PodCertificateRequestSpec);
+        spec: Box<V1beta1PodCertificateRequestSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1beta1PodCertificateRequestSpec);
         /// Wire name `status`.
-        status: Box<V1beta1PodCertificateRequestStatus>, "status", Plain, model(with_status, status_mut, V1beta1PodCertificateRequestStatus);
+        status: Box<V1beta1PodCertificateRequestStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1beta1PodCertificateRequestStatus);
     }
 }
 resource!(V1beta1PodCertificateRequest, "certificates.k8s.io/v1beta1", "PodCertificateRequest", "podcertificaterequests", true);
@@ -69,13 +69,13 @@ model! {
     /// The kind `PodCertificateRequestList` of `certificates.k8s.io/v1beta1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#podcertificaterequest-v1beta1-certificates-k8s-io)).
     V1beta1PodCertificateRequestList ("certificates.k8s.io/v1beta1", "PodCertificateRequestList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1beta1PodCertificateRequest>, "items", Plain, list(with_items, items_mut, plain V1beta1PodCertificateRequest);
+        items: Vec<V1beta1PodCertificateRequest>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1beta1PodCertificateRequest);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1PodCertificateRequestList, V1beta1PodCertificateRequest, listed);
@@ -84,29 +84,29 @@ model! {
     /// The type `PodCertificateRequestSpec` of `certificates/v1beta1`.
     V1beta1PodCertificateRequestSpec {
         /// Wire name `maxExpirationSeconds`.
-        #[doc(alias("maxExpirationSeconds"))] max_expiration_seconds: i32, "maxExpirationSeconds", Plain, copy(with_max_expiration_seconds, i32);
+        #[doc(alias("maxExpirationSeconds"))] max_expiration_seconds: i32, "maxExpirationSeconds", 8, Kept, Plain, copy(with_max_expiration_seconds, i32);
         /// Wire name `nodeName`.
-        #[doc(alias("nodeName"))] node_name: String, "nodeName", Plain, text(with_node_name);
+        #[doc(alias("nodeName"))] node_name: String, "nodeName", 6, Kept, Plain, text(with_node_name);
         /// Wire name `nodeUID`.
-        #[doc(alias("nodeUID"))] node_uid: String, "nodeUID", Plain, text(with_node_uid);
+        #[doc(alias("nodeUID"))] node_uid: String, "nodeUID", 7, Kept, Plain, text(with_node_uid);
         /// Wire name `pkixPublicKey`.
-        #[doc(alias("pkixPublicKey"))] pkix_public_key: ByteString, "pkixPublicKey", Plain, value(with_pkix_public_key, ByteString);
+        #[doc(alias("pkixPublicKey"))] pkix_public_key: ByteString, "pkixPublicKey", 9, Kept, Plain, value(with_pkix_public_key, ByteString);
         /// Wire name `podName`.
-        #[doc(alias("podName"))] pod_name: String, "podName", Plain, text(with_pod_name);
+        #[doc(alias("podName"))] pod_name: String, "podName", 2, Kept, Plain, text(with_pod_name);
         /// Wire name `podUID`.
-        #[doc(alias("podUID"))] pod_uid: String, "podUID", Plain, text(with_pod_uid);
+        #[doc(alias("podUID"))] pod_uid: String, "podUID", 3, Kept, Plain, text(with_pod_uid);
         /// Wire name `proofOfPossession`.
-        #[doc(alias("proofOfPossession"))] proof_of_possession: ByteString, "proofOfPossession", Plain, value(with_proof_of_possession, ByteString);
+        #[doc(alias("proofOfPossession"))] proof_of_possession: ByteString, "proofOfPossession", 10, Kept, Plain, value(with_proof_of_possession, ByteString);
         /// Wire name `serviceAccountName`.
-        #[doc(alias("serviceAccountName"))] service_account_name: String, "serviceAccountName", Plain, text(with_service_account_name);
+        #[doc(alias("serviceAccountName"))] service_account_name: String, "serviceAccountName", 4, Kept, Plain, text(with_service_account_name);
         /// Wire name `serviceAccountUID`.
-        #[doc(alias("serviceAccountUID"))] service_account_uid: String, "serviceAccountUID", Plain, text(with_service_account_uid);
+        #[doc(alias("serviceAccountUID"))] service_account_uid: String, "serviceAccountUID", 5, Kept, Plain, text(with_service_account_uid);
         /// Wire name `signerName`.
-        #[doc(alias("signerName"))] signer_name: String, "signerName", Plain, text(with_signer_name);
+        #[doc(alias("signerName"))] signer_name: String, "signerName", 1, Kept, Plain, text(with_signer_name);
         /// Wire name `stubPKCS10Request`.
-        #[doc(alias("stubPKCS10Request"))] stub_pkcs10_request: ByteString, "stubPKCS10Request", Plain, value(with_stub_pkcs10_request, ByteString);
+        #[doc(alias("stubPKCS10Request"))] stub_pkcs10_request: ByteString, "stubPKCS10Request", 12, Kept, Plain, value(with_stub_pkcs10_request, ByteString);
         /// Wire name `unverifiedUserAnnotations`.
-        #[doc(alias("unverifiedUserAnnotations"))] unverified_user_annotations: BTreeMap<String, String>, "unverifiedUserAnnotations", Plain, map(with_unverified_user_annotations, unverified_user_annotations_mut, text);
+        #[doc(alias("unverifiedUserAnnotations"))] unverified_user_annotations: BTreeMap<String, String>, "unverifiedUserAnnotations", 11, Kept, Plain, map(with_unverified_user_annotations, unverified_user_annotations_mut, text);
     }
 }
 
@@ -114,14 +114,14 @@ model! {
     /// The type `PodCertificateRequestStatus` of `certificates/v1beta1`.
     V1beta1PodCertificateRequestStatus {
         /// Wire name `beginRefreshAt`.
-        #[doc(alias("beginRefreshAt"))] begin_refresh_at: DateTime<Utc>, "beginRefreshAt", Plain, copy(with_begin_refresh_at, DateTime<Utc>);
+        #[doc(alias("beginRefreshAt"))] begin_refresh_at: DateTime<Utc>, "beginRefreshAt", 5, Omitted, Plain, copy(with_begin_refresh_at, DateTime<Utc>);
         /// Wire name `certificateChain`.
-        #[doc(alias("certificateChain"))] certificate_chain: String, "certificateChain", Plain, text(with_certificate_chain);
+        #[doc(alias("certificateChain"))] certificate_chain: String, "certificateChain", 2, Omitted, Plain, text(with_certificate_chain);
         /// Wire name `conditions`.
-        conditions: Vec<V1Condition>, "conditions", Plain, list(with_conditions, conditions_mut, plain V1Condition);
+        conditions: Vec<V1Condition>, "conditions", 1, Kept, Plain, list(with_conditions, conditions_mut, plain V1Condition);
         /// Wire name `notAfter`.
-        #[doc(alias("notAfter"))] not_after: DateTime<Utc>, "notAfter", Plain, copy(with_not_after, DateTime<Utc>);
+        #[doc(alias("notAfter"))] not_after: DateTime<Utc>, "notAfter", 6, Omitted, Plain, copy(with_not_after, DateTime<Utc>);
         /// Wire name `notBefore`.
-        #[doc(alias("notBefore"))] not_before: DateTime<Utc>, "notBefore", Plain, copy(with_not_before, DateTime<Utc>);
+        #[doc(alias("notBefore"))] not_before: DateTime<Utc>, "notBefore", 4, Omitted, Plain, copy(with_not_before, DateTime<Utc>);
     }
 }

@@ -9,13 +9,13 @@ model! {
     /// Its calls are on [`CoordinationV1Api`](crate::client::CoordinationV1Api).
     V1Lease ("coordination.k8s.io/v1", "Lease") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Who holds it, and since when. Wire name `spec`.
-        spec: Box<V1LeaseSpec>, "spec", Plain, model(with_spec, spec_mut, V1LeaseSpec);
+        spec: Box<V1LeaseSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1LeaseSpec);
     }
 }
 resource!(V1Lease, "coordination.k8s.io/v1", "Lease", "leases", true);
@@ -26,13 +26,13 @@ model! {
     /// The kind `LeaseList` of `coordination.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#lease-v1-coordination-k8s-io)).
     V1LeaseList ("coordination.k8s.io/v1", "LeaseList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1Lease>, "items", Plain, list(with_items, items_mut, plain V1Lease);
+        items: Vec<V1Lease>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1Lease);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1LeaseList, V1Lease, listed);
@@ -43,18 +43,18 @@ model! {
     /// The type `LeaseSpec` of `coordination/v1`.
     V1LeaseSpec {
         /// When the holder took it. Wire name `acquireTime`.
-        #[doc(alias("acquireTime"))] acquire_time: DateTime<Utc>, "acquireTime", Micros, copy(with_acquire_time, DateTime<Utc>);
+        #[doc(alias("acquireTime"))] acquire_time: DateTime<Utc>, "acquireTime", 3, Omitted, Micros, copy(with_acquire_time, DateTime<Utc>);
         /// Who holds it. Wire name `holderIdentity`.
-        #[doc(alias("holderIdentity"))] holder_identity: String, "holderIdentity", Plain, text(with_holder_identity);
+        #[doc(alias("holderIdentity"))] holder_identity: String, "holderIdentity", 1, Kept, Plain, text(with_holder_identity);
         /// How long others must wait after a renewal before they take it. Wire name `leaseDurationSeconds`.
-        #[doc(alias("leaseDurationSeconds"))] lease_duration_seconds: i32, "leaseDurationSeconds", Plain, copy(with_lease_duration_seconds, i32);
+        #[doc(alias("leaseDurationSeconds"))] lease_duration_seconds: i32, "leaseDurationSeconds", 2, Kept, Plain, copy(with_lease_duration_seconds, i32);
         /// How often it has changed hands. Wire name `leaseTransitions`.
-        #[doc(alias("leaseTransitions"))] lease_transitions: i32, "leaseTransitions", Plain, copy(with_lease_transitions, i32);
+        #[doc(alias("leaseTransitions"))] lease_transitions: i32, "leaseTransitions", 5, Kept, Plain, copy(with_lease_transitions, i32);
         /// Wire name `preferredHolder`.
-        #[doc(alias("preferredHolder"))] preferred_holder: String, "preferredHolder", Plain, text(with_preferred_holder);
+        #[doc(alias("preferredHolder"))] preferred_holder: String, "preferredHolder", 7, Kept, Plain, text(with_preferred_holder);
         /// When the holder last renewed it. Wire name `renewTime`.
-        #[doc(alias("renewTime"))] renew_time: DateTime<Utc>, "renewTime", Micros, copy(with_renew_time, DateTime<Utc>);
+        #[doc(alias("renewTime"))] renew_time: DateTime<Utc>, "renewTime", 4, Omitted, Micros, copy(with_renew_time, DateTime<Utc>);
         /// Wire name `strategy`.
-        strategy: String, "strategy", Plain, text(with_strategy);
+        strategy: String, "strategy", 6, Kept, Plain, text(with_strategy);
     }
 }

@@ -7,13 +7,13 @@ model! {
     /// Its calls are on [`CoordinationV1alpha2Api`](crate::client::CoordinationV1alpha2Api).
     V1alpha2LeaseCandidate ("coordination.k8s.io/v1alpha2", "LeaseCandidate") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1alpha2LeaseCandidateSpec>, "spec", Plain, model(with_spec, spec_mut, V1alpha2LeaseCandidateSpec);
+        spec: Box<V1alpha2LeaseCandidateSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1alpha2LeaseCandidateSpec);
     }
 }
 resource!(V1alpha2LeaseCandidate, "coordination.k8s.io/v1alpha2", "LeaseCandidate", "leasecandidates", true);
@@ -24,13 +24,13 @@ model! {
     /// The kind `LeaseCandidateList` of `coordination.k8s.io/v1alpha2` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#leasecandidate-v1alpha2-coordination-k8s-io)).
     V1alpha2LeaseCandidateList ("coordination.k8s.io/v1alpha2", "LeaseCandidateList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1alpha2LeaseCandidate>, "items", Plain, list(with_items, items_mut, plain V1alpha2LeaseCandidate);
+        items: Vec<V1alpha2LeaseCandidate>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1alpha2LeaseCandidate);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha2LeaseCandidateList, V1alpha2LeaseCandidate, listed);
@@ -39,16 +39,16 @@ model! {
     /// The type `LeaseCandidateSpec` of `coordination/v1alpha2`.
     V1alpha2LeaseCandidateSpec {
         /// Wire name `binaryVersion`.
-        #[doc(alias("binaryVersion"))] binary_version: String, "binaryVersion", Plain, text(with_binary_version);
+        #[doc(alias("binaryVersion"))] binary_version: String, "binaryVersion", 4, Kept, Plain, text(with_binary_version);
         /// Wire name `emulationVersion`.
-        #[doc(alias("emulationVersion"))] emulation_version: String, "emulationVersion", Plain, text(with_emulation_version);
+        #[doc(alias("emulationVersion"))] emulation_version: String, "emulationVersion", 5, Omitted, Plain, text(with_emulation_version);
         /// Wire name `leaseName`.
-        #[doc(alias("leaseName"))] lease_name: String, "leaseName", Plain, text(with_lease_name);
+        #[doc(alias("leaseName"))] lease_name: String, "leaseName", 1, Kept, Plain, text(with_lease_name);
         /// Wire name `pingTime`.
-        #[doc(alias("pingTime"))] ping_time: DateTime<Utc>, "pingTime", Micros, copy(with_ping_time, DateTime<Utc>);
+        #[doc(alias("pingTime"))] ping_time: DateTime<Utc>, "pingTime", 2, Omitted, Micros, copy(with_ping_time, DateTime<Utc>);
         /// Wire name `renewTime`.
-        #[doc(alias("renewTime"))] renew_time: DateTime<Utc>, "renewTime", Micros, copy(with_renew_time, DateTime<Utc>);
+        #[doc(alias("renewTime"))] renew_time: DateTime<Utc>, "renewTime", 3, Omitted, Micros, copy(with_renew_time, DateTime<Utc>);
         /// Wire name `strategy`.
-        strategy: String, "strategy", Plain, text(with_strategy);
+        strategy: String, "strategy", 6, Omitted, Plain, text(with_strategy);
     }
 }

@@ -6,13 +6,13 @@ model! {
     /// The type `AWSElasticBlockStoreVolumeSource` of `core/v1`.
     V1AWSElasticBlockStoreVolumeSource {
         /// Wire name `fsType`.
-        #[doc(alias("fsType"))] fs_type: String, "fsType", Plain, text(with_fs_type);
+        #[doc(alias("fsType"))] fs_type: String, "fsType", 2, Omitted, Plain, text(with_fs_type);
         /// Wire name `partition`.
-        partition: i32, "partition", Plain, copy(with_partition, i32);
+        partition: i32, "partition", 3, Omitted, Plain, copy(with_partition, i32);
         /// Wire name `readOnly`.
-        #[doc(alias("readOnly"))] read_only: bool, "readOnly", Plain, copy(with_read_only, bool);
+        #[doc(alias("readOnly"))] read_only: bool, "readOnly", 4, Omitted, Plain, copy(with_read_only, bool);
         /// Wire name `volumeID`.
-        #[doc(alias("volumeID"))] volume_id: String, "volumeID", Plain, text(with_volume_id);
+        #[doc(alias("volumeID"))] volume_id: String, "volumeID", 1, Kept, Plain, text(with_volume_id);
     }
 }
 
@@ -20,11 +20,11 @@ model! {
     /// The type `Affinity` of `core/v1`.
     V1Affinity {
         /// Wire name `nodeAffinity`.
-        #[doc(alias("nodeAffinity"))] node_affinity: Box<V1NodeAffinity>, "nodeAffinity", Plain, model(with_node_affinity, node_affinity_mut, V1NodeAffinity);
+        #[doc(alias("nodeAffinity"))] node_affinity: Box<V1NodeAffinity>, "nodeAffinity", 1, Kept, Plain, model(with_node_affinity, node_affinity_mut, V1NodeAffinity);
         /// Wire name `podAffinity`.
-        #[doc(alias("podAffinity"))] pod_affinity: Box<V1PodAffinity>, "podAffinity", Plain, model(with_pod_affinity, pod_affinity_mut, V1PodAffinity);
+        #[doc(alias("podAffinity"))] pod_affinity: Box<V1PodAffinity>, "podAffinity", 2, Kept, Plain, model(with_pod_affinity, pod_affinity_mut, V1PodAffinity);
         /// Wire name `podAntiAffinity`.
-        #[doc(alias("podAntiAffinity"))] pod_anti_affinity: Box<V1PodAntiAffinity>, "podAntiAffinity", Plain, model(with_pod_anti_affinity, pod_anti_affinity_mut, V1PodAntiAffinity);
+        #[doc(alias("podAntiAffinity"))] pod_anti_affinity: Box<V1PodAntiAffinity>, "podAntiAffinity", 3, Kept, Plain, model(with_pod_anti_affinity, pod_anti_affinity_mut, V1PodAntiAffinity);
     }
 }
 
@@ -32,9 +32,9 @@ model! {
     /// The type `AppArmorProfile` of `core/v1`.
     V1AppArmorProfile {
         /// Wire name `localhostProfile`.
-        #[doc(alias("localhostProfile"))] localhost_profile: String, "localhostProfile", Plain, text(with_localhost_profile);
+        #[doc(alias("localhostProfile"))] localhost_profile: String, "localhostProfile", 2, Kept, Plain, text(with_localhost_profile);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", 1, Kept, Plain, text(with_type);
     }
 }
 
@@ -42,9 +42,9 @@ model! {
     /// The type `AttachedVolume` of `core/v1`.
     V1AttachedVolume {
         /// Wire name `devicePath`.
-        #[doc(alias("devicePath"))] device_path: String, "devicePath", Plain, text(with_device_path);
+        #[doc(alias("devicePath"))] device_path: String, "devicePath", 2, Kept, Plain, text(with_device_path);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
     }
 }
 
@@ -52,17 +52,17 @@ model! {
     /// The type `AzureDiskVolumeSource` of `core/v1`.
     V1AzureDiskVolumeSource {
         /// Wire name `cachingMode`.
-        #[doc(alias("cachingMode"))] caching_mode: String, "cachingMode", Plain, text(with_caching_mode);
+        #[doc(alias("cachingMode"))] caching_mode: String, "cachingMode", 3, Kept, Plain, text(with_caching_mode);
         /// Wire name `diskName`.
-        #[doc(alias("diskName"))] disk_name: String, "diskName", Plain, text(with_disk_name);
+        #[doc(alias("diskName"))] disk_name: String, "diskName", 1, Kept, Plain, text(with_disk_name);
         /// Wire name `diskURI`.
-        #[doc(alias("diskURI"))] disk_uri: String, "diskURI", Plain, text(with_disk_uri);
+        #[doc(alias("diskURI"))] disk_uri: String, "diskURI", 2, Kept, Plain, text(with_disk_uri);
         /// Wire name `fsType`.
-        #[doc(alias("fsType"))] fs_type: String, "fsType", Plain, text(with_fs_type);
+        #[doc(alias("fsType"))] fs_type: String, "fsType", 4, Kept, Plain, text(with_fs_type);
         /// Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", 6, Kept, Plain, text(with_kind);
         /// Wire name `readOnly`.
-        #[doc(alias("readOnly"))] read_only: bool, "readOnly", Plain, copy(with_read_only, bool);
+        #[doc(alias("readOnly"))] read_only: bool, "readOnly", 5, Kept, Plain, copy(with_read_only, bool);
     }
 }
 
@@ -70,13 +70,13 @@ model! {
     /// The type `AzureFilePersistentVolumeSource` of `core/v1`.
     V1AzureFilePersistentVolumeSource {
         /// Wire name `readOnly`.
-        #[doc(alias("readOnly"))] read_only: bool, "readOnly", Plain, copy(with_read_only, bool);
+        #[doc(alias("readOnly"))] read_only: bool, "readOnly", 3, Omitted, Plain, copy(with_read_only, bool);
         /// Wire name `secretName`.
-        #[doc(alias("secretName"))] secret_name: String, "secretName", Plain, text(with_secret_name);
+        #[doc(alias("secretName"))] secret_name: String, "secretName", 1, Kept, Plain, text(with_secret_name);
         /// Wire name `secretNamespace`.
-        #[doc(alias("secretNamespace"))] secret_namespace: String, "secretNamespace", Plain, text(with_secret_namespace);
+        #[doc(alias("secretNamespace"))] secret_namespace: String, "secretNamespace", 4, Kept, Plain, text(with_secret_namespace);
         /// Wire name `shareName`.
-        #[doc(alias("shareName"))] share_name: String, "shareName", Plain, text(with_share_name);
+        #[doc(alias("shareName"))] share_name: String, "shareName", 2, Kept, Plain, text(with_share_name);
     }
 }
 
@@ -84,11 +84,11 @@ model! {
     /// The type `AzureFileVolumeSource` of `core/v1`.
     V1AzureFileVolumeSource {
         /// Wire name `readOnly`.
-        #[doc(alias("readOnly"))] read_only: bool, "readOnly", Plain, copy(with_read_only, bool);
+        #[doc(alias("readOnly"))] read_only: bool, "readOnly", 3, Omitted, Plain, copy(with_read_only, bool);
         /// Wire name `secretName`.
-        #[doc(alias("secretName"))] secret_name: String, "secretName", Plain, text(with_secret_name);
+        #[doc(alias("secretName"))] secret_name: String, "secretName", 1, Kept, Plain, text(with_secret_name);
         /// Wire name `shareName`.
-        #[doc(alias("shareName"))] share_name: String, "shareName", Plain, text(with_share_name);
+        #[doc(alias("shareName"))] share_name: String, "shareName", 2, Kept, Plain, text(with_share_name);
     }
 }
 
@@ -99,13 +99,13 @@ model! {
     /// Its calls are on [`CoreV1Api`](crate::client::CoreV1Api).
     V1Binding ("v1", "Binding") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// The node. Wire name `target`.
-        target: Box<V1ObjectReference>, "target", Plain, model(with_target, target_mut, V1ObjectReference);
+        target: Box<V1ObjectReference>, "target", 2, Kept, Plain, model(with_target, target_mut, V1ObjectReference);
     }
 }
 resource!(V1Binding, "v1", "Binding", "bindings", true);
@@ -114,25 +114,25 @@ model! {
     /// The type `CSIPersistentVolumeSource` of `core/v1`.
     V1CSIPersistentVolumeSource {
         /// Wire name `controllerExpandSecretRef`.
-        #[doc(alias("controllerExpandSecretRef"))] controller_expand_secret_ref: Box<V1SecretReference>, "controllerExpandSecretRef", Plain, model(with_controller_expand_secret_ref, controller_expand_secret_ref_mut, V1SecretReference);
+        #[doc(alias("controllerExpandSecretRef"))] controller_expand_secret_ref: Box<V1SecretReference>, "controllerExpandSecretRef", 9, Kept, Plain, model(with_controller_expand_secret_ref, controller_expand_secret_ref_mut, V1SecretReference);
         /// Wire name `controllerPublishSecretRef`.
-        #[doc(alias("controllerPublishSecretRef"))] controller_publish_secret_ref: Box<V1SecretReference>, "controllerPublishSecretRef", Plain, model(with_controller_publish_secret_ref, controller_publish_secret_ref_mut, V1SecretReference);
+        #[doc(alias("controllerPublishSecretRef"))] controller_publish_secret_ref: Box<V1SecretReference>, "controllerPublishSecretRef", 6, Kept, Plain, model(with_controller_publish_secret_ref, controller_publish_secret_ref_mut, V1SecretReference);
         /// Wire name `driver`.
-        driver: String, "driver", Plain, text(with_driver);
+        driver: String, "driver", 1, Kept, Plain, text(with_driver);
         /// Wire name `fsType`.
-        #[doc(alias("fsType"))] fs_type: String, "fsType", Plain, text(with_fs_type);
+        #[doc(alias("fsType"))] fs_type: String, "fsType", 4, Omitted, Plain, text(with_fs_type);
         /// Wire name `nodeExpandSecretRef`.
-        #[doc(alias("nodeExpandSecretRef"))] node_expand_secret_ref: Box<V1SecretReference>, "nodeExpandSecretRef", Plain, model(with_node_expand_secret_ref, node_expand_secret_ref_mut, V1SecretReference);
+        #[doc(alias("nodeExpandSecretRef"))] node_expand_secret_ref: Box<V1SecretReference>, "nodeExpandSecretRef", 10, Kept, Plain, model(with_node_expand_secret_ref, node_expand_secret_ref_mut, V1SecretReference);
         /// Wire name `nodePublishSecretRef`.
-        #[doc(alias("nodePublishSecretRef"))] node_publish_secret_ref: Box<V1SecretReference>, "nodePublishSecretRef", Plain, model(with_node_publish_secret_ref, node_publish_secret_ref_mut, V1SecretReference);
+        #[doc(alias("nodePublishSecretRef"))] node_publish_secret_ref: Box<V1SecretReference>, "nodePublishSecretRef", 8, Kept, Plain, model(with_node_publish_secret_ref, node_publish_secret_ref_mut, V1SecretReference);
         /// Wire name `nodeStageSecretRef`.
-        #[doc(alias("nodeStageSecretRef"))] node_stage_secret_ref: Box<V1SecretReference>, "nodeStageSecretRef", Plain, model(with_node_stage_secret_ref, node_stage_secret_ref_mut, V1SecretReference);
+        #[doc(alias("nodeStageSecretRef"))] node_stage_secret_ref: Box<V1SecretReference>, "nodeStageSecretRef", 7, Kept, Plain, model(with_node_stage_secret_ref, node_stage_secret_ref_mut, V1SecretReference);
         /// Wire name `readOnly`.
-        #[doc(alias("readOnly"))] read_only: bool, "readOnly", Plain, copy(with_read_only, bool);
+        #[doc(alias("readOnly"))] read_only: bool, "readOnly", 3, Omitted, Plain, copy(with_read_only, bool);
         /// Wire name `volumeAttributes`.
-        #[doc(alias("volumeAttributes"))] volume_attributes: BTreeMap<String, String>, "volumeAttributes", Plain, map(with_volume_attributes, volume_attributes_mut, text);
+        #[doc(alias("volumeAttributes"))] volume_attributes: BTreeMap<String, String>, "volumeAttributes", 5, Kept, Plain, map(with_volume_attributes, volume_attributes_mut, text);
         /// Wire name `volumeHandle`.
-        #[doc(alias("volumeHandle"))] volume_handle: String, "volumeHandle", Plain, text(with_volume_handle);
+        #[doc(alias("volumeHandle"))] volume_handle: String, "volumeHandle", 2, Kept, Plain, text(with_volume_handle);
     }
 }
 
@@ -140,15 +140,15 @@ model! {
     /// The type `CSIVolumeSource` of `core/v1`.
     V1CSIVolumeSource {
         /// Wire name `driver`.
-        driver: String, "driver", Plain, text(with_driver);
+        driver: String, "driver", 1, Kept, Plain, text(with_driver);
         /// Wire name `fsType`.
-        #[doc(alias("fsType"))] fs_type: String, "fsType", Plain, text(with_fs_type);
+        #[doc(alias("fsType"))] fs_type: String, "fsType", 3, Kept, Plain, text(with_fs_type);
         /// Wire name `nodePublishSecretRef`.
-        #[doc(alias("nodePublishSecretRef"))] node_publish_secret_ref: Box<V1LocalObjectReference>, "nodePublishSecretRef", Plain, model(with_node_publish_secret_ref, node_publish_secret_ref_mut, V1LocalObjectReference);
+        #[doc(alias("nodePublishSecretRef"))] node_publish_secret_ref: Box<V1LocalObjectReference>, "nodePublishSecretRef", 5, Kept, Plain, model(with_node_publish_secret_ref, node_publish_secret_ref_mut, V1LocalObjectReference);
         /// Wire name `readOnly`.
-        #[doc(alias("readOnly"))] read_only: bool, "readOnly", Plain, copy(with_read_only, bool);
+        #[doc(alias("readOnly"))] read_only: bool, "readOnly", 2, Kept, Plain, copy(with_read_only, bool);
         /// Wire name `volumeAttributes`.
-        #[doc(alias("volumeAttributes"))] volume_attributes: BTreeMap<String, String>, "volumeAttributes", Plain, map(with_volume_attributes, volume_attributes_mut, text);
+        #[doc(alias("volumeAttributes"))] volume_attributes: BTreeMap<String, String>, "volumeAttributes", 4, Kept, Plain, map(with_volume_attributes, volume_attributes_mut, text);
     }
 }
 
@@ -156,9 +156,9 @@ model! {
     /// The type `Capabilities` of `core/v1`.
     V1Capabilities {
         /// Wire name `add`.
-        add: Vec<String>, "add", Plain, list(with_add, add_mut, text);
+        add: Vec<String>, "add", 1, Kept, Plain, list(with_add, add_mut, text);
         /// Wire name `drop`.
-        drop: Vec<String>, "drop", Plain, list(with_drop, drop_mut, text);
+        drop: Vec<String>, "drop", 2, Kept, Plain, list(with_drop, drop_mut, text);
     }
 }
 
@@ -166,17 +166,17 @@ model! {
     /// The type `CephFSPersistentVolumeSource` of `core/v1`.
     V1CephFSPersistentVolumeSource {
         /// Wire name `monitors`.
-        monitors: Vec<String>, "monitors", Plain, list(with_monitors, monitors_mut, text);
+        monitors: Vec<String>, "monitors", 1, Kept, Plain, list(with_monitors, monitors_mut, text);
         /// Wire name `path`.
-        path: String, "path", Plain, text(with_path);
+        path: String, "path", 2, Omitted, Plain, text(with_path);
         /// Wire name `readOnly`.
-        #[doc(alias("readOnly"))] read_only: bool, "readOnly", Plain, copy(with_read_only, bool);
+        #[doc(alias("readOnly"))] read_only: bool, "readOnly", 6, Omitted, Plain, copy(with_read_only, bool);
         /// Wire name `secretFile`.
-        #[doc(alias("secretFile"))] secret_file: String, "secretFile", Plain, text(with_secret_file);
+        #[doc(alias("secretFile"))] secret_file: String, "secretFile", 4, Omitted, Plain, text(with_secret_file);
         /// Wire name `secretRef`.
-        #[doc(alias("secretRef"))] secret_ref: Box<V1SecretReference>, "secretRef", Plain, model(with_secret_ref, secret_ref_mut, V1SecretReference);
+        #[doc(alias("secretRef"))] secret_ref: Box<V1SecretReference>, "secretRef", 5, Kept, Plain, model(with_secret_ref, secret_ref_mut, V1SecretReference);
         /// Wire name `user`.
-        user: String, "user", Plain, text(with_user);
+        user: String, "user", 3, Omitted, Plain, text(with_user);
     }
 }
 
@@ -184,17 +184,17 @@ model! {
     /// The type `CephFSVolumeSource` of `core/v1`.
     V1CephFSVolumeSource {
         /// Wire name `monitors`.
-        monitors: Vec<String>, "monitors", Plain, list(with_monitors, monitors_mut, text);
+        monitors: Vec<String>, "monitors", 1, Kept, Plain, list(with_monitors, monitors_mut, text);
         /// Wire name `path`.
-        path: String, "path", Plain, text(with_path);
+        path: String, "path", 2, Omitted, Plain, text(with_path);
         /// Wire name `readOnly`.
-        #[doc(alias("readOnly"))] read_only: bool, "readOnly", Plain, copy(with_read_only, bool);
+        #[doc(alias("readOnly"))] read_only: bool, "readOnly", 6, Omitted, Plain, copy(with_read_only, bool);
         /// Wire name `secretFile`.
-        #[doc(alias("secretFile"))] secret_file: String, "secretFile", Plain, text(with_secret_file);
+        #[doc(alias("secretFile"))] secret_file: String, "secretFile", 4, Omitted, Plain, text(with_secret_file);
         /// Wire name `secretRef`.
-        #[doc(alias("secretRef"))] secret_ref: Box<V1LocalObjectReference>, "secretRef", Plain, model(with_secret_ref, secret_ref_mut, V1LocalObjectReference);
+        #[doc(alias("secretRef"))] secret_ref: Box<V1LocalObjectReference>, "secretRef", 5, Kept, Plain, model(with_secret_ref, secret_ref_mut, V1LocalObjectReference);
         /// Wire name `user`.
-        user: String, "user", Plain, text(with_user);
+        user: String, "user", 3, Omitted, Plain, text(with_user);
     }
 }
 
@@ -202,13 +202,13 @@ model! {
     /// The type `CinderPersistentVolumeSource` of `core/v1`.
     V1CinderPersistentVolumeSource {
         /// Wire name `fsType`.
-        #[doc(alias("fsType"))] fs_type: String, "fsType", Plain, text(with_fs_type);
+        #[doc(alias("fsType"))] fs_type: String, "fsType", 2, Omitted, Plain, text(with_fs_type);
         /// Wire name `readOnly`.
-        #[doc(alias("readOnly"))] read_only: bool, "readOnly", Plain, copy(with_read_only, bool);
+        #[doc(alias("readOnly"))] read_only: bool, "readOnly", 3, Omitted, Plain, copy(with_read_only, bool);
         /// Wire name `secretRef`.
-        #[doc(alias("secretRef"))] secret_ref: Box<V1SecretReference>, "secretRef", Plain, model(with_secret_ref, secret_ref_mut, V1SecretReference);
+        #[doc(alias("secretRef"))] secret_ref: Box<V1SecretReference>, "secretRef", 4, Kept, Plain, model(with_secret_ref, secret_ref_mut, V1SecretReference);
         /// Wire name `volumeID`.
-        #[doc(alias("volumeID"))] volume_id: String, "volumeID", Plain, text(with_volume_id);
+        #[doc(alias("volumeID"))] volume_id: String, "volumeID", 1, Kept, Plain, text(with_volume_id);
     }
 }
 
@@ -216,13 +216,13 @@ model! {
     /// The type `CinderVolumeSource` of `core/v1`.
     V1CinderVolumeSource {
         /// Wire name `fsType`.
-        #[doc(alias("fsType"))] fs_type: String, "fsType", Plain, text(with_fs_type);
+        #[doc(alias("fsType"))] fs_type: String, "fsType", 2, Omitted, Plain, text(with_fs_type);
         /// Wire name `readOnly`.
-        #[doc(alias("readOnly"))] read_only: bool, "readOnly", Plain, copy(with_read_only, bool);
+        #[doc(alias("readOnly"))] read_only: bool, "readOnly", 3, Omitted, Plain, copy(with_read_only, bool);
         /// Wire name `secretRef`.
-        #[doc(alias("secretRef"))] secret_ref: Box<V1LocalObjectReference>, "secretRef", Plain, model(with_secret_ref, secret_ref_mut, V1LocalObjectReference);
+        #[doc(alias("secretRef"))] secret_ref: Box<V1LocalObjectReference>, "secretRef", 4, Kept, Plain, model(with_secret_ref, secret_ref_mut, V1LocalObjectReference);
         /// Wire name `volumeID`.
-        #[doc(alias("volumeID"))] volume_id: String, "volumeID", Plain, text(with_volume_id);
+        #[doc(alias("volumeID"))] volume_id: String, "volumeID", 1, Kept, Plain, text(with_volume_id);
     }
 }
 
@@ -230,7 +230,7 @@ model! {
     /// The type `ClientIPConfig` of `core/v1`.
     V1ClientIPConfig {
         /// Wire name `timeoutSeconds`.
-        #[doc(alias("timeoutSeconds"))] timeout_seconds: i32, "timeoutSeconds", Plain, copy(with_timeout_seconds, i32);
+        #[doc(alias("timeoutSeconds"))] timeout_seconds: i32, "timeoutSeconds", 1, Kept, Plain, copy(with_timeout_seconds, i32);
     }
 }
 
@@ -238,17 +238,17 @@ model! {
     /// The type `ClusterTrustBundleProjection` of `core/v1`.
     V1ClusterTrustBundleProjection {
         /// Wire name `labelSelector`.
-        #[doc(alias("labelSelector"))] label_selector: Box<V1LabelSelector>, "labelSelector", Plain, model(with_label_selector, label_selector_mut, V1LabelSelector);
+        #[doc(alias("labelSelector"))] label_selector: Box<V1LabelSelector>, "labelSelector", 3, Kept, Plain, model(with_label_selector, label_selector_mut, V1LabelSelector);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
         /// Wire name `optional`.
-        optional: bool, "optional", Plain, copy(with_optional, bool);
+        optional: bool, "optional", 5, Kept, Plain, copy(with_optional, bool);
         /// Wire name `path`.
-        path: String, "path", Plain, text(with_path);
+        path: String, "path", 4, Kept, Plain, text(with_path);
         /// Wire name `signerName`.
-        #[doc(alias("signerName"))] signer_name: String, "signerName", Plain, text(with_signer_name);
+        #[doc(alias("signerName"))] signer_name: String, "signerName", 2, Kept, Plain, text(with_signer_name);
         /// Wire name `user`.
-        user: i64, "user", Plain, copy(with_user, i64);
+        user: i64, "user", 6, Kept, Plain, copy(with_user, i64);
     }
 }
 
@@ -256,13 +256,13 @@ model! {
     /// The type `ComponentCondition` of `core/v1`.
     V1ComponentCondition {
         /// Wire name `error`.
-        error: String, "error", Plain, text(with_error);
+        error: String, "error", 4, Omitted, Plain, text(with_error);
         /// Wire name `message`.
-        message: String, "message", Plain, text(with_message);
+        message: String, "message", 3, Omitted, Plain, text(with_message);
         /// Wire name `status`.
-        status: String, "status", Plain, text(with_status);
+        status: String, "status", 2, Kept, Plain, text(with_status);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", 1, Kept, Plain, text(with_type);
     }
 }
 
@@ -271,13 +271,13 @@ model! {
     /// Its calls are on [`CoreV1Api`](crate::client::CoreV1Api).
     V1ComponentStatus ("v1", "ComponentStatus") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `conditions`.
-        conditions: Vec<V1ComponentCondition>, "conditions", Plain, list(with_conditions, conditions_mut, plain V1ComponentCondition);
+        conditions: Vec<V1ComponentCondition>, "conditions", 2, Kept, Plain, list(with_conditions, conditions_mut, plain V1ComponentCondition);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
     }
 }
 resource!(V1ComponentStatus, "v1", "ComponentStatus", "componentstatuses", false);
@@ -288,13 +288,13 @@ model! {
     /// The kind `ComponentStatusList` of `v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#componentstatus-v1-core)).
     V1ComponentStatusList ("v1", "ComponentStatusList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1ComponentStatus>, "items", Plain, list(with_items, items_mut, plain V1ComponentStatus);
+        items: Vec<V1ComponentStatus>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1ComponentStatus);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1ComponentStatusList, V1ComponentStatus, listed);
@@ -306,17 +306,17 @@ model! {
     /// Its calls are on [`CoreV1Api`](crate::client::CoreV1Api).
     V1ConfigMap ("v1", "ConfigMap") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The entries that are not UTF-8. Wire name `binaryData`.
-        #[doc(alias("binaryData"))] binary_data: BTreeMap<String, ByteString>, "binaryData", Plain, map(with_binary_data, binary_data_mut, value ByteString);
+        #[doc(alias("binaryData"))] binary_data: BTreeMap<String, ByteString>, "binaryData", 3, Kept, Plain, map(with_binary_data, binary_data_mut, value ByteString);
         /// The entries that are text. Wire name `data`.
-        data: BTreeMap<String, String>, "data", Plain, map(with_data, data_mut, text);
+        data: BTreeMap<String, String>, "data", 2, Kept, Plain, map(with_data, data_mut, text);
         /// Forbids changing the entries, for good. Wire name `immutable`.
-        immutable: bool, "immutable", Plain, copy(with_immutable, bool);
+        immutable: bool, "immutable", 4, Kept, Plain, copy(with_immutable, bool);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
     }
 }
 resource!(V1ConfigMap, "v1", "ConfigMap", "configmaps", true);
@@ -325,9 +325,9 @@ model! {
     /// The type `ConfigMapEnvSource` of `core/v1`.
     V1ConfigMapEnvSource {
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 101, Omitted, Plain, text(with_name);
         /// Wire name `optional`.
-        optional: bool, "optional", Plain, copy(with_optional, bool);
+        optional: bool, "optional", 2, Kept, Plain, copy(with_optional, bool);
     }
 }
 
@@ -335,11 +335,11 @@ model! {
     /// The type `ConfigMapKeySelector` of `core/v1`.
     V1ConfigMapKeySelector {
         /// Wire name `key`.
-        key: String, "key", Plain, text(with_key);
+        key: String, "key", 2, Kept, Plain, text(with_key);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 101, Omitted, Plain, text(with_name);
         /// Wire name `optional`.
-        optional: bool, "optional", Plain, copy(with_optional, bool);
+        optional: bool, "optional", 3, Kept, Plain, copy(with_optional, bool);
     }
 }
 
@@ -349,13 +349,13 @@ model! {
     /// The kind `ConfigMapList` of `v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#configmap-v1-core)).
     V1ConfigMapList ("v1", "ConfigMapList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1ConfigMap>, "items", Plain, list(with_items, items_mut, plain V1ConfigMap);
+        items: Vec<V1ConfigMap>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1ConfigMap);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1ConfigMapList, V1ConfigMap, listed);
@@ -364,15 +364,15 @@ model! {
     /// The type `ConfigMapNodeConfigSource` of `core/v1`.
     V1ConfigMapNodeConfigSource {
         /// Wire name `kubeletConfigKey`.
-        #[doc(alias("kubeletConfigKey"))] kubelet_config_key: String, "kubeletConfigKey", Plain, text(with_kubelet_config_key);
+        #[doc(alias("kubeletConfigKey"))] kubelet_config_key: String, "kubeletConfigKey", 5, Kept, Plain, text(with_kubelet_config_key);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 2, Kept, Plain, text(with_name);
         /// Wire name `namespace`.
-        namespace: String, "namespace", Plain, text(with_namespace);
+        namespace: String, "namespace", 1, Kept, Plain, text(with_namespace);
         /// Wire name `resourceVersion`.
-        #[doc(alias("resourceVersion"))] resource_version: String, "resourceVersion", Plain, text(with_resource_version);
+        #[doc(alias("resourceVersion"))] resource_version: String, "resourceVersion", 4, Omitted, Plain, text(with_resource_version);
         /// Wire name `uid`.
-        uid: String, "uid", Plain, text(with_uid);
+        uid: String, "uid", 3, Omitted, Plain, text(with_uid);
     }
 }
 
@@ -380,11 +380,11 @@ model! {
     /// The type `ConfigMapProjection` of `core/v1`.
     V1ConfigMapProjection {
         /// Wire name `items`.
-        items: Vec<V1KeyToPath>, "items", Plain, list(with_items, items_mut, plain V1KeyToPath);
+        items: Vec<V1KeyToPath>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1KeyToPath);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 101, Omitted, Plain, text(with_name);
         /// Wire name `optional`.
-        optional: bool, "optional", Plain, copy(with_optional, bool);
+        optional: bool, "optional", 4, Kept, Plain, copy(with_optional, bool);
     }
 }
 
@@ -392,15 +392,15 @@ model! {
     /// The type `ConfigMapVolumeSource` of `core/v1`.
     V1ConfigMapVolumeSource {
         /// Wire name `defaultMode`.
-        #[doc(alias("defaultMode"))] default_mode: i32, "defaultMode", Plain, copy(with_default_mode, i32);
+        #[doc(alias("defaultMode"))] default_mode: i32, "defaultMode", 3, Kept, Plain, copy(with_default_mode, i32);
         /// Wire name `defaultUser`.
-        #[doc(alias("defaultUser"))] default_user: i64, "defaultUser", Plain, copy(with_default_user, i64);
+        #[doc(alias("defaultUser"))] default_user: i64, "defaultUser", 5, Kept, Plain, copy(with_default_user, i64);
         /// Wire name `items`.
-        items: Vec<V1KeyToPath>, "items", Plain, list(with_items, items_mut, plain V1KeyToPath);
+        items: Vec<V1KeyToPath>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1KeyToPath);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 101, Omitted, Plain, text(with_name);
         /// Wire name `optional`.
-        optional: bool, "optional", Plain, copy(with_optional, bool);
+        optional: bool, "optional", 4, Kept, Plain, copy(with_optional, bool);
     }
 }
 
@@ -410,55 +410,55 @@ model! {
     /// The type `Container` of `core/v1`.
     V1Container {
         /// Arguments, in place of the image's `CMD`. Wire name `args`.
-        args: Vec<String>, "args", Plain, list(with_args, args_mut, text);
+        args: Vec<String>, "args", 4, Kept, Plain, list(with_args, args_mut, text);
         /// The program, in place of the image's `ENTRYPOINT`. No shell is involved. Wire name `command`.
-        command: Vec<String>, "command", Plain, list(with_command, command_mut, text);
+        command: Vec<String>, "command", 3, Kept, Plain, list(with_command, command_mut, text);
         /// Environment variables. They win over those of `env_from`. Wire name `env`.
-        env: Vec<V1EnvVar>, "env", Plain, list(with_env, env_mut, plain V1EnvVar);
+        env: Vec<V1EnvVar>, "env", 7, Kept, Plain, list(with_env, env_mut, plain V1EnvVar);
         /// ConfigMaps and Secrets whose keys all become variables. Wire name `envFrom`.
-        #[doc(alias("envFrom"))] env_from: Vec<V1EnvFromSource>, "envFrom", Plain, list(with_env_from, env_from_mut, plain V1EnvFromSource);
+        #[doc(alias("envFrom"))] env_from: Vec<V1EnvFromSource>, "envFrom", 19, Kept, Plain, list(with_env_from, env_from_mut, plain V1EnvFromSource);
         /// What to run, as in `nginx:1.27`. Wire name `image`.
-        image: String, "image", Plain, text(with_image);
+        image: String, "image", 2, Omitted, Plain, text(with_image);
         /// When the node fetches the image: `Always`, `IfNotPresent` or `Never`. Wire name `imagePullPolicy`.
-        #[doc(alias("imagePullPolicy"))] image_pull_policy: String, "imagePullPolicy", Plain, text(with_image_pull_policy);
+        #[doc(alias("imagePullPolicy"))] image_pull_policy: String, "imagePullPolicy", 14, Omitted, Plain, text(with_image_pull_policy);
         /// Hooks that run after the start and before the stop. Wire name `lifecycle`.
-        lifecycle: Box<V1Lifecycle>, "lifecycle", Plain, model(with_lifecycle, lifecycle_mut, V1Lifecycle);
+        lifecycle: Box<V1Lifecycle>, "lifecycle", 12, Kept, Plain, model(with_lifecycle, lifecycle_mut, V1Lifecycle);
         /// A check whose failure gets the container killed. Wire name `livenessProbe`.
-        #[doc(alias("livenessProbe"))] liveness_probe: Box<V1Probe>, "livenessProbe", Plain, model(with_liveness_probe, liveness_probe_mut, V1Probe);
+        #[doc(alias("livenessProbe"))] liveness_probe: Box<V1Probe>, "livenessProbe", 10, Kept, Plain, model(with_liveness_probe, liveness_probe_mut, V1Probe);
         /// Identifies the container in its pod, for logs and exec too. Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
         /// The ports that it serves on. Leaving one out does not close it. Wire name `ports`.
-        ports: Vec<V1ContainerPort>, "ports", Plain, list(with_ports, ports_mut, plain V1ContainerPort);
+        ports: Vec<V1ContainerPort>, "ports", 6, Kept, Plain, list(with_ports, ports_mut, plain V1ContainerPort);
         /// A check whose failure takes the pod out of its Services. Wire name `readinessProbe`.
-        #[doc(alias("readinessProbe"))] readiness_probe: Box<V1Probe>, "readinessProbe", Plain, model(with_readiness_probe, readiness_probe_mut, V1Probe);
+        #[doc(alias("readinessProbe"))] readiness_probe: Box<V1Probe>, "readinessProbe", 11, Kept, Plain, model(with_readiness_probe, readiness_probe_mut, V1Probe);
         /// Wire name `resizePolicy`.
-        #[doc(alias("resizePolicy"))] resize_policy: Vec<V1ContainerResizePolicy>, "resizePolicy", Plain, list(with_resize_policy, resize_policy_mut, plain V1ContainerResizePolicy);
+        #[doc(alias("resizePolicy"))] resize_policy: Vec<V1ContainerResizePolicy>, "resizePolicy", 23, Kept, Plain, list(with_resize_policy, resize_policy_mut, plain V1ContainerResizePolicy);
         /// The CPU and memory that it is promised, and may not exceed. Wire name `resources`.
-        resources: Box<V1ResourceRequirements>, "resources", Plain, model(with_resources, resources_mut, V1ResourceRequirements);
+        resources: Box<V1ResourceRequirements>, "resources", 8, Kept, Plain, model(with_resources, resources_mut, V1ResourceRequirements);
         /// Wire name `restartPolicy`.
-        #[doc(alias("restartPolicy"))] restart_policy: String, "restartPolicy", Plain, text(with_restart_policy);
+        #[doc(alias("restartPolicy"))] restart_policy: String, "restartPolicy", 24, Kept, Plain, text(with_restart_policy);
         /// Wire name `restartPolicyRules`.
-        #[doc(alias("restartPolicyRules"))] restart_policy_rules: Vec<V1ContainerRestartRule>, "restartPolicyRules", Plain, list(with_restart_policy_rules, restart_policy_rules_mut, plain V1ContainerRestartRule);
+        #[doc(alias("restartPolicyRules"))] restart_policy_rules: Vec<V1ContainerRestartRule>, "restartPolicyRules", 25, Kept, Plain, list(with_restart_policy_rules, restart_policy_rules_mut, plain V1ContainerRestartRule);
         /// Its user and privileges. They win over the pod's. Wire name `securityContext`.
-        #[doc(alias("securityContext"))] security_context: Box<V1SecurityContext>, "securityContext", Plain, model(with_security_context, security_context_mut, V1SecurityContext);
+        #[doc(alias("securityContext"))] security_context: Box<V1SecurityContext>, "securityContext", 15, Kept, Plain, model(with_security_context, security_context_mut, V1SecurityContext);
         /// A check that must pass once before the other two begin. Wire name `startupProbe`.
-        #[doc(alias("startupProbe"))] startup_probe: Box<V1Probe>, "startupProbe", Plain, model(with_startup_probe, startup_probe_mut, V1Probe);
+        #[doc(alias("startupProbe"))] startup_probe: Box<V1Probe>, "startupProbe", 22, Kept, Plain, model(with_startup_probe, startup_probe_mut, V1Probe);
         /// Keeps standard input open, for attaching. Wire name `stdin`.
-        stdin: bool, "stdin", Plain, copy(with_stdin, bool);
+        stdin: bool, "stdin", 16, Omitted, Plain, copy(with_stdin, bool);
         /// Wire name `stdinOnce`.
-        #[doc(alias("stdinOnce"))] stdin_once: bool, "stdinOnce", Plain, copy(with_stdin_once, bool);
+        #[doc(alias("stdinOnce"))] stdin_once: bool, "stdinOnce", 17, Omitted, Plain, copy(with_stdin_once, bool);
         /// Wire name `terminationMessagePath`.
-        #[doc(alias("terminationMessagePath"))] termination_message_path: String, "terminationMessagePath", Plain, text(with_termination_message_path);
+        #[doc(alias("terminationMessagePath"))] termination_message_path: String, "terminationMessagePath", 13, Omitted, Plain, text(with_termination_message_path);
         /// Wire name `terminationMessagePolicy`.
-        #[doc(alias("terminationMessagePolicy"))] termination_message_policy: String, "terminationMessagePolicy", Plain, text(with_termination_message_policy);
+        #[doc(alias("terminationMessagePolicy"))] termination_message_policy: String, "terminationMessagePolicy", 20, Omitted, Plain, text(with_termination_message_policy);
         /// Gives it a terminal. Wire name `tty`.
-        tty: bool, "tty", Plain, copy(with_tty, bool);
+        tty: bool, "tty", 18, Omitted, Plain, copy(with_tty, bool);
         /// Wire name `volumeDevices`.
-        #[doc(alias("volumeDevices"))] volume_devices: Vec<V1VolumeDevice>, "volumeDevices", Plain, list(with_volume_devices, volume_devices_mut, plain V1VolumeDevice);
+        #[doc(alias("volumeDevices"))] volume_devices: Vec<V1VolumeDevice>, "volumeDevices", 21, Kept, Plain, list(with_volume_devices, volume_devices_mut, plain V1VolumeDevice);
         /// Where the pod's volumes appear in it. Wire name `volumeMounts`.
-        #[doc(alias("volumeMounts"))] volume_mounts: Vec<V1VolumeMount>, "volumeMounts", Plain, list(with_volume_mounts, volume_mounts_mut, plain V1VolumeMount);
+        #[doc(alias("volumeMounts"))] volume_mounts: Vec<V1VolumeMount>, "volumeMounts", 9, Kept, Plain, list(with_volume_mounts, volume_mounts_mut, plain V1VolumeMount);
         /// The folder that it starts in. Wire name `workingDir`.
-        #[doc(alias("workingDir"))] working_dir: String, "workingDir", Plain, text(with_working_dir);
+        #[doc(alias("workingDir"))] working_dir: String, "workingDir", 5, Omitted, Plain, text(with_working_dir);
     }
 }
 
@@ -466,11 +466,11 @@ model! {
     /// The type `ContainerExtendedResourceRequest` of `core/v1`.
     V1ContainerExtendedResourceRequest {
         /// Wire name `containerName`.
-        #[doc(alias("containerName"))] container_name: String, "containerName", Plain, text(with_container_name);
+        #[doc(alias("containerName"))] container_name: String, "containerName", 1, Kept, Plain, text(with_container_name);
         /// Wire name `requestName`.
-        #[doc(alias("requestName"))] request_name: String, "requestName", Plain, text(with_request_name);
+        #[doc(alias("requestName"))] request_name: String, "requestName", 3, Kept, Plain, text(with_request_name);
         /// Wire name `resourceName`.
-        #[doc(alias("resourceName"))] resource_name: String, "resourceName", Plain, text(with_resource_name);
+        #[doc(alias("resourceName"))] resource_name: String, "resourceName", 2, Kept, Plain, text(with_resource_name);
     }
 }
 
@@ -478,9 +478,9 @@ model! {
     /// The type `ContainerImage` of `core/v1`.
     V1ContainerImage {
         /// Wire name `names`.
-        names: Vec<String>, "names", Plain, list(with_names, names_mut, text);
+        names: Vec<String>, "names", 1, Kept, Plain, list(with_names, names_mut, text);
         /// Wire name `sizeBytes`.
-        #[doc(alias("sizeBytes"))] size_bytes: i64, "sizeBytes", Plain, copy(with_size_bytes, i64);
+        #[doc(alias("sizeBytes"))] size_bytes: i64, "sizeBytes", 2, Omitted, Plain, copy(with_size_bytes, i64);
     }
 }
 
@@ -490,15 +490,15 @@ model! {
     /// The type `ContainerPort` of `core/v1`.
     V1ContainerPort {
         /// The number, on the pod's address. Wire name `containerPort`.
-        #[doc(alias("containerPort"))] container_port: i32, "containerPort", Plain, copy(with_container_port, i32);
+        #[doc(alias("containerPort"))] container_port: i32, "containerPort", 3, Kept, Plain, copy(with_container_port, i32);
         /// Wire name `hostIP`.
-        #[doc(alias("hostIP"))] host_ip: String, "hostIP", Plain, text(with_host_ip);
+        #[doc(alias("hostIP"))] host_ip: String, "hostIP", 5, Omitted, Plain, text(with_host_ip);
         /// A port of the node that leads here. Wire name `hostPort`.
-        #[doc(alias("hostPort"))] host_port: i32, "hostPort", Plain, copy(with_host_port, i32);
+        #[doc(alias("hostPort"))] host_port: i32, "hostPort", 2, Omitted, Plain, copy(with_host_port, i32);
         /// What a Service or a probe can call the port. Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Omitted, Plain, text(with_name);
         /// `TCP` (the default), `UDP` or `SCTP`. Wire name `protocol`.
-        protocol: String, "protocol", Plain, text(with_protocol);
+        protocol: String, "protocol", 4, Omitted, Plain, text(with_protocol);
     }
 }
 
@@ -506,9 +506,9 @@ model! {
     /// The type `ContainerResizePolicy` of `core/v1`.
     V1ContainerResizePolicy {
         /// Wire name `resourceName`.
-        #[doc(alias("resourceName"))] resource_name: String, "resourceName", Plain, text(with_resource_name);
+        #[doc(alias("resourceName"))] resource_name: String, "resourceName", 1, Kept, Plain, text(with_resource_name);
         /// Wire name `restartPolicy`.
-        #[doc(alias("restartPolicy"))] restart_policy: String, "restartPolicy", Plain, text(with_restart_policy);
+        #[doc(alias("restartPolicy"))] restart_policy: String, "restartPolicy", 2, Kept, Plain, text(with_restart_policy);
     }
 }
 
@@ -516,9 +516,9 @@ model! {
     /// The type `ContainerRestartRule` of `core/v1`.
     V1ContainerRestartRule {
         /// Wire name `action`.
-        action: String, "action", Plain, text(with_action);
+        action: String, "action", 1, Omitted, Plain, text(with_action);
         /// Wire name `exitCodes`.
-        #[doc(alias("exitCodes"))] exit_codes: Box<V1ContainerRestartRuleOnExitCodes>, "exitCodes", Plain, model(with_exit_codes, exit_codes_mut, V1ContainerRestartRuleOnExitCodes);
+        #[doc(alias("exitCodes"))] exit_codes: Box<V1ContainerRestartRuleOnExitCodes>, "exitCodes", 2, Kept, Plain, model(with_exit_codes, exit_codes_mut, V1ContainerRestartRuleOnExitCodes);
     }
 }
 
@@ -526,9 +526,9 @@ model! {
     /// The type `ContainerRestartRuleOnExitCodes` of `core/v1`.
     V1ContainerRestartRuleOnExitCodes {
         /// Wire name `operator`.
-        operator: String, "operator", Plain, text(with_operator);
+        operator: String, "operator", 1, Omitted, Plain, text(with_operator);
         /// Wire name `values`.
-        values: Vec<i32>, "values", Plain, list(with_values, values_mut, plain i32);
+        values: Vec<i32>, "values", 2, Kept, Plain, list(with_values, values_mut, plain i32);
     }
 }
 
@@ -538,11 +538,11 @@ model! {
     /// The type `ContainerState` of `core/v1`.
     V1ContainerState {
         /// Set while it runs. Wire name `running`.
-        running: Box<V1ContainerStateRunning>, "running", Plain, model(with_running, running_mut, V1ContainerStateRunning);
+        running: Box<V1ContainerStateRunning>, "running", 2, Kept, Plain, model(with_running, running_mut, V1ContainerStateRunning);
         /// Set once it has ended. Wire name `terminated`.
-        terminated: Box<V1ContainerStateTerminated>, "terminated", Plain, model(with_terminated, terminated_mut, V1ContainerStateTerminated);
+        terminated: Box<V1ContainerStateTerminated>, "terminated", 3, Kept, Plain, model(with_terminated, terminated_mut, V1ContainerStateTerminated);
         /// Set while it cannot run yet, with a reason such as `ImagePullBackOff`. Wire name `waiting`.
-        waiting: Box<V1ContainerStateWaiting>, "waiting", Plain, model(with_waiting, waiting_mut, V1ContainerStateWaiting);
+        waiting: Box<V1ContainerStateWaiting>, "waiting", 1, Kept, Plain, model(with_waiting, waiting_mut, V1ContainerStateWaiting);
     }
 }
 
@@ -550,7 +550,7 @@ model! {
     /// The type `ContainerStateRunning` of `core/v1`.
     V1ContainerStateRunning {
         /// Wire name `startedAt`.
-        #[doc(alias("startedAt"))] started_at: DateTime<Utc>, "startedAt", Plain, copy(with_started_at, DateTime<Utc>);
+        #[doc(alias("startedAt"))] started_at: DateTime<Utc>, "startedAt", 1, Omitted, Plain, copy(with_started_at, DateTime<Utc>);
     }
 }
 
@@ -560,19 +560,19 @@ model! {
     /// The type `ContainerStateTerminated` of `core/v1`.
     V1ContainerStateTerminated {
         /// Wire name `containerID`.
-        #[doc(alias("containerID"))] container_id: String, "containerID", Plain, text(with_container_id);
+        #[doc(alias("containerID"))] container_id: String, "containerID", 7, Omitted, Plain, text(with_container_id);
         /// The process's exit code. Wire name `exitCode`.
-        #[doc(alias("exitCode"))] exit_code: i32, "exitCode", Plain, copy(with_exit_code, i32);
+        #[doc(alias("exitCode"))] exit_code: i32, "exitCode", 1, Kept, Plain, copy(with_exit_code, i32);
         /// Wire name `finishedAt`.
-        #[doc(alias("finishedAt"))] finished_at: DateTime<Utc>, "finishedAt", Plain, copy(with_finished_at, DateTime<Utc>);
+        #[doc(alias("finishedAt"))] finished_at: DateTime<Utc>, "finishedAt", 6, Omitted, Plain, copy(with_finished_at, DateTime<Utc>);
         /// Wire name `message`.
-        message: String, "message", Plain, text(with_message);
+        message: String, "message", 4, Omitted, Plain, text(with_message);
         /// A word such as `Completed`, `Error` or `OOMKilled`. Wire name `reason`.
-        reason: String, "reason", Plain, text(with_reason);
+        reason: String, "reason", 3, Omitted, Plain, text(with_reason);
         /// Wire name `signal`.
-        signal: i32, "signal", Plain, copy(with_signal, i32);
+        signal: i32, "signal", 2, Omitted, Plain, copy(with_signal, i32);
         /// Wire name `startedAt`.
-        #[doc(alias("startedAt"))] started_at: DateTime<Utc>, "startedAt", Plain, copy(with_started_at, DateTime<Utc>);
+        #[doc(alias("startedAt"))] started_at: DateTime<Utc>, "startedAt", 5, Omitted, Plain, copy(with_started_at, DateTime<Utc>);
     }
 }
 
@@ -580,9 +580,9 @@ model! {
     /// The type `ContainerStateWaiting` of `core/v1`.
     V1ContainerStateWaiting {
         /// Wire name `message`.
-        message: String, "message", Plain, text(with_message);
+        message: String, "message", 2, Omitted, Plain, text(with_message);
         /// Wire name `reason`.
-        reason: String, "reason", Plain, text(with_reason);
+        reason: String, "reason", 1, Omitted, Plain, text(with_reason);
     }
 }
 
@@ -592,35 +592,35 @@ model! {
     /// The type `ContainerStatus` of `core/v1`.
     V1ContainerStatus {
         /// Wire name `allocatedResources`.
-        #[doc(alias("allocatedResources"))] allocated_resources: BTreeMap<String, Quantity>, "allocatedResources", Plain, map(with_allocated_resources, allocated_resources_mut, value Quantity);
+        #[doc(alias("allocatedResources"))] allocated_resources: BTreeMap<String, Quantity>, "allocatedResources", 10, Kept, Plain, map(with_allocated_resources, allocated_resources_mut, value Quantity);
         /// Wire name `allocatedResourcesStatus`.
-        #[doc(alias("allocatedResourcesStatus"))] allocated_resources_status: Vec<V1ResourceStatus>, "allocatedResourcesStatus", Plain, list(with_allocated_resources_status, allocated_resources_status_mut, plain V1ResourceStatus);
+        #[doc(alias("allocatedResourcesStatus"))] allocated_resources_status: Vec<V1ResourceStatus>, "allocatedResourcesStatus", 14, Kept, Plain, list(with_allocated_resources_status, allocated_resources_status_mut, plain V1ResourceStatus);
         /// Wire name `containerID`.
-        #[doc(alias("containerID"))] container_id: String, "containerID", Plain, text(with_container_id);
+        #[doc(alias("containerID"))] container_id: String, "containerID", 8, Omitted, Plain, text(with_container_id);
         /// Wire name `image`.
-        image: String, "image", Plain, text(with_image);
+        image: String, "image", 6, Kept, Plain, text(with_image);
         /// The exact image that the node resolved. Wire name `imageID`.
-        #[doc(alias("imageID"))] image_id: String, "imageID", Plain, text(with_image_id);
+        #[doc(alias("imageID"))] image_id: String, "imageID", 7, Kept, Plain, text(with_image_id);
         /// How its previous run ended. Wire name `lastState`.
-        #[doc(alias("lastState"))] last_state: Box<V1ContainerState>, "lastState", Plain, model(with_last_state, last_state_mut, V1ContainerState);
+        #[doc(alias("lastState"))] last_state: Box<V1ContainerState>, "lastState", 3, Kept, Plain, model(with_last_state, last_state_mut, V1ContainerState);
         /// Which container. Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
         /// Whether it counts as able to serve. Wire name `ready`.
-        ready: bool, "ready", Plain, copy(with_ready, bool);
+        ready: bool, "ready", 4, Kept, Plain, copy(with_ready, bool);
         /// Wire name `resources`.
-        resources: Box<V1ResourceRequirements>, "resources", Plain, model(with_resources, resources_mut, V1ResourceRequirements);
+        resources: Box<V1ResourceRequirements>, "resources", 11, Kept, Plain, model(with_resources, resources_mut, V1ResourceRequirements);
         /// How often the node has started it again. Wire name `restartCount`.
-        #[doc(alias("restartCount"))] restart_count: i32, "restartCount", Plain, copy(with_restart_count, i32);
+        #[doc(alias("restartCount"))] restart_count: i32, "restartCount", 5, Kept, Plain, copy(with_restart_count, i32);
         /// Wire name `started`.
-        started: bool, "started", Plain, copy(with_started, bool);
+        started: bool, "started", 9, Kept, Plain, copy(with_started, bool);
         /// What it is doing now. Wire name `state`.
-        state: Box<V1ContainerState>, "state", Plain, model(with_state, state_mut, V1ContainerState);
+        state: Box<V1ContainerState>, "state", 2, Kept, Plain, model(with_state, state_mut, V1ContainerState);
         /// Wire name `stopSignal`.
-        #[doc(alias("stopSignal"))] stop_signal: String, "stopSignal", Plain, text(with_stop_signal);
+        #[doc(alias("stopSignal"))] stop_signal: String, "stopSignal", 15, Kept, Plain, text(with_stop_signal);
         /// Wire name `user`.
-        user: Box<V1ContainerUser>, "user", Plain, model(with_user, user_mut, V1ContainerUser);
+        user: Box<V1ContainerUser>, "user", 13, Kept, Plain, model(with_user, user_mut, V1ContainerUser);
         /// Wire name `volumeMounts`.
-        #[doc(alias("volumeMounts"))] volume_mounts: Vec<V1VolumeMountStatus>, "volumeMounts", Plain, list(with_volume_mounts, volume_mounts_mut, plain V1VolumeMountStatus);
+        #[doc(alias("volumeMounts"))] volume_mounts: Vec<V1VolumeMountStatus>, "volumeMounts", 12, Kept, Plain, list(with_volume_mounts, volume_mounts_mut, plain V1VolumeMountStatus);
     }
 }
 
@@ -628,7 +628,7 @@ model! {
     /// The type `ContainerUser` of `core/v1`.
     V1ContainerUser {
         /// Wire name `linux`.
-        linux: Box<V1LinuxContainerUser>, "linux", Plain, model(with_linux, linux_mut, V1LinuxContainerUser);
+        linux: Box<V1LinuxContainerUser>, "linux", 1, Kept, Plain, model(with_linux, linux_mut, V1LinuxContainerUser);
     }
 }
 
@@ -636,7 +636,7 @@ model! {
     /// The type `DaemonEndpoint` of `core/v1`.
     V1DaemonEndpoint {
         /// Wire name `Port`.
-        #[doc(alias("Port"))] port: i32, "Port", Plain, copy(with_port, i32);
+        #[doc(alias("Port"))] port: i32, "Port", 1, Kept, Plain, copy(with_port, i32);
     }
 }
 
@@ -644,7 +644,7 @@ model! {
     /// The type `DownwardAPIProjection` of `core/v1`.
     V1DownwardAPIProjection {
         /// Wire name `items`.
-        items: Vec<V1DownwardAPIVolumeFile>, "items", Plain, list(with_items, items_mut, plain V1DownwardAPIVolumeFile);
+        items: Vec<V1DownwardAPIVolumeFile>, "items", 1, Kept, Plain, list(with_items, items_mut, plain V1DownwardAPIVolumeFile);
     }
 }
 
@@ -652,15 +652,15 @@ model! {
     /// The type `DownwardAPIVolumeFile` of `core/v1`.
     V1DownwardAPIVolumeFile {
         /// Wire name `fieldRef`.
-        #[doc(alias("fieldRef"))] field_ref: Box<V1ObjectFieldSelector>, "fieldRef", Plain, model(with_field_ref, field_ref_mut, V1ObjectFieldSelector);
+        #[doc(alias("fieldRef"))] field_ref: Box<V1ObjectFieldSelector>, "fieldRef", 2, Kept, Plain, model(with_field_ref, field_ref_mut, V1ObjectFieldSelector);
         /// Wire name `mode`.
-        mode: i32, "mode", Plain, copy(with_mode, i32);
+        mode: i32, "mode", 4, Kept, Plain, copy(with_mode, i32);
         /// Wire name `path`.
-        path: String, "path", Plain, text(with_path);
+        path: String, "path", 1, Kept, Plain, text(with_path);
         /// Wire name `resourceFieldRef`.
-        #[doc(alias("resourceFieldRef"))] resource_field_ref: Box<V1ResourceFieldSelector>, "resourceFieldRef", Plain, model(with_resource_field_ref, resource_field_ref_mut, V1ResourceFieldSelector);
+        #[doc(alias("resourceFieldRef"))] resource_field_ref: Box<V1ResourceFieldSelector>, "resourceFieldRef", 3, Kept, Plain, model(with_resource_field_ref, resource_field_ref_mut, V1ResourceFieldSelector);
         /// Wire name `user`.
-        user: i64, "user", Plain, copy(with_user, i64);
+        user: i64, "user", 5, Kept, Plain, copy(with_user, i64);
     }
 }
 
@@ -668,11 +668,11 @@ model! {
     /// The type `DownwardAPIVolumeSource` of `core/v1`.
     V1DownwardAPIVolumeSource {
         /// Wire name `defaultMode`.
-        #[doc(alias("defaultMode"))] default_mode: i32, "defaultMode", Plain, copy(with_default_mode, i32);
+        #[doc(alias("defaultMode"))] default_mode: i32, "defaultMode", 2, Kept, Plain, copy(with_default_mode, i32);
         /// Wire name `defaultUser`.
-        #[doc(alias("defaultUser"))] default_user: i64, "defaultUser", Plain, copy(with_default_user, i64);
+        #[doc(alias("defaultUser"))] default_user: i64, "defaultUser", 3, Kept, Plain, copy(with_default_user, i64);
         /// Wire name `items`.
-        items: Vec<V1DownwardAPIVolumeFile>, "items", Plain, list(with_items, items_mut, plain V1DownwardAPIVolumeFile);
+        items: Vec<V1DownwardAPIVolumeFile>, "items", 1, Kept, Plain, list(with_items, items_mut, plain V1DownwardAPIVolumeFile);
     }
 }
 
@@ -680,11 +680,11 @@ model! {
     /// The type `EmptyDirVolumeSource` of `core/v1`.
     V1EmptyDirVolumeSource {
         /// Wire name `medium`.
-        medium: String, "medium", Plain, text(with_medium);
+        medium: String, "medium", 1, Omitted, Plain, text(with_medium);
         /// Wire name `mode`.
-        mode: i32, "mode", Plain, copy(with_mode, i32);
+        mode: i32, "mode", 3, Kept, Plain, copy(with_mode, i32);
         /// Wire name `sizeLimit`.
-        #[doc(alias("sizeLimit"))] size_limit: Quantity, "sizeLimit", Plain, value(with_size_limit, Quantity);
+        #[doc(alias("sizeLimit"))] size_limit: Quantity, "sizeLimit", 2, Kept, Plain, value(with_size_limit, Quantity);
     }
 }
 
@@ -692,13 +692,13 @@ model! {
     /// The type `EndpointAddress` of `core/v1`.
     V1EndpointAddress {
         /// Wire name `hostname`.
-        hostname: String, "hostname", Plain, text(with_hostname);
+        hostname: String, "hostname", 3, Omitted, Plain, text(with_hostname);
         /// Wire name `ip`.
-        ip: String, "ip", Plain, text(with_ip);
+        ip: String, "ip", 1, Kept, Plain, text(with_ip);
         /// Wire name `nodeName`.
-        #[doc(alias("nodeName"))] node_name: String, "nodeName", Plain, text(with_node_name);
+        #[doc(alias("nodeName"))] node_name: String, "nodeName", 4, Kept, Plain, text(with_node_name);
         /// Wire name `targetRef`.
-        #[doc(alias("targetRef"))] target_ref: Box<V1ObjectReference>, "targetRef", Plain, model(with_target_ref, target_ref_mut, V1ObjectReference);
+        #[doc(alias("targetRef"))] target_ref: Box<V1ObjectReference>, "targetRef", 2, Kept, Plain, model(with_target_ref, target_ref_mut, V1ObjectReference);
     }
 }
 
@@ -706,13 +706,13 @@ model! {
     /// The type `EndpointPort` of `core/v1`.
     CoreV1EndpointPort {
         /// Wire name `appProtocol`.
-        #[doc(alias("appProtocol"))] app_protocol: String, "appProtocol", Plain, text(with_app_protocol);
+        #[doc(alias("appProtocol"))] app_protocol: String, "appProtocol", 4, Kept, Plain, text(with_app_protocol);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Omitted, Plain, text(with_name);
         /// Wire name `port`.
-        port: i32, "port", Plain, copy(with_port, i32);
+        port: i32, "port", 2, Kept, Plain, copy(with_port, i32);
         /// Wire name `protocol`.
-        protocol: String, "protocol", Plain, text(with_protocol);
+        protocol: String, "protocol", 3, Omitted, Plain, text(with_protocol);
     }
 }
 
@@ -720,11 +720,11 @@ model! {
     /// The type `EndpointSubset` of `core/v1`.
     V1EndpointSubset {
         /// Wire name `addresses`.
-        addresses: Vec<V1EndpointAddress>, "addresses", Plain, list(with_addresses, addresses_mut, plain V1EndpointAddress);
+        addresses: Vec<V1EndpointAddress>, "addresses", 1, Kept, Plain, list(with_addresses, addresses_mut, plain V1EndpointAddress);
         /// Wire name `notReadyAddresses`.
-        #[doc(alias("notReadyAddresses"))] not_ready_addresses: Vec<V1EndpointAddress>, "notReadyAddresses", Plain, list(with_not_ready_addresses, not_ready_addresses_mut, plain V1EndpointAddress);
+        #[doc(alias("notReadyAddresses"))] not_ready_addresses: Vec<V1EndpointAddress>, "notReadyAddresses", 2, Kept, Plain, list(with_not_ready_addresses, not_ready_addresses_mut, plain V1EndpointAddress);
         /// Wire name `ports`.
-        ports: Vec<CoreV1EndpointPort>, "ports", Plain, list(with_ports, ports_mut, plain CoreV1EndpointPort);
+        ports: Vec<CoreV1EndpointPort>, "ports", 3, Kept, Plain, list(with_ports, ports_mut, plain CoreV1EndpointPort);
     }
 }
 
@@ -735,13 +735,13 @@ model! {
     /// Its calls are on [`CoreV1Api`](crate::client::CoreV1Api).
     V1Endpoints ("v1", "Endpoints") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Addresses, grouped by the ports that they share. Wire name `subsets`.
-        subsets: Vec<V1EndpointSubset>, "subsets", Plain, list(with_subsets, subsets_mut, plain V1EndpointSubset);
+        subsets: Vec<V1EndpointSubset>, "subsets", 2, Kept, Plain, list(with_subsets, subsets_mut, plain V1EndpointSubset);
     }
 }
 resource!(V1Endpoints, "v1", "Endpoints", "endpoints", true);
@@ -752,13 +752,13 @@ model! {
     /// The kind `EndpointsList` of `v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#endpoints-v1-core)).
     V1EndpointsList ("v1", "EndpointsList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1Endpoints>, "items", Plain, list(with_items, items_mut, plain V1Endpoints);
+        items: Vec<V1Endpoints>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1Endpoints);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1EndpointsList, V1Endpoints, listed);
@@ -767,11 +767,11 @@ model! {
     /// The type `EnvFromSource` of `core/v1`.
     V1EnvFromSource {
         /// Wire name `configMapRef`.
-        #[doc(alias("configMapRef"))] config_map_ref: Box<V1ConfigMapEnvSource>, "configMapRef", Plain, model(with_config_map_ref, config_map_ref_mut, V1ConfigMapEnvSource);
+        #[doc(alias("configMapRef"))] config_map_ref: Box<V1ConfigMapEnvSource>, "configMapRef", 2, Kept, Plain, model(with_config_map_ref, config_map_ref_mut, V1ConfigMapEnvSource);
         /// Wire name `prefix`.
-        prefix: String, "prefix", Plain, text(with_prefix);
+        prefix: String, "prefix", 1, Omitted, Plain, text(with_prefix);
         /// Wire name `secretRef`.
-        #[doc(alias("secretRef"))] secret_ref: Box<V1SecretEnvSource>, "secretRef", Plain, model(with_secret_ref, secret_ref_mut, V1SecretEnvSource);
+        #[doc(alias("secretRef"))] secret_ref: Box<V1SecretEnvSource>, "secretRef", 3, Kept, Plain, model(with_secret_ref, secret_ref_mut, V1SecretEnvSource);
     }
 }
 
@@ -781,11 +781,11 @@ model! {
     /// The type `EnvVar` of `core/v1`.
     V1EnvVar {
         /// The variable's name. Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
         /// Its text, in which `$(OTHER)` stands for an earlier variable. Wire name `value`.
-        value: String, "value", Plain, text(with_value);
+        value: String, "value", 2, Omitted, Plain, text(with_value);
         /// Where to look the text up, in place of `value`. Wire name `valueFrom`.
-        #[doc(alias("valueFrom"))] value_from: Box<V1EnvVarSource>, "valueFrom", Plain, model(with_value_from, value_from_mut, V1EnvVarSource);
+        #[doc(alias("valueFrom"))] value_from: Box<V1EnvVarSource>, "valueFrom", 3, Kept, Plain, model(with_value_from, value_from_mut, V1EnvVarSource);
     }
 }
 
@@ -795,15 +795,15 @@ model! {
     /// The type `EnvVarSource` of `core/v1`.
     V1EnvVarSource {
         /// A key of a ConfigMap. Wire name `configMapKeyRef`.
-        #[doc(alias("configMapKeyRef"))] config_map_key_ref: Box<V1ConfigMapKeySelector>, "configMapKeyRef", Plain, model(with_config_map_key_ref, config_map_key_ref_mut, V1ConfigMapKeySelector);
+        #[doc(alias("configMapKeyRef"))] config_map_key_ref: Box<V1ConfigMapKeySelector>, "configMapKeyRef", 3, Kept, Plain, model(with_config_map_key_ref, config_map_key_ref_mut, V1ConfigMapKeySelector);
         /// A field of the pod itself, such as `metadata.name`. Wire name `fieldRef`.
-        #[doc(alias("fieldRef"))] field_ref: Box<V1ObjectFieldSelector>, "fieldRef", Plain, model(with_field_ref, field_ref_mut, V1ObjectFieldSelector);
+        #[doc(alias("fieldRef"))] field_ref: Box<V1ObjectFieldSelector>, "fieldRef", 1, Kept, Plain, model(with_field_ref, field_ref_mut, V1ObjectFieldSelector);
         /// Wire name `fileKeyRef`.
-        #[doc(alias("fileKeyRef"))] file_key_ref: Box<V1FileKeySelector>, "fileKeyRef", Plain, model(with_file_key_ref, file_key_ref_mut, V1FileKeySelector);
+        #[doc(alias("fileKeyRef"))] file_key_ref: Box<V1FileKeySelector>, "fileKeyRef", 5, Kept, Plain, model(with_file_key_ref, file_key_ref_mut, V1FileKeySelector);
         /// One of a container's requests or limits. Wire name `resourceFieldRef`.
-        #[doc(alias("resourceFieldRef"))] resource_field_ref: Box<V1ResourceFieldSelector>, "resourceFieldRef", Plain, model(with_resource_field_ref, resource_field_ref_mut, V1ResourceFieldSelector);
+        #[doc(alias("resourceFieldRef"))] resource_field_ref: Box<V1ResourceFieldSelector>, "resourceFieldRef", 2, Kept, Plain, model(with_resource_field_ref, resource_field_ref_mut, V1ResourceFieldSelector);
         /// A key of a Secret. Wire name `secretKeyRef`.
-        #[doc(alias("secretKeyRef"))] secret_key_ref: Box<V1SecretKeySelector>, "secretKeyRef", Plain, model(with_secret_key_ref, secret_key_ref_mut, V1SecretKeySelector);
+        #[doc(alias("secretKeyRef"))] secret_key_ref: Box<V1SecretKeySelector>, "secretKeyRef", 4, Kept, Plain, model(with_secret_key_ref, secret_key_ref_mut, V1SecretKeySelector);
     }
 }
 
@@ -811,57 +811,57 @@ model! {
     /// The type `EphemeralContainer` of `core/v1`.
     V1EphemeralContainer {
         /// Wire name `args`.
-        args: Vec<String>, "args", Plain, list(with_args, args_mut, text);
+        args: Vec<String>, "args", 104, Kept, Plain, list(with_args, args_mut, text);
         /// Wire name `command`.
-        command: Vec<String>, "command", Plain, list(with_command, command_mut, text);
+        command: Vec<String>, "command", 103, Kept, Plain, list(with_command, command_mut, text);
         /// Wire name `env`.
-        env: Vec<V1EnvVar>, "env", Plain, list(with_env, env_mut, plain V1EnvVar);
+        env: Vec<V1EnvVar>, "env", 107, Kept, Plain, list(with_env, env_mut, plain V1EnvVar);
         /// Wire name `envFrom`.
-        #[doc(alias("envFrom"))] env_from: Vec<V1EnvFromSource>, "envFrom", Plain, list(with_env_from, env_from_mut, plain V1EnvFromSource);
+        #[doc(alias("envFrom"))] env_from: Vec<V1EnvFromSource>, "envFrom", 119, Kept, Plain, list(with_env_from, env_from_mut, plain V1EnvFromSource);
         /// Wire name `image`.
-        image: String, "image", Plain, text(with_image);
+        image: String, "image", 102, Omitted, Plain, text(with_image);
         /// Wire name `imagePullPolicy`.
-        #[doc(alias("imagePullPolicy"))] image_pull_policy: String, "imagePullPolicy", Plain, text(with_image_pull_policy);
+        #[doc(alias("imagePullPolicy"))] image_pull_policy: String, "imagePullPolicy", 114, Omitted, Plain, text(with_image_pull_policy);
         /// Wire name `lifecycle`.
-        lifecycle: Box<V1Lifecycle>, "lifecycle", Plain, model(with_lifecycle, lifecycle_mut, V1Lifecycle);
+        lifecycle: Box<V1Lifecycle>, "lifecycle", 112, Kept, Plain, model(with_lifecycle, lifecycle_mut, V1Lifecycle);
         /// Wire name `livenessProbe`.
-        #[doc(alias("livenessProbe"))] liveness_probe: Box<V1Probe>, "livenessProbe", Plain, model(with_liveness_probe, liveness_probe_mut, V1Probe);
+        #[doc(alias("livenessProbe"))] liveness_probe: Box<V1Probe>, "livenessProbe", 110, Kept, Plain, model(with_liveness_probe, liveness_probe_mut, V1Probe);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 101, Kept, Plain, text(with_name);
         /// Wire name `ports`.
-        ports: Vec<V1ContainerPort>, "ports", Plain, list(with_ports, ports_mut, plain V1ContainerPort);
+        ports: Vec<V1ContainerPort>, "ports", 106, Kept, Plain, list(with_ports, ports_mut, plain V1ContainerPort);
         /// Wire name `readinessProbe`.
-        #[doc(alias("readinessProbe"))] readiness_probe: Box<V1Probe>, "readinessProbe", Plain, model(with_readiness_probe, readiness_probe_mut, V1Probe);
+        #[doc(alias("readinessProbe"))] readiness_probe: Box<V1Probe>, "readinessProbe", 111, Kept, Plain, model(with_readiness_probe, readiness_probe_mut, V1Probe);
         /// Wire name `resizePolicy`.
-        #[doc(alias("resizePolicy"))] resize_policy: Vec<V1ContainerResizePolicy>, "resizePolicy", Plain, list(with_resize_policy, resize_policy_mut, plain V1ContainerResizePolicy);
+        #[doc(alias("resizePolicy"))] resize_policy: Vec<V1ContainerResizePolicy>, "resizePolicy", 123, Kept, Plain, list(with_resize_policy, resize_policy_mut, plain V1ContainerResizePolicy);
         /// Wire name `resources`.
-        resources: Box<V1ResourceRequirements>, "resources", Plain, model(with_resources, resources_mut, V1ResourceRequirements);
+        resources: Box<V1ResourceRequirements>, "resources", 108, Kept, Plain, model(with_resources, resources_mut, V1ResourceRequirements);
         /// Wire name `restartPolicy`.
-        #[doc(alias("restartPolicy"))] restart_policy: String, "restartPolicy", Plain, text(with_restart_policy);
+        #[doc(alias("restartPolicy"))] restart_policy: String, "restartPolicy", 124, Kept, Plain, text(with_restart_policy);
         /// Wire name `restartPolicyRules`.
-        #[doc(alias("restartPolicyRules"))] restart_policy_rules: Vec<V1ContainerRestartRule>, "restartPolicyRules", Plain, list(with_restart_policy_rules, restart_policy_rules_mut, plain V1ContainerRestartRule);
+        #[doc(alias("restartPolicyRules"))] restart_policy_rules: Vec<V1ContainerRestartRule>, "restartPolicyRules", 125, Kept, Plain, list(with_restart_policy_rules, restart_policy_rules_mut, plain V1ContainerRestartRule);
         /// Wire name `securityContext`.
-        #[doc(alias("securityContext"))] security_context: Box<V1SecurityContext>, "securityContext", Plain, model(with_security_context, security_context_mut, V1SecurityContext);
+        #[doc(alias("securityContext"))] security_context: Box<V1SecurityContext>, "securityContext", 115, Kept, Plain, model(with_security_context, security_context_mut, V1SecurityContext);
         /// Wire name `startupProbe`.
-        #[doc(alias("startupProbe"))] startup_probe: Box<V1Probe>, "startupProbe", Plain, model(with_startup_probe, startup_probe_mut, V1Probe);
+        #[doc(alias("startupProbe"))] startup_probe: Box<V1Probe>, "startupProbe", 122, Kept, Plain, model(with_startup_probe, startup_probe_mut, V1Probe);
         /// Wire name `stdin`.
-        stdin: bool, "stdin", Plain, copy(with_stdin, bool);
+        stdin: bool, "stdin", 116, Omitted, Plain, copy(with_stdin, bool);
         /// Wire name `stdinOnce`.
-        #[doc(alias("stdinOnce"))] stdin_once: bool, "stdinOnce", Plain, copy(with_stdin_once, bool);
+        #[doc(alias("stdinOnce"))] stdin_once: bool, "stdinOnce", 117, Omitted, Plain, copy(with_stdin_once, bool);
         /// Wire name `targetContainerName`.
-        #[doc(alias("targetContainerName"))] target_container_name: String, "targetContainerName", Plain, text(with_target_container_name);
+        #[doc(alias("targetContainerName"))] target_container_name: String, "targetContainerName", 2, Omitted, Plain, text(with_target_container_name);
         /// Wire name `terminationMessagePath`.
-        #[doc(alias("terminationMessagePath"))] termination_message_path: String, "terminationMessagePath", Plain, text(with_termination_message_path);
+        #[doc(alias("terminationMessagePath"))] termination_message_path: String, "terminationMessagePath", 113, Omitted, Plain, text(with_termination_message_path);
         /// Wire name `terminationMessagePolicy`.
-        #[doc(alias("terminationMessagePolicy"))] termination_message_policy: String, "terminationMessagePolicy", Plain, text(with_termination_message_policy);
+        #[doc(alias("terminationMessagePolicy"))] termination_message_policy: String, "terminationMessagePolicy", 120, Omitted, Plain, text(with_termination_message_policy);
         /// Wire name `tty`.
-        tty: bool, "tty", Plain, copy(with_tty, bool);
+        tty: bool, "tty", 118, Omitted, Plain, copy(with_tty, bool);
         /// Wire name `volumeDevices`.
-        #[doc(alias("volumeDevices"))] volume_devices: Vec<V1VolumeDevice>, "volumeDevices", Plain, list(with_volume_devices, volume_devices_mut, plain V1VolumeDevice);
+        #[doc(alias("volumeDevices"))] volume_devices: Vec<V1VolumeDevice>, "volumeDevices", 121, Kept, Plain, list(with_volume_devices, volume_devices_mut, plain V1VolumeDevice);
         /// Wire name `volumeMounts`.
-        #[doc(alias("volumeMounts"))] volume_mounts: Vec<V1VolumeMount>, "volumeMounts", Plain, list(with_volume_mounts, volume_mounts_mut, plain V1VolumeMount);
+        #[doc(alias("volumeMounts"))] volume_mounts: Vec<V1VolumeMount>, "volumeMounts", 109, Kept, Plain, list(with_volume_mounts, volume_mounts_mut, plain V1VolumeMount);
         /// Wire name `workingDir`.
-        #[doc(alias("workingDir"))] working_dir: String, "workingDir", Plain, text(with_working_dir);
+        #[doc(alias("workingDir"))] working_dir: String, "workingDir", 105, Omitted, Plain, text(with_working_dir);
     }
 }
 
@@ -869,7 +869,7 @@ model! {
     /// The type `EphemeralVolumeSource` of `core/v1`.
     V1EphemeralVolumeSource {
         /// Wire name `volumeClaimTemplate`.
-        #[doc(alias("volumeClaimTemplate"))] volume_claim_template: Box<V1PersistentVolumeClaimTemplate>, "volumeClaimTemplate", Plain, model(with_volume_claim_template, volume_claim_template_mut, V1PersistentVolumeClaimTemplate);
+        #[doc(alias("volumeClaimTemplate"))] volume_claim_template: Box<V1PersistentVolumeClaimTemplate>, "volumeClaimTemplate", 1, Kept, Plain, model(with_volume_claim_template, volume_claim_template_mut, V1PersistentVolumeClaimTemplate);
     }
 }
 
@@ -880,39 +880,39 @@ model! {
     /// Its calls are on [`CoreV1Api`](crate::client::CoreV1Api).
     CoreV1Event ("v1", "Event") {
         /// Wire name `action`.
-        action: String, "action", Plain, text(with_action);
+        action: String, "action", 12, Omitted, Plain, text(with_action);
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// How often it has happened. Wire name `count`.
-        count: i32, "count", Plain, copy(with_count, i32);
+        count: i32, "count", 8, Omitted, Plain, copy(with_count, i32);
         /// Wire name `eventTime`.
-        #[doc(alias("eventTime"))] event_time: DateTime<Utc>, "eventTime", Micros, copy(with_event_time, DateTime<Utc>);
+        #[doc(alias("eventTime"))] event_time: DateTime<Utc>, "eventTime", 10, Omitted, Micros, copy(with_event_time, DateTime<Utc>);
         /// Wire name `firstTimestamp`.
-        #[doc(alias("firstTimestamp"))] first_timestamp: DateTime<Utc>, "firstTimestamp", Plain, copy(with_first_timestamp, DateTime<Utc>);
+        #[doc(alias("firstTimestamp"))] first_timestamp: DateTime<Utc>, "firstTimestamp", 6, Omitted, Plain, copy(with_first_timestamp, DateTime<Utc>);
         /// The object that it is about. Wire name `involvedObject`.
-        #[doc(alias("involvedObject"))] involved_object: Box<V1ObjectReference>, "involvedObject", Plain, model(with_involved_object, involved_object_mut, V1ObjectReference);
+        #[doc(alias("involvedObject"))] involved_object: Box<V1ObjectReference>, "involvedObject", 2, Kept, Plain, model(with_involved_object, involved_object_mut, V1ObjectReference);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// When it last happened. Newer reporters set `event_time` instead. Wire name `lastTimestamp`.
-        #[doc(alias("lastTimestamp"))] last_timestamp: DateTime<Utc>, "lastTimestamp", Plain, copy(with_last_timestamp, DateTime<Utc>);
+        #[doc(alias("lastTimestamp"))] last_timestamp: DateTime<Utc>, "lastTimestamp", 7, Omitted, Plain, copy(with_last_timestamp, DateTime<Utc>);
         /// What happened, for people. Wire name `message`.
-        message: String, "message", Plain, text(with_message);
+        message: String, "message", 4, Omitted, Plain, text(with_message);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// What happened, in a word such as `BackOff`. Wire name `reason`.
-        reason: String, "reason", Plain, text(with_reason);
+        reason: String, "reason", 3, Omitted, Plain, text(with_reason);
         /// Wire name `related`.
-        related: Box<V1ObjectReference>, "related", Plain, model(with_related, related_mut, V1ObjectReference);
+        related: Box<V1ObjectReference>, "related", 13, Kept, Plain, model(with_related, related_mut, V1ObjectReference);
         /// Wire name `reportingComponent`.
-        #[doc(alias("reportingComponent"))] reporting_component: String, "reportingComponent", Plain, text(with_reporting_component);
+        #[doc(alias("reportingComponent"))] reporting_component: String, "reportingComponent", 14, Kept, Plain, text(with_reporting_component);
         /// Wire name `reportingInstance`.
-        #[doc(alias("reportingInstance"))] reporting_instance: String, "reportingInstance", Plain, text(with_reporting_instance);
+        #[doc(alias("reportingInstance"))] reporting_instance: String, "reportingInstance", 15, Kept, Plain, text(with_reporting_instance);
         /// Wire name `series`.
-        series: Box<CoreV1EventSeries>, "series", Plain, model(with_series, series_mut, CoreV1EventSeries);
+        series: Box<CoreV1EventSeries>, "series", 11, Kept, Plain, model(with_series, series_mut, CoreV1EventSeries);
         /// Wire name `source`.
-        source: Box<V1EventSource>, "source", Plain, model(with_source, source_mut, V1EventSource);
+        source: Box<V1EventSource>, "source", 5, Kept, Plain, model(with_source, source_mut, V1EventSource);
         /// `Normal` or `Warning`. Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", 9, Omitted, Plain, text(with_type);
     }
 }
 resource!(CoreV1Event, "v1", "Event", "events", true);
@@ -923,13 +923,13 @@ model! {
     /// The kind `EventList` of `v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#event-v1-core)).
     CoreV1EventList ("v1", "EventList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<CoreV1Event>, "items", Plain, list(with_items, items_mut, plain CoreV1Event);
+        items: Vec<CoreV1Event>, "items", 2, Kept, Plain, list(with_items, items_mut, plain CoreV1Event);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(CoreV1EventList, CoreV1Event, listed);
@@ -938,9 +938,9 @@ model! {
     /// The type `EventSeries` of `core/v1`.
     CoreV1EventSeries {
         /// Wire name `count`.
-        count: i32, "count", Plain, copy(with_count, i32);
+        count: i32, "count", 1, Omitted, Plain, copy(with_count, i32);
         /// Wire name `lastObservedTime`.
-        #[doc(alias("lastObservedTime"))] last_observed_time: DateTime<Utc>, "lastObservedTime", Micros, copy(with_last_observed_time, DateTime<Utc>);
+        #[doc(alias("lastObservedTime"))] last_observed_time: DateTime<Utc>, "lastObservedTime", 2, Omitted, Micros, copy(with_last_observed_time, DateTime<Utc>);
     }
 }
 
@@ -948,9 +948,9 @@ model! {
     /// The type `EventSource` of `core/v1`.
     V1EventSource {
         /// Wire name `component`.
-        component: String, "component", Plain, text(with_component);
+        component: String, "component", 1, Omitted, Plain, text(with_component);
         /// Wire name `host`.
-        host: String, "host", Plain, text(with_host);
+        host: String, "host", 2, Omitted, Plain, text(with_host);
     }
 }
 
@@ -958,9 +958,9 @@ model! {
     /// The type `EvictionResponder` of `core/v1`.
     V1EvictionResponder {
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
         /// Wire name `priority`.
-        priority: i32, "priority", Plain, copy(with_priority, i32);
+        priority: i32, "priority", 2, Kept, Plain, copy(with_priority, i32);
     }
 }
 
@@ -968,7 +968,7 @@ model! {
     /// The type `ExecAction` of `core/v1`.
     V1ExecAction {
         /// Wire name `command`.
-        command: Vec<String>, "command", Plain, list(with_command, command_mut, text);
+        command: Vec<String>, "command", 1, Kept, Plain, list(with_command, command_mut, text);
     }
 }
 
@@ -976,15 +976,15 @@ model! {
     /// The type `FCVolumeSource` of `core/v1`.
     V1FCVolumeSource {
         /// Wire name `fsType`.
-        #[doc(alias("fsType"))] fs_type: String, "fsType", Plain, text(with_fs_type);
+        #[doc(alias("fsType"))] fs_type: String, "fsType", 3, Omitted, Plain, text(with_fs_type);
         /// Wire name `lun`.
-        lun: i32, "lun", Plain, copy(with_lun, i32);
+        lun: i32, "lun", 2, Kept, Plain, copy(with_lun, i32);
         /// Wire name `readOnly`.
-        #[doc(alias("readOnly"))] read_only: bool, "readOnly", Plain, copy(with_read_only, bool);
+        #[doc(alias("readOnly"))] read_only: bool, "readOnly", 4, Omitted, Plain, copy(with_read_only, bool);
         /// Wire name `targetWWNs`.
-        #[doc(alias("targetWWNs", "target_ww_ns"))] target_wwns: Vec<String>, "targetWWNs", Plain, list(with_target_wwns, target_wwns_mut, text);
+        #[doc(alias("targetWWNs", "target_ww_ns"))] target_wwns: Vec<String>, "targetWWNs", 1, Kept, Plain, list(with_target_wwns, target_wwns_mut, text);
         /// Wire name `wwids`.
-        wwids: Vec<String>, "wwids", Plain, list(with_wwids, wwids_mut, text);
+        wwids: Vec<String>, "wwids", 5, Kept, Plain, list(with_wwids, wwids_mut, text);
     }
 }
 
@@ -992,13 +992,13 @@ model! {
     /// The type `FileKeySelector` of `core/v1`.
     V1FileKeySelector {
         /// Wire name `key`.
-        key: String, "key", Plain, text(with_key);
+        key: String, "key", 3, Kept, Plain, text(with_key);
         /// Wire name `optional`.
-        optional: bool, "optional", Plain, copy(with_optional, bool);
+        optional: bool, "optional", 4, Kept, Plain, copy(with_optional, bool);
         /// Wire name `path`.
-        path: String, "path", Plain, text(with_path);
+        path: String, "path", 2, Kept, Plain, text(with_path);
         /// Wire name `volumeName`.
-        #[doc(alias("volumeName"))] volume_name: String, "volumeName", Plain, text(with_volume_name);
+        #[doc(alias("volumeName"))] volume_name: String, "volumeName", 1, Kept, Plain, text(with_volume_name);
     }
 }
 
@@ -1006,15 +1006,15 @@ model! {
     /// The type `FlexPersistentVolumeSource` of `core/v1`.
     V1FlexPersistentVolumeSource {
         /// Wire name `driver`.
-        driver: String, "driver", Plain, text(with_driver);
+        driver: String, "driver", 1, Kept, Plain, text(with_driver);
         /// Wire name `fsType`.
-        #[doc(alias("fsType"))] fs_type: String, "fsType", Plain, text(with_fs_type);
+        #[doc(alias("fsType"))] fs_type: String, "fsType", 2, Omitted, Plain, text(with_fs_type);
         /// Wire name `options`.
-        options: BTreeMap<String, String>, "options", Plain, map(with_options, options_mut, text);
+        options: BTreeMap<String, String>, "options", 5, Kept, Plain, map(with_options, options_mut, text);
         /// Wire name `readOnly`.
-        #[doc(alias("readOnly"))] read_only: bool, "readOnly", Plain, copy(with_read_only, bool);
+        #[doc(alias("readOnly"))] read_only: bool, "readOnly", 4, Omitted, Plain, copy(with_read_only, bool);
         /// Wire name `secretRef`.
-        #[doc(alias("secretRef"))] secret_ref: Box<V1SecretReference>, "secretRef", Plain, model(with_secret_ref, secret_ref_mut, V1SecretReference);
+        #[doc(alias("secretRef"))] secret_ref: Box<V1SecretReference>, "secretRef", 3, Kept, Plain, model(with_secret_ref, secret_ref_mut, V1SecretReference);
     }
 }
 
@@ -1022,15 +1022,15 @@ model! {
     /// The type `FlexVolumeSource` of `core/v1`.
     V1FlexVolumeSource {
         /// Wire name `driver`.
-        driver: String, "driver", Plain, text(with_driver);
+        driver: String, "driver", 1, Kept, Plain, text(with_driver);
         /// Wire name `fsType`.
-        #[doc(alias("fsType"))] fs_type: String, "fsType", Plain, text(with_fs_type);
+        #[doc(alias("fsType"))] fs_type: String, "fsType", 2, Omitted, Plain, text(with_fs_type);
         /// Wire name `options`.
-        options: BTreeMap<String, String>, "options", Plain, map(with_options, options_mut, text);
+        options: BTreeMap<String, String>, "options", 5, Kept, Plain, map(with_options, options_mut, text);
         /// Wire name `readOnly`.
-        #[doc(alias("readOnly"))] read_only: bool, "readOnly", Plain, copy(with_read_only, bool);
+        #[doc(alias("readOnly"))] read_only: bool, "readOnly", 4, Omitted, Plain, copy(with_read_only, bool);
         /// Wire name `secretRef`.
-        #[doc(alias("secretRef"))] secret_ref: Box<V1LocalObjectReference>, "secretRef", Plain, model(with_secret_ref, secret_ref_mut, V1LocalObjectReference);
+        #[doc(alias("secretRef"))] secret_ref: Box<V1LocalObjectReference>, "secretRef", 3, Kept, Plain, model(with_secret_ref, secret_ref_mut, V1LocalObjectReference);
     }
 }
 
@@ -1038,9 +1038,9 @@ model! {
     /// The type `FlockerVolumeSource` of `core/v1`.
     V1FlockerVolumeSource {
         /// Wire name `datasetName`.
-        #[doc(alias("datasetName"))] dataset_name: String, "datasetName", Plain, text(with_dataset_name);
+        #[doc(alias("datasetName"))] dataset_name: String, "datasetName", 1, Omitted, Plain, text(with_dataset_name);
         /// Wire name `datasetUUID`.
-        #[doc(alias("datasetUUID"))] dataset_uuid: String, "datasetUUID", Plain, text(with_dataset_uuid);
+        #[doc(alias("datasetUUID"))] dataset_uuid: String, "datasetUUID", 2, Omitted, Plain, text(with_dataset_uuid);
     }
 }
 
@@ -1048,13 +1048,13 @@ model! {
     /// The type `GCEPersistentDiskVolumeSource` of `core/v1`.
     V1GCEPersistentDiskVolumeSource {
         /// Wire name `fsType`.
-        #[doc(alias("fsType"))] fs_type: String, "fsType", Plain, text(with_fs_type);
+        #[doc(alias("fsType"))] fs_type: String, "fsType", 2, Omitted, Plain, text(with_fs_type);
         /// Wire name `partition`.
-        partition: i32, "partition", Plain, copy(with_partition, i32);
+        partition: i32, "partition", 3, Omitted, Plain, copy(with_partition, i32);
         /// Wire name `pdName`.
-        #[doc(alias("pdName"))] pd_name: String, "pdName", Plain, text(with_pd_name);
+        #[doc(alias("pdName"))] pd_name: String, "pdName", 1, Kept, Plain, text(with_pd_name);
         /// Wire name `readOnly`.
-        #[doc(alias("readOnly"))] read_only: bool, "readOnly", Plain, copy(with_read_only, bool);
+        #[doc(alias("readOnly"))] read_only: bool, "readOnly", 4, Omitted, Plain, copy(with_read_only, bool);
     }
 }
 
@@ -1062,11 +1062,11 @@ model! {
     /// The type `GRPCAction` of `core/v1`.
     V1GRPCAction {
         /// Wire name `mode`.
-        mode: String, "mode", Plain, text(with_mode);
+        mode: String, "mode", 3, Kept, Plain, text(with_mode);
         /// Wire name `port`.
-        port: i32, "port", Plain, copy(with_port, i32);
+        port: i32, "port", 1, Kept, Plain, copy(with_port, i32);
         /// Wire name `service`.
-        service: String, "service", Plain, text(with_service);
+        service: String, "service", 2, Kept, Plain, text(with_service);
     }
 }
 
@@ -1074,11 +1074,11 @@ model! {
     /// The type `GitRepoVolumeSource` of `core/v1`.
     V1GitRepoVolumeSource {
         /// Wire name `directory`.
-        directory: String, "directory", Plain, text(with_directory);
+        directory: String, "directory", 3, Omitted, Plain, text(with_directory);
         /// Wire name `repository`.
-        repository: String, "repository", Plain, text(with_repository);
+        repository: String, "repository", 1, Kept, Plain, text(with_repository);
         /// Wire name `revision`.
-        revision: String, "revision", Plain, text(with_revision);
+        revision: String, "revision", 2, Omitted, Plain, text(with_revision);
     }
 }
 
@@ -1086,13 +1086,13 @@ model! {
     /// The type `GlusterfsPersistentVolumeSource` of `core/v1`.
     V1GlusterfsPersistentVolumeSource {
         /// Wire name `endpoints`.
-        endpoints: String, "endpoints", Plain, text(with_endpoints);
+        endpoints: String, "endpoints", 1, Kept, Plain, text(with_endpoints);
         /// Wire name `endpointsNamespace`.
-        #[doc(alias("endpointsNamespace"))] endpoints_namespace: String, "endpointsNamespace", Plain, text(with_endpoints_namespace);
+        #[doc(alias("endpointsNamespace"))] endpoints_namespace: String, "endpointsNamespace", 4, Kept, Plain, text(with_endpoints_namespace);
         /// Wire name `path`.
-        path: String, "path", Plain, text(with_path);
+        path: String, "path", 2, Kept, Plain, text(with_path);
         /// Wire name `readOnly`.
-        #[doc(alias("readOnly"))] read_only: bool, "readOnly", Plain, copy(with_read_only, bool);
+        #[doc(alias("readOnly"))] read_only: bool, "readOnly", 3, Omitted, Plain, copy(with_read_only, bool);
     }
 }
 
@@ -1100,11 +1100,11 @@ model! {
     /// The type `GlusterfsVolumeSource` of `core/v1`.
     V1GlusterfsVolumeSource {
         /// Wire name `endpoints`.
-        endpoints: String, "endpoints", Plain, text(with_endpoints);
+        endpoints: String, "endpoints", 1, Kept, Plain, text(with_endpoints);
         /// Wire name `path`.
-        path: String, "path", Plain, text(with_path);
+        path: String, "path", 2, Kept, Plain, text(with_path);
         /// Wire name `readOnly`.
-        #[doc(alias("readOnly"))] read_only: bool, "readOnly", Plain, copy(with_read_only, bool);
+        #[doc(alias("readOnly"))] read_only: bool, "readOnly", 3, Omitted, Plain, copy(with_read_only, bool);
     }
 }
 
@@ -1112,17 +1112,17 @@ model! {
     /// The type `HTTPGetAction` of `core/v1`.
     V1HTTPGetAction {
         /// Wire name `host`.
-        host: String, "host", Plain, text(with_host);
+        host: String, "host", 3, Omitted, Plain, text(with_host);
         /// Wire name `httpHeaders`.
-        #[doc(alias("httpHeaders"))] http_headers: Vec<V1HTTPHeader>, "httpHeaders", Plain, list(with_http_headers, http_headers_mut, plain V1HTTPHeader);
+        #[doc(alias("httpHeaders"))] http_headers: Vec<V1HTTPHeader>, "httpHeaders", 5, Kept, Plain, list(with_http_headers, http_headers_mut, plain V1HTTPHeader);
         /// Wire name `path`.
-        path: String, "path", Plain, text(with_path);
+        path: String, "path", 1, Omitted, Plain, text(with_path);
         /// Wire name `port`.
-        port: IntOrString, "port", Plain, value(with_port, IntOrString);
+        port: IntOrString, "port", 2, Kept, Plain, value(with_port, IntOrString);
         /// Wire name `protocol`.
-        protocol: String, "protocol", Plain, text(with_protocol);
+        protocol: String, "protocol", 6, Kept, Plain, text(with_protocol);
         /// Wire name `scheme`.
-        scheme: String, "scheme", Plain, text(with_scheme);
+        scheme: String, "scheme", 4, Omitted, Plain, text(with_scheme);
     }
 }
 
@@ -1130,9 +1130,9 @@ model! {
     /// The type `HTTPHeader` of `core/v1`.
     V1HTTPHeader {
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
         /// Wire name `value`.
-        value: String, "value", Plain, text(with_value);
+        value: String, "value", 2, Kept, Plain, text(with_value);
     }
 }
 
@@ -1140,9 +1140,9 @@ model! {
     /// The type `HostAlias` of `core/v1`.
     V1HostAlias {
         /// Wire name `hostnames`.
-        hostnames: Vec<String>, "hostnames", Plain, list(with_hostnames, hostnames_mut, text);
+        hostnames: Vec<String>, "hostnames", 2, Kept, Plain, list(with_hostnames, hostnames_mut, text);
         /// Wire name `ip`.
-        ip: String, "ip", Plain, text(with_ip);
+        ip: String, "ip", 1, Kept, Plain, text(with_ip);
     }
 }
 
@@ -1150,7 +1150,7 @@ model! {
     /// The type `HostIP` of `core/v1`.
     V1HostIP {
         /// Wire name `ip`.
-        ip: String, "ip", Plain, text(with_ip);
+        ip: String, "ip", 1, Kept, Plain, text(with_ip);
     }
 }
 
@@ -1158,9 +1158,9 @@ model! {
     /// The type `HostPathVolumeSource` of `core/v1`.
     V1HostPathVolumeSource {
         /// Wire name `path`.
-        path: String, "path", Plain, text(with_path);
+        path: String, "path", 1, Kept, Plain, text(with_path);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", 2, Kept, Plain, text(with_type);
     }
 }
 
@@ -1168,27 +1168,27 @@ model! {
     /// The type `ISCSIPersistentVolumeSource` of `core/v1`.
     V1ISCSIPersistentVolumeSource {
         /// Wire name `chapAuthDiscovery`.
-        #[doc(alias("chapAuthDiscovery"))] chap_auth_discovery: bool, "chapAuthDiscovery", Plain, copy(with_chap_auth_discovery, bool);
+        #[doc(alias("chapAuthDiscovery"))] chap_auth_discovery: bool, "chapAuthDiscovery", 8, Omitted, Plain, copy(with_chap_auth_discovery, bool);
         /// Wire name `chapAuthSession`.
-        #[doc(alias("chapAuthSession"))] chap_auth_session: bool, "chapAuthSession", Plain, copy(with_chap_auth_session, bool);
+        #[doc(alias("chapAuthSession"))] chap_auth_session: bool, "chapAuthSession", 11, Omitted, Plain, copy(with_chap_auth_session, bool);
         /// Wire name `fsType`.
-        #[doc(alias("fsType"))] fs_type: String, "fsType", Plain, text(with_fs_type);
+        #[doc(alias("fsType"))] fs_type: String, "fsType", 5, Omitted, Plain, text(with_fs_type);
         /// Wire name `initiatorName`.
-        #[doc(alias("initiatorName"))] initiator_name: String, "initiatorName", Plain, text(with_initiator_name);
+        #[doc(alias("initiatorName"))] initiator_name: String, "initiatorName", 12, Kept, Plain, text(with_initiator_name);
         /// Wire name `iqn`.
-        iqn: String, "iqn", Plain, text(with_iqn);
+        iqn: String, "iqn", 2, Kept, Plain, text(with_iqn);
         /// Wire name `iscsiInterface`.
-        #[doc(alias("iscsiInterface"))] iscsi_interface: String, "iscsiInterface", Plain, text(with_iscsi_interface);
+        #[doc(alias("iscsiInterface"))] iscsi_interface: String, "iscsiInterface", 4, Omitted, Plain, text(with_iscsi_interface);
         /// Wire name `lun`.
-        lun: i32, "lun", Plain, copy(with_lun, i32);
+        lun: i32, "lun", 3, Kept, Plain, copy(with_lun, i32);
         /// Wire name `portals`.
-        portals: Vec<String>, "portals", Plain, list(with_portals, portals_mut, text);
+        portals: Vec<String>, "portals", 7, Kept, Plain, list(with_portals, portals_mut, text);
         /// Wire name `readOnly`.
-        #[doc(alias("readOnly"))] read_only: bool, "readOnly", Plain, copy(with_read_only, bool);
+        #[doc(alias("readOnly"))] read_only: bool, "readOnly", 6, Omitted, Plain, copy(with_read_only, bool);
         /// Wire name `secretRef`.
-        #[doc(alias("secretRef"))] secret_ref: Box<V1SecretReference>, "secretRef", Plain, model(with_secret_ref, secret_ref_mut, V1SecretReference);
+        #[doc(alias("secretRef"))] secret_ref: Box<V1SecretReference>, "secretRef", 10, Kept, Plain, model(with_secret_ref, secret_ref_mut, V1SecretReference);
         /// Wire name `targetPortal`.
-        #[doc(alias("targetPortal"))] target_portal: String, "targetPortal", Plain, text(with_target_portal);
+        #[doc(alias("targetPortal"))] target_portal: String, "targetPortal", 1, Kept, Plain, text(with_target_portal);
     }
 }
 
@@ -1196,27 +1196,27 @@ model! {
     /// The type `ISCSIVolumeSource` of `core/v1`.
     V1ISCSIVolumeSource {
         /// Wire name `chapAuthDiscovery`.
-        #[doc(alias("chapAuthDiscovery"))] chap_auth_discovery: bool, "chapAuthDiscovery", Plain, copy(with_chap_auth_discovery, bool);
+        #[doc(alias("chapAuthDiscovery"))] chap_auth_discovery: bool, "chapAuthDiscovery", 8, Omitted, Plain, copy(with_chap_auth_discovery, bool);
         /// Wire name `chapAuthSession`.
-        #[doc(alias("chapAuthSession"))] chap_auth_session: bool, "chapAuthSession", Plain, copy(with_chap_auth_session, bool);
+        #[doc(alias("chapAuthSession"))] chap_auth_session: bool, "chapAuthSession", 11, Omitted, Plain, copy(with_chap_auth_session, bool);
         /// Wire name `fsType`.
-        #[doc(alias("fsType"))] fs_type: String, "fsType", Plain, text(with_fs_type);
+        #[doc(alias("fsType"))] fs_type: String, "fsType", 5, Omitted, Plain, text(with_fs_type);
         /// Wire name `initiatorName`.
-        #[doc(alias("initiatorName"))] initiator_name: String, "initiatorName", Plain, text(with_initiator_name);
+        #[doc(alias("initiatorName"))] initiator_name: String, "initiatorName", 12, Kept, Plain, text(with_initiator_name);
         /// Wire name `iqn`.
-        iqn: String, "iqn", Plain, text(with_iqn);
+        iqn: String, "iqn", 2, Kept, Plain, text(with_iqn);
         /// Wire name `iscsiInterface`.
-        #[doc(alias("iscsiInterface"))] iscsi_interface: String, "iscsiInterface", Plain, text(with_iscsi_interface);
+        #[doc(alias("iscsiInterface"))] iscsi_interface: String, "iscsiInterface", 4, Omitted, Plain, text(with_iscsi_interface);
         /// Wire name `lun`.
-        lun: i32, "lun", Plain, copy(with_lun, i32);
+        lun: i32, "lun", 3, Kept, Plain, copy(with_lun, i32);
         /// Wire name `portals`.
-        portals: Vec<String>, "portals", Plain, list(with_portals, portals_mut, text);
+        portals: Vec<String>, "portals", 7, Kept, Plain, list(with_portals, portals_mut, text);
         /// Wire name `readOnly`.
-        #[doc(alias("readOnly"))] read_only: bool, "readOnly", Plain, copy(with_read_only, bool);
+        #[doc(alias("readOnly"))] read_only: bool, "readOnly", 6, Omitted, Plain, copy(with_read_only, bool);
         /// Wire name `secretRef`.
-        #[doc(alias("secretRef"))] secret_ref: Box<V1LocalObjectReference>, "secretRef", Plain, model(with_secret_ref, secret_ref_mut, V1LocalObjectReference);
+        #[doc(alias("secretRef"))] secret_ref: Box<V1LocalObjectReference>, "secretRef", 10, Kept, Plain, model(with_secret_ref, secret_ref_mut, V1LocalObjectReference);
         /// Wire name `targetPortal`.
-        #[doc(alias("targetPortal"))] target_portal: String, "targetPortal", Plain, text(with_target_portal);
+        #[doc(alias("targetPortal"))] target_portal: String, "targetPortal", 1, Kept, Plain, text(with_target_portal);
     }
 }
 
@@ -1224,9 +1224,9 @@ model! {
     /// The type `ImageVolumeSource` of `core/v1`.
     V1ImageVolumeSource {
         /// Wire name `pullPolicy`.
-        #[doc(alias("pullPolicy"))] pull_policy: String, "pullPolicy", Plain, text(with_pull_policy);
+        #[doc(alias("pullPolicy"))] pull_policy: String, "pullPolicy", 2, Omitted, Plain, text(with_pull_policy);
         /// Wire name `reference`.
-        reference: String, "reference", Plain, text(with_reference);
+        reference: String, "reference", 1, Omitted, Plain, text(with_reference);
     }
 }
 
@@ -1234,7 +1234,7 @@ model! {
     /// The type `ImageVolumeStatus` of `core/v1`.
     V1ImageVolumeStatus {
         /// Wire name `imageRef`.
-        #[doc(alias("imageRef"))] image_ref: String, "imageRef", Plain, text(with_image_ref);
+        #[doc(alias("imageRef"))] image_ref: String, "imageRef", 1, Omitted, Plain, text(with_image_ref);
     }
 }
 
@@ -1242,13 +1242,13 @@ model! {
     /// The type `KeyToPath` of `core/v1`.
     V1KeyToPath {
         /// Wire name `key`.
-        key: String, "key", Plain, text(with_key);
+        key: String, "key", 1, Kept, Plain, text(with_key);
         /// Wire name `mode`.
-        mode: i32, "mode", Plain, copy(with_mode, i32);
+        mode: i32, "mode", 3, Kept, Plain, copy(with_mode, i32);
         /// Wire name `path`.
-        path: String, "path", Plain, text(with_path);
+        path: String, "path", 2, Kept, Plain, text(with_path);
         /// Wire name `user`.
-        user: i64, "user", Plain, copy(with_user, i64);
+        user: i64, "user", 4, Kept, Plain, copy(with_user, i64);
     }
 }
 
@@ -1256,11 +1256,11 @@ model! {
     /// The type `Lifecycle` of `core/v1`.
     V1Lifecycle {
         /// Wire name `postStart`.
-        #[doc(alias("postStart"))] post_start: Box<V1LifecycleHandler>, "postStart", Plain, model(with_post_start, post_start_mut, V1LifecycleHandler);
+        #[doc(alias("postStart"))] post_start: Box<V1LifecycleHandler>, "postStart", 1, Kept, Plain, model(with_post_start, post_start_mut, V1LifecycleHandler);
         /// Wire name `preStop`.
-        #[doc(alias("preStop"))] pre_stop: Box<V1LifecycleHandler>, "preStop", Plain, model(with_pre_stop, pre_stop_mut, V1LifecycleHandler);
+        #[doc(alias("preStop"))] pre_stop: Box<V1LifecycleHandler>, "preStop", 2, Kept, Plain, model(with_pre_stop, pre_stop_mut, V1LifecycleHandler);
         /// Wire name `stopSignal`.
-        #[doc(alias("stopSignal"))] stop_signal: String, "stopSignal", Plain, text(with_stop_signal);
+        #[doc(alias("stopSignal"))] stop_signal: String, "stopSignal", 3, Kept, Plain, text(with_stop_signal);
     }
 }
 
@@ -1268,13 +1268,13 @@ model! {
     /// The type `LifecycleHandler` of `core/v1`.
     V1LifecycleHandler {
         /// Wire name `exec`.
-        #[doc(alias("_exec"))] exec: Box<V1ExecAction>, "exec", Plain, model(with_exec, exec_mut, V1ExecAction);
+        #[doc(alias("_exec"))] exec: Box<V1ExecAction>, "exec", 1, Kept, Plain, model(with_exec, exec_mut, V1ExecAction);
         /// Wire name `httpGet`.
-        #[doc(alias("httpGet"))] http_get: Box<V1HTTPGetAction>, "httpGet", Plain, model(with_http_get, http_get_mut, V1HTTPGetAction);
+        #[doc(alias("httpGet"))] http_get: Box<V1HTTPGetAction>, "httpGet", 2, Kept, Plain, model(with_http_get, http_get_mut, V1HTTPGetAction);
         /// Wire name `sleep`.
-        sleep: Box<V1SleepAction>, "sleep", Plain, model(with_sleep, sleep_mut, V1SleepAction);
+        sleep: Box<V1SleepAction>, "sleep", 4, Kept, Plain, model(with_sleep, sleep_mut, V1SleepAction);
         /// Wire name `tcpSocket`.
-        #[doc(alias("tcpSocket"))] tcp_socket: Box<V1TCPSocketAction>, "tcpSocket", Plain, model(with_tcp_socket, tcp_socket_mut, V1TCPSocketAction);
+        #[doc(alias("tcpSocket"))] tcp_socket: Box<V1TCPSocketAction>, "tcpSocket", 3, Kept, Plain, model(with_tcp_socket, tcp_socket_mut, V1TCPSocketAction);
     }
 }
 
@@ -1285,13 +1285,13 @@ model! {
     /// Its calls are on [`CoreV1Api`](crate::client::CoreV1Api).
     V1LimitRange ("v1", "LimitRange") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1LimitRangeSpec>, "spec", Plain, model(with_spec, spec_mut, V1LimitRangeSpec);
+        spec: Box<V1LimitRangeSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1LimitRangeSpec);
     }
 }
 resource!(V1LimitRange, "v1", "LimitRange", "limitranges", true);
@@ -1300,17 +1300,17 @@ model! {
     /// The type `LimitRangeItem` of `core/v1`.
     V1LimitRangeItem {
         /// Wire name `default`.
-        #[doc(alias("default"))] default_: BTreeMap<String, Quantity>, "default", Plain, map(with_default, default_mut, value Quantity);
+        #[doc(alias("default"))] default_: BTreeMap<String, Quantity>, "default", 4, Kept, Plain, map(with_default, default_mut, value Quantity);
         /// Wire name `defaultRequest`.
-        #[doc(alias("defaultRequest"))] default_request: BTreeMap<String, Quantity>, "defaultRequest", Plain, map(with_default_request, default_request_mut, value Quantity);
+        #[doc(alias("defaultRequest"))] default_request: BTreeMap<String, Quantity>, "defaultRequest", 5, Kept, Plain, map(with_default_request, default_request_mut, value Quantity);
         /// Wire name `max`.
-        max: BTreeMap<String, Quantity>, "max", Plain, map(with_max, max_mut, value Quantity);
+        max: BTreeMap<String, Quantity>, "max", 2, Kept, Plain, map(with_max, max_mut, value Quantity);
         /// Wire name `maxLimitRequestRatio`.
-        #[doc(alias("maxLimitRequestRatio"))] max_limit_request_ratio: BTreeMap<String, Quantity>, "maxLimitRequestRatio", Plain, map(with_max_limit_request_ratio, max_limit_request_ratio_mut, value Quantity);
+        #[doc(alias("maxLimitRequestRatio"))] max_limit_request_ratio: BTreeMap<String, Quantity>, "maxLimitRequestRatio", 6, Kept, Plain, map(with_max_limit_request_ratio, max_limit_request_ratio_mut, value Quantity);
         /// Wire name `min`.
-        min: BTreeMap<String, Quantity>, "min", Plain, map(with_min, min_mut, value Quantity);
+        min: BTreeMap<String, Quantity>, "min", 3, Kept, Plain, map(with_min, min_mut, value Quantity);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", 1, Kept, Plain, text(with_type);
     }
 }
 
@@ -1320,13 +1320,13 @@ model! {
     /// The kind `LimitRangeList` of `v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#limitrange-v1-core)).
     V1LimitRangeList ("v1", "LimitRangeList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1LimitRange>, "items", Plain, list(with_items, items_mut, plain V1LimitRange);
+        items: Vec<V1LimitRange>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1LimitRange);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1LimitRangeList, V1LimitRange, listed);
@@ -1335,7 +1335,7 @@ model! {
     /// The type `LimitRangeSpec` of `core/v1`.
     V1LimitRangeSpec {
         /// Wire name `limits`.
-        limits: Vec<V1LimitRangeItem>, "limits", Plain, list(with_limits, limits_mut, plain V1LimitRangeItem);
+        limits: Vec<V1LimitRangeItem>, "limits", 1, Kept, Plain, list(with_limits, limits_mut, plain V1LimitRangeItem);
     }
 }
 
@@ -1343,11 +1343,11 @@ model! {
     /// The type `LinuxContainerUser` of `core/v1`.
     V1LinuxContainerUser {
         /// Wire name `gid`.
-        gid: i64, "gid", Plain, copy(with_gid, i64);
+        gid: i64, "gid", 2, Kept, Plain, copy(with_gid, i64);
         /// Wire name `supplementalGroups`.
-        #[doc(alias("supplementalGroups"))] supplemental_groups: Vec<i64>, "supplementalGroups", Plain, list(with_supplemental_groups, supplemental_groups_mut, plain i64);
+        #[doc(alias("supplementalGroups"))] supplemental_groups: Vec<i64>, "supplementalGroups", 3, Kept, Plain, list(with_supplemental_groups, supplemental_groups_mut, plain i64);
         /// Wire name `uid`.
-        uid: i64, "uid", Plain, copy(with_uid, i64);
+        uid: i64, "uid", 1, Kept, Plain, copy(with_uid, i64);
     }
 }
 
@@ -1355,13 +1355,13 @@ model! {
     /// The type `LoadBalancerIngress` of `core/v1`.
     V1LoadBalancerIngress {
         /// Wire name `hostname`.
-        hostname: String, "hostname", Plain, text(with_hostname);
+        hostname: String, "hostname", 2, Omitted, Plain, text(with_hostname);
         /// Wire name `ip`.
-        ip: String, "ip", Plain, text(with_ip);
+        ip: String, "ip", 1, Omitted, Plain, text(with_ip);
         /// Wire name `ipMode`.
-        #[doc(alias("ipMode"))] ip_mode: String, "ipMode", Plain, text(with_ip_mode);
+        #[doc(alias("ipMode"))] ip_mode: String, "ipMode", 3, Kept, Plain, text(with_ip_mode);
         /// Wire name `ports`.
-        ports: Vec<V1PortStatus>, "ports", Plain, list(with_ports, ports_mut, plain V1PortStatus);
+        ports: Vec<V1PortStatus>, "ports", 4, Kept, Plain, list(with_ports, ports_mut, plain V1PortStatus);
     }
 }
 
@@ -1369,7 +1369,7 @@ model! {
     /// The type `LoadBalancerStatus` of `core/v1`.
     V1LoadBalancerStatus {
         /// Wire name `ingress`.
-        ingress: Vec<V1LoadBalancerIngress>, "ingress", Plain, list(with_ingress, ingress_mut, plain V1LoadBalancerIngress);
+        ingress: Vec<V1LoadBalancerIngress>, "ingress", 1, Kept, Plain, list(with_ingress, ingress_mut, plain V1LoadBalancerIngress);
     }
 }
 
@@ -1377,7 +1377,7 @@ model! {
     /// The type `LocalObjectReference` of `core/v1`.
     V1LocalObjectReference {
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Omitted, Plain, text(with_name);
     }
 }
 
@@ -1385,9 +1385,9 @@ model! {
     /// The type `LocalVolumeSource` of `core/v1`.
     V1LocalVolumeSource {
         /// Wire name `fsType`.
-        #[doc(alias("fsType"))] fs_type: String, "fsType", Plain, text(with_fs_type);
+        #[doc(alias("fsType"))] fs_type: String, "fsType", 2, Kept, Plain, text(with_fs_type);
         /// Wire name `path`.
-        path: String, "path", Plain, text(with_path);
+        path: String, "path", 1, Kept, Plain, text(with_path);
     }
 }
 
@@ -1395,9 +1395,9 @@ model! {
     /// The type `ModifyVolumeStatus` of `core/v1`.
     V1ModifyVolumeStatus {
         /// Wire name `status`.
-        status: String, "status", Plain, text(with_status);
+        status: String, "status", 2, Kept, Plain, text(with_status);
         /// Wire name `targetVolumeAttributesClassName`.
-        #[doc(alias("targetVolumeAttributesClassName"))] target_volume_attributes_class_name: String, "targetVolumeAttributesClassName", Plain, text(with_target_volume_attributes_class_name);
+        #[doc(alias("targetVolumeAttributesClassName"))] target_volume_attributes_class_name: String, "targetVolumeAttributesClassName", 1, Omitted, Plain, text(with_target_volume_attributes_class_name);
     }
 }
 
@@ -1405,11 +1405,11 @@ model! {
     /// The type `NFSVolumeSource` of `core/v1`.
     V1NFSVolumeSource {
         /// Wire name `path`.
-        path: String, "path", Plain, text(with_path);
+        path: String, "path", 2, Kept, Plain, text(with_path);
         /// Wire name `readOnly`.
-        #[doc(alias("readOnly"))] read_only: bool, "readOnly", Plain, copy(with_read_only, bool);
+        #[doc(alias("readOnly"))] read_only: bool, "readOnly", 3, Omitted, Plain, copy(with_read_only, bool);
         /// Wire name `server`.
-        server: String, "server", Plain, text(with_server);
+        server: String, "server", 1, Kept, Plain, text(with_server);
     }
 }
 
@@ -1420,15 +1420,15 @@ model! {
     /// Its calls are on [`CoreV1Api`](crate::client::CoreV1Api).
     V1Namespace ("v1", "Namespace") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1NamespaceSpec>, "spec", Plain, model(with_spec, spec_mut, V1NamespaceSpec);
+        spec: Box<V1NamespaceSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1NamespaceSpec);
         /// Whether it is in use or on its way out. Wire name `status`.
-        status: Box<V1NamespaceStatus>, "status", Plain, model(with_status, status_mut, V1NamespaceStatus);
+        status: Box<V1NamespaceStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1NamespaceStatus);
     }
 }
 resource!(V1Namespace, "v1", "Namespace", "namespaces", false);
@@ -1437,15 +1437,15 @@ model! {
     /// The type `NamespaceCondition` of `core/v1`.
     V1NamespaceCondition {
         /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", Plain, copy(with_last_transition_time, DateTime<Utc>);
+        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", 4, Omitted, Plain, copy(with_last_transition_time, DateTime<Utc>);
         /// Wire name `message`.
-        message: String, "message", Plain, text(with_message);
+        message: String, "message", 6, Omitted, Plain, text(with_message);
         /// Wire name `reason`.
-        reason: String, "reason", Plain, text(with_reason);
+        reason: String, "reason", 5, Omitted, Plain, text(with_reason);
         /// Wire name `status`.
-        status: String, "status", Plain, text(with_status);
+        status: String, "status", 2, Kept, Plain, text(with_status);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", 1, Kept, Plain, text(with_type);
     }
 }
 
@@ -1455,13 +1455,13 @@ model! {
     /// The kind `NamespaceList` of `v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#namespace-v1-core)).
     V1NamespaceList ("v1", "NamespaceList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1Namespace>, "items", Plain, list(with_items, items_mut, plain V1Namespace);
+        items: Vec<V1Namespace>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1Namespace);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1NamespaceList, V1Namespace, listed);
@@ -1470,7 +1470,7 @@ model! {
     /// The type `NamespaceSpec` of `core/v1`.
     V1NamespaceSpec {
         /// Wire name `finalizers`.
-        finalizers: Vec<String>, "finalizers", Plain, list(with_finalizers, finalizers_mut, text);
+        finalizers: Vec<String>, "finalizers", 1, Kept, Plain, list(with_finalizers, finalizers_mut, text);
     }
 }
 
@@ -1480,9 +1480,9 @@ model! {
     /// The type `NamespaceStatus` of `core/v1`.
     V1NamespaceStatus {
         /// What holds up its deletion. Wire name `conditions`.
-        conditions: Vec<V1NamespaceCondition>, "conditions", Plain, list(with_conditions, conditions_mut, plain V1NamespaceCondition);
+        conditions: Vec<V1NamespaceCondition>, "conditions", 2, Kept, Plain, list(with_conditions, conditions_mut, plain V1NamespaceCondition);
         /// `Active` or `Terminating`. Wire name `phase`.
-        phase: String, "phase", Plain, text(with_phase);
+        phase: String, "phase", 1, Omitted, Plain, text(with_phase);
     }
 }
 
@@ -1493,15 +1493,15 @@ model! {
     /// Its calls are on [`CoreV1Api`](crate::client::CoreV1Api).
     V1Node ("v1", "Node") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Whether, and for which pods, it is open. Wire name `spec`.
-        spec: Box<V1NodeSpec>, "spec", Plain, model(with_spec, spec_mut, V1NodeSpec);
+        spec: Box<V1NodeSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1NodeSpec);
         /// Its size, health and addresses. Wire name `status`.
-        status: Box<V1NodeStatus>, "status", Plain, model(with_status, status_mut, V1NodeStatus);
+        status: Box<V1NodeStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1NodeStatus);
     }
 }
 resource!(V1Node, "v1", "Node", "nodes", false);
@@ -1510,9 +1510,9 @@ model! {
     /// The type `NodeAddress` of `core/v1`.
     V1NodeAddress {
         /// Wire name `address`.
-        address: String, "address", Plain, text(with_address);
+        address: String, "address", 2, Kept, Plain, text(with_address);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", 1, Kept, Plain, text(with_type);
     }
 }
 
@@ -1520,9 +1520,9 @@ model! {
     /// The type `NodeAffinity` of `core/v1`.
     V1NodeAffinity {
         /// Wire name `preferredDuringSchedulingIgnoredDuringExecution`.
-        #[doc(alias("preferredDuringSchedulingIgnoredDuringExecution"))] preferred_during_scheduling_ignored_during_execution: Vec<V1PreferredSchedulingTerm>, "preferredDuringSchedulingIgnoredDuringExecution", Plain, list(with_preferred_during_scheduling_ignored_during_execution, preferred_during_scheduling_ignored_during_execution_mut, plain V1PreferredSchedulingTerm);
+        #[doc(alias("preferredDuringSchedulingIgnoredDuringExecution"))] preferred_during_scheduling_ignored_during_execution: Vec<V1PreferredSchedulingTerm>, "preferredDuringSchedulingIgnoredDuringExecution", 2, Kept, Plain, list(with_preferred_during_scheduling_ignored_during_execution, preferred_during_scheduling_ignored_during_execution_mut, plain V1PreferredSchedulingTerm);
         /// Wire name `requiredDuringSchedulingIgnoredDuringExecution`.
-        #[doc(alias("requiredDuringSchedulingIgnoredDuringExecution"))] required_during_scheduling_ignored_during_execution: Box<V1NodeSelector>, "requiredDuringSchedulingIgnoredDuringExecution", Plain, model(with_required_during_scheduling_ignored_during_execution, required_during_scheduling_ignored_during_execution_mut, V1NodeSelector);
+        #[doc(alias("requiredDuringSchedulingIgnoredDuringExecution"))] required_during_scheduling_ignored_during_execution: Box<V1NodeSelector>, "requiredDuringSchedulingIgnoredDuringExecution", 1, Kept, Plain, model(with_required_during_scheduling_ignored_during_execution, required_during_scheduling_ignored_during_execution_mut, V1NodeSelector);
     }
 }
 
@@ -1530,9 +1530,9 @@ model! {
     /// The type `NodeAllocatableMappedResources` of `core/v1`.
     V1NodeAllocatableMappedResources {
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
         /// Wire name `quantity`.
-        quantity: Quantity, "quantity", Plain, value(with_quantity, Quantity);
+        quantity: Quantity, "quantity", 2, Kept, Plain, value(with_quantity, Quantity);
     }
 }
 
@@ -1540,11 +1540,11 @@ model! {
     /// The type `NodeAllocatableOverheadResources` of `core/v1`.
     V1NodeAllocatableOverheadResources {
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
         /// Wire name `perContainer`.
-        #[doc(alias("perContainer"))] per_container: Quantity, "perContainer", Plain, value(with_per_container, Quantity);
+        #[doc(alias("perContainer"))] per_container: Quantity, "perContainer", 3, Kept, Plain, value(with_per_container, Quantity);
         /// Wire name `perPod`.
-        #[doc(alias("perPod"))] per_pod: Quantity, "perPod", Plain, value(with_per_pod, Quantity);
+        #[doc(alias("perPod"))] per_pod: Quantity, "perPod", 2, Kept, Plain, value(with_per_pod, Quantity);
     }
 }
 
@@ -1552,15 +1552,15 @@ model! {
     /// The type `NodeAllocatableResourceClaimStatus` of `core/v1`.
     V1NodeAllocatableResourceClaimStatus {
         /// Wire name `containers`.
-        containers: Vec<String>, "containers", Plain, list(with_containers, containers_mut, text);
+        containers: Vec<String>, "containers", 2, Kept, Plain, list(with_containers, containers_mut, text);
         /// Wire name `mapping`.
-        mapping: Vec<V1NodeAllocatableMappedResources>, "mapping", Plain, list(with_mapping, mapping_mut, plain V1NodeAllocatableMappedResources);
+        mapping: Vec<V1NodeAllocatableMappedResources>, "mapping", 4, Kept, Plain, list(with_mapping, mapping_mut, plain V1NodeAllocatableMappedResources);
         /// Wire name `overhead`.
-        overhead: Vec<V1NodeAllocatableOverheadResources>, "overhead", Plain, list(with_overhead, overhead_mut, plain V1NodeAllocatableOverheadResources);
+        overhead: Vec<V1NodeAllocatableOverheadResources>, "overhead", 5, Kept, Plain, list(with_overhead, overhead_mut, plain V1NodeAllocatableOverheadResources);
         /// Wire name `resourceClaimName`.
-        #[doc(alias("resourceClaimName"))] resource_claim_name: String, "resourceClaimName", Plain, text(with_resource_claim_name);
+        #[doc(alias("resourceClaimName"))] resource_claim_name: String, "resourceClaimName", 1, Kept, Plain, text(with_resource_claim_name);
         /// Wire name `resources`.
-        resources: BTreeMap<String, Quantity>, "resources", Plain, map(with_resources, resources_mut, value Quantity), "removed in Kubernetes 1.37";
+        resources: BTreeMap<String, Quantity>, "resources", 3, Kept, Plain, map(with_resources, resources_mut, value Quantity), "removed in Kubernetes 1.37";
     }
 }
 
@@ -1568,17 +1568,17 @@ model! {
     /// The type `NodeCondition` of `core/v1`.
     V1NodeCondition {
         /// Wire name `lastHeartbeatTime`.
-        #[doc(alias("lastHeartbeatTime"))] last_heartbeat_time: DateTime<Utc>, "lastHeartbeatTime", Plain, copy(with_last_heartbeat_time, DateTime<Utc>);
+        #[doc(alias("lastHeartbeatTime"))] last_heartbeat_time: DateTime<Utc>, "lastHeartbeatTime", 3, Omitted, Plain, copy(with_last_heartbeat_time, DateTime<Utc>);
         /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", Plain, copy(with_last_transition_time, DateTime<Utc>);
+        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", 4, Omitted, Plain, copy(with_last_transition_time, DateTime<Utc>);
         /// Wire name `message`.
-        message: String, "message", Plain, text(with_message);
+        message: String, "message", 6, Omitted, Plain, text(with_message);
         /// Wire name `reason`.
-        reason: String, "reason", Plain, text(with_reason);
+        reason: String, "reason", 5, Omitted, Plain, text(with_reason);
         /// Wire name `status`.
-        status: String, "status", Plain, text(with_status);
+        status: String, "status", 2, Kept, Plain, text(with_status);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", 1, Kept, Plain, text(with_type);
     }
 }
 
@@ -1586,7 +1586,7 @@ model! {
     /// The type `NodeConfigSource` of `core/v1`.
     V1NodeConfigSource {
         /// Wire name `configMap`.
-        #[doc(alias("configMap"))] config_map: Box<V1ConfigMapNodeConfigSource>, "configMap", Plain, model(with_config_map, config_map_mut, V1ConfigMapNodeConfigSource);
+        #[doc(alias("configMap"))] config_map: Box<V1ConfigMapNodeConfigSource>, "configMap", 2, Kept, Plain, model(with_config_map, config_map_mut, V1ConfigMapNodeConfigSource);
     }
 }
 
@@ -1594,13 +1594,13 @@ model! {
     /// The type `NodeConfigStatus` of `core/v1`.
     V1NodeConfigStatus {
         /// Wire name `active`.
-        active: Box<V1NodeConfigSource>, "active", Plain, model(with_active, active_mut, V1NodeConfigSource);
+        active: Box<V1NodeConfigSource>, "active", 2, Kept, Plain, model(with_active, active_mut, V1NodeConfigSource);
         /// Wire name `assigned`.
-        assigned: Box<V1NodeConfigSource>, "assigned", Plain, model(with_assigned, assigned_mut, V1NodeConfigSource);
+        assigned: Box<V1NodeConfigSource>, "assigned", 1, Kept, Plain, model(with_assigned, assigned_mut, V1NodeConfigSource);
         /// Wire name `error`.
-        error: String, "error", Plain, text(with_error);
+        error: String, "error", 4, Omitted, Plain, text(with_error);
         /// Wire name `lastKnownGood`.
-        #[doc(alias("lastKnownGood"))] last_known_good: Box<V1NodeConfigSource>, "lastKnownGood", Plain, model(with_last_known_good, last_known_good_mut, V1NodeConfigSource);
+        #[doc(alias("lastKnownGood"))] last_known_good: Box<V1NodeConfigSource>, "lastKnownGood", 3, Kept, Plain, model(with_last_known_good, last_known_good_mut, V1NodeConfigSource);
     }
 }
 
@@ -1608,7 +1608,7 @@ model! {
     /// The type `NodeDaemonEndpoints` of `core/v1`.
     V1NodeDaemonEndpoints {
         /// Wire name `kubeletEndpoint`.
-        #[doc(alias("kubeletEndpoint"))] kubelet_endpoint: Box<V1DaemonEndpoint>, "kubeletEndpoint", Plain, model(with_kubelet_endpoint, kubelet_endpoint_mut, V1DaemonEndpoint);
+        #[doc(alias("kubeletEndpoint"))] kubelet_endpoint: Box<V1DaemonEndpoint>, "kubeletEndpoint", 1, Kept, Plain, model(with_kubelet_endpoint, kubelet_endpoint_mut, V1DaemonEndpoint);
     }
 }
 
@@ -1616,7 +1616,7 @@ model! {
     /// The type `NodeFeatures` of `core/v1`.
     V1NodeFeatures {
         /// Wire name `supplementalGroupsPolicy`.
-        #[doc(alias("supplementalGroupsPolicy"))] supplemental_groups_policy: bool, "supplementalGroupsPolicy", Plain, copy(with_supplemental_groups_policy, bool);
+        #[doc(alias("supplementalGroupsPolicy"))] supplemental_groups_policy: bool, "supplementalGroupsPolicy", 1, Kept, Plain, copy(with_supplemental_groups_policy, bool);
     }
 }
 
@@ -1626,13 +1626,13 @@ model! {
     /// The kind `NodeList` of `v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#node-v1-core)).
     V1NodeList ("v1", "NodeList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1Node>, "items", Plain, list(with_items, items_mut, plain V1Node);
+        items: Vec<V1Node>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1Node);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1NodeList, V1Node, listed);
@@ -1641,7 +1641,7 @@ model! {
     /// The type `NodePodPreemptionPolicy` of `core/v1`.
     V1NodePodPreemptionPolicy {
         /// Wire name `disableResizePreemption`.
-        #[doc(alias("disableResizePreemption"))] disable_resize_preemption: Vec<String>, "disableResizePreemption", Plain, list(with_disable_resize_preemption, disable_resize_preemption_mut, text);
+        #[doc(alias("disableResizePreemption"))] disable_resize_preemption: Vec<String>, "disableResizePreemption", 1, Kept, Plain, list(with_disable_resize_preemption, disable_resize_preemption_mut, text);
     }
 }
 
@@ -1649,9 +1649,9 @@ model! {
     /// The type `NodeRuntimeHandler` of `core/v1`.
     V1NodeRuntimeHandler {
         /// Wire name `features`.
-        features: Box<V1NodeRuntimeHandlerFeatures>, "features", Plain, model(with_features, features_mut, V1NodeRuntimeHandlerFeatures);
+        features: Box<V1NodeRuntimeHandlerFeatures>, "features", 2, Kept, Plain, model(with_features, features_mut, V1NodeRuntimeHandlerFeatures);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
     }
 }
 
@@ -1659,9 +1659,9 @@ model! {
     /// The type `NodeRuntimeHandlerFeatures` of `core/v1`.
     V1NodeRuntimeHandlerFeatures {
         /// Wire name `recursiveReadOnlyMounts`.
-        #[doc(alias("recursiveReadOnlyMounts"))] recursive_read_only_mounts: bool, "recursiveReadOnlyMounts", Plain, copy(with_recursive_read_only_mounts, bool);
+        #[doc(alias("recursiveReadOnlyMounts"))] recursive_read_only_mounts: bool, "recursiveReadOnlyMounts", 1, Kept, Plain, copy(with_recursive_read_only_mounts, bool);
         /// Wire name `userNamespaces`.
-        #[doc(alias("userNamespaces"))] user_namespaces: bool, "userNamespaces", Plain, copy(with_user_namespaces, bool);
+        #[doc(alias("userNamespaces"))] user_namespaces: bool, "userNamespaces", 2, Kept, Plain, copy(with_user_namespaces, bool);
     }
 }
 
@@ -1669,7 +1669,7 @@ model! {
     /// The type `NodeSelector` of `core/v1`.
     V1NodeSelector {
         /// Wire name `nodeSelectorTerms`.
-        #[doc(alias("nodeSelectorTerms"))] node_selector_terms: Vec<V1NodeSelectorTerm>, "nodeSelectorTerms", Plain, list(with_node_selector_terms, node_selector_terms_mut, plain V1NodeSelectorTerm);
+        #[doc(alias("nodeSelectorTerms"))] node_selector_terms: Vec<V1NodeSelectorTerm>, "nodeSelectorTerms", 1, Kept, Plain, list(with_node_selector_terms, node_selector_terms_mut, plain V1NodeSelectorTerm);
     }
 }
 
@@ -1677,11 +1677,11 @@ model! {
     /// The type `NodeSelectorRequirement` of `core/v1`.
     V1NodeSelectorRequirement {
         /// Wire name `key`.
-        key: String, "key", Plain, text(with_key);
+        key: String, "key", 1, Kept, Plain, text(with_key);
         /// Wire name `operator`.
-        operator: String, "operator", Plain, text(with_operator);
+        operator: String, "operator", 2, Kept, Plain, text(with_operator);
         /// Wire name `values`.
-        values: Vec<String>, "values", Plain, list(with_values, values_mut, text);
+        values: Vec<String>, "values", 3, Kept, Plain, list(with_values, values_mut, text);
     }
 }
 
@@ -1689,9 +1689,9 @@ model! {
     /// The type `NodeSelectorTerm` of `core/v1`.
     V1NodeSelectorTerm {
         /// Wire name `matchExpressions`.
-        #[doc(alias("matchExpressions"))] match_expressions: Vec<V1NodeSelectorRequirement>, "matchExpressions", Plain, list(with_match_expressions, match_expressions_mut, plain V1NodeSelectorRequirement);
+        #[doc(alias("matchExpressions"))] match_expressions: Vec<V1NodeSelectorRequirement>, "matchExpressions", 1, Kept, Plain, list(with_match_expressions, match_expressions_mut, plain V1NodeSelectorRequirement);
         /// Wire name `matchFields`.
-        #[doc(alias("matchFields"))] match_fields: Vec<V1NodeSelectorRequirement>, "matchFields", Plain, list(with_match_fields, match_fields_mut, plain V1NodeSelectorRequirement);
+        #[doc(alias("matchFields"))] match_fields: Vec<V1NodeSelectorRequirement>, "matchFields", 2, Kept, Plain, list(with_match_fields, match_fields_mut, plain V1NodeSelectorRequirement);
     }
 }
 
@@ -1701,21 +1701,21 @@ model! {
     /// The type `NodeSpec` of `core/v1`.
     V1NodeSpec {
         /// Wire name `configSource`.
-        #[doc(alias("configSource"))] config_source: Box<V1NodeConfigSource>, "configSource", Plain, model(with_config_source, config_source_mut, V1NodeConfigSource);
+        #[doc(alias("configSource"))] config_source: Box<V1NodeConfigSource>, "configSource", 6, Kept, Plain, model(with_config_source, config_source_mut, V1NodeConfigSource);
         /// Wire name `externalID`.
-        #[doc(alias("externalID"))] external_id: String, "externalID", Plain, text(with_external_id);
+        #[doc(alias("externalID"))] external_id: String, "externalID", 2, Omitted, Plain, text(with_external_id);
         /// The range that its pods' addresses come from. Wire name `podCIDR`.
-        #[doc(alias("podCIDR"))] pod_cidr: String, "podCIDR", Plain, text(with_pod_cidr);
+        #[doc(alias("podCIDR"))] pod_cidr: String, "podCIDR", 1, Omitted, Plain, text(with_pod_cidr);
         /// Wire name `podCIDRs`.
-        #[doc(alias("podCIDRs", "pod_cid_rs"))] pod_cidrs: Vec<String>, "podCIDRs", Plain, list(with_pod_cidrs, pod_cidrs_mut, text);
+        #[doc(alias("podCIDRs", "pod_cid_rs"))] pod_cidrs: Vec<String>, "podCIDRs", 7, Kept, Plain, list(with_pod_cidrs, pod_cidrs_mut, text);
         /// Wire name `podPreemptionPolicy`.
-        #[doc(alias("podPreemptionPolicy"))] pod_preemption_policy: Box<V1NodePodPreemptionPolicy>, "podPreemptionPolicy", Plain, model(with_pod_preemption_policy, pod_preemption_policy_mut, V1NodePodPreemptionPolicy);
+        #[doc(alias("podPreemptionPolicy"))] pod_preemption_policy: Box<V1NodePodPreemptionPolicy>, "podPreemptionPolicy", 8, Kept, Plain, model(with_pod_preemption_policy, pod_preemption_policy_mut, V1NodePodPreemptionPolicy);
         /// What the cloud provider calls the machine. Wire name `providerID`.
-        #[doc(alias("providerID"))] provider_id: String, "providerID", Plain, text(with_provider_id);
+        #[doc(alias("providerID"))] provider_id: String, "providerID", 3, Omitted, Plain, text(with_provider_id);
         /// Marks that keep pods off unless they tolerate them. Wire name `taints`.
-        taints: Vec<V1Taint>, "taints", Plain, list(with_taints, taints_mut, plain V1Taint);
+        taints: Vec<V1Taint>, "taints", 5, Kept, Plain, list(with_taints, taints_mut, plain V1Taint);
         /// Keeps new pods off. This is what cordoning sets. Wire name `unschedulable`.
-        unschedulable: bool, "unschedulable", Plain, copy(with_unschedulable, bool);
+        unschedulable: bool, "unschedulable", 4, Omitted, Plain, copy(with_unschedulable, bool);
     }
 }
 
@@ -1725,33 +1725,33 @@ model! {
     /// The type `NodeStatus` of `core/v1`.
     V1NodeStatus {
         /// Its IP addresses and host names. Wire name `addresses`.
-        addresses: Vec<V1NodeAddress>, "addresses", Plain, list(with_addresses, addresses_mut, plain V1NodeAddress);
+        addresses: Vec<V1NodeAddress>, "addresses", 5, Kept, Plain, list(with_addresses, addresses_mut, plain V1NodeAddress);
         /// The part of `capacity` that pods can have, whether or not they use it now. Wire name `allocatable`.
-        allocatable: BTreeMap<String, Quantity>, "allocatable", Plain, map(with_allocatable, allocatable_mut, value Quantity);
+        allocatable: BTreeMap<String, Quantity>, "allocatable", 2, Kept, Plain, map(with_allocatable, allocatable_mut, value Quantity);
         /// All its CPU, memory and other resources. Wire name `capacity`.
-        capacity: BTreeMap<String, Quantity>, "capacity", Plain, map(with_capacity, capacity_mut, value Quantity);
+        capacity: BTreeMap<String, Quantity>, "capacity", 1, Kept, Plain, map(with_capacity, capacity_mut, value Quantity);
         /// Health, such as `Ready` and `MemoryPressure`. Wire name `conditions`.
-        conditions: Vec<V1NodeCondition>, "conditions", Plain, list(with_conditions, conditions_mut, plain V1NodeCondition);
+        conditions: Vec<V1NodeCondition>, "conditions", 4, Kept, Plain, list(with_conditions, conditions_mut, plain V1NodeCondition);
         /// Wire name `config`.
-        config: Box<V1NodeConfigStatus>, "config", Plain, model(with_config, config_mut, V1NodeConfigStatus);
+        config: Box<V1NodeConfigStatus>, "config", 11, Kept, Plain, model(with_config, config_mut, V1NodeConfigStatus);
         /// Wire name `daemonEndpoints`.
-        #[doc(alias("daemonEndpoints"))] daemon_endpoints: Box<V1NodeDaemonEndpoints>, "daemonEndpoints", Plain, model(with_daemon_endpoints, daemon_endpoints_mut, V1NodeDaemonEndpoints);
+        #[doc(alias("daemonEndpoints"))] daemon_endpoints: Box<V1NodeDaemonEndpoints>, "daemonEndpoints", 6, Kept, Plain, model(with_daemon_endpoints, daemon_endpoints_mut, V1NodeDaemonEndpoints);
         /// Wire name `declaredFeatures`.
-        #[doc(alias("declaredFeatures"))] declared_features: Vec<String>, "declaredFeatures", Plain, list(with_declared_features, declared_features_mut, text);
+        #[doc(alias("declaredFeatures"))] declared_features: Vec<String>, "declaredFeatures", 14, Kept, Plain, list(with_declared_features, declared_features_mut, text);
         /// Wire name `features`.
-        features: Box<V1NodeFeatures>, "features", Plain, model(with_features, features_mut, V1NodeFeatures);
+        features: Box<V1NodeFeatures>, "features", 13, Kept, Plain, model(with_features, features_mut, V1NodeFeatures);
         /// Wire name `images`.
-        images: Vec<V1ContainerImage>, "images", Plain, list(with_images, images_mut, plain V1ContainerImage);
+        images: Vec<V1ContainerImage>, "images", 8, Kept, Plain, list(with_images, images_mut, plain V1ContainerImage);
         /// The versions of its kubelet, runtime and operating system. Wire name `nodeInfo`.
-        #[doc(alias("nodeInfo"))] node_info: Box<V1NodeSystemInfo>, "nodeInfo", Plain, model(with_node_info, node_info_mut, V1NodeSystemInfo);
+        #[doc(alias("nodeInfo"))] node_info: Box<V1NodeSystemInfo>, "nodeInfo", 7, Kept, Plain, model(with_node_info, node_info_mut, V1NodeSystemInfo);
         /// Wire name `phase`.
-        phase: String, "phase", Plain, text(with_phase);
+        phase: String, "phase", 3, Omitted, Plain, text(with_phase);
         /// Wire name `runtimeHandlers`.
-        #[doc(alias("runtimeHandlers"))] runtime_handlers: Vec<V1NodeRuntimeHandler>, "runtimeHandlers", Plain, list(with_runtime_handlers, runtime_handlers_mut, plain V1NodeRuntimeHandler);
+        #[doc(alias("runtimeHandlers"))] runtime_handlers: Vec<V1NodeRuntimeHandler>, "runtimeHandlers", 12, Kept, Plain, list(with_runtime_handlers, runtime_handlers_mut, plain V1NodeRuntimeHandler);
         /// Wire name `volumesAttached`.
-        #[doc(alias("volumesAttached"))] volumes_attached: Vec<V1AttachedVolume>, "volumesAttached", Plain, list(with_volumes_attached, volumes_attached_mut, plain V1AttachedVolume);
+        #[doc(alias("volumesAttached"))] volumes_attached: Vec<V1AttachedVolume>, "volumesAttached", 10, Kept, Plain, list(with_volumes_attached, volumes_attached_mut, plain V1AttachedVolume);
         /// Wire name `volumesInUse`.
-        #[doc(alias("volumesInUse"))] volumes_in_use: Vec<String>, "volumesInUse", Plain, list(with_volumes_in_use, volumes_in_use_mut, text);
+        #[doc(alias("volumesInUse"))] volumes_in_use: Vec<String>, "volumesInUse", 9, Kept, Plain, list(with_volumes_in_use, volumes_in_use_mut, text);
     }
 }
 
@@ -1759,7 +1759,7 @@ model! {
     /// The type `NodeSwapStatus` of `core/v1`.
     V1NodeSwapStatus {
         /// Wire name `capacity`.
-        capacity: i64, "capacity", Plain, copy(with_capacity, i64);
+        capacity: i64, "capacity", 1, Kept, Plain, copy(with_capacity, i64);
     }
 }
 
@@ -1767,29 +1767,29 @@ model! {
     /// The type `NodeSystemInfo` of `core/v1`.
     V1NodeSystemInfo {
         /// Wire name `architecture`.
-        architecture: String, "architecture", Plain, text(with_architecture);
+        architecture: String, "architecture", 10, Kept, Plain, text(with_architecture);
         /// Wire name `bootID`.
-        #[doc(alias("bootID"))] boot_id: String, "bootID", Plain, text(with_boot_id);
+        #[doc(alias("bootID"))] boot_id: String, "bootID", 3, Kept, Plain, text(with_boot_id);
         /// Wire name `containerRuntimeVersion`.
-        #[doc(alias("containerRuntimeVersion"))] container_runtime_version: String, "containerRuntimeVersion", Plain, text(with_container_runtime_version);
+        #[doc(alias("containerRuntimeVersion"))] container_runtime_version: String, "containerRuntimeVersion", 6, Kept, Plain, text(with_container_runtime_version);
         /// Wire name `kernelVersion`.
-        #[doc(alias("kernelVersion"))] kernel_version: String, "kernelVersion", Plain, text(with_kernel_version);
+        #[doc(alias("kernelVersion"))] kernel_version: String, "kernelVersion", 4, Kept, Plain, text(with_kernel_version);
         /// Wire name `kubeProxyVersion`.
-        #[doc(alias("kubeProxyVersion"))] kube_proxy_version: String, "kubeProxyVersion", Plain, text(with_kube_proxy_version);
+        #[doc(alias("kubeProxyVersion"))] kube_proxy_version: String, "kubeProxyVersion", 8, Kept, Plain, text(with_kube_proxy_version);
         /// Wire name `kubeletVersion`.
-        #[doc(alias("kubeletVersion"))] kubelet_version: String, "kubeletVersion", Plain, text(with_kubelet_version);
+        #[doc(alias("kubeletVersion"))] kubelet_version: String, "kubeletVersion", 7, Kept, Plain, text(with_kubelet_version);
         /// Wire name `machineID`.
-        #[doc(alias("machineID"))] machine_id: String, "machineID", Plain, text(with_machine_id);
+        #[doc(alias("machineID"))] machine_id: String, "machineID", 1, Kept, Plain, text(with_machine_id);
         /// Wire name `operatingSystem`.
-        #[doc(alias("operatingSystem"))] operating_system: String, "operatingSystem", Plain, text(with_operating_system);
+        #[doc(alias("operatingSystem"))] operating_system: String, "operatingSystem", 9, Kept, Plain, text(with_operating_system);
         /// Wire name `osImage`.
-        #[doc(alias("osImage"))] os_image: String, "osImage", Plain, text(with_os_image);
+        #[doc(alias("osImage"))] os_image: String, "osImage", 5, Kept, Plain, text(with_os_image);
         /// Wire name `runningInUserNamespace`.
-        #[doc(alias("runningInUserNamespace"))] running_in_user_namespace: bool, "runningInUserNamespace", Plain, copy(with_running_in_user_namespace, bool);
+        #[doc(alias("runningInUserNamespace"))] running_in_user_namespace: bool, "runningInUserNamespace", -3, Kept, Plain, copy(with_running_in_user_namespace, bool);
         /// Wire name `swap`.
-        swap: Box<V1NodeSwapStatus>, "swap", Plain, model(with_swap, swap_mut, V1NodeSwapStatus);
+        swap: Box<V1NodeSwapStatus>, "swap", 11, Kept, Plain, model(with_swap, swap_mut, V1NodeSwapStatus);
         /// Wire name `systemUUID`.
-        #[doc(alias("systemUUID"))] system_uuid: String, "systemUUID", Plain, text(with_system_uuid);
+        #[doc(alias("systemUUID"))] system_uuid: String, "systemUUID", 2, Kept, Plain, text(with_system_uuid);
     }
 }
 
@@ -1797,9 +1797,9 @@ model! {
     /// The type `ObjectFieldSelector` of `core/v1`.
     V1ObjectFieldSelector {
         /// Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", 1, Omitted, Plain, text(with_api_version);
         /// Wire name `fieldPath`.
-        #[doc(alias("fieldPath"))] field_path: String, "fieldPath", Plain, text(with_field_path);
+        #[doc(alias("fieldPath"))] field_path: String, "fieldPath", 2, Kept, Plain, text(with_field_path);
     }
 }
 
@@ -1807,19 +1807,19 @@ model! {
     /// The type `ObjectReference` of `core/v1`.
     V1ObjectReference {
         /// Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", 5, Omitted, Plain, text(with_api_version);
         /// Wire name `fieldPath`.
-        #[doc(alias("fieldPath"))] field_path: String, "fieldPath", Plain, text(with_field_path);
+        #[doc(alias("fieldPath"))] field_path: String, "fieldPath", 7, Omitted, Plain, text(with_field_path);
         /// Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", 1, Omitted, Plain, text(with_kind);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 3, Omitted, Plain, text(with_name);
         /// Wire name `namespace`.
-        namespace: String, "namespace", Plain, text(with_namespace);
+        namespace: String, "namespace", 2, Omitted, Plain, text(with_namespace);
         /// Wire name `resourceVersion`.
-        #[doc(alias("resourceVersion"))] resource_version: String, "resourceVersion", Plain, text(with_resource_version);
+        #[doc(alias("resourceVersion"))] resource_version: String, "resourceVersion", 6, Omitted, Plain, text(with_resource_version);
         /// Wire name `uid`.
-        uid: String, "uid", Plain, text(with_uid);
+        uid: String, "uid", 4, Omitted, Plain, text(with_uid);
     }
 }
 
@@ -1830,15 +1830,15 @@ model! {
     /// Its calls are on [`CoreV1Api`](crate::client::CoreV1Api).
     V1PersistentVolume ("v1", "PersistentVolume") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Where the storage is, and its size. Wire name `spec`.
-        spec: Box<V1PersistentVolumeSpec>, "spec", Plain, model(with_spec, spec_mut, V1PersistentVolumeSpec);
+        spec: Box<V1PersistentVolumeSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1PersistentVolumeSpec);
         /// Whether it is free, bound or released. Wire name `status`.
-        status: Box<V1PersistentVolumeStatus>, "status", Plain, model(with_status, status_mut, V1PersistentVolumeStatus);
+        status: Box<V1PersistentVolumeStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1PersistentVolumeStatus);
     }
 }
 resource!(V1PersistentVolume, "v1", "PersistentVolume", "persistentvolumes", false);
@@ -1850,15 +1850,15 @@ model! {
     /// Its calls are on [`CoreV1Api`](crate::client::CoreV1Api).
     V1PersistentVolumeClaim ("v1", "PersistentVolumeClaim") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// How much, and of what sort. Wire name `spec`.
-        spec: Box<V1PersistentVolumeClaimSpec>, "spec", Plain, model(with_spec, spec_mut, V1PersistentVolumeClaimSpec);
+        spec: Box<V1PersistentVolumeClaimSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1PersistentVolumeClaimSpec);
         /// Whether it has a volume yet. Wire name `status`.
-        status: Box<V1PersistentVolumeClaimStatus>, "status", Plain, model(with_status, status_mut, V1PersistentVolumeClaimStatus);
+        status: Box<V1PersistentVolumeClaimStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1PersistentVolumeClaimStatus);
     }
 }
 resource!(V1PersistentVolumeClaim, "v1", "PersistentVolumeClaim", "persistentvolumeclaims", true);
@@ -1867,17 +1867,17 @@ model! {
     /// The type `PersistentVolumeClaimCondition` of `core/v1`.
     V1PersistentVolumeClaimCondition {
         /// Wire name `lastProbeTime`.
-        #[doc(alias("lastProbeTime"))] last_probe_time: DateTime<Utc>, "lastProbeTime", Plain, copy(with_last_probe_time, DateTime<Utc>);
+        #[doc(alias("lastProbeTime"))] last_probe_time: DateTime<Utc>, "lastProbeTime", 3, Omitted, Plain, copy(with_last_probe_time, DateTime<Utc>);
         /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", Plain, copy(with_last_transition_time, DateTime<Utc>);
+        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", 4, Omitted, Plain, copy(with_last_transition_time, DateTime<Utc>);
         /// Wire name `message`.
-        message: String, "message", Plain, text(with_message);
+        message: String, "message", 6, Omitted, Plain, text(with_message);
         /// Wire name `reason`.
-        reason: String, "reason", Plain, text(with_reason);
+        reason: String, "reason", 5, Omitted, Plain, text(with_reason);
         /// Wire name `status`.
-        status: String, "status", Plain, text(with_status);
+        status: String, "status", 2, Kept, Plain, text(with_status);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", 1, Kept, Plain, text(with_type);
     }
 }
 
@@ -1887,13 +1887,13 @@ model! {
     /// The kind `PersistentVolumeClaimList` of `v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#persistentvolumeclaim-v1-core)).
     V1PersistentVolumeClaimList ("v1", "PersistentVolumeClaimList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1PersistentVolumeClaim>, "items", Plain, list(with_items, items_mut, plain V1PersistentVolumeClaim);
+        items: Vec<V1PersistentVolumeClaim>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1PersistentVolumeClaim);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1PersistentVolumeClaimList, V1PersistentVolumeClaim, listed);
@@ -1904,23 +1904,23 @@ model! {
     /// The type `PersistentVolumeClaimSpec` of `core/v1`.
     V1PersistentVolumeClaimSpec {
         /// Who may mount it at once, such as `ReadWriteOnce` (one node) or `ReadWriteMany`. Wire name `accessModes`.
-        #[doc(alias("accessModes"))] access_modes: Vec<String>, "accessModes", Plain, list(with_access_modes, access_modes_mut, text);
+        #[doc(alias("accessModes"))] access_modes: Vec<String>, "accessModes", 1, Kept, Plain, list(with_access_modes, access_modes_mut, text);
         /// Wire name `dataSource`.
-        #[doc(alias("dataSource"))] data_source: Box<V1TypedLocalObjectReference>, "dataSource", Plain, model(with_data_source, data_source_mut, V1TypedLocalObjectReference);
+        #[doc(alias("dataSource"))] data_source: Box<V1TypedLocalObjectReference>, "dataSource", 7, Kept, Plain, model(with_data_source, data_source_mut, V1TypedLocalObjectReference);
         /// Wire name `dataSourceRef`.
-        #[doc(alias("dataSourceRef"))] data_source_ref: Box<V1TypedObjectReference>, "dataSourceRef", Plain, model(with_data_source_ref, data_source_ref_mut, V1TypedObjectReference);
+        #[doc(alias("dataSourceRef"))] data_source_ref: Box<V1TypedObjectReference>, "dataSourceRef", 8, Kept, Plain, model(with_data_source_ref, data_source_ref_mut, V1TypedObjectReference);
         /// The size, as the request `storage`. Wire name `resources`.
-        resources: Box<V1VolumeResourceRequirements>, "resources", Plain, model(with_resources, resources_mut, V1VolumeResourceRequirements);
+        resources: Box<V1VolumeResourceRequirements>, "resources", 2, Kept, Plain, model(with_resources, resources_mut, V1VolumeResourceRequirements);
         /// Wire name `selector`.
-        selector: Box<V1LabelSelector>, "selector", Plain, model(with_selector, selector_mut, V1LabelSelector);
+        selector: Box<V1LabelSelector>, "selector", 4, Kept, Plain, model(with_selector, selector_mut, V1LabelSelector);
         /// The StorageClass. Absent means the default class, and `""` means none. Wire name `storageClassName`.
-        #[doc(alias("storageClassName"))] storage_class_name: String, "storageClassName", Plain, text(with_storage_class_name);
+        #[doc(alias("storageClassName"))] storage_class_name: String, "storageClassName", 5, Kept, Plain, text(with_storage_class_name);
         /// Wire name `volumeAttributesClassName`.
-        #[doc(alias("volumeAttributesClassName"))] volume_attributes_class_name: String, "volumeAttributesClassName", Plain, text(with_volume_attributes_class_name);
+        #[doc(alias("volumeAttributesClassName"))] volume_attributes_class_name: String, "volumeAttributesClassName", 9, Kept, Plain, text(with_volume_attributes_class_name);
         /// `Filesystem` (the default) or `Block`. Wire name `volumeMode`.
-        #[doc(alias("volumeMode"))] volume_mode: String, "volumeMode", Plain, text(with_volume_mode);
+        #[doc(alias("volumeMode"))] volume_mode: String, "volumeMode", 6, Kept, Plain, text(with_volume_mode);
         /// The PersistentVolume that it is bound to. Wire name `volumeName`.
-        #[doc(alias("volumeName"))] volume_name: String, "volumeName", Plain, text(with_volume_name);
+        #[doc(alias("volumeName"))] volume_name: String, "volumeName", 3, Omitted, Plain, text(with_volume_name);
     }
 }
 
@@ -1930,23 +1930,23 @@ model! {
     /// The type `PersistentVolumeClaimStatus` of `core/v1`.
     V1PersistentVolumeClaimStatus {
         /// Wire name `accessModes`.
-        #[doc(alias("accessModes"))] access_modes: Vec<String>, "accessModes", Plain, list(with_access_modes, access_modes_mut, text);
+        #[doc(alias("accessModes"))] access_modes: Vec<String>, "accessModes", 2, Kept, Plain, list(with_access_modes, access_modes_mut, text);
         /// Wire name `allocatedResourceStatuses`.
-        #[doc(alias("allocatedResourceStatuses"))] allocated_resource_statuses: BTreeMap<String, String>, "allocatedResourceStatuses", Plain, map(with_allocated_resource_statuses, allocated_resource_statuses_mut, text);
+        #[doc(alias("allocatedResourceStatuses"))] allocated_resource_statuses: BTreeMap<String, String>, "allocatedResourceStatuses", 7, Kept, Plain, map(with_allocated_resource_statuses, allocated_resource_statuses_mut, text);
         /// Wire name `allocatedResources`.
-        #[doc(alias("allocatedResources"))] allocated_resources: BTreeMap<String, Quantity>, "allocatedResources", Plain, map(with_allocated_resources, allocated_resources_mut, value Quantity);
+        #[doc(alias("allocatedResources"))] allocated_resources: BTreeMap<String, Quantity>, "allocatedResources", 5, Kept, Plain, map(with_allocated_resources, allocated_resources_mut, value Quantity);
         /// The size that it really got. Wire name `capacity`.
-        capacity: BTreeMap<String, Quantity>, "capacity", Plain, map(with_capacity, capacity_mut, value Quantity);
+        capacity: BTreeMap<String, Quantity>, "capacity", 3, Kept, Plain, map(with_capacity, capacity_mut, value Quantity);
         /// Wire name `conditions`.
-        conditions: Vec<V1PersistentVolumeClaimCondition>, "conditions", Plain, list(with_conditions, conditions_mut, plain V1PersistentVolumeClaimCondition);
+        conditions: Vec<V1PersistentVolumeClaimCondition>, "conditions", 4, Kept, Plain, list(with_conditions, conditions_mut, plain V1PersistentVolumeClaimCondition);
         /// Wire name `currentVolumeAttributesClassName`.
-        #[doc(alias("currentVolumeAttributesClassName"))] current_volume_attributes_class_name: String, "currentVolumeAttributesClassName", Plain, text(with_current_volume_attributes_class_name);
+        #[doc(alias("currentVolumeAttributesClassName"))] current_volume_attributes_class_name: String, "currentVolumeAttributesClassName", 8, Kept, Plain, text(with_current_volume_attributes_class_name);
         /// Wire name `healthStatus`.
-        #[doc(alias("healthStatus"))] health_status: Box<V1VolumeHealthStatus>, "healthStatus", Plain, model(with_health_status, health_status_mut, V1VolumeHealthStatus);
+        #[doc(alias("healthStatus"))] health_status: Box<V1VolumeHealthStatus>, "healthStatus", 10, Kept, Plain, model(with_health_status, health_status_mut, V1VolumeHealthStatus);
         /// Wire name `modifyVolumeStatus`.
-        #[doc(alias("modifyVolumeStatus"))] modify_volume_status: Box<V1ModifyVolumeStatus>, "modifyVolumeStatus", Plain, model(with_modify_volume_status, modify_volume_status_mut, V1ModifyVolumeStatus);
+        #[doc(alias("modifyVolumeStatus"))] modify_volume_status: Box<V1ModifyVolumeStatus>, "modifyVolumeStatus", 9, Kept, Plain, model(with_modify_volume_status, modify_volume_status_mut, V1ModifyVolumeStatus);
         /// `Pending`, `Bound` or `Lost`. Wire name `phase`.
-        phase: String, "phase", Plain, text(with_phase);
+        phase: String, "phase", 1, Omitted, Plain, text(with_phase);
     }
 }
 
@@ -1954,9 +1954,9 @@ model! {
     /// The type `PersistentVolumeClaimTemplate` of `core/v1`.
     V1PersistentVolumeClaimTemplate {
         /// Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1PersistentVolumeClaimSpec>, "spec", Plain, model(with_spec, spec_mut, V1PersistentVolumeClaimSpec);
+        spec: Box<V1PersistentVolumeClaimSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1PersistentVolumeClaimSpec);
     }
 }
 
@@ -1964,9 +1964,9 @@ model! {
     /// The type `PersistentVolumeClaimVolumeSource` of `core/v1`.
     V1PersistentVolumeClaimVolumeSource {
         /// Wire name `claimName`.
-        #[doc(alias("claimName"))] claim_name: String, "claimName", Plain, text(with_claim_name);
+        #[doc(alias("claimName"))] claim_name: String, "claimName", 1, Kept, Plain, text(with_claim_name);
         /// Wire name `readOnly`.
-        #[doc(alias("readOnly"))] read_only: bool, "readOnly", Plain, copy(with_read_only, bool);
+        #[doc(alias("readOnly"))] read_only: bool, "readOnly", 2, Omitted, Plain, copy(with_read_only, bool);
     }
 }
 
@@ -1976,13 +1976,13 @@ model! {
     /// The kind `PersistentVolumeList` of `v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#persistentvolume-v1-core)).
     V1PersistentVolumeList ("v1", "PersistentVolumeList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1PersistentVolume>, "items", Plain, list(with_items, items_mut, plain V1PersistentVolume);
+        items: Vec<V1PersistentVolume>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1PersistentVolume);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1PersistentVolumeList, V1PersistentVolume, listed);
@@ -1991,67 +1991,67 @@ model! {
     /// The type `PersistentVolumeSpec` of `core/v1`.
     V1PersistentVolumeSpec {
         /// Wire name `accessModes`.
-        #[doc(alias("accessModes"))] access_modes: Vec<String>, "accessModes", Plain, list(with_access_modes, access_modes_mut, text);
+        #[doc(alias("accessModes"))] access_modes: Vec<String>, "accessModes", 3, Kept, Plain, list(with_access_modes, access_modes_mut, text);
         /// Wire name `awsElasticBlockStore`.
-        #[doc(alias("awsElasticBlockStore"))] aws_elastic_block_store: Box<V1AWSElasticBlockStoreVolumeSource>, "awsElasticBlockStore", Plain, model(with_aws_elastic_block_store, aws_elastic_block_store_mut, V1AWSElasticBlockStoreVolumeSource);
+        #[doc(alias("awsElasticBlockStore"))] aws_elastic_block_store: Box<V1AWSElasticBlockStoreVolumeSource>, "awsElasticBlockStore", 202, Kept, Plain, model(with_aws_elastic_block_store, aws_elastic_block_store_mut, V1AWSElasticBlockStoreVolumeSource);
         /// Wire name `azureDisk`.
-        #[doc(alias("azureDisk"))] azure_disk: Box<V1AzureDiskVolumeSource>, "azureDisk", Plain, model(with_azure_disk, azure_disk_mut, V1AzureDiskVolumeSource);
+        #[doc(alias("azureDisk"))] azure_disk: Box<V1AzureDiskVolumeSource>, "azureDisk", 216, Kept, Plain, model(with_azure_disk, azure_disk_mut, V1AzureDiskVolumeSource);
         /// Wire name `azureFile`.
-        #[doc(alias("azureFile"))] azure_file: Box<V1AzureFilePersistentVolumeSource>, "azureFile", Plain, model(with_azure_file, azure_file_mut, V1AzureFilePersistentVolumeSource);
+        #[doc(alias("azureFile"))] azure_file: Box<V1AzureFilePersistentVolumeSource>, "azureFile", 213, Kept, Plain, model(with_azure_file, azure_file_mut, V1AzureFilePersistentVolumeSource);
         /// Wire name `capacity`.
-        capacity: BTreeMap<String, Quantity>, "capacity", Plain, map(with_capacity, capacity_mut, value Quantity);
+        capacity: BTreeMap<String, Quantity>, "capacity", 1, Kept, Plain, map(with_capacity, capacity_mut, value Quantity);
         /// Wire name `cephfs`.
-        cephfs: Box<V1CephFSPersistentVolumeSource>, "cephfs", Plain, model(with_cephfs, cephfs_mut, V1CephFSPersistentVolumeSource);
+        cephfs: Box<V1CephFSPersistentVolumeSource>, "cephfs", 209, Kept, Plain, model(with_cephfs, cephfs_mut, V1CephFSPersistentVolumeSource);
         /// Wire name `cinder`.
-        cinder: Box<V1CinderPersistentVolumeSource>, "cinder", Plain, model(with_cinder, cinder_mut, V1CinderPersistentVolumeSource);
+        cinder: Box<V1CinderPersistentVolumeSource>, "cinder", 208, Kept, Plain, model(with_cinder, cinder_mut, V1CinderPersistentVolumeSource);
         /// Wire name `claimRef`.
-        #[doc(alias("claimRef"))] claim_ref: Box<V1ObjectReference>, "claimRef", Plain, model(with_claim_ref, claim_ref_mut, V1ObjectReference);
+        #[doc(alias("claimRef"))] claim_ref: Box<V1ObjectReference>, "claimRef", 4, Kept, Plain, model(with_claim_ref, claim_ref_mut, V1ObjectReference);
         /// Wire name `csi`.
-        csi: Box<V1CSIPersistentVolumeSource>, "csi", Plain, model(with_csi, csi_mut, V1CSIPersistentVolumeSource);
+        csi: Box<V1CSIPersistentVolumeSource>, "csi", 222, Kept, Plain, model(with_csi, csi_mut, V1CSIPersistentVolumeSource);
         /// Wire name `fc`.
-        fc: Box<V1FCVolumeSource>, "fc", Plain, model(with_fc, fc_mut, V1FCVolumeSource);
+        fc: Box<V1FCVolumeSource>, "fc", 210, Kept, Plain, model(with_fc, fc_mut, V1FCVolumeSource);
         /// Wire name `flexVolume`.
-        #[doc(alias("flexVolume"))] flex_volume: Box<V1FlexPersistentVolumeSource>, "flexVolume", Plain, model(with_flex_volume, flex_volume_mut, V1FlexPersistentVolumeSource);
+        #[doc(alias("flexVolume"))] flex_volume: Box<V1FlexPersistentVolumeSource>, "flexVolume", 212, Kept, Plain, model(with_flex_volume, flex_volume_mut, V1FlexPersistentVolumeSource);
         /// Wire name `flocker`.
-        flocker: Box<V1FlockerVolumeSource>, "flocker", Plain, model(with_flocker, flocker_mut, V1FlockerVolumeSource);
+        flocker: Box<V1FlockerVolumeSource>, "flocker", 211, Kept, Plain, model(with_flocker, flocker_mut, V1FlockerVolumeSource);
         /// Wire name `gcePersistentDisk`.
-        #[doc(alias("gcePersistentDisk"))] gce_persistent_disk: Box<V1GCEPersistentDiskVolumeSource>, "gcePersistentDisk", Plain, model(with_gce_persistent_disk, gce_persistent_disk_mut, V1GCEPersistentDiskVolumeSource);
+        #[doc(alias("gcePersistentDisk"))] gce_persistent_disk: Box<V1GCEPersistentDiskVolumeSource>, "gcePersistentDisk", 201, Kept, Plain, model(with_gce_persistent_disk, gce_persistent_disk_mut, V1GCEPersistentDiskVolumeSource);
         /// Wire name `glusterfs`.
-        glusterfs: Box<V1GlusterfsPersistentVolumeSource>, "glusterfs", Plain, model(with_glusterfs, glusterfs_mut, V1GlusterfsPersistentVolumeSource);
+        glusterfs: Box<V1GlusterfsPersistentVolumeSource>, "glusterfs", 204, Kept, Plain, model(with_glusterfs, glusterfs_mut, V1GlusterfsPersistentVolumeSource);
         /// Wire name `hostPath`.
-        #[doc(alias("hostPath"))] host_path: Box<V1HostPathVolumeSource>, "hostPath", Plain, model(with_host_path, host_path_mut, V1HostPathVolumeSource);
+        #[doc(alias("hostPath"))] host_path: Box<V1HostPathVolumeSource>, "hostPath", 203, Kept, Plain, model(with_host_path, host_path_mut, V1HostPathVolumeSource);
         /// Wire name `iscsi`.
-        iscsi: Box<V1ISCSIPersistentVolumeSource>, "iscsi", Plain, model(with_iscsi, iscsi_mut, V1ISCSIPersistentVolumeSource);
+        iscsi: Box<V1ISCSIPersistentVolumeSource>, "iscsi", 207, Kept, Plain, model(with_iscsi, iscsi_mut, V1ISCSIPersistentVolumeSource);
         /// Wire name `local`.
-        local: Box<V1LocalVolumeSource>, "local", Plain, model(with_local, local_mut, V1LocalVolumeSource);
+        local: Box<V1LocalVolumeSource>, "local", 220, Kept, Plain, model(with_local, local_mut, V1LocalVolumeSource);
         /// Wire name `mountOptions`.
-        #[doc(alias("mountOptions"))] mount_options: Vec<String>, "mountOptions", Plain, list(with_mount_options, mount_options_mut, text);
+        #[doc(alias("mountOptions"))] mount_options: Vec<String>, "mountOptions", 7, Kept, Plain, list(with_mount_options, mount_options_mut, text);
         /// Wire name `nfs`.
-        nfs: Box<V1NFSVolumeSource>, "nfs", Plain, model(with_nfs, nfs_mut, V1NFSVolumeSource);
+        nfs: Box<V1NFSVolumeSource>, "nfs", 205, Kept, Plain, model(with_nfs, nfs_mut, V1NFSVolumeSource);
         /// Wire name `nodeAffinity`.
-        #[doc(alias("nodeAffinity"))] node_affinity: Box<V1VolumeNodeAffinity>, "nodeAffinity", Plain, model(with_node_affinity, node_affinity_mut, V1VolumeNodeAffinity);
+        #[doc(alias("nodeAffinity"))] node_affinity: Box<V1VolumeNodeAffinity>, "nodeAffinity", 9, Kept, Plain, model(with_node_affinity, node_affinity_mut, V1VolumeNodeAffinity);
         /// Wire name `persistentVolumeReclaimPolicy`.
-        #[doc(alias("persistentVolumeReclaimPolicy"))] persistent_volume_reclaim_policy: String, "persistentVolumeReclaimPolicy", Plain, text(with_persistent_volume_reclaim_policy);
+        #[doc(alias("persistentVolumeReclaimPolicy"))] persistent_volume_reclaim_policy: String, "persistentVolumeReclaimPolicy", 5, Omitted, Plain, text(with_persistent_volume_reclaim_policy);
         /// Wire name `photonPersistentDisk`.
-        #[doc(alias("photonPersistentDisk"))] photon_persistent_disk: Box<V1PhotonPersistentDiskVolumeSource>, "photonPersistentDisk", Plain, model(with_photon_persistent_disk, photon_persistent_disk_mut, V1PhotonPersistentDiskVolumeSource);
+        #[doc(alias("photonPersistentDisk"))] photon_persistent_disk: Box<V1PhotonPersistentDiskVolumeSource>, "photonPersistentDisk", 217, Kept, Plain, model(with_photon_persistent_disk, photon_persistent_disk_mut, V1PhotonPersistentDiskVolumeSource);
         /// Wire name `portworxVolume`.
-        #[doc(alias("portworxVolume"))] portworx_volume: Box<V1PortworxVolumeSource>, "portworxVolume", Plain, model(with_portworx_volume, portworx_volume_mut, V1PortworxVolumeSource);
+        #[doc(alias("portworxVolume"))] portworx_volume: Box<V1PortworxVolumeSource>, "portworxVolume", 218, Kept, Plain, model(with_portworx_volume, portworx_volume_mut, V1PortworxVolumeSource);
         /// Wire name `quobyte`.
-        quobyte: Box<V1QuobyteVolumeSource>, "quobyte", Plain, model(with_quobyte, quobyte_mut, V1QuobyteVolumeSource);
+        quobyte: Box<V1QuobyteVolumeSource>, "quobyte", 215, Kept, Plain, model(with_quobyte, quobyte_mut, V1QuobyteVolumeSource);
         /// Wire name `rbd`.
-        rbd: Box<V1RBDPersistentVolumeSource>, "rbd", Plain, model(with_rbd, rbd_mut, V1RBDPersistentVolumeSource);
+        rbd: Box<V1RBDPersistentVolumeSource>, "rbd", 206, Kept, Plain, model(with_rbd, rbd_mut, V1RBDPersistentVolumeSource);
         /// Wire name `scaleIO`.
-        #[doc(alias("scaleIO"))] scale_io: Box<V1ScaleIOPersistentVolumeSource>, "scaleIO", Plain, model(with_scale_io, scale_io_mut, V1ScaleIOPersistentVolumeSource);
+        #[doc(alias("scaleIO"))] scale_io: Box<V1ScaleIOPersistentVolumeSource>, "scaleIO", 219, Kept, Plain, model(with_scale_io, scale_io_mut, V1ScaleIOPersistentVolumeSource);
         /// Wire name `storageClassName`.
-        #[doc(alias("storageClassName"))] storage_class_name: String, "storageClassName", Plain, text(with_storage_class_name);
+        #[doc(alias("storageClassName"))] storage_class_name: String, "storageClassName", 6, Omitted, Plain, text(with_storage_class_name);
         /// Wire name `storageos`.
-        storageos: Box<V1StorageOSPersistentVolumeSource>, "storageos", Plain, model(with_storageos, storageos_mut, V1StorageOSPersistentVolumeSource);
+        storageos: Box<V1StorageOSPersistentVolumeSource>, "storageos", 221, Kept, Plain, model(with_storageos, storageos_mut, V1StorageOSPersistentVolumeSource);
         /// Wire name `volumeAttributesClassName`.
-        #[doc(alias("volumeAttributesClassName"))] volume_attributes_class_name: String, "volumeAttributesClassName", Plain, text(with_volume_attributes_class_name);
+        #[doc(alias("volumeAttributesClassName"))] volume_attributes_class_name: String, "volumeAttributesClassName", 10, Kept, Plain, text(with_volume_attributes_class_name);
         /// Wire name `volumeMode`.
-        #[doc(alias("volumeMode"))] volume_mode: String, "volumeMode", Plain, text(with_volume_mode);
+        #[doc(alias("volumeMode"))] volume_mode: String, "volumeMode", 8, Kept, Plain, text(with_volume_mode);
         /// Wire name `vsphereVolume`.
-        #[doc(alias("vsphereVolume"))] vsphere_volume: Box<V1VsphereVirtualDiskVolumeSource>, "vsphereVolume", Plain, model(with_vsphere_volume, vsphere_volume_mut, V1VsphereVirtualDiskVolumeSource);
+        #[doc(alias("vsphereVolume"))] vsphere_volume: Box<V1VsphereVirtualDiskVolumeSource>, "vsphereVolume", 214, Kept, Plain, model(with_vsphere_volume, vsphere_volume_mut, V1VsphereVirtualDiskVolumeSource);
     }
 }
 
@@ -2059,13 +2059,13 @@ model! {
     /// The type `PersistentVolumeStatus` of `core/v1`.
     V1PersistentVolumeStatus {
         /// Wire name `lastPhaseTransitionTime`.
-        #[doc(alias("lastPhaseTransitionTime"))] last_phase_transition_time: DateTime<Utc>, "lastPhaseTransitionTime", Plain, copy(with_last_phase_transition_time, DateTime<Utc>);
+        #[doc(alias("lastPhaseTransitionTime"))] last_phase_transition_time: DateTime<Utc>, "lastPhaseTransitionTime", 4, Omitted, Plain, copy(with_last_phase_transition_time, DateTime<Utc>);
         /// Wire name `message`.
-        message: String, "message", Plain, text(with_message);
+        message: String, "message", 2, Omitted, Plain, text(with_message);
         /// Wire name `phase`.
-        phase: String, "phase", Plain, text(with_phase);
+        phase: String, "phase", 1, Omitted, Plain, text(with_phase);
         /// Wire name `reason`.
-        reason: String, "reason", Plain, text(with_reason);
+        reason: String, "reason", 3, Omitted, Plain, text(with_reason);
     }
 }
 
@@ -2073,9 +2073,9 @@ model! {
     /// The type `PhotonPersistentDiskVolumeSource` of `core/v1`.
     V1PhotonPersistentDiskVolumeSource {
         /// Wire name `fsType`.
-        #[doc(alias("fsType"))] fs_type: String, "fsType", Plain, text(with_fs_type);
+        #[doc(alias("fsType"))] fs_type: String, "fsType", 2, Omitted, Plain, text(with_fs_type);
         /// Wire name `pdID`.
-        #[doc(alias("pdID"))] pd_id: String, "pdID", Plain, text(with_pd_id);
+        #[doc(alias("pdID"))] pd_id: String, "pdID", 1, Kept, Plain, text(with_pd_id);
     }
 }
 
@@ -2086,15 +2086,15 @@ model! {
     /// Its calls are on [`CoreV1Api`](crate::client::CoreV1Api).
     V1Pod ("v1", "Pod") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// What to run. Little of it can change after the create. Wire name `spec`.
-        spec: Box<V1PodSpec>, "spec", Plain, model(with_spec, spec_mut, V1PodSpec);
+        spec: Box<V1PodSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1PodSpec);
         /// What the scheduler and the node last reported. Wire name `status`.
-        status: Box<V1PodStatus>, "status", Plain, model(with_status, status_mut, V1PodStatus);
+        status: Box<V1PodStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1PodStatus);
     }
 }
 resource!(V1Pod, "v1", "Pod", "pods", true);
@@ -2103,9 +2103,9 @@ model! {
     /// The type `PodAffinity` of `core/v1`.
     V1PodAffinity {
         /// Wire name `preferredDuringSchedulingIgnoredDuringExecution`.
-        #[doc(alias("preferredDuringSchedulingIgnoredDuringExecution"))] preferred_during_scheduling_ignored_during_execution: Vec<V1WeightedPodAffinityTerm>, "preferredDuringSchedulingIgnoredDuringExecution", Plain, list(with_preferred_during_scheduling_ignored_during_execution, preferred_during_scheduling_ignored_during_execution_mut, plain V1WeightedPodAffinityTerm);
+        #[doc(alias("preferredDuringSchedulingIgnoredDuringExecution"))] preferred_during_scheduling_ignored_during_execution: Vec<V1WeightedPodAffinityTerm>, "preferredDuringSchedulingIgnoredDuringExecution", 2, Kept, Plain, list(with_preferred_during_scheduling_ignored_during_execution, preferred_during_scheduling_ignored_during_execution_mut, plain V1WeightedPodAffinityTerm);
         /// Wire name `requiredDuringSchedulingIgnoredDuringExecution`.
-        #[doc(alias("requiredDuringSchedulingIgnoredDuringExecution"))] required_during_scheduling_ignored_during_execution: Vec<V1PodAffinityTerm>, "requiredDuringSchedulingIgnoredDuringExecution", Plain, list(with_required_during_scheduling_ignored_during_execution, required_during_scheduling_ignored_during_execution_mut, plain V1PodAffinityTerm);
+        #[doc(alias("requiredDuringSchedulingIgnoredDuringExecution"))] required_during_scheduling_ignored_during_execution: Vec<V1PodAffinityTerm>, "requiredDuringSchedulingIgnoredDuringExecution", 1, Kept, Plain, list(with_required_during_scheduling_ignored_during_execution, required_during_scheduling_ignored_during_execution_mut, plain V1PodAffinityTerm);
     }
 }
 
@@ -2113,17 +2113,17 @@ model! {
     /// The type `PodAffinityTerm` of `core/v1`.
     V1PodAffinityTerm {
         /// Wire name `labelSelector`.
-        #[doc(alias("labelSelector"))] label_selector: Box<V1LabelSelector>, "labelSelector", Plain, model(with_label_selector, label_selector_mut, V1LabelSelector);
+        #[doc(alias("labelSelector"))] label_selector: Box<V1LabelSelector>, "labelSelector", 1, Kept, Plain, model(with_label_selector, label_selector_mut, V1LabelSelector);
         /// Wire name `matchLabelKeys`.
-        #[doc(alias("matchLabelKeys"))] match_label_keys: Vec<String>, "matchLabelKeys", Plain, list(with_match_label_keys, match_label_keys_mut, text);
+        #[doc(alias("matchLabelKeys"))] match_label_keys: Vec<String>, "matchLabelKeys", 5, Kept, Plain, list(with_match_label_keys, match_label_keys_mut, text);
         /// Wire name `mismatchLabelKeys`.
-        #[doc(alias("mismatchLabelKeys"))] mismatch_label_keys: Vec<String>, "mismatchLabelKeys", Plain, list(with_mismatch_label_keys, mismatch_label_keys_mut, text);
+        #[doc(alias("mismatchLabelKeys"))] mismatch_label_keys: Vec<String>, "mismatchLabelKeys", 6, Kept, Plain, list(with_mismatch_label_keys, mismatch_label_keys_mut, text);
         /// Wire name `namespaceSelector`.
-        #[doc(alias("namespaceSelector"))] namespace_selector: Box<V1LabelSelector>, "namespaceSelector", Plain, model(with_namespace_selector, namespace_selector_mut, V1LabelSelector);
+        #[doc(alias("namespaceSelector"))] namespace_selector: Box<V1LabelSelector>, "namespaceSelector", 4, Kept, Plain, model(with_namespace_selector, namespace_selector_mut, V1LabelSelector);
         /// Wire name `namespaces`.
-        namespaces: Vec<String>, "namespaces", Plain, list(with_namespaces, namespaces_mut, text);
+        namespaces: Vec<String>, "namespaces", 2, Kept, Plain, list(with_namespaces, namespaces_mut, text);
         /// Wire name `topologyKey`.
-        #[doc(alias("topologyKey"))] topology_key: String, "topologyKey", Plain, text(with_topology_key);
+        #[doc(alias("topologyKey"))] topology_key: String, "topologyKey", 3, Kept, Plain, text(with_topology_key);
     }
 }
 
@@ -2131,9 +2131,9 @@ model! {
     /// The type `PodAntiAffinity` of `core/v1`.
     V1PodAntiAffinity {
         /// Wire name `preferredDuringSchedulingIgnoredDuringExecution`.
-        #[doc(alias("preferredDuringSchedulingIgnoredDuringExecution"))] preferred_during_scheduling_ignored_during_execution: Vec<V1WeightedPodAffinityTerm>, "preferredDuringSchedulingIgnoredDuringExecution", Plain, list(with_preferred_during_scheduling_ignored_during_execution, preferred_during_scheduling_ignored_during_execution_mut, plain V1WeightedPodAffinityTerm);
+        #[doc(alias("preferredDuringSchedulingIgnoredDuringExecution"))] preferred_during_scheduling_ignored_during_execution: Vec<V1WeightedPodAffinityTerm>, "preferredDuringSchedulingIgnoredDuringExecution", 2, Kept, Plain, list(with_preferred_during_scheduling_ignored_during_execution, preferred_during_scheduling_ignored_during_execution_mut, plain V1WeightedPodAffinityTerm);
         /// Wire name `requiredDuringSchedulingIgnoredDuringExecution`.
-        #[doc(alias("requiredDuringSchedulingIgnoredDuringExecution"))] required_during_scheduling_ignored_during_execution: Vec<V1PodAffinityTerm>, "requiredDuringSchedulingIgnoredDuringExecution", Plain, list(with_required_during_scheduling_ignored_during_execution, required_during_scheduling_ignored_during_execution_mut, plain V1PodAffinityTerm);
+        #[doc(alias("requiredDuringSchedulingIgnoredDuringExecution"))] required_during_scheduling_ignored_during_execution: Vec<V1PodAffinityTerm>, "requiredDuringSchedulingIgnoredDuringExecution", 1, Kept, Plain, list(with_required_during_scheduling_ignored_during_execution, required_during_scheduling_ignored_during_execution_mut, plain V1PodAffinityTerm);
     }
 }
 
@@ -2141,21 +2141,21 @@ model! {
     /// The type `PodCertificateProjection` of `core/v1`.
     V1PodCertificateProjection {
         /// Wire name `certificateChainPath`.
-        #[doc(alias("certificateChainPath"))] certificate_chain_path: String, "certificateChainPath", Plain, text(with_certificate_chain_path);
+        #[doc(alias("certificateChainPath"))] certificate_chain_path: String, "certificateChainPath", 6, Omitted, Plain, text(with_certificate_chain_path);
         /// Wire name `credentialBundlePath`.
-        #[doc(alias("credentialBundlePath"))] credential_bundle_path: String, "credentialBundlePath", Plain, text(with_credential_bundle_path);
+        #[doc(alias("credentialBundlePath"))] credential_bundle_path: String, "credentialBundlePath", 4, Omitted, Plain, text(with_credential_bundle_path);
         /// Wire name `keyPath`.
-        #[doc(alias("keyPath"))] key_path: String, "keyPath", Plain, text(with_key_path);
+        #[doc(alias("keyPath"))] key_path: String, "keyPath", 5, Omitted, Plain, text(with_key_path);
         /// Wire name `keyType`.
-        #[doc(alias("keyType"))] key_type: String, "keyType", Plain, text(with_key_type);
+        #[doc(alias("keyType"))] key_type: String, "keyType", 2, Omitted, Plain, text(with_key_type);
         /// Wire name `maxExpirationSeconds`.
-        #[doc(alias("maxExpirationSeconds"))] max_expiration_seconds: i32, "maxExpirationSeconds", Plain, copy(with_max_expiration_seconds, i32);
+        #[doc(alias("maxExpirationSeconds"))] max_expiration_seconds: i32, "maxExpirationSeconds", 3, Kept, Plain, copy(with_max_expiration_seconds, i32);
         /// Wire name `signerName`.
-        #[doc(alias("signerName"))] signer_name: String, "signerName", Plain, text(with_signer_name);
+        #[doc(alias("signerName"))] signer_name: String, "signerName", 1, Omitted, Plain, text(with_signer_name);
         /// Wire name `user`.
-        user: i64, "user", Plain, copy(with_user, i64);
+        user: i64, "user", 8, Kept, Plain, copy(with_user, i64);
         /// Wire name `userAnnotations`.
-        #[doc(alias("userAnnotations"))] user_annotations: BTreeMap<String, String>, "userAnnotations", Plain, map(with_user_annotations, user_annotations_mut, text);
+        #[doc(alias("userAnnotations"))] user_annotations: BTreeMap<String, String>, "userAnnotations", 7, Kept, Plain, map(with_user_annotations, user_annotations_mut, text);
     }
 }
 
@@ -2165,19 +2165,19 @@ model! {
     /// The type `PodCondition` of `core/v1`.
     V1PodCondition {
         /// Wire name `lastProbeTime`.
-        #[doc(alias("lastProbeTime"))] last_probe_time: DateTime<Utc>, "lastProbeTime", Plain, copy(with_last_probe_time, DateTime<Utc>);
+        #[doc(alias("lastProbeTime"))] last_probe_time: DateTime<Utc>, "lastProbeTime", 3, Omitted, Plain, copy(with_last_probe_time, DateTime<Utc>);
         /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", Plain, copy(with_last_transition_time, DateTime<Utc>);
+        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", 4, Omitted, Plain, copy(with_last_transition_time, DateTime<Utc>);
         /// Wire name `message`.
-        message: String, "message", Plain, text(with_message);
+        message: String, "message", 6, Omitted, Plain, text(with_message);
         /// Wire name `observedGeneration`.
-        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", Plain, copy(with_observed_generation, i64);
+        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", 7, Omitted, Plain, copy(with_observed_generation, i64);
         /// Why, in a word such as `Unschedulable`. Wire name `reason`.
-        reason: String, "reason", Plain, text(with_reason);
+        reason: String, "reason", 5, Omitted, Plain, text(with_reason);
         /// `True`, `False` or `Unknown`. Wire name `status`.
-        status: String, "status", Plain, text(with_status);
+        status: String, "status", 2, Kept, Plain, text(with_status);
         /// Which milestone, such as `Ready`. Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", 1, Kept, Plain, text(with_type);
     }
 }
 
@@ -2185,11 +2185,11 @@ model! {
     /// The type `PodDNSConfig` of `core/v1`.
     V1PodDNSConfig {
         /// Wire name `nameservers`.
-        nameservers: Vec<String>, "nameservers", Plain, list(with_nameservers, nameservers_mut, text);
+        nameservers: Vec<String>, "nameservers", 1, Kept, Plain, list(with_nameservers, nameservers_mut, text);
         /// Wire name `options`.
-        options: Vec<V1PodDNSConfigOption>, "options", Plain, list(with_options, options_mut, plain V1PodDNSConfigOption);
+        options: Vec<V1PodDNSConfigOption>, "options", 3, Kept, Plain, list(with_options, options_mut, plain V1PodDNSConfigOption);
         /// Wire name `searches`.
-        searches: Vec<String>, "searches", Plain, list(with_searches, searches_mut, text);
+        searches: Vec<String>, "searches", 2, Kept, Plain, list(with_searches, searches_mut, text);
     }
 }
 
@@ -2197,9 +2197,9 @@ model! {
     /// The type `PodDNSConfigOption` of `core/v1`.
     V1PodDNSConfigOption {
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Omitted, Plain, text(with_name);
         /// Wire name `value`.
-        value: String, "value", Plain, text(with_value);
+        value: String, "value", 2, Kept, Plain, text(with_value);
     }
 }
 
@@ -2207,9 +2207,9 @@ model! {
     /// The type `PodExtendedResourceClaimStatus` of `core/v1`.
     V1PodExtendedResourceClaimStatus {
         /// Wire name `requestMappings`.
-        #[doc(alias("requestMappings"))] request_mappings: Vec<V1ContainerExtendedResourceRequest>, "requestMappings", Plain, list(with_request_mappings, request_mappings_mut, plain V1ContainerExtendedResourceRequest);
+        #[doc(alias("requestMappings"))] request_mappings: Vec<V1ContainerExtendedResourceRequest>, "requestMappings", 1, Kept, Plain, list(with_request_mappings, request_mappings_mut, plain V1ContainerExtendedResourceRequest);
         /// Wire name `resourceClaimName`.
-        #[doc(alias("resourceClaimName"))] resource_claim_name: String, "resourceClaimName", Plain, text(with_resource_claim_name);
+        #[doc(alias("resourceClaimName"))] resource_claim_name: String, "resourceClaimName", 2, Kept, Plain, text(with_resource_claim_name);
     }
 }
 
@@ -2217,7 +2217,7 @@ model! {
     /// The type `PodIP` of `core/v1`.
     V1PodIP {
         /// Wire name `ip`.
-        ip: String, "ip", Plain, text(with_ip);
+        ip: String, "ip", 1, Kept, Plain, text(with_ip);
     }
 }
 
@@ -2227,13 +2227,13 @@ model! {
     /// The kind `PodList` of `v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#pod-v1-core)).
     V1PodList ("v1", "PodList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1Pod>, "items", Plain, list(with_items, items_mut, plain V1Pod);
+        items: Vec<V1Pod>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1Pod);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1PodList, V1Pod, listed);
@@ -2242,7 +2242,7 @@ model! {
     /// The type `PodOS` of `core/v1`.
     V1PodOS {
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
     }
 }
 
@@ -2250,7 +2250,7 @@ model! {
     /// The type `PodReadinessGate` of `core/v1`.
     V1PodReadinessGate {
         /// Wire name `conditionType`.
-        #[doc(alias("conditionType"))] condition_type: String, "conditionType", Plain, text(with_condition_type);
+        #[doc(alias("conditionType"))] condition_type: String, "conditionType", 1, Kept, Plain, text(with_condition_type);
     }
 }
 
@@ -2258,11 +2258,11 @@ model! {
     /// The type `PodResourceClaim` of `core/v1`.
     V1PodResourceClaim {
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
         /// Wire name `resourceClaimName`.
-        #[doc(alias("resourceClaimName"))] resource_claim_name: String, "resourceClaimName", Plain, text(with_resource_claim_name);
+        #[doc(alias("resourceClaimName"))] resource_claim_name: String, "resourceClaimName", 3, Kept, Plain, text(with_resource_claim_name);
         /// Wire name `resourceClaimTemplateName`.
-        #[doc(alias("resourceClaimTemplateName"))] resource_claim_template_name: String, "resourceClaimTemplateName", Plain, text(with_resource_claim_template_name);
+        #[doc(alias("resourceClaimTemplateName"))] resource_claim_template_name: String, "resourceClaimTemplateName", 4, Kept, Plain, text(with_resource_claim_template_name);
     }
 }
 
@@ -2270,9 +2270,9 @@ model! {
     /// The type `PodResourceClaimStatus` of `core/v1`.
     V1PodResourceClaimStatus {
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
         /// Wire name `resourceClaimName`.
-        #[doc(alias("resourceClaimName"))] resource_claim_name: String, "resourceClaimName", Plain, text(with_resource_claim_name);
+        #[doc(alias("resourceClaimName"))] resource_claim_name: String, "resourceClaimName", 2, Kept, Plain, text(with_resource_claim_name);
     }
 }
 
@@ -2280,7 +2280,7 @@ model! {
     /// The type `PodSchedulingGate` of `core/v1`.
     V1PodSchedulingGate {
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
     }
 }
 
@@ -2288,7 +2288,7 @@ model! {
     /// The type `PodSchedulingGroup` of `core/v1`.
     V1PodSchedulingGroup {
         /// Wire name `podGroupName`.
-        #[doc(alias("podGroupName"))] pod_group_name: String, "podGroupName", Plain, text(with_pod_group_name);
+        #[doc(alias("podGroupName"))] pod_group_name: String, "podGroupName", 1, Kept, Plain, text(with_pod_group_name);
     }
 }
 
@@ -2298,31 +2298,31 @@ model! {
     /// The type `PodSecurityContext` of `core/v1`.
     V1PodSecurityContext {
         /// Wire name `appArmorProfile`.
-        #[doc(alias("appArmorProfile"))] app_armor_profile: Box<V1AppArmorProfile>, "appArmorProfile", Plain, model(with_app_armor_profile, app_armor_profile_mut, V1AppArmorProfile);
+        #[doc(alias("appArmorProfile"))] app_armor_profile: Box<V1AppArmorProfile>, "appArmorProfile", 11, Kept, Plain, model(with_app_armor_profile, app_armor_profile_mut, V1AppArmorProfile);
         /// A group that the processes join, and that is given the volumes that support it. Wire name `fsGroup`.
-        #[doc(alias("fsGroup"))] fs_group: i64, "fsGroup", Plain, copy(with_fs_group, i64);
+        #[doc(alias("fsGroup"))] fs_group: i64, "fsGroup", 5, Kept, Plain, copy(with_fs_group, i64);
         /// Wire name `fsGroupChangePolicy`.
-        #[doc(alias("fsGroupChangePolicy"))] fs_group_change_policy: String, "fsGroupChangePolicy", Plain, text(with_fs_group_change_policy);
+        #[doc(alias("fsGroupChangePolicy"))] fs_group_change_policy: String, "fsGroupChangePolicy", 9, Kept, Plain, text(with_fs_group_change_policy);
         /// Wire name `runAsGroup`.
-        #[doc(alias("runAsGroup"))] run_as_group: i64, "runAsGroup", Plain, copy(with_run_as_group, i64);
+        #[doc(alias("runAsGroup"))] run_as_group: i64, "runAsGroup", 6, Kept, Plain, copy(with_run_as_group, i64);
         /// Refuses to start a container as user 0. Wire name `runAsNonRoot`.
-        #[doc(alias("runAsNonRoot"))] run_as_non_root: bool, "runAsNonRoot", Plain, copy(with_run_as_non_root, bool);
+        #[doc(alias("runAsNonRoot"))] run_as_non_root: bool, "runAsNonRoot", 3, Kept, Plain, copy(with_run_as_non_root, bool);
         /// The user id, unless a container sets its own. Wire name `runAsUser`.
-        #[doc(alias("runAsUser"))] run_as_user: i64, "runAsUser", Plain, copy(with_run_as_user, i64);
+        #[doc(alias("runAsUser"))] run_as_user: i64, "runAsUser", 2, Kept, Plain, copy(with_run_as_user, i64);
         /// Wire name `seLinuxChangePolicy`.
-        #[doc(alias("seLinuxChangePolicy"))] se_linux_change_policy: String, "seLinuxChangePolicy", Plain, text(with_se_linux_change_policy);
+        #[doc(alias("seLinuxChangePolicy"))] se_linux_change_policy: String, "seLinuxChangePolicy", 13, Kept, Plain, text(with_se_linux_change_policy);
         /// Wire name `seLinuxOptions`.
-        #[doc(alias("seLinuxOptions"))] se_linux_options: Box<V1SELinuxOptions>, "seLinuxOptions", Plain, model(with_se_linux_options, se_linux_options_mut, V1SELinuxOptions);
+        #[doc(alias("seLinuxOptions"))] se_linux_options: Box<V1SELinuxOptions>, "seLinuxOptions", 1, Kept, Plain, model(with_se_linux_options, se_linux_options_mut, V1SELinuxOptions);
         /// Wire name `seccompProfile`.
-        #[doc(alias("seccompProfile"))] seccomp_profile: Box<V1SeccompProfile>, "seccompProfile", Plain, model(with_seccomp_profile, seccomp_profile_mut, V1SeccompProfile);
+        #[doc(alias("seccompProfile"))] seccomp_profile: Box<V1SeccompProfile>, "seccompProfile", 10, Kept, Plain, model(with_seccomp_profile, seccomp_profile_mut, V1SeccompProfile);
         /// Wire name `supplementalGroups`.
-        #[doc(alias("supplementalGroups"))] supplemental_groups: Vec<i64>, "supplementalGroups", Plain, list(with_supplemental_groups, supplemental_groups_mut, plain i64);
+        #[doc(alias("supplementalGroups"))] supplemental_groups: Vec<i64>, "supplementalGroups", 4, Kept, Plain, list(with_supplemental_groups, supplemental_groups_mut, plain i64);
         /// Wire name `supplementalGroupsPolicy`.
-        #[doc(alias("supplementalGroupsPolicy"))] supplemental_groups_policy: String, "supplementalGroupsPolicy", Plain, text(with_supplemental_groups_policy);
+        #[doc(alias("supplementalGroupsPolicy"))] supplemental_groups_policy: String, "supplementalGroupsPolicy", 12, Kept, Plain, text(with_supplemental_groups_policy);
         /// Wire name `sysctls`.
-        sysctls: Vec<V1Sysctl>, "sysctls", Plain, list(with_sysctls, sysctls_mut, plain V1Sysctl);
+        sysctls: Vec<V1Sysctl>, "sysctls", 7, Kept, Plain, list(with_sysctls, sysctls_mut, plain V1Sysctl);
         /// Wire name `windowsOptions`.
-        #[doc(alias("windowsOptions"))] windows_options: Box<V1WindowsSecurityContextOptions>, "windowsOptions", Plain, model(with_windows_options, windows_options_mut, V1WindowsSecurityContextOptions);
+        #[doc(alias("windowsOptions"))] windows_options: Box<V1WindowsSecurityContextOptions>, "windowsOptions", 8, Kept, Plain, model(with_windows_options, windows_options_mut, V1WindowsSecurityContextOptions);
     }
 }
 
@@ -2332,93 +2332,93 @@ model! {
     /// The type `PodSpec` of `core/v1`.
     V1PodSpec {
         /// How long after its start the pod is stopped and marked failed. Wire name `activeDeadlineSeconds`.
-        #[doc(alias("activeDeadlineSeconds"))] active_deadline_seconds: i64, "activeDeadlineSeconds", Plain, copy(with_active_deadline_seconds, i64);
+        #[doc(alias("activeDeadlineSeconds"))] active_deadline_seconds: i64, "activeDeadlineSeconds", 5, Kept, Plain, copy(with_active_deadline_seconds, i64);
         /// Which nodes to seek, and which pods to be near to or away from. Wire name `affinity`.
-        affinity: Box<V1Affinity>, "affinity", Plain, model(with_affinity, affinity_mut, V1Affinity);
+        affinity: Box<V1Affinity>, "affinity", 18, Kept, Plain, model(with_affinity, affinity_mut, V1Affinity);
         /// Whether the containers get a token for the API. Wire name `automountServiceAccountToken`.
-        #[doc(alias("automountServiceAccountToken"))] automount_service_account_token: bool, "automountServiceAccountToken", Plain, copy(with_automount_service_account_token, bool);
+        #[doc(alias("automountServiceAccountToken"))] automount_service_account_token: bool, "automountServiceAccountToken", 21, Kept, Plain, copy(with_automount_service_account_token, bool);
         /// The main containers, which run side by side. There must be one at least. Wire name `containers`.
-        containers: Vec<V1Container>, "containers", Plain, list(with_containers, containers_mut, plain V1Container);
+        containers: Vec<V1Container>, "containers", 2, Kept, Plain, list(with_containers, containers_mut, plain V1Container);
         /// Wire name `dnsConfig`.
-        #[doc(alias("dnsConfig"))] dns_config: Box<V1PodDNSConfig>, "dnsConfig", Plain, model(with_dns_config, dns_config_mut, V1PodDNSConfig);
+        #[doc(alias("dnsConfig"))] dns_config: Box<V1PodDNSConfig>, "dnsConfig", 26, Kept, Plain, model(with_dns_config, dns_config_mut, V1PodDNSConfig);
         /// Who resolves names: `ClusterFirst` (the default), `ClusterFirstWithHostNet`, `Default` or `None`. Wire name `dnsPolicy`.
-        #[doc(alias("dnsPolicy"))] dns_policy: String, "dnsPolicy", Plain, text(with_dns_policy);
+        #[doc(alias("dnsPolicy"))] dns_policy: String, "dnsPolicy", 6, Omitted, Plain, text(with_dns_policy);
         /// Wire name `enableServiceLinks`.
-        #[doc(alias("enableServiceLinks"))] enable_service_links: bool, "enableServiceLinks", Plain, copy(with_enable_service_links, bool);
+        #[doc(alias("enableServiceLinks"))] enable_service_links: bool, "enableServiceLinks", 30, Kept, Plain, copy(with_enable_service_links, bool);
         /// Containers added to a running pod for debugging, through their own subresource. Wire name `ephemeralContainers`.
-        #[doc(alias("ephemeralContainers"))] ephemeral_containers: Vec<V1EphemeralContainer>, "ephemeralContainers", Plain, list(with_ephemeral_containers, ephemeral_containers_mut, plain V1EphemeralContainer);
+        #[doc(alias("ephemeralContainers"))] ephemeral_containers: Vec<V1EphemeralContainer>, "ephemeralContainers", 34, Kept, Plain, list(with_ephemeral_containers, ephemeral_containers_mut, plain V1EphemeralContainer);
         /// Wire name `evictionResponders`.
-        #[doc(alias("evictionResponders"))] eviction_responders: Vec<V1EvictionResponder>, "evictionResponders", Plain, list(with_eviction_responders, eviction_responders_mut, plain V1EvictionResponder);
+        #[doc(alias("evictionResponders"))] eviction_responders: Vec<V1EvictionResponder>, "evictionResponders", 44, Kept, Plain, list(with_eviction_responders, eviction_responders_mut, plain V1EvictionResponder);
         /// Wire name `hostAliases`.
-        #[doc(alias("hostAliases"))] host_aliases: Vec<V1HostAlias>, "hostAliases", Plain, list(with_host_aliases, host_aliases_mut, plain V1HostAlias);
+        #[doc(alias("hostAliases"))] host_aliases: Vec<V1HostAlias>, "hostAliases", 23, Kept, Plain, list(with_host_aliases, host_aliases_mut, plain V1HostAlias);
         /// Wire name `hostIPC`.
-        #[doc(alias("hostIPC"))] host_ipc: bool, "hostIPC", Plain, copy(with_host_ipc, bool);
+        #[doc(alias("hostIPC"))] host_ipc: bool, "hostIPC", 13, Omitted, Plain, copy(with_host_ipc, bool);
         /// Shares the node's network, ports included. Wire name `hostNetwork`.
-        #[doc(alias("hostNetwork"))] host_network: bool, "hostNetwork", Plain, copy(with_host_network, bool);
+        #[doc(alias("hostNetwork"))] host_network: bool, "hostNetwork", 11, Omitted, Plain, copy(with_host_network, bool);
         /// Wire name `hostPID`.
-        #[doc(alias("hostPID"))] host_pid: bool, "hostPID", Plain, copy(with_host_pid, bool);
+        #[doc(alias("hostPID"))] host_pid: bool, "hostPID", 12, Omitted, Plain, copy(with_host_pid, bool);
         /// Wire name `hostUsers`.
-        #[doc(alias("hostUsers"))] host_users: bool, "hostUsers", Plain, copy(with_host_users, bool);
+        #[doc(alias("hostUsers"))] host_users: bool, "hostUsers", 37, Kept, Plain, copy(with_host_users, bool);
         /// Wire name `hostname`.
-        hostname: String, "hostname", Plain, text(with_hostname);
+        hostname: String, "hostname", 16, Omitted, Plain, text(with_hostname);
         /// Wire name `hostnameOverride`.
-        #[doc(alias("hostnameOverride"))] hostname_override: String, "hostnameOverride", Plain, text(with_hostname_override);
+        #[doc(alias("hostnameOverride"))] hostname_override: String, "hostnameOverride", 41, Kept, Plain, text(with_hostname_override);
         /// The Secrets that hold logins for image registries. Wire name `imagePullSecrets`.
-        #[doc(alias("imagePullSecrets"))] image_pull_secrets: Vec<V1LocalObjectReference>, "imagePullSecrets", Plain, list(with_image_pull_secrets, image_pull_secrets_mut, plain V1LocalObjectReference);
+        #[doc(alias("imagePullSecrets"))] image_pull_secrets: Vec<V1LocalObjectReference>, "imagePullSecrets", 15, Kept, Plain, list(with_image_pull_secrets, image_pull_secrets_mut, plain V1LocalObjectReference);
         /// Containers that run one after another before the main ones. Wire name `initContainers`.
-        #[doc(alias("initContainers"))] init_containers: Vec<V1Container>, "initContainers", Plain, list(with_init_containers, init_containers_mut, plain V1Container);
+        #[doc(alias("initContainers"))] init_containers: Vec<V1Container>, "initContainers", 20, Kept, Plain, list(with_init_containers, init_containers_mut, plain V1Container);
         /// The node that the pod is on. Setting it yourself skips the scheduler. Wire name `nodeName`.
-        #[doc(alias("nodeName"))] node_name: String, "nodeName", Plain, text(with_node_name);
+        #[doc(alias("nodeName"))] node_name: String, "nodeName", 10, Omitted, Plain, text(with_node_name);
         /// Labels that the node must have. Wire name `nodeSelector`.
-        #[doc(alias("nodeSelector"))] node_selector: BTreeMap<String, String>, "nodeSelector", Plain, map(with_node_selector, node_selector_mut, text);
+        #[doc(alias("nodeSelector"))] node_selector: BTreeMap<String, String>, "nodeSelector", 7, Kept, Plain, map(with_node_selector, node_selector_mut, text);
         /// Wire name `os`.
-        os: Box<V1PodOS>, "os", Plain, model(with_os, os_mut, V1PodOS);
+        os: Box<V1PodOS>, "os", 36, Kept, Plain, model(with_os, os_mut, V1PodOS);
         /// Wire name `overhead`.
-        overhead: BTreeMap<String, Quantity>, "overhead", Plain, map(with_overhead, overhead_mut, value Quantity);
+        overhead: BTreeMap<String, Quantity>, "overhead", 32, Kept, Plain, map(with_overhead, overhead_mut, value Quantity);
         /// Wire name `preemptionPolicy`.
-        #[doc(alias("preemptionPolicy"))] preemption_policy: String, "preemptionPolicy", Plain, text(with_preemption_policy);
+        #[doc(alias("preemptionPolicy"))] preemption_policy: String, "preemptionPolicy", 31, Kept, Plain, text(with_preemption_policy);
         /// Wire name `priority`.
-        priority: i32, "priority", Plain, copy(with_priority, i32);
+        priority: i32, "priority", 25, Kept, Plain, copy(with_priority, i32);
         /// The PriorityClass that ranks the pod when room is short. Wire name `priorityClassName`.
-        #[doc(alias("priorityClassName"))] priority_class_name: String, "priorityClassName", Plain, text(with_priority_class_name);
+        #[doc(alias("priorityClassName"))] priority_class_name: String, "priorityClassName", 24, Omitted, Plain, text(with_priority_class_name);
         /// Wire name `readinessGates`.
-        #[doc(alias("readinessGates"))] readiness_gates: Vec<V1PodReadinessGate>, "readinessGates", Plain, list(with_readiness_gates, readiness_gates_mut, plain V1PodReadinessGate);
+        #[doc(alias("readinessGates"))] readiness_gates: Vec<V1PodReadinessGate>, "readinessGates", 28, Kept, Plain, list(with_readiness_gates, readiness_gates_mut, plain V1PodReadinessGate);
         /// Wire name `resourceClaims`.
-        #[doc(alias("resourceClaims"))] resource_claims: Vec<V1PodResourceClaim>, "resourceClaims", Plain, list(with_resource_claims, resource_claims_mut, plain V1PodResourceClaim);
+        #[doc(alias("resourceClaims"))] resource_claims: Vec<V1PodResourceClaim>, "resourceClaims", 39, Kept, Plain, list(with_resource_claims, resource_claims_mut, plain V1PodResourceClaim);
         /// Wire name `resources`.
-        resources: Box<V1ResourceRequirements>, "resources", Plain, model(with_resources, resources_mut, V1ResourceRequirements);
+        resources: Box<V1ResourceRequirements>, "resources", 40, Kept, Plain, model(with_resources, resources_mut, V1ResourceRequirements);
         /// When an ended container starts again: `Always` (the default), `OnFailure` or `Never`. Wire name `restartPolicy`.
-        #[doc(alias("restartPolicy"))] restart_policy: String, "restartPolicy", Plain, text(with_restart_policy);
+        #[doc(alias("restartPolicy"))] restart_policy: String, "restartPolicy", 3, Omitted, Plain, text(with_restart_policy);
         /// Wire name `runtimeClassName`.
-        #[doc(alias("runtimeClassName"))] runtime_class_name: String, "runtimeClassName", Plain, text(with_runtime_class_name);
+        #[doc(alias("runtimeClassName"))] runtime_class_name: String, "runtimeClassName", 29, Kept, Plain, text(with_runtime_class_name);
         /// Wire name `schedulerName`.
-        #[doc(alias("schedulerName"))] scheduler_name: String, "schedulerName", Plain, text(with_scheduler_name);
+        #[doc(alias("schedulerName"))] scheduler_name: String, "schedulerName", 19, Omitted, Plain, text(with_scheduler_name);
         /// Wire name `schedulingGates`.
-        #[doc(alias("schedulingGates"))] scheduling_gates: Vec<V1PodSchedulingGate>, "schedulingGates", Plain, list(with_scheduling_gates, scheduling_gates_mut, plain V1PodSchedulingGate);
+        #[doc(alias("schedulingGates"))] scheduling_gates: Vec<V1PodSchedulingGate>, "schedulingGates", 38, Kept, Plain, list(with_scheduling_gates, scheduling_gates_mut, plain V1PodSchedulingGate);
         /// Wire name `schedulingGroup`.
-        #[doc(alias("schedulingGroup"))] scheduling_group: Box<V1PodSchedulingGroup>, "schedulingGroup", Plain, model(with_scheduling_group, scheduling_group_mut, V1PodSchedulingGroup);
+        #[doc(alias("schedulingGroup"))] scheduling_group: Box<V1PodSchedulingGroup>, "schedulingGroup", 43, Kept, Plain, model(with_scheduling_group, scheduling_group_mut, V1PodSchedulingGroup);
         /// The user, groups and confinement of all the containers. Wire name `securityContext`.
-        #[doc(alias("securityContext"))] security_context: Box<V1PodSecurityContext>, "securityContext", Plain, model(with_security_context, security_context_mut, V1PodSecurityContext);
+        #[doc(alias("securityContext"))] security_context: Box<V1PodSecurityContext>, "securityContext", 14, Kept, Plain, model(with_security_context, security_context_mut, V1PodSecurityContext);
         /// Wire name `serviceAccount`.
-        #[doc(alias("serviceAccount"))] service_account: String, "serviceAccount", Plain, text(with_service_account);
+        #[doc(alias("serviceAccount"))] service_account: String, "serviceAccount", 9, Omitted, Plain, text(with_service_account);
         /// Who the pod is to the API. Left out, it is `default`. Wire name `serviceAccountName`.
-        #[doc(alias("serviceAccountName"))] service_account_name: String, "serviceAccountName", Plain, text(with_service_account_name);
+        #[doc(alias("serviceAccountName"))] service_account_name: String, "serviceAccountName", 8, Omitted, Plain, text(with_service_account_name);
         /// Wire name `setHostnameAsFQDN`.
-        #[doc(alias("setHostnameAsFQDN"))] set_hostname_as_fqdn: bool, "setHostnameAsFQDN", Plain, copy(with_set_hostname_as_fqdn, bool);
+        #[doc(alias("setHostnameAsFQDN"))] set_hostname_as_fqdn: bool, "setHostnameAsFQDN", 35, Kept, Plain, copy(with_set_hostname_as_fqdn, bool);
         /// Wire name `shareProcessNamespace`.
-        #[doc(alias("shareProcessNamespace"))] share_process_namespace: bool, "shareProcessNamespace", Plain, copy(with_share_process_namespace, bool);
+        #[doc(alias("shareProcessNamespace"))] share_process_namespace: bool, "shareProcessNamespace", 27, Kept, Plain, copy(with_share_process_namespace, bool);
         /// Wire name `subdomain`.
-        subdomain: String, "subdomain", Plain, text(with_subdomain);
+        subdomain: String, "subdomain", 17, Omitted, Plain, text(with_subdomain);
         /// The time between the request to stop and the kill. The default is 30. Wire name `terminationGracePeriodSeconds`.
-        #[doc(alias("terminationGracePeriodSeconds"))] termination_grace_period_seconds: i64, "terminationGracePeriodSeconds", Plain, copy(with_termination_grace_period_seconds, i64);
+        #[doc(alias("terminationGracePeriodSeconds"))] termination_grace_period_seconds: i64, "terminationGracePeriodSeconds", 4, Kept, Plain, copy(with_termination_grace_period_seconds, i64);
         /// The node taints that do not keep this pod away. Wire name `tolerations`.
-        tolerations: Vec<V1Toleration>, "tolerations", Plain, list(with_tolerations, tolerations_mut, plain V1Toleration);
+        tolerations: Vec<V1Toleration>, "tolerations", 22, Kept, Plain, list(with_tolerations, tolerations_mut, plain V1Toleration);
         /// How evenly similar pods must be spread over zones or nodes. Wire name `topologySpreadConstraints`.
-        #[doc(alias("topologySpreadConstraints"))] topology_spread_constraints: Vec<V1TopologySpreadConstraint>, "topologySpreadConstraints", Plain, list(with_topology_spread_constraints, topology_spread_constraints_mut, plain V1TopologySpreadConstraint);
+        #[doc(alias("topologySpreadConstraints"))] topology_spread_constraints: Vec<V1TopologySpreadConstraint>, "topologySpreadConstraints", 33, Kept, Plain, list(with_topology_spread_constraints, topology_spread_constraints_mut, plain V1TopologySpreadConstraint);
         /// The storage that the containers can mount by name. Wire name `volumes`.
-        volumes: Vec<V1Volume>, "volumes", Plain, list(with_volumes, volumes_mut, plain V1Volume);
+        volumes: Vec<V1Volume>, "volumes", 1, Kept, Plain, list(with_volumes, volumes_mut, plain V1Volume);
         /// Wire name `workloadRef`.
-        #[doc(alias("workloadRef"))] workload_ref: Box<V1WorkloadReference>, "workloadRef", Plain, model(with_workload_ref, workload_ref_mut, V1WorkloadReference), "removed in Kubernetes 1.36";
+        #[doc(alias("workloadRef"))] workload_ref: Box<V1WorkloadReference>, "workloadRef", 42, Kept, Plain, model(with_workload_ref, workload_ref_mut, V1WorkloadReference), "removed in Kubernetes 1.36";
     }
 }
 
@@ -2428,49 +2428,49 @@ model! {
     /// The type `PodStatus` of `core/v1`.
     V1PodStatus {
         /// Wire name `allocatedResources`.
-        #[doc(alias("allocatedResources"))] allocated_resources: BTreeMap<String, Quantity>, "allocatedResources", Plain, map(with_allocated_resources, allocated_resources_mut, value Quantity);
+        #[doc(alias("allocatedResources"))] allocated_resources: BTreeMap<String, Quantity>, "allocatedResources", 19, Kept, Plain, map(with_allocated_resources, allocated_resources_mut, value Quantity);
         /// Milestones such as `PodScheduled`, `Initialized` and `Ready`. Wire name `conditions`.
-        conditions: Vec<V1PodCondition>, "conditions", Plain, list(with_conditions, conditions_mut, plain V1PodCondition);
+        conditions: Vec<V1PodCondition>, "conditions", 2, Kept, Plain, list(with_conditions, conditions_mut, plain V1PodCondition);
         /// The state of each main container. Match them by name, not by position. Wire name `containerStatuses`.
-        #[doc(alias("containerStatuses"))] container_statuses: Vec<V1ContainerStatus>, "containerStatuses", Plain, list(with_container_statuses, container_statuses_mut, plain V1ContainerStatus);
+        #[doc(alias("containerStatuses"))] container_statuses: Vec<V1ContainerStatus>, "containerStatuses", 8, Kept, Plain, list(with_container_statuses, container_statuses_mut, plain V1ContainerStatus);
         /// Wire name `ephemeralContainerStatuses`.
-        #[doc(alias("ephemeralContainerStatuses"))] ephemeral_container_statuses: Vec<V1ContainerStatus>, "ephemeralContainerStatuses", Plain, list(with_ephemeral_container_statuses, ephemeral_container_statuses_mut, plain V1ContainerStatus);
+        #[doc(alias("ephemeralContainerStatuses"))] ephemeral_container_statuses: Vec<V1ContainerStatus>, "ephemeralContainerStatuses", 13, Kept, Plain, list(with_ephemeral_container_statuses, ephemeral_container_statuses_mut, plain V1ContainerStatus);
         /// Wire name `extendedResourceClaimStatus`.
-        #[doc(alias("extendedResourceClaimStatus"))] extended_resource_claim_status: Box<V1PodExtendedResourceClaimStatus>, "extendedResourceClaimStatus", Plain, model(with_extended_resource_claim_status, extended_resource_claim_status_mut, V1PodExtendedResourceClaimStatus);
+        #[doc(alias("extendedResourceClaimStatus"))] extended_resource_claim_status: Box<V1PodExtendedResourceClaimStatus>, "extendedResourceClaimStatus", 18, Kept, Plain, model(with_extended_resource_claim_status, extended_resource_claim_status_mut, V1PodExtendedResourceClaimStatus);
         /// The address of the pod's node. Wire name `hostIP`.
-        #[doc(alias("hostIP"))] host_ip: String, "hostIP", Plain, text(with_host_ip);
+        #[doc(alias("hostIP"))] host_ip: String, "hostIP", 5, Omitted, Plain, text(with_host_ip);
         /// Wire name `hostIPs`.
-        #[doc(alias("hostIPs", "host_i_ps"))] host_ips: Vec<V1HostIP>, "hostIPs", Plain, list(with_host_ips, host_ips_mut, plain V1HostIP);
+        #[doc(alias("hostIPs", "host_i_ps"))] host_ips: Vec<V1HostIP>, "hostIPs", 16, Kept, Plain, list(with_host_ips, host_ips_mut, plain V1HostIP);
         /// The state of each init container. Wire name `initContainerStatuses`.
-        #[doc(alias("initContainerStatuses"))] init_container_statuses: Vec<V1ContainerStatus>, "initContainerStatuses", Plain, list(with_init_container_statuses, init_container_statuses_mut, plain V1ContainerStatus);
+        #[doc(alias("initContainerStatuses"))] init_container_statuses: Vec<V1ContainerStatus>, "initContainerStatuses", 10, Kept, Plain, list(with_init_container_statuses, init_container_statuses_mut, plain V1ContainerStatus);
         /// Why the pod is in this phase, for people. Wire name `message`.
-        message: String, "message", Plain, text(with_message);
+        message: String, "message", 3, Omitted, Plain, text(with_message);
         /// Wire name `nodeAllocatableResourceClaimStatuses`.
-        #[doc(alias("nodeAllocatableResourceClaimStatuses"))] node_allocatable_resource_claim_statuses: Vec<V1NodeAllocatableResourceClaimStatus>, "nodeAllocatableResourceClaimStatuses", Plain, list(with_node_allocatable_resource_claim_statuses, node_allocatable_resource_claim_statuses_mut, plain V1NodeAllocatableResourceClaimStatus);
+        #[doc(alias("nodeAllocatableResourceClaimStatuses"))] node_allocatable_resource_claim_statuses: Vec<V1NodeAllocatableResourceClaimStatus>, "nodeAllocatableResourceClaimStatuses", 21, Kept, Plain, list(with_node_allocatable_resource_claim_statuses, node_allocatable_resource_claim_statuses_mut, plain V1NodeAllocatableResourceClaimStatus);
         /// Wire name `nominatedNodeName`.
-        #[doc(alias("nominatedNodeName"))] nominated_node_name: String, "nominatedNodeName", Plain, text(with_nominated_node_name);
+        #[doc(alias("nominatedNodeName"))] nominated_node_name: String, "nominatedNodeName", 11, Omitted, Plain, text(with_nominated_node_name);
         /// Wire name `observedGeneration`.
-        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", Plain, copy(with_observed_generation, i64);
+        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", 17, Omitted, Plain, copy(with_observed_generation, i64);
         /// `Pending`, `Running`, `Succeeded`, `Failed` or `Unknown`. A running pod need not be ready. Wire name `phase`.
-        phase: String, "phase", Plain, text(with_phase);
+        phase: String, "phase", 1, Omitted, Plain, text(with_phase);
         /// The pod's main address, once it has one. Wire name `podIP`.
-        #[doc(alias("podIP"))] pod_ip: String, "podIP", Plain, text(with_pod_ip);
+        #[doc(alias("podIP"))] pod_ip: String, "podIP", 6, Omitted, Plain, text(with_pod_ip);
         /// The pod's addresses, at most one for each IP family. Wire name `podIPs`.
-        #[doc(alias("podIPs", "pod_i_ps"))] pod_ips: Vec<V1PodIP>, "podIPs", Plain, list(with_pod_ips, pod_ips_mut, plain V1PodIP);
+        #[doc(alias("podIPs", "pod_i_ps"))] pod_ips: Vec<V1PodIP>, "podIPs", 12, Kept, Plain, list(with_pod_ips, pod_ips_mut, plain V1PodIP);
         /// `Guaranteed`, `Burstable` or `BestEffort`, as follows from its requests and limits. Wire name `qosClass`.
-        #[doc(alias("qosClass"))] qos_class: String, "qosClass", Plain, text(with_qos_class);
+        #[doc(alias("qosClass"))] qos_class: String, "qosClass", 9, Omitted, Plain, text(with_qos_class);
         /// Why the pod is in this phase, in a word such as `Evicted`. Wire name `reason`.
-        reason: String, "reason", Plain, text(with_reason);
+        reason: String, "reason", 4, Omitted, Plain, text(with_reason);
         /// Wire name `resize`.
-        resize: String, "resize", Plain, text(with_resize);
+        resize: String, "resize", 14, Omitted, Plain, text(with_resize);
         /// Wire name `resourceClaimStatuses`.
-        #[doc(alias("resourceClaimStatuses"))] resource_claim_statuses: Vec<V1PodResourceClaimStatus>, "resourceClaimStatuses", Plain, list(with_resource_claim_statuses, resource_claim_statuses_mut, plain V1PodResourceClaimStatus);
+        #[doc(alias("resourceClaimStatuses"))] resource_claim_statuses: Vec<V1PodResourceClaimStatus>, "resourceClaimStatuses", 15, Kept, Plain, list(with_resource_claim_statuses, resource_claim_statuses_mut, plain V1PodResourceClaimStatus);
         /// Wire name `resources`.
-        resources: Box<V1ResourceRequirements>, "resources", Plain, model(with_resources, resources_mut, V1ResourceRequirements);
+        resources: Box<V1ResourceRequirements>, "resources", 20, Kept, Plain, model(with_resources, resources_mut, V1ResourceRequirements);
         /// When the node took the pod on, before any image was pulled. Wire name `startTime`.
-        #[doc(alias("startTime"))] start_time: DateTime<Utc>, "startTime", Plain, copy(with_start_time, DateTime<Utc>);
+        #[doc(alias("startTime"))] start_time: DateTime<Utc>, "startTime", 7, Omitted, Plain, copy(with_start_time, DateTime<Utc>);
         /// Wire name `volumeHealth`.
-        #[doc(alias("volumeHealth"))] volume_health: Vec<V1PodVolumeHealth>, "volumeHealth", Plain, list(with_volume_health, volume_health_mut, plain V1PodVolumeHealth);
+        #[doc(alias("volumeHealth"))] volume_health: Vec<V1PodVolumeHealth>, "volumeHealth", 22, Kept, Plain, list(with_volume_health, volume_health_mut, plain V1PodVolumeHealth);
     }
 }
 
@@ -2479,13 +2479,13 @@ model! {
     /// Its calls are on [`CoreV1Api`](crate::client::CoreV1Api).
     V1PodTemplate ("v1", "PodTemplate") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `template`.
-        template: Box<V1PodTemplateSpec>, "template", Plain, model(with_template, template_mut, V1PodTemplateSpec);
+        template: Box<V1PodTemplateSpec>, "template", 2, Kept, Plain, model(with_template, template_mut, V1PodTemplateSpec);
     }
 }
 resource!(V1PodTemplate, "v1", "PodTemplate", "podtemplates", true);
@@ -2496,13 +2496,13 @@ model! {
     /// The kind `PodTemplateList` of `v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#podtemplate-v1-core)).
     V1PodTemplateList ("v1", "PodTemplateList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1PodTemplate>, "items", Plain, list(with_items, items_mut, plain V1PodTemplate);
+        items: Vec<V1PodTemplate>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1PodTemplate);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1PodTemplateList, V1PodTemplate, listed);
@@ -2513,9 +2513,9 @@ model! {
     /// The type `PodTemplateSpec` of `core/v1`.
     V1PodTemplateSpec {
         /// The labels and annotations that each pod gets. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// What each pod runs. Wire name `spec`.
-        spec: Box<V1PodSpec>, "spec", Plain, model(with_spec, spec_mut, V1PodSpec);
+        spec: Box<V1PodSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1PodSpec);
     }
 }
 
@@ -2523,11 +2523,11 @@ model! {
     /// The type `PodVolumeHealth` of `core/v1`.
     V1PodVolumeHealth {
         /// Wire name `healthConditions`.
-        #[doc(alias("healthConditions"))] health_conditions: Vec<V1VolumeHealthCondition>, "healthConditions", Plain, list(with_health_conditions, health_conditions_mut, plain V1VolumeHealthCondition);
+        #[doc(alias("healthConditions"))] health_conditions: Vec<V1VolumeHealthCondition>, "healthConditions", 2, Kept, Plain, list(with_health_conditions, health_conditions_mut, plain V1VolumeHealthCondition);
         /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", Plain, copy(with_last_transition_time, DateTime<Utc>);
+        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", 3, Omitted, Plain, copy(with_last_transition_time, DateTime<Utc>);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
     }
 }
 
@@ -2535,11 +2535,11 @@ model! {
     /// The type `PortStatus` of `core/v1`.
     V1PortStatus {
         /// Wire name `error`.
-        error: String, "error", Plain, text(with_error);
+        error: String, "error", 3, Kept, Plain, text(with_error);
         /// Wire name `port`.
-        port: i32, "port", Plain, copy(with_port, i32);
+        port: i32, "port", 1, Kept, Plain, copy(with_port, i32);
         /// Wire name `protocol`.
-        protocol: String, "protocol", Plain, text(with_protocol);
+        protocol: String, "protocol", 2, Kept, Plain, text(with_protocol);
     }
 }
 
@@ -2547,11 +2547,11 @@ model! {
     /// The type `PortworxVolumeSource` of `core/v1`.
     V1PortworxVolumeSource {
         /// Wire name `fsType`.
-        #[doc(alias("fsType"))] fs_type: String, "fsType", Plain, text(with_fs_type);
+        #[doc(alias("fsType"))] fs_type: String, "fsType", 2, Omitted, Plain, text(with_fs_type);
         /// Wire name `readOnly`.
-        #[doc(alias("readOnly"))] read_only: bool, "readOnly", Plain, copy(with_read_only, bool);
+        #[doc(alias("readOnly"))] read_only: bool, "readOnly", 3, Omitted, Plain, copy(with_read_only, bool);
         /// Wire name `volumeID`.
-        #[doc(alias("volumeID"))] volume_id: String, "volumeID", Plain, text(with_volume_id);
+        #[doc(alias("volumeID"))] volume_id: String, "volumeID", 1, Kept, Plain, text(with_volume_id);
     }
 }
 
@@ -2559,9 +2559,9 @@ model! {
     /// The type `PreferredSchedulingTerm` of `core/v1`.
     V1PreferredSchedulingTerm {
         /// Wire name `preference`.
-        preference: Box<V1NodeSelectorTerm>, "preference", Plain, model(with_preference, preference_mut, V1NodeSelectorTerm);
+        preference: Box<V1NodeSelectorTerm>, "preference", 2, Kept, Plain, model(with_preference, preference_mut, V1NodeSelectorTerm);
         /// Wire name `weight`.
-        weight: i32, "weight", Plain, copy(with_weight, i32);
+        weight: i32, "weight", 1, Kept, Plain, copy(with_weight, i32);
     }
 }
 
@@ -2571,25 +2571,25 @@ model! {
     /// The type `Probe` of `core/v1`.
     V1Probe {
         /// Passes if this command exits with 0. Wire name `exec`.
-        #[doc(alias("_exec"))] exec: Box<V1ExecAction>, "exec", Plain, model(with_exec, exec_mut, V1ExecAction);
+        #[doc(alias("_exec"))] exec: Box<V1ExecAction>, "exec", 101, Kept, Plain, model(with_exec, exec_mut, V1ExecAction);
         /// How many misses in a row count as failure. The default is 3. Wire name `failureThreshold`.
-        #[doc(alias("failureThreshold"))] failure_threshold: i32, "failureThreshold", Plain, copy(with_failure_threshold, i32);
+        #[doc(alias("failureThreshold"))] failure_threshold: i32, "failureThreshold", 6, Omitted, Plain, copy(with_failure_threshold, i32);
         /// Wire name `grpc`.
-        grpc: Box<V1GRPCAction>, "grpc", Plain, model(with_grpc, grpc_mut, V1GRPCAction);
+        grpc: Box<V1GRPCAction>, "grpc", 104, Kept, Plain, model(with_grpc, grpc_mut, V1GRPCAction);
         /// Passes if this request gets a status from 200 to 399. Wire name `httpGet`.
-        #[doc(alias("httpGet"))] http_get: Box<V1HTTPGetAction>, "httpGet", Plain, model(with_http_get, http_get_mut, V1HTTPGetAction);
+        #[doc(alias("httpGet"))] http_get: Box<V1HTTPGetAction>, "httpGet", 102, Kept, Plain, model(with_http_get, http_get_mut, V1HTTPGetAction);
         /// The wait before the first check. Wire name `initialDelaySeconds`.
-        #[doc(alias("initialDelaySeconds"))] initial_delay_seconds: i32, "initialDelaySeconds", Plain, copy(with_initial_delay_seconds, i32);
+        #[doc(alias("initialDelaySeconds"))] initial_delay_seconds: i32, "initialDelaySeconds", 2, Omitted, Plain, copy(with_initial_delay_seconds, i32);
         /// The time between checks. The default is 10. Wire name `periodSeconds`.
-        #[doc(alias("periodSeconds"))] period_seconds: i32, "periodSeconds", Plain, copy(with_period_seconds, i32);
+        #[doc(alias("periodSeconds"))] period_seconds: i32, "periodSeconds", 4, Omitted, Plain, copy(with_period_seconds, i32);
         /// Wire name `successThreshold`.
-        #[doc(alias("successThreshold"))] success_threshold: i32, "successThreshold", Plain, copy(with_success_threshold, i32);
+        #[doc(alias("successThreshold"))] success_threshold: i32, "successThreshold", 5, Omitted, Plain, copy(with_success_threshold, i32);
         /// Passes if this port takes a connection. Wire name `tcpSocket`.
-        #[doc(alias("tcpSocket"))] tcp_socket: Box<V1TCPSocketAction>, "tcpSocket", Plain, model(with_tcp_socket, tcp_socket_mut, V1TCPSocketAction);
+        #[doc(alias("tcpSocket"))] tcp_socket: Box<V1TCPSocketAction>, "tcpSocket", 103, Kept, Plain, model(with_tcp_socket, tcp_socket_mut, V1TCPSocketAction);
         /// Wire name `terminationGracePeriodSeconds`.
-        #[doc(alias("terminationGracePeriodSeconds"))] termination_grace_period_seconds: i64, "terminationGracePeriodSeconds", Plain, copy(with_termination_grace_period_seconds, i64);
+        #[doc(alias("terminationGracePeriodSeconds"))] termination_grace_period_seconds: i64, "terminationGracePeriodSeconds", 7, Kept, Plain, copy(with_termination_grace_period_seconds, i64);
         /// How long one check may take. The default is 1. Wire name `timeoutSeconds`.
-        #[doc(alias("timeoutSeconds"))] timeout_seconds: i32, "timeoutSeconds", Plain, copy(with_timeout_seconds, i32);
+        #[doc(alias("timeoutSeconds"))] timeout_seconds: i32, "timeoutSeconds", 3, Omitted, Plain, copy(with_timeout_seconds, i32);
     }
 }
 
@@ -2597,11 +2597,11 @@ model! {
     /// The type `ProjectedVolumeSource` of `core/v1`.
     V1ProjectedVolumeSource {
         /// Wire name `defaultMode`.
-        #[doc(alias("defaultMode"))] default_mode: i32, "defaultMode", Plain, copy(with_default_mode, i32);
+        #[doc(alias("defaultMode"))] default_mode: i32, "defaultMode", 2, Kept, Plain, copy(with_default_mode, i32);
         /// Wire name `defaultUser`.
-        #[doc(alias("defaultUser"))] default_user: i64, "defaultUser", Plain, copy(with_default_user, i64);
+        #[doc(alias("defaultUser"))] default_user: i64, "defaultUser", 3, Kept, Plain, copy(with_default_user, i64);
         /// Wire name `sources`.
-        sources: Vec<V1VolumeProjection>, "sources", Plain, list(with_sources, sources_mut, plain V1VolumeProjection);
+        sources: Vec<V1VolumeProjection>, "sources", 1, Kept, Plain, list(with_sources, sources_mut, plain V1VolumeProjection);
     }
 }
 
@@ -2609,17 +2609,17 @@ model! {
     /// The type `QuobyteVolumeSource` of `core/v1`.
     V1QuobyteVolumeSource {
         /// Wire name `group`.
-        group: String, "group", Plain, text(with_group);
+        group: String, "group", 5, Omitted, Plain, text(with_group);
         /// Wire name `readOnly`.
-        #[doc(alias("readOnly"))] read_only: bool, "readOnly", Plain, copy(with_read_only, bool);
+        #[doc(alias("readOnly"))] read_only: bool, "readOnly", 3, Omitted, Plain, copy(with_read_only, bool);
         /// Wire name `registry`.
-        registry: String, "registry", Plain, text(with_registry);
+        registry: String, "registry", 1, Kept, Plain, text(with_registry);
         /// Wire name `tenant`.
-        tenant: String, "tenant", Plain, text(with_tenant);
+        tenant: String, "tenant", 6, Omitted, Plain, text(with_tenant);
         /// Wire name `user`.
-        user: String, "user", Plain, text(with_user);
+        user: String, "user", 4, Omitted, Plain, text(with_user);
         /// Wire name `volume`.
-        volume: String, "volume", Plain, text(with_volume);
+        volume: String, "volume", 2, Kept, Plain, text(with_volume);
     }
 }
 
@@ -2627,21 +2627,21 @@ model! {
     /// The type `RBDPersistentVolumeSource` of `core/v1`.
     V1RBDPersistentVolumeSource {
         /// Wire name `fsType`.
-        #[doc(alias("fsType"))] fs_type: String, "fsType", Plain, text(with_fs_type);
+        #[doc(alias("fsType"))] fs_type: String, "fsType", 3, Omitted, Plain, text(with_fs_type);
         /// Wire name `image`.
-        image: String, "image", Plain, text(with_image);
+        image: String, "image", 2, Kept, Plain, text(with_image);
         /// Wire name `keyring`.
-        keyring: String, "keyring", Plain, text(with_keyring);
+        keyring: String, "keyring", 6, Omitted, Plain, text(with_keyring);
         /// Wire name `monitors`.
-        monitors: Vec<String>, "monitors", Plain, list(with_monitors, monitors_mut, text);
+        monitors: Vec<String>, "monitors", 1, Kept, Plain, list(with_monitors, monitors_mut, text);
         /// Wire name `pool`.
-        pool: String, "pool", Plain, text(with_pool);
+        pool: String, "pool", 4, Omitted, Plain, text(with_pool);
         /// Wire name `readOnly`.
-        #[doc(alias("readOnly"))] read_only: bool, "readOnly", Plain, copy(with_read_only, bool);
+        #[doc(alias("readOnly"))] read_only: bool, "readOnly", 8, Omitted, Plain, copy(with_read_only, bool);
         /// Wire name `secretRef`.
-        #[doc(alias("secretRef"))] secret_ref: Box<V1SecretReference>, "secretRef", Plain, model(with_secret_ref, secret_ref_mut, V1SecretReference);
+        #[doc(alias("secretRef"))] secret_ref: Box<V1SecretReference>, "secretRef", 7, Kept, Plain, model(with_secret_ref, secret_ref_mut, V1SecretReference);
         /// Wire name `user`.
-        user: String, "user", Plain, text(with_user);
+        user: String, "user", 5, Omitted, Plain, text(with_user);
     }
 }
 
@@ -2649,21 +2649,21 @@ model! {
     /// The type `RBDVolumeSource` of `core/v1`.
     V1RBDVolumeSource {
         /// Wire name `fsType`.
-        #[doc(alias("fsType"))] fs_type: String, "fsType", Plain, text(with_fs_type);
+        #[doc(alias("fsType"))] fs_type: String, "fsType", 3, Omitted, Plain, text(with_fs_type);
         /// Wire name `image`.
-        image: String, "image", Plain, text(with_image);
+        image: String, "image", 2, Kept, Plain, text(with_image);
         /// Wire name `keyring`.
-        keyring: String, "keyring", Plain, text(with_keyring);
+        keyring: String, "keyring", 6, Omitted, Plain, text(with_keyring);
         /// Wire name `monitors`.
-        monitors: Vec<String>, "monitors", Plain, list(with_monitors, monitors_mut, text);
+        monitors: Vec<String>, "monitors", 1, Kept, Plain, list(with_monitors, monitors_mut, text);
         /// Wire name `pool`.
-        pool: String, "pool", Plain, text(with_pool);
+        pool: String, "pool", 4, Omitted, Plain, text(with_pool);
         /// Wire name `readOnly`.
-        #[doc(alias("readOnly"))] read_only: bool, "readOnly", Plain, copy(with_read_only, bool);
+        #[doc(alias("readOnly"))] read_only: bool, "readOnly", 8, Omitted, Plain, copy(with_read_only, bool);
         /// Wire name `secretRef`.
-        #[doc(alias("secretRef"))] secret_ref: Box<V1LocalObjectReference>, "secretRef", Plain, model(with_secret_ref, secret_ref_mut, V1LocalObjectReference);
+        #[doc(alias("secretRef"))] secret_ref: Box<V1LocalObjectReference>, "secretRef", 7, Kept, Plain, model(with_secret_ref, secret_ref_mut, V1LocalObjectReference);
         /// Wire name `user`.
-        user: String, "user", Plain, text(with_user);
+        user: String, "user", 5, Omitted, Plain, text(with_user);
     }
 }
 
@@ -2672,15 +2672,15 @@ model! {
     /// Its calls are on [`CoreV1Api`](crate::client::CoreV1Api).
     V1ReplicationController ("v1", "ReplicationController") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1ReplicationControllerSpec>, "spec", Plain, model(with_spec, spec_mut, V1ReplicationControllerSpec);
+        spec: Box<V1ReplicationControllerSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1ReplicationControllerSpec);
         /// Wire name `status`.
-        status: Box<V1ReplicationControllerStatus>, "status", Plain, model(with_status, status_mut, V1ReplicationControllerStatus);
+        status: Box<V1ReplicationControllerStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1ReplicationControllerStatus);
     }
 }
 resource!(V1ReplicationController, "v1", "ReplicationController", "replicationcontrollers", true);
@@ -2689,15 +2689,15 @@ model! {
     /// The type `ReplicationControllerCondition` of `core/v1`.
     V1ReplicationControllerCondition {
         /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", Plain, copy(with_last_transition_time, DateTime<Utc>);
+        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", 3, Omitted, Plain, copy(with_last_transition_time, DateTime<Utc>);
         /// Wire name `message`.
-        message: String, "message", Plain, text(with_message);
+        message: String, "message", 5, Omitted, Plain, text(with_message);
         /// Wire name `reason`.
-        reason: String, "reason", Plain, text(with_reason);
+        reason: String, "reason", 4, Omitted, Plain, text(with_reason);
         /// Wire name `status`.
-        status: String, "status", Plain, text(with_status);
+        status: String, "status", 2, Kept, Plain, text(with_status);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", 1, Kept, Plain, text(with_type);
     }
 }
 
@@ -2707,13 +2707,13 @@ model! {
     /// The kind `ReplicationControllerList` of `v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#replicationcontroller-v1-core)).
     V1ReplicationControllerList ("v1", "ReplicationControllerList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1ReplicationController>, "items", Plain, list(with_items, items_mut, plain V1ReplicationController);
+        items: Vec<V1ReplicationController>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1ReplicationController);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1ReplicationControllerList, V1ReplicationController, listed);
@@ -2722,13 +2722,13 @@ model! {
     /// The type `ReplicationControllerSpec` of `core/v1`.
     V1ReplicationControllerSpec {
         /// Wire name `minReadySeconds`.
-        #[doc(alias("minReadySeconds"))] min_ready_seconds: i32, "minReadySeconds", Plain, copy(with_min_ready_seconds, i32);
+        #[doc(alias("minReadySeconds"))] min_ready_seconds: i32, "minReadySeconds", 4, Omitted, Plain, copy(with_min_ready_seconds, i32);
         /// Wire name `replicas`.
-        replicas: i32, "replicas", Plain, copy(with_replicas, i32);
+        replicas: i32, "replicas", 1, Kept, Plain, copy(with_replicas, i32);
         /// Wire name `selector`.
-        selector: BTreeMap<String, String>, "selector", Plain, map(with_selector, selector_mut, text);
+        selector: BTreeMap<String, String>, "selector", 2, Kept, Plain, map(with_selector, selector_mut, text);
         /// Wire name `template`.
-        template: Box<V1PodTemplateSpec>, "template", Plain, model(with_template, template_mut, V1PodTemplateSpec);
+        template: Box<V1PodTemplateSpec>, "template", 3, Kept, Plain, model(with_template, template_mut, V1PodTemplateSpec);
     }
 }
 
@@ -2736,17 +2736,17 @@ model! {
     /// The type `ReplicationControllerStatus` of `core/v1`.
     V1ReplicationControllerStatus {
         /// Wire name `availableReplicas`.
-        #[doc(alias("availableReplicas"))] available_replicas: i32, "availableReplicas", Plain, copy(with_available_replicas, i32);
+        #[doc(alias("availableReplicas"))] available_replicas: i32, "availableReplicas", 5, Omitted, Plain, copy(with_available_replicas, i32);
         /// Wire name `conditions`.
-        conditions: Vec<V1ReplicationControllerCondition>, "conditions", Plain, list(with_conditions, conditions_mut, plain V1ReplicationControllerCondition);
+        conditions: Vec<V1ReplicationControllerCondition>, "conditions", 6, Kept, Plain, list(with_conditions, conditions_mut, plain V1ReplicationControllerCondition);
         /// Wire name `fullyLabeledReplicas`.
-        #[doc(alias("fullyLabeledReplicas"))] fully_labeled_replicas: i32, "fullyLabeledReplicas", Plain, copy(with_fully_labeled_replicas, i32);
+        #[doc(alias("fullyLabeledReplicas"))] fully_labeled_replicas: i32, "fullyLabeledReplicas", 2, Omitted, Plain, copy(with_fully_labeled_replicas, i32);
         /// Wire name `observedGeneration`.
-        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", Plain, copy(with_observed_generation, i64);
+        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", 3, Omitted, Plain, copy(with_observed_generation, i64);
         /// Wire name `readyReplicas`.
-        #[doc(alias("readyReplicas"))] ready_replicas: i32, "readyReplicas", Plain, copy(with_ready_replicas, i32);
+        #[doc(alias("readyReplicas"))] ready_replicas: i32, "readyReplicas", 4, Omitted, Plain, copy(with_ready_replicas, i32);
         /// Wire name `replicas`.
-        replicas: i32, "replicas", Plain, copy(with_replicas, i32);
+        replicas: i32, "replicas", 1, Kept, Plain, copy(with_replicas, i32);
     }
 }
 
@@ -2754,9 +2754,9 @@ model! {
     /// The type `ResourceClaim` of `core/v1`.
     CoreV1ResourceClaim {
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
         /// Wire name `request`.
-        request: String, "request", Plain, text(with_request);
+        request: String, "request", 2, Omitted, Plain, text(with_request);
     }
 }
 
@@ -2767,11 +2767,11 @@ model! {
     /// The type `ResourceFieldSelector` of `core/v1`.
     V1ResourceFieldSelector {
         /// Wire name `containerName`.
-        #[doc(alias("containerName"))] container_name: String, "containerName", Plain, text(with_container_name);
+        #[doc(alias("containerName"))] container_name: String, "containerName", 1, Omitted, Plain, text(with_container_name);
         /// Wire name `divisor`.
-        divisor: Quantity, "divisor", Plain, value(with_divisor, Quantity);
+        divisor: Quantity, "divisor", 3, Kept, Plain, value(with_divisor, Quantity);
         /// Wire name `resource`.
-        resource: String, "resource", Plain, text(with_resource);
+        resource: String, "resource", 2, Kept, Plain, text(with_resource);
     }
 }
 
@@ -2779,11 +2779,11 @@ model! {
     /// The type `ResourceHealth` of `core/v1`.
     V1ResourceHealth {
         /// Wire name `health`.
-        health: String, "health", Plain, text(with_health);
+        health: String, "health", 2, Omitted, Plain, text(with_health);
         /// Wire name `message`.
-        message: String, "message", Plain, text(with_message);
+        message: String, "message", 6, Kept, Plain, text(with_message);
         /// Wire name `resourceID`.
-        #[doc(alias("resourceID"))] resource_id: String, "resourceID", Plain, text(with_resource_id);
+        #[doc(alias("resourceID"))] resource_id: String, "resourceID", 1, Kept, Plain, text(with_resource_id);
     }
 }
 
@@ -2794,15 +2794,15 @@ model! {
     /// Its calls are on [`CoreV1Api`](crate::client::CoreV1Api).
     V1ResourceQuota ("v1", "ResourceQuota") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// The caps. Wire name `spec`.
-        spec: Box<V1ResourceQuotaSpec>, "spec", Plain, model(with_spec, spec_mut, V1ResourceQuotaSpec);
+        spec: Box<V1ResourceQuotaSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1ResourceQuotaSpec);
         /// The caps in force, and how much is used. Wire name `status`.
-        status: Box<V1ResourceQuotaStatus>, "status", Plain, model(with_status, status_mut, V1ResourceQuotaStatus);
+        status: Box<V1ResourceQuotaStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1ResourceQuotaStatus);
     }
 }
 resource!(V1ResourceQuota, "v1", "ResourceQuota", "resourcequotas", true);
@@ -2813,13 +2813,13 @@ model! {
     /// The kind `ResourceQuotaList` of `v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#resourcequota-v1-core)).
     V1ResourceQuotaList ("v1", "ResourceQuotaList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1ResourceQuota>, "items", Plain, list(with_items, items_mut, plain V1ResourceQuota);
+        items: Vec<V1ResourceQuota>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1ResourceQuota);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1ResourceQuotaList, V1ResourceQuota, listed);
@@ -2828,11 +2828,11 @@ model! {
     /// The type `ResourceQuotaSpec` of `core/v1`.
     V1ResourceQuotaSpec {
         /// Wire name `hard`.
-        hard: BTreeMap<String, Quantity>, "hard", Plain, map(with_hard, hard_mut, value Quantity);
+        hard: BTreeMap<String, Quantity>, "hard", 1, Kept, Plain, map(with_hard, hard_mut, value Quantity);
         /// Wire name `scopeSelector`.
-        #[doc(alias("scopeSelector"))] scope_selector: Box<V1ScopeSelector>, "scopeSelector", Plain, model(with_scope_selector, scope_selector_mut, V1ScopeSelector);
+        #[doc(alias("scopeSelector"))] scope_selector: Box<V1ScopeSelector>, "scopeSelector", 3, Kept, Plain, model(with_scope_selector, scope_selector_mut, V1ScopeSelector);
         /// Wire name `scopes`.
-        scopes: Vec<String>, "scopes", Plain, list(with_scopes, scopes_mut, text);
+        scopes: Vec<String>, "scopes", 2, Kept, Plain, list(with_scopes, scopes_mut, text);
     }
 }
 
@@ -2840,9 +2840,9 @@ model! {
     /// The type `ResourceQuotaStatus` of `core/v1`.
     V1ResourceQuotaStatus {
         /// Wire name `hard`.
-        hard: BTreeMap<String, Quantity>, "hard", Plain, map(with_hard, hard_mut, value Quantity);
+        hard: BTreeMap<String, Quantity>, "hard", 1, Kept, Plain, map(with_hard, hard_mut, value Quantity);
         /// Wire name `used`.
-        used: BTreeMap<String, Quantity>, "used", Plain, map(with_used, used_mut, value Quantity);
+        used: BTreeMap<String, Quantity>, "used", 2, Kept, Plain, map(with_used, used_mut, value Quantity);
     }
 }
 
@@ -2852,11 +2852,11 @@ model! {
     /// The type `ResourceRequirements` of `core/v1`.
     V1ResourceRequirements {
         /// Wire name `claims`.
-        claims: Vec<CoreV1ResourceClaim>, "claims", Plain, list(with_claims, claims_mut, plain CoreV1ResourceClaim);
+        claims: Vec<CoreV1ResourceClaim>, "claims", 3, Kept, Plain, list(with_claims, claims_mut, plain CoreV1ResourceClaim);
         /// The ceiling. Past it, CPU is throttled, and memory gets the process killed. Wire name `limits`.
-        limits: BTreeMap<String, Quantity>, "limits", Plain, map(with_limits, limits_mut, value Quantity);
+        limits: BTreeMap<String, Quantity>, "limits", 1, Kept, Plain, map(with_limits, limits_mut, value Quantity);
         /// What the scheduler sets aside on the node. Wire name `requests`.
-        requests: BTreeMap<String, Quantity>, "requests", Plain, map(with_requests, requests_mut, value Quantity);
+        requests: BTreeMap<String, Quantity>, "requests", 2, Kept, Plain, map(with_requests, requests_mut, value Quantity);
     }
 }
 
@@ -2864,9 +2864,9 @@ model! {
     /// The type `ResourceStatus` of `core/v1`.
     V1ResourceStatus {
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
         /// Wire name `resources`.
-        resources: Vec<V1ResourceHealth>, "resources", Plain, list(with_resources, resources_mut, plain V1ResourceHealth);
+        resources: Vec<V1ResourceHealth>, "resources", 2, Kept, Plain, list(with_resources, resources_mut, plain V1ResourceHealth);
     }
 }
 
@@ -2874,13 +2874,13 @@ model! {
     /// The type `SELinuxOptions` of `core/v1`.
     V1SELinuxOptions {
         /// Wire name `level`.
-        level: String, "level", Plain, text(with_level);
+        level: String, "level", 4, Omitted, Plain, text(with_level);
         /// Wire name `role`.
-        role: String, "role", Plain, text(with_role);
+        role: String, "role", 2, Omitted, Plain, text(with_role);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", 3, Omitted, Plain, text(with_type);
         /// Wire name `user`.
-        user: String, "user", Plain, text(with_user);
+        user: String, "user", 1, Omitted, Plain, text(with_user);
     }
 }
 
@@ -2888,25 +2888,25 @@ model! {
     /// The type `ScaleIOPersistentVolumeSource` of `core/v1`.
     V1ScaleIOPersistentVolumeSource {
         /// Wire name `fsType`.
-        #[doc(alias("fsType"))] fs_type: String, "fsType", Plain, text(with_fs_type);
+        #[doc(alias("fsType"))] fs_type: String, "fsType", 9, Omitted, Plain, text(with_fs_type);
         /// Wire name `gateway`.
-        gateway: String, "gateway", Plain, text(with_gateway);
+        gateway: String, "gateway", 1, Kept, Plain, text(with_gateway);
         /// Wire name `protectionDomain`.
-        #[doc(alias("protectionDomain"))] protection_domain: String, "protectionDomain", Plain, text(with_protection_domain);
+        #[doc(alias("protectionDomain"))] protection_domain: String, "protectionDomain", 5, Omitted, Plain, text(with_protection_domain);
         /// Wire name `readOnly`.
-        #[doc(alias("readOnly"))] read_only: bool, "readOnly", Plain, copy(with_read_only, bool);
+        #[doc(alias("readOnly"))] read_only: bool, "readOnly", 10, Omitted, Plain, copy(with_read_only, bool);
         /// Wire name `secretRef`.
-        #[doc(alias("secretRef"))] secret_ref: Box<V1SecretReference>, "secretRef", Plain, model(with_secret_ref, secret_ref_mut, V1SecretReference);
+        #[doc(alias("secretRef"))] secret_ref: Box<V1SecretReference>, "secretRef", 3, Kept, Plain, model(with_secret_ref, secret_ref_mut, V1SecretReference);
         /// Wire name `sslEnabled`.
-        #[doc(alias("sslEnabled"))] ssl_enabled: bool, "sslEnabled", Plain, copy(with_ssl_enabled, bool);
+        #[doc(alias("sslEnabled"))] ssl_enabled: bool, "sslEnabled", 4, Omitted, Plain, copy(with_ssl_enabled, bool);
         /// Wire name `storageMode`.
-        #[doc(alias("storageMode"))] storage_mode: String, "storageMode", Plain, text(with_storage_mode);
+        #[doc(alias("storageMode"))] storage_mode: String, "storageMode", 7, Omitted, Plain, text(with_storage_mode);
         /// Wire name `storagePool`.
-        #[doc(alias("storagePool"))] storage_pool: String, "storagePool", Plain, text(with_storage_pool);
+        #[doc(alias("storagePool"))] storage_pool: String, "storagePool", 6, Omitted, Plain, text(with_storage_pool);
         /// Wire name `system`.
-        system: String, "system", Plain, text(with_system);
+        system: String, "system", 2, Kept, Plain, text(with_system);
         /// Wire name `volumeName`.
-        #[doc(alias("volumeName"))] volume_name: String, "volumeName", Plain, text(with_volume_name);
+        #[doc(alias("volumeName"))] volume_name: String, "volumeName", 8, Omitted, Plain, text(with_volume_name);
     }
 }
 
@@ -2914,25 +2914,25 @@ model! {
     /// The type `ScaleIOVolumeSource` of `core/v1`.
     V1ScaleIOVolumeSource {
         /// Wire name `fsType`.
-        #[doc(alias("fsType"))] fs_type: String, "fsType", Plain, text(with_fs_type);
+        #[doc(alias("fsType"))] fs_type: String, "fsType", 9, Omitted, Plain, text(with_fs_type);
         /// Wire name `gateway`.
-        gateway: String, "gateway", Plain, text(with_gateway);
+        gateway: String, "gateway", 1, Kept, Plain, text(with_gateway);
         /// Wire name `protectionDomain`.
-        #[doc(alias("protectionDomain"))] protection_domain: String, "protectionDomain", Plain, text(with_protection_domain);
+        #[doc(alias("protectionDomain"))] protection_domain: String, "protectionDomain", 5, Omitted, Plain, text(with_protection_domain);
         /// Wire name `readOnly`.
-        #[doc(alias("readOnly"))] read_only: bool, "readOnly", Plain, copy(with_read_only, bool);
+        #[doc(alias("readOnly"))] read_only: bool, "readOnly", 10, Omitted, Plain, copy(with_read_only, bool);
         /// Wire name `secretRef`.
-        #[doc(alias("secretRef"))] secret_ref: Box<V1LocalObjectReference>, "secretRef", Plain, model(with_secret_ref, secret_ref_mut, V1LocalObjectReference);
+        #[doc(alias("secretRef"))] secret_ref: Box<V1LocalObjectReference>, "secretRef", 3, Kept, Plain, model(with_secret_ref, secret_ref_mut, V1LocalObjectReference);
         /// Wire name `sslEnabled`.
-        #[doc(alias("sslEnabled"))] ssl_enabled: bool, "sslEnabled", Plain, copy(with_ssl_enabled, bool);
+        #[doc(alias("sslEnabled"))] ssl_enabled: bool, "sslEnabled", 4, Omitted, Plain, copy(with_ssl_enabled, bool);
         /// Wire name `storageMode`.
-        #[doc(alias("storageMode"))] storage_mode: String, "storageMode", Plain, text(with_storage_mode);
+        #[doc(alias("storageMode"))] storage_mode: String, "storageMode", 7, Omitted, Plain, text(with_storage_mode);
         /// Wire name `storagePool`.
-        #[doc(alias("storagePool"))] storage_pool: String, "storagePool", Plain, text(with_storage_pool);
+        #[doc(alias("storagePool"))] storage_pool: String, "storagePool", 6, Omitted, Plain, text(with_storage_pool);
         /// Wire name `system`.
-        system: String, "system", Plain, text(with_system);
+        system: String, "system", 2, Kept, Plain, text(with_system);
         /// Wire name `volumeName`.
-        #[doc(alias("volumeName"))] volume_name: String, "volumeName", Plain, text(with_volume_name);
+        #[doc(alias("volumeName"))] volume_name: String, "volumeName", 8, Omitted, Plain, text(with_volume_name);
     }
 }
 
@@ -2940,7 +2940,7 @@ model! {
     /// The type `ScopeSelector` of `core/v1`.
     V1ScopeSelector {
         /// Wire name `matchExpressions`.
-        #[doc(alias("matchExpressions"))] match_expressions: Vec<V1ScopedResourceSelectorRequirement>, "matchExpressions", Plain, list(with_match_expressions, match_expressions_mut, plain V1ScopedResourceSelectorRequirement);
+        #[doc(alias("matchExpressions"))] match_expressions: Vec<V1ScopedResourceSelectorRequirement>, "matchExpressions", 1, Kept, Plain, list(with_match_expressions, match_expressions_mut, plain V1ScopedResourceSelectorRequirement);
     }
 }
 
@@ -2948,11 +2948,11 @@ model! {
     /// The type `ScopedResourceSelectorRequirement` of `core/v1`.
     V1ScopedResourceSelectorRequirement {
         /// Wire name `operator`.
-        operator: String, "operator", Plain, text(with_operator);
+        operator: String, "operator", 2, Kept, Plain, text(with_operator);
         /// Wire name `scopeName`.
-        #[doc(alias("scopeName"))] scope_name: String, "scopeName", Plain, text(with_scope_name);
+        #[doc(alias("scopeName"))] scope_name: String, "scopeName", 1, Kept, Plain, text(with_scope_name);
         /// Wire name `values`.
-        values: Vec<String>, "values", Plain, list(with_values, values_mut, text);
+        values: Vec<String>, "values", 3, Kept, Plain, list(with_values, values_mut, text);
     }
 }
 
@@ -2960,9 +2960,9 @@ model! {
     /// The type `SeccompProfile` of `core/v1`.
     V1SeccompProfile {
         /// Wire name `localhostProfile`.
-        #[doc(alias("localhostProfile"))] localhost_profile: String, "localhostProfile", Plain, text(with_localhost_profile);
+        #[doc(alias("localhostProfile"))] localhost_profile: String, "localhostProfile", 2, Kept, Plain, text(with_localhost_profile);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", 1, Kept, Plain, text(with_type);
     }
 }
 
@@ -2973,19 +2973,19 @@ model! {
     /// Its calls are on [`CoreV1Api`](crate::client::CoreV1Api).
     V1Secret ("v1", "Secret") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The entries, already decoded from base64. Wire name `data`.
-        data: BTreeMap<String, ByteString>, "data", Secret, map(with_data, data_mut, value ByteString);
+        data: BTreeMap<String, ByteString>, "data", 2, Kept, Secret, map(with_data, data_mut, value ByteString);
         /// Forbids changing the entries, for good. Wire name `immutable`.
-        immutable: bool, "immutable", Plain, copy(with_immutable, bool);
+        immutable: bool, "immutable", 5, Kept, Plain, copy(with_immutable, bool);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Entries to write as text. The server moves them into `data`, so a read never has them. Wire name `stringData`.
-        #[doc(alias("stringData"))] string_data: BTreeMap<String, String>, "stringData", Secret, map(with_string_data, string_data_mut, text);
+        #[doc(alias("stringData"))] string_data: BTreeMap<String, String>, "stringData", 4, Kept, Secret, map(with_string_data, string_data_mut, text);
         /// What it holds, such as `Opaque` (the default) or `kubernetes.io/tls`. Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", 3, Omitted, Plain, text(with_type);
     }
 }
 resource!(V1Secret, "v1", "Secret", "secrets", true);
@@ -2994,9 +2994,9 @@ model! {
     /// The type `SecretEnvSource` of `core/v1`.
     V1SecretEnvSource {
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 101, Omitted, Plain, text(with_name);
         /// Wire name `optional`.
-        optional: bool, "optional", Plain, copy(with_optional, bool);
+        optional: bool, "optional", 2, Kept, Plain, copy(with_optional, bool);
     }
 }
 
@@ -3004,11 +3004,11 @@ model! {
     /// The type `SecretKeySelector` of `core/v1`.
     V1SecretKeySelector {
         /// Wire name `key`.
-        key: String, "key", Plain, text(with_key);
+        key: String, "key", 2, Kept, Plain, text(with_key);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 101, Omitted, Plain, text(with_name);
         /// Wire name `optional`.
-        optional: bool, "optional", Plain, copy(with_optional, bool);
+        optional: bool, "optional", 3, Kept, Plain, copy(with_optional, bool);
     }
 }
 
@@ -3018,13 +3018,13 @@ model! {
     /// The kind `SecretList` of `v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#secret-v1-core)).
     V1SecretList ("v1", "SecretList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1Secret>, "items", Plain, list(with_items, items_mut, plain V1Secret);
+        items: Vec<V1Secret>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1Secret);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1SecretList, V1Secret, listed);
@@ -3033,11 +3033,11 @@ model! {
     /// The type `SecretProjection` of `core/v1`.
     V1SecretProjection {
         /// Wire name `items`.
-        items: Vec<V1KeyToPath>, "items", Plain, list(with_items, items_mut, plain V1KeyToPath);
+        items: Vec<V1KeyToPath>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1KeyToPath);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 101, Omitted, Plain, text(with_name);
         /// Wire name `optional`.
-        optional: bool, "optional", Plain, copy(with_optional, bool);
+        optional: bool, "optional", 4, Kept, Plain, copy(with_optional, bool);
     }
 }
 
@@ -3045,9 +3045,9 @@ model! {
     /// The type `SecretReference` of `core/v1`.
     V1SecretReference {
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Omitted, Plain, text(with_name);
         /// Wire name `namespace`.
-        namespace: String, "namespace", Plain, text(with_namespace);
+        namespace: String, "namespace", 2, Omitted, Plain, text(with_namespace);
     }
 }
 
@@ -3055,15 +3055,15 @@ model! {
     /// The type `SecretVolumeSource` of `core/v1`.
     V1SecretVolumeSource {
         /// Wire name `defaultMode`.
-        #[doc(alias("defaultMode"))] default_mode: i32, "defaultMode", Plain, copy(with_default_mode, i32);
+        #[doc(alias("defaultMode"))] default_mode: i32, "defaultMode", 3, Kept, Plain, copy(with_default_mode, i32);
         /// Wire name `defaultUser`.
-        #[doc(alias("defaultUser"))] default_user: i64, "defaultUser", Plain, copy(with_default_user, i64);
+        #[doc(alias("defaultUser"))] default_user: i64, "defaultUser", 5, Kept, Plain, copy(with_default_user, i64);
         /// Wire name `items`.
-        items: Vec<V1KeyToPath>, "items", Plain, list(with_items, items_mut, plain V1KeyToPath);
+        items: Vec<V1KeyToPath>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1KeyToPath);
         /// Wire name `optional`.
-        optional: bool, "optional", Plain, copy(with_optional, bool);
+        optional: bool, "optional", 4, Kept, Plain, copy(with_optional, bool);
         /// Wire name `secretName`.
-        #[doc(alias("secretName"))] secret_name: String, "secretName", Plain, text(with_secret_name);
+        #[doc(alias("secretName"))] secret_name: String, "secretName", 1, Omitted, Plain, text(with_secret_name);
     }
 }
 
@@ -3073,29 +3073,29 @@ model! {
     /// The type `SecurityContext` of `core/v1`.
     V1SecurityContext {
         /// Whether a process can gain rights, as through a setuid program. Wire name `allowPrivilegeEscalation`.
-        #[doc(alias("allowPrivilegeEscalation"))] allow_privilege_escalation: bool, "allowPrivilegeEscalation", Plain, copy(with_allow_privilege_escalation, bool);
+        #[doc(alias("allowPrivilegeEscalation"))] allow_privilege_escalation: bool, "allowPrivilegeEscalation", 7, Kept, Plain, copy(with_allow_privilege_escalation, bool);
         /// Wire name `appArmorProfile`.
-        #[doc(alias("appArmorProfile"))] app_armor_profile: Box<V1AppArmorProfile>, "appArmorProfile", Plain, model(with_app_armor_profile, app_armor_profile_mut, V1AppArmorProfile);
+        #[doc(alias("appArmorProfile"))] app_armor_profile: Box<V1AppArmorProfile>, "appArmorProfile", 12, Kept, Plain, model(with_app_armor_profile, app_armor_profile_mut, V1AppArmorProfile);
         /// The Linux capabilities to add or drop. Wire name `capabilities`.
-        capabilities: Box<V1Capabilities>, "capabilities", Plain, model(with_capabilities, capabilities_mut, V1Capabilities);
+        capabilities: Box<V1Capabilities>, "capabilities", 1, Kept, Plain, model(with_capabilities, capabilities_mut, V1Capabilities);
         /// Lifts nearly all isolation from the node. Wire name `privileged`.
-        privileged: bool, "privileged", Plain, copy(with_privileged, bool);
+        privileged: bool, "privileged", 2, Kept, Plain, copy(with_privileged, bool);
         /// Wire name `procMount`.
-        #[doc(alias("procMount"))] proc_mount: String, "procMount", Plain, text(with_proc_mount);
+        #[doc(alias("procMount"))] proc_mount: String, "procMount", 9, Kept, Plain, text(with_proc_mount);
         /// Allows writing only in volumes. Wire name `readOnlyRootFilesystem`.
-        #[doc(alias("readOnlyRootFilesystem"))] read_only_root_filesystem: bool, "readOnlyRootFilesystem", Plain, copy(with_read_only_root_filesystem, bool);
+        #[doc(alias("readOnlyRootFilesystem"))] read_only_root_filesystem: bool, "readOnlyRootFilesystem", 6, Kept, Plain, copy(with_read_only_root_filesystem, bool);
         /// Wire name `runAsGroup`.
-        #[doc(alias("runAsGroup"))] run_as_group: i64, "runAsGroup", Plain, copy(with_run_as_group, i64);
+        #[doc(alias("runAsGroup"))] run_as_group: i64, "runAsGroup", 8, Kept, Plain, copy(with_run_as_group, i64);
         /// Refuses to start as user 0. Wire name `runAsNonRoot`.
-        #[doc(alias("runAsNonRoot"))] run_as_non_root: bool, "runAsNonRoot", Plain, copy(with_run_as_non_root, bool);
+        #[doc(alias("runAsNonRoot"))] run_as_non_root: bool, "runAsNonRoot", 5, Kept, Plain, copy(with_run_as_non_root, bool);
         /// The user id, in place of the image's. Wire name `runAsUser`.
-        #[doc(alias("runAsUser"))] run_as_user: i64, "runAsUser", Plain, copy(with_run_as_user, i64);
+        #[doc(alias("runAsUser"))] run_as_user: i64, "runAsUser", 4, Kept, Plain, copy(with_run_as_user, i64);
         /// Wire name `seLinuxOptions`.
-        #[doc(alias("seLinuxOptions"))] se_linux_options: Box<V1SELinuxOptions>, "seLinuxOptions", Plain, model(with_se_linux_options, se_linux_options_mut, V1SELinuxOptions);
+        #[doc(alias("seLinuxOptions"))] se_linux_options: Box<V1SELinuxOptions>, "seLinuxOptions", 3, Kept, Plain, model(with_se_linux_options, se_linux_options_mut, V1SELinuxOptions);
         /// Wire name `seccompProfile`.
-        #[doc(alias("seccompProfile"))] seccomp_profile: Box<V1SeccompProfile>, "seccompProfile", Plain, model(with_seccomp_profile, seccomp_profile_mut, V1SeccompProfile);
+        #[doc(alias("seccompProfile"))] seccomp_profile: Box<V1SeccompProfile>, "seccompProfile", 11, Kept, Plain, model(with_seccomp_profile, seccomp_profile_mut, V1SeccompProfile);
         /// Wire name `windowsOptions`.
-        #[doc(alias("windowsOptions"))] windows_options: Box<V1WindowsSecurityContextOptions>, "windowsOptions", Plain, model(with_windows_options, windows_options_mut, V1WindowsSecurityContextOptions);
+        #[doc(alias("windowsOptions"))] windows_options: Box<V1WindowsSecurityContextOptions>, "windowsOptions", 10, Kept, Plain, model(with_windows_options, windows_options_mut, V1WindowsSecurityContextOptions);
     }
 }
 
@@ -3106,15 +3106,15 @@ model! {
     /// Its calls are on [`CoreV1Api`](crate::client::CoreV1Api).
     V1Service ("v1", "Service") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Which pods, on which ports, and who can reach them. Wire name `spec`.
-        spec: Box<V1ServiceSpec>, "spec", Plain, model(with_spec, spec_mut, V1ServiceSpec);
+        spec: Box<V1ServiceSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1ServiceSpec);
         /// The load balancer's address, if there is one. Wire name `status`.
-        status: Box<V1ServiceStatus>, "status", Plain, model(with_status, status_mut, V1ServiceStatus);
+        status: Box<V1ServiceStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1ServiceStatus);
     }
 }
 resource!(V1Service, "v1", "Service", "services", true);
@@ -3126,17 +3126,17 @@ model! {
     /// Its calls are on [`CoreV1Api`](crate::client::CoreV1Api).
     V1ServiceAccount ("v1", "ServiceAccount") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Whether its pods get a token, unless they say otherwise. Wire name `automountServiceAccountToken`.
-        #[doc(alias("automountServiceAccountToken"))] automount_service_account_token: bool, "automountServiceAccountToken", Plain, copy(with_automount_service_account_token, bool);
+        #[doc(alias("automountServiceAccountToken"))] automount_service_account_token: bool, "automountServiceAccountToken", 4, Kept, Plain, copy(with_automount_service_account_token, bool);
         /// Registry logins for its pods that name none. Wire name `imagePullSecrets`.
-        #[doc(alias("imagePullSecrets"))] image_pull_secrets: Vec<V1LocalObjectReference>, "imagePullSecrets", Plain, list(with_image_pull_secrets, image_pull_secrets_mut, plain V1LocalObjectReference);
+        #[doc(alias("imagePullSecrets"))] image_pull_secrets: Vec<V1LocalObjectReference>, "imagePullSecrets", 3, Kept, Plain, list(with_image_pull_secrets, image_pull_secrets_mut, plain V1LocalObjectReference);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `secrets`.
-        secrets: Vec<V1ObjectReference>, "secrets", Plain, list(with_secrets, secrets_mut, plain V1ObjectReference);
+        secrets: Vec<V1ObjectReference>, "secrets", 2, Kept, Plain, list(with_secrets, secrets_mut, plain V1ObjectReference);
     }
 }
 resource!(V1ServiceAccount, "v1", "ServiceAccount", "serviceaccounts", true);
@@ -3147,13 +3147,13 @@ model! {
     /// The kind `ServiceAccountList` of `v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#serviceaccount-v1-core)).
     V1ServiceAccountList ("v1", "ServiceAccountList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1ServiceAccount>, "items", Plain, list(with_items, items_mut, plain V1ServiceAccount);
+        items: Vec<V1ServiceAccount>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1ServiceAccount);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1ServiceAccountList, V1ServiceAccount, listed);
@@ -3162,13 +3162,13 @@ model! {
     /// The type `ServiceAccountTokenProjection` of `core/v1`.
     V1ServiceAccountTokenProjection {
         /// Wire name `audience`.
-        audience: String, "audience", Plain, text(with_audience);
+        audience: String, "audience", 1, Omitted, Plain, text(with_audience);
         /// Wire name `expirationSeconds`.
-        #[doc(alias("expirationSeconds"))] expiration_seconds: i64, "expirationSeconds", Plain, copy(with_expiration_seconds, i64);
+        #[doc(alias("expirationSeconds"))] expiration_seconds: i64, "expirationSeconds", 2, Kept, Plain, copy(with_expiration_seconds, i64);
         /// Wire name `path`.
-        path: String, "path", Plain, text(with_path);
+        path: String, "path", 3, Kept, Plain, text(with_path);
         /// Wire name `user`.
-        user: i64, "user", Plain, copy(with_user, i64);
+        user: i64, "user", 4, Kept, Plain, copy(with_user, i64);
     }
 }
 
@@ -3178,13 +3178,13 @@ model! {
     /// The kind `ServiceList` of `v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#service-v1-core)).
     V1ServiceList ("v1", "ServiceList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1Service>, "items", Plain, list(with_items, items_mut, plain V1Service);
+        items: Vec<V1Service>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1Service);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1ServiceList, V1Service, listed);
@@ -3195,17 +3195,17 @@ model! {
     /// The type `ServicePort` of `core/v1`.
     V1ServicePort {
         /// Wire name `appProtocol`.
-        #[doc(alias("appProtocol"))] app_protocol: String, "appProtocol", Plain, text(with_app_protocol);
+        #[doc(alias("appProtocol"))] app_protocol: String, "appProtocol", 6, Kept, Plain, text(with_app_protocol);
         /// Needed when there are several ports. Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Omitted, Plain, text(with_name);
         /// The port opened on every node, for the types that do so. Wire name `nodePort`.
-        #[doc(alias("nodePort"))] node_port: i32, "nodePort", Plain, copy(with_node_port, i32);
+        #[doc(alias("nodePort"))] node_port: i32, "nodePort", 5, Omitted, Plain, copy(with_node_port, i32);
         /// The number that clients connect to. Wire name `port`.
-        port: i32, "port", Plain, copy(with_port, i32);
+        port: i32, "port", 3, Kept, Plain, copy(with_port, i32);
         /// `TCP` (the default), `UDP` or `SCTP`. Wire name `protocol`.
-        protocol: String, "protocol", Plain, text(with_protocol);
+        protocol: String, "protocol", 2, Omitted, Plain, text(with_protocol);
         /// The pod's port, by number or name. Left out, it is `port`. Wire name `targetPort`.
-        #[doc(alias("targetPort"))] target_port: IntOrString, "targetPort", Plain, value(with_target_port, IntOrString);
+        #[doc(alias("targetPort"))] target_port: IntOrString, "targetPort", 4, Kept, Plain, value(with_target_port, IntOrString);
     }
 }
 
@@ -3215,45 +3215,45 @@ model! {
     /// The type `ServiceSpec` of `core/v1`.
     V1ServiceSpec {
         /// Wire name `allocateLoadBalancerNodePorts`.
-        #[doc(alias("allocateLoadBalancerNodePorts"))] allocate_load_balancer_node_ports: bool, "allocateLoadBalancerNodePorts", Plain, copy(with_allocate_load_balancer_node_ports, bool);
+        #[doc(alias("allocateLoadBalancerNodePorts"))] allocate_load_balancer_node_ports: bool, "allocateLoadBalancerNodePorts", 20, Kept, Plain, copy(with_allocate_load_balancer_node_ports, bool);
         /// The address inside the cluster, which the server picks. With `None`, DNS gives the pods' own. Wire name `clusterIP`.
-        #[doc(alias("clusterIP"))] cluster_ip: String, "clusterIP", Plain, text(with_cluster_ip);
+        #[doc(alias("clusterIP"))] cluster_ip: String, "clusterIP", 3, Omitted, Plain, text(with_cluster_ip);
         /// Wire name `clusterIPs`.
-        #[doc(alias("clusterIPs", "cluster_i_ps"))] cluster_ips: Vec<String>, "clusterIPs", Plain, list(with_cluster_ips, cluster_ips_mut, text);
+        #[doc(alias("clusterIPs", "cluster_i_ps"))] cluster_ips: Vec<String>, "clusterIPs", 18, Kept, Plain, list(with_cluster_ips, cluster_ips_mut, text);
         /// Wire name `externalIPs`.
-        #[doc(alias("externalIPs", "external_i_ps"))] external_ips: Vec<String>, "externalIPs", Plain, list(with_external_ips, external_ips_mut, text);
+        #[doc(alias("externalIPs", "external_i_ps"))] external_ips: Vec<String>, "externalIPs", 5, Kept, Plain, list(with_external_ips, external_ips_mut, text);
         /// The DNS name that a Service of that type is an alias for. Wire name `externalName`.
-        #[doc(alias("externalName"))] external_name: String, "externalName", Plain, text(with_external_name);
+        #[doc(alias("externalName"))] external_name: String, "externalName", 10, Omitted, Plain, text(with_external_name);
         /// `Local` keeps outside traffic on the node that it reached, so pods see the client's address. Wire name `externalTrafficPolicy`.
-        #[doc(alias("externalTrafficPolicy"))] external_traffic_policy: String, "externalTrafficPolicy", Plain, text(with_external_traffic_policy);
+        #[doc(alias("externalTrafficPolicy"))] external_traffic_policy: String, "externalTrafficPolicy", 11, Omitted, Plain, text(with_external_traffic_policy);
         /// Wire name `healthCheckNodePort`.
-        #[doc(alias("healthCheckNodePort"))] health_check_node_port: i32, "healthCheckNodePort", Plain, copy(with_health_check_node_port, i32);
+        #[doc(alias("healthCheckNodePort"))] health_check_node_port: i32, "healthCheckNodePort", 12, Omitted, Plain, copy(with_health_check_node_port, i32);
         /// Wire name `internalTrafficPolicy`.
-        #[doc(alias("internalTrafficPolicy"))] internal_traffic_policy: String, "internalTrafficPolicy", Plain, text(with_internal_traffic_policy);
+        #[doc(alias("internalTrafficPolicy"))] internal_traffic_policy: String, "internalTrafficPolicy", 22, Kept, Plain, text(with_internal_traffic_policy);
         /// Wire name `ipFamilies`.
-        #[doc(alias("ipFamilies"))] ip_families: Vec<String>, "ipFamilies", Plain, list(with_ip_families, ip_families_mut, text);
+        #[doc(alias("ipFamilies"))] ip_families: Vec<String>, "ipFamilies", 19, Kept, Plain, list(with_ip_families, ip_families_mut, text);
         /// Wire name `ipFamilyPolicy`.
-        #[doc(alias("ipFamilyPolicy"))] ip_family_policy: String, "ipFamilyPolicy", Plain, text(with_ip_family_policy);
+        #[doc(alias("ipFamilyPolicy"))] ip_family_policy: String, "ipFamilyPolicy", 17, Kept, Plain, text(with_ip_family_policy);
         /// Wire name `loadBalancerClass`.
-        #[doc(alias("loadBalancerClass"))] load_balancer_class: String, "loadBalancerClass", Plain, text(with_load_balancer_class);
+        #[doc(alias("loadBalancerClass"))] load_balancer_class: String, "loadBalancerClass", 21, Kept, Plain, text(with_load_balancer_class);
         /// Wire name `loadBalancerIP`.
-        #[doc(alias("loadBalancerIP"))] load_balancer_ip: String, "loadBalancerIP", Plain, text(with_load_balancer_ip);
+        #[doc(alias("loadBalancerIP"))] load_balancer_ip: String, "loadBalancerIP", 8, Omitted, Plain, text(with_load_balancer_ip);
         /// Wire name `loadBalancerSourceRanges`.
-        #[doc(alias("loadBalancerSourceRanges"))] load_balancer_source_ranges: Vec<String>, "loadBalancerSourceRanges", Plain, list(with_load_balancer_source_ranges, load_balancer_source_ranges_mut, text);
+        #[doc(alias("loadBalancerSourceRanges"))] load_balancer_source_ranges: Vec<String>, "loadBalancerSourceRanges", 9, Kept, Plain, list(with_load_balancer_source_ranges, load_balancer_source_ranges_mut, text);
         /// What it listens on, and where each port leads. Wire name `ports`.
-        ports: Vec<V1ServicePort>, "ports", Plain, list(with_ports, ports_mut, plain V1ServicePort);
+        ports: Vec<V1ServicePort>, "ports", 1, Kept, Plain, list(with_ports, ports_mut, plain V1ServicePort);
         /// Wire name `publishNotReadyAddresses`.
-        #[doc(alias("publishNotReadyAddresses"))] publish_not_ready_addresses: bool, "publishNotReadyAddresses", Plain, copy(with_publish_not_ready_addresses, bool);
+        #[doc(alias("publishNotReadyAddresses"))] publish_not_ready_addresses: bool, "publishNotReadyAddresses", 13, Omitted, Plain, copy(with_publish_not_ready_addresses, bool);
         /// The labels of the pods behind it. Without any, you manage its endpoints. Wire name `selector`.
-        selector: BTreeMap<String, String>, "selector", Plain, map(with_selector, selector_mut, text);
+        selector: BTreeMap<String, String>, "selector", 2, Kept, Plain, map(with_selector, selector_mut, text);
         /// `ClientIP` keeps a client with one pod. Wire name `sessionAffinity`.
-        #[doc(alias("sessionAffinity"))] session_affinity: String, "sessionAffinity", Plain, text(with_session_affinity);
+        #[doc(alias("sessionAffinity"))] session_affinity: String, "sessionAffinity", 7, Omitted, Plain, text(with_session_affinity);
         /// Wire name `sessionAffinityConfig`.
-        #[doc(alias("sessionAffinityConfig"))] session_affinity_config: Box<V1SessionAffinityConfig>, "sessionAffinityConfig", Plain, model(with_session_affinity_config, session_affinity_config_mut, V1SessionAffinityConfig);
+        #[doc(alias("sessionAffinityConfig"))] session_affinity_config: Box<V1SessionAffinityConfig>, "sessionAffinityConfig", 14, Kept, Plain, model(with_session_affinity_config, session_affinity_config_mut, V1SessionAffinityConfig);
         /// Wire name `trafficDistribution`.
-        #[doc(alias("trafficDistribution"))] traffic_distribution: String, "trafficDistribution", Plain, text(with_traffic_distribution);
+        #[doc(alias("trafficDistribution"))] traffic_distribution: String, "trafficDistribution", 23, Kept, Plain, text(with_traffic_distribution);
         /// `ClusterIP` (the default), `NodePort`, `LoadBalancer` or `ExternalName`. Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", 4, Omitted, Plain, text(with_type);
     }
 }
 
@@ -3261,9 +3261,9 @@ model! {
     /// The type `ServiceStatus` of `core/v1`.
     V1ServiceStatus {
         /// Wire name `conditions`.
-        conditions: Vec<V1Condition>, "conditions", Plain, list(with_conditions, conditions_mut, plain V1Condition);
+        conditions: Vec<V1Condition>, "conditions", 2, Kept, Plain, list(with_conditions, conditions_mut, plain V1Condition);
         /// Wire name `loadBalancer`.
-        #[doc(alias("loadBalancer"))] load_balancer: Box<V1LoadBalancerStatus>, "loadBalancer", Plain, model(with_load_balancer, load_balancer_mut, V1LoadBalancerStatus);
+        #[doc(alias("loadBalancer"))] load_balancer: Box<V1LoadBalancerStatus>, "loadBalancer", 1, Kept, Plain, model(with_load_balancer, load_balancer_mut, V1LoadBalancerStatus);
     }
 }
 
@@ -3271,7 +3271,7 @@ model! {
     /// The type `SessionAffinityConfig` of `core/v1`.
     V1SessionAffinityConfig {
         /// Wire name `clientIP`.
-        #[doc(alias("clientIP"))] client_ip: Box<V1ClientIPConfig>, "clientIP", Plain, model(with_client_ip, client_ip_mut, V1ClientIPConfig);
+        #[doc(alias("clientIP"))] client_ip: Box<V1ClientIPConfig>, "clientIP", 1, Kept, Plain, model(with_client_ip, client_ip_mut, V1ClientIPConfig);
     }
 }
 
@@ -3279,7 +3279,7 @@ model! {
     /// The type `SleepAction` of `core/v1`.
     V1SleepAction {
         /// Wire name `seconds`.
-        seconds: i64, "seconds", Plain, copy(with_seconds, i64);
+        seconds: i64, "seconds", 1, Kept, Plain, copy(with_seconds, i64);
     }
 }
 
@@ -3287,15 +3287,15 @@ model! {
     /// The type `StorageOSPersistentVolumeSource` of `core/v1`.
     V1StorageOSPersistentVolumeSource {
         /// Wire name `fsType`.
-        #[doc(alias("fsType"))] fs_type: String, "fsType", Plain, text(with_fs_type);
+        #[doc(alias("fsType"))] fs_type: String, "fsType", 3, Omitted, Plain, text(with_fs_type);
         /// Wire name `readOnly`.
-        #[doc(alias("readOnly"))] read_only: bool, "readOnly", Plain, copy(with_read_only, bool);
+        #[doc(alias("readOnly"))] read_only: bool, "readOnly", 4, Omitted, Plain, copy(with_read_only, bool);
         /// Wire name `secretRef`.
-        #[doc(alias("secretRef"))] secret_ref: Box<V1ObjectReference>, "secretRef", Plain, model(with_secret_ref, secret_ref_mut, V1ObjectReference);
+        #[doc(alias("secretRef"))] secret_ref: Box<V1ObjectReference>, "secretRef", 5, Kept, Plain, model(with_secret_ref, secret_ref_mut, V1ObjectReference);
         /// Wire name `volumeName`.
-        #[doc(alias("volumeName"))] volume_name: String, "volumeName", Plain, text(with_volume_name);
+        #[doc(alias("volumeName"))] volume_name: String, "volumeName", 1, Omitted, Plain, text(with_volume_name);
         /// Wire name `volumeNamespace`.
-        #[doc(alias("volumeNamespace"))] volume_namespace: String, "volumeNamespace", Plain, text(with_volume_namespace);
+        #[doc(alias("volumeNamespace"))] volume_namespace: String, "volumeNamespace", 2, Omitted, Plain, text(with_volume_namespace);
     }
 }
 
@@ -3303,15 +3303,15 @@ model! {
     /// The type `StorageOSVolumeSource` of `core/v1`.
     V1StorageOSVolumeSource {
         /// Wire name `fsType`.
-        #[doc(alias("fsType"))] fs_type: String, "fsType", Plain, text(with_fs_type);
+        #[doc(alias("fsType"))] fs_type: String, "fsType", 3, Omitted, Plain, text(with_fs_type);
         /// Wire name `readOnly`.
-        #[doc(alias("readOnly"))] read_only: bool, "readOnly", Plain, copy(with_read_only, bool);
+        #[doc(alias("readOnly"))] read_only: bool, "readOnly", 4, Omitted, Plain, copy(with_read_only, bool);
         /// Wire name `secretRef`.
-        #[doc(alias("secretRef"))] secret_ref: Box<V1LocalObjectReference>, "secretRef", Plain, model(with_secret_ref, secret_ref_mut, V1LocalObjectReference);
+        #[doc(alias("secretRef"))] secret_ref: Box<V1LocalObjectReference>, "secretRef", 5, Kept, Plain, model(with_secret_ref, secret_ref_mut, V1LocalObjectReference);
         /// Wire name `volumeName`.
-        #[doc(alias("volumeName"))] volume_name: String, "volumeName", Plain, text(with_volume_name);
+        #[doc(alias("volumeName"))] volume_name: String, "volumeName", 1, Omitted, Plain, text(with_volume_name);
         /// Wire name `volumeNamespace`.
-        #[doc(alias("volumeNamespace"))] volume_namespace: String, "volumeNamespace", Plain, text(with_volume_namespace);
+        #[doc(alias("volumeNamespace"))] volume_namespace: String, "volumeNamespace", 2, Omitted, Plain, text(with_volume_namespace);
     }
 }
 
@@ -3319,9 +3319,9 @@ model! {
     /// The type `Sysctl` of `core/v1`.
     V1Sysctl {
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
         /// Wire name `value`.
-        value: String, "value", Plain, text(with_value);
+        value: String, "value", 2, Kept, Plain, text(with_value);
     }
 }
 
@@ -3329,9 +3329,9 @@ model! {
     /// The type `TCPSocketAction` of `core/v1`.
     V1TCPSocketAction {
         /// Wire name `host`.
-        host: String, "host", Plain, text(with_host);
+        host: String, "host", 2, Omitted, Plain, text(with_host);
         /// Wire name `port`.
-        port: IntOrString, "port", Plain, value(with_port, IntOrString);
+        port: IntOrString, "port", 1, Kept, Plain, value(with_port, IntOrString);
     }
 }
 
@@ -3341,13 +3341,13 @@ model! {
     /// The type `Taint` of `core/v1`.
     V1Taint {
         /// `NoSchedule`, `PreferNoSchedule`, or `NoExecute`, which also removes running pods. Wire name `effect`.
-        effect: String, "effect", Plain, text(with_effect);
+        effect: String, "effect", 3, Kept, Plain, text(with_effect);
         /// Wire name `key`.
-        key: String, "key", Plain, text(with_key);
+        key: String, "key", 1, Kept, Plain, text(with_key);
         /// Wire name `timeAdded`.
-        #[doc(alias("timeAdded"))] time_added: DateTime<Utc>, "timeAdded", Plain, copy(with_time_added, DateTime<Utc>);
+        #[doc(alias("timeAdded"))] time_added: DateTime<Utc>, "timeAdded", 4, Omitted, Plain, copy(with_time_added, DateTime<Utc>);
         /// Wire name `value`.
-        value: String, "value", Plain, text(with_value);
+        value: String, "value", 2, Omitted, Plain, text(with_value);
     }
 }
 
@@ -3357,15 +3357,15 @@ model! {
     /// The type `Toleration` of `core/v1`.
     V1Toleration {
         /// The effect to match. Left out, it matches all. Wire name `effect`.
-        effect: String, "effect", Plain, text(with_effect);
+        effect: String, "effect", 4, Omitted, Plain, text(with_effect);
         /// The taint's key. Wire name `key`.
-        key: String, "key", Plain, text(with_key);
+        key: String, "key", 1, Omitted, Plain, text(with_key);
         /// `Equal` (the default) compares the value, and `Exists` takes any. Wire name `operator`.
-        operator: String, "operator", Plain, text(with_operator);
+        operator: String, "operator", 2, Omitted, Plain, text(with_operator);
         /// How long the pod may stay once a `NoExecute` taint appears. Wire name `tolerationSeconds`.
-        #[doc(alias("tolerationSeconds"))] toleration_seconds: i64, "tolerationSeconds", Plain, copy(with_toleration_seconds, i64);
+        #[doc(alias("tolerationSeconds"))] toleration_seconds: i64, "tolerationSeconds", 5, Kept, Plain, copy(with_toleration_seconds, i64);
         /// Wire name `value`.
-        value: String, "value", Plain, text(with_value);
+        value: String, "value", 3, Omitted, Plain, text(with_value);
     }
 }
 
@@ -3373,9 +3373,9 @@ model! {
     /// The type `TopologySelectorLabelRequirement` of `core/v1`.
     V1TopologySelectorLabelRequirement {
         /// Wire name `key`.
-        key: String, "key", Plain, text(with_key);
+        key: String, "key", 1, Kept, Plain, text(with_key);
         /// Wire name `values`.
-        values: Vec<String>, "values", Plain, list(with_values, values_mut, text);
+        values: Vec<String>, "values", 2, Kept, Plain, list(with_values, values_mut, text);
     }
 }
 
@@ -3383,7 +3383,7 @@ model! {
     /// The type `TopologySelectorTerm` of `core/v1`.
     V1TopologySelectorTerm {
         /// Wire name `matchLabelExpressions`.
-        #[doc(alias("matchLabelExpressions"))] match_label_expressions: Vec<V1TopologySelectorLabelRequirement>, "matchLabelExpressions", Plain, list(with_match_label_expressions, match_label_expressions_mut, plain V1TopologySelectorLabelRequirement);
+        #[doc(alias("matchLabelExpressions"))] match_label_expressions: Vec<V1TopologySelectorLabelRequirement>, "matchLabelExpressions", 1, Kept, Plain, list(with_match_label_expressions, match_label_expressions_mut, plain V1TopologySelectorLabelRequirement);
     }
 }
 
@@ -3391,21 +3391,21 @@ model! {
     /// The type `TopologySpreadConstraint` of `core/v1`.
     V1TopologySpreadConstraint {
         /// Wire name `labelSelector`.
-        #[doc(alias("labelSelector"))] label_selector: Box<V1LabelSelector>, "labelSelector", Plain, model(with_label_selector, label_selector_mut, V1LabelSelector);
+        #[doc(alias("labelSelector"))] label_selector: Box<V1LabelSelector>, "labelSelector", 4, Kept, Plain, model(with_label_selector, label_selector_mut, V1LabelSelector);
         /// Wire name `matchLabelKeys`.
-        #[doc(alias("matchLabelKeys"))] match_label_keys: Vec<String>, "matchLabelKeys", Plain, list(with_match_label_keys, match_label_keys_mut, text);
+        #[doc(alias("matchLabelKeys"))] match_label_keys: Vec<String>, "matchLabelKeys", 8, Kept, Plain, list(with_match_label_keys, match_label_keys_mut, text);
         /// Wire name `maxSkew`.
-        #[doc(alias("maxSkew"))] max_skew: i32, "maxSkew", Plain, copy(with_max_skew, i32);
+        #[doc(alias("maxSkew"))] max_skew: i32, "maxSkew", 1, Kept, Plain, copy(with_max_skew, i32);
         /// Wire name `minDomains`.
-        #[doc(alias("minDomains"))] min_domains: i32, "minDomains", Plain, copy(with_min_domains, i32);
+        #[doc(alias("minDomains"))] min_domains: i32, "minDomains", 5, Kept, Plain, copy(with_min_domains, i32);
         /// Wire name `nodeAffinityPolicy`.
-        #[doc(alias("nodeAffinityPolicy"))] node_affinity_policy: String, "nodeAffinityPolicy", Plain, text(with_node_affinity_policy);
+        #[doc(alias("nodeAffinityPolicy"))] node_affinity_policy: String, "nodeAffinityPolicy", 6, Kept, Plain, text(with_node_affinity_policy);
         /// Wire name `nodeTaintsPolicy`.
-        #[doc(alias("nodeTaintsPolicy"))] node_taints_policy: String, "nodeTaintsPolicy", Plain, text(with_node_taints_policy);
+        #[doc(alias("nodeTaintsPolicy"))] node_taints_policy: String, "nodeTaintsPolicy", 7, Kept, Plain, text(with_node_taints_policy);
         /// Wire name `topologyKey`.
-        #[doc(alias("topologyKey"))] topology_key: String, "topologyKey", Plain, text(with_topology_key);
+        #[doc(alias("topologyKey"))] topology_key: String, "topologyKey", 2, Kept, Plain, text(with_topology_key);
         /// Wire name `whenUnsatisfiable`.
-        #[doc(alias("whenUnsatisfiable"))] when_unsatisfiable: String, "whenUnsatisfiable", Plain, text(with_when_unsatisfiable);
+        #[doc(alias("whenUnsatisfiable"))] when_unsatisfiable: String, "whenUnsatisfiable", 3, Kept, Plain, text(with_when_unsatisfiable);
     }
 }
 
@@ -3413,11 +3413,11 @@ model! {
     /// The type `TypedLocalObjectReference` of `core/v1`.
     V1TypedLocalObjectReference {
         /// Wire name `apiGroup`.
-        #[doc(alias("apiGroup"))] api_group: String, "apiGroup", Plain, text(with_api_group);
+        #[doc(alias("apiGroup"))] api_group: String, "apiGroup", 1, Kept, Plain, text(with_api_group);
         /// Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", 2, Kept, Plain, text(with_kind);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 3, Kept, Plain, text(with_name);
     }
 }
 
@@ -3425,13 +3425,13 @@ model! {
     /// The type `TypedObjectReference` of `core/v1`.
     V1TypedObjectReference {
         /// Wire name `apiGroup`.
-        #[doc(alias("apiGroup"))] api_group: String, "apiGroup", Plain, text(with_api_group);
+        #[doc(alias("apiGroup"))] api_group: String, "apiGroup", 1, Kept, Plain, text(with_api_group);
         /// Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", 2, Kept, Plain, text(with_kind);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 3, Kept, Plain, text(with_name);
         /// Wire name `namespace`.
-        namespace: String, "namespace", Plain, text(with_namespace);
+        namespace: String, "namespace", 4, Kept, Plain, text(with_namespace);
     }
 }
 
@@ -3441,67 +3441,67 @@ model! {
     /// The type `Volume` of `core/v1`.
     V1Volume {
         /// Wire name `awsElasticBlockStore`.
-        #[doc(alias("awsElasticBlockStore"))] aws_elastic_block_store: Box<V1AWSElasticBlockStoreVolumeSource>, "awsElasticBlockStore", Plain, model(with_aws_elastic_block_store, aws_elastic_block_store_mut, V1AWSElasticBlockStoreVolumeSource);
+        #[doc(alias("awsElasticBlockStore"))] aws_elastic_block_store: Box<V1AWSElasticBlockStoreVolumeSource>, "awsElasticBlockStore", 204, Kept, Plain, model(with_aws_elastic_block_store, aws_elastic_block_store_mut, V1AWSElasticBlockStoreVolumeSource);
         /// Wire name `azureDisk`.
-        #[doc(alias("azureDisk"))] azure_disk: Box<V1AzureDiskVolumeSource>, "azureDisk", Plain, model(with_azure_disk, azure_disk_mut, V1AzureDiskVolumeSource);
+        #[doc(alias("azureDisk"))] azure_disk: Box<V1AzureDiskVolumeSource>, "azureDisk", 222, Kept, Plain, model(with_azure_disk, azure_disk_mut, V1AzureDiskVolumeSource);
         /// Wire name `azureFile`.
-        #[doc(alias("azureFile"))] azure_file: Box<V1AzureFileVolumeSource>, "azureFile", Plain, model(with_azure_file, azure_file_mut, V1AzureFileVolumeSource);
+        #[doc(alias("azureFile"))] azure_file: Box<V1AzureFileVolumeSource>, "azureFile", 218, Kept, Plain, model(with_azure_file, azure_file_mut, V1AzureFileVolumeSource);
         /// Wire name `cephfs`.
-        cephfs: Box<V1CephFSVolumeSource>, "cephfs", Plain, model(with_cephfs, cephfs_mut, V1CephFSVolumeSource);
+        cephfs: Box<V1CephFSVolumeSource>, "cephfs", 214, Kept, Plain, model(with_cephfs, cephfs_mut, V1CephFSVolumeSource);
         /// Wire name `cinder`.
-        cinder: Box<V1CinderVolumeSource>, "cinder", Plain, model(with_cinder, cinder_mut, V1CinderVolumeSource);
+        cinder: Box<V1CinderVolumeSource>, "cinder", 213, Kept, Plain, model(with_cinder, cinder_mut, V1CinderVolumeSource);
         /// A ConfigMap's keys, as files. Wire name `configMap`.
-        #[doc(alias("configMap"))] config_map: Box<V1ConfigMapVolumeSource>, "configMap", Plain, model(with_config_map, config_map_mut, V1ConfigMapVolumeSource);
+        #[doc(alias("configMap"))] config_map: Box<V1ConfigMapVolumeSource>, "configMap", 219, Kept, Plain, model(with_config_map, config_map_mut, V1ConfigMapVolumeSource);
         /// Wire name `csi`.
-        csi: Box<V1CSIVolumeSource>, "csi", Plain, model(with_csi, csi_mut, V1CSIVolumeSource);
+        csi: Box<V1CSIVolumeSource>, "csi", 228, Kept, Plain, model(with_csi, csi_mut, V1CSIVolumeSource);
         /// Wire name `downwardAPI`.
-        #[doc(alias("downwardAPI"))] downward_api: Box<V1DownwardAPIVolumeSource>, "downwardAPI", Plain, model(with_downward_api, downward_api_mut, V1DownwardAPIVolumeSource);
+        #[doc(alias("downwardAPI"))] downward_api: Box<V1DownwardAPIVolumeSource>, "downwardAPI", 216, Kept, Plain, model(with_downward_api, downward_api_mut, V1DownwardAPIVolumeSource);
         /// Scratch space that lasts as long as the pod. Wire name `emptyDir`.
-        #[doc(alias("emptyDir"))] empty_dir: Box<V1EmptyDirVolumeSource>, "emptyDir", Plain, model(with_empty_dir, empty_dir_mut, V1EmptyDirVolumeSource);
+        #[doc(alias("emptyDir"))] empty_dir: Box<V1EmptyDirVolumeSource>, "emptyDir", 202, Kept, Plain, model(with_empty_dir, empty_dir_mut, V1EmptyDirVolumeSource);
         /// Wire name `ephemeral`.
-        ephemeral: Box<V1EphemeralVolumeSource>, "ephemeral", Plain, model(with_ephemeral, ephemeral_mut, V1EphemeralVolumeSource);
+        ephemeral: Box<V1EphemeralVolumeSource>, "ephemeral", 229, Kept, Plain, model(with_ephemeral, ephemeral_mut, V1EphemeralVolumeSource);
         /// Wire name `fc`.
-        fc: Box<V1FCVolumeSource>, "fc", Plain, model(with_fc, fc_mut, V1FCVolumeSource);
+        fc: Box<V1FCVolumeSource>, "fc", 217, Kept, Plain, model(with_fc, fc_mut, V1FCVolumeSource);
         /// Wire name `flexVolume`.
-        #[doc(alias("flexVolume"))] flex_volume: Box<V1FlexVolumeSource>, "flexVolume", Plain, model(with_flex_volume, flex_volume_mut, V1FlexVolumeSource);
+        #[doc(alias("flexVolume"))] flex_volume: Box<V1FlexVolumeSource>, "flexVolume", 212, Kept, Plain, model(with_flex_volume, flex_volume_mut, V1FlexVolumeSource);
         /// Wire name `flocker`.
-        flocker: Box<V1FlockerVolumeSource>, "flocker", Plain, model(with_flocker, flocker_mut, V1FlockerVolumeSource);
+        flocker: Box<V1FlockerVolumeSource>, "flocker", 215, Kept, Plain, model(with_flocker, flocker_mut, V1FlockerVolumeSource);
         /// Wire name `gcePersistentDisk`.
-        #[doc(alias("gcePersistentDisk"))] gce_persistent_disk: Box<V1GCEPersistentDiskVolumeSource>, "gcePersistentDisk", Plain, model(with_gce_persistent_disk, gce_persistent_disk_mut, V1GCEPersistentDiskVolumeSource);
+        #[doc(alias("gcePersistentDisk"))] gce_persistent_disk: Box<V1GCEPersistentDiskVolumeSource>, "gcePersistentDisk", 203, Kept, Plain, model(with_gce_persistent_disk, gce_persistent_disk_mut, V1GCEPersistentDiskVolumeSource);
         /// Wire name `gitRepo`.
-        #[doc(alias("gitRepo"))] git_repo: Box<V1GitRepoVolumeSource>, "gitRepo", Plain, model(with_git_repo, git_repo_mut, V1GitRepoVolumeSource);
+        #[doc(alias("gitRepo"))] git_repo: Box<V1GitRepoVolumeSource>, "gitRepo", 205, Kept, Plain, model(with_git_repo, git_repo_mut, V1GitRepoVolumeSource);
         /// Wire name `glusterfs`.
-        glusterfs: Box<V1GlusterfsVolumeSource>, "glusterfs", Plain, model(with_glusterfs, glusterfs_mut, V1GlusterfsVolumeSource);
+        glusterfs: Box<V1GlusterfsVolumeSource>, "glusterfs", 209, Kept, Plain, model(with_glusterfs, glusterfs_mut, V1GlusterfsVolumeSource);
         /// A file or folder of the node. Wire name `hostPath`.
-        #[doc(alias("hostPath"))] host_path: Box<V1HostPathVolumeSource>, "hostPath", Plain, model(with_host_path, host_path_mut, V1HostPathVolumeSource);
+        #[doc(alias("hostPath"))] host_path: Box<V1HostPathVolumeSource>, "hostPath", 201, Kept, Plain, model(with_host_path, host_path_mut, V1HostPathVolumeSource);
         /// Wire name `image`.
-        image: Box<V1ImageVolumeSource>, "image", Plain, model(with_image, image_mut, V1ImageVolumeSource);
+        image: Box<V1ImageVolumeSource>, "image", 230, Kept, Plain, model(with_image, image_mut, V1ImageVolumeSource);
         /// Wire name `iscsi`.
-        iscsi: Box<V1ISCSIVolumeSource>, "iscsi", Plain, model(with_iscsi, iscsi_mut, V1ISCSIVolumeSource);
+        iscsi: Box<V1ISCSIVolumeSource>, "iscsi", 208, Kept, Plain, model(with_iscsi, iscsi_mut, V1ISCSIVolumeSource);
         /// What a mount calls the volume. Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
         /// Wire name `nfs`.
-        nfs: Box<V1NFSVolumeSource>, "nfs", Plain, model(with_nfs, nfs_mut, V1NFSVolumeSource);
+        nfs: Box<V1NFSVolumeSource>, "nfs", 207, Kept, Plain, model(with_nfs, nfs_mut, V1NFSVolumeSource);
         /// The storage of a claim in the pod's namespace. Wire name `persistentVolumeClaim`.
-        #[doc(alias("persistentVolumeClaim"))] persistent_volume_claim: Box<V1PersistentVolumeClaimVolumeSource>, "persistentVolumeClaim", Plain, model(with_persistent_volume_claim, persistent_volume_claim_mut, V1PersistentVolumeClaimVolumeSource);
+        #[doc(alias("persistentVolumeClaim"))] persistent_volume_claim: Box<V1PersistentVolumeClaimVolumeSource>, "persistentVolumeClaim", 210, Kept, Plain, model(with_persistent_volume_claim, persistent_volume_claim_mut, V1PersistentVolumeClaimVolumeSource);
         /// Wire name `photonPersistentDisk`.
-        #[doc(alias("photonPersistentDisk"))] photon_persistent_disk: Box<V1PhotonPersistentDiskVolumeSource>, "photonPersistentDisk", Plain, model(with_photon_persistent_disk, photon_persistent_disk_mut, V1PhotonPersistentDiskVolumeSource);
+        #[doc(alias("photonPersistentDisk"))] photon_persistent_disk: Box<V1PhotonPersistentDiskVolumeSource>, "photonPersistentDisk", 223, Kept, Plain, model(with_photon_persistent_disk, photon_persistent_disk_mut, V1PhotonPersistentDiskVolumeSource);
         /// Wire name `portworxVolume`.
-        #[doc(alias("portworxVolume"))] portworx_volume: Box<V1PortworxVolumeSource>, "portworxVolume", Plain, model(with_portworx_volume, portworx_volume_mut, V1PortworxVolumeSource);
+        #[doc(alias("portworxVolume"))] portworx_volume: Box<V1PortworxVolumeSource>, "portworxVolume", 224, Kept, Plain, model(with_portworx_volume, portworx_volume_mut, V1PortworxVolumeSource);
         /// Secrets, ConfigMaps and tokens together in one folder. Wire name `projected`.
-        projected: Box<V1ProjectedVolumeSource>, "projected", Plain, model(with_projected, projected_mut, V1ProjectedVolumeSource);
+        projected: Box<V1ProjectedVolumeSource>, "projected", 226, Kept, Plain, model(with_projected, projected_mut, V1ProjectedVolumeSource);
         /// Wire name `quobyte`.
-        quobyte: Box<V1QuobyteVolumeSource>, "quobyte", Plain, model(with_quobyte, quobyte_mut, V1QuobyteVolumeSource);
+        quobyte: Box<V1QuobyteVolumeSource>, "quobyte", 221, Kept, Plain, model(with_quobyte, quobyte_mut, V1QuobyteVolumeSource);
         /// Wire name `rbd`.
-        rbd: Box<V1RBDVolumeSource>, "rbd", Plain, model(with_rbd, rbd_mut, V1RBDVolumeSource);
+        rbd: Box<V1RBDVolumeSource>, "rbd", 211, Kept, Plain, model(with_rbd, rbd_mut, V1RBDVolumeSource);
         /// Wire name `scaleIO`.
-        #[doc(alias("scaleIO"))] scale_io: Box<V1ScaleIOVolumeSource>, "scaleIO", Plain, model(with_scale_io, scale_io_mut, V1ScaleIOVolumeSource);
+        #[doc(alias("scaleIO"))] scale_io: Box<V1ScaleIOVolumeSource>, "scaleIO", 225, Kept, Plain, model(with_scale_io, scale_io_mut, V1ScaleIOVolumeSource);
         /// A Secret's keys, as files. Wire name `secret`.
-        secret: Box<V1SecretVolumeSource>, "secret", Plain, model(with_secret, secret_mut, V1SecretVolumeSource);
+        secret: Box<V1SecretVolumeSource>, "secret", 206, Kept, Plain, model(with_secret, secret_mut, V1SecretVolumeSource);
         /// Wire name `storageos`.
-        storageos: Box<V1StorageOSVolumeSource>, "storageos", Plain, model(with_storageos, storageos_mut, V1StorageOSVolumeSource);
+        storageos: Box<V1StorageOSVolumeSource>, "storageos", 227, Kept, Plain, model(with_storageos, storageos_mut, V1StorageOSVolumeSource);
         /// Wire name `vsphereVolume`.
-        #[doc(alias("vsphereVolume"))] vsphere_volume: Box<V1VsphereVirtualDiskVolumeSource>, "vsphereVolume", Plain, model(with_vsphere_volume, vsphere_volume_mut, V1VsphereVirtualDiskVolumeSource);
+        #[doc(alias("vsphereVolume"))] vsphere_volume: Box<V1VsphereVirtualDiskVolumeSource>, "vsphereVolume", 220, Kept, Plain, model(with_vsphere_volume, vsphere_volume_mut, V1VsphereVirtualDiskVolumeSource);
     }
 }
 
@@ -3509,9 +3509,9 @@ model! {
     /// The type `VolumeDevice` of `core/v1`.
     V1VolumeDevice {
         /// Wire name `devicePath`.
-        #[doc(alias("devicePath"))] device_path: String, "devicePath", Plain, text(with_device_path);
+        #[doc(alias("devicePath"))] device_path: String, "devicePath", 2, Kept, Plain, text(with_device_path);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
     }
 }
 
@@ -3519,11 +3519,11 @@ model! {
     /// The type `VolumeHealthCondition` of `core/v1`.
     V1VolumeHealthCondition {
         /// Wire name `message`.
-        message: String, "message", Plain, text(with_message);
+        message: String, "message", 3, Omitted, Plain, text(with_message);
         /// Wire name `reason`.
-        reason: String, "reason", Plain, text(with_reason);
+        reason: String, "reason", 2, Kept, Plain, text(with_reason);
         /// Wire name `status`.
-        status: String, "status", Plain, text(with_status);
+        status: String, "status", 1, Kept, Plain, text(with_status);
     }
 }
 
@@ -3531,9 +3531,9 @@ model! {
     /// The type `VolumeHealthStatus` of `core/v1`.
     V1VolumeHealthStatus {
         /// Wire name `healthConditions`.
-        #[doc(alias("healthConditions"))] health_conditions: Vec<V1VolumeHealthCondition>, "healthConditions", Plain, list(with_health_conditions, health_conditions_mut, plain V1VolumeHealthCondition);
+        #[doc(alias("healthConditions"))] health_conditions: Vec<V1VolumeHealthCondition>, "healthConditions", 1, Kept, Plain, list(with_health_conditions, health_conditions_mut, plain V1VolumeHealthCondition);
         /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", Plain, copy(with_last_transition_time, DateTime<Utc>);
+        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", 2, Omitted, Plain, copy(with_last_transition_time, DateTime<Utc>);
     }
 }
 
@@ -3543,21 +3543,21 @@ model! {
     /// The type `VolumeMount` of `core/v1`.
     V1VolumeMount {
         /// Wire name `bindMountOptions`.
-        #[doc(alias("bindMountOptions"))] bind_mount_options: Vec<String>, "bindMountOptions", Plain, list(with_bind_mount_options, bind_mount_options_mut, text);
+        #[doc(alias("bindMountOptions"))] bind_mount_options: Vec<String>, "bindMountOptions", 8, Kept, Plain, list(with_bind_mount_options, bind_mount_options_mut, text);
         /// Where it appears. Wire name `mountPath`.
-        #[doc(alias("mountPath"))] mount_path: String, "mountPath", Plain, text(with_mount_path);
+        #[doc(alias("mountPath"))] mount_path: String, "mountPath", 3, Kept, Plain, text(with_mount_path);
         /// Wire name `mountPropagation`.
-        #[doc(alias("mountPropagation"))] mount_propagation: String, "mountPropagation", Plain, text(with_mount_propagation);
+        #[doc(alias("mountPropagation"))] mount_propagation: String, "mountPropagation", 5, Kept, Plain, text(with_mount_propagation);
         /// Which volume. Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
         /// Forbids writing. Wire name `readOnly`.
-        #[doc(alias("readOnly"))] read_only: bool, "readOnly", Plain, copy(with_read_only, bool);
+        #[doc(alias("readOnly"))] read_only: bool, "readOnly", 2, Omitted, Plain, copy(with_read_only, bool);
         /// Wire name `recursiveReadOnly`.
-        #[doc(alias("recursiveReadOnly"))] recursive_read_only: String, "recursiveReadOnly", Plain, text(with_recursive_read_only);
+        #[doc(alias("recursiveReadOnly"))] recursive_read_only: String, "recursiveReadOnly", 7, Kept, Plain, text(with_recursive_read_only);
         /// Mounts only this file or folder of the volume. Wire name `subPath`.
-        #[doc(alias("subPath"))] sub_path: String, "subPath", Plain, text(with_sub_path);
+        #[doc(alias("subPath"))] sub_path: String, "subPath", 4, Omitted, Plain, text(with_sub_path);
         /// Wire name `subPathExpr`.
-        #[doc(alias("subPathExpr"))] sub_path_expr: String, "subPathExpr", Plain, text(with_sub_path_expr);
+        #[doc(alias("subPathExpr"))] sub_path_expr: String, "subPathExpr", 6, Omitted, Plain, text(with_sub_path_expr);
     }
 }
 
@@ -3565,15 +3565,15 @@ model! {
     /// The type `VolumeMountStatus` of `core/v1`.
     V1VolumeMountStatus {
         /// Wire name `mountPath`.
-        #[doc(alias("mountPath"))] mount_path: String, "mountPath", Plain, text(with_mount_path);
+        #[doc(alias("mountPath"))] mount_path: String, "mountPath", 2, Kept, Plain, text(with_mount_path);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
         /// Wire name `readOnly`.
-        #[doc(alias("readOnly"))] read_only: bool, "readOnly", Plain, copy(with_read_only, bool);
+        #[doc(alias("readOnly"))] read_only: bool, "readOnly", 3, Omitted, Plain, copy(with_read_only, bool);
         /// Wire name `recursiveReadOnly`.
-        #[doc(alias("recursiveReadOnly"))] recursive_read_only: String, "recursiveReadOnly", Plain, text(with_recursive_read_only);
+        #[doc(alias("recursiveReadOnly"))] recursive_read_only: String, "recursiveReadOnly", 4, Kept, Plain, text(with_recursive_read_only);
         /// Wire name `volumeStatus`.
-        #[doc(alias("volumeStatus"))] volume_status: Box<V1VolumeStatus>, "volumeStatus", Plain, model(with_volume_status, volume_status_mut, V1VolumeStatus);
+        #[doc(alias("volumeStatus"))] volume_status: Box<V1VolumeStatus>, "volumeStatus", 5, Kept, Plain, model(with_volume_status, volume_status_mut, V1VolumeStatus);
     }
 }
 
@@ -3581,7 +3581,7 @@ model! {
     /// The type `VolumeNodeAffinity` of `core/v1`.
     V1VolumeNodeAffinity {
         /// Wire name `required`.
-        required: Box<V1NodeSelector>, "required", Plain, model(with_required, required_mut, V1NodeSelector);
+        required: Box<V1NodeSelector>, "required", 1, Kept, Plain, model(with_required, required_mut, V1NodeSelector);
     }
 }
 
@@ -3589,17 +3589,17 @@ model! {
     /// The type `VolumeProjection` of `core/v1`.
     V1VolumeProjection {
         /// Wire name `clusterTrustBundle`.
-        #[doc(alias("clusterTrustBundle"))] cluster_trust_bundle: Box<V1ClusterTrustBundleProjection>, "clusterTrustBundle", Plain, model(with_cluster_trust_bundle, cluster_trust_bundle_mut, V1ClusterTrustBundleProjection);
+        #[doc(alias("clusterTrustBundle"))] cluster_trust_bundle: Box<V1ClusterTrustBundleProjection>, "clusterTrustBundle", 5, Kept, Plain, model(with_cluster_trust_bundle, cluster_trust_bundle_mut, V1ClusterTrustBundleProjection);
         /// Wire name `configMap`.
-        #[doc(alias("configMap"))] config_map: Box<V1ConfigMapProjection>, "configMap", Plain, model(with_config_map, config_map_mut, V1ConfigMapProjection);
+        #[doc(alias("configMap"))] config_map: Box<V1ConfigMapProjection>, "configMap", 3, Kept, Plain, model(with_config_map, config_map_mut, V1ConfigMapProjection);
         /// Wire name `downwardAPI`.
-        #[doc(alias("downwardAPI"))] downward_api: Box<V1DownwardAPIProjection>, "downwardAPI", Plain, model(with_downward_api, downward_api_mut, V1DownwardAPIProjection);
+        #[doc(alias("downwardAPI"))] downward_api: Box<V1DownwardAPIProjection>, "downwardAPI", 2, Kept, Plain, model(with_downward_api, downward_api_mut, V1DownwardAPIProjection);
         /// Wire name `podCertificate`.
-        #[doc(alias("podCertificate"))] pod_certificate: Box<V1PodCertificateProjection>, "podCertificate", Plain, model(with_pod_certificate, pod_certificate_mut, V1PodCertificateProjection);
+        #[doc(alias("podCertificate"))] pod_certificate: Box<V1PodCertificateProjection>, "podCertificate", 6, Kept, Plain, model(with_pod_certificate, pod_certificate_mut, V1PodCertificateProjection);
         /// Wire name `secret`.
-        secret: Box<V1SecretProjection>, "secret", Plain, model(with_secret, secret_mut, V1SecretProjection);
+        secret: Box<V1SecretProjection>, "secret", 1, Kept, Plain, model(with_secret, secret_mut, V1SecretProjection);
         /// Wire name `serviceAccountToken`.
-        #[doc(alias("serviceAccountToken"))] service_account_token: Box<V1ServiceAccountTokenProjection>, "serviceAccountToken", Plain, model(with_service_account_token, service_account_token_mut, V1ServiceAccountTokenProjection);
+        #[doc(alias("serviceAccountToken"))] service_account_token: Box<V1ServiceAccountTokenProjection>, "serviceAccountToken", 4, Kept, Plain, model(with_service_account_token, service_account_token_mut, V1ServiceAccountTokenProjection);
     }
 }
 
@@ -3607,9 +3607,9 @@ model! {
     /// The type `VolumeResourceRequirements` of `core/v1`.
     V1VolumeResourceRequirements {
         /// Wire name `limits`.
-        limits: BTreeMap<String, Quantity>, "limits", Plain, map(with_limits, limits_mut, value Quantity);
+        limits: BTreeMap<String, Quantity>, "limits", 1, Kept, Plain, map(with_limits, limits_mut, value Quantity);
         /// Wire name `requests`.
-        requests: BTreeMap<String, Quantity>, "requests", Plain, map(with_requests, requests_mut, value Quantity);
+        requests: BTreeMap<String, Quantity>, "requests", 2, Kept, Plain, map(with_requests, requests_mut, value Quantity);
     }
 }
 
@@ -3617,7 +3617,7 @@ model! {
     /// The type `VolumeStatus` of `core/v1`.
     V1VolumeStatus {
         /// Wire name `image`.
-        image: Box<V1ImageVolumeStatus>, "image", Plain, model(with_image, image_mut, V1ImageVolumeStatus);
+        image: Box<V1ImageVolumeStatus>, "image", 1, Kept, Plain, model(with_image, image_mut, V1ImageVolumeStatus);
     }
 }
 
@@ -3625,13 +3625,13 @@ model! {
     /// The type `VsphereVirtualDiskVolumeSource` of `core/v1`.
     V1VsphereVirtualDiskVolumeSource {
         /// Wire name `fsType`.
-        #[doc(alias("fsType"))] fs_type: String, "fsType", Plain, text(with_fs_type);
+        #[doc(alias("fsType"))] fs_type: String, "fsType", 2, Omitted, Plain, text(with_fs_type);
         /// Wire name `storagePolicyID`.
-        #[doc(alias("storagePolicyID"))] storage_policy_id: String, "storagePolicyID", Plain, text(with_storage_policy_id);
+        #[doc(alias("storagePolicyID"))] storage_policy_id: String, "storagePolicyID", 4, Omitted, Plain, text(with_storage_policy_id);
         /// Wire name `storagePolicyName`.
-        #[doc(alias("storagePolicyName"))] storage_policy_name: String, "storagePolicyName", Plain, text(with_storage_policy_name);
+        #[doc(alias("storagePolicyName"))] storage_policy_name: String, "storagePolicyName", 3, Omitted, Plain, text(with_storage_policy_name);
         /// Wire name `volumePath`.
-        #[doc(alias("volumePath"))] volume_path: String, "volumePath", Plain, text(with_volume_path);
+        #[doc(alias("volumePath"))] volume_path: String, "volumePath", 1, Kept, Plain, text(with_volume_path);
     }
 }
 
@@ -3639,9 +3639,9 @@ model! {
     /// The type `WeightedPodAffinityTerm` of `core/v1`.
     V1WeightedPodAffinityTerm {
         /// Wire name `podAffinityTerm`.
-        #[doc(alias("podAffinityTerm"))] pod_affinity_term: Box<V1PodAffinityTerm>, "podAffinityTerm", Plain, model(with_pod_affinity_term, pod_affinity_term_mut, V1PodAffinityTerm);
+        #[doc(alias("podAffinityTerm"))] pod_affinity_term: Box<V1PodAffinityTerm>, "podAffinityTerm", 2, Kept, Plain, model(with_pod_affinity_term, pod_affinity_term_mut, V1PodAffinityTerm);
         /// Wire name `weight`.
-        weight: i32, "weight", Plain, copy(with_weight, i32);
+        weight: i32, "weight", 1, Kept, Plain, copy(with_weight, i32);
     }
 }
 
@@ -3649,13 +3649,13 @@ model! {
     /// The type `WindowsSecurityContextOptions` of `core/v1`.
     V1WindowsSecurityContextOptions {
         /// Wire name `gmsaCredentialSpec`.
-        #[doc(alias("gmsaCredentialSpec"))] gmsa_credential_spec: String, "gmsaCredentialSpec", Plain, text(with_gmsa_credential_spec);
+        #[doc(alias("gmsaCredentialSpec"))] gmsa_credential_spec: String, "gmsaCredentialSpec", 2, Kept, Plain, text(with_gmsa_credential_spec);
         /// Wire name `gmsaCredentialSpecName`.
-        #[doc(alias("gmsaCredentialSpecName"))] gmsa_credential_spec_name: String, "gmsaCredentialSpecName", Plain, text(with_gmsa_credential_spec_name);
+        #[doc(alias("gmsaCredentialSpecName"))] gmsa_credential_spec_name: String, "gmsaCredentialSpecName", 1, Kept, Plain, text(with_gmsa_credential_spec_name);
         /// Wire name `hostProcess`.
-        #[doc(alias("hostProcess"))] host_process: bool, "hostProcess", Plain, copy(with_host_process, bool);
+        #[doc(alias("hostProcess"))] host_process: bool, "hostProcess", 4, Kept, Plain, copy(with_host_process, bool);
         /// Wire name `runAsUserName`.
-        #[doc(alias("runAsUserName"))] run_as_user_name: String, "runAsUserName", Plain, text(with_run_as_user_name);
+        #[doc(alias("runAsUserName"))] run_as_user_name: String, "runAsUserName", 3, Kept, Plain, text(with_run_as_user_name);
     }
 }
 
@@ -3664,10 +3664,10 @@ model! {
     #[deprecated = "removed in Kubernetes 1.36; use `V1PodSchedulingGroup`"]
     V1WorkloadReference {
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
         /// Wire name `podGroup`.
-        #[doc(alias("podGroup"))] pod_group: String, "podGroup", Plain, text(with_pod_group);
+        #[doc(alias("podGroup"))] pod_group: String, "podGroup", 2, Kept, Plain, text(with_pod_group);
         /// Wire name `podGroupReplicaKey`.
-        #[doc(alias("podGroupReplicaKey"))] pod_group_replica_key: String, "podGroupReplicaKey", Plain, text(with_pod_group_replica_key);
+        #[doc(alias("podGroupReplicaKey"))] pod_group_replica_key: String, "podGroupReplicaKey", 3, Omitted, Plain, text(with_pod_group_replica_key);
     }
 }

@@ -6,21 +6,21 @@ model! {
     /// The type `Endpoint` of `discovery/v1`.
     V1Endpoint {
         /// Wire name `addresses`.
-        addresses: Vec<String>, "addresses", Plain, list(with_addresses, addresses_mut, text);
+        addresses: Vec<String>, "addresses", 1, Kept, Plain, list(with_addresses, addresses_mut, text);
         /// Wire name `conditions`.
-        conditions: Box<V1EndpointConditions>, "conditions", Plain, model(with_conditions, conditions_mut, V1EndpointConditions);
+        conditions: Box<V1EndpointConditions>, "conditions", 2, Kept, Plain, model(with_conditions, conditions_mut, V1EndpointConditions);
         /// Wire name `deprecatedTopology`.
-        #[doc(alias("deprecatedTopology"))] deprecated_topology: BTreeMap<String, String>, "deprecatedTopology", Plain, map(with_deprecated_topology, deprecated_topology_mut, text);
+        #[doc(alias("deprecatedTopology"))] deprecated_topology: BTreeMap<String, String>, "deprecatedTopology", 5, Kept, Plain, map(with_deprecated_topology, deprecated_topology_mut, text);
         /// Wire name `hints`.
-        hints: Box<V1EndpointHints>, "hints", Plain, model(with_hints, hints_mut, V1EndpointHints);
+        hints: Box<V1EndpointHints>, "hints", 8, Kept, Plain, model(with_hints, hints_mut, V1EndpointHints);
         /// Wire name `hostname`.
-        hostname: String, "hostname", Plain, text(with_hostname);
+        hostname: String, "hostname", 3, Kept, Plain, text(with_hostname);
         /// Wire name `nodeName`.
-        #[doc(alias("nodeName"))] node_name: String, "nodeName", Plain, text(with_node_name);
+        #[doc(alias("nodeName"))] node_name: String, "nodeName", 6, Kept, Plain, text(with_node_name);
         /// Wire name `targetRef`.
-        #[doc(alias("targetRef"))] target_ref: Box<V1ObjectReference>, "targetRef", Plain, model(with_target_ref, target_ref_mut, V1ObjectReference);
+        #[doc(alias("targetRef"))] target_ref: Box<V1ObjectReference>, "targetRef", 4, Kept, Plain, model(with_target_ref, target_ref_mut, V1ObjectReference);
         /// Wire name `zone`.
-        zone: String, "zone", Plain, text(with_zone);
+        zone: String, "zone", 7, Kept, Plain, text(with_zone);
     }
 }
 
@@ -28,11 +28,11 @@ model! {
     /// The type `EndpointConditions` of `discovery/v1`.
     V1EndpointConditions {
         /// Wire name `ready`.
-        ready: bool, "ready", Plain, copy(with_ready, bool);
+        ready: bool, "ready", 1, Kept, Plain, copy(with_ready, bool);
         /// Wire name `serving`.
-        serving: bool, "serving", Plain, copy(with_serving, bool);
+        serving: bool, "serving", 2, Kept, Plain, copy(with_serving, bool);
         /// Wire name `terminating`.
-        terminating: bool, "terminating", Plain, copy(with_terminating, bool);
+        terminating: bool, "terminating", 3, Kept, Plain, copy(with_terminating, bool);
     }
 }
 
@@ -40,9 +40,9 @@ model! {
     /// The type `EndpointHints` of `discovery/v1`.
     V1EndpointHints {
         /// Wire name `forNodes`.
-        #[doc(alias("forNodes"))] for_nodes: Vec<V1ForNode>, "forNodes", Plain, list(with_for_nodes, for_nodes_mut, plain V1ForNode);
+        #[doc(alias("forNodes"))] for_nodes: Vec<V1ForNode>, "forNodes", 2, Kept, Plain, list(with_for_nodes, for_nodes_mut, plain V1ForNode);
         /// Wire name `forZones`.
-        #[doc(alias("forZones"))] for_zones: Vec<V1ForZone>, "forZones", Plain, list(with_for_zones, for_zones_mut, plain V1ForZone);
+        #[doc(alias("forZones"))] for_zones: Vec<V1ForZone>, "forZones", 1, Kept, Plain, list(with_for_zones, for_zones_mut, plain V1ForZone);
     }
 }
 
@@ -50,13 +50,13 @@ model! {
     /// The type `EndpointPort` of `discovery/v1`.
     DiscoveryV1EndpointPort {
         /// Wire name `appProtocol`.
-        #[doc(alias("appProtocol"))] app_protocol: String, "appProtocol", Plain, text(with_app_protocol);
+        #[doc(alias("appProtocol"))] app_protocol: String, "appProtocol", 4, Kept, Plain, text(with_app_protocol);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
         /// Wire name `port`.
-        port: i32, "port", Plain, copy(with_port, i32);
+        port: i32, "port", 3, Kept, Plain, copy(with_port, i32);
         /// Wire name `protocol`.
-        protocol: String, "protocol", Plain, text(with_protocol);
+        protocol: String, "protocol", 2, Kept, Plain, text(with_protocol);
     }
 }
 
@@ -67,17 +67,17 @@ model! {
     /// Its calls are on [`DiscoveryV1Api`](crate::client::DiscoveryV1Api).
     V1EndpointSlice ("discovery.k8s.io/v1", "EndpointSlice") {
         /// `IPv4`, `IPv6` or `FQDN`. Wire name `addressType`.
-        #[doc(alias("addressType"))] address_type: String, "addressType", Plain, text(with_address_type);
+        #[doc(alias("addressType"))] address_type: String, "addressType", 4, Kept, Plain, text(with_address_type);
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The backends, each with its readiness. Wire name `endpoints`.
-        endpoints: Vec<V1Endpoint>, "endpoints", Plain, list(with_endpoints, endpoints_mut, plain V1Endpoint);
+        endpoints: Vec<V1Endpoint>, "endpoints", 2, Kept, Plain, list(with_endpoints, endpoints_mut, plain V1Endpoint);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// The ports that they all have. Wire name `ports`.
-        ports: Vec<DiscoveryV1EndpointPort>, "ports", Plain, list(with_ports, ports_mut, plain DiscoveryV1EndpointPort);
+        ports: Vec<DiscoveryV1EndpointPort>, "ports", 3, Kept, Plain, list(with_ports, ports_mut, plain DiscoveryV1EndpointPort);
     }
 }
 resource!(V1EndpointSlice, "discovery.k8s.io/v1", "EndpointSlice", "endpointslices", true);
@@ -88,13 +88,13 @@ model! {
     /// The kind `EndpointSliceList` of `discovery.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#endpointslice-v1-discovery-k8s-io)).
     V1EndpointSliceList ("discovery.k8s.io/v1", "EndpointSliceList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1EndpointSlice>, "items", Plain, list(with_items, items_mut, plain V1EndpointSlice);
+        items: Vec<V1EndpointSlice>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1EndpointSlice);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1EndpointSliceList, V1EndpointSlice, listed);
@@ -103,7 +103,7 @@ model! {
     /// The type `ForNode` of `discovery/v1`.
     V1ForNode {
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
     }
 }
 
@@ -111,6 +111,6 @@ model! {
     /// The type `ForZone` of `discovery/v1`.
     V1ForZone {
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
     }
 }

@@ -9,39 +9,39 @@ model! {
     /// Its calls are on [`EventsV1Api`](crate::client::EventsV1Api).
     EventsV1Event ("events.k8s.io/v1", "Event") {
         /// Wire name `action`.
-        action: String, "action", Plain, text(with_action);
+        action: String, "action", 6, Omitted, Plain, text(with_action);
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `deprecatedCount`.
-        #[doc(alias("deprecatedCount"))] deprecated_count: i32, "deprecatedCount", Plain, copy(with_deprecated_count, i32);
+        #[doc(alias("deprecatedCount"))] deprecated_count: i32, "deprecatedCount", 15, Omitted, Plain, copy(with_deprecated_count, i32);
         /// Wire name `deprecatedFirstTimestamp`.
-        #[doc(alias("deprecatedFirstTimestamp"))] deprecated_first_timestamp: DateTime<Utc>, "deprecatedFirstTimestamp", Plain, copy(with_deprecated_first_timestamp, DateTime<Utc>);
+        #[doc(alias("deprecatedFirstTimestamp"))] deprecated_first_timestamp: DateTime<Utc>, "deprecatedFirstTimestamp", 13, Omitted, Plain, copy(with_deprecated_first_timestamp, DateTime<Utc>);
         /// Wire name `deprecatedLastTimestamp`.
-        #[doc(alias("deprecatedLastTimestamp"))] deprecated_last_timestamp: DateTime<Utc>, "deprecatedLastTimestamp", Plain, copy(with_deprecated_last_timestamp, DateTime<Utc>);
+        #[doc(alias("deprecatedLastTimestamp"))] deprecated_last_timestamp: DateTime<Utc>, "deprecatedLastTimestamp", 14, Omitted, Plain, copy(with_deprecated_last_timestamp, DateTime<Utc>);
         /// Wire name `deprecatedSource`.
-        #[doc(alias("deprecatedSource"))] deprecated_source: Box<V1EventSource>, "deprecatedSource", Plain, model(with_deprecated_source, deprecated_source_mut, V1EventSource);
+        #[doc(alias("deprecatedSource"))] deprecated_source: Box<V1EventSource>, "deprecatedSource", 12, Kept, Plain, model(with_deprecated_source, deprecated_source_mut, V1EventSource);
         /// When it first happened. Wire name `eventTime`.
-        #[doc(alias("eventTime"))] event_time: DateTime<Utc>, "eventTime", Micros, copy(with_event_time, DateTime<Utc>);
+        #[doc(alias("eventTime"))] event_time: DateTime<Utc>, "eventTime", 2, Omitted, Micros, copy(with_event_time, DateTime<Utc>);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// What happened, for people. Wire name `note`.
-        note: String, "note", Plain, text(with_note);
+        note: String, "note", 10, Omitted, Plain, text(with_note);
         /// Wire name `reason`.
-        reason: String, "reason", Plain, text(with_reason);
+        reason: String, "reason", 7, Omitted, Plain, text(with_reason);
         /// The object that it is about. Wire name `regarding`.
-        regarding: Box<V1ObjectReference>, "regarding", Plain, model(with_regarding, regarding_mut, V1ObjectReference);
+        regarding: Box<V1ObjectReference>, "regarding", 8, Kept, Plain, model(with_regarding, regarding_mut, V1ObjectReference);
         /// Wire name `related`.
-        related: Box<V1ObjectReference>, "related", Plain, model(with_related, related_mut, V1ObjectReference);
+        related: Box<V1ObjectReference>, "related", 9, Kept, Plain, model(with_related, related_mut, V1ObjectReference);
         /// Wire name `reportingController`.
-        #[doc(alias("reportingController"))] reporting_controller: String, "reportingController", Plain, text(with_reporting_controller);
+        #[doc(alias("reportingController"))] reporting_controller: String, "reportingController", 4, Omitted, Plain, text(with_reporting_controller);
         /// Wire name `reportingInstance`.
-        #[doc(alias("reportingInstance"))] reporting_instance: String, "reportingInstance", Plain, text(with_reporting_instance);
+        #[doc(alias("reportingInstance"))] reporting_instance: String, "reportingInstance", 5, Omitted, Plain, text(with_reporting_instance);
         /// How often it has recurred, and when last. Wire name `series`.
-        series: Box<EventsV1EventSeries>, "series", Plain, model(with_series, series_mut, EventsV1EventSeries);
+        series: Box<EventsV1EventSeries>, "series", 3, Kept, Plain, model(with_series, series_mut, EventsV1EventSeries);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", 11, Omitted, Plain, text(with_type);
     }
 }
 resource!(EventsV1Event, "events.k8s.io/v1", "Event", "events", true);
@@ -52,13 +52,13 @@ model! {
     /// The kind `EventList` of `events.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#event-v1-events-k8s-io)).
     EventsV1EventList ("events.k8s.io/v1", "EventList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<EventsV1Event>, "items", Plain, list(with_items, items_mut, plain EventsV1Event);
+        items: Vec<EventsV1Event>, "items", 2, Kept, Plain, list(with_items, items_mut, plain EventsV1Event);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(EventsV1EventList, EventsV1Event, listed);
@@ -67,8 +67,8 @@ model! {
     /// The type `EventSeries` of `events/v1`.
     EventsV1EventSeries {
         /// Wire name `count`.
-        count: i32, "count", Plain, copy(with_count, i32);
+        count: i32, "count", 1, Kept, Plain, copy(with_count, i32);
         /// Wire name `lastObservedTime`.
-        #[doc(alias("lastObservedTime"))] last_observed_time: DateTime<Utc>, "lastObservedTime", Micros, copy(with_last_observed_time, DateTime<Utc>);
+        #[doc(alias("lastObservedTime"))] last_observed_time: DateTime<Utc>, "lastObservedTime", 2, Omitted, Micros, copy(with_last_observed_time, DateTime<Utc>);
     }
 }

@@ -6,9 +6,9 @@ model! {
     /// The type `ExemptPriorityLevelConfiguration` of `flowcontrol/v1`.
     V1ExemptPriorityLevelConfiguration {
         /// Wire name `lendablePercent`.
-        #[doc(alias("lendablePercent"))] lendable_percent: i32, "lendablePercent", Plain, copy(with_lendable_percent, i32);
+        #[doc(alias("lendablePercent"))] lendable_percent: i32, "lendablePercent", 2, Kept, Plain, copy(with_lendable_percent, i32);
         /// Wire name `nominalConcurrencyShares`.
-        #[doc(alias("nominalConcurrencyShares"))] nominal_concurrency_shares: i32, "nominalConcurrencyShares", Plain, copy(with_nominal_concurrency_shares, i32);
+        #[doc(alias("nominalConcurrencyShares"))] nominal_concurrency_shares: i32, "nominalConcurrencyShares", 1, Kept, Plain, copy(with_nominal_concurrency_shares, i32);
     }
 }
 
@@ -16,7 +16,7 @@ model! {
     /// The type `FlowDistinguisherMethod` of `flowcontrol/v1`.
     V1FlowDistinguisherMethod {
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", 1, Kept, Plain, text(with_type);
     }
 }
 
@@ -25,15 +25,15 @@ model! {
     /// Its calls are on [`FlowcontrolApiserverV1Api`](crate::client::FlowcontrolApiserverV1Api).
     V1FlowSchema ("flowcontrol.apiserver.k8s.io/v1", "FlowSchema") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1FlowSchemaSpec>, "spec", Plain, model(with_spec, spec_mut, V1FlowSchemaSpec);
+        spec: Box<V1FlowSchemaSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1FlowSchemaSpec);
         /// Wire name `status`.
-        status: Box<V1FlowSchemaStatus>, "status", Plain, model(with_status, status_mut, V1FlowSchemaStatus);
+        status: Box<V1FlowSchemaStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1FlowSchemaStatus);
     }
 }
 resource!(V1FlowSchema, "flowcontrol.apiserver.k8s.io/v1", "FlowSchema", "flowschemas", false);
@@ -42,15 +42,15 @@ model! {
     /// The type `FlowSchemaCondition` of `flowcontrol/v1`.
     V1FlowSchemaCondition {
         /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", Plain, copy(with_last_transition_time, DateTime<Utc>);
+        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", 3, Omitted, Plain, copy(with_last_transition_time, DateTime<Utc>);
         /// Wire name `message`.
-        message: String, "message", Plain, text(with_message);
+        message: String, "message", 5, Omitted, Plain, text(with_message);
         /// Wire name `reason`.
-        reason: String, "reason", Plain, text(with_reason);
+        reason: String, "reason", 4, Omitted, Plain, text(with_reason);
         /// Wire name `status`.
-        status: String, "status", Plain, text(with_status);
+        status: String, "status", 2, Omitted, Plain, text(with_status);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", 1, Omitted, Plain, text(with_type);
     }
 }
 
@@ -60,13 +60,13 @@ model! {
     /// The kind `FlowSchemaList` of `flowcontrol.apiserver.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#flowschema-v1-flowcontrol-apiserver-k8s-io)).
     V1FlowSchemaList ("flowcontrol.apiserver.k8s.io/v1", "FlowSchemaList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1FlowSchema>, "items", Plain, list(with_items, items_mut, plain V1FlowSchema);
+        items: Vec<V1FlowSchema>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1FlowSchema);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1FlowSchemaList, V1FlowSchema, listed);
@@ -75,13 +75,13 @@ model! {
     /// The type `FlowSchemaSpec` of `flowcontrol/v1`.
     V1FlowSchemaSpec {
         /// Wire name `distinguisherMethod`.
-        #[doc(alias("distinguisherMethod"))] distinguisher_method: Box<V1FlowDistinguisherMethod>, "distinguisherMethod", Plain, model(with_distinguisher_method, distinguisher_method_mut, V1FlowDistinguisherMethod);
+        #[doc(alias("distinguisherMethod"))] distinguisher_method: Box<V1FlowDistinguisherMethod>, "distinguisherMethod", 3, Kept, Plain, model(with_distinguisher_method, distinguisher_method_mut, V1FlowDistinguisherMethod);
         /// Wire name `matchingPrecedence`.
-        #[doc(alias("matchingPrecedence"))] matching_precedence: i32, "matchingPrecedence", Plain, copy(with_matching_precedence, i32);
+        #[doc(alias("matchingPrecedence"))] matching_precedence: i32, "matchingPrecedence", 2, Kept, Plain, copy(with_matching_precedence, i32);
         /// Wire name `priorityLevelConfiguration`.
-        #[doc(alias("priorityLevelConfiguration"))] priority_level_configuration: Box<V1PriorityLevelConfigurationReference>, "priorityLevelConfiguration", Plain, model(with_priority_level_configuration, priority_level_configuration_mut, V1PriorityLevelConfigurationReference);
+        #[doc(alias("priorityLevelConfiguration"))] priority_level_configuration: Box<V1PriorityLevelConfigurationReference>, "priorityLevelConfiguration", 1, Kept, Plain, model(with_priority_level_configuration, priority_level_configuration_mut, V1PriorityLevelConfigurationReference);
         /// Wire name `rules`.
-        rules: Vec<V1PolicyRulesWithSubjects>, "rules", Plain, list(with_rules, rules_mut, plain V1PolicyRulesWithSubjects);
+        rules: Vec<V1PolicyRulesWithSubjects>, "rules", 4, Kept, Plain, list(with_rules, rules_mut, plain V1PolicyRulesWithSubjects);
     }
 }
 
@@ -89,7 +89,7 @@ model! {
     /// The type `FlowSchemaStatus` of `flowcontrol/v1`.
     V1FlowSchemaStatus {
         /// Wire name `conditions`.
-        conditions: Vec<V1FlowSchemaCondition>, "conditions", Plain, list(with_conditions, conditions_mut, plain V1FlowSchemaCondition);
+        conditions: Vec<V1FlowSchemaCondition>, "conditions", 1, Kept, Plain, list(with_conditions, conditions_mut, plain V1FlowSchemaCondition);
     }
 }
 
@@ -97,7 +97,7 @@ model! {
     /// The type `GroupSubject` of `flowcontrol/v1`.
     V1GroupSubject {
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
     }
 }
 
@@ -105,9 +105,9 @@ model! {
     /// The type `LimitResponse` of `flowcontrol/v1`.
     V1LimitResponse {
         /// Wire name `queuing`.
-        queuing: Box<V1QueuingConfiguration>, "queuing", Plain, model(with_queuing, queuing_mut, V1QueuingConfiguration);
+        queuing: Box<V1QueuingConfiguration>, "queuing", 2, Kept, Plain, model(with_queuing, queuing_mut, V1QueuingConfiguration);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", 1, Kept, Plain, text(with_type);
     }
 }
 
@@ -115,13 +115,13 @@ model! {
     /// The type `LimitedPriorityLevelConfiguration` of `flowcontrol/v1`.
     V1LimitedPriorityLevelConfiguration {
         /// Wire name `borrowingLimitPercent`.
-        #[doc(alias("borrowingLimitPercent"))] borrowing_limit_percent: i32, "borrowingLimitPercent", Plain, copy(with_borrowing_limit_percent, i32);
+        #[doc(alias("borrowingLimitPercent"))] borrowing_limit_percent: i32, "borrowingLimitPercent", 4, Kept, Plain, copy(with_borrowing_limit_percent, i32);
         /// Wire name `lendablePercent`.
-        #[doc(alias("lendablePercent"))] lendable_percent: i32, "lendablePercent", Plain, copy(with_lendable_percent, i32);
+        #[doc(alias("lendablePercent"))] lendable_percent: i32, "lendablePercent", 3, Kept, Plain, copy(with_lendable_percent, i32);
         /// Wire name `limitResponse`.
-        #[doc(alias("limitResponse"))] limit_response: Box<V1LimitResponse>, "limitResponse", Plain, model(with_limit_response, limit_response_mut, V1LimitResponse);
+        #[doc(alias("limitResponse"))] limit_response: Box<V1LimitResponse>, "limitResponse", 2, Kept, Plain, model(with_limit_response, limit_response_mut, V1LimitResponse);
         /// Wire name `nominalConcurrencyShares`.
-        #[doc(alias("nominalConcurrencyShares"))] nominal_concurrency_shares: i32, "nominalConcurrencyShares", Plain, copy(with_nominal_concurrency_shares, i32);
+        #[doc(alias("nominalConcurrencyShares"))] nominal_concurrency_shares: i32, "nominalConcurrencyShares", 1, Kept, Plain, copy(with_nominal_concurrency_shares, i32);
     }
 }
 
@@ -129,9 +129,9 @@ model! {
     /// The type `NonResourcePolicyRule` of `flowcontrol/v1`.
     V1NonResourcePolicyRule {
         /// Wire name `nonResourceURLs`.
-        #[doc(alias("nonResourceURLs", "non_resource_ur_ls"))] non_resource_urls: Vec<String>, "nonResourceURLs", Plain, list(with_non_resource_urls, non_resource_urls_mut, text);
+        #[doc(alias("nonResourceURLs", "non_resource_ur_ls"))] non_resource_urls: Vec<String>, "nonResourceURLs", 6, Kept, Plain, list(with_non_resource_urls, non_resource_urls_mut, text);
         /// Wire name `verbs`.
-        verbs: Vec<String>, "verbs", Plain, list(with_verbs, verbs_mut, text);
+        verbs: Vec<String>, "verbs", 1, Kept, Plain, list(with_verbs, verbs_mut, text);
     }
 }
 
@@ -139,11 +139,11 @@ model! {
     /// The type `PolicyRulesWithSubjects` of `flowcontrol/v1`.
     V1PolicyRulesWithSubjects {
         /// Wire name `nonResourceRules`.
-        #[doc(alias("nonResourceRules"))] non_resource_rules: Vec<V1NonResourcePolicyRule>, "nonResourceRules", Plain, list(with_non_resource_rules, non_resource_rules_mut, plain V1NonResourcePolicyRule);
+        #[doc(alias("nonResourceRules"))] non_resource_rules: Vec<V1NonResourcePolicyRule>, "nonResourceRules", 3, Kept, Plain, list(with_non_resource_rules, non_resource_rules_mut, plain V1NonResourcePolicyRule);
         /// Wire name `resourceRules`.
-        #[doc(alias("resourceRules"))] resource_rules: Vec<V1ResourcePolicyRule>, "resourceRules", Plain, list(with_resource_rules, resource_rules_mut, plain V1ResourcePolicyRule);
+        #[doc(alias("resourceRules"))] resource_rules: Vec<V1ResourcePolicyRule>, "resourceRules", 2, Kept, Plain, list(with_resource_rules, resource_rules_mut, plain V1ResourcePolicyRule);
         /// Wire name `subjects`.
-        subjects: Vec<FlowcontrolV1Subject>, "subjects", Plain, list(with_subjects, subjects_mut, plain FlowcontrolV1Subject);
+        subjects: Vec<FlowcontrolV1Subject>, "subjects", 1, Kept, Plain, list(with_subjects, subjects_mut, plain FlowcontrolV1Subject);
     }
 }
 
@@ -152,15 +152,15 @@ model! {
     /// Its calls are on [`FlowcontrolApiserverV1Api`](crate::client::FlowcontrolApiserverV1Api).
     V1PriorityLevelConfiguration ("flowcontrol.apiserver.k8s.io/v1", "PriorityLevelConfiguration") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1PriorityLevelConfigurationSpec>, "spec", Plain, model(with_spec, spec_mut, V1PriorityLevelConfigurationSpec);
+        spec: Box<V1PriorityLevelConfigurationSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1PriorityLevelConfigurationSpec);
         /// Wire name `status`.
-        status: Box<V1PriorityLevelConfigurationStatus>, "status", Plain, model(with_status, status_mut, V1PriorityLevelConfigurationStatus);
+        status: Box<V1PriorityLevelConfigurationStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1PriorityLevelConfigurationStatus);
     }
 }
 resource!(V1PriorityLevelConfiguration, "flowcontrol.apiserver.k8s.io/v1", "PriorityLevelConfiguration", "prioritylevelconfigurations", false);
@@ -169,15 +169,15 @@ model! {
     /// The type `PriorityLevelConfigurationCondition` of `flowcontrol/v1`.
     V1PriorityLevelConfigurationCondition {
         /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", Plain, copy(with_last_transition_time, DateTime<Utc>);
+        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", 3, Omitted, Plain, copy(with_last_transition_time, DateTime<Utc>);
         /// Wire name `message`.
-        message: String, "message", Plain, text(with_message);
+        message: String, "message", 5, Omitted, Plain, text(with_message);
         /// Wire name `reason`.
-        reason: String, "reason", Plain, text(with_reason);
+        reason: String, "reason", 4, Omitted, Plain, text(with_reason);
         /// Wire name `status`.
-        status: String, "status", Plain, text(with_status);
+        status: String, "status", 2, Omitted, Plain, text(with_status);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", 1, Omitted, Plain, text(with_type);
     }
 }
 
@@ -187,13 +187,13 @@ model! {
     /// The kind `PriorityLevelConfigurationList` of `flowcontrol.apiserver.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#prioritylevelconfiguration-v1-flowcontrol-apiserver-k8s-io)).
     V1PriorityLevelConfigurationList ("flowcontrol.apiserver.k8s.io/v1", "PriorityLevelConfigurationList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1PriorityLevelConfiguration>, "items", Plain, list(with_items, items_mut, plain V1PriorityLevelConfiguration);
+        items: Vec<V1PriorityLevelConfiguration>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1PriorityLevelConfiguration);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1PriorityLevelConfigurationList, V1PriorityLevelConfiguration, listed);
@@ -202,7 +202,7 @@ model! {
     /// The type `PriorityLevelConfigurationReference` of `flowcontrol/v1`.
     V1PriorityLevelConfigurationReference {
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
     }
 }
 
@@ -210,11 +210,11 @@ model! {
     /// The type `PriorityLevelConfigurationSpec` of `flowcontrol/v1`.
     V1PriorityLevelConfigurationSpec {
         /// Wire name `exempt`.
-        exempt: Box<V1ExemptPriorityLevelConfiguration>, "exempt", Plain, model(with_exempt, exempt_mut, V1ExemptPriorityLevelConfiguration);
+        exempt: Box<V1ExemptPriorityLevelConfiguration>, "exempt", 3, Kept, Plain, model(with_exempt, exempt_mut, V1ExemptPriorityLevelConfiguration);
         /// Wire name `limited`.
-        limited: Box<V1LimitedPriorityLevelConfiguration>, "limited", Plain, model(with_limited, limited_mut, V1LimitedPriorityLevelConfiguration);
+        limited: Box<V1LimitedPriorityLevelConfiguration>, "limited", 2, Kept, Plain, model(with_limited, limited_mut, V1LimitedPriorityLevelConfiguration);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", 1, Kept, Plain, text(with_type);
     }
 }
 
@@ -222,7 +222,7 @@ model! {
     /// The type `PriorityLevelConfigurationStatus` of `flowcontrol/v1`.
     V1PriorityLevelConfigurationStatus {
         /// Wire name `conditions`.
-        conditions: Vec<V1PriorityLevelConfigurationCondition>, "conditions", Plain, list(with_conditions, conditions_mut, plain V1PriorityLevelConfigurationCondition);
+        conditions: Vec<V1PriorityLevelConfigurationCondition>, "conditions", 1, Kept, Plain, list(with_conditions, conditions_mut, plain V1PriorityLevelConfigurationCondition);
     }
 }
 
@@ -230,11 +230,11 @@ model! {
     /// The type `QueuingConfiguration` of `flowcontrol/v1`.
     V1QueuingConfiguration {
         /// Wire name `handSize`.
-        #[doc(alias("handSize"))] hand_size: i32, "handSize", Plain, copy(with_hand_size, i32);
+        #[doc(alias("handSize"))] hand_size: i32, "handSize", 2, Kept, Plain, copy(with_hand_size, i32);
         /// Wire name `queueLengthLimit`.
-        #[doc(alias("queueLengthLimit"))] queue_length_limit: i32, "queueLengthLimit", Plain, copy(with_queue_length_limit, i32);
+        #[doc(alias("queueLengthLimit"))] queue_length_limit: i32, "queueLengthLimit", 3, Kept, Plain, copy(with_queue_length_limit, i32);
         /// Wire name `queues`.
-        queues: i32, "queues", Plain, copy(with_queues, i32);
+        queues: i32, "queues", 1, Kept, Plain, copy(with_queues, i32);
     }
 }
 
@@ -242,15 +242,15 @@ model! {
     /// The type `ResourcePolicyRule` of `flowcontrol/v1`.
     V1ResourcePolicyRule {
         /// Wire name `apiGroups`.
-        #[doc(alias("apiGroups"))] api_groups: Vec<String>, "apiGroups", Plain, list(with_api_groups, api_groups_mut, text);
+        #[doc(alias("apiGroups"))] api_groups: Vec<String>, "apiGroups", 2, Kept, Plain, list(with_api_groups, api_groups_mut, text);
         /// Wire name `clusterScope`.
-        #[doc(alias("clusterScope"))] cluster_scope: bool, "clusterScope", Plain, copy(with_cluster_scope, bool);
+        #[doc(alias("clusterScope"))] cluster_scope: bool, "clusterScope", 4, Omitted, Plain, copy(with_cluster_scope, bool);
         /// Wire name `namespaces`.
-        namespaces: Vec<String>, "namespaces", Plain, list(with_namespaces, namespaces_mut, text);
+        namespaces: Vec<String>, "namespaces", 5, Kept, Plain, list(with_namespaces, namespaces_mut, text);
         /// Wire name `resources`.
-        resources: Vec<String>, "resources", Plain, list(with_resources, resources_mut, text);
+        resources: Vec<String>, "resources", 3, Kept, Plain, list(with_resources, resources_mut, text);
         /// Wire name `verbs`.
-        verbs: Vec<String>, "verbs", Plain, list(with_verbs, verbs_mut, text);
+        verbs: Vec<String>, "verbs", 1, Kept, Plain, list(with_verbs, verbs_mut, text);
     }
 }
 
@@ -258,9 +258,9 @@ model! {
     /// The type `ServiceAccountSubject` of `flowcontrol/v1`.
     V1ServiceAccountSubject {
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 2, Kept, Plain, text(with_name);
         /// Wire name `namespace`.
-        namespace: String, "namespace", Plain, text(with_namespace);
+        namespace: String, "namespace", 1, Kept, Plain, text(with_namespace);
     }
 }
 
@@ -268,13 +268,13 @@ model! {
     /// The type `Subject` of `flowcontrol/v1`.
     FlowcontrolV1Subject {
         /// Wire name `group`.
-        group: Box<V1GroupSubject>, "group", Plain, model(with_group, group_mut, V1GroupSubject);
+        group: Box<V1GroupSubject>, "group", 3, Kept, Plain, model(with_group, group_mut, V1GroupSubject);
         /// Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", 1, Kept, Plain, text(with_kind);
         /// Wire name `serviceAccount`.
-        #[doc(alias("serviceAccount"))] service_account: Box<V1ServiceAccountSubject>, "serviceAccount", Plain, model(with_service_account, service_account_mut, V1ServiceAccountSubject);
+        #[doc(alias("serviceAccount"))] service_account: Box<V1ServiceAccountSubject>, "serviceAccount", 4, Kept, Plain, model(with_service_account, service_account_mut, V1ServiceAccountSubject);
         /// Wire name `user`.
-        user: Box<V1UserSubject>, "user", Plain, model(with_user, user_mut, V1UserSubject);
+        user: Box<V1UserSubject>, "user", 2, Kept, Plain, model(with_user, user_mut, V1UserSubject);
     }
 }
 
@@ -282,6 +282,6 @@ model! {
     /// The type `UserSubject` of `flowcontrol/v1`.
     V1UserSubject {
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
     }
 }

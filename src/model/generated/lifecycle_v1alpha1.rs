@@ -7,15 +7,15 @@ model! {
     /// Its calls are on [`LifecycleV1alpha1Api`](crate::client::LifecycleV1alpha1Api).
     V1alpha1Eviction ("lifecycle.k8s.io/v1alpha1", "Eviction") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1alpha1EvictionSpec>, "spec", Plain, model(with_spec, spec_mut, V1alpha1EvictionSpec);
+        spec: Box<V1alpha1EvictionSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1alpha1EvictionSpec);
         /// Wire name `status`.
-        status: Box<V1alpha1EvictionStatus>, "status", Plain, model(with_status, status_mut, V1alpha1EvictionStatus);
+        status: Box<V1alpha1EvictionStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1alpha1EvictionStatus);
     }
 }
 resource!(V1alpha1Eviction, "lifecycle.k8s.io/v1alpha1", "Eviction", "evictions", true);
@@ -26,13 +26,13 @@ model! {
     /// The kind `EvictionList` of `lifecycle.k8s.io/v1alpha1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#eviction-v1alpha1-lifecycle-k8s-io)).
     V1alpha1EvictionList ("lifecycle.k8s.io/v1alpha1", "EvictionList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1alpha1Eviction>, "items", Plain, list(with_items, items_mut, plain V1alpha1Eviction);
+        items: Vec<V1alpha1Eviction>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1alpha1Eviction);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha1EvictionList, V1alpha1Eviction, listed);
@@ -41,9 +41,9 @@ model! {
     /// The type `EvictionPodReference` of `lifecycle/v1alpha1`.
     V1alpha1EvictionPodReference {
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
         /// Wire name `uid`.
-        uid: String, "uid", Plain, text(with_uid);
+        uid: String, "uid", 2, Kept, Plain, text(with_uid);
     }
 }
 
@@ -52,15 +52,15 @@ model! {
     /// Its calls are on [`LifecycleV1alpha1Api`](crate::client::LifecycleV1alpha1Api).
     V1alpha1EvictionRequest ("lifecycle.k8s.io/v1alpha1", "EvictionRequest") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1alpha1EvictionRequestSpec>, "spec", Plain, model(with_spec, spec_mut, V1alpha1EvictionRequestSpec);
+        spec: Box<V1alpha1EvictionRequestSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1alpha1EvictionRequestSpec);
         /// Wire name `status`.
-        status: Box<V1alpha1EvictionRequestStatus>, "status", Plain, model(with_status, status_mut, V1alpha1EvictionRequestStatus);
+        status: Box<V1alpha1EvictionRequestStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1alpha1EvictionRequestStatus);
     }
 }
 resource!(V1alpha1EvictionRequest, "lifecycle.k8s.io/v1alpha1", "EvictionRequest", "evictionrequests", true);
@@ -71,13 +71,13 @@ model! {
     /// The kind `EvictionRequestList` of `lifecycle.k8s.io/v1alpha1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#evictionrequest-v1alpha1-lifecycle-k8s-io)).
     V1alpha1EvictionRequestList ("lifecycle.k8s.io/v1alpha1", "EvictionRequestList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1alpha1EvictionRequest>, "items", Plain, list(with_items, items_mut, plain V1alpha1EvictionRequest);
+        items: Vec<V1alpha1EvictionRequest>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1alpha1EvictionRequest);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha1EvictionRequestList, V1alpha1EvictionRequest, listed);
@@ -86,9 +86,9 @@ model! {
     /// The type `EvictionRequestPodReference` of `lifecycle/v1alpha1`.
     V1alpha1EvictionRequestPodReference {
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
         /// Wire name `uid`.
-        uid: String, "uid", Plain, text(with_uid);
+        uid: String, "uid", 2, Kept, Plain, text(with_uid);
     }
 }
 
@@ -96,11 +96,11 @@ model! {
     /// The type `EvictionRequestSpec` of `lifecycle/v1alpha1`.
     V1alpha1EvictionRequestSpec {
         /// Wire name `intent`.
-        intent: String, "intent", Plain, text(with_intent);
+        intent: String, "intent", 3, Kept, Plain, text(with_intent);
         /// Wire name `requester`.
-        requester: String, "requester", Plain, text(with_requester);
+        requester: String, "requester", 2, Kept, Plain, text(with_requester);
         /// Wire name `target`.
-        target: Box<V1alpha1EvictionRequestTarget>, "target", Plain, model(with_target, target_mut, V1alpha1EvictionRequestTarget);
+        target: Box<V1alpha1EvictionRequestTarget>, "target", 1, Kept, Plain, model(with_target, target_mut, V1alpha1EvictionRequestTarget);
     }
 }
 
@@ -108,9 +108,9 @@ model! {
     /// The type `EvictionRequestStatus` of `lifecycle/v1alpha1`.
     V1alpha1EvictionRequestStatus {
         /// Wire name `conditions`.
-        conditions: Vec<V1Condition>, "conditions", Plain, list(with_conditions, conditions_mut, plain V1Condition);
+        conditions: Vec<V1Condition>, "conditions", 1, Kept, Plain, list(with_conditions, conditions_mut, plain V1Condition);
         /// Wire name `observedGeneration`.
-        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", Plain, copy(with_observed_generation, i64);
+        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", 2, Kept, Plain, copy(with_observed_generation, i64);
     }
 }
 
@@ -118,7 +118,7 @@ model! {
     /// The type `EvictionRequestTarget` of `lifecycle/v1alpha1`.
     V1alpha1EvictionRequestTarget {
         /// Wire name `pod`.
-        pod: Box<V1alpha1EvictionRequestPodReference>, "pod", Plain, model(with_pod, pod_mut, V1alpha1EvictionRequestPodReference);
+        pod: Box<V1alpha1EvictionRequestPodReference>, "pod", 1, Kept, Plain, model(with_pod, pod_mut, V1alpha1EvictionRequestPodReference);
     }
 }
 
@@ -126,7 +126,7 @@ model! {
     /// The type `EvictionSpec` of `lifecycle/v1alpha1`.
     V1alpha1EvictionSpec {
         /// Wire name `target`.
-        target: Box<V1alpha1EvictionTarget>, "target", Plain, model(with_target, target_mut, V1alpha1EvictionTarget);
+        target: Box<V1alpha1EvictionTarget>, "target", 1, Kept, Plain, model(with_target, target_mut, V1alpha1EvictionTarget);
     }
 }
 
@@ -134,15 +134,15 @@ model! {
     /// The type `EvictionStatus` of `lifecycle/v1alpha1`.
     V1alpha1EvictionStatus {
         /// Wire name `conditions`.
-        conditions: Vec<V1Condition>, "conditions", Plain, list(with_conditions, conditions_mut, plain V1Condition);
+        conditions: Vec<V1Condition>, "conditions", 1, Kept, Plain, list(with_conditions, conditions_mut, plain V1Condition);
         /// Wire name `observedGeneration`.
-        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", Plain, copy(with_observed_generation, i64);
+        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", 2, Kept, Plain, copy(with_observed_generation, i64);
         /// Wire name `requesters`.
-        requesters: Vec<V1alpha1Requester>, "requesters", Plain, list(with_requesters, requesters_mut, plain V1alpha1Requester);
+        requesters: Vec<V1alpha1Requester>, "requesters", 3, Kept, Plain, list(with_requesters, requesters_mut, plain V1alpha1Requester);
         /// Wire name `responders`.
-        responders: Vec<V1alpha1ResponderStatus>, "responders", Plain, list(with_responders, responders_mut, plain V1alpha1ResponderStatus);
+        responders: Vec<V1alpha1ResponderStatus>, "responders", 5, Kept, Plain, list(with_responders, responders_mut, plain V1alpha1ResponderStatus);
         /// Wire name `targetResponders`.
-        #[doc(alias("targetResponders"))] target_responders: Vec<V1alpha1TargetResponder>, "targetResponders", Plain, list(with_target_responders, target_responders_mut, plain V1alpha1TargetResponder);
+        #[doc(alias("targetResponders"))] target_responders: Vec<V1alpha1TargetResponder>, "targetResponders", 4, Kept, Plain, list(with_target_responders, target_responders_mut, plain V1alpha1TargetResponder);
     }
 }
 
@@ -150,7 +150,7 @@ model! {
     /// The type `EvictionTarget` of `lifecycle/v1alpha1`.
     V1alpha1EvictionTarget {
         /// Wire name `pod`.
-        pod: Box<V1alpha1EvictionPodReference>, "pod", Plain, model(with_pod, pod_mut, V1alpha1EvictionPodReference);
+        pod: Box<V1alpha1EvictionPodReference>, "pod", 1, Kept, Plain, model(with_pod, pod_mut, V1alpha1EvictionPodReference);
     }
 }
 
@@ -158,9 +158,9 @@ model! {
     /// The type `Requester` of `lifecycle/v1alpha1`.
     V1alpha1Requester {
         /// Wire name `intent`.
-        intent: String, "intent", Plain, text(with_intent);
+        intent: String, "intent", 2, Kept, Plain, text(with_intent);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
     }
 }
 
@@ -168,17 +168,17 @@ model! {
     /// The type `ResponderStatus` of `lifecycle/v1alpha1`.
     V1alpha1ResponderStatus {
         /// Wire name `completionTime`.
-        #[doc(alias("completionTime"))] completion_time: DateTime<Utc>, "completionTime", Plain, copy(with_completion_time, DateTime<Utc>);
+        #[doc(alias("completionTime"))] completion_time: DateTime<Utc>, "completionTime", 5, Omitted, Plain, copy(with_completion_time, DateTime<Utc>);
         /// Wire name `expectedCompletionTime`.
-        #[doc(alias("expectedCompletionTime"))] expected_completion_time: DateTime<Utc>, "expectedCompletionTime", Plain, copy(with_expected_completion_time, DateTime<Utc>);
+        #[doc(alias("expectedCompletionTime"))] expected_completion_time: DateTime<Utc>, "expectedCompletionTime", 4, Omitted, Plain, copy(with_expected_completion_time, DateTime<Utc>);
         /// Wire name `heartbeatTime`.
-        #[doc(alias("heartbeatTime"))] heartbeat_time: DateTime<Utc>, "heartbeatTime", Plain, copy(with_heartbeat_time, DateTime<Utc>);
+        #[doc(alias("heartbeatTime"))] heartbeat_time: DateTime<Utc>, "heartbeatTime", 3, Omitted, Plain, copy(with_heartbeat_time, DateTime<Utc>);
         /// Wire name `message`.
-        message: String, "message", Plain, text(with_message);
+        message: String, "message", 6, Kept, Plain, text(with_message);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
         /// Wire name `startTime`.
-        #[doc(alias("startTime"))] start_time: DateTime<Utc>, "startTime", Plain, copy(with_start_time, DateTime<Utc>);
+        #[doc(alias("startTime"))] start_time: DateTime<Utc>, "startTime", 2, Omitted, Plain, copy(with_start_time, DateTime<Utc>);
     }
 }
 
@@ -186,10 +186,10 @@ model! {
     /// The type `TargetResponder` of `lifecycle/v1alpha1`.
     V1alpha1TargetResponder {
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
         /// Wire name `priority`.
-        priority: i32, "priority", Plain, copy(with_priority, i32);
+        priority: i32, "priority", 2, Kept, Plain, copy(with_priority, i32);
         /// Wire name `state`.
-        state: String, "state", Plain, text(with_state);
+        state: String, "state", 3, Kept, Plain, text(with_state);
     }
 }

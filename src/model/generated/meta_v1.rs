@@ -6,17 +6,17 @@ model! {
     /// The kind `APIGroup` of `v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#apigroup-v1-meta)).
     V1APIGroup ("v1", "APIGroup") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
         /// Wire name `preferredVersion`.
-        #[doc(alias("preferredVersion"))] preferred_version: Box<V1GroupVersionForDiscovery>, "preferredVersion", Plain, model(with_preferred_version, preferred_version_mut, V1GroupVersionForDiscovery);
+        #[doc(alias("preferredVersion"))] preferred_version: Box<V1GroupVersionForDiscovery>, "preferredVersion", 3, Kept, Plain, model(with_preferred_version, preferred_version_mut, V1GroupVersionForDiscovery);
         /// Wire name `serverAddressByClientCIDRs`.
-        #[doc(alias("serverAddressByClientCIDRs", "server_address_by_client_cid_rs"))] server_address_by_client_cidrs: Vec<V1ServerAddressByClientCIDR>, "serverAddressByClientCIDRs", Plain, list(with_server_address_by_client_cidrs, server_address_by_client_cidrs_mut, plain V1ServerAddressByClientCIDR);
+        #[doc(alias("serverAddressByClientCIDRs", "server_address_by_client_cid_rs"))] server_address_by_client_cidrs: Vec<V1ServerAddressByClientCIDR>, "serverAddressByClientCIDRs", 4, Kept, Plain, list(with_server_address_by_client_cidrs, server_address_by_client_cidrs_mut, plain V1ServerAddressByClientCIDR);
         /// Wire name `versions`.
-        versions: Vec<V1GroupVersionForDiscovery>, "versions", Plain, list(with_versions, versions_mut, plain V1GroupVersionForDiscovery);
+        versions: Vec<V1GroupVersionForDiscovery>, "versions", 2, Kept, Plain, list(with_versions, versions_mut, plain V1GroupVersionForDiscovery);
     }
 }
 
@@ -24,11 +24,11 @@ model! {
     /// The kind `APIGroupList` of `v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#apigroup-v1-meta)).
     V1APIGroupList ("v1", "APIGroupList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `groups`.
-        groups: Vec<V1APIGroup>, "groups", Plain, list(with_groups, groups_mut, plain V1APIGroup);
+        groups: Vec<V1APIGroup>, "groups", 1, Kept, Plain, list(with_groups, groups_mut, plain V1APIGroup);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
     }
 }
 
@@ -36,25 +36,25 @@ model! {
     /// The type `APIResource` of `meta/v1`.
     V1APIResource {
         /// Wire name `categories`.
-        categories: Vec<String>, "categories", Plain, list(with_categories, categories_mut, text);
+        categories: Vec<String>, "categories", 7, Kept, Plain, list(with_categories, categories_mut, text);
         /// Wire name `group`.
-        group: String, "group", Plain, text(with_group);
+        group: String, "group", 8, Omitted, Plain, text(with_group);
         /// Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", 3, Kept, Plain, text(with_kind);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
         /// Wire name `namespaced`.
-        namespaced: bool, "namespaced", Plain, copy(with_namespaced, bool);
+        namespaced: bool, "namespaced", 2, Kept, Plain, copy(with_namespaced, bool);
         /// Wire name `shortNames`.
-        #[doc(alias("shortNames"))] short_names: Vec<String>, "shortNames", Plain, list(with_short_names, short_names_mut, text);
+        #[doc(alias("shortNames"))] short_names: Vec<String>, "shortNames", 5, Kept, Plain, list(with_short_names, short_names_mut, text);
         /// Wire name `singularName`.
-        #[doc(alias("singularName"))] singular_name: String, "singularName", Plain, text(with_singular_name);
+        #[doc(alias("singularName"))] singular_name: String, "singularName", 6, Kept, Plain, text(with_singular_name);
         /// Wire name `storageVersionHash`.
-        #[doc(alias("storageVersionHash"))] storage_version_hash: String, "storageVersionHash", Plain, text(with_storage_version_hash);
+        #[doc(alias("storageVersionHash"))] storage_version_hash: String, "storageVersionHash", 10, Omitted, Plain, text(with_storage_version_hash);
         /// Wire name `verbs`.
-        verbs: Vec<String>, "verbs", Plain, list(with_verbs, verbs_mut, text);
+        verbs: Vec<String>, "verbs", -3, Kept, Plain, list(with_verbs, verbs_mut, text);
         /// Wire name `version`.
-        version: String, "version", Plain, text(with_version);
+        version: String, "version", 9, Omitted, Plain, text(with_version);
     }
 }
 
@@ -62,13 +62,13 @@ model! {
     /// The kind `APIResourceList` of `v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#apiresource-v1-meta)).
     V1APIResourceList ("v1", "APIResourceList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `groupVersion`.
-        #[doc(alias("groupVersion"))] group_version: String, "groupVersion", Plain, text(with_group_version);
+        #[doc(alias("groupVersion"))] group_version: String, "groupVersion", 1, Kept, Plain, text(with_group_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `resources`.
-        resources: Vec<V1APIResource>, "resources", Plain, list(with_resources, resources_mut, plain V1APIResource);
+        resources: Vec<V1APIResource>, "resources", 2, Kept, Plain, list(with_resources, resources_mut, plain V1APIResource);
     }
 }
 
@@ -76,13 +76,13 @@ model! {
     /// The kind `APIVersions` of `v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#apiversions-v1-meta)).
     V1APIVersions ("v1", "APIVersions") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `serverAddressByClientCIDRs`.
-        #[doc(alias("serverAddressByClientCIDRs", "server_address_by_client_cid_rs"))] server_address_by_client_cidrs: Vec<V1ServerAddressByClientCIDR>, "serverAddressByClientCIDRs", Plain, list(with_server_address_by_client_cidrs, server_address_by_client_cidrs_mut, plain V1ServerAddressByClientCIDR);
+        #[doc(alias("serverAddressByClientCIDRs", "server_address_by_client_cid_rs"))] server_address_by_client_cidrs: Vec<V1ServerAddressByClientCIDR>, "serverAddressByClientCIDRs", 2, Kept, Plain, list(with_server_address_by_client_cidrs, server_address_by_client_cidrs_mut, plain V1ServerAddressByClientCIDR);
         /// Wire name `versions`.
-        versions: Vec<String>, "versions", Plain, list(with_versions, versions_mut, text);
+        versions: Vec<String>, "versions", 1, Kept, Plain, list(with_versions, versions_mut, text);
     }
 }
 
@@ -92,17 +92,17 @@ model! {
     /// The type `Condition` of `meta/v1`.
     V1Condition {
         /// When `status` last changed. Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", Plain, copy(with_last_transition_time, DateTime<Utc>);
+        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", 4, Omitted, Plain, copy(with_last_transition_time, DateTime<Utc>);
         /// Why, for people. Wire name `message`.
-        message: String, "message", Plain, text(with_message);
+        message: String, "message", 6, Kept, Plain, text(with_message);
         /// The `metadata.generation` that this was worked out from. Wire name `observedGeneration`.
-        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", Plain, copy(with_observed_generation, i64);
+        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", 3, Omitted, Plain, copy(with_observed_generation, i64);
         /// Why, in one word for programs. Wire name `reason`.
-        reason: String, "reason", Plain, text(with_reason);
+        reason: String, "reason", 5, Kept, Plain, text(with_reason);
         /// `True`, `False` or `Unknown`. Wire name `status`.
-        status: String, "status", Plain, text(with_status);
+        status: String, "status", 2, Kept, Plain, text(with_status);
         /// Which fact, such as `Ready`. Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", 1, Kept, Plain, text(with_type);
     }
 }
 
@@ -112,21 +112,21 @@ model! {
     /// The kind `DeleteOptions` of `v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#deleteoptions-v1-meta)).
     V1DeleteOptions ("v1", "DeleteOptions") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// `["All"]` checks the delete and removes nothing. Wire name `dryRun`.
-        #[doc(alias("dryRun"))] dry_run: Vec<String>, "dryRun", Plain, list(with_dry_run, dry_run_mut, text);
+        #[doc(alias("dryRun"))] dry_run: Vec<String>, "dryRun", 5, Kept, Plain, list(with_dry_run, dry_run_mut, text);
         /// How long the object gets to shut down. 0 removes it at once. Wire name `gracePeriodSeconds`.
-        #[doc(alias("gracePeriodSeconds"))] grace_period_seconds: i64, "gracePeriodSeconds", Plain, copy(with_grace_period_seconds, i64);
+        #[doc(alias("gracePeriodSeconds"))] grace_period_seconds: i64, "gracePeriodSeconds", 1, Kept, Plain, copy(with_grace_period_seconds, i64);
         /// Wire name `ignoreStoreReadErrorWithClusterBreakingPotential`.
-        #[doc(alias("ignoreStoreReadErrorWithClusterBreakingPotential"))] ignore_store_read_error_with_cluster_breaking_potential: bool, "ignoreStoreReadErrorWithClusterBreakingPotential", Plain, copy(with_ignore_store_read_error_with_cluster_breaking_potential, bool);
+        #[doc(alias("ignoreStoreReadErrorWithClusterBreakingPotential"))] ignore_store_read_error_with_cluster_breaking_potential: bool, "ignoreStoreReadErrorWithClusterBreakingPotential", 6, Kept, Plain, copy(with_ignore_store_read_error_with_cluster_breaking_potential, bool);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `orphanDependents`.
-        #[doc(alias("orphanDependents"))] orphan_dependents: bool, "orphanDependents", Plain, copy(with_orphan_dependents, bool);
+        #[doc(alias("orphanDependents"))] orphan_dependents: bool, "orphanDependents", 3, Kept, Plain, copy(with_orphan_dependents, bool);
         /// A uid or version that the object must still have. Wire name `preconditions`.
-        preconditions: Box<V1Preconditions>, "preconditions", Plain, model(with_preconditions, preconditions_mut, V1Preconditions);
+        preconditions: Box<V1Preconditions>, "preconditions", 2, Kept, Plain, model(with_preconditions, preconditions_mut, V1Preconditions);
         /// What becomes of dependents: `Background`, `Foreground` or `Orphan`. Wire name `propagationPolicy`.
-        #[doc(alias("propagationPolicy"))] propagation_policy: String, "propagationPolicy", Plain, text(with_propagation_policy);
+        #[doc(alias("propagationPolicy"))] propagation_policy: String, "propagationPolicy", 4, Kept, Plain, text(with_propagation_policy);
     }
 }
 
@@ -134,11 +134,11 @@ model! {
     /// The type `FieldSelectorRequirement` of `meta/v1`.
     V1FieldSelectorRequirement {
         /// Wire name `key`.
-        key: String, "key", Plain, text(with_key);
+        key: String, "key", 1, Kept, Plain, text(with_key);
         /// Wire name `operator`.
-        operator: String, "operator", Plain, text(with_operator);
+        operator: String, "operator", 2, Kept, Plain, text(with_operator);
         /// Wire name `values`.
-        values: Vec<String>, "values", Plain, list(with_values, values_mut, text);
+        values: Vec<String>, "values", 3, Kept, Plain, list(with_values, values_mut, text);
     }
 }
 
@@ -146,9 +146,9 @@ model! {
     /// The type `GroupResource` of `meta/v1`.
     V1GroupResource {
         /// Wire name `group`.
-        group: String, "group", Plain, text(with_group);
+        group: String, "group", 1, Kept, Plain, text(with_group);
         /// Wire name `resource`.
-        resource: String, "resource", Plain, text(with_resource);
+        resource: String, "resource", 2, Kept, Plain, text(with_resource);
     }
 }
 
@@ -156,9 +156,9 @@ model! {
     /// The type `GroupVersionForDiscovery` of `meta/v1`.
     V1GroupVersionForDiscovery {
         /// Wire name `groupVersion`.
-        #[doc(alias("groupVersion"))] group_version: String, "groupVersion", Plain, text(with_group_version);
+        #[doc(alias("groupVersion"))] group_version: String, "groupVersion", 1, Kept, Plain, text(with_group_version);
         /// Wire name `version`.
-        version: String, "version", Plain, text(with_version);
+        version: String, "version", 2, Kept, Plain, text(with_version);
     }
 }
 
@@ -166,11 +166,11 @@ model! {
     /// The type `GroupVersionKind` of `meta/v1`.
     V1GroupVersionKind {
         /// Wire name `group`.
-        group: String, "group", Plain, text(with_group);
+        group: String, "group", 1, Kept, Plain, text(with_group);
         /// Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", 3, Kept, Plain, text(with_kind);
         /// Wire name `version`.
-        version: String, "version", Plain, text(with_version);
+        version: String, "version", 2, Kept, Plain, text(with_version);
     }
 }
 
@@ -180,9 +180,9 @@ model! {
     /// The type `LabelSelector` of `meta/v1`.
     V1LabelSelector {
         /// Tests on labels, beyond equality. Wire name `matchExpressions`.
-        #[doc(alias("matchExpressions"))] match_expressions: Vec<V1LabelSelectorRequirement>, "matchExpressions", Plain, list(with_match_expressions, match_expressions_mut, plain V1LabelSelectorRequirement);
+        #[doc(alias("matchExpressions"))] match_expressions: Vec<V1LabelSelectorRequirement>, "matchExpressions", 2, Kept, Plain, list(with_match_expressions, match_expressions_mut, plain V1LabelSelectorRequirement);
         /// Labels that must have exactly these values. Wire name `matchLabels`.
-        #[doc(alias("matchLabels"))] match_labels: BTreeMap<String, String>, "matchLabels", Plain, map(with_match_labels, match_labels_mut, text);
+        #[doc(alias("matchLabels"))] match_labels: BTreeMap<String, String>, "matchLabels", 1, Kept, Plain, map(with_match_labels, match_labels_mut, text);
     }
 }
 
@@ -192,11 +192,11 @@ model! {
     /// The type `LabelSelectorRequirement` of `meta/v1`.
     V1LabelSelectorRequirement {
         /// The label. Wire name `key`.
-        key: String, "key", Plain, text(with_key);
+        key: String, "key", 1, Kept, Plain, text(with_key);
         /// `In`, `NotIn`, `Exists` or `DoesNotExist`. Wire name `operator`.
-        operator: String, "operator", Plain, text(with_operator);
+        operator: String, "operator", 2, Kept, Plain, text(with_operator);
         /// What `In` and `NotIn` compare with. Wire name `values`.
-        values: Vec<String>, "values", Plain, list(with_values, values_mut, text);
+        values: Vec<String>, "values", 3, Kept, Plain, list(with_values, values_mut, text);
     }
 }
 
@@ -206,15 +206,15 @@ model! {
     /// The type `ListMeta` of `meta/v1`.
     V1ListMeta {
         /// The token for the next page, if there is one. Wire name `continue`.
-        #[doc(alias("continue", "_continue"))] continue_: String, "continue", Plain, text(with_continue);
+        #[doc(alias("continue", "_continue"))] continue_: String, "continue", 3, Omitted, Plain, text(with_continue);
         /// Roughly how many items the later pages hold, when the server knows. Wire name `remainingItemCount`.
-        #[doc(alias("remainingItemCount"))] remaining_item_count: i64, "remainingItemCount", Plain, copy(with_remaining_item_count, i64);
+        #[doc(alias("remainingItemCount"))] remaining_item_count: i64, "remainingItemCount", 4, Kept, Plain, copy(with_remaining_item_count, i64);
         /// The moment that the list shows. A watch can start from it. Wire name `resourceVersion`.
-        #[doc(alias("resourceVersion"))] resource_version: String, "resourceVersion", Plain, text(with_resource_version);
+        #[doc(alias("resourceVersion"))] resource_version: String, "resourceVersion", 2, Omitted, Plain, text(with_resource_version);
         /// Wire name `selfLink`.
-        #[doc(alias("selfLink"))] self_link: String, "selfLink", Plain, text(with_self_link);
+        #[doc(alias("selfLink"))] self_link: String, "selfLink", 1, Omitted, Plain, text(with_self_link);
         /// Wire name `shardInfo`.
-        #[doc(alias("shardInfo"))] shard_info: Box<V1ShardInfo>, "shardInfo", Plain, model(with_shard_info, shard_info_mut, V1ShardInfo);
+        #[doc(alias("shardInfo"))] shard_info: Box<V1ShardInfo>, "shardInfo", 5, Kept, Plain, model(with_shard_info, shard_info_mut, V1ShardInfo);
     }
 }
 
@@ -222,19 +222,19 @@ model! {
     /// The type `ManagedFieldsEntry` of `meta/v1`.
     V1ManagedFieldsEntry {
         /// Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", 3, Omitted, Plain, text(with_api_version);
         /// Wire name `fieldsType`.
-        #[doc(alias("fieldsType"))] fields_type: String, "fieldsType", Plain, text(with_fields_type);
+        #[doc(alias("fieldsType"))] fields_type: String, "fieldsType", 6, Omitted, Plain, text(with_fields_type);
         /// Wire name `fieldsV1`.
-        #[doc(alias("fieldsV1"))] fields_v1: RawJson, "fieldsV1", Plain, value(with_fields_v1, RawJson);
+        #[doc(alias("fieldsV1"))] fields_v1: RawJson, "fieldsV1", 7, Omitted, Plain, value(with_fields_v1, RawJson);
         /// Wire name `manager`.
-        manager: String, "manager", Plain, text(with_manager);
+        manager: String, "manager", 1, Omitted, Plain, text(with_manager);
         /// Wire name `operation`.
-        operation: String, "operation", Plain, text(with_operation);
+        operation: String, "operation", 2, Omitted, Plain, text(with_operation);
         /// Wire name `subresource`.
-        subresource: String, "subresource", Plain, text(with_subresource);
+        subresource: String, "subresource", 8, Omitted, Plain, text(with_subresource);
         /// Wire name `time`.
-        time: DateTime<Utc>, "time", Plain, copy(with_time, DateTime<Utc>);
+        time: DateTime<Utc>, "time", 4, Omitted, Plain, copy(with_time, DateTime<Utc>);
     }
 }
 
@@ -244,35 +244,35 @@ model! {
     /// The type `ObjectMeta` of `meta/v1`.
     V1ObjectMeta {
         /// Notes for tools and people. Selectors cannot see them. Wire name `annotations`.
-        annotations: BTreeMap<String, String>, "annotations", Annotations, map(with_annotations, annotations_mut, text);
+        annotations: BTreeMap<String, String>, "annotations", 12, Kept, Annotations, map(with_annotations, annotations_mut, text);
         /// When the server first stored the object. Wire name `creationTimestamp`.
-        #[doc(alias("creationTimestamp"))] creation_timestamp: DateTime<Utc>, "creationTimestamp", Plain, copy(with_creation_timestamp, DateTime<Utc>);
+        #[doc(alias("creationTimestamp"))] creation_timestamp: DateTime<Utc>, "creationTimestamp", 8, Omitted, Plain, copy(with_creation_timestamp, DateTime<Utc>);
         /// How long the object was given to shut down, once its deletion has begun. Wire name `deletionGracePeriodSeconds`.
-        #[doc(alias("deletionGracePeriodSeconds"))] deletion_grace_period_seconds: i64, "deletionGracePeriodSeconds", Plain, copy(with_deletion_grace_period_seconds, i64);
+        #[doc(alias("deletionGracePeriodSeconds"))] deletion_grace_period_seconds: i64, "deletionGracePeriodSeconds", 10, Kept, Plain, copy(with_deletion_grace_period_seconds, i64);
         /// Present once the object is being deleted. Finalizers can keep it past this time. Wire name `deletionTimestamp`.
-        #[doc(alias("deletionTimestamp"))] deletion_timestamp: DateTime<Utc>, "deletionTimestamp", Plain, copy(with_deletion_timestamp, DateTime<Utc>);
+        #[doc(alias("deletionTimestamp"))] deletion_timestamp: DateTime<Utc>, "deletionTimestamp", 9, Omitted, Plain, copy(with_deletion_timestamp, DateTime<Utc>);
         /// Clean-ups still owed. A deleted object stays until this is empty. Wire name `finalizers`.
-        finalizers: Vec<String>, "finalizers", Plain, list(with_finalizers, finalizers_mut, text);
+        finalizers: Vec<String>, "finalizers", 14, Kept, Plain, list(with_finalizers, finalizers_mut, text);
         /// On a create without a name, the prefix of one that the server makes up. Wire name `generateName`.
-        #[doc(alias("generateName"))] generate_name: String, "generateName", Plain, text(with_generate_name);
+        #[doc(alias("generateName"))] generate_name: String, "generateName", 2, Omitted, Plain, text(with_generate_name);
         /// Goes up when the spec changes. Compare it with a status's `observed_generation`. Wire name `generation`.
-        generation: i64, "generation", Plain, copy(with_generation, i64);
+        generation: i64, "generation", 7, Omitted, Plain, copy(with_generation, i64);
         /// The keys and values that selectors match. Wire name `labels`.
-        labels: BTreeMap<String, String>, "labels", Plain, map(with_labels, labels_mut, text);
+        labels: BTreeMap<String, String>, "labels", 11, Kept, Plain, map(with_labels, labels_mut, text);
         /// The server's record of who set which field, for server-side apply. Wire name `managedFields`.
-        #[doc(alias("managedFields"))] managed_fields: Vec<V1ManagedFieldsEntry>, "managedFields", Plain, list(with_managed_fields, managed_fields_mut, plain V1ManagedFieldsEntry);
+        #[doc(alias("managedFields"))] managed_fields: Vec<V1ManagedFieldsEntry>, "managedFields", 17, Kept, Plain, list(with_managed_fields, managed_fields_mut, plain V1ManagedFieldsEntry);
         /// Identifies the object among those of its kind in its namespace. It never changes. Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Omitted, Plain, text(with_name);
         /// Where the object lives. Kinds that are cluster-wide have none. Wire name `namespace`.
-        namespace: String, "namespace", Plain, text(with_namespace);
+        namespace: String, "namespace", 3, Omitted, Plain, text(with_namespace);
         /// The objects that this one belongs to. It is garbage-collected once all are gone. Wire name `ownerReferences`.
-        #[doc(alias("ownerReferences"))] owner_references: Vec<V1OwnerReference>, "ownerReferences", Plain, list(with_owner_references, owner_references_mut, plain V1OwnerReference);
+        #[doc(alias("ownerReferences"))] owner_references: Vec<V1OwnerReference>, "ownerReferences", 13, Kept, Plain, list(with_owner_references, owner_references_mut, plain V1OwnerReference);
         /// Changes with each write. A replace that carries an outdated one fails with a conflict. Wire name `resourceVersion`.
-        #[doc(alias("resourceVersion"))] resource_version: String, "resourceVersion", Plain, text(with_resource_version);
+        #[doc(alias("resourceVersion"))] resource_version: String, "resourceVersion", 6, Omitted, Plain, text(with_resource_version);
         /// The object's path, which only old servers fill in. Wire name `selfLink`.
-        #[doc(alias("selfLink"))] self_link: String, "selfLink", Plain, text(with_self_link);
+        #[doc(alias("selfLink"))] self_link: String, "selfLink", 4, Omitted, Plain, text(with_self_link);
         /// Tells this object from an earlier or later one of the same name. Wire name `uid`.
-        uid: String, "uid", Plain, text(with_uid);
+        uid: String, "uid", 5, Omitted, Plain, text(with_uid);
     }
 }
 
@@ -282,17 +282,17 @@ model! {
     /// The type `OwnerReference` of `meta/v1`.
     V1OwnerReference {
         /// Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", 5, Kept, Plain, text(with_api_version);
         /// Makes a foreground delete of the owner wait for this object. Wire name `blockOwnerDeletion`.
-        #[doc(alias("blockOwnerDeletion"))] block_owner_deletion: bool, "blockOwnerDeletion", Plain, copy(with_block_owner_deletion, bool);
+        #[doc(alias("blockOwnerDeletion"))] block_owner_deletion: bool, "blockOwnerDeletion", 7, Kept, Plain, copy(with_block_owner_deletion, bool);
         /// Marks the one owner that manages the object. Wire name `controller`.
-        controller: bool, "controller", Plain, copy(with_controller, bool);
+        controller: bool, "controller", 6, Kept, Plain, copy(with_controller, bool);
         /// Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", 1, Kept, Plain, text(with_kind);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 3, Kept, Plain, text(with_name);
         /// The owner's `metadata.uid`. Wire name `uid`.
-        uid: String, "uid", Plain, text(with_uid);
+        uid: String, "uid", 4, Kept, Plain, text(with_uid);
     }
 }
 
@@ -300,9 +300,9 @@ model! {
     /// The type `Preconditions` of `meta/v1`.
     V1Preconditions {
         /// Wire name `resourceVersion`.
-        #[doc(alias("resourceVersion"))] resource_version: String, "resourceVersion", Plain, text(with_resource_version);
+        #[doc(alias("resourceVersion"))] resource_version: String, "resourceVersion", 2, Kept, Plain, text(with_resource_version);
         /// Wire name `uid`.
-        uid: String, "uid", Plain, text(with_uid);
+        uid: String, "uid", 1, Kept, Plain, text(with_uid);
     }
 }
 
@@ -310,9 +310,9 @@ model! {
     /// The type `ServerAddressByClientCIDR` of `meta/v1`.
     V1ServerAddressByClientCIDR {
         /// Wire name `clientCIDR`.
-        #[doc(alias("clientCIDR"))] client_cidr: String, "clientCIDR", Plain, text(with_client_cidr);
+        #[doc(alias("clientCIDR"))] client_cidr: String, "clientCIDR", 1, Kept, Plain, text(with_client_cidr);
         /// Wire name `serverAddress`.
-        #[doc(alias("serverAddress"))] server_address: String, "serverAddress", Plain, text(with_server_address);
+        #[doc(alias("serverAddress"))] server_address: String, "serverAddress", 2, Kept, Plain, text(with_server_address);
     }
 }
 
@@ -320,7 +320,7 @@ model! {
     /// The type `ShardInfo` of `meta/v1`.
     V1ShardInfo {
         /// Wire name `selector`.
-        selector: String, "selector", Plain, text(with_selector);
+        selector: String, "selector", 1, Kept, Plain, text(with_selector);
     }
 }
 
@@ -330,21 +330,21 @@ model! {
     /// The kind `Status` of `v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#status-v1-meta)).
     V1Status ("v1", "Status") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The HTTP status code. Wire name `code`.
-        code: i32, "code", Plain, copy(with_code, i32);
+        code: i32, "code", 6, Omitted, Plain, copy(with_code, i32);
         /// The object concerned and, for an invalid one, each fault. Wire name `details`.
-        details: Box<V1StatusDetails>, "details", Plain, model(with_details, details_mut, V1StatusDetails);
+        details: Box<V1StatusDetails>, "details", 5, Kept, Plain, model(with_details, details_mut, V1StatusDetails);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// What happened, for people. Wire name `message`.
-        message: String, "message", Plain, text(with_message);
+        message: String, "message", 3, Omitted, Plain, text(with_message);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
         /// What happened, in one word such as `NotFound` or `Conflict`. Wire name `reason`.
-        reason: String, "reason", Plain, text(with_reason);
+        reason: String, "reason", 4, Omitted, Plain, text(with_reason);
         /// `Success` or `Failure`. Wire name `status`.
-        status: String, "status", Plain, text(with_status);
+        status: String, "status", 2, Omitted, Plain, text(with_status);
     }
 }
 
@@ -352,11 +352,11 @@ model! {
     /// The type `StatusCause` of `meta/v1`.
     V1StatusCause {
         /// Wire name `field`.
-        field: String, "field", Plain, text(with_field);
+        field: String, "field", 3, Omitted, Plain, text(with_field);
         /// Wire name `message`.
-        message: String, "message", Plain, text(with_message);
+        message: String, "message", 2, Omitted, Plain, text(with_message);
         /// Wire name `reason`.
-        reason: String, "reason", Plain, text(with_reason);
+        reason: String, "reason", 1, Omitted, Plain, text(with_reason);
     }
 }
 
@@ -364,17 +364,17 @@ model! {
     /// The type `StatusDetails` of `meta/v1`.
     V1StatusDetails {
         /// Wire name `causes`.
-        causes: Vec<V1StatusCause>, "causes", Plain, list(with_causes, causes_mut, plain V1StatusCause);
+        causes: Vec<V1StatusCause>, "causes", 4, Kept, Plain, list(with_causes, causes_mut, plain V1StatusCause);
         /// Wire name `group`.
-        group: String, "group", Plain, text(with_group);
+        group: String, "group", 2, Omitted, Plain, text(with_group);
         /// Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", 3, Omitted, Plain, text(with_kind);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Omitted, Plain, text(with_name);
         /// Wire name `retryAfterSeconds`.
-        #[doc(alias("retryAfterSeconds"))] retry_after_seconds: i32, "retryAfterSeconds", Plain, copy(with_retry_after_seconds, i32);
+        #[doc(alias("retryAfterSeconds"))] retry_after_seconds: i32, "retryAfterSeconds", 5, Omitted, Plain, copy(with_retry_after_seconds, i32);
         /// Wire name `uid`.
-        uid: String, "uid", Plain, text(with_uid);
+        uid: String, "uid", 6, Omitted, Plain, text(with_uid);
     }
 }
 
@@ -382,8 +382,8 @@ model! {
     /// The type `WatchEvent` of `meta/v1`.
     V1WatchEvent {
         /// Wire name `object`.
-        object: Value, "object", Plain, value(with_object, Value);
+        object: Value, "object", 2, Omitted, Plain, value(with_object, Value);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", 1, Kept, Plain, text(with_type);
     }
 }

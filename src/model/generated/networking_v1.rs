@@ -8,11 +8,11 @@ model! {
     /// The type `HTTPIngressPath` of `networking/v1`.
     V1HTTPIngressPath {
         /// The Service and its port. Wire name `backend`.
-        backend: Box<V1IngressBackend>, "backend", Plain, model(with_backend, backend_mut, V1IngressBackend);
+        backend: Box<V1IngressBackend>, "backend", 2, Kept, Plain, model(with_backend, backend_mut, V1IngressBackend);
         /// Wire name `path`.
-        path: String, "path", Plain, text(with_path);
+        path: String, "path", 1, Omitted, Plain, text(with_path);
         /// How `path` is matched: `Exact`, `Prefix` or `ImplementationSpecific`. Wire name `pathType`.
-        #[doc(alias("pathType"))] path_type: String, "pathType", Plain, text(with_path_type);
+        #[doc(alias("pathType"))] path_type: String, "pathType", 3, Kept, Plain, text(with_path_type);
     }
 }
 
@@ -20,7 +20,7 @@ model! {
     /// The type `HTTPIngressRuleValue` of `networking/v1`.
     V1HTTPIngressRuleValue {
         /// Wire name `paths`.
-        paths: Vec<V1HTTPIngressPath>, "paths", Plain, list(with_paths, paths_mut, plain V1HTTPIngressPath);
+        paths: Vec<V1HTTPIngressPath>, "paths", 1, Kept, Plain, list(with_paths, paths_mut, plain V1HTTPIngressPath);
     }
 }
 
@@ -29,13 +29,13 @@ model! {
     /// Its calls are on [`NetworkingV1Api`](crate::client::NetworkingV1Api).
     V1IPAddress ("networking.k8s.io/v1", "IPAddress") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1IPAddressSpec>, "spec", Plain, model(with_spec, spec_mut, V1IPAddressSpec);
+        spec: Box<V1IPAddressSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1IPAddressSpec);
     }
 }
 resource!(V1IPAddress, "networking.k8s.io/v1", "IPAddress", "ipaddresses", false);
@@ -46,13 +46,13 @@ model! {
     /// The kind `IPAddressList` of `networking.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#ipaddress-v1-networking-k8s-io)).
     V1IPAddressList ("networking.k8s.io/v1", "IPAddressList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1IPAddress>, "items", Plain, list(with_items, items_mut, plain V1IPAddress);
+        items: Vec<V1IPAddress>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1IPAddress);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1IPAddressList, V1IPAddress, listed);
@@ -61,7 +61,7 @@ model! {
     /// The type `IPAddressSpec` of `networking/v1`.
     V1IPAddressSpec {
         /// Wire name `parentRef`.
-        #[doc(alias("parentRef"))] parent_ref: Box<V1ParentReference>, "parentRef", Plain, model(with_parent_ref, parent_ref_mut, V1ParentReference);
+        #[doc(alias("parentRef"))] parent_ref: Box<V1ParentReference>, "parentRef", 1, Kept, Plain, model(with_parent_ref, parent_ref_mut, V1ParentReference);
     }
 }
 
@@ -69,9 +69,9 @@ model! {
     /// The type `IPBlock` of `networking/v1`.
     V1IPBlock {
         /// Wire name `cidr`.
-        cidr: String, "cidr", Plain, text(with_cidr);
+        cidr: String, "cidr", 1, Kept, Plain, text(with_cidr);
         /// Wire name `except`.
-        #[doc(alias("_except"))] except: Vec<String>, "except", Plain, list(with_except, except_mut, text);
+        #[doc(alias("_except"))] except: Vec<String>, "except", 2, Kept, Plain, list(with_except, except_mut, text);
     }
 }
 
@@ -82,15 +82,15 @@ model! {
     /// Its calls are on [`NetworkingV1Api`](crate::client::NetworkingV1Api).
     V1Ingress ("networking.k8s.io/v1", "Ingress") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// The routes. Wire name `spec`.
-        spec: Box<V1IngressSpec>, "spec", Plain, model(with_spec, spec_mut, V1IngressSpec);
+        spec: Box<V1IngressSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1IngressSpec);
         /// The address at which the controller serves them. Wire name `status`.
-        status: Box<V1IngressStatus>, "status", Plain, model(with_status, status_mut, V1IngressStatus);
+        status: Box<V1IngressStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1IngressStatus);
     }
 }
 resource!(V1Ingress, "networking.k8s.io/v1", "Ingress", "ingresses", true);
@@ -99,9 +99,9 @@ model! {
     /// The type `IngressBackend` of `networking/v1`.
     V1IngressBackend {
         /// Wire name `resource`.
-        resource: Box<V1TypedLocalObjectReference>, "resource", Plain, model(with_resource, resource_mut, V1TypedLocalObjectReference);
+        resource: Box<V1TypedLocalObjectReference>, "resource", 3, Kept, Plain, model(with_resource, resource_mut, V1TypedLocalObjectReference);
         /// Wire name `service`.
-        service: Box<V1IngressServiceBackend>, "service", Plain, model(with_service, service_mut, V1IngressServiceBackend);
+        service: Box<V1IngressServiceBackend>, "service", 4, Kept, Plain, model(with_service, service_mut, V1IngressServiceBackend);
     }
 }
 
@@ -110,13 +110,13 @@ model! {
     /// Its calls are on [`NetworkingV1Api`](crate::client::NetworkingV1Api).
     V1IngressClass ("networking.k8s.io/v1", "IngressClass") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1IngressClassSpec>, "spec", Plain, model(with_spec, spec_mut, V1IngressClassSpec);
+        spec: Box<V1IngressClassSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1IngressClassSpec);
     }
 }
 resource!(V1IngressClass, "networking.k8s.io/v1", "IngressClass", "ingressclasses", false);
@@ -127,13 +127,13 @@ model! {
     /// The kind `IngressClassList` of `networking.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#ingressclass-v1-networking-k8s-io)).
     V1IngressClassList ("networking.k8s.io/v1", "IngressClassList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1IngressClass>, "items", Plain, list(with_items, items_mut, plain V1IngressClass);
+        items: Vec<V1IngressClass>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1IngressClass);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1IngressClassList, V1IngressClass, listed);
@@ -142,15 +142,15 @@ model! {
     /// The type `IngressClassParametersReference` of `networking/v1`.
     V1IngressClassParametersReference {
         /// Wire name `apiGroup`.
-        #[doc(alias("apiGroup"))] api_group: String, "apiGroup", Plain, text(with_api_group);
+        #[doc(alias("apiGroup"))] api_group: String, "apiGroup", 1, Kept, Plain, text(with_api_group);
         /// Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", 2, Kept, Plain, text(with_kind);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 3, Kept, Plain, text(with_name);
         /// Wire name `namespace`.
-        namespace: String, "namespace", Plain, text(with_namespace);
+        namespace: String, "namespace", 5, Kept, Plain, text(with_namespace);
         /// Wire name `scope`.
-        scope: String, "scope", Plain, text(with_scope);
+        scope: String, "scope", 4, Kept, Plain, text(with_scope);
     }
 }
 
@@ -158,9 +158,9 @@ model! {
     /// The type `IngressClassSpec` of `networking/v1`.
     V1IngressClassSpec {
         /// Wire name `controller`.
-        controller: String, "controller", Plain, text(with_controller);
+        controller: String, "controller", 1, Omitted, Plain, text(with_controller);
         /// Wire name `parameters`.
-        parameters: Box<V1IngressClassParametersReference>, "parameters", Plain, model(with_parameters, parameters_mut, V1IngressClassParametersReference);
+        parameters: Box<V1IngressClassParametersReference>, "parameters", 2, Kept, Plain, model(with_parameters, parameters_mut, V1IngressClassParametersReference);
     }
 }
 
@@ -170,13 +170,13 @@ model! {
     /// The kind `IngressList` of `networking.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#ingress-v1-networking-k8s-io)).
     V1IngressList ("networking.k8s.io/v1", "IngressList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1Ingress>, "items", Plain, list(with_items, items_mut, plain V1Ingress);
+        items: Vec<V1Ingress>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1Ingress);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1IngressList, V1Ingress, listed);
@@ -185,11 +185,11 @@ model! {
     /// The type `IngressLoadBalancerIngress` of `networking/v1`.
     V1IngressLoadBalancerIngress {
         /// Wire name `hostname`.
-        hostname: String, "hostname", Plain, text(with_hostname);
+        hostname: String, "hostname", 2, Omitted, Plain, text(with_hostname);
         /// Wire name `ip`.
-        ip: String, "ip", Plain, text(with_ip);
+        ip: String, "ip", 1, Omitted, Plain, text(with_ip);
         /// Wire name `ports`.
-        ports: Vec<V1IngressPortStatus>, "ports", Plain, list(with_ports, ports_mut, plain V1IngressPortStatus);
+        ports: Vec<V1IngressPortStatus>, "ports", 4, Kept, Plain, list(with_ports, ports_mut, plain V1IngressPortStatus);
     }
 }
 
@@ -197,7 +197,7 @@ model! {
     /// The type `IngressLoadBalancerStatus` of `networking/v1`.
     V1IngressLoadBalancerStatus {
         /// Wire name `ingress`.
-        ingress: Vec<V1IngressLoadBalancerIngress>, "ingress", Plain, list(with_ingress, ingress_mut, plain V1IngressLoadBalancerIngress);
+        ingress: Vec<V1IngressLoadBalancerIngress>, "ingress", 1, Kept, Plain, list(with_ingress, ingress_mut, plain V1IngressLoadBalancerIngress);
     }
 }
 
@@ -205,11 +205,11 @@ model! {
     /// The type `IngressPortStatus` of `networking/v1`.
     V1IngressPortStatus {
         /// Wire name `error`.
-        error: String, "error", Plain, text(with_error);
+        error: String, "error", 3, Kept, Plain, text(with_error);
         /// Wire name `port`.
-        port: i32, "port", Plain, copy(with_port, i32);
+        port: i32, "port", 1, Kept, Plain, copy(with_port, i32);
         /// Wire name `protocol`.
-        protocol: String, "protocol", Plain, text(with_protocol);
+        protocol: String, "protocol", 2, Kept, Plain, text(with_protocol);
     }
 }
 
@@ -217,9 +217,9 @@ model! {
     /// The type `IngressRule` of `networking/v1`.
     V1IngressRule {
         /// Wire name `host`.
-        host: String, "host", Plain, text(with_host);
+        host: String, "host", 1, Omitted, Plain, text(with_host);
         /// Wire name `http`.
-        http: Box<V1HTTPIngressRuleValue>, "http", Plain, model(with_http, http_mut, V1HTTPIngressRuleValue);
+        http: Box<V1HTTPIngressRuleValue>, "http", 201, Kept, Plain, model(with_http, http_mut, V1HTTPIngressRuleValue);
     }
 }
 
@@ -227,9 +227,9 @@ model! {
     /// The type `IngressServiceBackend` of `networking/v1`.
     V1IngressServiceBackend {
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
         /// Wire name `port`.
-        port: Box<V1ServiceBackendPort>, "port", Plain, model(with_port, port_mut, V1ServiceBackendPort);
+        port: Box<V1ServiceBackendPort>, "port", 2, Kept, Plain, model(with_port, port_mut, V1ServiceBackendPort);
     }
 }
 
@@ -239,13 +239,13 @@ model! {
     /// The type `IngressSpec` of `networking/v1`.
     V1IngressSpec {
         /// Where a request goes that no rule takes. Wire name `defaultBackend`.
-        #[doc(alias("defaultBackend"))] default_backend: Box<V1IngressBackend>, "defaultBackend", Plain, model(with_default_backend, default_backend_mut, V1IngressBackend);
+        #[doc(alias("defaultBackend"))] default_backend: Box<V1IngressBackend>, "defaultBackend", 1, Kept, Plain, model(with_default_backend, default_backend_mut, V1IngressBackend);
         /// Which controller is to serve it. Wire name `ingressClassName`.
-        #[doc(alias("ingressClassName"))] ingress_class_name: String, "ingressClassName", Plain, text(with_ingress_class_name);
+        #[doc(alias("ingressClassName"))] ingress_class_name: String, "ingressClassName", 4, Kept, Plain, text(with_ingress_class_name);
         /// The paths of each host. Wire name `rules`.
-        rules: Vec<V1IngressRule>, "rules", Plain, list(with_rules, rules_mut, plain V1IngressRule);
+        rules: Vec<V1IngressRule>, "rules", 3, Kept, Plain, list(with_rules, rules_mut, plain V1IngressRule);
         /// The Secrets that hold the hosts' certificates. Wire name `tls`.
-        tls: Vec<V1IngressTLS>, "tls", Plain, list(with_tls, tls_mut, plain V1IngressTLS);
+        tls: Vec<V1IngressTLS>, "tls", 2, Kept, Plain, list(with_tls, tls_mut, plain V1IngressTLS);
     }
 }
 
@@ -253,7 +253,7 @@ model! {
     /// The type `IngressStatus` of `networking/v1`.
     V1IngressStatus {
         /// Wire name `loadBalancer`.
-        #[doc(alias("loadBalancer"))] load_balancer: Box<V1IngressLoadBalancerStatus>, "loadBalancer", Plain, model(with_load_balancer, load_balancer_mut, V1IngressLoadBalancerStatus);
+        #[doc(alias("loadBalancer"))] load_balancer: Box<V1IngressLoadBalancerStatus>, "loadBalancer", 1, Kept, Plain, model(with_load_balancer, load_balancer_mut, V1IngressLoadBalancerStatus);
     }
 }
 
@@ -261,9 +261,9 @@ model! {
     /// The type `IngressTLS` of `networking/v1`.
     V1IngressTLS {
         /// Wire name `hosts`.
-        hosts: Vec<String>, "hosts", Plain, list(with_hosts, hosts_mut, text);
+        hosts: Vec<String>, "hosts", 1, Kept, Plain, list(with_hosts, hosts_mut, text);
         /// Wire name `secretName`.
-        #[doc(alias("secretName"))] secret_name: String, "secretName", Plain, text(with_secret_name);
+        #[doc(alias("secretName"))] secret_name: String, "secretName", 2, Omitted, Plain, text(with_secret_name);
     }
 }
 
@@ -274,13 +274,13 @@ model! {
     /// Its calls are on [`NetworkingV1Api`](crate::client::NetworkingV1Api).
     V1NetworkPolicy ("networking.k8s.io/v1", "NetworkPolicy") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Which pods, and the traffic that they keep. Wire name `spec`.
-        spec: Box<V1NetworkPolicySpec>, "spec", Plain, model(with_spec, spec_mut, V1NetworkPolicySpec);
+        spec: Box<V1NetworkPolicySpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1NetworkPolicySpec);
     }
 }
 resource!(V1NetworkPolicy, "networking.k8s.io/v1", "NetworkPolicy", "networkpolicies", true);
@@ -289,9 +289,9 @@ model! {
     /// The type `NetworkPolicyEgressRule` of `networking/v1`.
     V1NetworkPolicyEgressRule {
         /// Wire name `ports`.
-        ports: Vec<V1NetworkPolicyPort>, "ports", Plain, list(with_ports, ports_mut, plain V1NetworkPolicyPort);
+        ports: Vec<V1NetworkPolicyPort>, "ports", 1, Kept, Plain, list(with_ports, ports_mut, plain V1NetworkPolicyPort);
         /// Wire name `to`.
-        to: Vec<V1NetworkPolicyPeer>, "to", Plain, list(with_to, to_mut, plain V1NetworkPolicyPeer);
+        to: Vec<V1NetworkPolicyPeer>, "to", 2, Kept, Plain, list(with_to, to_mut, plain V1NetworkPolicyPeer);
     }
 }
 
@@ -299,9 +299,9 @@ model! {
     /// The type `NetworkPolicyIngressRule` of `networking/v1`.
     V1NetworkPolicyIngressRule {
         /// Wire name `from`.
-        #[doc(alias("from", "_from"))] from_: Vec<V1NetworkPolicyPeer>, "from", Plain, list(with_from, from_mut, plain V1NetworkPolicyPeer);
+        #[doc(alias("from", "_from"))] from_: Vec<V1NetworkPolicyPeer>, "from", 2, Kept, Plain, list(with_from, from_mut, plain V1NetworkPolicyPeer);
         /// Wire name `ports`.
-        ports: Vec<V1NetworkPolicyPort>, "ports", Plain, list(with_ports, ports_mut, plain V1NetworkPolicyPort);
+        ports: Vec<V1NetworkPolicyPort>, "ports", 1, Kept, Plain, list(with_ports, ports_mut, plain V1NetworkPolicyPort);
     }
 }
 
@@ -311,13 +311,13 @@ model! {
     /// The kind `NetworkPolicyList` of `networking.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#networkpolicy-v1-networking-k8s-io)).
     V1NetworkPolicyList ("networking.k8s.io/v1", "NetworkPolicyList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1NetworkPolicy>, "items", Plain, list(with_items, items_mut, plain V1NetworkPolicy);
+        items: Vec<V1NetworkPolicy>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1NetworkPolicy);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1NetworkPolicyList, V1NetworkPolicy, listed);
@@ -326,11 +326,11 @@ model! {
     /// The type `NetworkPolicyPeer` of `networking/v1`.
     V1NetworkPolicyPeer {
         /// Wire name `ipBlock`.
-        #[doc(alias("ipBlock"))] ip_block: Box<V1IPBlock>, "ipBlock", Plain, model(with_ip_block, ip_block_mut, V1IPBlock);
+        #[doc(alias("ipBlock"))] ip_block: Box<V1IPBlock>, "ipBlock", 3, Kept, Plain, model(with_ip_block, ip_block_mut, V1IPBlock);
         /// Wire name `namespaceSelector`.
-        #[doc(alias("namespaceSelector"))] namespace_selector: Box<V1LabelSelector>, "namespaceSelector", Plain, model(with_namespace_selector, namespace_selector_mut, V1LabelSelector);
+        #[doc(alias("namespaceSelector"))] namespace_selector: Box<V1LabelSelector>, "namespaceSelector", 2, Kept, Plain, model(with_namespace_selector, namespace_selector_mut, V1LabelSelector);
         /// Wire name `podSelector`.
-        #[doc(alias("podSelector"))] pod_selector: Box<V1LabelSelector>, "podSelector", Plain, model(with_pod_selector, pod_selector_mut, V1LabelSelector);
+        #[doc(alias("podSelector"))] pod_selector: Box<V1LabelSelector>, "podSelector", 1, Kept, Plain, model(with_pod_selector, pod_selector_mut, V1LabelSelector);
     }
 }
 
@@ -338,11 +338,11 @@ model! {
     /// The type `NetworkPolicyPort` of `networking/v1`.
     V1NetworkPolicyPort {
         /// Wire name `endPort`.
-        #[doc(alias("endPort"))] end_port: i32, "endPort", Plain, copy(with_end_port, i32);
+        #[doc(alias("endPort"))] end_port: i32, "endPort", 3, Kept, Plain, copy(with_end_port, i32);
         /// Wire name `port`.
-        port: IntOrString, "port", Plain, value(with_port, IntOrString);
+        port: IntOrString, "port", 2, Kept, Plain, value(with_port, IntOrString);
         /// Wire name `protocol`.
-        protocol: String, "protocol", Plain, text(with_protocol);
+        protocol: String, "protocol", 1, Kept, Plain, text(with_protocol);
     }
 }
 
@@ -352,13 +352,13 @@ model! {
     /// The type `NetworkPolicySpec` of `networking/v1`.
     V1NetworkPolicySpec {
         /// Where they may connect to. Wire name `egress`.
-        egress: Vec<V1NetworkPolicyEgressRule>, "egress", Plain, list(with_egress, egress_mut, plain V1NetworkPolicyEgressRule);
+        egress: Vec<V1NetworkPolicyEgressRule>, "egress", 3, Kept, Plain, list(with_egress, egress_mut, plain V1NetworkPolicyEgressRule);
         /// Who may connect to them. Wire name `ingress`.
-        ingress: Vec<V1NetworkPolicyIngressRule>, "ingress", Plain, list(with_ingress, ingress_mut, plain V1NetworkPolicyIngressRule);
+        ingress: Vec<V1NetworkPolicyIngressRule>, "ingress", 2, Kept, Plain, list(with_ingress, ingress_mut, plain V1NetworkPolicyIngressRule);
         /// Which pods of the namespace. An empty selector takes all. Wire name `podSelector`.
-        #[doc(alias("podSelector"))] pod_selector: Box<V1LabelSelector>, "podSelector", Plain, model(with_pod_selector, pod_selector_mut, V1LabelSelector);
+        #[doc(alias("podSelector"))] pod_selector: Box<V1LabelSelector>, "podSelector", 1, Kept, Plain, model(with_pod_selector, pod_selector_mut, V1LabelSelector);
         /// The directions to restrict: `Ingress`, `Egress` or both. Wire name `policyTypes`.
-        #[doc(alias("policyTypes"))] policy_types: Vec<String>, "policyTypes", Plain, list(with_policy_types, policy_types_mut, text);
+        #[doc(alias("policyTypes"))] policy_types: Vec<String>, "policyTypes", 4, Kept, Plain, list(with_policy_types, policy_types_mut, text);
     }
 }
 
@@ -366,13 +366,13 @@ model! {
     /// The type `ParentReference` of `networking/v1`.
     V1ParentReference {
         /// Wire name `group`.
-        group: String, "group", Plain, text(with_group);
+        group: String, "group", 1, Omitted, Plain, text(with_group);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 4, Omitted, Plain, text(with_name);
         /// Wire name `namespace`.
-        namespace: String, "namespace", Plain, text(with_namespace);
+        namespace: String, "namespace", 3, Omitted, Plain, text(with_namespace);
         /// Wire name `resource`.
-        resource: String, "resource", Plain, text(with_resource);
+        resource: String, "resource", 2, Omitted, Plain, text(with_resource);
     }
 }
 
@@ -380,9 +380,9 @@ model! {
     /// The type `ServiceBackendPort` of `networking/v1`.
     V1ServiceBackendPort {
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Omitted, Plain, text(with_name);
         /// Wire name `number`.
-        number: i32, "number", Plain, copy(with_number, i32);
+        number: i32, "number", 2, Omitted, Plain, copy(with_number, i32);
     }
 }
 
@@ -391,15 +391,15 @@ model! {
     /// Its calls are on [`NetworkingV1Api`](crate::client::NetworkingV1Api).
     V1ServiceCIDR ("networking.k8s.io/v1", "ServiceCIDR") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1ServiceCIDRSpec>, "spec", Plain, model(with_spec, spec_mut, V1ServiceCIDRSpec);
+        spec: Box<V1ServiceCIDRSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1ServiceCIDRSpec);
         /// Wire name `status`.
-        status: Box<V1ServiceCIDRStatus>, "status", Plain, model(with_status, status_mut, V1ServiceCIDRStatus);
+        status: Box<V1ServiceCIDRStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1ServiceCIDRStatus);
     }
 }
 resource!(V1ServiceCIDR, "networking.k8s.io/v1", "ServiceCIDR", "servicecidrs", false);
@@ -410,13 +410,13 @@ model! {
     /// The kind `ServiceCIDRList` of `networking.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#servicecidr-v1-networking-k8s-io)).
     V1ServiceCIDRList ("networking.k8s.io/v1", "ServiceCIDRList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1ServiceCIDR>, "items", Plain, list(with_items, items_mut, plain V1ServiceCIDR);
+        items: Vec<V1ServiceCIDR>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1ServiceCIDR);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1ServiceCIDRList, V1ServiceCIDR, listed);
@@ -425,7 +425,7 @@ model! {
     /// The type `ServiceCIDRSpec` of `networking/v1`.
     V1ServiceCIDRSpec {
         /// Wire name `cidrs`.
-        cidrs: Vec<String>, "cidrs", Plain, list(with_cidrs, cidrs_mut, text);
+        cidrs: Vec<String>, "cidrs", 1, Kept, Plain, list(with_cidrs, cidrs_mut, text);
     }
 }
 
@@ -433,6 +433,6 @@ model! {
     /// The type `ServiceCIDRStatus` of `networking/v1`.
     V1ServiceCIDRStatus {
         /// Wire name `conditions`.
-        conditions: Vec<V1Condition>, "conditions", Plain, list(with_conditions, conditions_mut, plain V1Condition);
+        conditions: Vec<V1Condition>, "conditions", 1, Kept, Plain, list(with_conditions, conditions_mut, plain V1Condition);
     }
 }

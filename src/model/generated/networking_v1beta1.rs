@@ -8,13 +8,13 @@ model! {
     #[deprecated = "removed in Kubernetes 1.37; use `V1IPAddress`"]
     V1beta1IPAddress ("networking.k8s.io/v1beta1", "IPAddress") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1beta1IPAddressSpec>, "spec", Plain, model(with_spec, spec_mut, V1beta1IPAddressSpec);
+        spec: Box<V1beta1IPAddressSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1beta1IPAddressSpec);
     }
 }
 resource!(V1beta1IPAddress, "networking.k8s.io/v1beta1", "IPAddress", "ipaddresses", false);
@@ -26,13 +26,13 @@ model! {
     #[deprecated = "removed in Kubernetes 1.37; use `V1IPAddressList`"]
     V1beta1IPAddressList ("networking.k8s.io/v1beta1", "IPAddressList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1beta1IPAddress>, "items", Plain, list(with_items, items_mut, plain V1beta1IPAddress);
+        items: Vec<V1beta1IPAddress>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1beta1IPAddress);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1IPAddressList, V1beta1IPAddress, listed);
@@ -42,7 +42,7 @@ model! {
     #[deprecated = "removed in Kubernetes 1.37; use `V1IPAddressSpec`"]
     V1beta1IPAddressSpec {
         /// Wire name `parentRef`.
-        #[doc(alias("parentRef"))] parent_ref: Box<V1beta1ParentReference>, "parentRef", Plain, model(with_parent_ref, parent_ref_mut, V1beta1ParentReference);
+        #[doc(alias("parentRef"))] parent_ref: Box<V1beta1ParentReference>, "parentRef", 1, Kept, Plain, model(with_parent_ref, parent_ref_mut, V1beta1ParentReference);
     }
 }
 
@@ -51,13 +51,13 @@ model! {
     #[deprecated = "removed in Kubernetes 1.37; use `V1ParentReference`"]
     V1beta1ParentReference {
         /// Wire name `group`.
-        group: String, "group", Plain, text(with_group);
+        group: String, "group", 1, Omitted, Plain, text(with_group);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 4, Omitted, Plain, text(with_name);
         /// Wire name `namespace`.
-        namespace: String, "namespace", Plain, text(with_namespace);
+        namespace: String, "namespace", 3, Omitted, Plain, text(with_namespace);
         /// Wire name `resource`.
-        resource: String, "resource", Plain, text(with_resource);
+        resource: String, "resource", 2, Omitted, Plain, text(with_resource);
     }
 }
 
@@ -67,15 +67,15 @@ model! {
     #[deprecated = "removed in Kubernetes 1.37; use `V1ServiceCIDR`"]
     V1beta1ServiceCIDR ("networking.k8s.io/v1beta1", "ServiceCIDR") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1beta1ServiceCIDRSpec>, "spec", Plain, model(with_spec, spec_mut, V1beta1ServiceCIDRSpec);
+        spec: Box<V1beta1ServiceCIDRSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1beta1ServiceCIDRSpec);
         /// Wire name `status`.
-        status: Box<V1beta1ServiceCIDRStatus>, "status", Plain, model(with_status, status_mut, V1beta1ServiceCIDRStatus);
+        status: Box<V1beta1ServiceCIDRStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1beta1ServiceCIDRStatus);
     }
 }
 resource!(V1beta1ServiceCIDR, "networking.k8s.io/v1beta1", "ServiceCIDR", "servicecidrs", false);
@@ -87,13 +87,13 @@ model! {
     #[deprecated = "removed in Kubernetes 1.37; use `V1ServiceCIDRList`"]
     V1beta1ServiceCIDRList ("networking.k8s.io/v1beta1", "ServiceCIDRList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1beta1ServiceCIDR>, "items", Plain, list(with_items, items_mut, plain V1beta1ServiceCIDR);
+        items: Vec<V1beta1ServiceCIDR>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1beta1ServiceCIDR);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1ServiceCIDRList, V1beta1ServiceCIDR, listed);
@@ -103,7 +103,7 @@ model! {
     #[deprecated = "removed in Kubernetes 1.37; use `V1ServiceCIDRSpec`"]
     V1beta1ServiceCIDRSpec {
         /// Wire name `cidrs`.
-        cidrs: Vec<String>, "cidrs", Plain, list(with_cidrs, cidrs_mut, text);
+        cidrs: Vec<String>, "cidrs", 1, Kept, Plain, list(with_cidrs, cidrs_mut, text);
     }
 }
 
@@ -112,6 +112,6 @@ model! {
     #[deprecated = "removed in Kubernetes 1.37; use `V1ServiceCIDRStatus`"]
     V1beta1ServiceCIDRStatus {
         /// Wire name `conditions`.
-        conditions: Vec<V1Condition>, "conditions", Plain, list(with_conditions, conditions_mut, plain V1Condition);
+        conditions: Vec<V1Condition>, "conditions", 1, Kept, Plain, list(with_conditions, conditions_mut, plain V1Condition);
     }
 }

@@ -6,7 +6,7 @@ model! {
     /// The type `Overhead` of `node/v1`.
     V1Overhead {
         /// Wire name `podFixed`.
-        #[doc(alias("podFixed"))] pod_fixed: BTreeMap<String, Quantity>, "podFixed", Plain, map(with_pod_fixed, pod_fixed_mut, value Quantity);
+        #[doc(alias("podFixed"))] pod_fixed: BTreeMap<String, Quantity>, "podFixed", 1, Kept, Plain, map(with_pod_fixed, pod_fixed_mut, value Quantity);
     }
 }
 
@@ -15,17 +15,17 @@ model! {
     /// Its calls are on [`NodeV1Api`](crate::client::NodeV1Api).
     V1RuntimeClass ("node.k8s.io/v1", "RuntimeClass") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `handler`.
-        handler: String, "handler", Plain, text(with_handler);
+        handler: String, "handler", 2, Kept, Plain, text(with_handler);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `overhead`.
-        overhead: Box<V1Overhead>, "overhead", Plain, model(with_overhead, overhead_mut, V1Overhead);
+        overhead: Box<V1Overhead>, "overhead", 3, Kept, Plain, model(with_overhead, overhead_mut, V1Overhead);
         /// Wire name `scheduling`.
-        scheduling: Box<V1Scheduling>, "scheduling", Plain, model(with_scheduling, scheduling_mut, V1Scheduling);
+        scheduling: Box<V1Scheduling>, "scheduling", 4, Kept, Plain, model(with_scheduling, scheduling_mut, V1Scheduling);
     }
 }
 resource!(V1RuntimeClass, "node.k8s.io/v1", "RuntimeClass", "runtimeclasses", false);
@@ -36,13 +36,13 @@ model! {
     /// The kind `RuntimeClassList` of `node.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#runtimeclass-v1-node-k8s-io)).
     V1RuntimeClassList ("node.k8s.io/v1", "RuntimeClassList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1RuntimeClass>, "items", Plain, list(with_items, items_mut, plain V1RuntimeClass);
+        items: Vec<V1RuntimeClass>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1RuntimeClass);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1RuntimeClassList, V1RuntimeClass, listed);
@@ -51,8 +51,8 @@ model! {
     /// The type `Scheduling` of `node/v1`.
     V1Scheduling {
         /// Wire name `nodeSelector`.
-        #[doc(alias("nodeSelector"))] node_selector: BTreeMap<String, String>, "nodeSelector", Plain, map(with_node_selector, node_selector_mut, text);
+        #[doc(alias("nodeSelector"))] node_selector: BTreeMap<String, String>, "nodeSelector", 1, Kept, Plain, map(with_node_selector, node_selector_mut, text);
         /// Wire name `tolerations`.
-        tolerations: Vec<V1Toleration>, "tolerations", Plain, list(with_tolerations, tolerations_mut, plain V1Toleration);
+        tolerations: Vec<V1Toleration>, "tolerations", 2, Kept, Plain, list(with_tolerations, tolerations_mut, plain V1Toleration);
     }
 }

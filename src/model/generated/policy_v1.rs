@@ -9,13 +9,13 @@ model! {
     /// Its calls are on [`CoreV1Api`](crate::client::CoreV1Api).
     V1Eviction ("policy/v1", "Eviction") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// How to delete the pod. Wire name `deleteOptions`.
-        #[doc(alias("deleteOptions"))] delete_options: Box<V1DeleteOptions>, "deleteOptions", Plain, model(with_delete_options, delete_options_mut, V1DeleteOptions);
+        #[doc(alias("deleteOptions"))] delete_options: Box<V1DeleteOptions>, "deleteOptions", 2, Kept, Plain, model(with_delete_options, delete_options_mut, V1DeleteOptions);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
     }
 }
 impl sealed::Typed for V1Eviction {}
@@ -27,15 +27,15 @@ model! {
     /// Its calls are on [`PolicyV1Api`](crate::client::PolicyV1Api).
     V1PodDisruptionBudget ("policy/v1", "PodDisruptionBudget") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Which pods, and the limit. Wire name `spec`.
-        spec: Box<V1PodDisruptionBudgetSpec>, "spec", Plain, model(with_spec, spec_mut, V1PodDisruptionBudgetSpec);
+        spec: Box<V1PodDisruptionBudgetSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1PodDisruptionBudgetSpec);
         /// How many may be evicted now. Wire name `status`.
-        status: Box<V1PodDisruptionBudgetStatus>, "status", Plain, model(with_status, status_mut, V1PodDisruptionBudgetStatus);
+        status: Box<V1PodDisruptionBudgetStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1PodDisruptionBudgetStatus);
     }
 }
 resource!(V1PodDisruptionBudget, "policy/v1", "PodDisruptionBudget", "poddisruptionbudgets", true);
@@ -46,13 +46,13 @@ model! {
     /// The kind `PodDisruptionBudgetList` of `policy/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#poddisruptionbudget-v1-policy)).
     V1PodDisruptionBudgetList ("policy/v1", "PodDisruptionBudgetList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1PodDisruptionBudget>, "items", Plain, list(with_items, items_mut, plain V1PodDisruptionBudget);
+        items: Vec<V1PodDisruptionBudget>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1PodDisruptionBudget);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1PodDisruptionBudgetList, V1PodDisruptionBudget, listed);
@@ -63,13 +63,13 @@ model! {
     /// The type `PodDisruptionBudgetSpec` of `policy/v1`.
     V1PodDisruptionBudgetSpec {
         /// How many may be down, as a count or a percentage. Wire name `maxUnavailable`.
-        #[doc(alias("maxUnavailable"))] max_unavailable: IntOrString, "maxUnavailable", Plain, value(with_max_unavailable, IntOrString);
+        #[doc(alias("maxUnavailable"))] max_unavailable: IntOrString, "maxUnavailable", 3, Kept, Plain, value(with_max_unavailable, IntOrString);
         /// How many must stay up, as a count or a percentage. Wire name `minAvailable`.
-        #[doc(alias("minAvailable"))] min_available: IntOrString, "minAvailable", Plain, value(with_min_available, IntOrString);
+        #[doc(alias("minAvailable"))] min_available: IntOrString, "minAvailable", 1, Kept, Plain, value(with_min_available, IntOrString);
         /// Which pods. Wire name `selector`.
-        selector: Box<V1LabelSelector>, "selector", Plain, model(with_selector, selector_mut, V1LabelSelector);
+        selector: Box<V1LabelSelector>, "selector", 2, Kept, Plain, model(with_selector, selector_mut, V1LabelSelector);
         /// Wire name `unhealthyPodEvictionPolicy`.
-        #[doc(alias("unhealthyPodEvictionPolicy"))] unhealthy_pod_eviction_policy: String, "unhealthyPodEvictionPolicy", Plain, text(with_unhealthy_pod_eviction_policy);
+        #[doc(alias("unhealthyPodEvictionPolicy"))] unhealthy_pod_eviction_policy: String, "unhealthyPodEvictionPolicy", 4, Kept, Plain, text(with_unhealthy_pod_eviction_policy);
     }
 }
 
@@ -77,18 +77,18 @@ model! {
     /// The type `PodDisruptionBudgetStatus` of `policy/v1`.
     V1PodDisruptionBudgetStatus {
         /// Wire name `conditions`.
-        conditions: Vec<V1Condition>, "conditions", Plain, list(with_conditions, conditions_mut, plain V1Condition);
+        conditions: Vec<V1Condition>, "conditions", 7, Kept, Plain, list(with_conditions, conditions_mut, plain V1Condition);
         /// Wire name `currentHealthy`.
-        #[doc(alias("currentHealthy"))] current_healthy: i32, "currentHealthy", Plain, copy(with_current_healthy, i32);
+        #[doc(alias("currentHealthy"))] current_healthy: i32, "currentHealthy", 4, Kept, Plain, copy(with_current_healthy, i32);
         /// Wire name `desiredHealthy`.
-        #[doc(alias("desiredHealthy"))] desired_healthy: i32, "desiredHealthy", Plain, copy(with_desired_healthy, i32);
+        #[doc(alias("desiredHealthy"))] desired_healthy: i32, "desiredHealthy", 5, Kept, Plain, copy(with_desired_healthy, i32);
         /// Wire name `disruptedPods`.
-        #[doc(alias("disruptedPods"))] disrupted_pods: BTreeMap<String, DateTime<Utc>>, "disruptedPods", Plain, map(with_disrupted_pods, disrupted_pods_mut, plain DateTime<Utc>);
+        #[doc(alias("disruptedPods"))] disrupted_pods: BTreeMap<String, DateTime<Utc>>, "disruptedPods", 2, Kept, Plain, map(with_disrupted_pods, disrupted_pods_mut, plain DateTime<Utc>);
         /// Wire name `disruptionsAllowed`.
-        #[doc(alias("disruptionsAllowed"))] disruptions_allowed: i32, "disruptionsAllowed", Plain, copy(with_disruptions_allowed, i32);
+        #[doc(alias("disruptionsAllowed"))] disruptions_allowed: i32, "disruptionsAllowed", 3, Kept, Plain, copy(with_disruptions_allowed, i32);
         /// Wire name `expectedPods`.
-        #[doc(alias("expectedPods"))] expected_pods: i32, "expectedPods", Plain, copy(with_expected_pods, i32);
+        #[doc(alias("expectedPods"))] expected_pods: i32, "expectedPods", 6, Kept, Plain, copy(with_expected_pods, i32);
         /// Wire name `observedGeneration`.
-        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", Plain, copy(with_observed_generation, i64);
+        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", 1, Omitted, Plain, copy(with_observed_generation, i64);
     }
 }

@@ -6,7 +6,7 @@ model! {
     /// The type `AggregationRule` of `rbac/v1`.
     V1AggregationRule {
         /// Wire name `clusterRoleSelectors`.
-        #[doc(alias("clusterRoleSelectors"))] cluster_role_selectors: Vec<V1LabelSelector>, "clusterRoleSelectors", Plain, list(with_cluster_role_selectors, cluster_role_selectors_mut, plain V1LabelSelector);
+        #[doc(alias("clusterRoleSelectors"))] cluster_role_selectors: Vec<V1LabelSelector>, "clusterRoleSelectors", 1, Kept, Plain, list(with_cluster_role_selectors, cluster_role_selectors_mut, plain V1LabelSelector);
     }
 }
 
@@ -17,15 +17,15 @@ model! {
     /// Its calls are on [`RbacAuthorizationV1Api`](crate::client::RbacAuthorizationV1Api).
     V1ClusterRole ("rbac.authorization.k8s.io/v1", "ClusterRole") {
         /// Has a controller fill `rules` from the ClusterRoles that match. Wire name `aggregationRule`.
-        #[doc(alias("aggregationRule"))] aggregation_rule: Box<V1AggregationRule>, "aggregationRule", Plain, model(with_aggregation_rule, aggregation_rule_mut, V1AggregationRule);
+        #[doc(alias("aggregationRule"))] aggregation_rule: Box<V1AggregationRule>, "aggregationRule", 3, Kept, Plain, model(with_aggregation_rule, aggregation_rule_mut, V1AggregationRule);
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// What is allowed. Nothing can be denied. Wire name `rules`.
-        rules: Vec<V1PolicyRule>, "rules", Plain, list(with_rules, rules_mut, plain V1PolicyRule);
+        rules: Vec<V1PolicyRule>, "rules", 2, Kept, Plain, list(with_rules, rules_mut, plain V1PolicyRule);
     }
 }
 resource!(V1ClusterRole, "rbac.authorization.k8s.io/v1", "ClusterRole", "clusterroles", false);
@@ -37,15 +37,15 @@ model! {
     /// Its calls are on [`RbacAuthorizationV1Api`](crate::client::RbacAuthorizationV1Api).
     V1ClusterRoleBinding ("rbac.authorization.k8s.io/v1", "ClusterRoleBinding") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// The role. It cannot change. Wire name `roleRef`.
-        #[doc(alias("roleRef"))] role_ref: Box<V1RoleRef>, "roleRef", Plain, model(with_role_ref, role_ref_mut, V1RoleRef);
+        #[doc(alias("roleRef"))] role_ref: Box<V1RoleRef>, "roleRef", 3, Kept, Plain, model(with_role_ref, role_ref_mut, V1RoleRef);
         /// Who gets it. Wire name `subjects`.
-        subjects: Vec<RbacV1Subject>, "subjects", Plain, list(with_subjects, subjects_mut, plain RbacV1Subject);
+        subjects: Vec<RbacV1Subject>, "subjects", 2, Kept, Plain, list(with_subjects, subjects_mut, plain RbacV1Subject);
     }
 }
 resource!(V1ClusterRoleBinding, "rbac.authorization.k8s.io/v1", "ClusterRoleBinding", "clusterrolebindings", false);
@@ -56,13 +56,13 @@ model! {
     /// The kind `ClusterRoleBindingList` of `rbac.authorization.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#clusterrolebinding-v1-rbac-authorization-k8s-io)).
     V1ClusterRoleBindingList ("rbac.authorization.k8s.io/v1", "ClusterRoleBindingList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1ClusterRoleBinding>, "items", Plain, list(with_items, items_mut, plain V1ClusterRoleBinding);
+        items: Vec<V1ClusterRoleBinding>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1ClusterRoleBinding);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1ClusterRoleBindingList, V1ClusterRoleBinding, listed);
@@ -73,13 +73,13 @@ model! {
     /// The kind `ClusterRoleList` of `rbac.authorization.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#clusterrole-v1-rbac-authorization-k8s-io)).
     V1ClusterRoleList ("rbac.authorization.k8s.io/v1", "ClusterRoleList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1ClusterRole>, "items", Plain, list(with_items, items_mut, plain V1ClusterRole);
+        items: Vec<V1ClusterRole>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1ClusterRole);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1ClusterRoleList, V1ClusterRole, listed);
@@ -90,15 +90,15 @@ model! {
     /// The type `PolicyRule` of `rbac/v1`.
     V1PolicyRule {
         /// The resources' groups. The core group is `""`. Wire name `apiGroups`.
-        #[doc(alias("apiGroups"))] api_groups: Vec<String>, "apiGroups", Plain, list(with_api_groups, api_groups_mut, text);
+        #[doc(alias("apiGroups"))] api_groups: Vec<String>, "apiGroups", 2, Kept, Plain, list(with_api_groups, api_groups_mut, text);
         /// Wire name `nonResourceURLs`.
-        #[doc(alias("nonResourceURLs", "non_resource_ur_ls"))] non_resource_urls: Vec<String>, "nonResourceURLs", Plain, list(with_non_resource_urls, non_resource_urls_mut, text);
+        #[doc(alias("nonResourceURLs", "non_resource_ur_ls"))] non_resource_urls: Vec<String>, "nonResourceURLs", 5, Kept, Plain, list(with_non_resource_urls, non_resource_urls_mut, text);
         /// Narrows the rule to the objects with these names. Wire name `resourceNames`.
-        #[doc(alias("resourceNames"))] resource_names: Vec<String>, "resourceNames", Plain, list(with_resource_names, resource_names_mut, text);
+        #[doc(alias("resourceNames"))] resource_names: Vec<String>, "resourceNames", 4, Kept, Plain, list(with_resource_names, resource_names_mut, text);
         /// Plurals and subresources, as in `pods` and `pods/log`. Wire name `resources`.
-        resources: Vec<String>, "resources", Plain, list(with_resources, resources_mut, text);
+        resources: Vec<String>, "resources", 3, Kept, Plain, list(with_resources, resources_mut, text);
         /// Such as `get`, `list`, `watch`, `create`, `update`, `patch` and `delete`. Wire name `verbs`.
-        verbs: Vec<String>, "verbs", Plain, list(with_verbs, verbs_mut, text);
+        verbs: Vec<String>, "verbs", 1, Kept, Plain, list(with_verbs, verbs_mut, text);
     }
 }
 
@@ -109,13 +109,13 @@ model! {
     /// Its calls are on [`RbacAuthorizationV1Api`](crate::client::RbacAuthorizationV1Api).
     V1Role ("rbac.authorization.k8s.io/v1", "Role") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// What is allowed. Nothing can be denied. Wire name `rules`.
-        rules: Vec<V1PolicyRule>, "rules", Plain, list(with_rules, rules_mut, plain V1PolicyRule);
+        rules: Vec<V1PolicyRule>, "rules", 2, Kept, Plain, list(with_rules, rules_mut, plain V1PolicyRule);
     }
 }
 resource!(V1Role, "rbac.authorization.k8s.io/v1", "Role", "roles", true);
@@ -127,15 +127,15 @@ model! {
     /// Its calls are on [`RbacAuthorizationV1Api`](crate::client::RbacAuthorizationV1Api).
     V1RoleBinding ("rbac.authorization.k8s.io/v1", "RoleBinding") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// The role. It cannot change. Wire name `roleRef`.
-        #[doc(alias("roleRef"))] role_ref: Box<V1RoleRef>, "roleRef", Plain, model(with_role_ref, role_ref_mut, V1RoleRef);
+        #[doc(alias("roleRef"))] role_ref: Box<V1RoleRef>, "roleRef", 3, Kept, Plain, model(with_role_ref, role_ref_mut, V1RoleRef);
         /// Who gets it. Wire name `subjects`.
-        subjects: Vec<RbacV1Subject>, "subjects", Plain, list(with_subjects, subjects_mut, plain RbacV1Subject);
+        subjects: Vec<RbacV1Subject>, "subjects", 2, Kept, Plain, list(with_subjects, subjects_mut, plain RbacV1Subject);
     }
 }
 resource!(V1RoleBinding, "rbac.authorization.k8s.io/v1", "RoleBinding", "rolebindings", true);
@@ -146,13 +146,13 @@ model! {
     /// The kind `RoleBindingList` of `rbac.authorization.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#rolebinding-v1-rbac-authorization-k8s-io)).
     V1RoleBindingList ("rbac.authorization.k8s.io/v1", "RoleBindingList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1RoleBinding>, "items", Plain, list(with_items, items_mut, plain V1RoleBinding);
+        items: Vec<V1RoleBinding>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1RoleBinding);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1RoleBindingList, V1RoleBinding, listed);
@@ -163,13 +163,13 @@ model! {
     /// The kind `RoleList` of `rbac.authorization.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#role-v1-rbac-authorization-k8s-io)).
     V1RoleList ("rbac.authorization.k8s.io/v1", "RoleList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1Role>, "items", Plain, list(with_items, items_mut, plain V1Role);
+        items: Vec<V1Role>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1Role);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1RoleList, V1Role, listed);
@@ -178,11 +178,11 @@ model! {
     /// The type `RoleRef` of `rbac/v1`.
     V1RoleRef {
         /// Wire name `apiGroup`.
-        #[doc(alias("apiGroup"))] api_group: String, "apiGroup", Plain, text(with_api_group);
+        #[doc(alias("apiGroup"))] api_group: String, "apiGroup", 1, Kept, Plain, text(with_api_group);
         /// Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", 2, Kept, Plain, text(with_kind);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 3, Kept, Plain, text(with_name);
     }
 }
 
@@ -192,12 +192,12 @@ model! {
     /// The type `Subject` of `rbac/v1`.
     RbacV1Subject {
         /// Wire name `apiGroup`.
-        #[doc(alias("apiGroup"))] api_group: String, "apiGroup", Plain, text(with_api_group);
+        #[doc(alias("apiGroup"))] api_group: String, "apiGroup", 2, Omitted, Plain, text(with_api_group);
         /// `User`, `Group` or `ServiceAccount`. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", 1, Kept, Plain, text(with_kind);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 3, Kept, Plain, text(with_name);
         /// Where a service account lives. Wire name `namespace`.
-        namespace: String, "namespace", Plain, text(with_namespace);
+        namespace: String, "namespace", 4, Omitted, Plain, text(with_namespace);
     }
 }

@@ -6,19 +6,19 @@ model! {
     /// The type `AllocatedDeviceStatus` of `resource/v1`.
     V1AllocatedDeviceStatus {
         /// Wire name `conditions`.
-        conditions: Vec<V1Condition>, "conditions", Plain, list(with_conditions, conditions_mut, plain V1Condition);
+        conditions: Vec<V1Condition>, "conditions", 4, Kept, Plain, list(with_conditions, conditions_mut, plain V1Condition);
         /// Wire name `data`.
-        data: Value, "data", Plain, value(with_data, Value);
+        data: Value, "data", 5, Omitted, Plain, value(with_data, Value);
         /// Wire name `device`.
-        device: String, "device", Plain, text(with_device);
+        device: String, "device", 3, Kept, Plain, text(with_device);
         /// Wire name `driver`.
-        driver: String, "driver", Plain, text(with_driver);
+        driver: String, "driver", 1, Kept, Plain, text(with_driver);
         /// Wire name `networkData`.
-        #[doc(alias("networkData"))] network_data: Box<V1NetworkDeviceData>, "networkData", Plain, model(with_network_data, network_data_mut, V1NetworkDeviceData);
+        #[doc(alias("networkData"))] network_data: Box<V1NetworkDeviceData>, "networkData", 6, Kept, Plain, model(with_network_data, network_data_mut, V1NetworkDeviceData);
         /// Wire name `pool`.
-        pool: String, "pool", Plain, text(with_pool);
+        pool: String, "pool", 2, Kept, Plain, text(with_pool);
         /// Wire name `shareID`.
-        #[doc(alias("shareID"))] share_id: String, "shareID", Plain, text(with_share_id);
+        #[doc(alias("shareID"))] share_id: String, "shareID", 7, Kept, Plain, text(with_share_id);
     }
 }
 
@@ -26,11 +26,11 @@ model! {
     /// The type `AllocationResult` of `resource/v1`.
     V1AllocationResult {
         /// Wire name `allocationTimestamp`.
-        #[doc(alias("allocationTimestamp"))] allocation_timestamp: DateTime<Utc>, "allocationTimestamp", Plain, copy(with_allocation_timestamp, DateTime<Utc>);
+        #[doc(alias("allocationTimestamp"))] allocation_timestamp: DateTime<Utc>, "allocationTimestamp", 5, Omitted, Plain, copy(with_allocation_timestamp, DateTime<Utc>);
         /// Wire name `devices`.
-        devices: Box<V1DeviceAllocationResult>, "devices", Plain, model(with_devices, devices_mut, V1DeviceAllocationResult);
+        devices: Box<V1DeviceAllocationResult>, "devices", 1, Kept, Plain, model(with_devices, devices_mut, V1DeviceAllocationResult);
         /// Wire name `nodeSelector`.
-        #[doc(alias("nodeSelector"))] node_selector: Box<V1NodeSelector>, "nodeSelector", Plain, model(with_node_selector, node_selector_mut, V1NodeSelector);
+        #[doc(alias("nodeSelector"))] node_selector: Box<V1NodeSelector>, "nodeSelector", 3, Kept, Plain, model(with_node_selector, node_selector_mut, V1NodeSelector);
     }
 }
 
@@ -38,7 +38,7 @@ model! {
     /// The type `CELDeviceSelector` of `resource/v1`.
     V1CELDeviceSelector {
         /// Wire name `expression`.
-        expression: String, "expression", Plain, text(with_expression);
+        expression: String, "expression", 1, Kept, Plain, text(with_expression);
     }
 }
 
@@ -46,11 +46,11 @@ model! {
     /// The type `CapacityRequestPolicy` of `resource/v1`.
     V1CapacityRequestPolicy {
         /// Wire name `default`.
-        #[doc(alias("default"))] default_: Quantity, "default", Plain, value(with_default, Quantity);
+        #[doc(alias("default"))] default_: Quantity, "default", 1, Kept, Plain, value(with_default, Quantity);
         /// Wire name `validRange`.
-        #[doc(alias("validRange"))] valid_range: Box<V1CapacityRequestPolicyRange>, "validRange", Plain, model(with_valid_range, valid_range_mut, V1CapacityRequestPolicyRange);
+        #[doc(alias("validRange"))] valid_range: Box<V1CapacityRequestPolicyRange>, "validRange", 4, Kept, Plain, model(with_valid_range, valid_range_mut, V1CapacityRequestPolicyRange);
         /// Wire name `validValues`.
-        #[doc(alias("validValues"))] valid_values: Vec<Quantity>, "validValues", Plain, list(with_valid_values, valid_values_mut, value Quantity);
+        #[doc(alias("validValues"))] valid_values: Vec<Quantity>, "validValues", 3, Kept, Plain, list(with_valid_values, valid_values_mut, value Quantity);
     }
 }
 
@@ -58,11 +58,11 @@ model! {
     /// The type `CapacityRequestPolicyRange` of `resource/v1`.
     V1CapacityRequestPolicyRange {
         /// Wire name `max`.
-        max: Quantity, "max", Plain, value(with_max, Quantity);
+        max: Quantity, "max", 2, Kept, Plain, value(with_max, Quantity);
         /// Wire name `min`.
-        min: Quantity, "min", Plain, value(with_min, Quantity);
+        min: Quantity, "min", 1, Kept, Plain, value(with_min, Quantity);
         /// Wire name `step`.
-        step: Quantity, "step", Plain, value(with_step, Quantity);
+        step: Quantity, "step", 3, Kept, Plain, value(with_step, Quantity);
     }
 }
 
@@ -70,7 +70,7 @@ model! {
     /// The type `CapacityRequirements` of `resource/v1`.
     V1CapacityRequirements {
         /// Wire name `requests`.
-        requests: BTreeMap<String, Quantity>, "requests", Plain, map(with_requests, requests_mut, value Quantity);
+        requests: BTreeMap<String, Quantity>, "requests", 1, Kept, Plain, map(with_requests, requests_mut, value Quantity);
     }
 }
 
@@ -78,7 +78,7 @@ model! {
     /// The type `Counter` of `resource/v1`.
     V1Counter {
         /// Wire name `value`.
-        value: Quantity, "value", Plain, value(with_value, Quantity);
+        value: Quantity, "value", 1, Kept, Plain, value(with_value, Quantity);
     }
 }
 
@@ -86,9 +86,9 @@ model! {
     /// The type `CounterSet` of `resource/v1`.
     V1CounterSet {
         /// Wire name `counters`.
-        counters: BTreeMap<String, V1Counter>, "counters", Plain, map(with_counters, counters_mut, plain V1Counter);
+        counters: BTreeMap<String, V1Counter>, "counters", 2, Kept, Plain, map(with_counters, counters_mut, plain V1Counter);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
     }
 }
 
@@ -96,33 +96,33 @@ model! {
     /// The type `Device` of `resource/v1`.
     V1Device {
         /// Wire name `allNodes`.
-        #[doc(alias("allNodes"))] all_nodes: bool, "allNodes", Plain, copy(with_all_nodes, bool);
+        #[doc(alias("allNodes"))] all_nodes: bool, "allNodes", 7, Kept, Plain, copy(with_all_nodes, bool);
         /// Wire name `allowMultipleAllocations`.
-        #[doc(alias("allowMultipleAllocations"))] allow_multiple_allocations: bool, "allowMultipleAllocations", Plain, copy(with_allow_multiple_allocations, bool);
+        #[doc(alias("allowMultipleAllocations"))] allow_multiple_allocations: bool, "allowMultipleAllocations", 12, Kept, Plain, copy(with_allow_multiple_allocations, bool);
         /// Wire name `attributes`.
-        attributes: BTreeMap<String, V1DeviceAttribute>, "attributes", Plain, map(with_attributes, attributes_mut, plain V1DeviceAttribute);
+        attributes: BTreeMap<String, V1DeviceAttribute>, "attributes", 2, Kept, Plain, map(with_attributes, attributes_mut, plain V1DeviceAttribute);
         /// Wire name `bindingConditions`.
-        #[doc(alias("bindingConditions"))] binding_conditions: Vec<String>, "bindingConditions", Plain, list(with_binding_conditions, binding_conditions_mut, text);
+        #[doc(alias("bindingConditions"))] binding_conditions: Vec<String>, "bindingConditions", 10, Kept, Plain, list(with_binding_conditions, binding_conditions_mut, text);
         /// Wire name `bindingFailureConditions`.
-        #[doc(alias("bindingFailureConditions"))] binding_failure_conditions: Vec<String>, "bindingFailureConditions", Plain, list(with_binding_failure_conditions, binding_failure_conditions_mut, text);
+        #[doc(alias("bindingFailureConditions"))] binding_failure_conditions: Vec<String>, "bindingFailureConditions", 11, Kept, Plain, list(with_binding_failure_conditions, binding_failure_conditions_mut, text);
         /// Wire name `bindsToNode`.
-        #[doc(alias("bindsToNode"))] binds_to_node: bool, "bindsToNode", Plain, copy(with_binds_to_node, bool);
+        #[doc(alias("bindsToNode"))] binds_to_node: bool, "bindsToNode", 9, Kept, Plain, copy(with_binds_to_node, bool);
         /// Wire name `capacity`.
-        capacity: BTreeMap<String, V1DeviceCapacity>, "capacity", Plain, map(with_capacity, capacity_mut, plain V1DeviceCapacity);
+        capacity: BTreeMap<String, V1DeviceCapacity>, "capacity", 3, Kept, Plain, map(with_capacity, capacity_mut, plain V1DeviceCapacity);
         /// Wire name `consumesCounters`.
-        #[doc(alias("consumesCounters"))] consumes_counters: Vec<V1DeviceCounterConsumption>, "consumesCounters", Plain, list(with_consumes_counters, consumes_counters_mut, plain V1DeviceCounterConsumption);
+        #[doc(alias("consumesCounters"))] consumes_counters: Vec<V1DeviceCounterConsumption>, "consumesCounters", 4, Kept, Plain, list(with_consumes_counters, consumes_counters_mut, plain V1DeviceCounterConsumption);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
         /// Wire name `nodeAllocatableResourceMappings`.
-        #[doc(alias("nodeAllocatableResourceMappings"))] node_allocatable_resource_mappings: BTreeMap<String, V1NodeAllocatableResourceMapping>, "nodeAllocatableResourceMappings", Plain, map(with_node_allocatable_resource_mappings, node_allocatable_resource_mappings_mut, plain V1NodeAllocatableResourceMapping), "removed in Kubernetes 1.37";
+        #[doc(alias("nodeAllocatableResourceMappings"))] node_allocatable_resource_mappings: BTreeMap<String, V1NodeAllocatableResourceMapping>, "nodeAllocatableResourceMappings", 13, Kept, Plain, map(with_node_allocatable_resource_mappings, node_allocatable_resource_mappings_mut, plain V1NodeAllocatableResourceMapping), "removed in Kubernetes 1.37";
         /// Wire name `nodeAllocatableResources`.
-        #[doc(alias("nodeAllocatableResources"))] node_allocatable_resources: BTreeMap<String, V1NodeAllocatableResource>, "nodeAllocatableResources", Plain, map(with_node_allocatable_resources, node_allocatable_resources_mut, plain V1NodeAllocatableResource);
+        #[doc(alias("nodeAllocatableResources"))] node_allocatable_resources: BTreeMap<String, V1NodeAllocatableResource>, "nodeAllocatableResources", 14, Kept, Plain, map(with_node_allocatable_resources, node_allocatable_resources_mut, plain V1NodeAllocatableResource);
         /// Wire name `nodeName`.
-        #[doc(alias("nodeName"))] node_name: String, "nodeName", Plain, text(with_node_name);
+        #[doc(alias("nodeName"))] node_name: String, "nodeName", 5, Kept, Plain, text(with_node_name);
         /// Wire name `nodeSelector`.
-        #[doc(alias("nodeSelector"))] node_selector: Box<V1NodeSelector>, "nodeSelector", Plain, model(with_node_selector, node_selector_mut, V1NodeSelector);
+        #[doc(alias("nodeSelector"))] node_selector: Box<V1NodeSelector>, "nodeSelector", 6, Kept, Plain, model(with_node_selector, node_selector_mut, V1NodeSelector);
         /// Wire name `taints`.
-        taints: Vec<V1DeviceTaint>, "taints", Plain, list(with_taints, taints_mut, plain V1DeviceTaint);
+        taints: Vec<V1DeviceTaint>, "taints", 8, Kept, Plain, list(with_taints, taints_mut, plain V1DeviceTaint);
     }
 }
 
@@ -130,11 +130,11 @@ model! {
     /// The type `DeviceAllocationConfiguration` of `resource/v1`.
     V1DeviceAllocationConfiguration {
         /// Wire name `opaque`.
-        opaque: Box<V1OpaqueDeviceConfiguration>, "opaque", Plain, model(with_opaque, opaque_mut, V1OpaqueDeviceConfiguration);
+        opaque: Box<V1OpaqueDeviceConfiguration>, "opaque", 301, Kept, Plain, model(with_opaque, opaque_mut, V1OpaqueDeviceConfiguration);
         /// Wire name `requests`.
-        requests: Vec<String>, "requests", Plain, list(with_requests, requests_mut, text);
+        requests: Vec<String>, "requests", 2, Kept, Plain, list(with_requests, requests_mut, text);
         /// Wire name `source`.
-        source: String, "source", Plain, text(with_source);
+        source: String, "source", 1, Kept, Plain, text(with_source);
     }
 }
 
@@ -142,9 +142,9 @@ model! {
     /// The type `DeviceAllocationResult` of `resource/v1`.
     V1DeviceAllocationResult {
         /// Wire name `config`.
-        config: Vec<V1DeviceAllocationConfiguration>, "config", Plain, list(with_config, config_mut, plain V1DeviceAllocationConfiguration);
+        config: Vec<V1DeviceAllocationConfiguration>, "config", 2, Kept, Plain, list(with_config, config_mut, plain V1DeviceAllocationConfiguration);
         /// Wire name `results`.
-        results: Vec<V1DeviceRequestAllocationResult>, "results", Plain, list(with_results, results_mut, plain V1DeviceRequestAllocationResult);
+        results: Vec<V1DeviceRequestAllocationResult>, "results", 1, Kept, Plain, list(with_results, results_mut, plain V1DeviceRequestAllocationResult);
     }
 }
 
@@ -152,21 +152,21 @@ model! {
     /// The type `DeviceAttribute` of `resource/v1`.
     V1DeviceAttribute {
         /// Wire name `bool`.
-        bool: bool, "bool", Plain, copy(with_bool, bool);
+        bool: bool, "bool", 3, Kept, Plain, copy(with_bool, bool);
         /// Wire name `bools`.
-        bools: Vec<bool>, "bools", Plain, list(with_bools, bools_mut, plain bool);
+        bools: Vec<bool>, "bools", 7, Kept, Plain, list(with_bools, bools_mut, plain bool);
         /// Wire name `int`.
-        int: i64, "int", Plain, copy(with_int, i64);
+        int: i64, "int", 2, Kept, Plain, copy(with_int, i64);
         /// Wire name `ints`.
-        ints: Vec<i64>, "ints", Plain, list(with_ints, ints_mut, plain i64);
+        ints: Vec<i64>, "ints", 6, Kept, Plain, list(with_ints, ints_mut, plain i64);
         /// Wire name `string`.
-        string: String, "string", Plain, text(with_string);
+        string: String, "string", 4, Kept, Plain, text(with_string);
         /// Wire name `strings`.
-        strings: Vec<String>, "strings", Plain, list(with_strings, strings_mut, text);
+        strings: Vec<String>, "strings", 8, Kept, Plain, list(with_strings, strings_mut, text);
         /// Wire name `version`.
-        version: String, "version", Plain, text(with_version);
+        version: String, "version", 5, Kept, Plain, text(with_version);
         /// Wire name `versions`.
-        versions: Vec<String>, "versions", Plain, list(with_versions, versions_mut, text);
+        versions: Vec<String>, "versions", 9, Kept, Plain, list(with_versions, versions_mut, text);
     }
 }
 
@@ -174,9 +174,9 @@ model! {
     /// The type `DeviceCapacity` of `resource/v1`.
     V1DeviceCapacity {
         /// Wire name `requestPolicy`.
-        #[doc(alias("requestPolicy"))] request_policy: Box<V1CapacityRequestPolicy>, "requestPolicy", Plain, model(with_request_policy, request_policy_mut, V1CapacityRequestPolicy);
+        #[doc(alias("requestPolicy"))] request_policy: Box<V1CapacityRequestPolicy>, "requestPolicy", 2, Kept, Plain, model(with_request_policy, request_policy_mut, V1CapacityRequestPolicy);
         /// Wire name `value`.
-        value: Quantity, "value", Plain, value(with_value, Quantity);
+        value: Quantity, "value", 1, Kept, Plain, value(with_value, Quantity);
     }
 }
 
@@ -184,11 +184,11 @@ model! {
     /// The type `DeviceClaim` of `resource/v1`.
     V1DeviceClaim {
         /// Wire name `config`.
-        config: Vec<V1DeviceClaimConfiguration>, "config", Plain, list(with_config, config_mut, plain V1DeviceClaimConfiguration);
+        config: Vec<V1DeviceClaimConfiguration>, "config", 3, Kept, Plain, list(with_config, config_mut, plain V1DeviceClaimConfiguration);
         /// Wire name `constraints`.
-        constraints: Vec<V1DeviceConstraint>, "constraints", Plain, list(with_constraints, constraints_mut, plain V1DeviceConstraint);
+        constraints: Vec<V1DeviceConstraint>, "constraints", 2, Kept, Plain, list(with_constraints, constraints_mut, plain V1DeviceConstraint);
         /// Wire name `requests`.
-        requests: Vec<V1DeviceRequest>, "requests", Plain, list(with_requests, requests_mut, plain V1DeviceRequest);
+        requests: Vec<V1DeviceRequest>, "requests", 1, Kept, Plain, list(with_requests, requests_mut, plain V1DeviceRequest);
     }
 }
 
@@ -196,9 +196,9 @@ model! {
     /// The type `DeviceClaimConfiguration` of `resource/v1`.
     V1DeviceClaimConfiguration {
         /// Wire name `opaque`.
-        opaque: Box<V1OpaqueDeviceConfiguration>, "opaque", Plain, model(with_opaque, opaque_mut, V1OpaqueDeviceConfiguration);
+        opaque: Box<V1OpaqueDeviceConfiguration>, "opaque", 201, Kept, Plain, model(with_opaque, opaque_mut, V1OpaqueDeviceConfiguration);
         /// Wire name `requests`.
-        requests: Vec<String>, "requests", Plain, list(with_requests, requests_mut, text);
+        requests: Vec<String>, "requests", 1, Kept, Plain, list(with_requests, requests_mut, text);
     }
 }
 
@@ -207,13 +207,13 @@ model! {
     /// Its calls are on [`ResourceV1Api`](crate::client::ResourceV1Api).
     V1DeviceClass ("resource.k8s.io/v1", "DeviceClass") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1DeviceClassSpec>, "spec", Plain, model(with_spec, spec_mut, V1DeviceClassSpec);
+        spec: Box<V1DeviceClassSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1DeviceClassSpec);
     }
 }
 resource!(V1DeviceClass, "resource.k8s.io/v1", "DeviceClass", "deviceclasses", false);
@@ -222,7 +222,7 @@ model! {
     /// The type `DeviceClassConfiguration` of `resource/v1`.
     V1DeviceClassConfiguration {
         /// Wire name `opaque`.
-        opaque: Box<V1OpaqueDeviceConfiguration>, "opaque", Plain, model(with_opaque, opaque_mut, V1OpaqueDeviceConfiguration);
+        opaque: Box<V1OpaqueDeviceConfiguration>, "opaque", 101, Kept, Plain, model(with_opaque, opaque_mut, V1OpaqueDeviceConfiguration);
     }
 }
 
@@ -232,13 +232,13 @@ model! {
     /// The kind `DeviceClassList` of `resource.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#deviceclass-v1-resource-k8s-io)).
     V1DeviceClassList ("resource.k8s.io/v1", "DeviceClassList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1DeviceClass>, "items", Plain, list(with_items, items_mut, plain V1DeviceClass);
+        items: Vec<V1DeviceClass>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1DeviceClass);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1DeviceClassList, V1DeviceClass, listed);
@@ -247,11 +247,11 @@ model! {
     /// The type `DeviceClassSpec` of `resource/v1`.
     V1DeviceClassSpec {
         /// Wire name `config`.
-        config: Vec<V1DeviceClassConfiguration>, "config", Plain, list(with_config, config_mut, plain V1DeviceClassConfiguration);
+        config: Vec<V1DeviceClassConfiguration>, "config", 2, Kept, Plain, list(with_config, config_mut, plain V1DeviceClassConfiguration);
         /// Wire name `extendedResourceName`.
-        #[doc(alias("extendedResourceName"))] extended_resource_name: String, "extendedResourceName", Plain, text(with_extended_resource_name);
+        #[doc(alias("extendedResourceName"))] extended_resource_name: String, "extendedResourceName", 4, Kept, Plain, text(with_extended_resource_name);
         /// Wire name `selectors`.
-        selectors: Vec<V1DeviceSelector>, "selectors", Plain, list(with_selectors, selectors_mut, plain V1DeviceSelector);
+        selectors: Vec<V1DeviceSelector>, "selectors", 1, Kept, Plain, list(with_selectors, selectors_mut, plain V1DeviceSelector);
     }
 }
 
@@ -259,11 +259,11 @@ model! {
     /// The type `DeviceConstraint` of `resource/v1`.
     V1DeviceConstraint {
         /// Wire name `distinctAttribute`.
-        #[doc(alias("distinctAttribute"))] distinct_attribute: String, "distinctAttribute", Plain, text(with_distinct_attribute);
+        #[doc(alias("distinctAttribute"))] distinct_attribute: String, "distinctAttribute", 3, Kept, Plain, text(with_distinct_attribute);
         /// Wire name `matchAttribute`.
-        #[doc(alias("matchAttribute"))] match_attribute: String, "matchAttribute", Plain, text(with_match_attribute);
+        #[doc(alias("matchAttribute"))] match_attribute: String, "matchAttribute", 2, Kept, Plain, text(with_match_attribute);
         /// Wire name `requests`.
-        requests: Vec<String>, "requests", Plain, list(with_requests, requests_mut, text);
+        requests: Vec<String>, "requests", 1, Kept, Plain, list(with_requests, requests_mut, text);
     }
 }
 
@@ -271,11 +271,11 @@ model! {
     /// The type `DeviceCounterConsumption` of `resource/v1`.
     V1DeviceCounterConsumption {
         /// Wire name `compatibilityGroups`.
-        #[doc(alias("compatibilityGroups"))] compatibility_groups: Vec<String>, "compatibilityGroups", Plain, list(with_compatibility_groups, compatibility_groups_mut, text);
+        #[doc(alias("compatibilityGroups"))] compatibility_groups: Vec<String>, "compatibilityGroups", -3, Kept, Plain, list(with_compatibility_groups, compatibility_groups_mut, text);
         /// Wire name `counterSet`.
-        #[doc(alias("counterSet"))] counter_set: String, "counterSet", Plain, text(with_counter_set);
+        #[doc(alias("counterSet"))] counter_set: String, "counterSet", 1, Kept, Plain, text(with_counter_set);
         /// Wire name `counters`.
-        counters: BTreeMap<String, V1Counter>, "counters", Plain, map(with_counters, counters_mut, plain V1Counter);
+        counters: BTreeMap<String, V1Counter>, "counters", 2, Kept, Plain, map(with_counters, counters_mut, plain V1Counter);
     }
 }
 
@@ -283,9 +283,9 @@ model! {
     /// The type `DeviceDerivedAttribute` of `resource/v1`.
     V1DeviceDerivedAttribute {
         /// Wire name `expression`.
-        expression: String, "expression", Plain, text(with_expression);
+        expression: String, "expression", -3, Kept, Plain, text(with_expression);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", -4, Kept, Plain, text(with_name);
     }
 }
 
@@ -293,11 +293,11 @@ model! {
     /// The type `DeviceRequest` of `resource/v1`.
     V1DeviceRequest {
         /// Wire name `exactly`.
-        exactly: Box<V1ExactDeviceRequest>, "exactly", Plain, model(with_exactly, exactly_mut, V1ExactDeviceRequest);
+        exactly: Box<V1ExactDeviceRequest>, "exactly", 2, Kept, Plain, model(with_exactly, exactly_mut, V1ExactDeviceRequest);
         /// Wire name `firstAvailable`.
-        #[doc(alias("firstAvailable"))] first_available: Vec<V1DeviceSubRequest>, "firstAvailable", Plain, list(with_first_available, first_available_mut, plain V1DeviceSubRequest);
+        #[doc(alias("firstAvailable"))] first_available: Vec<V1DeviceSubRequest>, "firstAvailable", 3, Kept, Plain, list(with_first_available, first_available_mut, plain V1DeviceSubRequest);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
     }
 }
 
@@ -305,27 +305,27 @@ model! {
     /// The type `DeviceRequestAllocationResult` of `resource/v1`.
     V1DeviceRequestAllocationResult {
         /// Wire name `adminAccess`.
-        #[doc(alias("adminAccess"))] admin_access: bool, "adminAccess", Plain, copy(with_admin_access, bool);
+        #[doc(alias("adminAccess"))] admin_access: bool, "adminAccess", 5, Kept, Plain, copy(with_admin_access, bool);
         /// Wire name `bindingConditions`.
-        #[doc(alias("bindingConditions"))] binding_conditions: Vec<String>, "bindingConditions", Plain, list(with_binding_conditions, binding_conditions_mut, text);
+        #[doc(alias("bindingConditions"))] binding_conditions: Vec<String>, "bindingConditions", 7, Kept, Plain, list(with_binding_conditions, binding_conditions_mut, text);
         /// Wire name `bindingFailureConditions`.
-        #[doc(alias("bindingFailureConditions"))] binding_failure_conditions: Vec<String>, "bindingFailureConditions", Plain, list(with_binding_failure_conditions, binding_failure_conditions_mut, text);
+        #[doc(alias("bindingFailureConditions"))] binding_failure_conditions: Vec<String>, "bindingFailureConditions", 8, Kept, Plain, list(with_binding_failure_conditions, binding_failure_conditions_mut, text);
         /// Wire name `consumedCapacity`.
-        #[doc(alias("consumedCapacity"))] consumed_capacity: BTreeMap<String, Quantity>, "consumedCapacity", Plain, map(with_consumed_capacity, consumed_capacity_mut, value Quantity);
+        #[doc(alias("consumedCapacity"))] consumed_capacity: BTreeMap<String, Quantity>, "consumedCapacity", 10, Kept, Plain, map(with_consumed_capacity, consumed_capacity_mut, value Quantity);
         /// Wire name `device`.
-        device: String, "device", Plain, text(with_device);
+        device: String, "device", 4, Kept, Plain, text(with_device);
         /// Wire name `driver`.
-        driver: String, "driver", Plain, text(with_driver);
+        driver: String, "driver", 2, Kept, Plain, text(with_driver);
         /// Wire name `pool`.
-        pool: String, "pool", Plain, text(with_pool);
+        pool: String, "pool", 3, Kept, Plain, text(with_pool);
         /// Wire name `request`.
-        request: String, "request", Plain, text(with_request);
+        request: String, "request", 1, Kept, Plain, text(with_request);
         /// Wire name `shareID`.
-        #[doc(alias("shareID"))] share_id: String, "shareID", Plain, text(with_share_id);
+        #[doc(alias("shareID"))] share_id: String, "shareID", 9, Kept, Plain, text(with_share_id);
         /// Wire name `skipNodeOperations`.
-        #[doc(alias("skipNodeOperations"))] skip_node_operations: Vec<String>, "skipNodeOperations", Plain, list(with_skip_node_operations, skip_node_operations_mut, text);
+        #[doc(alias("skipNodeOperations"))] skip_node_operations: Vec<String>, "skipNodeOperations", 11, Kept, Plain, list(with_skip_node_operations, skip_node_operations_mut, text);
         /// Wire name `tolerations`.
-        tolerations: Vec<V1DeviceToleration>, "tolerations", Plain, list(with_tolerations, tolerations_mut, plain V1DeviceToleration);
+        tolerations: Vec<V1DeviceToleration>, "tolerations", 6, Kept, Plain, list(with_tolerations, tolerations_mut, plain V1DeviceToleration);
     }
 }
 
@@ -333,7 +333,7 @@ model! {
     /// The type `DeviceSelector` of `resource/v1`.
     V1DeviceSelector {
         /// Wire name `cel`.
-        cel: Box<V1CELDeviceSelector>, "cel", Plain, model(with_cel, cel_mut, V1CELDeviceSelector);
+        cel: Box<V1CELDeviceSelector>, "cel", 1, Kept, Plain, model(with_cel, cel_mut, V1CELDeviceSelector);
     }
 }
 
@@ -341,21 +341,21 @@ model! {
     /// The type `DeviceSubRequest` of `resource/v1`.
     V1DeviceSubRequest {
         /// Wire name `allocationMode`.
-        #[doc(alias("allocationMode"))] allocation_mode: String, "allocationMode", Plain, text(with_allocation_mode);
+        #[doc(alias("allocationMode"))] allocation_mode: String, "allocationMode", 4, Omitted, Plain, text(with_allocation_mode);
         /// Wire name `capacity`.
-        capacity: Box<V1CapacityRequirements>, "capacity", Plain, model(with_capacity, capacity_mut, V1CapacityRequirements);
+        capacity: Box<V1CapacityRequirements>, "capacity", 7, Kept, Plain, model(with_capacity, capacity_mut, V1CapacityRequirements);
         /// Wire name `count`.
-        count: i64, "count", Plain, copy(with_count, i64);
+        count: i64, "count", 5, Omitted, Plain, copy(with_count, i64);
         /// Wire name `derivedAttributes`.
-        #[doc(alias("derivedAttributes"))] derived_attributes: Vec<V1DeviceDerivedAttribute>, "derivedAttributes", Plain, list(with_derived_attributes, derived_attributes_mut, plain V1DeviceDerivedAttribute);
+        #[doc(alias("derivedAttributes"))] derived_attributes: Vec<V1DeviceDerivedAttribute>, "derivedAttributes", -3, Kept, Plain, list(with_derived_attributes, derived_attributes_mut, plain V1DeviceDerivedAttribute);
         /// Wire name `deviceClassName`.
-        #[doc(alias("deviceClassName"))] device_class_name: String, "deviceClassName", Plain, text(with_device_class_name);
+        #[doc(alias("deviceClassName"))] device_class_name: String, "deviceClassName", 2, Kept, Plain, text(with_device_class_name);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
         /// Wire name `selectors`.
-        selectors: Vec<V1DeviceSelector>, "selectors", Plain, list(with_selectors, selectors_mut, plain V1DeviceSelector);
+        selectors: Vec<V1DeviceSelector>, "selectors", 3, Kept, Plain, list(with_selectors, selectors_mut, plain V1DeviceSelector);
         /// Wire name `tolerations`.
-        tolerations: Vec<V1DeviceToleration>, "tolerations", Plain, list(with_tolerations, tolerations_mut, plain V1DeviceToleration);
+        tolerations: Vec<V1DeviceToleration>, "tolerations", 6, Kept, Plain, list(with_tolerations, tolerations_mut, plain V1DeviceToleration);
     }
 }
 
@@ -363,13 +363,13 @@ model! {
     /// The type `DeviceTaint` of `resource/v1`.
     V1DeviceTaint {
         /// Wire name `effect`.
-        effect: String, "effect", Plain, text(with_effect);
+        effect: String, "effect", 3, Kept, Plain, text(with_effect);
         /// Wire name `key`.
-        key: String, "key", Plain, text(with_key);
+        key: String, "key", 1, Kept, Plain, text(with_key);
         /// Wire name `timeAdded`.
-        #[doc(alias("timeAdded"))] time_added: DateTime<Utc>, "timeAdded", Plain, copy(with_time_added, DateTime<Utc>);
+        #[doc(alias("timeAdded"))] time_added: DateTime<Utc>, "timeAdded", 4, Omitted, Plain, copy(with_time_added, DateTime<Utc>);
         /// Wire name `value`.
-        value: String, "value", Plain, text(with_value);
+        value: String, "value", 2, Omitted, Plain, text(with_value);
     }
 }
 
@@ -378,15 +378,15 @@ model! {
     /// Its calls are on [`ResourceV1Api`](crate::client::ResourceV1Api).
     V1DeviceTaintRule ("resource.k8s.io/v1", "DeviceTaintRule") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1DeviceTaintRuleSpec>, "spec", Plain, model(with_spec, spec_mut, V1DeviceTaintRuleSpec);
+        spec: Box<V1DeviceTaintRuleSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1DeviceTaintRuleSpec);
         /// Wire name `status`.
-        status: Box<V1DeviceTaintRuleStatus>, "status", Plain, model(with_status, status_mut, V1DeviceTaintRuleStatus);
+        status: Box<V1DeviceTaintRuleStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1DeviceTaintRuleStatus);
     }
 }
 resource!(V1DeviceTaintRule, "resource.k8s.io/v1", "DeviceTaintRule", "devicetaintrules", false);
@@ -397,13 +397,13 @@ model! {
     /// The kind `DeviceTaintRuleList` of `resource.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#devicetaintrule-v1-resource-k8s-io)).
     V1DeviceTaintRuleList ("resource.k8s.io/v1", "DeviceTaintRuleList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1DeviceTaintRule>, "items", Plain, list(with_items, items_mut, plain V1DeviceTaintRule);
+        items: Vec<V1DeviceTaintRule>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1DeviceTaintRule);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1DeviceTaintRuleList, V1DeviceTaintRule, listed);
@@ -412,9 +412,9 @@ model! {
     /// The type `DeviceTaintRuleSpec` of `resource/v1`.
     V1DeviceTaintRuleSpec {
         /// Wire name `deviceSelector`.
-        #[doc(alias("deviceSelector"))] device_selector: Box<V1DeviceTaintSelector>, "deviceSelector", Plain, model(with_device_selector, device_selector_mut, V1DeviceTaintSelector);
+        #[doc(alias("deviceSelector"))] device_selector: Box<V1DeviceTaintSelector>, "deviceSelector", 1, Kept, Plain, model(with_device_selector, device_selector_mut, V1DeviceTaintSelector);
         /// Wire name `taint`.
-        taint: Box<V1DeviceTaint>, "taint", Plain, model(with_taint, taint_mut, V1DeviceTaint);
+        taint: Box<V1DeviceTaint>, "taint", 2, Kept, Plain, model(with_taint, taint_mut, V1DeviceTaint);
     }
 }
 
@@ -422,7 +422,7 @@ model! {
     /// The type `DeviceTaintRuleStatus` of `resource/v1`.
     V1DeviceTaintRuleStatus {
         /// Wire name `conditions`.
-        conditions: Vec<V1Condition>, "conditions", Plain, list(with_conditions, conditions_mut, plain V1Condition);
+        conditions: Vec<V1Condition>, "conditions", 1, Kept, Plain, list(with_conditions, conditions_mut, plain V1Condition);
     }
 }
 
@@ -430,11 +430,11 @@ model! {
     /// The type `DeviceTaintSelector` of `resource/v1`.
     V1DeviceTaintSelector {
         /// Wire name `device`.
-        device: String, "device", Plain, text(with_device);
+        device: String, "device", 4, Kept, Plain, text(with_device);
         /// Wire name `driver`.
-        driver: String, "driver", Plain, text(with_driver);
+        driver: String, "driver", 2, Kept, Plain, text(with_driver);
         /// Wire name `pool`.
-        pool: String, "pool", Plain, text(with_pool);
+        pool: String, "pool", 3, Kept, Plain, text(with_pool);
     }
 }
 
@@ -442,15 +442,15 @@ model! {
     /// The type `DeviceToleration` of `resource/v1`.
     V1DeviceToleration {
         /// Wire name `effect`.
-        effect: String, "effect", Plain, text(with_effect);
+        effect: String, "effect", 4, Omitted, Plain, text(with_effect);
         /// Wire name `key`.
-        key: String, "key", Plain, text(with_key);
+        key: String, "key", 1, Omitted, Plain, text(with_key);
         /// Wire name `operator`.
-        operator: String, "operator", Plain, text(with_operator);
+        operator: String, "operator", 2, Omitted, Plain, text(with_operator);
         /// Wire name `tolerationSeconds`.
-        #[doc(alias("tolerationSeconds"))] toleration_seconds: i64, "tolerationSeconds", Plain, copy(with_toleration_seconds, i64);
+        #[doc(alias("tolerationSeconds"))] toleration_seconds: i64, "tolerationSeconds", 5, Kept, Plain, copy(with_toleration_seconds, i64);
         /// Wire name `value`.
-        value: String, "value", Plain, text(with_value);
+        value: String, "value", 3, Omitted, Plain, text(with_value);
     }
 }
 
@@ -458,21 +458,21 @@ model! {
     /// The type `ExactDeviceRequest` of `resource/v1`.
     V1ExactDeviceRequest {
         /// Wire name `adminAccess`.
-        #[doc(alias("adminAccess"))] admin_access: bool, "adminAccess", Plain, copy(with_admin_access, bool);
+        #[doc(alias("adminAccess"))] admin_access: bool, "adminAccess", 5, Kept, Plain, copy(with_admin_access, bool);
         /// Wire name `allocationMode`.
-        #[doc(alias("allocationMode"))] allocation_mode: String, "allocationMode", Plain, text(with_allocation_mode);
+        #[doc(alias("allocationMode"))] allocation_mode: String, "allocationMode", 3, Omitted, Plain, text(with_allocation_mode);
         /// Wire name `capacity`.
-        capacity: Box<V1CapacityRequirements>, "capacity", Plain, model(with_capacity, capacity_mut, V1CapacityRequirements);
+        capacity: Box<V1CapacityRequirements>, "capacity", 7, Kept, Plain, model(with_capacity, capacity_mut, V1CapacityRequirements);
         /// Wire name `count`.
-        count: i64, "count", Plain, copy(with_count, i64);
+        count: i64, "count", 4, Omitted, Plain, copy(with_count, i64);
         /// Wire name `derivedAttributes`.
-        #[doc(alias("derivedAttributes"))] derived_attributes: Vec<V1DeviceDerivedAttribute>, "derivedAttributes", Plain, list(with_derived_attributes, derived_attributes_mut, plain V1DeviceDerivedAttribute);
+        #[doc(alias("derivedAttributes"))] derived_attributes: Vec<V1DeviceDerivedAttribute>, "derivedAttributes", -3, Kept, Plain, list(with_derived_attributes, derived_attributes_mut, plain V1DeviceDerivedAttribute);
         /// Wire name `deviceClassName`.
-        #[doc(alias("deviceClassName"))] device_class_name: String, "deviceClassName", Plain, text(with_device_class_name);
+        #[doc(alias("deviceClassName"))] device_class_name: String, "deviceClassName", 1, Kept, Plain, text(with_device_class_name);
         /// Wire name `selectors`.
-        selectors: Vec<V1DeviceSelector>, "selectors", Plain, list(with_selectors, selectors_mut, plain V1DeviceSelector);
+        selectors: Vec<V1DeviceSelector>, "selectors", 2, Kept, Plain, list(with_selectors, selectors_mut, plain V1DeviceSelector);
         /// Wire name `tolerations`.
-        tolerations: Vec<V1DeviceToleration>, "tolerations", Plain, list(with_tolerations, tolerations_mut, plain V1DeviceToleration);
+        tolerations: Vec<V1DeviceToleration>, "tolerations", 6, Kept, Plain, list(with_tolerations, tolerations_mut, plain V1DeviceToleration);
     }
 }
 
@@ -480,11 +480,11 @@ model! {
     /// The type `NetworkDeviceData` of `resource/v1`.
     V1NetworkDeviceData {
         /// Wire name `hardwareAddress`.
-        #[doc(alias("hardwareAddress"))] hardware_address: String, "hardwareAddress", Plain, text(with_hardware_address);
+        #[doc(alias("hardwareAddress"))] hardware_address: String, "hardwareAddress", 3, Omitted, Plain, text(with_hardware_address);
         /// Wire name `interfaceName`.
-        #[doc(alias("interfaceName"))] interface_name: String, "interfaceName", Plain, text(with_interface_name);
+        #[doc(alias("interfaceName"))] interface_name: String, "interfaceName", 1, Omitted, Plain, text(with_interface_name);
         /// Wire name `ips`.
-        ips: Vec<String>, "ips", Plain, list(with_ips, ips_mut, text);
+        ips: Vec<String>, "ips", 2, Kept, Plain, list(with_ips, ips_mut, text);
     }
 }
 
@@ -492,11 +492,11 @@ model! {
     /// The type `NodeAllocatableMapping` of `resource/v1`.
     V1NodeAllocatableMapping {
         /// Wire name `capacityKey`.
-        #[doc(alias("capacityKey"))] capacity_key: String, "capacityKey", Plain, text(with_capacity_key);
+        #[doc(alias("capacityKey"))] capacity_key: String, "capacityKey", 1, Kept, Plain, text(with_capacity_key);
         /// Wire name `capacityMultiplier`.
-        #[doc(alias("capacityMultiplier"))] capacity_multiplier: Quantity, "capacityMultiplier", Plain, value(with_capacity_multiplier, Quantity);
+        #[doc(alias("capacityMultiplier"))] capacity_multiplier: Quantity, "capacityMultiplier", 2, Kept, Plain, value(with_capacity_multiplier, Quantity);
         /// Wire name `deviceMultiplier`.
-        #[doc(alias("deviceMultiplier"))] device_multiplier: Quantity, "deviceMultiplier", Plain, value(with_device_multiplier, Quantity);
+        #[doc(alias("deviceMultiplier"))] device_multiplier: Quantity, "deviceMultiplier", 3, Kept, Plain, value(with_device_multiplier, Quantity);
     }
 }
 
@@ -504,9 +504,9 @@ model! {
     /// The type `NodeAllocatableOverhead` of `resource/v1`.
     V1NodeAllocatableOverhead {
         /// Wire name `perContainer`.
-        #[doc(alias("perContainer"))] per_container: Quantity, "perContainer", Plain, value(with_per_container, Quantity);
+        #[doc(alias("perContainer"))] per_container: Quantity, "perContainer", 2, Kept, Plain, value(with_per_container, Quantity);
         /// Wire name `perPod`.
-        #[doc(alias("perPod"))] per_pod: Quantity, "perPod", Plain, value(with_per_pod, Quantity);
+        #[doc(alias("perPod"))] per_pod: Quantity, "perPod", 1, Kept, Plain, value(with_per_pod, Quantity);
     }
 }
 
@@ -514,9 +514,9 @@ model! {
     /// The type `NodeAllocatableResource` of `resource/v1`.
     V1NodeAllocatableResource {
         /// Wire name `mapping`.
-        mapping: Box<V1NodeAllocatableMapping>, "mapping", Plain, model(with_mapping, mapping_mut, V1NodeAllocatableMapping);
+        mapping: Box<V1NodeAllocatableMapping>, "mapping", 3, Kept, Plain, model(with_mapping, mapping_mut, V1NodeAllocatableMapping);
         /// Wire name `overhead`.
-        overhead: Box<V1NodeAllocatableOverhead>, "overhead", Plain, model(with_overhead, overhead_mut, V1NodeAllocatableOverhead);
+        overhead: Box<V1NodeAllocatableOverhead>, "overhead", 4, Kept, Plain, model(with_overhead, overhead_mut, V1NodeAllocatableOverhead);
     }
 }
 
@@ -525,9 +525,9 @@ model! {
     #[deprecated = "removed in Kubernetes 1.37, with no direct replacement"]
     V1NodeAllocatableResourceMapping {
         /// Wire name `allocationMultiplier`.
-        #[doc(alias("allocationMultiplier"))] allocation_multiplier: Quantity, "allocationMultiplier", Plain, value(with_allocation_multiplier, Quantity);
+        #[doc(alias("allocationMultiplier"))] allocation_multiplier: Quantity, "allocationMultiplier", 2, Kept, Plain, value(with_allocation_multiplier, Quantity);
         /// Wire name `capacityKey`.
-        #[doc(alias("capacityKey"))] capacity_key: String, "capacityKey", Plain, text(with_capacity_key);
+        #[doc(alias("capacityKey"))] capacity_key: String, "capacityKey", 1, Kept, Plain, text(with_capacity_key);
     }
 }
 
@@ -535,9 +535,9 @@ model! {
     /// The type `OpaqueDeviceConfiguration` of `resource/v1`.
     V1OpaqueDeviceConfiguration {
         /// Wire name `driver`.
-        driver: String, "driver", Plain, text(with_driver);
+        driver: String, "driver", 1, Kept, Plain, text(with_driver);
         /// Wire name `parameters`.
-        parameters: Value, "parameters", Plain, value(with_parameters, Value);
+        parameters: Value, "parameters", 2, Omitted, Plain, value(with_parameters, Value);
     }
 }
 
@@ -546,15 +546,15 @@ model! {
     /// Its calls are on [`ResourceV1Api`](crate::client::ResourceV1Api).
     ResourceV1ResourceClaim ("resource.k8s.io/v1", "ResourceClaim") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1ResourceClaimSpec>, "spec", Plain, model(with_spec, spec_mut, V1ResourceClaimSpec);
+        spec: Box<V1ResourceClaimSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1ResourceClaimSpec);
         /// Wire name `status`.
-        status: Box<V1ResourceClaimStatus>, "status", Plain, model(with_status, status_mut, V1ResourceClaimStatus);
+        status: Box<V1ResourceClaimStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1ResourceClaimStatus);
     }
 }
 resource!(ResourceV1ResourceClaim, "resource.k8s.io/v1", "ResourceClaim", "resourceclaims", true);
@@ -563,13 +563,13 @@ model! {
     /// The type `ResourceClaimConsumerReference` of `resource/v1`.
     V1ResourceClaimConsumerReference {
         /// Wire name `apiGroup`.
-        #[doc(alias("apiGroup"))] api_group: String, "apiGroup", Plain, text(with_api_group);
+        #[doc(alias("apiGroup"))] api_group: String, "apiGroup", 1, Omitted, Plain, text(with_api_group);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 4, Kept, Plain, text(with_name);
         /// Wire name `resource`.
-        resource: String, "resource", Plain, text(with_resource);
+        resource: String, "resource", 3, Kept, Plain, text(with_resource);
         /// Wire name `uid`.
-        uid: String, "uid", Plain, text(with_uid);
+        uid: String, "uid", 5, Kept, Plain, text(with_uid);
     }
 }
 
@@ -579,13 +579,13 @@ model! {
     /// The kind `ResourceClaimList` of `resource.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#resourceclaim-v1-resource-k8s-io)).
     V1ResourceClaimList ("resource.k8s.io/v1", "ResourceClaimList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<ResourceV1ResourceClaim>, "items", Plain, list(with_items, items_mut, plain ResourceV1ResourceClaim);
+        items: Vec<ResourceV1ResourceClaim>, "items", 2, Kept, Plain, list(with_items, items_mut, plain ResourceV1ResourceClaim);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1ResourceClaimList, ResourceV1ResourceClaim, listed);
@@ -594,7 +594,7 @@ model! {
     /// The type `ResourceClaimSpec` of `resource/v1`.
     V1ResourceClaimSpec {
         /// Wire name `devices`.
-        devices: Box<V1DeviceClaim>, "devices", Plain, model(with_devices, devices_mut, V1DeviceClaim);
+        devices: Box<V1DeviceClaim>, "devices", 1, Kept, Plain, model(with_devices, devices_mut, V1DeviceClaim);
     }
 }
 
@@ -602,11 +602,11 @@ model! {
     /// The type `ResourceClaimStatus` of `resource/v1`.
     V1ResourceClaimStatus {
         /// Wire name `allocation`.
-        allocation: Box<V1AllocationResult>, "allocation", Plain, model(with_allocation, allocation_mut, V1AllocationResult);
+        allocation: Box<V1AllocationResult>, "allocation", 1, Kept, Plain, model(with_allocation, allocation_mut, V1AllocationResult);
         /// Wire name `devices`.
-        devices: Vec<V1AllocatedDeviceStatus>, "devices", Plain, list(with_devices, devices_mut, plain V1AllocatedDeviceStatus);
+        devices: Vec<V1AllocatedDeviceStatus>, "devices", 4, Kept, Plain, list(with_devices, devices_mut, plain V1AllocatedDeviceStatus);
         /// Wire name `reservedFor`.
-        #[doc(alias("reservedFor"))] reserved_for: Vec<V1ResourceClaimConsumerReference>, "reservedFor", Plain, list(with_reserved_for, reserved_for_mut, plain V1ResourceClaimConsumerReference);
+        #[doc(alias("reservedFor"))] reserved_for: Vec<V1ResourceClaimConsumerReference>, "reservedFor", 2, Kept, Plain, list(with_reserved_for, reserved_for_mut, plain V1ResourceClaimConsumerReference);
     }
 }
 
@@ -615,13 +615,13 @@ model! {
     /// Its calls are on [`ResourceV1Api`](crate::client::ResourceV1Api).
     V1ResourceClaimTemplate ("resource.k8s.io/v1", "ResourceClaimTemplate") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1ResourceClaimTemplateSpec>, "spec", Plain, model(with_spec, spec_mut, V1ResourceClaimTemplateSpec);
+        spec: Box<V1ResourceClaimTemplateSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1ResourceClaimTemplateSpec);
     }
 }
 resource!(V1ResourceClaimTemplate, "resource.k8s.io/v1", "ResourceClaimTemplate", "resourceclaimtemplates", true);
@@ -632,13 +632,13 @@ model! {
     /// The kind `ResourceClaimTemplateList` of `resource.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#resourceclaimtemplate-v1-resource-k8s-io)).
     V1ResourceClaimTemplateList ("resource.k8s.io/v1", "ResourceClaimTemplateList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1ResourceClaimTemplate>, "items", Plain, list(with_items, items_mut, plain V1ResourceClaimTemplate);
+        items: Vec<V1ResourceClaimTemplate>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1ResourceClaimTemplate);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1ResourceClaimTemplateList, V1ResourceClaimTemplate, listed);
@@ -647,9 +647,9 @@ model! {
     /// The type `ResourceClaimTemplateSpec` of `resource/v1`.
     V1ResourceClaimTemplateSpec {
         /// Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1ResourceClaimSpec>, "spec", Plain, model(with_spec, spec_mut, V1ResourceClaimSpec);
+        spec: Box<V1ResourceClaimSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1ResourceClaimSpec);
     }
 }
 
@@ -657,11 +657,11 @@ model! {
     /// The type `ResourcePool` of `resource/v1`.
     V1ResourcePool {
         /// Wire name `generation`.
-        generation: i64, "generation", Plain, copy(with_generation, i64);
+        generation: i64, "generation", 2, Kept, Plain, copy(with_generation, i64);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
         /// Wire name `resourceSliceCount`.
-        #[doc(alias("resourceSliceCount"))] resource_slice_count: i64, "resourceSliceCount", Plain, copy(with_resource_slice_count, i64);
+        #[doc(alias("resourceSliceCount"))] resource_slice_count: i64, "resourceSliceCount", 3, Kept, Plain, copy(with_resource_slice_count, i64);
     }
 }
 
@@ -670,13 +670,13 @@ model! {
     /// Its calls are on [`ResourceV1Api`](crate::client::ResourceV1Api).
     V1ResourceSlice ("resource.k8s.io/v1", "ResourceSlice") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1ResourceSliceSpec>, "spec", Plain, model(with_spec, spec_mut, V1ResourceSliceSpec);
+        spec: Box<V1ResourceSliceSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1ResourceSliceSpec);
     }
 }
 resource!(V1ResourceSlice, "resource.k8s.io/v1", "ResourceSlice", "resourceslices", false);
@@ -687,13 +687,13 @@ model! {
     /// The kind `ResourceSliceList` of `resource.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#resourceslice-v1-resource-k8s-io)).
     V1ResourceSliceList ("resource.k8s.io/v1", "ResourceSliceList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1ResourceSlice>, "items", Plain, list(with_items, items_mut, plain V1ResourceSlice);
+        items: Vec<V1ResourceSlice>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1ResourceSlice);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1ResourceSliceList, V1ResourceSlice, listed);
@@ -702,24 +702,24 @@ model! {
     /// The type `ResourceSliceSpec` of `resource/v1`.
     V1ResourceSliceSpec {
         /// Wire name `allNodes`.
-        #[doc(alias("allNodes"))] all_nodes: bool, "allNodes", Plain, copy(with_all_nodes, bool);
+        #[doc(alias("allNodes"))] all_nodes: bool, "allNodes", 5, Kept, Plain, copy(with_all_nodes, bool);
         /// Wire name `devices`.
-        devices: Vec<V1Device>, "devices", Plain, list(with_devices, devices_mut, plain V1Device);
+        devices: Vec<V1Device>, "devices", 6, Kept, Plain, list(with_devices, devices_mut, plain V1Device);
         /// Wire name `driver`.
-        driver: String, "driver", Plain, text(with_driver);
+        driver: String, "driver", 1, Kept, Plain, text(with_driver);
         /// Wire name `nodeName`.
-        #[doc(alias("nodeName"))] node_name: String, "nodeName", Plain, text(with_node_name);
+        #[doc(alias("nodeName"))] node_name: String, "nodeName", 3, Kept, Plain, text(with_node_name);
         /// Wire name `nodeSelector`.
-        #[doc(alias("nodeSelector"))] node_selector: Box<V1NodeSelector>, "nodeSelector", Plain, model(with_node_selector, node_selector_mut, V1NodeSelector);
+        #[doc(alias("nodeSelector"))] node_selector: Box<V1NodeSelector>, "nodeSelector", 4, Kept, Plain, model(with_node_selector, node_selector_mut, V1NodeSelector);
         /// Wire name `partitionTypeAttribute`.
-        #[doc(alias("partitionTypeAttribute"))] partition_type_attribute: String, "partitionTypeAttribute", Plain, text(with_partition_type_attribute);
+        #[doc(alias("partitionTypeAttribute"))] partition_type_attribute: String, "partitionTypeAttribute", 9, Kept, Plain, text(with_partition_type_attribute);
         /// Wire name `perDeviceNodeSelection`.
-        #[doc(alias("perDeviceNodeSelection"))] per_device_node_selection: bool, "perDeviceNodeSelection", Plain, copy(with_per_device_node_selection, bool);
+        #[doc(alias("perDeviceNodeSelection"))] per_device_node_selection: bool, "perDeviceNodeSelection", 7, Kept, Plain, copy(with_per_device_node_selection, bool);
         /// Wire name `pool`.
-        pool: Box<V1ResourcePool>, "pool", Plain, model(with_pool, pool_mut, V1ResourcePool);
+        pool: Box<V1ResourcePool>, "pool", 2, Kept, Plain, model(with_pool, pool_mut, V1ResourcePool);
         /// Wire name `sharedCounters`.
-        #[doc(alias("sharedCounters"))] shared_counters: Vec<V1CounterSet>, "sharedCounters", Plain, list(with_shared_counters, shared_counters_mut, plain V1CounterSet);
+        #[doc(alias("sharedCounters"))] shared_counters: Vec<V1CounterSet>, "sharedCounters", 8, Kept, Plain, list(with_shared_counters, shared_counters_mut, plain V1CounterSet);
         /// Wire name `skipNodeOperations`.
-        #[doc(alias("skipNodeOperations"))] skip_node_operations: Vec<String>, "skipNodeOperations", Plain, list(with_skip_node_operations, skip_node_operations_mut, text);
+        #[doc(alias("skipNodeOperations"))] skip_node_operations: Vec<String>, "skipNodeOperations", 10, Kept, Plain, list(with_skip_node_operations, skip_node_operations_mut, text);
     }
 }

@@ -7,17 +7,17 @@ model! {
     #[deprecated = "removed in Kubernetes 1.34; use `V1AllocatedDeviceStatus`"]
     V1alpha3AllocatedDeviceStatus {
         /// Wire name `conditions`.
-        conditions: Vec<V1Condition>, "conditions", Plain, list(with_conditions, conditions_mut, plain V1Condition);
+        conditions: Vec<V1Condition>, "conditions", 4, Kept, Plain, list(with_conditions, conditions_mut, plain V1Condition);
         /// Wire name `data`.
-        data: Value, "data", Plain, value(with_data, Value);
+        data: Value, "data", 5, Omitted, Plain, value(with_data, Value);
         /// Wire name `device`.
-        device: String, "device", Plain, text(with_device);
+        device: String, "device", 3, Kept, Plain, text(with_device);
         /// Wire name `driver`.
-        driver: String, "driver", Plain, text(with_driver);
+        driver: String, "driver", 1, Kept, Plain, text(with_driver);
         /// Wire name `networkData`.
-        #[doc(alias("networkData"))] network_data: Box<V1alpha3NetworkDeviceData>, "networkData", Plain, model(with_network_data, network_data_mut, V1alpha3NetworkDeviceData);
+        #[doc(alias("networkData"))] network_data: Box<V1alpha3NetworkDeviceData>, "networkData", 6, Kept, Plain, model(with_network_data, network_data_mut, V1alpha3NetworkDeviceData);
         /// Wire name `pool`.
-        pool: String, "pool", Plain, text(with_pool);
+        pool: String, "pool", 2, Kept, Plain, text(with_pool);
     }
 }
 
@@ -26,9 +26,9 @@ model! {
     #[deprecated = "removed in Kubernetes 1.34; use `V1AllocationResult`"]
     V1alpha3AllocationResult {
         /// Wire name `devices`.
-        devices: Box<V1alpha3DeviceAllocationResult>, "devices", Plain, model(with_devices, devices_mut, V1alpha3DeviceAllocationResult);
+        devices: Box<V1alpha3DeviceAllocationResult>, "devices", 1, Kept, Plain, model(with_devices, devices_mut, V1alpha3DeviceAllocationResult);
         /// Wire name `nodeSelector`.
-        #[doc(alias("nodeSelector"))] node_selector: Box<V1NodeSelector>, "nodeSelector", Plain, model(with_node_selector, node_selector_mut, V1NodeSelector);
+        #[doc(alias("nodeSelector"))] node_selector: Box<V1NodeSelector>, "nodeSelector", 3, Kept, Plain, model(with_node_selector, node_selector_mut, V1NodeSelector);
     }
 }
 
@@ -37,19 +37,19 @@ model! {
     #[deprecated = "removed in Kubernetes 1.34; use `V1beta1BasicDevice`"]
     V1alpha3BasicDevice {
         /// Wire name `allNodes`.
-        #[doc(alias("allNodes"))] all_nodes: bool, "allNodes", Plain, copy(with_all_nodes, bool);
+        #[doc(alias("allNodes"))] all_nodes: bool, "allNodes", 6, Kept, Plain, copy(with_all_nodes, bool);
         /// Wire name `attributes`.
-        attributes: BTreeMap<String, V1alpha3DeviceAttribute>, "attributes", Plain, map(with_attributes, attributes_mut, plain V1alpha3DeviceAttribute);
+        attributes: BTreeMap<String, V1alpha3DeviceAttribute>, "attributes", 1, Kept, Plain, map(with_attributes, attributes_mut, plain V1alpha3DeviceAttribute);
         /// Wire name `capacity`.
-        capacity: BTreeMap<String, Quantity>, "capacity", Plain, map(with_capacity, capacity_mut, value Quantity);
+        capacity: BTreeMap<String, Quantity>, "capacity", 2, Kept, Plain, map(with_capacity, capacity_mut, value Quantity);
         /// Wire name `consumesCounters`.
-        #[doc(alias("consumesCounters"))] consumes_counters: Vec<V1alpha3DeviceCounterConsumption>, "consumesCounters", Plain, list(with_consumes_counters, consumes_counters_mut, plain V1alpha3DeviceCounterConsumption);
+        #[doc(alias("consumesCounters"))] consumes_counters: Vec<V1alpha3DeviceCounterConsumption>, "consumesCounters", 3, Kept, Plain, list(with_consumes_counters, consumes_counters_mut, plain V1alpha3DeviceCounterConsumption);
         /// Wire name `nodeName`.
-        #[doc(alias("nodeName"))] node_name: String, "nodeName", Plain, text(with_node_name);
+        #[doc(alias("nodeName"))] node_name: String, "nodeName", 4, Kept, Plain, text(with_node_name);
         /// Wire name `nodeSelector`.
-        #[doc(alias("nodeSelector"))] node_selector: Box<V1NodeSelector>, "nodeSelector", Plain, model(with_node_selector, node_selector_mut, V1NodeSelector);
+        #[doc(alias("nodeSelector"))] node_selector: Box<V1NodeSelector>, "nodeSelector", 5, Kept, Plain, model(with_node_selector, node_selector_mut, V1NodeSelector);
         /// Wire name `taints`.
-        taints: Vec<V1alpha3DeviceTaint>, "taints", Plain, list(with_taints, taints_mut, plain V1alpha3DeviceTaint);
+        taints: Vec<V1alpha3DeviceTaint>, "taints", 7, Kept, Plain, list(with_taints, taints_mut, plain V1alpha3DeviceTaint);
     }
 }
 
@@ -58,7 +58,7 @@ model! {
     #[deprecated = "removed in Kubernetes 1.35; use `V1CELDeviceSelector`"]
     V1alpha3CELDeviceSelector {
         /// Wire name `expression`.
-        expression: String, "expression", Plain, text(with_expression);
+        expression: String, "expression", 1, Kept, Plain, text(with_expression);
     }
 }
 
@@ -67,7 +67,7 @@ model! {
     #[deprecated = "removed in Kubernetes 1.34; use `V1Counter`"]
     V1alpha3Counter {
         /// Wire name `value`.
-        value: Quantity, "value", Plain, value(with_value, Quantity);
+        value: Quantity, "value", 1, Kept, Plain, value(with_value, Quantity);
     }
 }
 
@@ -76,9 +76,9 @@ model! {
     #[deprecated = "removed in Kubernetes 1.34; use `V1CounterSet`"]
     V1alpha3CounterSet {
         /// Wire name `counters`.
-        counters: BTreeMap<String, V1alpha3Counter>, "counters", Plain, map(with_counters, counters_mut, plain V1alpha3Counter);
+        counters: BTreeMap<String, V1alpha3Counter>, "counters", 2, Kept, Plain, map(with_counters, counters_mut, plain V1alpha3Counter);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
     }
 }
 
@@ -87,9 +87,9 @@ model! {
     #[deprecated = "removed in Kubernetes 1.34; use `V1Device`"]
     V1alpha3Device {
         /// Wire name `basic`.
-        basic: Box<V1alpha3BasicDevice>, "basic", Plain, model(with_basic, basic_mut, V1alpha3BasicDevice);
+        basic: Box<V1alpha3BasicDevice>, "basic", 2, Kept, Plain, model(with_basic, basic_mut, V1alpha3BasicDevice);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
     }
 }
 
@@ -98,11 +98,11 @@ model! {
     #[deprecated = "removed in Kubernetes 1.34; use `V1DeviceAllocationConfiguration`"]
     V1alpha3DeviceAllocationConfiguration {
         /// Wire name `opaque`.
-        opaque: Box<V1alpha3OpaqueDeviceConfiguration>, "opaque", Plain, model(with_opaque, opaque_mut, V1alpha3OpaqueDeviceConfiguration);
+        opaque: Box<V1alpha3OpaqueDeviceConfiguration>, "opaque", 301, Kept, Plain, model(with_opaque, opaque_mut, V1alpha3OpaqueDeviceConfiguration);
         /// Wire name `requests`.
-        requests: Vec<String>, "requests", Plain, list(with_requests, requests_mut, text);
+        requests: Vec<String>, "requests", 2, Kept, Plain, list(with_requests, requests_mut, text);
         /// Wire name `source`.
-        source: String, "source", Plain, text(with_source);
+        source: String, "source", 1, Kept, Plain, text(with_source);
     }
 }
 
@@ -111,9 +111,9 @@ model! {
     #[deprecated = "removed in Kubernetes 1.34; use `V1DeviceAllocationResult`"]
     V1alpha3DeviceAllocationResult {
         /// Wire name `config`.
-        config: Vec<V1alpha3DeviceAllocationConfiguration>, "config", Plain, list(with_config, config_mut, plain V1alpha3DeviceAllocationConfiguration);
+        config: Vec<V1alpha3DeviceAllocationConfiguration>, "config", 2, Kept, Plain, list(with_config, config_mut, plain V1alpha3DeviceAllocationConfiguration);
         /// Wire name `results`.
-        results: Vec<V1alpha3DeviceRequestAllocationResult>, "results", Plain, list(with_results, results_mut, plain V1alpha3DeviceRequestAllocationResult);
+        results: Vec<V1alpha3DeviceRequestAllocationResult>, "results", 1, Kept, Plain, list(with_results, results_mut, plain V1alpha3DeviceRequestAllocationResult);
     }
 }
 
@@ -122,13 +122,13 @@ model! {
     #[deprecated = "removed in Kubernetes 1.34; use `V1DeviceAttribute`"]
     V1alpha3DeviceAttribute {
         /// Wire name `bool`.
-        bool: bool, "bool", Plain, copy(with_bool, bool);
+        bool: bool, "bool", 3, Kept, Plain, copy(with_bool, bool);
         /// Wire name `int`.
-        int: i64, "int", Plain, copy(with_int, i64);
+        int: i64, "int", 2, Kept, Plain, copy(with_int, i64);
         /// Wire name `string`.
-        string: String, "string", Plain, text(with_string);
+        string: String, "string", 4, Kept, Plain, text(with_string);
         /// Wire name `version`.
-        version: String, "version", Plain, text(with_version);
+        version: String, "version", 5, Kept, Plain, text(with_version);
     }
 }
 
@@ -137,11 +137,11 @@ model! {
     #[deprecated = "removed in Kubernetes 1.34; use `V1DeviceClaim`"]
     V1alpha3DeviceClaim {
         /// Wire name `config`.
-        config: Vec<V1alpha3DeviceClaimConfiguration>, "config", Plain, list(with_config, config_mut, plain V1alpha3DeviceClaimConfiguration);
+        config: Vec<V1alpha3DeviceClaimConfiguration>, "config", 3, Kept, Plain, list(with_config, config_mut, plain V1alpha3DeviceClaimConfiguration);
         /// Wire name `constraints`.
-        constraints: Vec<V1alpha3DeviceConstraint>, "constraints", Plain, list(with_constraints, constraints_mut, plain V1alpha3DeviceConstraint);
+        constraints: Vec<V1alpha3DeviceConstraint>, "constraints", 2, Kept, Plain, list(with_constraints, constraints_mut, plain V1alpha3DeviceConstraint);
         /// Wire name `requests`.
-        requests: Vec<V1alpha3DeviceRequest>, "requests", Plain, list(with_requests, requests_mut, plain V1alpha3DeviceRequest);
+        requests: Vec<V1alpha3DeviceRequest>, "requests", 1, Kept, Plain, list(with_requests, requests_mut, plain V1alpha3DeviceRequest);
     }
 }
 
@@ -150,9 +150,9 @@ model! {
     #[deprecated = "removed in Kubernetes 1.34; use `V1DeviceClaimConfiguration`"]
     V1alpha3DeviceClaimConfiguration {
         /// Wire name `opaque`.
-        opaque: Box<V1alpha3OpaqueDeviceConfiguration>, "opaque", Plain, model(with_opaque, opaque_mut, V1alpha3OpaqueDeviceConfiguration);
+        opaque: Box<V1alpha3OpaqueDeviceConfiguration>, "opaque", 201, Kept, Plain, model(with_opaque, opaque_mut, V1alpha3OpaqueDeviceConfiguration);
         /// Wire name `requests`.
-        requests: Vec<String>, "requests", Plain, list(with_requests, requests_mut, text);
+        requests: Vec<String>, "requests", 1, Kept, Plain, list(with_requests, requests_mut, text);
     }
 }
 
@@ -162,13 +162,13 @@ model! {
     #[deprecated = "removed in Kubernetes 1.34; use `V1DeviceClass`"]
     V1alpha3DeviceClass ("resource.k8s.io/v1alpha3", "DeviceClass") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1alpha3DeviceClassSpec>, "spec", Plain, model(with_spec, spec_mut, V1alpha3DeviceClassSpec);
+        spec: Box<V1alpha3DeviceClassSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1alpha3DeviceClassSpec);
     }
 }
 resource!(V1alpha3DeviceClass, "resource.k8s.io/v1alpha3", "DeviceClass", "deviceclasses", false);
@@ -178,7 +178,7 @@ model! {
     #[deprecated = "removed in Kubernetes 1.34; use `V1DeviceClassConfiguration`"]
     V1alpha3DeviceClassConfiguration {
         /// Wire name `opaque`.
-        opaque: Box<V1alpha3OpaqueDeviceConfiguration>, "opaque", Plain, model(with_opaque, opaque_mut, V1alpha3OpaqueDeviceConfiguration);
+        opaque: Box<V1alpha3OpaqueDeviceConfiguration>, "opaque", 101, Kept, Plain, model(with_opaque, opaque_mut, V1alpha3OpaqueDeviceConfiguration);
     }
 }
 
@@ -189,13 +189,13 @@ model! {
     #[deprecated = "removed in Kubernetes 1.34; use `V1DeviceClassList`"]
     V1alpha3DeviceClassList ("resource.k8s.io/v1alpha3", "DeviceClassList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1alpha3DeviceClass>, "items", Plain, list(with_items, items_mut, plain V1alpha3DeviceClass);
+        items: Vec<V1alpha3DeviceClass>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1alpha3DeviceClass);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha3DeviceClassList, V1alpha3DeviceClass, listed);
@@ -205,9 +205,9 @@ model! {
     #[deprecated = "removed in Kubernetes 1.34; use `V1DeviceClassSpec`"]
     V1alpha3DeviceClassSpec {
         /// Wire name `config`.
-        config: Vec<V1alpha3DeviceClassConfiguration>, "config", Plain, list(with_config, config_mut, plain V1alpha3DeviceClassConfiguration);
+        config: Vec<V1alpha3DeviceClassConfiguration>, "config", 2, Kept, Plain, list(with_config, config_mut, plain V1alpha3DeviceClassConfiguration);
         /// Wire name `selectors`.
-        selectors: Vec<V1alpha3DeviceSelector>, "selectors", Plain, list(with_selectors, selectors_mut, plain V1alpha3DeviceSelector);
+        selectors: Vec<V1alpha3DeviceSelector>, "selectors", 1, Kept, Plain, list(with_selectors, selectors_mut, plain V1alpha3DeviceSelector);
     }
 }
 
@@ -216,9 +216,9 @@ model! {
     #[deprecated = "removed in Kubernetes 1.34; use `V1DeviceConstraint`"]
     V1alpha3DeviceConstraint {
         /// Wire name `matchAttribute`.
-        #[doc(alias("matchAttribute"))] match_attribute: String, "matchAttribute", Plain, text(with_match_attribute);
+        #[doc(alias("matchAttribute"))] match_attribute: String, "matchAttribute", 2, Kept, Plain, text(with_match_attribute);
         /// Wire name `requests`.
-        requests: Vec<String>, "requests", Plain, list(with_requests, requests_mut, text);
+        requests: Vec<String>, "requests", 1, Kept, Plain, list(with_requests, requests_mut, text);
     }
 }
 
@@ -227,9 +227,9 @@ model! {
     #[deprecated = "removed in Kubernetes 1.34; use `V1DeviceCounterConsumption`"]
     V1alpha3DeviceCounterConsumption {
         /// Wire name `counterSet`.
-        #[doc(alias("counterSet"))] counter_set: String, "counterSet", Plain, text(with_counter_set);
+        #[doc(alias("counterSet"))] counter_set: String, "counterSet", 1, Kept, Plain, text(with_counter_set);
         /// Wire name `counters`.
-        counters: BTreeMap<String, V1alpha3Counter>, "counters", Plain, map(with_counters, counters_mut, plain V1alpha3Counter);
+        counters: BTreeMap<String, V1alpha3Counter>, "counters", 2, Kept, Plain, map(with_counters, counters_mut, plain V1alpha3Counter);
     }
 }
 
@@ -238,21 +238,21 @@ model! {
     #[deprecated = "removed in Kubernetes 1.34; use `V1DeviceRequest`"]
     V1alpha3DeviceRequest {
         /// Wire name `adminAccess`.
-        #[doc(alias("adminAccess"))] admin_access: bool, "adminAccess", Plain, copy(with_admin_access, bool);
+        #[doc(alias("adminAccess"))] admin_access: bool, "adminAccess", 6, Kept, Plain, copy(with_admin_access, bool);
         /// Wire name `allocationMode`.
-        #[doc(alias("allocationMode"))] allocation_mode: String, "allocationMode", Plain, text(with_allocation_mode);
+        #[doc(alias("allocationMode"))] allocation_mode: String, "allocationMode", 4, Omitted, Plain, text(with_allocation_mode);
         /// Wire name `count`.
-        count: i64, "count", Plain, copy(with_count, i64);
+        count: i64, "count", 5, Omitted, Plain, copy(with_count, i64);
         /// Wire name `deviceClassName`.
-        #[doc(alias("deviceClassName"))] device_class_name: String, "deviceClassName", Plain, text(with_device_class_name);
+        #[doc(alias("deviceClassName"))] device_class_name: String, "deviceClassName", 2, Kept, Plain, text(with_device_class_name);
         /// Wire name `firstAvailable`.
-        #[doc(alias("firstAvailable"))] first_available: Vec<V1alpha3DeviceSubRequest>, "firstAvailable", Plain, list(with_first_available, first_available_mut, plain V1alpha3DeviceSubRequest);
+        #[doc(alias("firstAvailable"))] first_available: Vec<V1alpha3DeviceSubRequest>, "firstAvailable", 7, Kept, Plain, list(with_first_available, first_available_mut, plain V1alpha3DeviceSubRequest);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
         /// Wire name `selectors`.
-        selectors: Vec<V1alpha3DeviceSelector>, "selectors", Plain, list(with_selectors, selectors_mut, plain V1alpha3DeviceSelector);
+        selectors: Vec<V1alpha3DeviceSelector>, "selectors", 3, Kept, Plain, list(with_selectors, selectors_mut, plain V1alpha3DeviceSelector);
         /// Wire name `tolerations`.
-        tolerations: Vec<V1alpha3DeviceToleration>, "tolerations", Plain, list(with_tolerations, tolerations_mut, plain V1alpha3DeviceToleration);
+        tolerations: Vec<V1alpha3DeviceToleration>, "tolerations", 8, Kept, Plain, list(with_tolerations, tolerations_mut, plain V1alpha3DeviceToleration);
     }
 }
 
@@ -261,17 +261,17 @@ model! {
     #[deprecated = "removed in Kubernetes 1.34; use `V1DeviceRequestAllocationResult`"]
     V1alpha3DeviceRequestAllocationResult {
         /// Wire name `adminAccess`.
-        #[doc(alias("adminAccess"))] admin_access: bool, "adminAccess", Plain, copy(with_admin_access, bool);
+        #[doc(alias("adminAccess"))] admin_access: bool, "adminAccess", 5, Kept, Plain, copy(with_admin_access, bool);
         /// Wire name `device`.
-        device: String, "device", Plain, text(with_device);
+        device: String, "device", 4, Kept, Plain, text(with_device);
         /// Wire name `driver`.
-        driver: String, "driver", Plain, text(with_driver);
+        driver: String, "driver", 2, Kept, Plain, text(with_driver);
         /// Wire name `pool`.
-        pool: String, "pool", Plain, text(with_pool);
+        pool: String, "pool", 3, Kept, Plain, text(with_pool);
         /// Wire name `request`.
-        request: String, "request", Plain, text(with_request);
+        request: String, "request", 1, Kept, Plain, text(with_request);
         /// Wire name `tolerations`.
-        tolerations: Vec<V1alpha3DeviceToleration>, "tolerations", Plain, list(with_tolerations, tolerations_mut, plain V1alpha3DeviceToleration);
+        tolerations: Vec<V1alpha3DeviceToleration>, "tolerations", 6, Kept, Plain, list(with_tolerations, tolerations_mut, plain V1alpha3DeviceToleration);
     }
 }
 
@@ -280,7 +280,7 @@ model! {
     #[deprecated = "removed in Kubernetes 1.35; use `V1DeviceSelector`"]
     V1alpha3DeviceSelector {
         /// Wire name `cel`.
-        cel: Box<V1alpha3CELDeviceSelector>, "cel", Plain, model(with_cel, cel_mut, V1alpha3CELDeviceSelector);
+        cel: Box<V1alpha3CELDeviceSelector>, "cel", 1, Kept, Plain, model(with_cel, cel_mut, V1alpha3CELDeviceSelector);
     }
 }
 
@@ -289,17 +289,17 @@ model! {
     #[deprecated = "removed in Kubernetes 1.34; use `V1DeviceSubRequest`"]
     V1alpha3DeviceSubRequest {
         /// Wire name `allocationMode`.
-        #[doc(alias("allocationMode"))] allocation_mode: String, "allocationMode", Plain, text(with_allocation_mode);
+        #[doc(alias("allocationMode"))] allocation_mode: String, "allocationMode", 4, Omitted, Plain, text(with_allocation_mode);
         /// Wire name `count`.
-        count: i64, "count", Plain, copy(with_count, i64);
+        count: i64, "count", 5, Omitted, Plain, copy(with_count, i64);
         /// Wire name `deviceClassName`.
-        #[doc(alias("deviceClassName"))] device_class_name: String, "deviceClassName", Plain, text(with_device_class_name);
+        #[doc(alias("deviceClassName"))] device_class_name: String, "deviceClassName", 2, Kept, Plain, text(with_device_class_name);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
         /// Wire name `selectors`.
-        selectors: Vec<V1alpha3DeviceSelector>, "selectors", Plain, list(with_selectors, selectors_mut, plain V1alpha3DeviceSelector);
+        selectors: Vec<V1alpha3DeviceSelector>, "selectors", 3, Kept, Plain, list(with_selectors, selectors_mut, plain V1alpha3DeviceSelector);
         /// Wire name `tolerations`.
-        tolerations: Vec<V1alpha3DeviceToleration>, "tolerations", Plain, list(with_tolerations, tolerations_mut, plain V1alpha3DeviceToleration);
+        tolerations: Vec<V1alpha3DeviceToleration>, "tolerations", 7, Kept, Plain, list(with_tolerations, tolerations_mut, plain V1alpha3DeviceToleration);
     }
 }
 
@@ -307,13 +307,13 @@ model! {
     /// The type `DeviceTaint` of `resource/v1alpha3`.
     V1alpha3DeviceTaint {
         /// Wire name `effect`.
-        effect: String, "effect", Plain, text(with_effect);
+        effect: String, "effect", 3, Kept, Plain, text(with_effect);
         /// Wire name `key`.
-        key: String, "key", Plain, text(with_key);
+        key: String, "key", 1, Kept, Plain, text(with_key);
         /// Wire name `timeAdded`.
-        #[doc(alias("timeAdded"))] time_added: DateTime<Utc>, "timeAdded", Plain, copy(with_time_added, DateTime<Utc>);
+        #[doc(alias("timeAdded"))] time_added: DateTime<Utc>, "timeAdded", 4, Omitted, Plain, copy(with_time_added, DateTime<Utc>);
         /// Wire name `value`.
-        value: String, "value", Plain, text(with_value);
+        value: String, "value", 2, Omitted, Plain, text(with_value);
     }
 }
 
@@ -322,15 +322,15 @@ model! {
     /// Its calls are on [`ResourceV1alpha3Api`](crate::client::ResourceV1alpha3Api).
     V1alpha3DeviceTaintRule ("resource.k8s.io/v1alpha3", "DeviceTaintRule") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1alpha3DeviceTaintRuleSpec>, "spec", Plain, model(with_spec, spec_mut, V1alpha3DeviceTaintRuleSpec);
+        spec: Box<V1alpha3DeviceTaintRuleSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1alpha3DeviceTaintRuleSpec);
         /// Wire name `status`.
-        status: Box<V1alpha3DeviceTaintRuleStatus>, "status", Plain, model(with_status, status_mut, V1alpha3DeviceTaintRuleStatus);
+        status: Box<V1alpha3DeviceTaintRuleStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1alpha3DeviceTaintRuleStatus);
     }
 }
 resource!(V1alpha3DeviceTaintRule, "resource.k8s.io/v1alpha3", "DeviceTaintRule", "devicetaintrules", false);
@@ -341,13 +341,13 @@ model! {
     /// The kind `DeviceTaintRuleList` of `resource.k8s.io/v1alpha3` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#devicetaintrule-v1alpha3-resource-k8s-io)).
     V1alpha3DeviceTaintRuleList ("resource.k8s.io/v1alpha3", "DeviceTaintRuleList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1alpha3DeviceTaintRule>, "items", Plain, list(with_items, items_mut, plain V1alpha3DeviceTaintRule);
+        items: Vec<V1alpha3DeviceTaintRule>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1alpha3DeviceTaintRule);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha3DeviceTaintRuleList, V1alpha3DeviceTaintRule, listed);
@@ -356,9 +356,9 @@ model! {
     /// The type `DeviceTaintRuleSpec` of `resource/v1alpha3`.
     V1alpha3DeviceTaintRuleSpec {
         /// Wire name `deviceSelector`.
-        #[doc(alias("deviceSelector"))] device_selector: Box<V1alpha3DeviceTaintSelector>, "deviceSelector", Plain, model(with_device_selector, device_selector_mut, V1alpha3DeviceTaintSelector);
+        #[doc(alias("deviceSelector"))] device_selector: Box<V1alpha3DeviceTaintSelector>, "deviceSelector", 1, Kept, Plain, model(with_device_selector, device_selector_mut, V1alpha3DeviceTaintSelector);
         /// Wire name `taint`.
-        taint: Box<V1alpha3DeviceTaint>, "taint", Plain, model(with_taint, taint_mut, V1alpha3DeviceTaint);
+        taint: Box<V1alpha3DeviceTaint>, "taint", 2, Kept, Plain, model(with_taint, taint_mut, V1alpha3DeviceTaint);
     }
 }
 
@@ -366,7 +366,7 @@ model! {
     /// The type `DeviceTaintRuleStatus` of `resource/v1alpha3`.
     V1alpha3DeviceTaintRuleStatus {
         /// Wire name `conditions`.
-        conditions: Vec<V1Condition>, "conditions", Plain, list(with_conditions, conditions_mut, plain V1Condition);
+        conditions: Vec<V1Condition>, "conditions", 1, Kept, Plain, list(with_conditions, conditions_mut, plain V1Condition);
     }
 }
 
@@ -374,15 +374,15 @@ model! {
     /// The type `DeviceTaintSelector` of `resource/v1alpha3`.
     V1alpha3DeviceTaintSelector {
         /// Wire name `device`.
-        device: String, "device", Plain, text(with_device);
+        device: String, "device", 4, Kept, Plain, text(with_device);
         /// Wire name `deviceClassName`.
-        #[doc(alias("deviceClassName"))] device_class_name: String, "deviceClassName", Plain, text(with_device_class_name), "removed in Kubernetes 1.35";
+        #[doc(alias("deviceClassName"))] device_class_name: String, "deviceClassName", 1, Kept, Plain, text(with_device_class_name), "removed in Kubernetes 1.35";
         /// Wire name `driver`.
-        driver: String, "driver", Plain, text(with_driver);
+        driver: String, "driver", 2, Kept, Plain, text(with_driver);
         /// Wire name `pool`.
-        pool: String, "pool", Plain, text(with_pool);
+        pool: String, "pool", 3, Kept, Plain, text(with_pool);
         /// Wire name `selectors`.
-        selectors: Vec<V1alpha3DeviceSelector>, "selectors", Plain, list(with_selectors, selectors_mut, plain V1alpha3DeviceSelector), "removed in Kubernetes 1.35";
+        selectors: Vec<V1alpha3DeviceSelector>, "selectors", 5, Kept, Plain, list(with_selectors, selectors_mut, plain V1alpha3DeviceSelector), "removed in Kubernetes 1.35";
     }
 }
 
@@ -391,15 +391,15 @@ model! {
     #[deprecated = "removed in Kubernetes 1.34; use `V1DeviceToleration`"]
     V1alpha3DeviceToleration {
         /// Wire name `effect`.
-        effect: String, "effect", Plain, text(with_effect);
+        effect: String, "effect", 4, Omitted, Plain, text(with_effect);
         /// Wire name `key`.
-        key: String, "key", Plain, text(with_key);
+        key: String, "key", 1, Omitted, Plain, text(with_key);
         /// Wire name `operator`.
-        operator: String, "operator", Plain, text(with_operator);
+        operator: String, "operator", 2, Omitted, Plain, text(with_operator);
         /// Wire name `tolerationSeconds`.
-        #[doc(alias("tolerationSeconds"))] toleration_seconds: i64, "tolerationSeconds", Plain, copy(with_toleration_seconds, i64);
+        #[doc(alias("tolerationSeconds"))] toleration_seconds: i64, "tolerationSeconds", 5, Kept, Plain, copy(with_toleration_seconds, i64);
         /// Wire name `value`.
-        value: String, "value", Plain, text(with_value);
+        value: String, "value", 3, Omitted, Plain, text(with_value);
     }
 }
 
@@ -408,11 +408,11 @@ model! {
     #[deprecated = "removed in Kubernetes 1.34; use `V1NetworkDeviceData`"]
     V1alpha3NetworkDeviceData {
         /// Wire name `hardwareAddress`.
-        #[doc(alias("hardwareAddress"))] hardware_address: String, "hardwareAddress", Plain, text(with_hardware_address);
+        #[doc(alias("hardwareAddress"))] hardware_address: String, "hardwareAddress", 3, Omitted, Plain, text(with_hardware_address);
         /// Wire name `interfaceName`.
-        #[doc(alias("interfaceName"))] interface_name: String, "interfaceName", Plain, text(with_interface_name);
+        #[doc(alias("interfaceName"))] interface_name: String, "interfaceName", 1, Omitted, Plain, text(with_interface_name);
         /// Wire name `ips`.
-        ips: Vec<String>, "ips", Plain, list(with_ips, ips_mut, text);
+        ips: Vec<String>, "ips", 2, Kept, Plain, list(with_ips, ips_mut, text);
     }
 }
 
@@ -421,9 +421,9 @@ model! {
     #[deprecated = "removed in Kubernetes 1.34; use `V1OpaqueDeviceConfiguration`"]
     V1alpha3OpaqueDeviceConfiguration {
         /// Wire name `driver`.
-        driver: String, "driver", Plain, text(with_driver);
+        driver: String, "driver", 1, Kept, Plain, text(with_driver);
         /// Wire name `parameters`.
-        parameters: Value, "parameters", Plain, value(with_parameters, Value);
+        parameters: Value, "parameters", 2, Omitted, Plain, value(with_parameters, Value);
     }
 }
 
@@ -431,13 +431,13 @@ model! {
     /// The type `PartitionTypeStatus` of `resource/v1alpha3`.
     V1alpha3PartitionTypeStatus {
         /// Wire name `allocatable`.
-        allocatable: i32, "allocatable", Plain, copy(with_allocatable, i32);
+        allocatable: i32, "allocatable", 3, Kept, Plain, copy(with_allocatable, i32);
         /// Wire name `attribute`.
-        attribute: String, "attribute", Plain, text(with_attribute);
+        attribute: String, "attribute", 4, Omitted, Plain, text(with_attribute);
         /// Wire name `total`.
-        total: i32, "total", Plain, copy(with_total, i32);
+        total: i32, "total", 2, Kept, Plain, copy(with_total, i32);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", 1, Omitted, Plain, text(with_type);
     }
 }
 
@@ -445,29 +445,29 @@ model! {
     /// The type `PoolStatus` of `resource/v1alpha3`.
     V1alpha3PoolStatus {
         /// Wire name `allocatedDevices`.
-        #[doc(alias("allocatedDevices"))] allocated_devices: i32, "allocatedDevices", Plain, copy(with_allocated_devices, i32);
+        #[doc(alias("allocatedDevices"))] allocated_devices: i32, "allocatedDevices", 5, Kept, Plain, copy(with_allocated_devices, i32);
         /// Wire name `availableDevices`.
-        #[doc(alias("availableDevices"))] available_devices: i32, "availableDevices", Plain, copy(with_available_devices, i32);
+        #[doc(alias("availableDevices"))] available_devices: i32, "availableDevices", 6, Kept, Plain, copy(with_available_devices, i32);
         /// Wire name `driver`.
-        driver: String, "driver", Plain, text(with_driver);
+        driver: String, "driver", 1, Omitted, Plain, text(with_driver);
         /// Wire name `generation`.
-        generation: i64, "generation", Plain, copy(with_generation, i64);
+        generation: i64, "generation", 9, Kept, Plain, copy(with_generation, i64);
         /// Wire name `nodeName`.
-        #[doc(alias("nodeName"))] node_name: String, "nodeName", Plain, text(with_node_name);
+        #[doc(alias("nodeName"))] node_name: String, "nodeName", 3, Kept, Plain, text(with_node_name);
         /// Wire name `partitionSummary`.
-        #[doc(alias("partitionSummary"))] partition_summary: Vec<V1alpha3PartitionTypeStatus>, "partitionSummary", Plain, list(with_partition_summary, partition_summary_mut, plain V1alpha3PartitionTypeStatus);
+        #[doc(alias("partitionSummary"))] partition_summary: Vec<V1alpha3PartitionTypeStatus>, "partitionSummary", 11, Kept, Plain, list(with_partition_summary, partition_summary_mut, plain V1alpha3PartitionTypeStatus);
         /// Wire name `poolName`.
-        #[doc(alias("poolName"))] pool_name: String, "poolName", Plain, text(with_pool_name);
+        #[doc(alias("poolName"))] pool_name: String, "poolName", 2, Omitted, Plain, text(with_pool_name);
         /// Wire name `resourceSliceCount`.
-        #[doc(alias("resourceSliceCount"))] resource_slice_count: i32, "resourceSliceCount", Plain, copy(with_resource_slice_count, i32);
+        #[doc(alias("resourceSliceCount"))] resource_slice_count: i32, "resourceSliceCount", 8, Kept, Plain, copy(with_resource_slice_count, i32);
         /// Wire name `shareableSummary`.
-        #[doc(alias("shareableSummary"))] shareable_summary: Box<V1alpha3ShareableSummaryStatus>, "shareableSummary", Plain, model(with_shareable_summary, shareable_summary_mut, V1alpha3ShareableSummaryStatus);
+        #[doc(alias("shareableSummary"))] shareable_summary: Box<V1alpha3ShareableSummaryStatus>, "shareableSummary", 13, Kept, Plain, model(with_shareable_summary, shareable_summary_mut, V1alpha3ShareableSummaryStatus);
         /// Wire name `totalDevices`.
-        #[doc(alias("totalDevices"))] total_devices: i32, "totalDevices", Plain, copy(with_total_devices, i32);
+        #[doc(alias("totalDevices"))] total_devices: i32, "totalDevices", 4, Kept, Plain, copy(with_total_devices, i32);
         /// Wire name `unavailableDevices`.
-        #[doc(alias("unavailableDevices"))] unavailable_devices: i32, "unavailableDevices", Plain, copy(with_unavailable_devices, i32);
+        #[doc(alias("unavailableDevices"))] unavailable_devices: i32, "unavailableDevices", 7, Kept, Plain, copy(with_unavailable_devices, i32);
         /// Wire name `validationError`.
-        #[doc(alias("validationError"))] validation_error: String, "validationError", Plain, text(with_validation_error);
+        #[doc(alias("validationError"))] validation_error: String, "validationError", 10, Kept, Plain, text(with_validation_error);
     }
 }
 
@@ -477,15 +477,15 @@ model! {
     #[deprecated = "removed in Kubernetes 1.34; use `ResourceV1ResourceClaim`"]
     V1alpha3ResourceClaim ("resource.k8s.io/v1alpha3", "ResourceClaim") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1alpha3ResourceClaimSpec>, "spec", Plain, model(with_spec, spec_mut, V1alpha3ResourceClaimSpec);
+        spec: Box<V1alpha3ResourceClaimSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1alpha3ResourceClaimSpec);
         /// Wire name `status`.
-        status: Box<V1alpha3ResourceClaimStatus>, "status", Plain, model(with_status, status_mut, V1alpha3ResourceClaimStatus);
+        status: Box<V1alpha3ResourceClaimStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1alpha3ResourceClaimStatus);
     }
 }
 resource!(V1alpha3ResourceClaim, "resource.k8s.io/v1alpha3", "ResourceClaim", "resourceclaims", true);
@@ -495,13 +495,13 @@ model! {
     #[deprecated = "removed in Kubernetes 1.34; use `V1ResourceClaimConsumerReference`"]
     V1alpha3ResourceClaimConsumerReference {
         /// Wire name `apiGroup`.
-        #[doc(alias("apiGroup"))] api_group: String, "apiGroup", Plain, text(with_api_group);
+        #[doc(alias("apiGroup"))] api_group: String, "apiGroup", 1, Omitted, Plain, text(with_api_group);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 4, Kept, Plain, text(with_name);
         /// Wire name `resource`.
-        resource: String, "resource", Plain, text(with_resource);
+        resource: String, "resource", 3, Kept, Plain, text(with_resource);
         /// Wire name `uid`.
-        uid: String, "uid", Plain, text(with_uid);
+        uid: String, "uid", 5, Kept, Plain, text(with_uid);
     }
 }
 
@@ -512,13 +512,13 @@ model! {
     #[deprecated = "removed in Kubernetes 1.34; use `V1ResourceClaimList`"]
     V1alpha3ResourceClaimList ("resource.k8s.io/v1alpha3", "ResourceClaimList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1alpha3ResourceClaim>, "items", Plain, list(with_items, items_mut, plain V1alpha3ResourceClaim);
+        items: Vec<V1alpha3ResourceClaim>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1alpha3ResourceClaim);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha3ResourceClaimList, V1alpha3ResourceClaim, listed);
@@ -528,7 +528,7 @@ model! {
     #[deprecated = "removed in Kubernetes 1.34; use `V1ResourceClaimSpec`"]
     V1alpha3ResourceClaimSpec {
         /// Wire name `devices`.
-        devices: Box<V1alpha3DeviceClaim>, "devices", Plain, model(with_devices, devices_mut, V1alpha3DeviceClaim);
+        devices: Box<V1alpha3DeviceClaim>, "devices", 1, Kept, Plain, model(with_devices, devices_mut, V1alpha3DeviceClaim);
     }
 }
 
@@ -537,11 +537,11 @@ model! {
     #[deprecated = "removed in Kubernetes 1.34; use `V1ResourceClaimStatus`"]
     V1alpha3ResourceClaimStatus {
         /// Wire name `allocation`.
-        allocation: Box<V1alpha3AllocationResult>, "allocation", Plain, model(with_allocation, allocation_mut, V1alpha3AllocationResult);
+        allocation: Box<V1alpha3AllocationResult>, "allocation", 1, Kept, Plain, model(with_allocation, allocation_mut, V1alpha3AllocationResult);
         /// Wire name `devices`.
-        devices: Vec<V1alpha3AllocatedDeviceStatus>, "devices", Plain, list(with_devices, devices_mut, plain V1alpha3AllocatedDeviceStatus);
+        devices: Vec<V1alpha3AllocatedDeviceStatus>, "devices", 4, Kept, Plain, list(with_devices, devices_mut, plain V1alpha3AllocatedDeviceStatus);
         /// Wire name `reservedFor`.
-        #[doc(alias("reservedFor"))] reserved_for: Vec<V1alpha3ResourceClaimConsumerReference>, "reservedFor", Plain, list(with_reserved_for, reserved_for_mut, plain V1alpha3ResourceClaimConsumerReference);
+        #[doc(alias("reservedFor"))] reserved_for: Vec<V1alpha3ResourceClaimConsumerReference>, "reservedFor", 2, Kept, Plain, list(with_reserved_for, reserved_for_mut, plain V1alpha3ResourceClaimConsumerReference);
     }
 }
 
@@ -551,13 +551,13 @@ model! {
     #[deprecated = "removed in Kubernetes 1.34; use `V1ResourceClaimTemplate`"]
     V1alpha3ResourceClaimTemplate ("resource.k8s.io/v1alpha3", "ResourceClaimTemplate") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1alpha3ResourceClaimTemplateSpec>, "spec", Plain, model(with_spec, spec_mut, V1alpha3ResourceClaimTemplateSpec);
+        spec: Box<V1alpha3ResourceClaimTemplateSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1alpha3ResourceClaimTemplateSpec);
     }
 }
 resource!(V1alpha3ResourceClaimTemplate, "resource.k8s.io/v1alpha3", "ResourceClaimTemplate", "resourceclaimtemplates", true);
@@ -569,13 +569,13 @@ model! {
     #[deprecated = "removed in Kubernetes 1.34; use `V1ResourceClaimTemplateList`"]
     V1alpha3ResourceClaimTemplateList ("resource.k8s.io/v1alpha3", "ResourceClaimTemplateList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1alpha3ResourceClaimTemplate>, "items", Plain, list(with_items, items_mut, plain V1alpha3ResourceClaimTemplate);
+        items: Vec<V1alpha3ResourceClaimTemplate>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1alpha3ResourceClaimTemplate);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha3ResourceClaimTemplateList, V1alpha3ResourceClaimTemplate, listed);
@@ -585,9 +585,9 @@ model! {
     #[deprecated = "removed in Kubernetes 1.34; use `V1ResourceClaimTemplateSpec`"]
     V1alpha3ResourceClaimTemplateSpec {
         /// Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1alpha3ResourceClaimSpec>, "spec", Plain, model(with_spec, spec_mut, V1alpha3ResourceClaimSpec);
+        spec: Box<V1alpha3ResourceClaimSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1alpha3ResourceClaimSpec);
     }
 }
 
@@ -596,11 +596,11 @@ model! {
     #[deprecated = "removed in Kubernetes 1.34; use `V1ResourcePool`"]
     V1alpha3ResourcePool {
         /// Wire name `generation`.
-        generation: i64, "generation", Plain, copy(with_generation, i64);
+        generation: i64, "generation", 2, Kept, Plain, copy(with_generation, i64);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
         /// Wire name `resourceSliceCount`.
-        #[doc(alias("resourceSliceCount"))] resource_slice_count: i64, "resourceSliceCount", Plain, copy(with_resource_slice_count, i64);
+        #[doc(alias("resourceSliceCount"))] resource_slice_count: i64, "resourceSliceCount", 3, Kept, Plain, copy(with_resource_slice_count, i64);
     }
 }
 
@@ -609,15 +609,15 @@ model! {
     /// Its calls are on [`ResourceV1alpha3Api`](crate::client::ResourceV1alpha3Api).
     V1alpha3ResourcePoolStatusRequest ("resource.k8s.io/v1alpha3", "ResourcePoolStatusRequest") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1alpha3ResourcePoolStatusRequestSpec>, "spec", Plain, model(with_spec, spec_mut, V1alpha3ResourcePoolStatusRequestSpec);
+        spec: Box<V1alpha3ResourcePoolStatusRequestSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1alpha3ResourcePoolStatusRequestSpec);
         /// Wire name `status`.
-        status: Box<V1alpha3ResourcePoolStatusRequestStatus>, "status", Plain, model(with_status, status_mut, V1alpha3ResourcePoolStatusRequestStatus);
+        status: Box<V1alpha3ResourcePoolStatusRequestStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1alpha3ResourcePoolStatusRequestStatus);
     }
 }
 resource!(V1alpha3ResourcePoolStatusRequest, "resource.k8s.io/v1alpha3", "ResourcePoolStatusRequest", "resourcepoolstatusrequests", false);
@@ -628,13 +628,13 @@ model! {
     /// The kind `ResourcePoolStatusRequestList` of `resource.k8s.io/v1alpha3` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#resourcepoolstatusrequest-v1alpha3-resource-k8s-io)).
     V1alpha3ResourcePoolStatusRequestList ("resource.k8s.io/v1alpha3", "ResourcePoolStatusRequestList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1alpha3ResourcePoolStatusRequest>, "items", Plain, list(with_items, items_mut, plain V1alpha3ResourcePoolStatusRequest);
+        items: Vec<V1alpha3ResourcePoolStatusRequest>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1alpha3ResourcePoolStatusRequest);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha3ResourcePoolStatusRequestList, V1alpha3ResourcePoolStatusRequest, listed);
@@ -643,13 +643,13 @@ model! {
     /// The type `ResourcePoolStatusRequestSpec` of `resource/v1alpha3`.
     V1alpha3ResourcePoolStatusRequestSpec {
         /// Wire name `defaultPartitionTypeAttribute`.
-        #[doc(alias("defaultPartitionTypeAttribute"))] default_partition_type_attribute: String, "defaultPartitionTypeAttribute", Plain, text(with_default_partition_type_attribute);
+        #[doc(alias("defaultPartitionTypeAttribute"))] default_partition_type_attribute: String, "defaultPartitionTypeAttribute", 4, Kept, Plain, text(with_default_partition_type_attribute);
         /// Wire name `driver`.
-        driver: String, "driver", Plain, text(with_driver);
+        driver: String, "driver", 1, Kept, Plain, text(with_driver);
         /// Wire name `limit`.
-        limit: i32, "limit", Plain, copy(with_limit, i32);
+        limit: i32, "limit", 3, Kept, Plain, copy(with_limit, i32);
         /// Wire name `poolName`.
-        #[doc(alias("poolName"))] pool_name: String, "poolName", Plain, text(with_pool_name);
+        #[doc(alias("poolName"))] pool_name: String, "poolName", 2, Kept, Plain, text(with_pool_name);
     }
 }
 
@@ -657,11 +657,11 @@ model! {
     /// The type `ResourcePoolStatusRequestStatus` of `resource/v1alpha3`.
     V1alpha3ResourcePoolStatusRequestStatus {
         /// Wire name `conditions`.
-        conditions: Vec<V1Condition>, "conditions", Plain, list(with_conditions, conditions_mut, plain V1Condition);
+        conditions: Vec<V1Condition>, "conditions", 3, Kept, Plain, list(with_conditions, conditions_mut, plain V1Condition);
         /// Wire name `poolCount`.
-        #[doc(alias("poolCount"))] pool_count: i32, "poolCount", Plain, copy(with_pool_count, i32);
+        #[doc(alias("poolCount"))] pool_count: i32, "poolCount", 6, Kept, Plain, copy(with_pool_count, i32);
         /// Wire name `pools`.
-        pools: Vec<V1alpha3PoolStatus>, "pools", Plain, list(with_pools, pools_mut, plain V1alpha3PoolStatus);
+        pools: Vec<V1alpha3PoolStatus>, "pools", 2, Kept, Plain, list(with_pools, pools_mut, plain V1alpha3PoolStatus);
     }
 }
 
@@ -671,13 +671,13 @@ model! {
     #[deprecated = "removed in Kubernetes 1.34; use `V1ResourceSlice`"]
     V1alpha3ResourceSlice ("resource.k8s.io/v1alpha3", "ResourceSlice") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1alpha3ResourceSliceSpec>, "spec", Plain, model(with_spec, spec_mut, V1alpha3ResourceSliceSpec);
+        spec: Box<V1alpha3ResourceSliceSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1alpha3ResourceSliceSpec);
     }
 }
 resource!(V1alpha3ResourceSlice, "resource.k8s.io/v1alpha3", "ResourceSlice", "resourceslices", false);
@@ -689,13 +689,13 @@ model! {
     #[deprecated = "removed in Kubernetes 1.34; use `V1ResourceSliceList`"]
     V1alpha3ResourceSliceList ("resource.k8s.io/v1alpha3", "ResourceSliceList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1alpha3ResourceSlice>, "items", Plain, list(with_items, items_mut, plain V1alpha3ResourceSlice);
+        items: Vec<V1alpha3ResourceSlice>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1alpha3ResourceSlice);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha3ResourceSliceList, V1alpha3ResourceSlice, listed);
@@ -705,21 +705,21 @@ model! {
     #[deprecated = "removed in Kubernetes 1.34; use `V1ResourceSliceSpec`"]
     V1alpha3ResourceSliceSpec {
         /// Wire name `allNodes`.
-        #[doc(alias("allNodes"))] all_nodes: bool, "allNodes", Plain, copy(with_all_nodes, bool);
+        #[doc(alias("allNodes"))] all_nodes: bool, "allNodes", 5, Omitted, Plain, copy(with_all_nodes, bool);
         /// Wire name `devices`.
-        devices: Vec<V1alpha3Device>, "devices", Plain, list(with_devices, devices_mut, plain V1alpha3Device);
+        devices: Vec<V1alpha3Device>, "devices", 6, Kept, Plain, list(with_devices, devices_mut, plain V1alpha3Device);
         /// Wire name `driver`.
-        driver: String, "driver", Plain, text(with_driver);
+        driver: String, "driver", 1, Kept, Plain, text(with_driver);
         /// Wire name `nodeName`.
-        #[doc(alias("nodeName"))] node_name: String, "nodeName", Plain, text(with_node_name);
+        #[doc(alias("nodeName"))] node_name: String, "nodeName", 3, Omitted, Plain, text(with_node_name);
         /// Wire name `nodeSelector`.
-        #[doc(alias("nodeSelector"))] node_selector: Box<V1NodeSelector>, "nodeSelector", Plain, model(with_node_selector, node_selector_mut, V1NodeSelector);
+        #[doc(alias("nodeSelector"))] node_selector: Box<V1NodeSelector>, "nodeSelector", 4, Kept, Plain, model(with_node_selector, node_selector_mut, V1NodeSelector);
         /// Wire name `perDeviceNodeSelection`.
-        #[doc(alias("perDeviceNodeSelection"))] per_device_node_selection: bool, "perDeviceNodeSelection", Plain, copy(with_per_device_node_selection, bool);
+        #[doc(alias("perDeviceNodeSelection"))] per_device_node_selection: bool, "perDeviceNodeSelection", 7, Kept, Plain, copy(with_per_device_node_selection, bool);
         /// Wire name `pool`.
-        pool: Box<V1alpha3ResourcePool>, "pool", Plain, model(with_pool, pool_mut, V1alpha3ResourcePool);
+        pool: Box<V1alpha3ResourcePool>, "pool", 2, Kept, Plain, model(with_pool, pool_mut, V1alpha3ResourcePool);
         /// Wire name `sharedCounters`.
-        #[doc(alias("sharedCounters"))] shared_counters: Vec<V1alpha3CounterSet>, "sharedCounters", Plain, list(with_shared_counters, shared_counters_mut, plain V1alpha3CounterSet);
+        #[doc(alias("sharedCounters"))] shared_counters: Vec<V1alpha3CounterSet>, "sharedCounters", 8, Kept, Plain, list(with_shared_counters, shared_counters_mut, plain V1alpha3CounterSet);
     }
 }
 
@@ -727,13 +727,13 @@ model! {
     /// The type `ShareableCapacityStatus` of `resource/v1alpha3`.
     V1alpha3ShareableCapacityStatus {
         /// Wire name `available`.
-        available: Quantity, "available", Plain, value(with_available, Quantity);
+        available: Quantity, "available", 4, Kept, Plain, value(with_available, Quantity);
         /// Wire name `consumed`.
-        consumed: Quantity, "consumed", Plain, value(with_consumed, Quantity);
+        consumed: Quantity, "consumed", 3, Kept, Plain, value(with_consumed, Quantity);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Omitted, Plain, text(with_name);
         /// Wire name `total`.
-        total: Quantity, "total", Plain, value(with_total, Quantity);
+        total: Quantity, "total", 2, Kept, Plain, value(with_total, Quantity);
     }
 }
 
@@ -741,10 +741,10 @@ model! {
     /// The type `ShareableSummaryStatus` of `resource/v1alpha3`.
     V1alpha3ShareableSummaryStatus {
         /// Wire name `capacity`.
-        capacity: Vec<V1alpha3ShareableCapacityStatus>, "capacity", Plain, list(with_capacity, capacity_mut, plain V1alpha3ShareableCapacityStatus);
+        capacity: Vec<V1alpha3ShareableCapacityStatus>, "capacity", 3, Kept, Plain, list(with_capacity, capacity_mut, plain V1alpha3ShareableCapacityStatus);
         /// Wire name `fullyAvailableDevices`.
-        #[doc(alias("fullyAvailableDevices"))] fully_available_devices: i32, "fullyAvailableDevices", Plain, copy(with_fully_available_devices, i32);
+        #[doc(alias("fullyAvailableDevices"))] fully_available_devices: i32, "fullyAvailableDevices", 1, Kept, Plain, copy(with_fully_available_devices, i32);
         /// Wire name `partiallyAvailableDevices`.
-        #[doc(alias("partiallyAvailableDevices"))] partially_available_devices: i32, "partiallyAvailableDevices", Plain, copy(with_partially_available_devices, i32);
+        #[doc(alias("partiallyAvailableDevices"))] partially_available_devices: i32, "partiallyAvailableDevices", 2, Kept, Plain, copy(with_partially_available_devices, i32);
     }
 }

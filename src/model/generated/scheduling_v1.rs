@@ -9,19 +9,19 @@ model! {
     /// Its calls are on [`SchedulingV1Api`](crate::client::SchedulingV1Api).
     V1PriorityClass ("scheduling.k8s.io/v1", "PriorityClass") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `description`.
-        description: String, "description", Plain, text(with_description);
+        description: String, "description", 4, Omitted, Plain, text(with_description);
         /// Gives this rank to the pods that name none. Wire name `globalDefault`.
-        #[doc(alias("globalDefault"))] global_default: bool, "globalDefault", Plain, copy(with_global_default, bool);
+        #[doc(alias("globalDefault"))] global_default: bool, "globalDefault", 3, Omitted, Plain, copy(with_global_default, bool);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `preemptionPolicy`.
-        #[doc(alias("preemptionPolicy"))] preemption_policy: String, "preemptionPolicy", Plain, text(with_preemption_policy);
+        #[doc(alias("preemptionPolicy"))] preemption_policy: String, "preemptionPolicy", 5, Kept, Plain, text(with_preemption_policy);
         /// The rank. Wire name `value`.
-        value: i32, "value", Plain, copy(with_value, i32);
+        value: i32, "value", 2, Kept, Plain, copy(with_value, i32);
     }
 }
 resource!(V1PriorityClass, "scheduling.k8s.io/v1", "PriorityClass", "priorityclasses", false);
@@ -32,13 +32,13 @@ model! {
     /// The kind `PriorityClassList` of `scheduling.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#priorityclass-v1-scheduling-k8s-io)).
     V1PriorityClassList ("scheduling.k8s.io/v1", "PriorityClassList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1PriorityClass>, "items", Plain, list(with_items, items_mut, plain V1PriorityClass);
+        items: Vec<V1PriorityClass>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1PriorityClass);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1PriorityClassList, V1PriorityClass, listed);

@@ -7,7 +7,7 @@ model! {
     #[deprecated = "removed in Kubernetes 1.36; use `V1beta1GangSchedulingPolicy`"]
     V1alpha1GangSchedulingPolicy {
         /// Wire name `minCount`.
-        #[doc(alias("minCount"))] min_count: i32, "minCount", Plain, copy(with_min_count, i32);
+        #[doc(alias("minCount"))] min_count: i32, "minCount", 1, Kept, Plain, copy(with_min_count, i32);
     }
 }
 
@@ -16,9 +16,9 @@ model! {
     #[deprecated = "removed in Kubernetes 1.36; use `V1beta1PodGroupTemplate`"]
     V1alpha1PodGroup {
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
         /// Wire name `policy`.
-        policy: Box<V1alpha1PodGroupPolicy>, "policy", Plain, model(with_policy, policy_mut, V1alpha1PodGroupPolicy);
+        policy: Box<V1alpha1PodGroupPolicy>, "policy", 3, Kept, Plain, model(with_policy, policy_mut, V1alpha1PodGroupPolicy);
     }
 }
 
@@ -27,9 +27,9 @@ model! {
     #[deprecated = "removed in Kubernetes 1.36; use `V1beta1PodGroupSchedulingPolicy`"]
     V1alpha1PodGroupPolicy {
         /// Wire name `basic`.
-        basic: Value, "basic", Plain, value(with_basic, Value);
+        basic: Value, "basic", 2, Kept, Plain, value(with_basic, Value);
         /// Wire name `gang`.
-        gang: Box<V1alpha1GangSchedulingPolicy>, "gang", Plain, model(with_gang, gang_mut, V1alpha1GangSchedulingPolicy);
+        gang: Box<V1alpha1GangSchedulingPolicy>, "gang", 3, Kept, Plain, model(with_gang, gang_mut, V1alpha1GangSchedulingPolicy);
     }
 }
 
@@ -38,11 +38,11 @@ model! {
     #[deprecated = "removed in Kubernetes 1.36; use `V1beta1TypedLocalObjectReference`"]
     V1alpha1TypedLocalObjectReference {
         /// Wire name `apiGroup`.
-        #[doc(alias("apiGroup"))] api_group: String, "apiGroup", Plain, text(with_api_group);
+        #[doc(alias("apiGroup"))] api_group: String, "apiGroup", 1, Omitted, Plain, text(with_api_group);
         /// Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", 2, Kept, Plain, text(with_kind);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 3, Kept, Plain, text(with_name);
     }
 }
 
@@ -52,13 +52,13 @@ model! {
     #[deprecated = "removed in Kubernetes 1.36; use `V1beta1Workload`"]
     V1alpha1Workload ("scheduling.k8s.io/v1alpha1", "Workload") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1alpha1WorkloadSpec>, "spec", Plain, model(with_spec, spec_mut, V1alpha1WorkloadSpec);
+        spec: Box<V1alpha1WorkloadSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1alpha1WorkloadSpec);
     }
 }
 resource!(V1alpha1Workload, "scheduling.k8s.io/v1alpha1", "Workload", "workloads", true);
@@ -70,13 +70,13 @@ model! {
     #[deprecated = "removed in Kubernetes 1.36; use `V1beta1WorkloadList`"]
     V1alpha1WorkloadList ("scheduling.k8s.io/v1alpha1", "WorkloadList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1alpha1Workload>, "items", Plain, list(with_items, items_mut, plain V1alpha1Workload);
+        items: Vec<V1alpha1Workload>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1alpha1Workload);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha1WorkloadList, V1alpha1Workload, listed);
@@ -86,8 +86,8 @@ model! {
     #[deprecated = "removed in Kubernetes 1.36; use `V1beta1WorkloadSpec`"]
     V1alpha1WorkloadSpec {
         /// Wire name `controllerRef`.
-        #[doc(alias("controllerRef"))] controller_ref: Box<V1alpha1TypedLocalObjectReference>, "controllerRef", Plain, model(with_controller_ref, controller_ref_mut, V1alpha1TypedLocalObjectReference);
+        #[doc(alias("controllerRef"))] controller_ref: Box<V1alpha1TypedLocalObjectReference>, "controllerRef", 1, Kept, Plain, model(with_controller_ref, controller_ref_mut, V1alpha1TypedLocalObjectReference);
         /// Wire name `podGroups`.
-        #[doc(alias("podGroups"))] pod_groups: Vec<V1alpha1PodGroup>, "podGroups", Plain, list(with_pod_groups, pod_groups_mut, plain V1alpha1PodGroup);
+        #[doc(alias("podGroups"))] pod_groups: Vec<V1alpha1PodGroup>, "podGroups", 2, Kept, Plain, list(with_pod_groups, pod_groups_mut, plain V1alpha1PodGroup);
     }
 }

@@ -7,7 +7,7 @@ model! {
     #[deprecated = "removed in Kubernetes 1.37; use `V1beta1GangSchedulingPolicy`"]
     V1alpha2GangSchedulingPolicy {
         /// Wire name `minCount`.
-        #[doc(alias("minCount"))] min_count: i32, "minCount", Plain, copy(with_min_count, i32);
+        #[doc(alias("minCount"))] min_count: i32, "minCount", 1, Kept, Plain, copy(with_min_count, i32);
     }
 }
 
@@ -17,15 +17,15 @@ model! {
     #[deprecated = "removed in Kubernetes 1.37; use `V1beta1PodGroup`"]
     V1alpha2PodGroup ("scheduling.k8s.io/v1alpha2", "PodGroup") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1alpha2PodGroupSpec>, "spec", Plain, model(with_spec, spec_mut, V1alpha2PodGroupSpec);
+        spec: Box<V1alpha2PodGroupSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1alpha2PodGroupSpec);
         /// Wire name `status`.
-        status: Box<V1alpha2PodGroupStatus>, "status", Plain, model(with_status, status_mut, V1alpha2PodGroupStatus);
+        status: Box<V1alpha2PodGroupStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1alpha2PodGroupStatus);
     }
 }
 resource!(V1alpha2PodGroup, "scheduling.k8s.io/v1alpha2", "PodGroup", "podgroups", true);
@@ -37,13 +37,13 @@ model! {
     #[deprecated = "removed in Kubernetes 1.37; use `V1beta1PodGroupList`"]
     V1alpha2PodGroupList ("scheduling.k8s.io/v1alpha2", "PodGroupList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1alpha2PodGroup>, "items", Plain, list(with_items, items_mut, plain V1alpha2PodGroup);
+        items: Vec<V1alpha2PodGroup>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1alpha2PodGroup);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha2PodGroupList, V1alpha2PodGroup, listed);
@@ -53,11 +53,11 @@ model! {
     #[deprecated = "removed in Kubernetes 1.37; use `V1beta1PodGroupResourceClaim`"]
     V1alpha2PodGroupResourceClaim {
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
         /// Wire name `resourceClaimName`.
-        #[doc(alias("resourceClaimName"))] resource_claim_name: String, "resourceClaimName", Plain, text(with_resource_claim_name);
+        #[doc(alias("resourceClaimName"))] resource_claim_name: String, "resourceClaimName", 2, Kept, Plain, text(with_resource_claim_name);
         /// Wire name `resourceClaimTemplateName`.
-        #[doc(alias("resourceClaimTemplateName"))] resource_claim_template_name: String, "resourceClaimTemplateName", Plain, text(with_resource_claim_template_name);
+        #[doc(alias("resourceClaimTemplateName"))] resource_claim_template_name: String, "resourceClaimTemplateName", 3, Kept, Plain, text(with_resource_claim_template_name);
     }
 }
 
@@ -66,9 +66,9 @@ model! {
     #[deprecated = "removed in Kubernetes 1.37; use `V1beta1PodGroupResourceClaimStatus`"]
     V1alpha2PodGroupResourceClaimStatus {
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
         /// Wire name `resourceClaimName`.
-        #[doc(alias("resourceClaimName"))] resource_claim_name: String, "resourceClaimName", Plain, text(with_resource_claim_name);
+        #[doc(alias("resourceClaimName"))] resource_claim_name: String, "resourceClaimName", 2, Kept, Plain, text(with_resource_claim_name);
     }
 }
 
@@ -77,7 +77,7 @@ model! {
     #[deprecated = "removed in Kubernetes 1.37; use `V1beta1PodGroupSchedulingConstraints`"]
     V1alpha2PodGroupSchedulingConstraints {
         /// Wire name `topology`.
-        topology: Vec<V1alpha2TopologyConstraint>, "topology", Plain, list(with_topology, topology_mut, plain V1alpha2TopologyConstraint);
+        topology: Vec<V1alpha2TopologyConstraint>, "topology", 1, Kept, Plain, list(with_topology, topology_mut, plain V1alpha2TopologyConstraint);
     }
 }
 
@@ -86,9 +86,9 @@ model! {
     #[deprecated = "removed in Kubernetes 1.37; use `V1beta1PodGroupSchedulingPolicy`"]
     V1alpha2PodGroupSchedulingPolicy {
         /// Wire name `basic`.
-        basic: Value, "basic", Plain, value(with_basic, Value);
+        basic: Value, "basic", 1, Kept, Plain, value(with_basic, Value);
         /// Wire name `gang`.
-        gang: Box<V1alpha2GangSchedulingPolicy>, "gang", Plain, model(with_gang, gang_mut, V1alpha2GangSchedulingPolicy);
+        gang: Box<V1alpha2GangSchedulingPolicy>, "gang", 2, Kept, Plain, model(with_gang, gang_mut, V1alpha2GangSchedulingPolicy);
     }
 }
 
@@ -97,19 +97,19 @@ model! {
     #[deprecated = "removed in Kubernetes 1.37; use `V1beta1PodGroupSpec`"]
     V1alpha2PodGroupSpec {
         /// Wire name `disruptionMode`.
-        #[doc(alias("disruptionMode"))] disruption_mode: String, "disruptionMode", Plain, text(with_disruption_mode);
+        #[doc(alias("disruptionMode"))] disruption_mode: String, "disruptionMode", 5, Kept, Plain, text(with_disruption_mode);
         /// Wire name `podGroupTemplateRef`.
-        #[doc(alias("podGroupTemplateRef"))] pod_group_template_ref: Box<V1alpha2PodGroupTemplateReference>, "podGroupTemplateRef", Plain, model(with_pod_group_template_ref, pod_group_template_ref_mut, V1alpha2PodGroupTemplateReference);
+        #[doc(alias("podGroupTemplateRef"))] pod_group_template_ref: Box<V1alpha2PodGroupTemplateReference>, "podGroupTemplateRef", 1, Kept, Plain, model(with_pod_group_template_ref, pod_group_template_ref_mut, V1alpha2PodGroupTemplateReference);
         /// Wire name `priority`.
-        priority: i32, "priority", Plain, copy(with_priority, i32);
+        priority: i32, "priority", 7, Kept, Plain, copy(with_priority, i32);
         /// Wire name `priorityClassName`.
-        #[doc(alias("priorityClassName"))] priority_class_name: String, "priorityClassName", Plain, text(with_priority_class_name);
+        #[doc(alias("priorityClassName"))] priority_class_name: String, "priorityClassName", 6, Omitted, Plain, text(with_priority_class_name);
         /// Wire name `resourceClaims`.
-        #[doc(alias("resourceClaims"))] resource_claims: Vec<V1alpha2PodGroupResourceClaim>, "resourceClaims", Plain, list(with_resource_claims, resource_claims_mut, plain V1alpha2PodGroupResourceClaim);
+        #[doc(alias("resourceClaims"))] resource_claims: Vec<V1alpha2PodGroupResourceClaim>, "resourceClaims", 4, Kept, Plain, list(with_resource_claims, resource_claims_mut, plain V1alpha2PodGroupResourceClaim);
         /// Wire name `schedulingConstraints`.
-        #[doc(alias("schedulingConstraints"))] scheduling_constraints: Box<V1alpha2PodGroupSchedulingConstraints>, "schedulingConstraints", Plain, model(with_scheduling_constraints, scheduling_constraints_mut, V1alpha2PodGroupSchedulingConstraints);
+        #[doc(alias("schedulingConstraints"))] scheduling_constraints: Box<V1alpha2PodGroupSchedulingConstraints>, "schedulingConstraints", 3, Kept, Plain, model(with_scheduling_constraints, scheduling_constraints_mut, V1alpha2PodGroupSchedulingConstraints);
         /// Wire name `schedulingPolicy`.
-        #[doc(alias("schedulingPolicy"))] scheduling_policy: Box<V1alpha2PodGroupSchedulingPolicy>, "schedulingPolicy", Plain, model(with_scheduling_policy, scheduling_policy_mut, V1alpha2PodGroupSchedulingPolicy);
+        #[doc(alias("schedulingPolicy"))] scheduling_policy: Box<V1alpha2PodGroupSchedulingPolicy>, "schedulingPolicy", 2, Kept, Plain, model(with_scheduling_policy, scheduling_policy_mut, V1alpha2PodGroupSchedulingPolicy);
     }
 }
 
@@ -118,9 +118,9 @@ model! {
     #[deprecated = "removed in Kubernetes 1.37; use `V1beta1PodGroupStatus`"]
     V1alpha2PodGroupStatus {
         /// Wire name `conditions`.
-        conditions: Vec<V1Condition>, "conditions", Plain, list(with_conditions, conditions_mut, plain V1Condition);
+        conditions: Vec<V1Condition>, "conditions", 1, Kept, Plain, list(with_conditions, conditions_mut, plain V1Condition);
         /// Wire name `resourceClaimStatuses`.
-        #[doc(alias("resourceClaimStatuses"))] resource_claim_statuses: Vec<V1alpha2PodGroupResourceClaimStatus>, "resourceClaimStatuses", Plain, list(with_resource_claim_statuses, resource_claim_statuses_mut, plain V1alpha2PodGroupResourceClaimStatus);
+        #[doc(alias("resourceClaimStatuses"))] resource_claim_statuses: Vec<V1alpha2PodGroupResourceClaimStatus>, "resourceClaimStatuses", 2, Kept, Plain, list(with_resource_claim_statuses, resource_claim_statuses_mut, plain V1alpha2PodGroupResourceClaimStatus);
     }
 }
 
@@ -129,19 +129,19 @@ model! {
     #[deprecated = "removed in Kubernetes 1.37; use `V1beta1PodGroupTemplate`"]
     V1alpha2PodGroupTemplate {
         /// Wire name `disruptionMode`.
-        #[doc(alias("disruptionMode"))] disruption_mode: String, "disruptionMode", Plain, text(with_disruption_mode);
+        #[doc(alias("disruptionMode"))] disruption_mode: String, "disruptionMode", 5, Kept, Plain, text(with_disruption_mode);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
         /// Wire name `priority`.
-        priority: i32, "priority", Plain, copy(with_priority, i32);
+        priority: i32, "priority", 7, Kept, Plain, copy(with_priority, i32);
         /// Wire name `priorityClassName`.
-        #[doc(alias("priorityClassName"))] priority_class_name: String, "priorityClassName", Plain, text(with_priority_class_name);
+        #[doc(alias("priorityClassName"))] priority_class_name: String, "priorityClassName", 6, Omitted, Plain, text(with_priority_class_name);
         /// Wire name `resourceClaims`.
-        #[doc(alias("resourceClaims"))] resource_claims: Vec<V1alpha2PodGroupResourceClaim>, "resourceClaims", Plain, list(with_resource_claims, resource_claims_mut, plain V1alpha2PodGroupResourceClaim);
+        #[doc(alias("resourceClaims"))] resource_claims: Vec<V1alpha2PodGroupResourceClaim>, "resourceClaims", 4, Kept, Plain, list(with_resource_claims, resource_claims_mut, plain V1alpha2PodGroupResourceClaim);
         /// Wire name `schedulingConstraints`.
-        #[doc(alias("schedulingConstraints"))] scheduling_constraints: Box<V1alpha2PodGroupSchedulingConstraints>, "schedulingConstraints", Plain, model(with_scheduling_constraints, scheduling_constraints_mut, V1alpha2PodGroupSchedulingConstraints);
+        #[doc(alias("schedulingConstraints"))] scheduling_constraints: Box<V1alpha2PodGroupSchedulingConstraints>, "schedulingConstraints", 3, Kept, Plain, model(with_scheduling_constraints, scheduling_constraints_mut, V1alpha2PodGroupSchedulingConstraints);
         /// Wire name `schedulingPolicy`.
-        #[doc(alias("schedulingPolicy"))] scheduling_policy: Box<V1alpha2PodGroupSchedulingPolicy>, "schedulingPolicy", Plain, model(with_scheduling_policy, scheduling_policy_mut, V1alpha2PodGroupSchedulingPolicy);
+        #[doc(alias("schedulingPolicy"))] scheduling_policy: Box<V1alpha2PodGroupSchedulingPolicy>, "schedulingPolicy", 2, Kept, Plain, model(with_scheduling_policy, scheduling_policy_mut, V1alpha2PodGroupSchedulingPolicy);
     }
 }
 
@@ -150,7 +150,7 @@ model! {
     #[deprecated = "removed in Kubernetes 1.37, with no direct replacement"]
     V1alpha2PodGroupTemplateReference {
         /// Wire name `workload`.
-        workload: Box<V1alpha2WorkloadPodGroupTemplateReference>, "workload", Plain, model(with_workload, workload_mut, V1alpha2WorkloadPodGroupTemplateReference);
+        workload: Box<V1alpha2WorkloadPodGroupTemplateReference>, "workload", 1, Kept, Plain, model(with_workload, workload_mut, V1alpha2WorkloadPodGroupTemplateReference);
     }
 }
 
@@ -159,7 +159,7 @@ model! {
     #[deprecated = "removed in Kubernetes 1.37; use `V1beta1TopologyConstraint`"]
     V1alpha2TopologyConstraint {
         /// Wire name `key`.
-        key: String, "key", Plain, text(with_key);
+        key: String, "key", 1, Kept, Plain, text(with_key);
     }
 }
 
@@ -168,11 +168,11 @@ model! {
     #[deprecated = "removed in Kubernetes 1.37; use `V1beta1TypedLocalObjectReference`"]
     V1alpha2TypedLocalObjectReference {
         /// Wire name `apiGroup`.
-        #[doc(alias("apiGroup"))] api_group: String, "apiGroup", Plain, text(with_api_group);
+        #[doc(alias("apiGroup"))] api_group: String, "apiGroup", 1, Omitted, Plain, text(with_api_group);
         /// Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", 2, Kept, Plain, text(with_kind);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 3, Kept, Plain, text(with_name);
     }
 }
 
@@ -182,13 +182,13 @@ model! {
     #[deprecated = "removed in Kubernetes 1.37; use `V1beta1Workload`"]
     V1alpha2Workload ("scheduling.k8s.io/v1alpha2", "Workload") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1alpha2WorkloadSpec>, "spec", Plain, model(with_spec, spec_mut, V1alpha2WorkloadSpec);
+        spec: Box<V1alpha2WorkloadSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1alpha2WorkloadSpec);
     }
 }
 resource!(V1alpha2Workload, "scheduling.k8s.io/v1alpha2", "Workload", "workloads", true);
@@ -200,13 +200,13 @@ model! {
     #[deprecated = "removed in Kubernetes 1.37; use `V1beta1WorkloadList`"]
     V1alpha2WorkloadList ("scheduling.k8s.io/v1alpha2", "WorkloadList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1alpha2Workload>, "items", Plain, list(with_items, items_mut, plain V1alpha2Workload);
+        items: Vec<V1alpha2Workload>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1alpha2Workload);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha2WorkloadList, V1alpha2Workload, listed);
@@ -216,9 +216,9 @@ model! {
     #[deprecated = "removed in Kubernetes 1.37, with no direct replacement"]
     V1alpha2WorkloadPodGroupTemplateReference {
         /// Wire name `podGroupTemplateName`.
-        #[doc(alias("podGroupTemplateName"))] pod_group_template_name: String, "podGroupTemplateName", Plain, text(with_pod_group_template_name);
+        #[doc(alias("podGroupTemplateName"))] pod_group_template_name: String, "podGroupTemplateName", 2, Kept, Plain, text(with_pod_group_template_name);
         /// Wire name `workloadName`.
-        #[doc(alias("workloadName"))] workload_name: String, "workloadName", Plain, text(with_workload_name);
+        #[doc(alias("workloadName"))] workload_name: String, "workloadName", 1, Kept, Plain, text(with_workload_name);
     }
 }
 
@@ -227,8 +227,8 @@ model! {
     #[deprecated = "removed in Kubernetes 1.37; use `V1beta1WorkloadSpec`"]
     V1alpha2WorkloadSpec {
         /// Wire name `controllerRef`.
-        #[doc(alias("controllerRef"))] controller_ref: Box<V1alpha2TypedLocalObjectReference>, "controllerRef", Plain, model(with_controller_ref, controller_ref_mut, V1alpha2TypedLocalObjectReference);
+        #[doc(alias("controllerRef"))] controller_ref: Box<V1alpha2TypedLocalObjectReference>, "controllerRef", 1, Kept, Plain, model(with_controller_ref, controller_ref_mut, V1alpha2TypedLocalObjectReference);
         /// Wire name `podGroupTemplates`.
-        #[doc(alias("podGroupTemplates"))] pod_group_templates: Vec<V1alpha2PodGroupTemplate>, "podGroupTemplates", Plain, list(with_pod_group_templates, pod_group_templates_mut, plain V1alpha2PodGroupTemplate);
+        #[doc(alias("podGroupTemplates"))] pod_group_templates: Vec<V1alpha2PodGroupTemplate>, "podGroupTemplates", 2, Kept, Plain, list(with_pod_group_templates, pod_group_templates_mut, plain V1alpha2PodGroupTemplate);
     }
 }

@@ -6,9 +6,9 @@ model! {
     /// The type `CompositeDisruptionMode` of `scheduling/v1alpha3`.
     V1alpha3CompositeDisruptionMode {
         /// Wire name `all`.
-        all: Value, "all", Plain, value(with_all, Value);
+        all: Value, "all", 2, Kept, Plain, value(with_all, Value);
         /// Wire name `single`.
-        single: Value, "single", Plain, value(with_single, Value);
+        single: Value, "single", 1, Kept, Plain, value(with_single, Value);
     }
 }
 
@@ -16,7 +16,7 @@ model! {
     /// The type `CompositeGangSchedulingPolicy` of `scheduling/v1alpha3`.
     V1alpha3CompositeGangSchedulingPolicy {
         /// Wire name `minGroupCount`.
-        #[doc(alias("minGroupCount"))] min_group_count: i32, "minGroupCount", Plain, copy(with_min_group_count, i32);
+        #[doc(alias("minGroupCount"))] min_group_count: i32, "minGroupCount", 1, Kept, Plain, copy(with_min_group_count, i32);
     }
 }
 
@@ -25,15 +25,15 @@ model! {
     /// Its calls are on [`SchedulingV1alpha3Api`](crate::client::SchedulingV1alpha3Api).
     V1alpha3CompositePodGroup ("scheduling.k8s.io/v1alpha3", "CompositePodGroup") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1alpha3CompositePodGroupSpec>, "spec", Plain, model(with_spec, spec_mut, V1alpha3CompositePodGroupSpec);
+        spec: Box<V1alpha3CompositePodGroupSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1alpha3CompositePodGroupSpec);
         /// Wire name `status`.
-        status: Box<V1alpha3CompositePodGroupStatus>, "status", Plain, model(with_status, status_mut, V1alpha3CompositePodGroupStatus);
+        status: Box<V1alpha3CompositePodGroupStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1alpha3CompositePodGroupStatus);
     }
 }
 resource!(V1alpha3CompositePodGroup, "scheduling.k8s.io/v1alpha3", "CompositePodGroup", "compositepodgroups", true);
@@ -44,13 +44,13 @@ model! {
     /// The kind `CompositePodGroupList` of `scheduling.k8s.io/v1alpha3` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#compositepodgroup-v1alpha3-scheduling-k8s-io)).
     V1alpha3CompositePodGroupList ("scheduling.k8s.io/v1alpha3", "CompositePodGroupList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1alpha3CompositePodGroup>, "items", Plain, list(with_items, items_mut, plain V1alpha3CompositePodGroup);
+        items: Vec<V1alpha3CompositePodGroup>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1alpha3CompositePodGroup);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha3CompositePodGroupList, V1alpha3CompositePodGroup, listed);
@@ -59,7 +59,7 @@ model! {
     /// The type `CompositePodGroupSchedulingConstraints` of `scheduling/v1alpha3`.
     V1alpha3CompositePodGroupSchedulingConstraints {
         /// Wire name `topology`.
-        topology: Vec<V1alpha3TopologyConstraint>, "topology", Plain, list(with_topology, topology_mut, plain V1alpha3TopologyConstraint);
+        topology: Vec<V1alpha3TopologyConstraint>, "topology", 1, Kept, Plain, list(with_topology, topology_mut, plain V1alpha3TopologyConstraint);
     }
 }
 
@@ -67,9 +67,9 @@ model! {
     /// The type `CompositePodGroupSchedulingPolicy` of `scheduling/v1alpha3`.
     V1alpha3CompositePodGroupSchedulingPolicy {
         /// Wire name `basic`.
-        basic: Value, "basic", Plain, value(with_basic, Value);
+        basic: Value, "basic", 1, Kept, Plain, value(with_basic, Value);
         /// Wire name `gang`.
-        gang: Box<V1alpha3CompositeGangSchedulingPolicy>, "gang", Plain, model(with_gang, gang_mut, V1alpha3CompositeGangSchedulingPolicy);
+        gang: Box<V1alpha3CompositeGangSchedulingPolicy>, "gang", 2, Kept, Plain, model(with_gang, gang_mut, V1alpha3CompositeGangSchedulingPolicy);
     }
 }
 
@@ -77,21 +77,21 @@ model! {
     /// The type `CompositePodGroupSpec` of `scheduling/v1alpha3`.
     V1alpha3CompositePodGroupSpec {
         /// Wire name `disruptionMode`.
-        #[doc(alias("disruptionMode"))] disruption_mode: Box<V1alpha3CompositeDisruptionMode>, "disruptionMode", Plain, model(with_disruption_mode, disruption_mode_mut, V1alpha3CompositeDisruptionMode);
+        #[doc(alias("disruptionMode"))] disruption_mode: Box<V1alpha3CompositeDisruptionMode>, "disruptionMode", 5, Kept, Plain, model(with_disruption_mode, disruption_mode_mut, V1alpha3CompositeDisruptionMode);
         /// Wire name `parentCompositePodGroupName`.
-        #[doc(alias("parentCompositePodGroupName"))] parent_composite_pod_group_name: String, "parentCompositePodGroupName", Plain, text(with_parent_composite_pod_group_name);
+        #[doc(alias("parentCompositePodGroupName"))] parent_composite_pod_group_name: String, "parentCompositePodGroupName", 1, Kept, Plain, text(with_parent_composite_pod_group_name);
         /// Wire name `preemptionPolicy`.
-        #[doc(alias("preemptionPolicy"))] preemption_policy: String, "preemptionPolicy", Plain, text(with_preemption_policy);
+        #[doc(alias("preemptionPolicy"))] preemption_policy: String, "preemptionPolicy", 8, Kept, Plain, text(with_preemption_policy);
         /// Wire name `priority`.
-        priority: i32, "priority", Plain, copy(with_priority, i32);
+        priority: i32, "priority", 7, Kept, Plain, copy(with_priority, i32);
         /// Wire name `priorityClassName`.
-        #[doc(alias("priorityClassName"))] priority_class_name: String, "priorityClassName", Plain, text(with_priority_class_name);
+        #[doc(alias("priorityClassName"))] priority_class_name: String, "priorityClassName", 6, Omitted, Plain, text(with_priority_class_name);
         /// Wire name `schedulingConstraints`.
-        #[doc(alias("schedulingConstraints"))] scheduling_constraints: Box<V1alpha3CompositePodGroupSchedulingConstraints>, "schedulingConstraints", Plain, model(with_scheduling_constraints, scheduling_constraints_mut, V1alpha3CompositePodGroupSchedulingConstraints);
+        #[doc(alias("schedulingConstraints"))] scheduling_constraints: Box<V1alpha3CompositePodGroupSchedulingConstraints>, "schedulingConstraints", 4, Kept, Plain, model(with_scheduling_constraints, scheduling_constraints_mut, V1alpha3CompositePodGroupSchedulingConstraints);
         /// Wire name `schedulingPolicy`.
-        #[doc(alias("schedulingPolicy"))] scheduling_policy: Box<V1alpha3CompositePodGroupSchedulingPolicy>, "schedulingPolicy", Plain, model(with_scheduling_policy, scheduling_policy_mut, V1alpha3CompositePodGroupSchedulingPolicy);
+        #[doc(alias("schedulingPolicy"))] scheduling_policy: Box<V1alpha3CompositePodGroupSchedulingPolicy>, "schedulingPolicy", 3, Kept, Plain, model(with_scheduling_policy, scheduling_policy_mut, V1alpha3CompositePodGroupSchedulingPolicy);
         /// Wire name `workloadRef`.
-        #[doc(alias("workloadRef"))] workload_ref: Box<V1alpha3WorkloadReference>, "workloadRef", Plain, model(with_workload_ref, workload_ref_mut, V1alpha3WorkloadReference);
+        #[doc(alias("workloadRef"))] workload_ref: Box<V1alpha3WorkloadReference>, "workloadRef", 2, Kept, Plain, model(with_workload_ref, workload_ref_mut, V1alpha3WorkloadReference);
     }
 }
 
@@ -99,7 +99,7 @@ model! {
     /// The type `CompositePodGroupStatus` of `scheduling/v1alpha3`.
     V1alpha3CompositePodGroupStatus {
         /// Wire name `conditions`.
-        conditions: Vec<V1Condition>, "conditions", Plain, list(with_conditions, conditions_mut, plain V1Condition);
+        conditions: Vec<V1Condition>, "conditions", 1, Kept, Plain, list(with_conditions, conditions_mut, plain V1Condition);
     }
 }
 
@@ -107,23 +107,23 @@ model! {
     /// The type `CompositePodGroupTemplate` of `scheduling/v1alpha3`.
     V1alpha3CompositePodGroupTemplate {
         /// Wire name `compositePodGroupTemplates`.
-        #[doc(alias("compositePodGroupTemplates"))] composite_pod_group_templates: Vec<V1alpha3CompositePodGroupTemplate>, "compositePodGroupTemplates", Plain, list(with_composite_pod_group_templates, composite_pod_group_templates_mut, plain V1alpha3CompositePodGroupTemplate);
+        #[doc(alias("compositePodGroupTemplates"))] composite_pod_group_templates: Vec<V1alpha3CompositePodGroupTemplate>, "compositePodGroupTemplates", 9, Kept, Plain, list(with_composite_pod_group_templates, composite_pod_group_templates_mut, plain V1alpha3CompositePodGroupTemplate);
         /// Wire name `disruptionMode`.
-        #[doc(alias("disruptionMode"))] disruption_mode: Box<V1alpha3CompositeDisruptionMode>, "disruptionMode", Plain, model(with_disruption_mode, disruption_mode_mut, V1alpha3CompositeDisruptionMode);
+        #[doc(alias("disruptionMode"))] disruption_mode: Box<V1alpha3CompositeDisruptionMode>, "disruptionMode", 4, Kept, Plain, model(with_disruption_mode, disruption_mode_mut, V1alpha3CompositeDisruptionMode);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
         /// Wire name `podGroupTemplates`.
-        #[doc(alias("podGroupTemplates"))] pod_group_templates: Vec<V1alpha3PodGroupTemplate>, "podGroupTemplates", Plain, list(with_pod_group_templates, pod_group_templates_mut, plain V1alpha3PodGroupTemplate);
+        #[doc(alias("podGroupTemplates"))] pod_group_templates: Vec<V1alpha3PodGroupTemplate>, "podGroupTemplates", 8, Kept, Plain, list(with_pod_group_templates, pod_group_templates_mut, plain V1alpha3PodGroupTemplate);
         /// Wire name `preemptionPolicy`.
-        #[doc(alias("preemptionPolicy"))] preemption_policy: String, "preemptionPolicy", Plain, text(with_preemption_policy);
+        #[doc(alias("preemptionPolicy"))] preemption_policy: String, "preemptionPolicy", 7, Kept, Plain, text(with_preemption_policy);
         /// Wire name `priority`.
-        priority: i32, "priority", Plain, copy(with_priority, i32);
+        priority: i32, "priority", 6, Kept, Plain, copy(with_priority, i32);
         /// Wire name `priorityClassName`.
-        #[doc(alias("priorityClassName"))] priority_class_name: String, "priorityClassName", Plain, text(with_priority_class_name);
+        #[doc(alias("priorityClassName"))] priority_class_name: String, "priorityClassName", 5, Omitted, Plain, text(with_priority_class_name);
         /// Wire name `schedulingConstraints`.
-        #[doc(alias("schedulingConstraints"))] scheduling_constraints: Box<V1alpha3CompositePodGroupSchedulingConstraints>, "schedulingConstraints", Plain, model(with_scheduling_constraints, scheduling_constraints_mut, V1alpha3CompositePodGroupSchedulingConstraints);
+        #[doc(alias("schedulingConstraints"))] scheduling_constraints: Box<V1alpha3CompositePodGroupSchedulingConstraints>, "schedulingConstraints", 3, Kept, Plain, model(with_scheduling_constraints, scheduling_constraints_mut, V1alpha3CompositePodGroupSchedulingConstraints);
         /// Wire name `schedulingPolicy`.
-        #[doc(alias("schedulingPolicy"))] scheduling_policy: Box<V1alpha3CompositePodGroupSchedulingPolicy>, "schedulingPolicy", Plain, model(with_scheduling_policy, scheduling_policy_mut, V1alpha3CompositePodGroupSchedulingPolicy);
+        #[doc(alias("schedulingPolicy"))] scheduling_policy: Box<V1alpha3CompositePodGroupSchedulingPolicy>, "schedulingPolicy", 2, Kept, Plain, model(with_scheduling_policy, scheduling_policy_mut, V1alpha3CompositePodGroupSchedulingPolicy);
     }
 }
 
@@ -131,9 +131,9 @@ model! {
     /// The type `DisruptionMode` of `scheduling/v1alpha3`.
     V1alpha3DisruptionMode {
         /// Wire name `all`.
-        all: Value, "all", Plain, value(with_all, Value);
+        all: Value, "all", 2, Kept, Plain, value(with_all, Value);
         /// Wire name `single`.
-        single: Value, "single", Plain, value(with_single, Value);
+        single: Value, "single", 1, Kept, Plain, value(with_single, Value);
     }
 }
 
@@ -141,7 +141,7 @@ model! {
     /// The type `GangSchedulingPolicy` of `scheduling/v1alpha3`.
     V1alpha3GangSchedulingPolicy {
         /// Wire name `minCount`.
-        #[doc(alias("minCount"))] min_count: i32, "minCount", Plain, copy(with_min_count, i32);
+        #[doc(alias("minCount"))] min_count: i32, "minCount", 1, Kept, Plain, copy(with_min_count, i32);
     }
 }
 
@@ -150,15 +150,15 @@ model! {
     /// Its calls are on [`SchedulingV1alpha3Api`](crate::client::SchedulingV1alpha3Api).
     V1alpha3PodGroup ("scheduling.k8s.io/v1alpha3", "PodGroup") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1alpha3PodGroupSpec>, "spec", Plain, model(with_spec, spec_mut, V1alpha3PodGroupSpec);
+        spec: Box<V1alpha3PodGroupSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1alpha3PodGroupSpec);
         /// Wire name `status`.
-        status: Box<V1alpha3PodGroupStatus>, "status", Plain, model(with_status, status_mut, V1alpha3PodGroupStatus);
+        status: Box<V1alpha3PodGroupStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1alpha3PodGroupStatus);
     }
 }
 resource!(V1alpha3PodGroup, "scheduling.k8s.io/v1alpha3", "PodGroup", "podgroups", true);
@@ -169,13 +169,13 @@ model! {
     /// The kind `PodGroupList` of `scheduling.k8s.io/v1alpha3` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#podgroup-v1alpha3-scheduling-k8s-io)).
     V1alpha3PodGroupList ("scheduling.k8s.io/v1alpha3", "PodGroupList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1alpha3PodGroup>, "items", Plain, list(with_items, items_mut, plain V1alpha3PodGroup);
+        items: Vec<V1alpha3PodGroup>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1alpha3PodGroup);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha3PodGroupList, V1alpha3PodGroup, listed);
@@ -184,11 +184,11 @@ model! {
     /// The type `PodGroupResourceClaim` of `scheduling/v1alpha3`.
     V1alpha3PodGroupResourceClaim {
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
         /// Wire name `resourceClaimName`.
-        #[doc(alias("resourceClaimName"))] resource_claim_name: String, "resourceClaimName", Plain, text(with_resource_claim_name);
+        #[doc(alias("resourceClaimName"))] resource_claim_name: String, "resourceClaimName", 2, Kept, Plain, text(with_resource_claim_name);
         /// Wire name `resourceClaimTemplateName`.
-        #[doc(alias("resourceClaimTemplateName"))] resource_claim_template_name: String, "resourceClaimTemplateName", Plain, text(with_resource_claim_template_name);
+        #[doc(alias("resourceClaimTemplateName"))] resource_claim_template_name: String, "resourceClaimTemplateName", 3, Kept, Plain, text(with_resource_claim_template_name);
     }
 }
 
@@ -196,9 +196,9 @@ model! {
     /// The type `PodGroupResourceClaimStatus` of `scheduling/v1alpha3`.
     V1alpha3PodGroupResourceClaimStatus {
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
         /// Wire name `resourceClaimName`.
-        #[doc(alias("resourceClaimName"))] resource_claim_name: String, "resourceClaimName", Plain, text(with_resource_claim_name);
+        #[doc(alias("resourceClaimName"))] resource_claim_name: String, "resourceClaimName", 2, Kept, Plain, text(with_resource_claim_name);
     }
 }
 
@@ -206,7 +206,7 @@ model! {
     /// The type `PodGroupSchedulingConstraints` of `scheduling/v1alpha3`.
     V1alpha3PodGroupSchedulingConstraints {
         /// Wire name `topology`.
-        topology: Vec<V1alpha3TopologyConstraint>, "topology", Plain, list(with_topology, topology_mut, plain V1alpha3TopologyConstraint);
+        topology: Vec<V1alpha3TopologyConstraint>, "topology", 1, Kept, Plain, list(with_topology, topology_mut, plain V1alpha3TopologyConstraint);
     }
 }
 
@@ -214,9 +214,9 @@ model! {
     /// The type `PodGroupSchedulingPolicy` of `scheduling/v1alpha3`.
     V1alpha3PodGroupSchedulingPolicy {
         /// Wire name `basic`.
-        basic: Value, "basic", Plain, value(with_basic, Value);
+        basic: Value, "basic", 1, Kept, Plain, value(with_basic, Value);
         /// Wire name `gang`.
-        gang: Box<V1alpha3GangSchedulingPolicy>, "gang", Plain, model(with_gang, gang_mut, V1alpha3GangSchedulingPolicy);
+        gang: Box<V1alpha3GangSchedulingPolicy>, "gang", 2, Kept, Plain, model(with_gang, gang_mut, V1alpha3GangSchedulingPolicy);
     }
 }
 
@@ -224,23 +224,23 @@ model! {
     /// The type `PodGroupSpec` of `scheduling/v1alpha3`.
     V1alpha3PodGroupSpec {
         /// Wire name `disruptionMode`.
-        #[doc(alias("disruptionMode"))] disruption_mode: Box<V1alpha3DisruptionMode>, "disruptionMode", Plain, model(with_disruption_mode, disruption_mode_mut, V1alpha3DisruptionMode);
+        #[doc(alias("disruptionMode"))] disruption_mode: Box<V1alpha3DisruptionMode>, "disruptionMode", 6, Kept, Plain, model(with_disruption_mode, disruption_mode_mut, V1alpha3DisruptionMode);
         /// Wire name `parentCompositePodGroupName`.
-        #[doc(alias("parentCompositePodGroupName"))] parent_composite_pod_group_name: String, "parentCompositePodGroupName", Plain, text(with_parent_composite_pod_group_name);
+        #[doc(alias("parentCompositePodGroupName"))] parent_composite_pod_group_name: String, "parentCompositePodGroupName", 1, Kept, Plain, text(with_parent_composite_pod_group_name);
         /// Wire name `preemptionPolicy`.
-        #[doc(alias("preemptionPolicy"))] preemption_policy: String, "preemptionPolicy", Plain, text(with_preemption_policy);
+        #[doc(alias("preemptionPolicy"))] preemption_policy: String, "preemptionPolicy", 9, Kept, Plain, text(with_preemption_policy);
         /// Wire name `priority`.
-        priority: i32, "priority", Plain, copy(with_priority, i32);
+        priority: i32, "priority", 8, Kept, Plain, copy(with_priority, i32);
         /// Wire name `priorityClassName`.
-        #[doc(alias("priorityClassName"))] priority_class_name: String, "priorityClassName", Plain, text(with_priority_class_name);
+        #[doc(alias("priorityClassName"))] priority_class_name: String, "priorityClassName", 7, Omitted, Plain, text(with_priority_class_name);
         /// Wire name `resourceClaims`.
-        #[doc(alias("resourceClaims"))] resource_claims: Vec<V1alpha3PodGroupResourceClaim>, "resourceClaims", Plain, list(with_resource_claims, resource_claims_mut, plain V1alpha3PodGroupResourceClaim);
+        #[doc(alias("resourceClaims"))] resource_claims: Vec<V1alpha3PodGroupResourceClaim>, "resourceClaims", 5, Kept, Plain, list(with_resource_claims, resource_claims_mut, plain V1alpha3PodGroupResourceClaim);
         /// Wire name `schedulingConstraints`.
-        #[doc(alias("schedulingConstraints"))] scheduling_constraints: Box<V1alpha3PodGroupSchedulingConstraints>, "schedulingConstraints", Plain, model(with_scheduling_constraints, scheduling_constraints_mut, V1alpha3PodGroupSchedulingConstraints);
+        #[doc(alias("schedulingConstraints"))] scheduling_constraints: Box<V1alpha3PodGroupSchedulingConstraints>, "schedulingConstraints", 4, Kept, Plain, model(with_scheduling_constraints, scheduling_constraints_mut, V1alpha3PodGroupSchedulingConstraints);
         /// Wire name `schedulingPolicy`.
-        #[doc(alias("schedulingPolicy"))] scheduling_policy: Box<V1alpha3PodGroupSchedulingPolicy>, "schedulingPolicy", Plain, model(with_scheduling_policy, scheduling_policy_mut, V1alpha3PodGroupSchedulingPolicy);
+        #[doc(alias("schedulingPolicy"))] scheduling_policy: Box<V1alpha3PodGroupSchedulingPolicy>, "schedulingPolicy", 3, Kept, Plain, model(with_scheduling_policy, scheduling_policy_mut, V1alpha3PodGroupSchedulingPolicy);
         /// Wire name `workloadRef`.
-        #[doc(alias("workloadRef"))] workload_ref: Box<V1alpha3WorkloadReference>, "workloadRef", Plain, model(with_workload_ref, workload_ref_mut, V1alpha3WorkloadReference);
+        #[doc(alias("workloadRef"))] workload_ref: Box<V1alpha3WorkloadReference>, "workloadRef", 2, Kept, Plain, model(with_workload_ref, workload_ref_mut, V1alpha3WorkloadReference);
     }
 }
 
@@ -248,9 +248,9 @@ model! {
     /// The type `PodGroupStatus` of `scheduling/v1alpha3`.
     V1alpha3PodGroupStatus {
         /// Wire name `conditions`.
-        conditions: Vec<V1Condition>, "conditions", Plain, list(with_conditions, conditions_mut, plain V1Condition);
+        conditions: Vec<V1Condition>, "conditions", 1, Kept, Plain, list(with_conditions, conditions_mut, plain V1Condition);
         /// Wire name `resourceClaimStatuses`.
-        #[doc(alias("resourceClaimStatuses"))] resource_claim_statuses: Vec<V1alpha3PodGroupResourceClaimStatus>, "resourceClaimStatuses", Plain, list(with_resource_claim_statuses, resource_claim_statuses_mut, plain V1alpha3PodGroupResourceClaimStatus);
+        #[doc(alias("resourceClaimStatuses"))] resource_claim_statuses: Vec<V1alpha3PodGroupResourceClaimStatus>, "resourceClaimStatuses", 2, Kept, Plain, list(with_resource_claim_statuses, resource_claim_statuses_mut, plain V1alpha3PodGroupResourceClaimStatus);
     }
 }
 
@@ -258,21 +258,21 @@ model! {
     /// The type `PodGroupTemplate` of `scheduling/v1alpha3`.
     V1alpha3PodGroupTemplate {
         /// Wire name `disruptionMode`.
-        #[doc(alias("disruptionMode"))] disruption_mode: Box<V1alpha3DisruptionMode>, "disruptionMode", Plain, model(with_disruption_mode, disruption_mode_mut, V1alpha3DisruptionMode);
+        #[doc(alias("disruptionMode"))] disruption_mode: Box<V1alpha3DisruptionMode>, "disruptionMode", 5, Kept, Plain, model(with_disruption_mode, disruption_mode_mut, V1alpha3DisruptionMode);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
         /// Wire name `preemptionPolicy`.
-        #[doc(alias("preemptionPolicy"))] preemption_policy: String, "preemptionPolicy", Plain, text(with_preemption_policy);
+        #[doc(alias("preemptionPolicy"))] preemption_policy: String, "preemptionPolicy", 8, Kept, Plain, text(with_preemption_policy);
         /// Wire name `priority`.
-        priority: i32, "priority", Plain, copy(with_priority, i32);
+        priority: i32, "priority", 7, Kept, Plain, copy(with_priority, i32);
         /// Wire name `priorityClassName`.
-        #[doc(alias("priorityClassName"))] priority_class_name: String, "priorityClassName", Plain, text(with_priority_class_name);
+        #[doc(alias("priorityClassName"))] priority_class_name: String, "priorityClassName", 6, Omitted, Plain, text(with_priority_class_name);
         /// Wire name `resourceClaims`.
-        #[doc(alias("resourceClaims"))] resource_claims: Vec<V1alpha3PodGroupResourceClaim>, "resourceClaims", Plain, list(with_resource_claims, resource_claims_mut, plain V1alpha3PodGroupResourceClaim);
+        #[doc(alias("resourceClaims"))] resource_claims: Vec<V1alpha3PodGroupResourceClaim>, "resourceClaims", 4, Kept, Plain, list(with_resource_claims, resource_claims_mut, plain V1alpha3PodGroupResourceClaim);
         /// Wire name `schedulingConstraints`.
-        #[doc(alias("schedulingConstraints"))] scheduling_constraints: Box<V1alpha3PodGroupSchedulingConstraints>, "schedulingConstraints", Plain, model(with_scheduling_constraints, scheduling_constraints_mut, V1alpha3PodGroupSchedulingConstraints);
+        #[doc(alias("schedulingConstraints"))] scheduling_constraints: Box<V1alpha3PodGroupSchedulingConstraints>, "schedulingConstraints", 3, Kept, Plain, model(with_scheduling_constraints, scheduling_constraints_mut, V1alpha3PodGroupSchedulingConstraints);
         /// Wire name `schedulingPolicy`.
-        #[doc(alias("schedulingPolicy"))] scheduling_policy: Box<V1alpha3PodGroupSchedulingPolicy>, "schedulingPolicy", Plain, model(with_scheduling_policy, scheduling_policy_mut, V1alpha3PodGroupSchedulingPolicy);
+        #[doc(alias("schedulingPolicy"))] scheduling_policy: Box<V1alpha3PodGroupSchedulingPolicy>, "schedulingPolicy", 2, Kept, Plain, model(with_scheduling_policy, scheduling_policy_mut, V1alpha3PodGroupSchedulingPolicy);
     }
 }
 
@@ -280,7 +280,7 @@ model! {
     /// The type `TopologyConstraint` of `scheduling/v1alpha3`.
     V1alpha3TopologyConstraint {
         /// Wire name `key`.
-        key: String, "key", Plain, text(with_key);
+        key: String, "key", 1, Kept, Plain, text(with_key);
     }
 }
 
@@ -288,11 +288,11 @@ model! {
     /// The type `TypedLocalObjectReference` of `scheduling/v1alpha3`.
     V1alpha3TypedLocalObjectReference {
         /// Wire name `apiGroup`.
-        #[doc(alias("apiGroup"))] api_group: String, "apiGroup", Plain, text(with_api_group);
+        #[doc(alias("apiGroup"))] api_group: String, "apiGroup", 1, Omitted, Plain, text(with_api_group);
         /// Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", 2, Kept, Plain, text(with_kind);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 3, Kept, Plain, text(with_name);
     }
 }
 
@@ -301,13 +301,13 @@ model! {
     /// Its calls are on [`SchedulingV1alpha3Api`](crate::client::SchedulingV1alpha3Api).
     V1alpha3Workload ("scheduling.k8s.io/v1alpha3", "Workload") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1alpha3WorkloadSpec>, "spec", Plain, model(with_spec, spec_mut, V1alpha3WorkloadSpec);
+        spec: Box<V1alpha3WorkloadSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1alpha3WorkloadSpec);
     }
 }
 resource!(V1alpha3Workload, "scheduling.k8s.io/v1alpha3", "Workload", "workloads", true);
@@ -318,13 +318,13 @@ model! {
     /// The kind `WorkloadList` of `scheduling.k8s.io/v1alpha3` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#workload-v1alpha3-scheduling-k8s-io)).
     V1alpha3WorkloadList ("scheduling.k8s.io/v1alpha3", "WorkloadList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1alpha3Workload>, "items", Plain, list(with_items, items_mut, plain V1alpha3Workload);
+        items: Vec<V1alpha3Workload>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1alpha3Workload);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha3WorkloadList, V1alpha3Workload, listed);
@@ -333,9 +333,9 @@ model! {
     /// The type `WorkloadPodGroupDisruptionMode` of `scheduling/v1alpha3`.
     V1alpha3WorkloadPodGroupDisruptionMode {
         /// Wire name `all`.
-        all: Value, "all", Plain, value(with_all, Value);
+        all: Value, "all", 2, Kept, Plain, value(with_all, Value);
         /// Wire name `single`.
-        single: Value, "single", Plain, value(with_single, Value);
+        single: Value, "single", 1, Kept, Plain, value(with_single, Value);
     }
 }
 
@@ -343,7 +343,7 @@ model! {
     /// The type `WorkloadPodGroupGangSchedulingPolicy` of `scheduling/v1alpha3`.
     V1alpha3WorkloadPodGroupGangSchedulingPolicy {
         /// Wire name `minCount`.
-        #[doc(alias("minCount"))] min_count: i32, "minCount", Plain, copy(with_min_count, i32);
+        #[doc(alias("minCount"))] min_count: i32, "minCount", 1, Kept, Plain, copy(with_min_count, i32);
     }
 }
 
@@ -351,11 +351,11 @@ model! {
     /// The type `WorkloadPodGroupResourceClaim` of `scheduling/v1alpha3`.
     V1alpha3WorkloadPodGroupResourceClaim {
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
         /// Wire name `resourceClaimName`.
-        #[doc(alias("resourceClaimName"))] resource_claim_name: String, "resourceClaimName", Plain, text(with_resource_claim_name);
+        #[doc(alias("resourceClaimName"))] resource_claim_name: String, "resourceClaimName", 2, Kept, Plain, text(with_resource_claim_name);
         /// Wire name `resourceClaimTemplateName`.
-        #[doc(alias("resourceClaimTemplateName"))] resource_claim_template_name: String, "resourceClaimTemplateName", Plain, text(with_resource_claim_template_name);
+        #[doc(alias("resourceClaimTemplateName"))] resource_claim_template_name: String, "resourceClaimTemplateName", 3, Kept, Plain, text(with_resource_claim_template_name);
     }
 }
 
@@ -363,7 +363,7 @@ model! {
     /// The type `WorkloadPodGroupSchedulingConstraints` of `scheduling/v1alpha3`.
     V1alpha3WorkloadPodGroupSchedulingConstraints {
         /// Wire name `topology`.
-        topology: Vec<V1alpha3TopologyConstraint>, "topology", Plain, list(with_topology, topology_mut, plain V1alpha3TopologyConstraint);
+        topology: Vec<V1alpha3TopologyConstraint>, "topology", 1, Kept, Plain, list(with_topology, topology_mut, plain V1alpha3TopologyConstraint);
     }
 }
 
@@ -371,9 +371,9 @@ model! {
     /// The type `WorkloadPodGroupSchedulingPolicy` of `scheduling/v1alpha3`.
     V1alpha3WorkloadPodGroupSchedulingPolicy {
         /// Wire name `basic`.
-        basic: Value, "basic", Plain, value(with_basic, Value);
+        basic: Value, "basic", 1, Kept, Plain, value(with_basic, Value);
         /// Wire name `gang`.
-        gang: Box<V1alpha3WorkloadPodGroupGangSchedulingPolicy>, "gang", Plain, model(with_gang, gang_mut, V1alpha3WorkloadPodGroupGangSchedulingPolicy);
+        gang: Box<V1alpha3WorkloadPodGroupGangSchedulingPolicy>, "gang", 2, Kept, Plain, model(with_gang, gang_mut, V1alpha3WorkloadPodGroupGangSchedulingPolicy);
     }
 }
 
@@ -381,9 +381,9 @@ model! {
     /// The type `WorkloadReference` of `scheduling/v1alpha3`.
     V1alpha3WorkloadReference {
         /// Wire name `templateName`.
-        #[doc(alias("templateName"))] template_name: String, "templateName", Plain, text(with_template_name);
+        #[doc(alias("templateName"))] template_name: String, "templateName", 2, Kept, Plain, text(with_template_name);
         /// Wire name `workloadName`.
-        #[doc(alias("workloadName"))] workload_name: String, "workloadName", Plain, text(with_workload_name);
+        #[doc(alias("workloadName"))] workload_name: String, "workloadName", 1, Kept, Plain, text(with_workload_name);
     }
 }
 
@@ -391,10 +391,10 @@ model! {
     /// The type `WorkloadSpec` of `scheduling/v1alpha3`.
     V1alpha3WorkloadSpec {
         /// Wire name `compositePodGroupTemplates`.
-        #[doc(alias("compositePodGroupTemplates"))] composite_pod_group_templates: Vec<V1alpha3CompositePodGroupTemplate>, "compositePodGroupTemplates", Plain, list(with_composite_pod_group_templates, composite_pod_group_templates_mut, plain V1alpha3CompositePodGroupTemplate);
+        #[doc(alias("compositePodGroupTemplates"))] composite_pod_group_templates: Vec<V1alpha3CompositePodGroupTemplate>, "compositePodGroupTemplates", 3, Kept, Plain, list(with_composite_pod_group_templates, composite_pod_group_templates_mut, plain V1alpha3CompositePodGroupTemplate);
         /// Wire name `controllerRef`.
-        #[doc(alias("controllerRef"))] controller_ref: Box<V1alpha3TypedLocalObjectReference>, "controllerRef", Plain, model(with_controller_ref, controller_ref_mut, V1alpha3TypedLocalObjectReference);
+        #[doc(alias("controllerRef"))] controller_ref: Box<V1alpha3TypedLocalObjectReference>, "controllerRef", 1, Kept, Plain, model(with_controller_ref, controller_ref_mut, V1alpha3TypedLocalObjectReference);
         /// Wire name `podGroupTemplates`.
-        #[doc(alias("podGroupTemplates"))] pod_group_templates: Vec<V1alpha3PodGroupTemplate>, "podGroupTemplates", Plain, list(with_pod_group_templates, pod_group_templates_mut, plain V1alpha3PodGroupTemplate);
+        #[doc(alias("podGroupTemplates"))] pod_group_templates: Vec<V1alpha3PodGroupTemplate>, "podGroupTemplates", 2, Kept, Plain, list(with_pod_group_templates, pod_group_templates_mut, plain V1alpha3PodGroupTemplate);
     }
 }

@@ -6,9 +6,9 @@ model! {
     /// The type `CompositeDisruptionMode` of `scheduling/v1beta1`.
     V1beta1CompositeDisruptionMode {
         /// Wire name `all`.
-        all: Value, "all", Plain, value(with_all, Value);
+        all: Value, "all", 2, Kept, Plain, value(with_all, Value);
         /// Wire name `single`.
-        single: Value, "single", Plain, value(with_single, Value);
+        single: Value, "single", 1, Kept, Plain, value(with_single, Value);
     }
 }
 
@@ -16,7 +16,7 @@ model! {
     /// The type `CompositeGangSchedulingPolicy` of `scheduling/v1beta1`.
     V1beta1CompositeGangSchedulingPolicy {
         /// Wire name `minGroupCount`.
-        #[doc(alias("minGroupCount"))] min_group_count: i32, "minGroupCount", Plain, copy(with_min_group_count, i32);
+        #[doc(alias("minGroupCount"))] min_group_count: i32, "minGroupCount", 1, Kept, Plain, copy(with_min_group_count, i32);
     }
 }
 
@@ -24,7 +24,7 @@ model! {
     /// The type `CompositePodGroupSchedulingConstraints` of `scheduling/v1beta1`.
     V1beta1CompositePodGroupSchedulingConstraints {
         /// Wire name `topology`.
-        topology: Vec<V1beta1TopologyConstraint>, "topology", Plain, list(with_topology, topology_mut, plain V1beta1TopologyConstraint);
+        topology: Vec<V1beta1TopologyConstraint>, "topology", 1, Kept, Plain, list(with_topology, topology_mut, plain V1beta1TopologyConstraint);
     }
 }
 
@@ -32,9 +32,9 @@ model! {
     /// The type `CompositePodGroupSchedulingPolicy` of `scheduling/v1beta1`.
     V1beta1CompositePodGroupSchedulingPolicy {
         /// Wire name `basic`.
-        basic: Value, "basic", Plain, value(with_basic, Value);
+        basic: Value, "basic", 1, Kept, Plain, value(with_basic, Value);
         /// Wire name `gang`.
-        gang: Box<V1beta1CompositeGangSchedulingPolicy>, "gang", Plain, model(with_gang, gang_mut, V1beta1CompositeGangSchedulingPolicy);
+        gang: Box<V1beta1CompositeGangSchedulingPolicy>, "gang", 2, Kept, Plain, model(with_gang, gang_mut, V1beta1CompositeGangSchedulingPolicy);
     }
 }
 
@@ -42,23 +42,23 @@ model! {
     /// The type `CompositePodGroupTemplate` of `scheduling/v1beta1`.
     V1beta1CompositePodGroupTemplate {
         /// Wire name `compositePodGroupTemplates`.
-        #[doc(alias("compositePodGroupTemplates"))] composite_pod_group_templates: Vec<V1beta1CompositePodGroupTemplate>, "compositePodGroupTemplates", Plain, list(with_composite_pod_group_templates, composite_pod_group_templates_mut, plain V1beta1CompositePodGroupTemplate);
+        #[doc(alias("compositePodGroupTemplates"))] composite_pod_group_templates: Vec<V1beta1CompositePodGroupTemplate>, "compositePodGroupTemplates", 9, Kept, Plain, list(with_composite_pod_group_templates, composite_pod_group_templates_mut, plain V1beta1CompositePodGroupTemplate);
         /// Wire name `disruptionMode`.
-        #[doc(alias("disruptionMode"))] disruption_mode: Box<V1beta1CompositeDisruptionMode>, "disruptionMode", Plain, model(with_disruption_mode, disruption_mode_mut, V1beta1CompositeDisruptionMode);
+        #[doc(alias("disruptionMode"))] disruption_mode: Box<V1beta1CompositeDisruptionMode>, "disruptionMode", 4, Kept, Plain, model(with_disruption_mode, disruption_mode_mut, V1beta1CompositeDisruptionMode);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
         /// Wire name `podGroupTemplates`.
-        #[doc(alias("podGroupTemplates"))] pod_group_templates: Vec<V1beta1PodGroupTemplate>, "podGroupTemplates", Plain, list(with_pod_group_templates, pod_group_templates_mut, plain V1beta1PodGroupTemplate);
+        #[doc(alias("podGroupTemplates"))] pod_group_templates: Vec<V1beta1PodGroupTemplate>, "podGroupTemplates", 8, Kept, Plain, list(with_pod_group_templates, pod_group_templates_mut, plain V1beta1PodGroupTemplate);
         /// Wire name `preemptionPolicy`.
-        #[doc(alias("preemptionPolicy"))] preemption_policy: String, "preemptionPolicy", Plain, text(with_preemption_policy);
+        #[doc(alias("preemptionPolicy"))] preemption_policy: String, "preemptionPolicy", 7, Kept, Plain, text(with_preemption_policy);
         /// Wire name `priority`.
-        priority: i32, "priority", Plain, copy(with_priority, i32);
+        priority: i32, "priority", 6, Kept, Plain, copy(with_priority, i32);
         /// Wire name `priorityClassName`.
-        #[doc(alias("priorityClassName"))] priority_class_name: String, "priorityClassName", Plain, text(with_priority_class_name);
+        #[doc(alias("priorityClassName"))] priority_class_name: String, "priorityClassName", 5, Omitted, Plain, text(with_priority_class_name);
         /// Wire name `schedulingConstraints`.
-        #[doc(alias("schedulingConstraints"))] scheduling_constraints: Box<V1beta1CompositePodGroupSchedulingConstraints>, "schedulingConstraints", Plain, model(with_scheduling_constraints, scheduling_constraints_mut, V1beta1CompositePodGroupSchedulingConstraints);
+        #[doc(alias("schedulingConstraints"))] scheduling_constraints: Box<V1beta1CompositePodGroupSchedulingConstraints>, "schedulingConstraints", 3, Kept, Plain, model(with_scheduling_constraints, scheduling_constraints_mut, V1beta1CompositePodGroupSchedulingConstraints);
         /// Wire name `schedulingPolicy`.
-        #[doc(alias("schedulingPolicy"))] scheduling_policy: Box<V1beta1CompositePodGroupSchedulingPolicy>, "schedulingPolicy", Plain, model(with_scheduling_policy, scheduling_policy_mut, V1beta1CompositePodGroupSchedulingPolicy);
+        #[doc(alias("schedulingPolicy"))] scheduling_policy: Box<V1beta1CompositePodGroupSchedulingPolicy>, "schedulingPolicy", 2, Kept, Plain, model(with_scheduling_policy, scheduling_policy_mut, V1beta1CompositePodGroupSchedulingPolicy);
     }
 }
 
@@ -66,9 +66,9 @@ model! {
     /// The type `DisruptionMode` of `scheduling/v1beta1`.
     V1beta1DisruptionMode {
         /// Wire name `all`.
-        all: Value, "all", Plain, value(with_all, Value);
+        all: Value, "all", 2, Kept, Plain, value(with_all, Value);
         /// Wire name `single`.
-        single: Value, "single", Plain, value(with_single, Value);
+        single: Value, "single", 1, Kept, Plain, value(with_single, Value);
     }
 }
 
@@ -76,7 +76,7 @@ model! {
     /// The type `GangSchedulingPolicy` of `scheduling/v1beta1`.
     V1beta1GangSchedulingPolicy {
         /// Wire name `minCount`.
-        #[doc(alias("minCount"))] min_count: i32, "minCount", Plain, copy(with_min_count, i32);
+        #[doc(alias("minCount"))] min_count: i32, "minCount", 1, Kept, Plain, copy(with_min_count, i32);
     }
 }
 
@@ -85,15 +85,15 @@ model! {
     /// Its calls are on [`SchedulingV1beta1Api`](crate::client::SchedulingV1beta1Api).
     V1beta1PodGroup ("scheduling.k8s.io/v1beta1", "PodGroup") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1beta1PodGroupSpec>, "spec", Plain, model(with_spec, spec_mut, V1beta1PodGroupSpec);
+        spec: Box<V1beta1PodGroupSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1beta1PodGroupSpec);
         /// Wire name `status`.
-        status: Box<V1beta1PodGroupStatus>, "status", Plain, model(with_status, status_mut, V1beta1PodGroupStatus);
+        status: Box<V1beta1PodGroupStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1beta1PodGroupStatus);
     }
 }
 resource!(V1beta1PodGroup, "scheduling.k8s.io/v1beta1", "PodGroup", "podgroups", true);
@@ -104,13 +104,13 @@ model! {
     /// The kind `PodGroupList` of `scheduling.k8s.io/v1beta1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#podgroup-v1beta1-scheduling-k8s-io)).
     V1beta1PodGroupList ("scheduling.k8s.io/v1beta1", "PodGroupList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1beta1PodGroup>, "items", Plain, list(with_items, items_mut, plain V1beta1PodGroup);
+        items: Vec<V1beta1PodGroup>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1beta1PodGroup);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1PodGroupList, V1beta1PodGroup, listed);
@@ -119,11 +119,11 @@ model! {
     /// The type `PodGroupResourceClaim` of `scheduling/v1beta1`.
     V1beta1PodGroupResourceClaim {
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
         /// Wire name `resourceClaimName`.
-        #[doc(alias("resourceClaimName"))] resource_claim_name: String, "resourceClaimName", Plain, text(with_resource_claim_name);
+        #[doc(alias("resourceClaimName"))] resource_claim_name: String, "resourceClaimName", 2, Kept, Plain, text(with_resource_claim_name);
         /// Wire name `resourceClaimTemplateName`.
-        #[doc(alias("resourceClaimTemplateName"))] resource_claim_template_name: String, "resourceClaimTemplateName", Plain, text(with_resource_claim_template_name);
+        #[doc(alias("resourceClaimTemplateName"))] resource_claim_template_name: String, "resourceClaimTemplateName", 3, Kept, Plain, text(with_resource_claim_template_name);
     }
 }
 
@@ -131,9 +131,9 @@ model! {
     /// The type `PodGroupResourceClaimStatus` of `scheduling/v1beta1`.
     V1beta1PodGroupResourceClaimStatus {
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
         /// Wire name `resourceClaimName`.
-        #[doc(alias("resourceClaimName"))] resource_claim_name: String, "resourceClaimName", Plain, text(with_resource_claim_name);
+        #[doc(alias("resourceClaimName"))] resource_claim_name: String, "resourceClaimName", 2, Kept, Plain, text(with_resource_claim_name);
     }
 }
 
@@ -141,7 +141,7 @@ model! {
     /// The type `PodGroupSchedulingConstraints` of `scheduling/v1beta1`.
     V1beta1PodGroupSchedulingConstraints {
         /// Wire name `topology`.
-        topology: Vec<V1beta1TopologyConstraint>, "topology", Plain, list(with_topology, topology_mut, plain V1beta1TopologyConstraint);
+        topology: Vec<V1beta1TopologyConstraint>, "topology", 1, Kept, Plain, list(with_topology, topology_mut, plain V1beta1TopologyConstraint);
     }
 }
 
@@ -149,9 +149,9 @@ model! {
     /// The type `PodGroupSchedulingPolicy` of `scheduling/v1beta1`.
     V1beta1PodGroupSchedulingPolicy {
         /// Wire name `basic`.
-        basic: Value, "basic", Plain, value(with_basic, Value);
+        basic: Value, "basic", 1, Kept, Plain, value(with_basic, Value);
         /// Wire name `gang`.
-        gang: Box<V1beta1GangSchedulingPolicy>, "gang", Plain, model(with_gang, gang_mut, V1beta1GangSchedulingPolicy);
+        gang: Box<V1beta1GangSchedulingPolicy>, "gang", 2, Kept, Plain, model(with_gang, gang_mut, V1beta1GangSchedulingPolicy);
     }
 }
 
@@ -159,23 +159,23 @@ model! {
     /// The type `PodGroupSpec` of `scheduling/v1beta1`.
     V1beta1PodGroupSpec {
         /// Wire name `disruptionMode`.
-        #[doc(alias("disruptionMode"))] disruption_mode: Box<V1beta1DisruptionMode>, "disruptionMode", Plain, model(with_disruption_mode, disruption_mode_mut, V1beta1DisruptionMode);
+        #[doc(alias("disruptionMode"))] disruption_mode: Box<V1beta1DisruptionMode>, "disruptionMode", 6, Kept, Plain, model(with_disruption_mode, disruption_mode_mut, V1beta1DisruptionMode);
         /// Wire name `parentCompositePodGroupName`.
-        #[doc(alias("parentCompositePodGroupName"))] parent_composite_pod_group_name: String, "parentCompositePodGroupName", Plain, text(with_parent_composite_pod_group_name);
+        #[doc(alias("parentCompositePodGroupName"))] parent_composite_pod_group_name: String, "parentCompositePodGroupName", 1, Kept, Plain, text(with_parent_composite_pod_group_name);
         /// Wire name `preemptionPolicy`.
-        #[doc(alias("preemptionPolicy"))] preemption_policy: String, "preemptionPolicy", Plain, text(with_preemption_policy);
+        #[doc(alias("preemptionPolicy"))] preemption_policy: String, "preemptionPolicy", 9, Kept, Plain, text(with_preemption_policy);
         /// Wire name `priority`.
-        priority: i32, "priority", Plain, copy(with_priority, i32);
+        priority: i32, "priority", 8, Kept, Plain, copy(with_priority, i32);
         /// Wire name `priorityClassName`.
-        #[doc(alias("priorityClassName"))] priority_class_name: String, "priorityClassName", Plain, text(with_priority_class_name);
+        #[doc(alias("priorityClassName"))] priority_class_name: String, "priorityClassName", 7, Omitted, Plain, text(with_priority_class_name);
         /// Wire name `resourceClaims`.
-        #[doc(alias("resourceClaims"))] resource_claims: Vec<V1beta1PodGroupResourceClaim>, "resourceClaims", Plain, list(with_resource_claims, resource_claims_mut, plain V1beta1PodGroupResourceClaim);
+        #[doc(alias("resourceClaims"))] resource_claims: Vec<V1beta1PodGroupResourceClaim>, "resourceClaims", 5, Kept, Plain, list(with_resource_claims, resource_claims_mut, plain V1beta1PodGroupResourceClaim);
         /// Wire name `schedulingConstraints`.
-        #[doc(alias("schedulingConstraints"))] scheduling_constraints: Box<V1beta1PodGroupSchedulingConstraints>, "schedulingConstraints", Plain, model(with_scheduling_constraints, scheduling_constraints_mut, V1beta1PodGroupSchedulingConstraints);
+        #[doc(alias("schedulingConstraints"))] scheduling_constraints: Box<V1beta1PodGroupSchedulingConstraints>, "schedulingConstraints", 4, Kept, Plain, model(with_scheduling_constraints, scheduling_constraints_mut, V1beta1PodGroupSchedulingConstraints);
         /// Wire name `schedulingPolicy`.
-        #[doc(alias("schedulingPolicy"))] scheduling_policy: Box<V1beta1PodGroupSchedulingPolicy>, "schedulingPolicy", Plain, model(with_scheduling_policy, scheduling_policy_mut, V1beta1PodGroupSchedulingPolicy);
+        #[doc(alias("schedulingPolicy"))] scheduling_policy: Box<V1beta1PodGroupSchedulingPolicy>, "schedulingPolicy", 3, Kept, Plain, model(with_scheduling_policy, scheduling_policy_mut, V1beta1PodGroupSchedulingPolicy);
         /// Wire name `workloadRef`.
-        #[doc(alias("workloadRef"))] workload_ref: Box<V1beta1WorkloadReference>, "workloadRef", Plain, model(with_workload_ref, workload_ref_mut, V1beta1WorkloadReference);
+        #[doc(alias("workloadRef"))] workload_ref: Box<V1beta1WorkloadReference>, "workloadRef", 2, Kept, Plain, model(with_workload_ref, workload_ref_mut, V1beta1WorkloadReference);
     }
 }
 
@@ -183,9 +183,9 @@ model! {
     /// The type `PodGroupStatus` of `scheduling/v1beta1`.
     V1beta1PodGroupStatus {
         /// Wire name `conditions`.
-        conditions: Vec<V1Condition>, "conditions", Plain, list(with_conditions, conditions_mut, plain V1Condition);
+        conditions: Vec<V1Condition>, "conditions", 1, Kept, Plain, list(with_conditions, conditions_mut, plain V1Condition);
         /// Wire name `resourceClaimStatuses`.
-        #[doc(alias("resourceClaimStatuses"))] resource_claim_statuses: Vec<V1beta1PodGroupResourceClaimStatus>, "resourceClaimStatuses", Plain, list(with_resource_claim_statuses, resource_claim_statuses_mut, plain V1beta1PodGroupResourceClaimStatus);
+        #[doc(alias("resourceClaimStatuses"))] resource_claim_statuses: Vec<V1beta1PodGroupResourceClaimStatus>, "resourceClaimStatuses", 2, Kept, Plain, list(with_resource_claim_statuses, resource_claim_statuses_mut, plain V1beta1PodGroupResourceClaimStatus);
     }
 }
 
@@ -193,21 +193,21 @@ model! {
     /// The type `PodGroupTemplate` of `scheduling/v1beta1`.
     V1beta1PodGroupTemplate {
         /// Wire name `disruptionMode`.
-        #[doc(alias("disruptionMode"))] disruption_mode: Box<V1beta1DisruptionMode>, "disruptionMode", Plain, model(with_disruption_mode, disruption_mode_mut, V1beta1DisruptionMode);
+        #[doc(alias("disruptionMode"))] disruption_mode: Box<V1beta1DisruptionMode>, "disruptionMode", 5, Kept, Plain, model(with_disruption_mode, disruption_mode_mut, V1beta1DisruptionMode);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
         /// Wire name `preemptionPolicy`.
-        #[doc(alias("preemptionPolicy"))] preemption_policy: String, "preemptionPolicy", Plain, text(with_preemption_policy);
+        #[doc(alias("preemptionPolicy"))] preemption_policy: String, "preemptionPolicy", 8, Kept, Plain, text(with_preemption_policy);
         /// Wire name `priority`.
-        priority: i32, "priority", Plain, copy(with_priority, i32);
+        priority: i32, "priority", 7, Kept, Plain, copy(with_priority, i32);
         /// Wire name `priorityClassName`.
-        #[doc(alias("priorityClassName"))] priority_class_name: String, "priorityClassName", Plain, text(with_priority_class_name);
+        #[doc(alias("priorityClassName"))] priority_class_name: String, "priorityClassName", 6, Omitted, Plain, text(with_priority_class_name);
         /// Wire name `resourceClaims`.
-        #[doc(alias("resourceClaims"))] resource_claims: Vec<V1beta1PodGroupResourceClaim>, "resourceClaims", Plain, list(with_resource_claims, resource_claims_mut, plain V1beta1PodGroupResourceClaim);
+        #[doc(alias("resourceClaims"))] resource_claims: Vec<V1beta1PodGroupResourceClaim>, "resourceClaims", 4, Kept, Plain, list(with_resource_claims, resource_claims_mut, plain V1beta1PodGroupResourceClaim);
         /// Wire name `schedulingConstraints`.
-        #[doc(alias("schedulingConstraints"))] scheduling_constraints: Box<V1beta1PodGroupSchedulingConstraints>, "schedulingConstraints", Plain, model(with_scheduling_constraints, scheduling_constraints_mut, V1beta1PodGroupSchedulingConstraints);
+        #[doc(alias("schedulingConstraints"))] scheduling_constraints: Box<V1beta1PodGroupSchedulingConstraints>, "schedulingConstraints", 3, Kept, Plain, model(with_scheduling_constraints, scheduling_constraints_mut, V1beta1PodGroupSchedulingConstraints);
         /// Wire name `schedulingPolicy`.
-        #[doc(alias("schedulingPolicy"))] scheduling_policy: Box<V1beta1PodGroupSchedulingPolicy>, "schedulingPolicy", Plain, model(with_scheduling_policy, scheduling_policy_mut, V1beta1PodGroupSchedulingPolicy);
+        #[doc(alias("schedulingPolicy"))] scheduling_policy: Box<V1beta1PodGroupSchedulingPolicy>, "schedulingPolicy", 2, Kept, Plain, model(with_scheduling_policy, scheduling_policy_mut, V1beta1PodGroupSchedulingPolicy);
     }
 }
 
@@ -215,7 +215,7 @@ model! {
     /// The type `TopologyConstraint` of `scheduling/v1beta1`.
     V1beta1TopologyConstraint {
         /// Wire name `key`.
-        key: String, "key", Plain, text(with_key);
+        key: String, "key", 1, Kept, Plain, text(with_key);
     }
 }
 
@@ -223,11 +223,11 @@ model! {
     /// The type `TypedLocalObjectReference` of `scheduling/v1beta1`.
     V1beta1TypedLocalObjectReference {
         /// Wire name `apiGroup`.
-        #[doc(alias("apiGroup"))] api_group: String, "apiGroup", Plain, text(with_api_group);
+        #[doc(alias("apiGroup"))] api_group: String, "apiGroup", 1, Omitted, Plain, text(with_api_group);
         /// Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", 2, Kept, Plain, text(with_kind);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 3, Kept, Plain, text(with_name);
     }
 }
 
@@ -236,13 +236,13 @@ model! {
     /// Its calls are on [`SchedulingV1beta1Api`](crate::client::SchedulingV1beta1Api).
     V1beta1Workload ("scheduling.k8s.io/v1beta1", "Workload") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1beta1WorkloadSpec>, "spec", Plain, model(with_spec, spec_mut, V1beta1WorkloadSpec);
+        spec: Box<V1beta1WorkloadSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1beta1WorkloadSpec);
     }
 }
 resource!(V1beta1Workload, "scheduling.k8s.io/v1beta1", "Workload", "workloads", true);
@@ -253,13 +253,13 @@ model! {
     /// The kind `WorkloadList` of `scheduling.k8s.io/v1beta1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#workload-v1beta1-scheduling-k8s-io)).
     V1beta1WorkloadList ("scheduling.k8s.io/v1beta1", "WorkloadList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1beta1Workload>, "items", Plain, list(with_items, items_mut, plain V1beta1Workload);
+        items: Vec<V1beta1Workload>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1beta1Workload);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1WorkloadList, V1beta1Workload, listed);
@@ -268,9 +268,9 @@ model! {
     /// The type `WorkloadReference` of `scheduling/v1beta1`.
     V1beta1WorkloadReference {
         /// Wire name `templateName`.
-        #[doc(alias("templateName"))] template_name: String, "templateName", Plain, text(with_template_name);
+        #[doc(alias("templateName"))] template_name: String, "templateName", 2, Kept, Plain, text(with_template_name);
         /// Wire name `workloadName`.
-        #[doc(alias("workloadName"))] workload_name: String, "workloadName", Plain, text(with_workload_name);
+        #[doc(alias("workloadName"))] workload_name: String, "workloadName", 1, Kept, Plain, text(with_workload_name);
     }
 }
 
@@ -278,10 +278,10 @@ model! {
     /// The type `WorkloadSpec` of `scheduling/v1beta1`.
     V1beta1WorkloadSpec {
         /// Wire name `compositePodGroupTemplates`.
-        #[doc(alias("compositePodGroupTemplates"))] composite_pod_group_templates: Vec<V1beta1CompositePodGroupTemplate>, "compositePodGroupTemplates", Plain, list(with_composite_pod_group_templates, composite_pod_group_templates_mut, plain V1beta1CompositePodGroupTemplate);
+        #[doc(alias("compositePodGroupTemplates"))] composite_pod_group_templates: Vec<V1beta1CompositePodGroupTemplate>, "compositePodGroupTemplates", 3, Kept, Plain, list(with_composite_pod_group_templates, composite_pod_group_templates_mut, plain V1beta1CompositePodGroupTemplate);
         /// Wire name `controllerRef`.
-        #[doc(alias("controllerRef"))] controller_ref: Box<V1beta1TypedLocalObjectReference>, "controllerRef", Plain, model(with_controller_ref, controller_ref_mut, V1beta1TypedLocalObjectReference);
+        #[doc(alias("controllerRef"))] controller_ref: Box<V1beta1TypedLocalObjectReference>, "controllerRef", 1, Kept, Plain, model(with_controller_ref, controller_ref_mut, V1beta1TypedLocalObjectReference);
         /// Wire name `podGroupTemplates`.
-        #[doc(alias("podGroupTemplates"))] pod_group_templates: Vec<V1beta1PodGroupTemplate>, "podGroupTemplates", Plain, list(with_pod_group_templates, pod_group_templates_mut, plain V1beta1PodGroupTemplate);
+        #[doc(alias("podGroupTemplates"))] pod_group_templates: Vec<V1beta1PodGroupTemplate>, "podGroupTemplates", 2, Kept, Plain, list(with_pod_group_templates, pod_group_templates_mut, plain V1beta1PodGroupTemplate);
     }
 }

@@ -7,13 +7,13 @@ model! {
     /// Its calls are on [`StorageV1Api`](crate::client::StorageV1Api).
     V1CSIDriver ("storage.k8s.io/v1", "CSIDriver") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1CSIDriverSpec>, "spec", Plain, model(with_spec, spec_mut, V1CSIDriverSpec);
+        spec: Box<V1CSIDriverSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1CSIDriverSpec);
     }
 }
 resource!(V1CSIDriver, "storage.k8s.io/v1", "CSIDriver", "csidrivers", false);
@@ -24,13 +24,13 @@ model! {
     /// The kind `CSIDriverList` of `storage.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#csidriver-v1-storage-k8s-io)).
     V1CSIDriverList ("storage.k8s.io/v1", "CSIDriverList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1CSIDriver>, "items", Plain, list(with_items, items_mut, plain V1CSIDriver);
+        items: Vec<V1CSIDriver>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1CSIDriver);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1CSIDriverList, V1CSIDriver, listed);
@@ -39,27 +39,27 @@ model! {
     /// The type `CSIDriverSpec` of `storage/v1`.
     V1CSIDriverSpec {
         /// Wire name `attachRequired`.
-        #[doc(alias("attachRequired"))] attach_required: bool, "attachRequired", Plain, copy(with_attach_required, bool);
+        #[doc(alias("attachRequired"))] attach_required: bool, "attachRequired", 1, Kept, Plain, copy(with_attach_required, bool);
         /// Wire name `fsGroupPolicy`.
-        #[doc(alias("fsGroupPolicy"))] fs_group_policy: String, "fsGroupPolicy", Plain, text(with_fs_group_policy);
+        #[doc(alias("fsGroupPolicy"))] fs_group_policy: String, "fsGroupPolicy", 5, Kept, Plain, text(with_fs_group_policy);
         /// Wire name `nodeAllocatableUpdatePeriodSeconds`.
-        #[doc(alias("nodeAllocatableUpdatePeriodSeconds"))] node_allocatable_update_period_seconds: i64, "nodeAllocatableUpdatePeriodSeconds", Plain, copy(with_node_allocatable_update_period_seconds, i64);
+        #[doc(alias("nodeAllocatableUpdatePeriodSeconds"))] node_allocatable_update_period_seconds: i64, "nodeAllocatableUpdatePeriodSeconds", 9, Kept, Plain, copy(with_node_allocatable_update_period_seconds, i64);
         /// Wire name `podInfoOnMount`.
-        #[doc(alias("podInfoOnMount"))] pod_info_on_mount: bool, "podInfoOnMount", Plain, copy(with_pod_info_on_mount, bool);
+        #[doc(alias("podInfoOnMount"))] pod_info_on_mount: bool, "podInfoOnMount", 2, Kept, Plain, copy(with_pod_info_on_mount, bool);
         /// Wire name `preventPodSchedulingIfMissing`.
-        #[doc(alias("preventPodSchedulingIfMissing"))] prevent_pod_scheduling_if_missing: bool, "preventPodSchedulingIfMissing", Plain, copy(with_prevent_pod_scheduling_if_missing, bool);
+        #[doc(alias("preventPodSchedulingIfMissing"))] prevent_pod_scheduling_if_missing: bool, "preventPodSchedulingIfMissing", 11, Kept, Plain, copy(with_prevent_pod_scheduling_if_missing, bool);
         /// Wire name `requiresRepublish`.
-        #[doc(alias("requiresRepublish"))] requires_republish: bool, "requiresRepublish", Plain, copy(with_requires_republish, bool);
+        #[doc(alias("requiresRepublish"))] requires_republish: bool, "requiresRepublish", 7, Kept, Plain, copy(with_requires_republish, bool);
         /// Wire name `seLinuxMount`.
-        #[doc(alias("seLinuxMount"))] se_linux_mount: bool, "seLinuxMount", Plain, copy(with_se_linux_mount, bool);
+        #[doc(alias("seLinuxMount"))] se_linux_mount: bool, "seLinuxMount", 8, Kept, Plain, copy(with_se_linux_mount, bool);
         /// Wire name `serviceAccountTokenInSecrets`.
-        #[doc(alias("serviceAccountTokenInSecrets"))] service_account_token_in_secrets: bool, "serviceAccountTokenInSecrets", Plain, copy(with_service_account_token_in_secrets, bool);
+        #[doc(alias("serviceAccountTokenInSecrets"))] service_account_token_in_secrets: bool, "serviceAccountTokenInSecrets", 10, Kept, Plain, copy(with_service_account_token_in_secrets, bool);
         /// Wire name `storageCapacity`.
-        #[doc(alias("storageCapacity"))] storage_capacity: bool, "storageCapacity", Plain, copy(with_storage_capacity, bool);
+        #[doc(alias("storageCapacity"))] storage_capacity: bool, "storageCapacity", 4, Kept, Plain, copy(with_storage_capacity, bool);
         /// Wire name `tokenRequests`.
-        #[doc(alias("tokenRequests"))] token_requests: Vec<StorageV1TokenRequest>, "tokenRequests", Plain, list(with_token_requests, token_requests_mut, plain StorageV1TokenRequest);
+        #[doc(alias("tokenRequests"))] token_requests: Vec<StorageV1TokenRequest>, "tokenRequests", 6, Kept, Plain, list(with_token_requests, token_requests_mut, plain StorageV1TokenRequest);
         /// Wire name `volumeLifecycleModes`.
-        #[doc(alias("volumeLifecycleModes"))] volume_lifecycle_modes: Vec<String>, "volumeLifecycleModes", Plain, list(with_volume_lifecycle_modes, volume_lifecycle_modes_mut, text);
+        #[doc(alias("volumeLifecycleModes"))] volume_lifecycle_modes: Vec<String>, "volumeLifecycleModes", 3, Kept, Plain, list(with_volume_lifecycle_modes, volume_lifecycle_modes_mut, text);
     }
 }
 
@@ -68,15 +68,15 @@ model! {
     /// Its calls are on [`StorageV1Api`](crate::client::StorageV1Api).
     V1CSINode ("storage.k8s.io/v1", "CSINode") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1CSINodeSpec>, "spec", Plain, model(with_spec, spec_mut, V1CSINodeSpec);
+        spec: Box<V1CSINodeSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1CSINodeSpec);
         /// Wire name `status`.
-        status: Box<V1CSINodeStatus>, "status", Plain, model(with_status, status_mut, V1CSINodeStatus);
+        status: Box<V1CSINodeStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1CSINodeStatus);
     }
 }
 resource!(V1CSINode, "storage.k8s.io/v1", "CSINode", "csinodes", false);
@@ -85,13 +85,13 @@ model! {
     /// The type `CSINodeDriver` of `storage/v1`.
     V1CSINodeDriver {
         /// Wire name `allocatable`.
-        allocatable: Box<V1VolumeNodeResources>, "allocatable", Plain, model(with_allocatable, allocatable_mut, V1VolumeNodeResources);
+        allocatable: Box<V1VolumeNodeResources>, "allocatable", 4, Kept, Plain, model(with_allocatable, allocatable_mut, V1VolumeNodeResources);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
         /// Wire name `nodeID`.
-        #[doc(alias("nodeID"))] node_id: String, "nodeID", Plain, text(with_node_id);
+        #[doc(alias("nodeID"))] node_id: String, "nodeID", 2, Kept, Plain, text(with_node_id);
         /// Wire name `topologyKeys`.
-        #[doc(alias("topologyKeys"))] topology_keys: Vec<String>, "topologyKeys", Plain, list(with_topology_keys, topology_keys_mut, text);
+        #[doc(alias("topologyKeys"))] topology_keys: Vec<String>, "topologyKeys", 3, Kept, Plain, list(with_topology_keys, topology_keys_mut, text);
     }
 }
 
@@ -101,13 +101,13 @@ model! {
     /// The kind `CSINodeList` of `storage.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#csinode-v1-storage-k8s-io)).
     V1CSINodeList ("storage.k8s.io/v1", "CSINodeList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1CSINode>, "items", Plain, list(with_items, items_mut, plain V1CSINode);
+        items: Vec<V1CSINode>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1CSINode);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1CSINodeList, V1CSINode, listed);
@@ -116,7 +116,7 @@ model! {
     /// The type `CSINodeSpec` of `storage/v1`.
     V1CSINodeSpec {
         /// Wire name `drivers`.
-        drivers: Vec<V1CSINodeDriver>, "drivers", Plain, list(with_drivers, drivers_mut, plain V1CSINodeDriver);
+        drivers: Vec<V1CSINodeDriver>, "drivers", 1, Kept, Plain, list(with_drivers, drivers_mut, plain V1CSINodeDriver);
     }
 }
 
@@ -124,7 +124,7 @@ model! {
     /// The type `CSINodeStatus` of `storage/v1`.
     V1CSINodeStatus {
         /// Wire name `storageHealth`.
-        #[doc(alias("storageHealth"))] storage_health: Vec<V1StorageHealth>, "storageHealth", Plain, list(with_storage_health, storage_health_mut, plain V1StorageHealth);
+        #[doc(alias("storageHealth"))] storage_health: Vec<V1StorageHealth>, "storageHealth", 1, Kept, Plain, list(with_storage_health, storage_health_mut, plain V1StorageHealth);
     }
 }
 
@@ -133,19 +133,19 @@ model! {
     /// Its calls are on [`StorageV1Api`](crate::client::StorageV1Api).
     V1CSIStorageCapacity ("storage.k8s.io/v1", "CSIStorageCapacity") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `capacity`.
-        capacity: Quantity, "capacity", Plain, value(with_capacity, Quantity);
+        capacity: Quantity, "capacity", 4, Kept, Plain, value(with_capacity, Quantity);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `maximumVolumeSize`.
-        #[doc(alias("maximumVolumeSize"))] maximum_volume_size: Quantity, "maximumVolumeSize", Plain, value(with_maximum_volume_size, Quantity);
+        #[doc(alias("maximumVolumeSize"))] maximum_volume_size: Quantity, "maximumVolumeSize", 5, Kept, Plain, value(with_maximum_volume_size, Quantity);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `nodeTopology`.
-        #[doc(alias("nodeTopology"))] node_topology: Box<V1LabelSelector>, "nodeTopology", Plain, model(with_node_topology, node_topology_mut, V1LabelSelector);
+        #[doc(alias("nodeTopology"))] node_topology: Box<V1LabelSelector>, "nodeTopology", 2, Kept, Plain, model(with_node_topology, node_topology_mut, V1LabelSelector);
         /// Wire name `storageClassName`.
-        #[doc(alias("storageClassName"))] storage_class_name: String, "storageClassName", Plain, text(with_storage_class_name);
+        #[doc(alias("storageClassName"))] storage_class_name: String, "storageClassName", 3, Kept, Plain, text(with_storage_class_name);
     }
 }
 resource!(V1CSIStorageCapacity, "storage.k8s.io/v1", "CSIStorageCapacity", "csistoragecapacities", true);
@@ -156,13 +156,13 @@ model! {
     /// The kind `CSIStorageCapacityList` of `storage.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#csistoragecapacity-v1-storage-k8s-io)).
     V1CSIStorageCapacityList ("storage.k8s.io/v1", "CSIStorageCapacityList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1CSIStorageCapacity>, "items", Plain, list(with_items, items_mut, plain V1CSIStorageCapacity);
+        items: Vec<V1CSIStorageCapacity>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1CSIStorageCapacity);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1CSIStorageCapacityList, V1CSIStorageCapacity, listed);
@@ -174,25 +174,25 @@ model! {
     /// Its calls are on [`StorageV1Api`](crate::client::StorageV1Api).
     V1StorageClass ("storage.k8s.io/v1", "StorageClass") {
         /// Whether a claim may grow later. Wire name `allowVolumeExpansion`.
-        #[doc(alias("allowVolumeExpansion"))] allow_volume_expansion: bool, "allowVolumeExpansion", Plain, copy(with_allow_volume_expansion, bool);
+        #[doc(alias("allowVolumeExpansion"))] allow_volume_expansion: bool, "allowVolumeExpansion", 6, Kept, Plain, copy(with_allow_volume_expansion, bool);
         /// Wire name `allowedTopologies`.
-        #[doc(alias("allowedTopologies"))] allowed_topologies: Vec<V1TopologySelectorTerm>, "allowedTopologies", Plain, list(with_allowed_topologies, allowed_topologies_mut, plain V1TopologySelectorTerm);
+        #[doc(alias("allowedTopologies"))] allowed_topologies: Vec<V1TopologySelectorTerm>, "allowedTopologies", 8, Kept, Plain, list(with_allowed_topologies, allowed_topologies_mut, plain V1TopologySelectorTerm);
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `mountOptions`.
-        #[doc(alias("mountOptions"))] mount_options: Vec<String>, "mountOptions", Plain, list(with_mount_options, mount_options_mut, text);
+        #[doc(alias("mountOptions"))] mount_options: Vec<String>, "mountOptions", 5, Kept, Plain, list(with_mount_options, mount_options_mut, text);
         /// Settings for the driver. Wire name `parameters`.
-        parameters: BTreeMap<String, String>, "parameters", Plain, map(with_parameters, parameters_mut, text);
+        parameters: BTreeMap<String, String>, "parameters", 3, Kept, Plain, map(with_parameters, parameters_mut, text);
         /// The driver that makes the volumes. Wire name `provisioner`.
-        provisioner: String, "provisioner", Plain, text(with_provisioner);
+        provisioner: String, "provisioner", 2, Kept, Plain, text(with_provisioner);
         /// What becomes of a volume after its claim: `Delete` (the default) or `Retain`. Wire name `reclaimPolicy`.
-        #[doc(alias("reclaimPolicy"))] reclaim_policy: String, "reclaimPolicy", Plain, text(with_reclaim_policy);
+        #[doc(alias("reclaimPolicy"))] reclaim_policy: String, "reclaimPolicy", 4, Kept, Plain, text(with_reclaim_policy);
         /// `WaitForFirstConsumer` makes the volume only once a pod needs it. Wire name `volumeBindingMode`.
-        #[doc(alias("volumeBindingMode"))] volume_binding_mode: String, "volumeBindingMode", Plain, text(with_volume_binding_mode);
+        #[doc(alias("volumeBindingMode"))] volume_binding_mode: String, "volumeBindingMode", 7, Kept, Plain, text(with_volume_binding_mode);
     }
 }
 resource!(V1StorageClass, "storage.k8s.io/v1", "StorageClass", "storageclasses", false);
@@ -203,13 +203,13 @@ model! {
     /// The kind `StorageClassList` of `storage.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#storageclass-v1-storage-k8s-io)).
     V1StorageClassList ("storage.k8s.io/v1", "StorageClassList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1StorageClass>, "items", Plain, list(with_items, items_mut, plain V1StorageClass);
+        items: Vec<V1StorageClass>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1StorageClass);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1StorageClassList, V1StorageClass, listed);
@@ -218,9 +218,9 @@ model! {
     /// The type `StorageHealth` of `storage/v1`.
     V1StorageHealth {
         /// Wire name `healthConditions`.
-        #[doc(alias("healthConditions"))] health_conditions: Vec<V1StorageHealthCondition>, "healthConditions", Plain, list(with_health_conditions, health_conditions_mut, plain V1StorageHealthCondition);
+        #[doc(alias("healthConditions"))] health_conditions: Vec<V1StorageHealthCondition>, "healthConditions", 2, Kept, Plain, list(with_health_conditions, health_conditions_mut, plain V1StorageHealthCondition);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", 1, Kept, Plain, text(with_name);
     }
 }
 
@@ -228,17 +228,17 @@ model! {
     /// The type `StorageHealthCondition` of `storage/v1`.
     V1StorageHealthCondition {
         /// Wire name `accessMode`.
-        #[doc(alias("accessMode"))] access_mode: String, "accessMode", Plain, text(with_access_mode);
+        #[doc(alias("accessMode"))] access_mode: String, "accessMode", 4, Kept, Plain, text(with_access_mode);
         /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", Plain, copy(with_last_transition_time, DateTime<Utc>);
+        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", 6, Omitted, Plain, copy(with_last_transition_time, DateTime<Utc>);
         /// Wire name `message`.
-        message: String, "message", Plain, text(with_message);
+        message: String, "message", 3, Omitted, Plain, text(with_message);
         /// Wire name `reason`.
-        reason: String, "reason", Plain, text(with_reason);
+        reason: String, "reason", 2, Kept, Plain, text(with_reason);
         /// Wire name `status`.
-        status: String, "status", Plain, text(with_status);
+        status: String, "status", 1, Kept, Plain, text(with_status);
         /// Wire name `volumeMode`.
-        #[doc(alias("volumeMode"))] volume_mode: String, "volumeMode", Plain, text(with_volume_mode);
+        #[doc(alias("volumeMode"))] volume_mode: String, "volumeMode", 5, Kept, Plain, text(with_volume_mode);
     }
 }
 
@@ -246,9 +246,9 @@ model! {
     /// The type `TokenRequest` of `storage/v1`.
     StorageV1TokenRequest {
         /// Wire name `audience`.
-        audience: String, "audience", Plain, text(with_audience);
+        audience: String, "audience", 1, Kept, Plain, text(with_audience);
         /// Wire name `expirationSeconds`.
-        #[doc(alias("expirationSeconds"))] expiration_seconds: i64, "expirationSeconds", Plain, copy(with_expiration_seconds, i64);
+        #[doc(alias("expirationSeconds"))] expiration_seconds: i64, "expirationSeconds", 2, Kept, Plain, copy(with_expiration_seconds, i64);
     }
 }
 
@@ -257,15 +257,15 @@ model! {
     /// Its calls are on [`StorageV1Api`](crate::client::StorageV1Api).
     V1VolumeAttachment ("storage.k8s.io/v1", "VolumeAttachment") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1VolumeAttachmentSpec>, "spec", Plain, model(with_spec, spec_mut, V1VolumeAttachmentSpec);
+        spec: Box<V1VolumeAttachmentSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1VolumeAttachmentSpec);
         /// Wire name `status`.
-        status: Box<V1VolumeAttachmentStatus>, "status", Plain, model(with_status, status_mut, V1VolumeAttachmentStatus);
+        status: Box<V1VolumeAttachmentStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1VolumeAttachmentStatus);
     }
 }
 resource!(V1VolumeAttachment, "storage.k8s.io/v1", "VolumeAttachment", "volumeattachments", false);
@@ -276,13 +276,13 @@ model! {
     /// The kind `VolumeAttachmentList` of `storage.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#volumeattachment-v1-storage-k8s-io)).
     V1VolumeAttachmentList ("storage.k8s.io/v1", "VolumeAttachmentList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1VolumeAttachment>, "items", Plain, list(with_items, items_mut, plain V1VolumeAttachment);
+        items: Vec<V1VolumeAttachment>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1VolumeAttachment);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1VolumeAttachmentList, V1VolumeAttachment, listed);
@@ -291,9 +291,9 @@ model! {
     /// The type `VolumeAttachmentSource` of `storage/v1`.
     V1VolumeAttachmentSource {
         /// Wire name `inlineVolumeSpec`.
-        #[doc(alias("inlineVolumeSpec"))] inline_volume_spec: Box<V1PersistentVolumeSpec>, "inlineVolumeSpec", Plain, model(with_inline_volume_spec, inline_volume_spec_mut, V1PersistentVolumeSpec);
+        #[doc(alias("inlineVolumeSpec"))] inline_volume_spec: Box<V1PersistentVolumeSpec>, "inlineVolumeSpec", 2, Kept, Plain, model(with_inline_volume_spec, inline_volume_spec_mut, V1PersistentVolumeSpec);
         /// Wire name `persistentVolumeName`.
-        #[doc(alias("persistentVolumeName"))] persistent_volume_name: String, "persistentVolumeName", Plain, text(with_persistent_volume_name);
+        #[doc(alias("persistentVolumeName"))] persistent_volume_name: String, "persistentVolumeName", 1, Kept, Plain, text(with_persistent_volume_name);
     }
 }
 
@@ -301,11 +301,11 @@ model! {
     /// The type `VolumeAttachmentSpec` of `storage/v1`.
     V1VolumeAttachmentSpec {
         /// Wire name `attacher`.
-        attacher: String, "attacher", Plain, text(with_attacher);
+        attacher: String, "attacher", 1, Kept, Plain, text(with_attacher);
         /// Wire name `nodeName`.
-        #[doc(alias("nodeName"))] node_name: String, "nodeName", Plain, text(with_node_name);
+        #[doc(alias("nodeName"))] node_name: String, "nodeName", 3, Kept, Plain, text(with_node_name);
         /// Wire name `source`.
-        source: Box<V1VolumeAttachmentSource>, "source", Plain, model(with_source, source_mut, V1VolumeAttachmentSource);
+        source: Box<V1VolumeAttachmentSource>, "source", 2, Kept, Plain, model(with_source, source_mut, V1VolumeAttachmentSource);
     }
 }
 
@@ -313,13 +313,13 @@ model! {
     /// The type `VolumeAttachmentStatus` of `storage/v1`.
     V1VolumeAttachmentStatus {
         /// Wire name `attachError`.
-        #[doc(alias("attachError"))] attach_error: Box<V1VolumeError>, "attachError", Plain, model(with_attach_error, attach_error_mut, V1VolumeError);
+        #[doc(alias("attachError"))] attach_error: Box<V1VolumeError>, "attachError", 3, Kept, Plain, model(with_attach_error, attach_error_mut, V1VolumeError);
         /// Wire name `attached`.
-        attached: bool, "attached", Plain, copy(with_attached, bool);
+        attached: bool, "attached", 1, Kept, Plain, copy(with_attached, bool);
         /// Wire name `attachmentMetadata`.
-        #[doc(alias("attachmentMetadata"))] attachment_metadata: BTreeMap<String, String>, "attachmentMetadata", Plain, map(with_attachment_metadata, attachment_metadata_mut, text);
+        #[doc(alias("attachmentMetadata"))] attachment_metadata: BTreeMap<String, String>, "attachmentMetadata", 2, Kept, Plain, map(with_attachment_metadata, attachment_metadata_mut, text);
         /// Wire name `detachError`.
-        #[doc(alias("detachError"))] detach_error: Box<V1VolumeError>, "detachError", Plain, model(with_detach_error, detach_error_mut, V1VolumeError);
+        #[doc(alias("detachError"))] detach_error: Box<V1VolumeError>, "detachError", 4, Kept, Plain, model(with_detach_error, detach_error_mut, V1VolumeError);
     }
 }
 
@@ -328,15 +328,15 @@ model! {
     /// Its calls are on [`StorageV1Api`](crate::client::StorageV1Api).
     V1VolumeAttributesClass ("storage.k8s.io/v1", "VolumeAttributesClass") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `driverName`.
-        #[doc(alias("driverName"))] driver_name: String, "driverName", Plain, text(with_driver_name);
+        #[doc(alias("driverName"))] driver_name: String, "driverName", 2, Kept, Plain, text(with_driver_name);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `parameters`.
-        parameters: BTreeMap<String, String>, "parameters", Plain, map(with_parameters, parameters_mut, text);
+        parameters: BTreeMap<String, String>, "parameters", 3, Kept, Plain, map(with_parameters, parameters_mut, text);
     }
 }
 resource!(V1VolumeAttributesClass, "storage.k8s.io/v1", "VolumeAttributesClass", "volumeattributesclasses", false);
@@ -347,13 +347,13 @@ model! {
     /// The kind `VolumeAttributesClassList` of `storage.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#volumeattributesclass-v1-storage-k8s-io)).
     V1VolumeAttributesClassList ("storage.k8s.io/v1", "VolumeAttributesClassList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1VolumeAttributesClass>, "items", Plain, list(with_items, items_mut, plain V1VolumeAttributesClass);
+        items: Vec<V1VolumeAttributesClass>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1VolumeAttributesClass);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1VolumeAttributesClassList, V1VolumeAttributesClass, listed);
@@ -362,11 +362,11 @@ model! {
     /// The type `VolumeError` of `storage/v1`.
     V1VolumeError {
         /// Wire name `errorCode`.
-        #[doc(alias("errorCode"))] error_code: i32, "errorCode", Plain, copy(with_error_code, i32);
+        #[doc(alias("errorCode"))] error_code: i32, "errorCode", 3, Kept, Plain, copy(with_error_code, i32);
         /// Wire name `message`.
-        message: String, "message", Plain, text(with_message);
+        message: String, "message", 2, Omitted, Plain, text(with_message);
         /// Wire name `time`.
-        time: DateTime<Utc>, "time", Plain, copy(with_time, DateTime<Utc>);
+        time: DateTime<Utc>, "time", 1, Omitted, Plain, copy(with_time, DateTime<Utc>);
     }
 }
 
@@ -374,6 +374,6 @@ model! {
     /// The type `VolumeNodeResources` of `storage/v1`.
     V1VolumeNodeResources {
         /// Wire name `count`.
-        count: i32, "count", Plain, copy(with_count, i32);
+        count: i32, "count", 1, Kept, Plain, copy(with_count, i32);
     }
 }

@@ -8,15 +8,15 @@ model! {
     #[deprecated = "removed in Kubernetes 1.35; use `V1VolumeAttributesClass`"]
     V1alpha1VolumeAttributesClass ("storage.k8s.io/v1alpha1", "VolumeAttributesClass") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `driverName`.
-        #[doc(alias("driverName"))] driver_name: String, "driverName", Plain, text(with_driver_name);
+        #[doc(alias("driverName"))] driver_name: String, "driverName", 2, Kept, Plain, text(with_driver_name);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `parameters`.
-        parameters: BTreeMap<String, String>, "parameters", Plain, map(with_parameters, parameters_mut, text);
+        parameters: BTreeMap<String, String>, "parameters", 3, Kept, Plain, map(with_parameters, parameters_mut, text);
     }
 }
 resource!(V1alpha1VolumeAttributesClass, "storage.k8s.io/v1alpha1", "VolumeAttributesClass", "volumeattributesclasses", false);
@@ -28,13 +28,13 @@ model! {
     #[deprecated = "removed in Kubernetes 1.35; use `V1VolumeAttributesClassList`"]
     V1alpha1VolumeAttributesClassList ("storage.k8s.io/v1alpha1", "VolumeAttributesClassList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1alpha1VolumeAttributesClass>, "items", Plain, list(with_items, items_mut, plain V1alpha1VolumeAttributesClass);
+        items: Vec<V1alpha1VolumeAttributesClass>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1alpha1VolumeAttributesClass);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha1VolumeAttributesClassList, V1alpha1VolumeAttributesClass, listed);

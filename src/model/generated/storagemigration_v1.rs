@@ -7,15 +7,15 @@ model! {
     /// Its calls are on [`StoragemigrationV1Api`](crate::client::StoragemigrationV1Api).
     V1StorageVersionMigration ("storagemigration.k8s.io/v1", "StorageVersionMigration") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1StorageVersionMigrationSpec>, "spec", Plain, model(with_spec, spec_mut, V1StorageVersionMigrationSpec);
+        spec: Box<V1StorageVersionMigrationSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1StorageVersionMigrationSpec);
         /// Wire name `status`.
-        status: Box<V1StorageVersionMigrationStatus>, "status", Plain, model(with_status, status_mut, V1StorageVersionMigrationStatus);
+        status: Box<V1StorageVersionMigrationStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1StorageVersionMigrationStatus);
     }
 }
 resource!(V1StorageVersionMigration, "storagemigration.k8s.io/v1", "StorageVersionMigration", "storageversionmigrations", false);
@@ -26,13 +26,13 @@ model! {
     /// The kind `StorageVersionMigrationList` of `storagemigration.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#storageversionmigration-v1-storagemigration-k8s-io)).
     V1StorageVersionMigrationList ("storagemigration.k8s.io/v1", "StorageVersionMigrationList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1StorageVersionMigration>, "items", Plain, list(with_items, items_mut, plain V1StorageVersionMigration);
+        items: Vec<V1StorageVersionMigration>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1StorageVersionMigration);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1StorageVersionMigrationList, V1StorageVersionMigration, listed);
@@ -41,7 +41,7 @@ model! {
     /// The type `StorageVersionMigrationSpec` of `storagemigration/v1`.
     V1StorageVersionMigrationSpec {
         /// Wire name `resource`.
-        resource: Box<V1GroupResource>, "resource", Plain, model(with_resource, resource_mut, V1GroupResource);
+        resource: Box<V1GroupResource>, "resource", 1, Kept, Plain, model(with_resource, resource_mut, V1GroupResource);
     }
 }
 
@@ -49,8 +49,8 @@ model! {
     /// The type `StorageVersionMigrationStatus` of `storagemigration/v1`.
     V1StorageVersionMigrationStatus {
         /// Wire name `conditions`.
-        conditions: Vec<V1Condition>, "conditions", Plain, list(with_conditions, conditions_mut, plain V1Condition);
+        conditions: Vec<V1Condition>, "conditions", 1, Kept, Plain, list(with_conditions, conditions_mut, plain V1Condition);
         /// Wire name `resourceVersion`.
-        #[doc(alias("resourceVersion"))] resource_version: String, "resourceVersion", Plain, text(with_resource_version);
+        #[doc(alias("resourceVersion"))] resource_version: String, "resourceVersion", 2, Omitted, Plain, text(with_resource_version);
     }
 }

@@ -7,11 +7,11 @@ model! {
     #[deprecated = "removed in Kubernetes 1.35; use `V1GroupResource`"]
     V1alpha1GroupVersionResource {
         /// Wire name `group`.
-        group: String, "group", Plain, text(with_group);
+        group: String, "group", 1, Omitted, Plain, text(with_group);
         /// Wire name `resource`.
-        resource: String, "resource", Plain, text(with_resource);
+        resource: String, "resource", 3, Omitted, Plain, text(with_resource);
         /// Wire name `version`.
-        version: String, "version", Plain, text(with_version);
+        version: String, "version", 2, Omitted, Plain, text(with_version);
     }
 }
 
@@ -20,15 +20,15 @@ model! {
     #[deprecated = "removed in Kubernetes 1.35; use `V1Condition`"]
     V1alpha1MigrationCondition {
         /// Wire name `lastUpdateTime`.
-        #[doc(alias("lastUpdateTime"))] last_update_time: DateTime<Utc>, "lastUpdateTime", Plain, copy(with_last_update_time, DateTime<Utc>);
+        #[doc(alias("lastUpdateTime"))] last_update_time: DateTime<Utc>, "lastUpdateTime", 3, Omitted, Plain, copy(with_last_update_time, DateTime<Utc>);
         /// Wire name `message`.
-        message: String, "message", Plain, text(with_message);
+        message: String, "message", 5, Omitted, Plain, text(with_message);
         /// Wire name `reason`.
-        reason: String, "reason", Plain, text(with_reason);
+        reason: String, "reason", 4, Omitted, Plain, text(with_reason);
         /// Wire name `status`.
-        status: String, "status", Plain, text(with_status);
+        status: String, "status", 2, Kept, Plain, text(with_status);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", 1, Kept, Plain, text(with_type);
     }
 }
 
@@ -38,15 +38,15 @@ model! {
     #[deprecated = "removed in Kubernetes 1.35; use `V1StorageVersionMigration`"]
     V1alpha1StorageVersionMigration ("storagemigration.k8s.io/v1alpha1", "StorageVersionMigration") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1alpha1StorageVersionMigrationSpec>, "spec", Plain, model(with_spec, spec_mut, V1alpha1StorageVersionMigrationSpec);
+        spec: Box<V1alpha1StorageVersionMigrationSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1alpha1StorageVersionMigrationSpec);
         /// Wire name `status`.
-        status: Box<V1alpha1StorageVersionMigrationStatus>, "status", Plain, model(with_status, status_mut, V1alpha1StorageVersionMigrationStatus);
+        status: Box<V1alpha1StorageVersionMigrationStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1alpha1StorageVersionMigrationStatus);
     }
 }
 resource!(V1alpha1StorageVersionMigration, "storagemigration.k8s.io/v1alpha1", "StorageVersionMigration", "storageversionmigrations", false);
@@ -58,13 +58,13 @@ model! {
     #[deprecated = "removed in Kubernetes 1.35; use `V1StorageVersionMigrationList`"]
     V1alpha1StorageVersionMigrationList ("storagemigration.k8s.io/v1alpha1", "StorageVersionMigrationList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1alpha1StorageVersionMigration>, "items", Plain, list(with_items, items_mut, plain V1alpha1StorageVersionMigration);
+        items: Vec<V1alpha1StorageVersionMigration>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1alpha1StorageVersionMigration);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha1StorageVersionMigrationList, V1alpha1StorageVersionMigration, listed);
@@ -74,9 +74,9 @@ model! {
     #[deprecated = "removed in Kubernetes 1.35; use `V1StorageVersionMigrationSpec`"]
     V1alpha1StorageVersionMigrationSpec {
         /// Wire name `continueToken`.
-        #[doc(alias("continueToken"))] continue_token: String, "continueToken", Plain, text(with_continue_token);
+        #[doc(alias("continueToken"))] continue_token: String, "continueToken", 2, Omitted, Plain, text(with_continue_token);
         /// Wire name `resource`.
-        resource: Box<V1alpha1GroupVersionResource>, "resource", Plain, model(with_resource, resource_mut, V1alpha1GroupVersionResource);
+        resource: Box<V1alpha1GroupVersionResource>, "resource", 1, Kept, Plain, model(with_resource, resource_mut, V1alpha1GroupVersionResource);
     }
 }
 
@@ -85,8 +85,8 @@ model! {
     #[deprecated = "removed in Kubernetes 1.35; use `V1StorageVersionMigrationStatus`"]
     V1alpha1StorageVersionMigrationStatus {
         /// Wire name `conditions`.
-        conditions: Vec<V1alpha1MigrationCondition>, "conditions", Plain, list(with_conditions, conditions_mut, plain V1alpha1MigrationCondition);
+        conditions: Vec<V1alpha1MigrationCondition>, "conditions", 1, Kept, Plain, list(with_conditions, conditions_mut, plain V1alpha1MigrationCondition);
         /// Wire name `resourceVersion`.
-        #[doc(alias("resourceVersion"))] resource_version: String, "resourceVersion", Plain, text(with_resource_version);
+        #[doc(alias("resourceVersion"))] resource_version: String, "resourceVersion", 2, Omitted, Plain, text(with_resource_version);
     }
 }

@@ -8,30 +8,30 @@ model! {
     /// The type `Info` of `version`.
     VersionInfo {
         /// Wire name `buildDate`.
-        #[doc(alias("buildDate"))] build_date: String, "buildDate", Plain, text(with_build_date);
+        #[doc(alias("buildDate"))] build_date: String, "buildDate", -3, Kept, Plain, text(with_build_date);
         /// Wire name `compiler`.
-        compiler: String, "compiler", Plain, text(with_compiler);
+        compiler: String, "compiler", -4, Kept, Plain, text(with_compiler);
         /// Wire name `emulationMajor`.
-        #[doc(alias("emulationMajor"))] emulation_major: String, "emulationMajor", Plain, text(with_emulation_major);
+        #[doc(alias("emulationMajor"))] emulation_major: String, "emulationMajor", -5, Kept, Plain, text(with_emulation_major);
         /// Wire name `emulationMinor`.
-        #[doc(alias("emulationMinor"))] emulation_minor: String, "emulationMinor", Plain, text(with_emulation_minor);
+        #[doc(alias("emulationMinor"))] emulation_minor: String, "emulationMinor", -6, Kept, Plain, text(with_emulation_minor);
         /// Wire name `gitCommit`.
-        #[doc(alias("gitCommit"))] git_commit: String, "gitCommit", Plain, text(with_git_commit);
+        #[doc(alias("gitCommit"))] git_commit: String, "gitCommit", -7, Kept, Plain, text(with_git_commit);
         /// Wire name `gitTreeState`.
-        #[doc(alias("gitTreeState"))] git_tree_state: String, "gitTreeState", Plain, text(with_git_tree_state);
+        #[doc(alias("gitTreeState"))] git_tree_state: String, "gitTreeState", -8, Kept, Plain, text(with_git_tree_state);
         /// The whole version, as in `v1.34.3`. Wire name `gitVersion`.
-        #[doc(alias("gitVersion"))] git_version: String, "gitVersion", Plain, text(with_git_version);
+        #[doc(alias("gitVersion"))] git_version: String, "gitVersion", -9, Kept, Plain, text(with_git_version);
         /// Wire name `goVersion`.
-        #[doc(alias("goVersion"))] go_version: String, "goVersion", Plain, text(with_go_version);
+        #[doc(alias("goVersion"))] go_version: String, "goVersion", -10, Kept, Plain, text(with_go_version);
         /// Wire name `major`.
-        major: String, "major", Plain, text(with_major);
+        major: String, "major", -11, Kept, Plain, text(with_major);
         /// Wire name `minCompatibilityMajor`.
-        #[doc(alias("minCompatibilityMajor"))] min_compatibility_major: String, "minCompatibilityMajor", Plain, text(with_min_compatibility_major);
+        #[doc(alias("minCompatibilityMajor"))] min_compatibility_major: String, "minCompatibilityMajor", -12, Kept, Plain, text(with_min_compatibility_major);
         /// Wire name `minCompatibilityMinor`.
-        #[doc(alias("minCompatibilityMinor"))] min_compatibility_minor: String, "minCompatibilityMinor", Plain, text(with_min_compatibility_minor);
+        #[doc(alias("minCompatibilityMinor"))] min_compatibility_minor: String, "minCompatibilityMinor", -13, Kept, Plain, text(with_min_compatibility_minor);
         /// The minor version. Some providers append a `+`. Wire name `minor`.
-        minor: String, "minor", Plain, text(with_minor);
+        minor: String, "minor", -14, Kept, Plain, text(with_minor);
         /// Wire name `platform`.
-        platform: String, "platform", Plain, text(with_platform);
+        platform: String, "platform", -15, Kept, Plain, text(with_platform);
     }
 }

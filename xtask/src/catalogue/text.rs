@@ -32,7 +32,8 @@ pub fn releases(catalogue: &Catalogue) -> String {
 }
 
 pub fn models(catalogue: &Catalogue) -> String {
-    let mut text = format!("{HEADER}# field WIRE-NAME RELEASES TYPE [PATCH-STRATEGY MERGE-KEY]\n");
+    let mut text =
+        format!("{HEADER}# field WIRE-NAME RELEASES TYPE PROTOBUF-NUMBER [PATCH-STRATEGY MERGE-KEY]\n");
     for (definition, model) in &catalogue.models {
         text += &format!("\nmodel {definition} {}\n", write_span(catalogue, model.span));
         for (name, span) in &model.names {
@@ -42,8 +43,9 @@ pub fn models(catalogue: &Catalogue) -> String {
             text += &format!("  kind {api_version} {kind}\n");
         }
         for (wire, field) in &model.fields {
-            text +=
-                &format!("  field {wire} {} {}", write_span(catalogue, field.span), write_type(&field.ty));
+            let (span, ty) = (write_span(catalogue, field.span), write_type(&field.ty));
+            let number = or_dash(field.protobuf.as_ref().map(ToString::to_string));
+            text += &format!("  field {wire} {span} {ty} {number}");
             if let Some(strategy) = &field.patch_strategy {
                 text += &format!(" {strategy} {}", or_dash(field.merge_key.clone()));
             }
@@ -101,10 +103,12 @@ fn parse_line(words: &[&str], owner: &mut String, catalogue: &mut Catalogue) -> 
         ["kind", api_version, kind] => {
             model(catalogue, owner)?.kind = Some(Kind { api_version: api_version.into(), kind: kind.into() });
         }
-        ["field", wire, span, ty, ref patch @ ..] => {
+        ["field", wire, span, ty, number, ref patch @ ..] => {
             let word = |index: usize| patch.get(index).copied().and_then(unless_dash).map(String::from);
             let span = parse_span(catalogue, span)?;
-            let field = Field { ty: parse_type(ty), span, patch_strategy: word(0), merge_key: word(1) };
+            let protobuf = unless_dash(number).map(str::parse).transpose()?;
+            let field =
+                Field { ty: parse_type(ty), span, protobuf, patch_strategy: word(0), merge_key: word(1) };
             model(catalogue, owner)?.fields.insert(wire.into(), field);
         }
         ["class", class] => *owner = class.into(),

@@ -1,9 +1,9 @@
-//! The fake cluster's tables: where each kind lives, and the types and merge keys of its fields.
+//! The fake cluster's tables: where each kind lives, and the types, merge keys and protobuf numbers of its fields.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Output;
-use crate::catalogue::{Builder, Catalogue, Field, Method, Type};
+use crate::catalogue::{Builder, Catalogue, Field, Method, Protobuf, Type};
 
 /// Bodies of subresources, which no collection leads to.
 const ALSO_DECODED: [&str; 3] = ["autoscaling.v1.Scale", "meta.v1.DeleteOptions", "policy.v1.Eviction"];
@@ -37,7 +37,8 @@ pub fn generate(catalogue: &Catalogue, output: &mut Output) {
     let newest = catalogue.releases.last().expect("a release was imported");
     let text = format!(
         "#![allow(non_upper_case_globals)]\n\n\
-         use super::{{kinds::BuiltIn, schema::{{Field, Schema, Strategy::*, Type::*}}}};\n\n\
+         use super::{{kinds::BuiltIn, schema::{{Field, Schema, Strategy::*, Type::*}}}};\n\
+         use crate::model::reflect::Zero::*;\n\n\
          pub const NEWEST_RELEASE: &str = \"{newest}\";\n\n\
          pub static KINDS: &[BuiltIn] = &[\n{kinds}];\n\n{}",
         schemas(catalogue, roots)
@@ -86,8 +87,10 @@ fn schemas<'a>(catalogue: &'a Catalogue, mut pending: Vec<&'a str>) -> String {
         statics.entry(model.name()).or_insert_with(|| {
             let mut text = format!("pub static {0}: Schema = Schema(\"{0}\", &[\n", model.name());
             for (name, field) in model.published_fields() {
-                text +=
-                    &format!("    Field({name:?}, {}, {}),\n", shape(catalogue, &field.ty), strategy(field));
+                let (ty, strategy) = (shape(catalogue, &field.ty), strategy(field));
+                let protobuf = field.protobuf.as_ref();
+                let (key, zero) = (protobuf.map_or(0, Protobuf::key), Protobuf::zero(protobuf));
+                text += &format!("    Field({name:?}, {ty}, {strategy}, {key}, {zero}),\n");
                 pending.extend(field.ty.innermost().model());
             }
             text + "]);\n"

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{Descriptions, Output, classes, lifecycle, package_and_name, rust_type};
 use crate::{
-    catalogue::{Catalogue, Collection, Field, Kind, Model, Span, Type},
+    catalogue::{Catalogue, Collection, Field, Kind, Model, Protobuf, Span, Type},
     naming,
 };
 
@@ -15,6 +15,10 @@ const SECRETS: [(&str, &str); 4] = [
     ("TokenRequestStatus", "token"),
     ("TokenReviewSpec", "token"),
 ];
+
+/// As in the crate's `reflect.rs`. Other fields without a protobuf number count down from here.
+const API_VERSION_KEY: i32 = -1;
+const KIND_KEY: i32 = -2;
 
 pub fn generate(catalogue: &Catalogue, descriptions: &Descriptions, output: &mut Output) {
     let tables = Tables { catalogue, descriptions, collections: catalogue.collections() };
@@ -111,8 +115,18 @@ impl Tables<'_> {
         }
         let kind = model.kind.as_ref().map(|kind| format!(" ({:?}, {:?})", kind.api_version, kind.kind));
         text += &format!("    {name}{} {{\n", kind.unwrap_or_default());
+        let mut lowest_key = KIND_KEY;
         for (wire, field) in model.published_fields() {
-            text += &self.field(definition, model, wire, field);
+            let key = match (&field.protobuf, wire.as_str()) {
+                (Some(protobuf), _) => protobuf.key(),
+                (None, "apiVersion") => API_VERSION_KEY,
+                (None, "kind") => KIND_KEY,
+                (None, _) => {
+                    lowest_key -= 1;
+                    lowest_key
+                }
+            };
+            text += &self.field(definition, model, wire, key, field);
         }
         text += "    }\n}\n";
 
@@ -138,7 +152,7 @@ impl Tables<'_> {
         text
     }
 
-    fn field(&self, definition: &str, model: &Model, wire: &str, field: &Field) -> String {
+    fn field(&self, definition: &str, model: &Model, wire: &str, key: i32, field: &Field) -> String {
         let stem = naming::field_stem(wire);
         let description = self.descriptions.field(definition, wire).map(|line| format!("{line} "));
         let mut text =
@@ -165,7 +179,8 @@ impl Tables<'_> {
             (_, ("ObjectMeta", "annotations")) => "Annotations",
             _ => "Plain",
         };
-        text += &format!("{}: {held}, {wire:?}, {style}, {accessors}", naming::field(wire));
+        let zero = Protobuf::zero(field.protobuf.as_ref());
+        text += &format!("{}: {held}, {wire:?}, {key}, {zero}, {style}, {accessors}", naming::field(wire));
         if let Some(note) = field_note(self.catalogue, model, field) {
             text += &format!(", {note:?}");
         }

@@ -34,6 +34,7 @@ fn read(description: &Description, schema: &Value) -> Result<Model> {
         let field = Field {
             ty: description.type_of(property)?,
             span,
+            protobuf: None,
             patch_strategy: extension("x-kubernetes-patch-strategy"),
             merge_key: extension("x-kubernetes-patch-merge-key"),
         };

@@ -91,3 +91,44 @@ fn a_changed_scalar_stops_the_import() -> Result<()> {
     assert!(format!("{error:#}").contains("core.v1.Thing.a"), "{error:#}");
     Ok(())
 }
+
+/// Each row is of `core.v1`, with spaces for tabs.
+fn import_numbers(catalogue: &mut Catalogue, rows: &[&str]) -> Result<()> {
+    let rows: String = rows.iter().map(|row| format!("io.k8s.api.core.v1.{row}\n")).collect();
+    protobuf::merge(catalogue, &format!("message number json shape type zero\n{rows}").replace(' ', "\t"))
+}
+
+fn probe() -> Result<Catalogue> {
+    let mut catalogue = Catalogue::default();
+    let text = json!({"type": "string"});
+    let probe = json!({"properties": {"a": text, "b": text, "c": text}});
+    import(&mut catalogue, 37, json!({"io.k8s.api.core.v1.Probe": probe}))?;
+    Ok(catalogue)
+}
+
+#[test]
+fn numbers_reach_through_inlined_messages_and_skip_what_does_not_fit() -> Result<()> {
+    let mut catalogue = probe()?;
+    let rows = [
+        "Probe 1 a one string omitted",
+        "Probe 2 (inline) one io.k8s.api.core.v1.Handler kept",
+        "Handler 7 b one string kept",
+        "Probe 3 c list string kept",
+    ];
+    import_numbers(&mut catalogue, &rows)?;
+    let fields = catalogue.models["core.v1.Probe"].fields.values();
+    let numbers: Vec<_> = fields.map(|field| field.protobuf.as_ref().map(ToString::to_string)).collect();
+    assert_eq!(numbers, [Some("1?".into()), Some("2.7".into()), None]);
+    Ok(())
+}
+
+#[test]
+fn a_published_number_keeps_its_meaning() -> Result<()> {
+    for later in ["Probe 2 a one string kept", "Probe 1 b one string kept", "Probe 1 a one string omitted"] {
+        let mut catalogue = probe()?;
+        import_numbers(&mut catalogue, &["Probe 1 a one string kept"])?;
+        let refusal = import_numbers(&mut catalogue, &[later]).unwrap_err();
+        assert!(refusal.to_string().ends_with("but a is published as 1"), "{refusal}");
+    }
+    Ok(())
+}

@@ -9,9 +9,9 @@ model! {
     #[deprecated = "removed in Kubernetes 1.9; use `AdmissionregistrationV1WebhookClientConfig`"]
     V1alpha1AdmissionHookClientConfig {
         /// Wire name `caBundle`.
-        #[doc(alias("caBundle"))] ca_bundle: ByteString, "caBundle", Plain, value(with_ca_bundle, ByteString);
+        #[doc(alias("caBundle"))] ca_bundle: ByteString, "caBundle", -3, Kept, Plain, value(with_ca_bundle, ByteString);
         /// Wire name `service`.
-        service: Box<V1alpha1ServiceReference>, "service", Plain, model(with_service, service_mut, V1alpha1ServiceReference);
+        service: Box<V1alpha1ServiceReference>, "service", -4, Kept, Plain, model(with_service, service_mut, V1alpha1ServiceReference);
     }
 }
 
@@ -22,9 +22,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.33; use `V1AuditAnnotation`"]
     V1alpha1AuditAnnotation {
         /// Wire name `key`.
-        key: String, "key", Plain, text(with_key);
+        key: String, "key", -3, Kept, Plain, text(with_key);
         /// Wire name `valueExpression`.
-        #[doc(alias("valueExpression"))] value_expression: String, "valueExpression", Plain, text(with_value_expression);
+        #[doc(alias("valueExpression"))] value_expression: String, "valueExpression", -4, Kept, Plain, text(with_value_expression);
     }
 }
 
@@ -35,9 +35,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.33; use `V1ExpressionWarning`"]
     V1alpha1ExpressionWarning {
         /// Wire name `fieldRef`.
-        #[doc(alias("fieldRef"))] field_ref: String, "fieldRef", Plain, text(with_field_ref);
+        #[doc(alias("fieldRef"))] field_ref: String, "fieldRef", -3, Kept, Plain, text(with_field_ref);
         /// Wire name `warning`.
-        warning: String, "warning", Plain, text(with_warning);
+        warning: String, "warning", -4, Kept, Plain, text(with_warning);
     }
 }
 
@@ -48,13 +48,13 @@ model! {
     #[deprecated = "removed in Kubernetes 1.9; use a webhook in a `V1ValidatingWebhookConfiguration`"]
     V1alpha1ExternalAdmissionHook {
         /// Wire name `clientConfig`.
-        #[doc(alias("clientConfig"))] client_config: Box<V1alpha1AdmissionHookClientConfig>, "clientConfig", Plain, model(with_client_config, client_config_mut, V1alpha1AdmissionHookClientConfig);
+        #[doc(alias("clientConfig"))] client_config: Box<V1alpha1AdmissionHookClientConfig>, "clientConfig", -3, Kept, Plain, model(with_client_config, client_config_mut, V1alpha1AdmissionHookClientConfig);
         /// Wire name `failurePolicy`.
-        #[doc(alias("failurePolicy"))] failure_policy: String, "failurePolicy", Plain, text(with_failure_policy);
+        #[doc(alias("failurePolicy"))] failure_policy: String, "failurePolicy", -4, Kept, Plain, text(with_failure_policy);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", -5, Kept, Plain, text(with_name);
         /// Wire name `rules`.
-        rules: Vec<V1alpha1RuleWithOperations>, "rules", Plain, list(with_rules, rules_mut, plain V1alpha1RuleWithOperations);
+        rules: Vec<V1alpha1RuleWithOperations>, "rules", -6, Kept, Plain, list(with_rules, rules_mut, plain V1alpha1RuleWithOperations);
     }
 }
 
@@ -66,13 +66,13 @@ model! {
     #[deprecated = "removed in Kubernetes 1.9; use a webhook in a `V1ValidatingWebhookConfiguration`"]
     V1alpha1ExternalAdmissionHookConfiguration ("admissionregistration.k8s.io/v1alpha1", "ExternalAdmissionHookConfiguration") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `externalAdmissionHooks`.
-        #[doc(alias("externalAdmissionHooks"))] external_admission_hooks: Vec<V1alpha1ExternalAdmissionHook>, "externalAdmissionHooks", Plain, list(with_external_admission_hooks, external_admission_hooks_mut, plain V1alpha1ExternalAdmissionHook);
+        #[doc(alias("externalAdmissionHooks"))] external_admission_hooks: Vec<V1alpha1ExternalAdmissionHook>, "externalAdmissionHooks", -3, Kept, Plain, list(with_external_admission_hooks, external_admission_hooks_mut, plain V1alpha1ExternalAdmissionHook);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
     }
 }
 resource!(V1alpha1ExternalAdmissionHookConfiguration, "admissionregistration.k8s.io/v1alpha1", "ExternalAdmissionHookConfiguration", "externaladmissionhookconfigurations", false);
@@ -86,13 +86,13 @@ model! {
     #[deprecated = "removed in Kubernetes 1.9; use a webhook in a `V1ValidatingWebhookConfiguration`"]
     V1alpha1ExternalAdmissionHookConfigurationList ("admissionregistration.k8s.io/v1alpha1", "ExternalAdmissionHookConfigurationList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1alpha1ExternalAdmissionHookConfiguration>, "items", Plain, list(with_items, items_mut, plain V1alpha1ExternalAdmissionHookConfiguration);
+        items: Vec<V1alpha1ExternalAdmissionHookConfiguration>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1alpha1ExternalAdmissionHookConfiguration);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha1ExternalAdmissionHookConfigurationList, V1alpha1ExternalAdmissionHookConfiguration, listed);
@@ -104,9 +104,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.17; use a webhook in a `V1MutatingWebhookConfiguration`"]
     V1alpha1Initializer {
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", -3, Kept, Plain, text(with_name);
         /// Wire name `rules`.
-        rules: Vec<V1alpha1Rule>, "rules", Plain, list(with_rules, rules_mut, plain V1alpha1Rule);
+        rules: Vec<V1alpha1Rule>, "rules", -4, Kept, Plain, list(with_rules, rules_mut, plain V1alpha1Rule);
     }
 }
 
@@ -118,13 +118,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.17; use a webhook in a `V1MutatingWebhookConfiguration`"]
     V1alpha1InitializerConfiguration ("admissionregistration.k8s.io/v1alpha1", "InitializerConfiguration") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `initializers`.
-        initializers: Vec<V1alpha1Initializer>, "initializers", Plain, list(with_initializers, initializers_mut, plain V1alpha1Initializer);
+        initializers: Vec<V1alpha1Initializer>, "initializers", -3, Kept, Plain, list(with_initializers, initializers_mut, plain V1alpha1Initializer);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
     }
 }
 resource!(V1alpha1InitializerConfiguration, "admissionregistration.k8s.io/v1alpha1", "InitializerConfiguration", "initializerconfigurations", false);
@@ -138,13 +138,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.17; use a webhook in a `V1MutatingWebhookConfiguration`"]
     V1alpha1InitializerConfigurationList ("admissionregistration.k8s.io/v1alpha1", "InitializerConfigurationList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1alpha1InitializerConfiguration>, "items", Plain, list(with_items, items_mut, plain V1alpha1InitializerConfiguration);
+        items: Vec<V1alpha1InitializerConfiguration>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1alpha1InitializerConfiguration);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha1InitializerConfigurationList, V1alpha1InitializerConfiguration, listed);
@@ -156,11 +156,11 @@ model! {
     #[deprecated = "removed by Kubernetes 1.17; use `V1RuleWithOperations`"]
     V1alpha1Rule {
         /// Wire name `apiGroups`.
-        #[doc(alias("apiGroups"))] api_groups: Vec<String>, "apiGroups", Plain, list(with_api_groups, api_groups_mut, text);
+        #[doc(alias("apiGroups"))] api_groups: Vec<String>, "apiGroups", -3, Kept, Plain, list(with_api_groups, api_groups_mut, text);
         /// Wire name `apiVersions`.
-        #[doc(alias("apiVersions"))] api_versions: Vec<String>, "apiVersions", Plain, list(with_api_versions, api_versions_mut, text);
+        #[doc(alias("apiVersions"))] api_versions: Vec<String>, "apiVersions", -4, Kept, Plain, list(with_api_versions, api_versions_mut, text);
         /// Wire name `resources`.
-        resources: Vec<String>, "resources", Plain, list(with_resources, resources_mut, text);
+        resources: Vec<String>, "resources", -5, Kept, Plain, list(with_resources, resources_mut, text);
     }
 }
 
@@ -171,13 +171,13 @@ model! {
     #[deprecated = "removed in Kubernetes 1.9; use `V1RuleWithOperations`"]
     V1alpha1RuleWithOperations {
         /// Wire name `apiGroups`.
-        #[doc(alias("apiGroups"))] api_groups: Vec<String>, "apiGroups", Plain, list(with_api_groups, api_groups_mut, text);
+        #[doc(alias("apiGroups"))] api_groups: Vec<String>, "apiGroups", -3, Kept, Plain, list(with_api_groups, api_groups_mut, text);
         /// Wire name `apiVersions`.
-        #[doc(alias("apiVersions"))] api_versions: Vec<String>, "apiVersions", Plain, list(with_api_versions, api_versions_mut, text);
+        #[doc(alias("apiVersions"))] api_versions: Vec<String>, "apiVersions", -4, Kept, Plain, list(with_api_versions, api_versions_mut, text);
         /// Wire name `operations`.
-        operations: Vec<String>, "operations", Plain, list(with_operations, operations_mut, text);
+        operations: Vec<String>, "operations", -5, Kept, Plain, list(with_operations, operations_mut, text);
         /// Wire name `resources`.
-        resources: Vec<String>, "resources", Plain, list(with_resources, resources_mut, text);
+        resources: Vec<String>, "resources", -6, Kept, Plain, list(with_resources, resources_mut, text);
     }
 }
 
@@ -188,9 +188,9 @@ model! {
     #[deprecated = "removed in Kubernetes 1.9; use `AdmissionregistrationV1ServiceReference`"]
     V1alpha1ServiceReference {
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", -3, Kept, Plain, text(with_name);
         /// Wire name `namespace`.
-        namespace: String, "namespace", Plain, text(with_namespace);
+        namespace: String, "namespace", -4, Kept, Plain, text(with_namespace);
     }
 }
 
@@ -201,7 +201,7 @@ model! {
     #[deprecated = "removed by Kubernetes 1.33; use `V1TypeChecking`"]
     V1alpha1TypeChecking {
         /// Wire name `expressionWarnings`.
-        #[doc(alias("expressionWarnings"))] expression_warnings: Vec<V1alpha1ExpressionWarning>, "expressionWarnings", Plain, list(with_expression_warnings, expression_warnings_mut, plain V1alpha1ExpressionWarning);
+        #[doc(alias("expressionWarnings"))] expression_warnings: Vec<V1alpha1ExpressionWarning>, "expressionWarnings", -3, Kept, Plain, list(with_expression_warnings, expression_warnings_mut, plain V1alpha1ExpressionWarning);
     }
 }
 
@@ -213,15 +213,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.33; use `V1ValidatingAdmissionPolicy`"]
     V1alpha1ValidatingAdmissionPolicy ("admissionregistration.k8s.io/v1alpha1", "ValidatingAdmissionPolicy") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1alpha1ValidatingAdmissionPolicySpec>, "spec", Plain, model(with_spec, spec_mut, V1alpha1ValidatingAdmissionPolicySpec);
+        spec: Box<V1alpha1ValidatingAdmissionPolicySpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1alpha1ValidatingAdmissionPolicySpec);
         /// Wire name `status`.
-        status: Box<V1alpha1ValidatingAdmissionPolicyStatus>, "status", Plain, model(with_status, status_mut, V1alpha1ValidatingAdmissionPolicyStatus);
+        status: Box<V1alpha1ValidatingAdmissionPolicyStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, V1alpha1ValidatingAdmissionPolicyStatus);
     }
 }
 resource!(V1alpha1ValidatingAdmissionPolicy, "admissionregistration.k8s.io/v1alpha1", "ValidatingAdmissionPolicy", "validatingadmissionpolicies", false);
@@ -234,13 +234,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.33; use `V1ValidatingAdmissionPolicyBinding`"]
     V1alpha1ValidatingAdmissionPolicyBinding ("admissionregistration.k8s.io/v1alpha1", "ValidatingAdmissionPolicyBinding") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1alpha1ValidatingAdmissionPolicyBindingSpec>, "spec", Plain, model(with_spec, spec_mut, V1alpha1ValidatingAdmissionPolicyBindingSpec);
+        spec: Box<V1alpha1ValidatingAdmissionPolicyBindingSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1alpha1ValidatingAdmissionPolicyBindingSpec);
     }
 }
 resource!(V1alpha1ValidatingAdmissionPolicyBinding, "admissionregistration.k8s.io/v1alpha1", "ValidatingAdmissionPolicyBinding", "validatingadmissionpolicybindings", false);
@@ -254,13 +254,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.33; use `V1ValidatingAdmissionPolicyBindingList`"]
     V1alpha1ValidatingAdmissionPolicyBindingList ("admissionregistration.k8s.io/v1alpha1", "ValidatingAdmissionPolicyBindingList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1alpha1ValidatingAdmissionPolicyBinding>, "items", Plain, list(with_items, items_mut, plain V1alpha1ValidatingAdmissionPolicyBinding);
+        items: Vec<V1alpha1ValidatingAdmissionPolicyBinding>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1alpha1ValidatingAdmissionPolicyBinding);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha1ValidatingAdmissionPolicyBindingList, V1alpha1ValidatingAdmissionPolicyBinding, listed);
@@ -272,13 +272,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.33; use `V1ValidatingAdmissionPolicyBindingSpec`"]
     V1alpha1ValidatingAdmissionPolicyBindingSpec {
         /// Wire name `matchResources`.
-        #[doc(alias("matchResources"))] match_resources: Box<V1alpha1MatchResources>, "matchResources", Plain, model(with_match_resources, match_resources_mut, V1alpha1MatchResources);
+        #[doc(alias("matchResources"))] match_resources: Box<V1alpha1MatchResources>, "matchResources", -3, Kept, Plain, model(with_match_resources, match_resources_mut, V1alpha1MatchResources);
         /// Wire name `paramRef`.
-        #[doc(alias("paramRef"))] param_ref: Box<V1alpha1ParamRef>, "paramRef", Plain, model(with_param_ref, param_ref_mut, V1alpha1ParamRef);
+        #[doc(alias("paramRef"))] param_ref: Box<V1alpha1ParamRef>, "paramRef", -4, Kept, Plain, model(with_param_ref, param_ref_mut, V1alpha1ParamRef);
         /// Wire name `policyName`.
-        #[doc(alias("policyName"))] policy_name: String, "policyName", Plain, text(with_policy_name);
+        #[doc(alias("policyName"))] policy_name: String, "policyName", -5, Kept, Plain, text(with_policy_name);
         /// Wire name `validationActions`.
-        #[doc(alias("validationActions"))] validation_actions: Vec<String>, "validationActions", Plain, list(with_validation_actions, validation_actions_mut, text);
+        #[doc(alias("validationActions"))] validation_actions: Vec<String>, "validationActions", -6, Kept, Plain, list(with_validation_actions, validation_actions_mut, text);
     }
 }
 
@@ -291,13 +291,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.33; use `V1ValidatingAdmissionPolicyList`"]
     V1alpha1ValidatingAdmissionPolicyList ("admissionregistration.k8s.io/v1alpha1", "ValidatingAdmissionPolicyList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1alpha1ValidatingAdmissionPolicy>, "items", Plain, list(with_items, items_mut, plain V1alpha1ValidatingAdmissionPolicy);
+        items: Vec<V1alpha1ValidatingAdmissionPolicy>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1alpha1ValidatingAdmissionPolicy);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha1ValidatingAdmissionPolicyList, V1alpha1ValidatingAdmissionPolicy, listed);
@@ -309,19 +309,19 @@ model! {
     #[deprecated = "removed by Kubernetes 1.33; use `V1ValidatingAdmissionPolicySpec`"]
     V1alpha1ValidatingAdmissionPolicySpec {
         /// Wire name `auditAnnotations`.
-        #[doc(alias("auditAnnotations"))] audit_annotations: Vec<V1alpha1AuditAnnotation>, "auditAnnotations", Plain, list(with_audit_annotations, audit_annotations_mut, plain V1alpha1AuditAnnotation);
+        #[doc(alias("auditAnnotations"))] audit_annotations: Vec<V1alpha1AuditAnnotation>, "auditAnnotations", -3, Kept, Plain, list(with_audit_annotations, audit_annotations_mut, plain V1alpha1AuditAnnotation);
         /// Wire name `failurePolicy`.
-        #[doc(alias("failurePolicy"))] failure_policy: String, "failurePolicy", Plain, text(with_failure_policy);
+        #[doc(alias("failurePolicy"))] failure_policy: String, "failurePolicy", -4, Kept, Plain, text(with_failure_policy);
         /// Wire name `matchConditions`.
-        #[doc(alias("matchConditions"))] match_conditions: Vec<V1alpha1MatchCondition>, "matchConditions", Plain, list(with_match_conditions, match_conditions_mut, plain V1alpha1MatchCondition);
+        #[doc(alias("matchConditions"))] match_conditions: Vec<V1alpha1MatchCondition>, "matchConditions", -5, Kept, Plain, list(with_match_conditions, match_conditions_mut, plain V1alpha1MatchCondition);
         /// Wire name `matchConstraints`.
-        #[doc(alias("matchConstraints"))] match_constraints: Box<V1alpha1MatchResources>, "matchConstraints", Plain, model(with_match_constraints, match_constraints_mut, V1alpha1MatchResources);
+        #[doc(alias("matchConstraints"))] match_constraints: Box<V1alpha1MatchResources>, "matchConstraints", -6, Kept, Plain, model(with_match_constraints, match_constraints_mut, V1alpha1MatchResources);
         /// Wire name `paramKind`.
-        #[doc(alias("paramKind"))] param_kind: Box<V1alpha1ParamKind>, "paramKind", Plain, model(with_param_kind, param_kind_mut, V1alpha1ParamKind);
+        #[doc(alias("paramKind"))] param_kind: Box<V1alpha1ParamKind>, "paramKind", -7, Kept, Plain, model(with_param_kind, param_kind_mut, V1alpha1ParamKind);
         /// Wire name `validations`.
-        validations: Vec<V1alpha1Validation>, "validations", Plain, list(with_validations, validations_mut, plain V1alpha1Validation);
+        validations: Vec<V1alpha1Validation>, "validations", -8, Kept, Plain, list(with_validations, validations_mut, plain V1alpha1Validation);
         /// Wire name `variables`.
-        variables: Vec<V1alpha1Variable>, "variables", Plain, list(with_variables, variables_mut, plain V1alpha1Variable);
+        variables: Vec<V1alpha1Variable>, "variables", -9, Kept, Plain, list(with_variables, variables_mut, plain V1alpha1Variable);
     }
 }
 
@@ -332,11 +332,11 @@ model! {
     #[deprecated = "removed by Kubernetes 1.33; use `V1ValidatingAdmissionPolicyStatus`"]
     V1alpha1ValidatingAdmissionPolicyStatus {
         /// Wire name `conditions`.
-        conditions: Vec<V1Condition>, "conditions", Plain, list(with_conditions, conditions_mut, plain V1Condition);
+        conditions: Vec<V1Condition>, "conditions", -3, Kept, Plain, list(with_conditions, conditions_mut, plain V1Condition);
         /// Wire name `observedGeneration`.
-        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", Plain, copy(with_observed_generation, i64);
+        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", -4, Kept, Plain, copy(with_observed_generation, i64);
         /// Wire name `typeChecking`.
-        #[doc(alias("typeChecking"))] type_checking: Box<V1alpha1TypeChecking>, "typeChecking", Plain, model(with_type_checking, type_checking_mut, V1alpha1TypeChecking);
+        #[doc(alias("typeChecking"))] type_checking: Box<V1alpha1TypeChecking>, "typeChecking", -5, Kept, Plain, model(with_type_checking, type_checking_mut, V1alpha1TypeChecking);
     }
 }
 
@@ -347,12 +347,12 @@ model! {
     #[deprecated = "removed by Kubernetes 1.33; use `V1Validation`"]
     V1alpha1Validation {
         /// Wire name `expression`.
-        expression: String, "expression", Plain, text(with_expression);
+        expression: String, "expression", -3, Kept, Plain, text(with_expression);
         /// Wire name `message`.
-        message: String, "message", Plain, text(with_message);
+        message: String, "message", -4, Kept, Plain, text(with_message);
         /// Wire name `messageExpression`.
-        #[doc(alias("messageExpression"))] message_expression: String, "messageExpression", Plain, text(with_message_expression);
+        #[doc(alias("messageExpression"))] message_expression: String, "messageExpression", -5, Kept, Plain, text(with_message_expression);
         /// Wire name `reason`.
-        reason: String, "reason", Plain, text(with_reason);
+        reason: String, "reason", -6, Kept, Plain, text(with_reason);
     }
 }

@@ -9,27 +9,27 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1MutatingWebhook`"]
     V1beta1MutatingWebhook {
         /// Wire name `admissionReviewVersions`.
-        #[doc(alias("admissionReviewVersions"))] admission_review_versions: Vec<String>, "admissionReviewVersions", Plain, list(with_admission_review_versions, admission_review_versions_mut, text);
+        #[doc(alias("admissionReviewVersions"))] admission_review_versions: Vec<String>, "admissionReviewVersions", -3, Kept, Plain, list(with_admission_review_versions, admission_review_versions_mut, text);
         /// Wire name `clientConfig`.
-        #[doc(alias("clientConfig"))] client_config: Box<AdmissionregistrationV1beta1WebhookClientConfig>, "clientConfig", Plain, model(with_client_config, client_config_mut, AdmissionregistrationV1beta1WebhookClientConfig);
+        #[doc(alias("clientConfig"))] client_config: Box<AdmissionregistrationV1beta1WebhookClientConfig>, "clientConfig", -4, Kept, Plain, model(with_client_config, client_config_mut, AdmissionregistrationV1beta1WebhookClientConfig);
         /// Wire name `failurePolicy`.
-        #[doc(alias("failurePolicy"))] failure_policy: String, "failurePolicy", Plain, text(with_failure_policy);
+        #[doc(alias("failurePolicy"))] failure_policy: String, "failurePolicy", -5, Kept, Plain, text(with_failure_policy);
         /// Wire name `matchPolicy`.
-        #[doc(alias("matchPolicy"))] match_policy: String, "matchPolicy", Plain, text(with_match_policy);
+        #[doc(alias("matchPolicy"))] match_policy: String, "matchPolicy", -6, Kept, Plain, text(with_match_policy);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", -7, Kept, Plain, text(with_name);
         /// Wire name `namespaceSelector`.
-        #[doc(alias("namespaceSelector"))] namespace_selector: Box<V1LabelSelector>, "namespaceSelector", Plain, model(with_namespace_selector, namespace_selector_mut, V1LabelSelector);
+        #[doc(alias("namespaceSelector"))] namespace_selector: Box<V1LabelSelector>, "namespaceSelector", -8, Kept, Plain, model(with_namespace_selector, namespace_selector_mut, V1LabelSelector);
         /// Wire name `objectSelector`.
-        #[doc(alias("objectSelector"))] object_selector: Box<V1LabelSelector>, "objectSelector", Plain, model(with_object_selector, object_selector_mut, V1LabelSelector);
+        #[doc(alias("objectSelector"))] object_selector: Box<V1LabelSelector>, "objectSelector", -9, Kept, Plain, model(with_object_selector, object_selector_mut, V1LabelSelector);
         /// Wire name `reinvocationPolicy`.
-        #[doc(alias("reinvocationPolicy"))] reinvocation_policy: String, "reinvocationPolicy", Plain, text(with_reinvocation_policy);
+        #[doc(alias("reinvocationPolicy"))] reinvocation_policy: String, "reinvocationPolicy", -10, Kept, Plain, text(with_reinvocation_policy);
         /// Wire name `rules`.
-        rules: Vec<V1beta1RuleWithOperations>, "rules", Plain, list(with_rules, rules_mut, plain V1beta1RuleWithOperations);
+        rules: Vec<V1beta1RuleWithOperations>, "rules", -11, Kept, Plain, list(with_rules, rules_mut, plain V1beta1RuleWithOperations);
         /// Wire name `sideEffects`.
-        #[doc(alias("sideEffects"))] side_effects: String, "sideEffects", Plain, text(with_side_effects);
+        #[doc(alias("sideEffects"))] side_effects: String, "sideEffects", -12, Kept, Plain, text(with_side_effects);
         /// Wire name `timeoutSeconds`.
-        #[doc(alias("timeoutSeconds"))] timeout_seconds: i32, "timeoutSeconds", Plain, copy(with_timeout_seconds, i32);
+        #[doc(alias("timeoutSeconds"))] timeout_seconds: i32, "timeoutSeconds", -13, Kept, Plain, copy(with_timeout_seconds, i32);
     }
 }
 
@@ -41,13 +41,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1MutatingWebhookConfiguration`"]
     V1beta1MutatingWebhookConfiguration ("admissionregistration.k8s.io/v1beta1", "MutatingWebhookConfiguration") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `webhooks`.
-        webhooks: Vec<V1beta1MutatingWebhook>, "webhooks", Plain, list(with_webhooks, webhooks_mut, plain V1beta1MutatingWebhook);
+        webhooks: Vec<V1beta1MutatingWebhook>, "webhooks", -4, Kept, Plain, list(with_webhooks, webhooks_mut, plain V1beta1MutatingWebhook);
     }
 }
 resource!(V1beta1MutatingWebhookConfiguration, "admissionregistration.k8s.io/v1beta1", "MutatingWebhookConfiguration", "mutatingwebhookconfigurations", false);
@@ -61,13 +61,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1MutatingWebhookConfigurationList`"]
     V1beta1MutatingWebhookConfigurationList ("admissionregistration.k8s.io/v1beta1", "MutatingWebhookConfigurationList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1beta1MutatingWebhookConfiguration>, "items", Plain, list(with_items, items_mut, plain V1beta1MutatingWebhookConfiguration);
+        items: Vec<V1beta1MutatingWebhookConfiguration>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1beta1MutatingWebhookConfiguration);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1MutatingWebhookConfigurationList, V1beta1MutatingWebhookConfiguration, listed);
@@ -79,15 +79,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1RuleWithOperations`"]
     V1beta1RuleWithOperations {
         /// Wire name `apiGroups`.
-        #[doc(alias("apiGroups"))] api_groups: Vec<String>, "apiGroups", Plain, list(with_api_groups, api_groups_mut, text);
+        #[doc(alias("apiGroups"))] api_groups: Vec<String>, "apiGroups", -3, Kept, Plain, list(with_api_groups, api_groups_mut, text);
         /// Wire name `apiVersions`.
-        #[doc(alias("apiVersions"))] api_versions: Vec<String>, "apiVersions", Plain, list(with_api_versions, api_versions_mut, text);
+        #[doc(alias("apiVersions"))] api_versions: Vec<String>, "apiVersions", -4, Kept, Plain, list(with_api_versions, api_versions_mut, text);
         /// Wire name `operations`.
-        operations: Vec<String>, "operations", Plain, list(with_operations, operations_mut, text);
+        operations: Vec<String>, "operations", -5, Kept, Plain, list(with_operations, operations_mut, text);
         /// Wire name `resources`.
-        resources: Vec<String>, "resources", Plain, list(with_resources, resources_mut, text);
+        resources: Vec<String>, "resources", -6, Kept, Plain, list(with_resources, resources_mut, text);
         /// Wire name `scope`.
-        scope: String, "scope", Plain, text(with_scope);
+        scope: String, "scope", -7, Kept, Plain, text(with_scope);
     }
 }
 
@@ -98,13 +98,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `AdmissionregistrationV1ServiceReference`"]
     AdmissionregistrationV1beta1ServiceReference {
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", -3, Kept, Plain, text(with_name);
         /// Wire name `namespace`.
-        namespace: String, "namespace", Plain, text(with_namespace);
+        namespace: String, "namespace", -4, Kept, Plain, text(with_namespace);
         /// Wire name `path`.
-        path: String, "path", Plain, text(with_path);
+        path: String, "path", -5, Kept, Plain, text(with_path);
         /// Wire name `port`.
-        port: i32, "port", Plain, copy(with_port, i32);
+        port: i32, "port", -6, Kept, Plain, copy(with_port, i32);
     }
 }
 
@@ -115,25 +115,25 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1ValidatingWebhook`"]
     V1beta1ValidatingWebhook {
         /// Wire name `admissionReviewVersions`.
-        #[doc(alias("admissionReviewVersions"))] admission_review_versions: Vec<String>, "admissionReviewVersions", Plain, list(with_admission_review_versions, admission_review_versions_mut, text);
+        #[doc(alias("admissionReviewVersions"))] admission_review_versions: Vec<String>, "admissionReviewVersions", -3, Kept, Plain, list(with_admission_review_versions, admission_review_versions_mut, text);
         /// Wire name `clientConfig`.
-        #[doc(alias("clientConfig"))] client_config: Box<AdmissionregistrationV1beta1WebhookClientConfig>, "clientConfig", Plain, model(with_client_config, client_config_mut, AdmissionregistrationV1beta1WebhookClientConfig);
+        #[doc(alias("clientConfig"))] client_config: Box<AdmissionregistrationV1beta1WebhookClientConfig>, "clientConfig", -4, Kept, Plain, model(with_client_config, client_config_mut, AdmissionregistrationV1beta1WebhookClientConfig);
         /// Wire name `failurePolicy`.
-        #[doc(alias("failurePolicy"))] failure_policy: String, "failurePolicy", Plain, text(with_failure_policy);
+        #[doc(alias("failurePolicy"))] failure_policy: String, "failurePolicy", -5, Kept, Plain, text(with_failure_policy);
         /// Wire name `matchPolicy`.
-        #[doc(alias("matchPolicy"))] match_policy: String, "matchPolicy", Plain, text(with_match_policy);
+        #[doc(alias("matchPolicy"))] match_policy: String, "matchPolicy", -6, Kept, Plain, text(with_match_policy);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", -7, Kept, Plain, text(with_name);
         /// Wire name `namespaceSelector`.
-        #[doc(alias("namespaceSelector"))] namespace_selector: Box<V1LabelSelector>, "namespaceSelector", Plain, model(with_namespace_selector, namespace_selector_mut, V1LabelSelector);
+        #[doc(alias("namespaceSelector"))] namespace_selector: Box<V1LabelSelector>, "namespaceSelector", -8, Kept, Plain, model(with_namespace_selector, namespace_selector_mut, V1LabelSelector);
         /// Wire name `objectSelector`.
-        #[doc(alias("objectSelector"))] object_selector: Box<V1LabelSelector>, "objectSelector", Plain, model(with_object_selector, object_selector_mut, V1LabelSelector);
+        #[doc(alias("objectSelector"))] object_selector: Box<V1LabelSelector>, "objectSelector", -9, Kept, Plain, model(with_object_selector, object_selector_mut, V1LabelSelector);
         /// Wire name `rules`.
-        rules: Vec<V1beta1RuleWithOperations>, "rules", Plain, list(with_rules, rules_mut, plain V1beta1RuleWithOperations);
+        rules: Vec<V1beta1RuleWithOperations>, "rules", -10, Kept, Plain, list(with_rules, rules_mut, plain V1beta1RuleWithOperations);
         /// Wire name `sideEffects`.
-        #[doc(alias("sideEffects"))] side_effects: String, "sideEffects", Plain, text(with_side_effects);
+        #[doc(alias("sideEffects"))] side_effects: String, "sideEffects", -11, Kept, Plain, text(with_side_effects);
         /// Wire name `timeoutSeconds`.
-        #[doc(alias("timeoutSeconds"))] timeout_seconds: i32, "timeoutSeconds", Plain, copy(with_timeout_seconds, i32);
+        #[doc(alias("timeoutSeconds"))] timeout_seconds: i32, "timeoutSeconds", -12, Kept, Plain, copy(with_timeout_seconds, i32);
     }
 }
 
@@ -145,13 +145,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1ValidatingWebhookConfiguration`"]
     V1beta1ValidatingWebhookConfiguration ("admissionregistration.k8s.io/v1beta1", "ValidatingWebhookConfiguration") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `webhooks`.
-        webhooks: Vec<V1beta1ValidatingWebhook>, "webhooks", Plain, list(with_webhooks, webhooks_mut, plain V1beta1ValidatingWebhook);
+        webhooks: Vec<V1beta1ValidatingWebhook>, "webhooks", -4, Kept, Plain, list(with_webhooks, webhooks_mut, plain V1beta1ValidatingWebhook);
     }
 }
 resource!(V1beta1ValidatingWebhookConfiguration, "admissionregistration.k8s.io/v1beta1", "ValidatingWebhookConfiguration", "validatingwebhookconfigurations", false);
@@ -165,13 +165,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1ValidatingWebhookConfigurationList`"]
     V1beta1ValidatingWebhookConfigurationList ("admissionregistration.k8s.io/v1beta1", "ValidatingWebhookConfigurationList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1beta1ValidatingWebhookConfiguration>, "items", Plain, list(with_items, items_mut, plain V1beta1ValidatingWebhookConfiguration);
+        items: Vec<V1beta1ValidatingWebhookConfiguration>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1beta1ValidatingWebhookConfiguration);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1ValidatingWebhookConfigurationList, V1beta1ValidatingWebhookConfiguration, listed);
@@ -183,15 +183,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.17; use `V1MutatingWebhook` or `V1ValidatingWebhook`"]
     V1beta1Webhook {
         /// Wire name `clientConfig`.
-        #[doc(alias("clientConfig"))] client_config: Box<AdmissionregistrationV1beta1WebhookClientConfig>, "clientConfig", Plain, model(with_client_config, client_config_mut, AdmissionregistrationV1beta1WebhookClientConfig);
+        #[doc(alias("clientConfig"))] client_config: Box<AdmissionregistrationV1beta1WebhookClientConfig>, "clientConfig", -3, Kept, Plain, model(with_client_config, client_config_mut, AdmissionregistrationV1beta1WebhookClientConfig);
         /// Wire name `failurePolicy`.
-        #[doc(alias("failurePolicy"))] failure_policy: String, "failurePolicy", Plain, text(with_failure_policy);
+        #[doc(alias("failurePolicy"))] failure_policy: String, "failurePolicy", -4, Kept, Plain, text(with_failure_policy);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", -5, Kept, Plain, text(with_name);
         /// Wire name `namespaceSelector`.
-        #[doc(alias("namespaceSelector"))] namespace_selector: Box<V1LabelSelector>, "namespaceSelector", Plain, model(with_namespace_selector, namespace_selector_mut, V1LabelSelector);
+        #[doc(alias("namespaceSelector"))] namespace_selector: Box<V1LabelSelector>, "namespaceSelector", -6, Kept, Plain, model(with_namespace_selector, namespace_selector_mut, V1LabelSelector);
         /// Wire name `rules`.
-        rules: Vec<V1beta1RuleWithOperations>, "rules", Plain, list(with_rules, rules_mut, plain V1beta1RuleWithOperations);
+        rules: Vec<V1beta1RuleWithOperations>, "rules", -7, Kept, Plain, list(with_rules, rules_mut, plain V1beta1RuleWithOperations);
     }
 }
 
@@ -202,11 +202,11 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `AdmissionregistrationV1WebhookClientConfig`"]
     AdmissionregistrationV1beta1WebhookClientConfig {
         /// Wire name `caBundle`.
-        #[doc(alias("caBundle"))] ca_bundle: ByteString, "caBundle", Plain, value(with_ca_bundle, ByteString);
+        #[doc(alias("caBundle"))] ca_bundle: ByteString, "caBundle", -3, Kept, Plain, value(with_ca_bundle, ByteString);
         /// Wire name `service`.
-        service: Box<AdmissionregistrationV1beta1ServiceReference>, "service", Plain, model(with_service, service_mut, AdmissionregistrationV1beta1ServiceReference);
+        service: Box<AdmissionregistrationV1beta1ServiceReference>, "service", -4, Kept, Plain, model(with_service, service_mut, AdmissionregistrationV1beta1ServiceReference);
         /// Wire name `url`.
-        url: String, "url", Plain, text(with_url);
+        url: String, "url", -5, Kept, Plain, text(with_url);
     }
 }
 

@@ -9,17 +9,17 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1CustomResourceColumnDefinition`"]
     V1beta1CustomResourceColumnDefinition {
         /// Wire name `JSONPath`.
-        #[doc(alias("JSONPath"))] json_path: String, "JSONPath", Plain, text(with_json_path);
+        #[doc(alias("JSONPath"))] json_path: String, "JSONPath", -3, Kept, Plain, text(with_json_path);
         /// Wire name `description`.
-        description: String, "description", Plain, text(with_description);
+        description: String, "description", -4, Kept, Plain, text(with_description);
         /// Wire name `format`.
-        format: String, "format", Plain, text(with_format);
+        format: String, "format", -5, Kept, Plain, text(with_format);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", -6, Kept, Plain, text(with_name);
         /// Wire name `priority`.
-        priority: i32, "priority", Plain, copy(with_priority, i32);
+        priority: i32, "priority", -7, Kept, Plain, copy(with_priority, i32);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", -8, Kept, Plain, text(with_type);
     }
 }
 
@@ -30,11 +30,11 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1CustomResourceConversion`"]
     V1beta1CustomResourceConversion {
         /// Wire name `conversionReviewVersions`.
-        #[doc(alias("conversionReviewVersions"))] conversion_review_versions: Vec<String>, "conversionReviewVersions", Plain, list(with_conversion_review_versions, conversion_review_versions_mut, text);
+        #[doc(alias("conversionReviewVersions"))] conversion_review_versions: Vec<String>, "conversionReviewVersions", -3, Kept, Plain, list(with_conversion_review_versions, conversion_review_versions_mut, text);
         /// Wire name `strategy`.
-        strategy: String, "strategy", Plain, text(with_strategy);
+        strategy: String, "strategy", -4, Kept, Plain, text(with_strategy);
         /// Wire name `webhookClientConfig`.
-        #[doc(alias("webhookClientConfig"))] webhook_client_config: Box<ApiextensionsV1beta1WebhookClientConfig>, "webhookClientConfig", Plain, model(with_webhook_client_config, webhook_client_config_mut, ApiextensionsV1beta1WebhookClientConfig);
+        #[doc(alias("webhookClientConfig"))] webhook_client_config: Box<ApiextensionsV1beta1WebhookClientConfig>, "webhookClientConfig", -5, Kept, Plain, model(with_webhook_client_config, webhook_client_config_mut, ApiextensionsV1beta1WebhookClientConfig);
     }
 }
 
@@ -46,15 +46,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1CustomResourceDefinition`"]
     V1beta1CustomResourceDefinition ("apiextensions.k8s.io/v1beta1", "CustomResourceDefinition") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1beta1CustomResourceDefinitionSpec>, "spec", Plain, model(with_spec, spec_mut, V1beta1CustomResourceDefinitionSpec);
+        spec: Box<V1beta1CustomResourceDefinitionSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1beta1CustomResourceDefinitionSpec);
         /// Wire name `status`.
-        status: Box<V1beta1CustomResourceDefinitionStatus>, "status", Plain, model(with_status, status_mut, V1beta1CustomResourceDefinitionStatus);
+        status: Box<V1beta1CustomResourceDefinitionStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, V1beta1CustomResourceDefinitionStatus);
     }
 }
 resource!(V1beta1CustomResourceDefinition, "apiextensions.k8s.io/v1beta1", "CustomResourceDefinition", "customresourcedefinitions", false);
@@ -66,15 +66,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1CustomResourceDefinitionCondition`"]
     V1beta1CustomResourceDefinitionCondition {
         /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", Plain, copy(with_last_transition_time, DateTime<Utc>);
+        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", -3, Kept, Plain, copy(with_last_transition_time, DateTime<Utc>);
         /// Wire name `message`.
-        message: String, "message", Plain, text(with_message);
+        message: String, "message", -4, Kept, Plain, text(with_message);
         /// Wire name `reason`.
-        reason: String, "reason", Plain, text(with_reason);
+        reason: String, "reason", -5, Kept, Plain, text(with_reason);
         /// Wire name `status`.
-        status: String, "status", Plain, text(with_status);
+        status: String, "status", -6, Kept, Plain, text(with_status);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", -7, Kept, Plain, text(with_type);
     }
 }
 
@@ -87,13 +87,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1CustomResourceDefinitionList`"]
     V1beta1CustomResourceDefinitionList ("apiextensions.k8s.io/v1beta1", "CustomResourceDefinitionList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1beta1CustomResourceDefinition>, "items", Plain, list(with_items, items_mut, plain V1beta1CustomResourceDefinition);
+        items: Vec<V1beta1CustomResourceDefinition>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1beta1CustomResourceDefinition);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1CustomResourceDefinitionList, V1beta1CustomResourceDefinition, listed);
@@ -105,17 +105,17 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1CustomResourceDefinitionNames`"]
     V1beta1CustomResourceDefinitionNames {
         /// Wire name `categories`.
-        categories: Vec<String>, "categories", Plain, list(with_categories, categories_mut, text);
+        categories: Vec<String>, "categories", -3, Kept, Plain, list(with_categories, categories_mut, text);
         /// Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `listKind`.
-        #[doc(alias("listKind"))] list_kind: String, "listKind", Plain, text(with_list_kind);
+        #[doc(alias("listKind"))] list_kind: String, "listKind", -4, Kept, Plain, text(with_list_kind);
         /// Wire name `plural`.
-        plural: String, "plural", Plain, text(with_plural);
+        plural: String, "plural", -5, Kept, Plain, text(with_plural);
         /// Wire name `shortNames`.
-        #[doc(alias("shortNames"))] short_names: Vec<String>, "shortNames", Plain, list(with_short_names, short_names_mut, text);
+        #[doc(alias("shortNames"))] short_names: Vec<String>, "shortNames", -6, Kept, Plain, list(with_short_names, short_names_mut, text);
         /// Wire name `singular`.
-        singular: String, "singular", Plain, text(with_singular);
+        singular: String, "singular", -7, Kept, Plain, text(with_singular);
     }
 }
 
@@ -126,25 +126,25 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1CustomResourceDefinitionSpec`"]
     V1beta1CustomResourceDefinitionSpec {
         /// Wire name `additionalPrinterColumns`.
-        #[doc(alias("additionalPrinterColumns"))] additional_printer_columns: Vec<V1beta1CustomResourceColumnDefinition>, "additionalPrinterColumns", Plain, list(with_additional_printer_columns, additional_printer_columns_mut, plain V1beta1CustomResourceColumnDefinition);
+        #[doc(alias("additionalPrinterColumns"))] additional_printer_columns: Vec<V1beta1CustomResourceColumnDefinition>, "additionalPrinterColumns", -3, Kept, Plain, list(with_additional_printer_columns, additional_printer_columns_mut, plain V1beta1CustomResourceColumnDefinition);
         /// Wire name `conversion`.
-        conversion: Box<V1beta1CustomResourceConversion>, "conversion", Plain, model(with_conversion, conversion_mut, V1beta1CustomResourceConversion);
+        conversion: Box<V1beta1CustomResourceConversion>, "conversion", -4, Kept, Plain, model(with_conversion, conversion_mut, V1beta1CustomResourceConversion);
         /// Wire name `group`.
-        group: String, "group", Plain, text(with_group);
+        group: String, "group", -5, Kept, Plain, text(with_group);
         /// Wire name `names`.
-        names: Box<V1beta1CustomResourceDefinitionNames>, "names", Plain, model(with_names, names_mut, V1beta1CustomResourceDefinitionNames);
+        names: Box<V1beta1CustomResourceDefinitionNames>, "names", -6, Kept, Plain, model(with_names, names_mut, V1beta1CustomResourceDefinitionNames);
         /// Wire name `preserveUnknownFields`.
-        #[doc(alias("preserveUnknownFields"))] preserve_unknown_fields: bool, "preserveUnknownFields", Plain, copy(with_preserve_unknown_fields, bool);
+        #[doc(alias("preserveUnknownFields"))] preserve_unknown_fields: bool, "preserveUnknownFields", -7, Kept, Plain, copy(with_preserve_unknown_fields, bool);
         /// Wire name `scope`.
-        scope: String, "scope", Plain, text(with_scope);
+        scope: String, "scope", -8, Kept, Plain, text(with_scope);
         /// Wire name `subresources`.
-        subresources: Box<V1beta1CustomResourceSubresources>, "subresources", Plain, model(with_subresources, subresources_mut, V1beta1CustomResourceSubresources);
+        subresources: Box<V1beta1CustomResourceSubresources>, "subresources", -9, Kept, Plain, model(with_subresources, subresources_mut, V1beta1CustomResourceSubresources);
         /// Wire name `validation`.
-        validation: Box<V1beta1CustomResourceValidation>, "validation", Plain, model(with_validation, validation_mut, V1beta1CustomResourceValidation);
+        validation: Box<V1beta1CustomResourceValidation>, "validation", -10, Kept, Plain, model(with_validation, validation_mut, V1beta1CustomResourceValidation);
         /// Wire name `version`.
-        version: String, "version", Plain, text(with_version);
+        version: String, "version", -11, Kept, Plain, text(with_version);
         /// Wire name `versions`.
-        versions: Vec<V1beta1CustomResourceDefinitionVersion>, "versions", Plain, list(with_versions, versions_mut, plain V1beta1CustomResourceDefinitionVersion);
+        versions: Vec<V1beta1CustomResourceDefinitionVersion>, "versions", -12, Kept, Plain, list(with_versions, versions_mut, plain V1beta1CustomResourceDefinitionVersion);
     }
 }
 
@@ -155,11 +155,11 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1CustomResourceDefinitionStatus`"]
     V1beta1CustomResourceDefinitionStatus {
         /// Wire name `acceptedNames`.
-        #[doc(alias("acceptedNames"))] accepted_names: Box<V1beta1CustomResourceDefinitionNames>, "acceptedNames", Plain, model(with_accepted_names, accepted_names_mut, V1beta1CustomResourceDefinitionNames);
+        #[doc(alias("acceptedNames"))] accepted_names: Box<V1beta1CustomResourceDefinitionNames>, "acceptedNames", -3, Kept, Plain, model(with_accepted_names, accepted_names_mut, V1beta1CustomResourceDefinitionNames);
         /// Wire name `conditions`.
-        conditions: Vec<V1beta1CustomResourceDefinitionCondition>, "conditions", Plain, list(with_conditions, conditions_mut, plain V1beta1CustomResourceDefinitionCondition);
+        conditions: Vec<V1beta1CustomResourceDefinitionCondition>, "conditions", -4, Kept, Plain, list(with_conditions, conditions_mut, plain V1beta1CustomResourceDefinitionCondition);
         /// Wire name `storedVersions`.
-        #[doc(alias("storedVersions"))] stored_versions: Vec<String>, "storedVersions", Plain, list(with_stored_versions, stored_versions_mut, text);
+        #[doc(alias("storedVersions"))] stored_versions: Vec<String>, "storedVersions", -5, Kept, Plain, list(with_stored_versions, stored_versions_mut, text);
     }
 }
 
@@ -170,21 +170,21 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1CustomResourceDefinitionVersion`"]
     V1beta1CustomResourceDefinitionVersion {
         /// Wire name `additionalPrinterColumns`.
-        #[doc(alias("additionalPrinterColumns"))] additional_printer_columns: Vec<V1beta1CustomResourceColumnDefinition>, "additionalPrinterColumns", Plain, list(with_additional_printer_columns, additional_printer_columns_mut, plain V1beta1CustomResourceColumnDefinition);
+        #[doc(alias("additionalPrinterColumns"))] additional_printer_columns: Vec<V1beta1CustomResourceColumnDefinition>, "additionalPrinterColumns", -3, Kept, Plain, list(with_additional_printer_columns, additional_printer_columns_mut, plain V1beta1CustomResourceColumnDefinition);
         /// Wire name `deprecated`.
-        deprecated: bool, "deprecated", Plain, copy(with_deprecated, bool);
+        deprecated: bool, "deprecated", -4, Kept, Plain, copy(with_deprecated, bool);
         /// Wire name `deprecationWarning`.
-        #[doc(alias("deprecationWarning"))] deprecation_warning: String, "deprecationWarning", Plain, text(with_deprecation_warning);
+        #[doc(alias("deprecationWarning"))] deprecation_warning: String, "deprecationWarning", -5, Kept, Plain, text(with_deprecation_warning);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", -6, Kept, Plain, text(with_name);
         /// Wire name `schema`.
-        schema: Box<V1beta1CustomResourceValidation>, "schema", Plain, model(with_schema, schema_mut, V1beta1CustomResourceValidation);
+        schema: Box<V1beta1CustomResourceValidation>, "schema", -7, Kept, Plain, model(with_schema, schema_mut, V1beta1CustomResourceValidation);
         /// Wire name `served`.
-        served: bool, "served", Plain, copy(with_served, bool);
+        served: bool, "served", -8, Kept, Plain, copy(with_served, bool);
         /// Wire name `storage`.
-        storage: bool, "storage", Plain, copy(with_storage, bool);
+        storage: bool, "storage", -9, Kept, Plain, copy(with_storage, bool);
         /// Wire name `subresources`.
-        subresources: Box<V1beta1CustomResourceSubresources>, "subresources", Plain, model(with_subresources, subresources_mut, V1beta1CustomResourceSubresources);
+        subresources: Box<V1beta1CustomResourceSubresources>, "subresources", -10, Kept, Plain, model(with_subresources, subresources_mut, V1beta1CustomResourceSubresources);
     }
 }
 
@@ -195,11 +195,11 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1CustomResourceSubresourceScale`"]
     V1beta1CustomResourceSubresourceScale {
         /// Wire name `labelSelectorPath`.
-        #[doc(alias("labelSelectorPath"))] label_selector_path: String, "labelSelectorPath", Plain, text(with_label_selector_path);
+        #[doc(alias("labelSelectorPath"))] label_selector_path: String, "labelSelectorPath", -3, Kept, Plain, text(with_label_selector_path);
         /// Wire name `specReplicasPath`.
-        #[doc(alias("specReplicasPath"))] spec_replicas_path: String, "specReplicasPath", Plain, text(with_spec_replicas_path);
+        #[doc(alias("specReplicasPath"))] spec_replicas_path: String, "specReplicasPath", -4, Kept, Plain, text(with_spec_replicas_path);
         /// Wire name `statusReplicasPath`.
-        #[doc(alias("statusReplicasPath"))] status_replicas_path: String, "statusReplicasPath", Plain, text(with_status_replicas_path);
+        #[doc(alias("statusReplicasPath"))] status_replicas_path: String, "statusReplicasPath", -5, Kept, Plain, text(with_status_replicas_path);
     }
 }
 
@@ -210,9 +210,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1CustomResourceSubresources`"]
     V1beta1CustomResourceSubresources {
         /// Wire name `scale`.
-        scale: Box<V1beta1CustomResourceSubresourceScale>, "scale", Plain, model(with_scale, scale_mut, V1beta1CustomResourceSubresourceScale);
+        scale: Box<V1beta1CustomResourceSubresourceScale>, "scale", -3, Kept, Plain, model(with_scale, scale_mut, V1beta1CustomResourceSubresourceScale);
         /// Wire name `status`.
-        status: Value, "status", Plain, value(with_status, Value);
+        status: Value, "status", -4, Kept, Plain, value(with_status, Value);
     }
 }
 
@@ -223,7 +223,7 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1CustomResourceValidation`"]
     V1beta1CustomResourceValidation {
         /// Wire name `openAPIV3Schema`.
-        #[doc(alias("openAPIV3Schema"))] open_apiv3_schema: Box<V1beta1JSONSchemaProps>, "openAPIV3Schema", Plain, model(with_open_apiv3_schema, open_apiv3_schema_mut, V1beta1JSONSchemaProps);
+        #[doc(alias("openAPIV3Schema"))] open_apiv3_schema: Box<V1beta1JSONSchemaProps>, "openAPIV3Schema", -3, Kept, Plain, model(with_open_apiv3_schema, open_apiv3_schema_mut, V1beta1JSONSchemaProps);
     }
 }
 
@@ -234,9 +234,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1ExternalDocumentation`"]
     V1beta1ExternalDocumentation {
         /// Wire name `description`.
-        description: String, "description", Plain, text(with_description);
+        description: String, "description", -3, Kept, Plain, text(with_description);
         /// Wire name `url`.
-        url: String, "url", Plain, text(with_url);
+        url: String, "url", -4, Kept, Plain, text(with_url);
     }
 }
 
@@ -247,7 +247,7 @@ model! {
     #[deprecated = "removed by Kubernetes 1.17; use `Value`"]
     V1beta1JSON {
         /// Wire name `Raw`.
-        #[doc(alias("Raw"))] raw: ByteString, "Raw", Plain, value(with_raw, ByteString);
+        #[doc(alias("Raw"))] raw: ByteString, "Raw", -3, Kept, Plain, value(with_raw, ByteString);
     }
 }
 
@@ -258,91 +258,91 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1JSONSchemaProps`"]
     V1beta1JSONSchemaProps {
         /// Wire name `$ref`.
-        #[doc(alias("$ref", "ref"))] ref_: String, "$ref", Plain, text(with_ref);
+        #[doc(alias("$ref", "ref"))] ref_: String, "$ref", -3, Kept, Plain, text(with_ref);
         /// Wire name `$schema`.
-        #[doc(alias("$schema"))] schema: String, "$schema", Plain, text(with_schema);
+        #[doc(alias("$schema"))] schema: String, "$schema", -4, Kept, Plain, text(with_schema);
         /// Wire name `additionalItems`.
-        #[doc(alias("additionalItems"))] additional_items: Value, "additionalItems", Plain, value(with_additional_items, Value);
+        #[doc(alias("additionalItems"))] additional_items: Value, "additionalItems", -5, Kept, Plain, value(with_additional_items, Value);
         /// Wire name `additionalProperties`.
-        #[doc(alias("additionalProperties"))] additional_properties: Value, "additionalProperties", Plain, value(with_additional_properties, Value);
+        #[doc(alias("additionalProperties"))] additional_properties: Value, "additionalProperties", -6, Kept, Plain, value(with_additional_properties, Value);
         /// Wire name `allOf`.
-        #[doc(alias("allOf"))] all_of: Vec<V1beta1JSONSchemaProps>, "allOf", Plain, list(with_all_of, all_of_mut, plain V1beta1JSONSchemaProps);
+        #[doc(alias("allOf"))] all_of: Vec<V1beta1JSONSchemaProps>, "allOf", -7, Kept, Plain, list(with_all_of, all_of_mut, plain V1beta1JSONSchemaProps);
         /// Wire name `anyOf`.
-        #[doc(alias("anyOf"))] any_of: Vec<V1beta1JSONSchemaProps>, "anyOf", Plain, list(with_any_of, any_of_mut, plain V1beta1JSONSchemaProps);
+        #[doc(alias("anyOf"))] any_of: Vec<V1beta1JSONSchemaProps>, "anyOf", -8, Kept, Plain, list(with_any_of, any_of_mut, plain V1beta1JSONSchemaProps);
         /// Wire name `default`.
-        #[doc(alias("default"))] default_: Value, "default", Plain, value(with_default, Value);
+        #[doc(alias("default"))] default_: Value, "default", -9, Kept, Plain, value(with_default, Value);
         /// Wire name `definitions`.
-        definitions: BTreeMap<String, V1beta1JSONSchemaProps>, "definitions", Plain, map(with_definitions, definitions_mut, plain V1beta1JSONSchemaProps);
+        definitions: BTreeMap<String, V1beta1JSONSchemaProps>, "definitions", -10, Kept, Plain, map(with_definitions, definitions_mut, plain V1beta1JSONSchemaProps);
         /// Wire name `dependencies`.
-        dependencies: BTreeMap<String, Value>, "dependencies", Plain, map(with_dependencies, dependencies_mut, value Value);
+        dependencies: BTreeMap<String, Value>, "dependencies", -11, Kept, Plain, map(with_dependencies, dependencies_mut, value Value);
         /// Wire name `description`.
-        description: String, "description", Plain, text(with_description);
+        description: String, "description", -12, Kept, Plain, text(with_description);
         /// Wire name `enum`.
-        #[doc(alias("enum"))] enum_: Vec<Value>, "enum", Plain, list(with_enum, enum_mut, value Value);
+        #[doc(alias("enum"))] enum_: Vec<Value>, "enum", -13, Kept, Plain, list(with_enum, enum_mut, value Value);
         /// Wire name `example`.
-        example: Value, "example", Plain, value(with_example, Value);
+        example: Value, "example", -14, Kept, Plain, value(with_example, Value);
         /// Wire name `exclusiveMaximum`.
-        #[doc(alias("exclusiveMaximum"))] exclusive_maximum: bool, "exclusiveMaximum", Plain, copy(with_exclusive_maximum, bool);
+        #[doc(alias("exclusiveMaximum"))] exclusive_maximum: bool, "exclusiveMaximum", -15, Kept, Plain, copy(with_exclusive_maximum, bool);
         /// Wire name `exclusiveMinimum`.
-        #[doc(alias("exclusiveMinimum"))] exclusive_minimum: bool, "exclusiveMinimum", Plain, copy(with_exclusive_minimum, bool);
+        #[doc(alias("exclusiveMinimum"))] exclusive_minimum: bool, "exclusiveMinimum", -16, Kept, Plain, copy(with_exclusive_minimum, bool);
         /// Wire name `externalDocs`.
-        #[doc(alias("externalDocs"))] external_docs: Box<V1beta1ExternalDocumentation>, "externalDocs", Plain, model(with_external_docs, external_docs_mut, V1beta1ExternalDocumentation);
+        #[doc(alias("externalDocs"))] external_docs: Box<V1beta1ExternalDocumentation>, "externalDocs", -17, Kept, Plain, model(with_external_docs, external_docs_mut, V1beta1ExternalDocumentation);
         /// Wire name `format`.
-        format: String, "format", Plain, text(with_format);
+        format: String, "format", -18, Kept, Plain, text(with_format);
         /// Wire name `id`.
-        id: String, "id", Plain, text(with_id);
+        id: String, "id", -19, Kept, Plain, text(with_id);
         /// Wire name `items`.
-        items: Value, "items", Plain, value(with_items, Value);
+        items: Value, "items", -20, Kept, Plain, value(with_items, Value);
         /// Wire name `maxItems`.
-        #[doc(alias("maxItems"))] max_items: i64, "maxItems", Plain, copy(with_max_items, i64);
+        #[doc(alias("maxItems"))] max_items: i64, "maxItems", -21, Kept, Plain, copy(with_max_items, i64);
         /// Wire name `maxLength`.
-        #[doc(alias("maxLength"))] max_length: i64, "maxLength", Plain, copy(with_max_length, i64);
+        #[doc(alias("maxLength"))] max_length: i64, "maxLength", -22, Kept, Plain, copy(with_max_length, i64);
         /// Wire name `maxProperties`.
-        #[doc(alias("maxProperties"))] max_properties: i64, "maxProperties", Plain, copy(with_max_properties, i64);
+        #[doc(alias("maxProperties"))] max_properties: i64, "maxProperties", -23, Kept, Plain, copy(with_max_properties, i64);
         /// Wire name `maximum`.
-        maximum: f64, "maximum", Plain, copy(with_maximum, f64);
+        maximum: f64, "maximum", -24, Kept, Plain, copy(with_maximum, f64);
         /// Wire name `minItems`.
-        #[doc(alias("minItems"))] min_items: i64, "minItems", Plain, copy(with_min_items, i64);
+        #[doc(alias("minItems"))] min_items: i64, "minItems", -25, Kept, Plain, copy(with_min_items, i64);
         /// Wire name `minLength`.
-        #[doc(alias("minLength"))] min_length: i64, "minLength", Plain, copy(with_min_length, i64);
+        #[doc(alias("minLength"))] min_length: i64, "minLength", -26, Kept, Plain, copy(with_min_length, i64);
         /// Wire name `minProperties`.
-        #[doc(alias("minProperties"))] min_properties: i64, "minProperties", Plain, copy(with_min_properties, i64);
+        #[doc(alias("minProperties"))] min_properties: i64, "minProperties", -27, Kept, Plain, copy(with_min_properties, i64);
         /// Wire name `minimum`.
-        minimum: f64, "minimum", Plain, copy(with_minimum, f64);
+        minimum: f64, "minimum", -28, Kept, Plain, copy(with_minimum, f64);
         /// Wire name `multipleOf`.
-        #[doc(alias("multipleOf"))] multiple_of: f64, "multipleOf", Plain, copy(with_multiple_of, f64);
+        #[doc(alias("multipleOf"))] multiple_of: f64, "multipleOf", -29, Kept, Plain, copy(with_multiple_of, f64);
         /// Wire name `not`.
-        #[doc(alias("_not"))] not: Box<V1beta1JSONSchemaProps>, "not", Plain, model(with_not, not_mut, V1beta1JSONSchemaProps);
+        #[doc(alias("_not"))] not: Box<V1beta1JSONSchemaProps>, "not", -30, Kept, Plain, model(with_not, not_mut, V1beta1JSONSchemaProps);
         /// Wire name `nullable`.
-        nullable: bool, "nullable", Plain, copy(with_nullable, bool);
+        nullable: bool, "nullable", -31, Kept, Plain, copy(with_nullable, bool);
         /// Wire name `oneOf`.
-        #[doc(alias("oneOf"))] one_of: Vec<V1beta1JSONSchemaProps>, "oneOf", Plain, list(with_one_of, one_of_mut, plain V1beta1JSONSchemaProps);
+        #[doc(alias("oneOf"))] one_of: Vec<V1beta1JSONSchemaProps>, "oneOf", -32, Kept, Plain, list(with_one_of, one_of_mut, plain V1beta1JSONSchemaProps);
         /// Wire name `pattern`.
-        pattern: String, "pattern", Plain, text(with_pattern);
+        pattern: String, "pattern", -33, Kept, Plain, text(with_pattern);
         /// Wire name `patternProperties`.
-        #[doc(alias("patternProperties"))] pattern_properties: BTreeMap<String, V1beta1JSONSchemaProps>, "patternProperties", Plain, map(with_pattern_properties, pattern_properties_mut, plain V1beta1JSONSchemaProps);
+        #[doc(alias("patternProperties"))] pattern_properties: BTreeMap<String, V1beta1JSONSchemaProps>, "patternProperties", -34, Kept, Plain, map(with_pattern_properties, pattern_properties_mut, plain V1beta1JSONSchemaProps);
         /// Wire name `properties`.
-        properties: BTreeMap<String, V1beta1JSONSchemaProps>, "properties", Plain, map(with_properties, properties_mut, plain V1beta1JSONSchemaProps);
+        properties: BTreeMap<String, V1beta1JSONSchemaProps>, "properties", -35, Kept, Plain, map(with_properties, properties_mut, plain V1beta1JSONSchemaProps);
         /// Wire name `required`.
-        required: Vec<String>, "required", Plain, list(with_required, required_mut, text);
+        required: Vec<String>, "required", -36, Kept, Plain, list(with_required, required_mut, text);
         /// Wire name `title`.
-        title: String, "title", Plain, text(with_title);
+        title: String, "title", -37, Kept, Plain, text(with_title);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", -38, Kept, Plain, text(with_type);
         /// Wire name `uniqueItems`.
-        #[doc(alias("uniqueItems"))] unique_items: bool, "uniqueItems", Plain, copy(with_unique_items, bool);
+        #[doc(alias("uniqueItems"))] unique_items: bool, "uniqueItems", -39, Kept, Plain, copy(with_unique_items, bool);
         /// Wire name `x-kubernetes-embedded-resource`.
-        #[doc(alias("x-kubernetes-embedded-resource"))] x_kubernetes_embedded_resource: bool, "x-kubernetes-embedded-resource", Plain, copy(with_x_kubernetes_embedded_resource, bool);
+        #[doc(alias("x-kubernetes-embedded-resource"))] x_kubernetes_embedded_resource: bool, "x-kubernetes-embedded-resource", -40, Kept, Plain, copy(with_x_kubernetes_embedded_resource, bool);
         /// Wire name `x-kubernetes-int-or-string`.
-        #[doc(alias("x-kubernetes-int-or-string"))] x_kubernetes_int_or_string: bool, "x-kubernetes-int-or-string", Plain, copy(with_x_kubernetes_int_or_string, bool);
+        #[doc(alias("x-kubernetes-int-or-string"))] x_kubernetes_int_or_string: bool, "x-kubernetes-int-or-string", -41, Kept, Plain, copy(with_x_kubernetes_int_or_string, bool);
         /// Wire name `x-kubernetes-list-map-keys`.
-        #[doc(alias("x-kubernetes-list-map-keys"))] x_kubernetes_list_map_keys: Vec<String>, "x-kubernetes-list-map-keys", Plain, list(with_x_kubernetes_list_map_keys, x_kubernetes_list_map_keys_mut, text);
+        #[doc(alias("x-kubernetes-list-map-keys"))] x_kubernetes_list_map_keys: Vec<String>, "x-kubernetes-list-map-keys", -42, Kept, Plain, list(with_x_kubernetes_list_map_keys, x_kubernetes_list_map_keys_mut, text);
         /// Wire name `x-kubernetes-list-type`.
-        #[doc(alias("x-kubernetes-list-type"))] x_kubernetes_list_type: String, "x-kubernetes-list-type", Plain, text(with_x_kubernetes_list_type);
+        #[doc(alias("x-kubernetes-list-type"))] x_kubernetes_list_type: String, "x-kubernetes-list-type", -43, Kept, Plain, text(with_x_kubernetes_list_type);
         /// Wire name `x-kubernetes-map-type`.
-        #[doc(alias("x-kubernetes-map-type"))] x_kubernetes_map_type: String, "x-kubernetes-map-type", Plain, text(with_x_kubernetes_map_type);
+        #[doc(alias("x-kubernetes-map-type"))] x_kubernetes_map_type: String, "x-kubernetes-map-type", -44, Kept, Plain, text(with_x_kubernetes_map_type);
         /// Wire name `x-kubernetes-preserve-unknown-fields`.
-        #[doc(alias("x-kubernetes-preserve-unknown-fields"))] x_kubernetes_preserve_unknown_fields: bool, "x-kubernetes-preserve-unknown-fields", Plain, copy(with_x_kubernetes_preserve_unknown_fields, bool);
+        #[doc(alias("x-kubernetes-preserve-unknown-fields"))] x_kubernetes_preserve_unknown_fields: bool, "x-kubernetes-preserve-unknown-fields", -45, Kept, Plain, copy(with_x_kubernetes_preserve_unknown_fields, bool);
     }
 }
 
@@ -353,9 +353,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.17; use `Value`"]
     V1beta1JSONSchemaPropsOrArray {
         /// Wire name `JSONSchemas`.
-        #[doc(alias("JSONSchemas"))] json_schemas: Vec<V1beta1JSONSchemaProps>, "JSONSchemas", Plain, list(with_json_schemas, json_schemas_mut, plain V1beta1JSONSchemaProps);
+        #[doc(alias("JSONSchemas"))] json_schemas: Vec<V1beta1JSONSchemaProps>, "JSONSchemas", -3, Kept, Plain, list(with_json_schemas, json_schemas_mut, plain V1beta1JSONSchemaProps);
         /// Wire name `Schema`.
-        #[doc(alias("Schema"))] schema: Box<V1beta1JSONSchemaProps>, "Schema", Plain, model(with_schema, schema_mut, V1beta1JSONSchemaProps);
+        #[doc(alias("Schema"))] schema: Box<V1beta1JSONSchemaProps>, "Schema", -4, Kept, Plain, model(with_schema, schema_mut, V1beta1JSONSchemaProps);
     }
 }
 
@@ -366,9 +366,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.17; use `Value`"]
     V1beta1JSONSchemaPropsOrBool {
         /// Wire name `Allows`.
-        #[doc(alias("Allows"))] allows: bool, "Allows", Plain, copy(with_allows, bool);
+        #[doc(alias("Allows"))] allows: bool, "Allows", -3, Kept, Plain, copy(with_allows, bool);
         /// Wire name `Schema`.
-        #[doc(alias("Schema"))] schema: Box<V1beta1JSONSchemaProps>, "Schema", Plain, model(with_schema, schema_mut, V1beta1JSONSchemaProps);
+        #[doc(alias("Schema"))] schema: Box<V1beta1JSONSchemaProps>, "Schema", -4, Kept, Plain, model(with_schema, schema_mut, V1beta1JSONSchemaProps);
     }
 }
 
@@ -379,9 +379,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.17; use `Value`"]
     V1beta1JSONSchemaPropsOrStringArray {
         /// Wire name `Property`.
-        #[doc(alias("Property"))] property: Vec<String>, "Property", Plain, list(with_property, property_mut, text);
+        #[doc(alias("Property"))] property: Vec<String>, "Property", -3, Kept, Plain, list(with_property, property_mut, text);
         /// Wire name `Schema`.
-        #[doc(alias("Schema"))] schema: Box<V1beta1JSONSchemaProps>, "Schema", Plain, model(with_schema, schema_mut, V1beta1JSONSchemaProps);
+        #[doc(alias("Schema"))] schema: Box<V1beta1JSONSchemaProps>, "Schema", -4, Kept, Plain, model(with_schema, schema_mut, V1beta1JSONSchemaProps);
     }
 }
 
@@ -392,13 +392,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `ApiextensionsV1ServiceReference`"]
     ApiextensionsV1beta1ServiceReference {
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", -3, Kept, Plain, text(with_name);
         /// Wire name `namespace`.
-        namespace: String, "namespace", Plain, text(with_namespace);
+        namespace: String, "namespace", -4, Kept, Plain, text(with_namespace);
         /// Wire name `path`.
-        path: String, "path", Plain, text(with_path);
+        path: String, "path", -5, Kept, Plain, text(with_path);
         /// Wire name `port`.
-        port: i32, "port", Plain, copy(with_port, i32);
+        port: i32, "port", -6, Kept, Plain, copy(with_port, i32);
     }
 }
 
@@ -409,10 +409,10 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `ApiextensionsV1WebhookClientConfig`"]
     ApiextensionsV1beta1WebhookClientConfig {
         /// Wire name `caBundle`.
-        #[doc(alias("caBundle"))] ca_bundle: ByteString, "caBundle", Plain, value(with_ca_bundle, ByteString);
+        #[doc(alias("caBundle"))] ca_bundle: ByteString, "caBundle", -3, Kept, Plain, value(with_ca_bundle, ByteString);
         /// Wire name `service`.
-        service: Box<ApiextensionsV1beta1ServiceReference>, "service", Plain, model(with_service, service_mut, ApiextensionsV1beta1ServiceReference);
+        service: Box<ApiextensionsV1beta1ServiceReference>, "service", -4, Kept, Plain, model(with_service, service_mut, ApiextensionsV1beta1ServiceReference);
         /// Wire name `url`.
-        url: String, "url", Plain, text(with_url);
+        url: String, "url", -5, Kept, Plain, text(with_url);
     }
 }

@@ -10,15 +10,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1APIService`"]
     V1beta1APIService ("apiregistration.k8s.io/v1beta1", "APIService") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1beta1APIServiceSpec>, "spec", Plain, model(with_spec, spec_mut, V1beta1APIServiceSpec);
+        spec: Box<V1beta1APIServiceSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1beta1APIServiceSpec);
         /// Wire name `status`.
-        status: Box<V1beta1APIServiceStatus>, "status", Plain, model(with_status, status_mut, V1beta1APIServiceStatus);
+        status: Box<V1beta1APIServiceStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, V1beta1APIServiceStatus);
     }
 }
 resource!(V1beta1APIService, "apiregistration.k8s.io/v1beta1", "APIService", "apiservices", false);
@@ -30,15 +30,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1APIServiceCondition`"]
     V1beta1APIServiceCondition {
         /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", Plain, copy(with_last_transition_time, DateTime<Utc>);
+        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", -3, Kept, Plain, copy(with_last_transition_time, DateTime<Utc>);
         /// Wire name `message`.
-        message: String, "message", Plain, text(with_message);
+        message: String, "message", -4, Kept, Plain, text(with_message);
         /// Wire name `reason`.
-        reason: String, "reason", Plain, text(with_reason);
+        reason: String, "reason", -5, Kept, Plain, text(with_reason);
         /// Wire name `status`.
-        status: String, "status", Plain, text(with_status);
+        status: String, "status", -6, Kept, Plain, text(with_status);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", -7, Kept, Plain, text(with_type);
     }
 }
 
@@ -51,13 +51,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1APIServiceList`"]
     V1beta1APIServiceList ("apiregistration.k8s.io/v1beta1", "APIServiceList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1beta1APIService>, "items", Plain, list(with_items, items_mut, plain V1beta1APIService);
+        items: Vec<V1beta1APIService>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1beta1APIService);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1APIServiceList, V1beta1APIService, listed);
@@ -69,19 +69,19 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1APIServiceSpec`"]
     V1beta1APIServiceSpec {
         /// Wire name `caBundle`.
-        #[doc(alias("caBundle"))] ca_bundle: ByteString, "caBundle", Plain, value(with_ca_bundle, ByteString);
+        #[doc(alias("caBundle"))] ca_bundle: ByteString, "caBundle", -3, Kept, Plain, value(with_ca_bundle, ByteString);
         /// Wire name `group`.
-        group: String, "group", Plain, text(with_group);
+        group: String, "group", -4, Kept, Plain, text(with_group);
         /// Wire name `groupPriorityMinimum`.
-        #[doc(alias("groupPriorityMinimum"))] group_priority_minimum: i32, "groupPriorityMinimum", Plain, copy(with_group_priority_minimum, i32);
+        #[doc(alias("groupPriorityMinimum"))] group_priority_minimum: i32, "groupPriorityMinimum", -5, Kept, Plain, copy(with_group_priority_minimum, i32);
         /// Wire name `insecureSkipTLSVerify`.
-        #[doc(alias("insecureSkipTLSVerify"))] insecure_skip_tls_verify: bool, "insecureSkipTLSVerify", Plain, copy(with_insecure_skip_tls_verify, bool);
+        #[doc(alias("insecureSkipTLSVerify"))] insecure_skip_tls_verify: bool, "insecureSkipTLSVerify", -6, Kept, Plain, copy(with_insecure_skip_tls_verify, bool);
         /// Wire name `service`.
-        service: Box<ApiregistrationV1beta1ServiceReference>, "service", Plain, model(with_service, service_mut, ApiregistrationV1beta1ServiceReference);
+        service: Box<ApiregistrationV1beta1ServiceReference>, "service", -7, Kept, Plain, model(with_service, service_mut, ApiregistrationV1beta1ServiceReference);
         /// Wire name `version`.
-        version: String, "version", Plain, text(with_version);
+        version: String, "version", -8, Kept, Plain, text(with_version);
         /// Wire name `versionPriority`.
-        #[doc(alias("versionPriority"))] version_priority: i32, "versionPriority", Plain, copy(with_version_priority, i32);
+        #[doc(alias("versionPriority"))] version_priority: i32, "versionPriority", -9, Kept, Plain, copy(with_version_priority, i32);
     }
 }
 
@@ -92,7 +92,7 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1APIServiceStatus`"]
     V1beta1APIServiceStatus {
         /// Wire name `conditions`.
-        conditions: Vec<V1beta1APIServiceCondition>, "conditions", Plain, list(with_conditions, conditions_mut, plain V1beta1APIServiceCondition);
+        conditions: Vec<V1beta1APIServiceCondition>, "conditions", -3, Kept, Plain, list(with_conditions, conditions_mut, plain V1beta1APIServiceCondition);
     }
 }
 
@@ -103,11 +103,11 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `ApiregistrationV1ServiceReference`"]
     ApiregistrationV1beta1ServiceReference {
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", -3, Kept, Plain, text(with_name);
         /// Wire name `namespace`.
-        namespace: String, "namespace", Plain, text(with_namespace);
+        namespace: String, "namespace", -4, Kept, Plain, text(with_namespace);
         /// Wire name `port`.
-        port: i32, "port", Plain, copy(with_port, i32);
+        port: i32, "port", -5, Kept, Plain, copy(with_port, i32);
     }
 }
 

@@ -10,15 +10,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use `V1ControllerRevision`"]
     V1beta1ControllerRevision ("apps/v1beta1", "ControllerRevision") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `data`.
-        data: Value, "data", Plain, value(with_data, Value);
+        data: Value, "data", -3, Kept, Plain, value(with_data, Value);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `revision`.
-        revision: i64, "revision", Plain, copy(with_revision, i64);
+        revision: i64, "revision", -5, Kept, Plain, copy(with_revision, i64);
     }
 }
 resource!(V1beta1ControllerRevision, "apps/v1beta1", "ControllerRevision", "controllerrevisions", true);
@@ -32,13 +32,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use `V1ControllerRevisionList`"]
     V1beta1ControllerRevisionList ("apps/v1beta1", "ControllerRevisionList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1beta1ControllerRevision>, "items", Plain, list(with_items, items_mut, plain V1beta1ControllerRevision);
+        items: Vec<V1beta1ControllerRevision>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1beta1ControllerRevision);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1ControllerRevisionList, V1beta1ControllerRevision, listed);
@@ -51,15 +51,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use `V1Deployment`"]
     AppsV1beta1Deployment ("apps/v1beta1", "Deployment") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<AppsV1beta1DeploymentSpec>, "spec", Plain, model(with_spec, spec_mut, AppsV1beta1DeploymentSpec);
+        spec: Box<AppsV1beta1DeploymentSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, AppsV1beta1DeploymentSpec);
         /// Wire name `status`.
-        status: Box<AppsV1beta1DeploymentStatus>, "status", Plain, model(with_status, status_mut, AppsV1beta1DeploymentStatus);
+        status: Box<AppsV1beta1DeploymentStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, AppsV1beta1DeploymentStatus);
     }
 }
 resource!(AppsV1beta1Deployment, "apps/v1beta1", "Deployment", "deployments", true);
@@ -71,17 +71,17 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use `V1DeploymentCondition`"]
     AppsV1beta1DeploymentCondition {
         /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", Plain, copy(with_last_transition_time, DateTime<Utc>);
+        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", -3, Kept, Plain, copy(with_last_transition_time, DateTime<Utc>);
         /// Wire name `lastUpdateTime`.
-        #[doc(alias("lastUpdateTime"))] last_update_time: DateTime<Utc>, "lastUpdateTime", Plain, copy(with_last_update_time, DateTime<Utc>);
+        #[doc(alias("lastUpdateTime"))] last_update_time: DateTime<Utc>, "lastUpdateTime", -4, Kept, Plain, copy(with_last_update_time, DateTime<Utc>);
         /// Wire name `message`.
-        message: String, "message", Plain, text(with_message);
+        message: String, "message", -5, Kept, Plain, text(with_message);
         /// Wire name `reason`.
-        reason: String, "reason", Plain, text(with_reason);
+        reason: String, "reason", -6, Kept, Plain, text(with_reason);
         /// Wire name `status`.
-        status: String, "status", Plain, text(with_status);
+        status: String, "status", -7, Kept, Plain, text(with_status);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", -8, Kept, Plain, text(with_type);
     }
 }
 
@@ -94,13 +94,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use `V1DeploymentList`"]
     AppsV1beta1DeploymentList ("apps/v1beta1", "DeploymentList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<AppsV1beta1Deployment>, "items", Plain, list(with_items, items_mut, plain AppsV1beta1Deployment);
+        items: Vec<AppsV1beta1Deployment>, "items", -3, Kept, Plain, list(with_items, items_mut, plain AppsV1beta1Deployment);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(AppsV1beta1DeploymentList, AppsV1beta1Deployment, listed);
@@ -113,15 +113,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use a patch that restores an older ReplicaSet's pod template"]
     AppsV1beta1DeploymentRollback ("apps/v1beta1", "DeploymentRollback") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", -3, Kept, Plain, text(with_name);
         /// Wire name `rollbackTo`.
-        #[doc(alias("rollbackTo"))] rollback_to: Box<AppsV1beta1RollbackConfig>, "rollbackTo", Plain, model(with_rollback_to, rollback_to_mut, AppsV1beta1RollbackConfig);
+        #[doc(alias("rollbackTo"))] rollback_to: Box<AppsV1beta1RollbackConfig>, "rollbackTo", -4, Kept, Plain, model(with_rollback_to, rollback_to_mut, AppsV1beta1RollbackConfig);
         /// Wire name `updatedAnnotations`.
-        #[doc(alias("updatedAnnotations"))] updated_annotations: BTreeMap<String, String>, "updatedAnnotations", Plain, map(with_updated_annotations, updated_annotations_mut, text);
+        #[doc(alias("updatedAnnotations"))] updated_annotations: BTreeMap<String, String>, "updatedAnnotations", -5, Kept, Plain, map(with_updated_annotations, updated_annotations_mut, text);
     }
 }
 impl sealed::Typed for AppsV1beta1DeploymentRollback {}
@@ -133,23 +133,23 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use `V1DeploymentSpec`"]
     AppsV1beta1DeploymentSpec {
         /// Wire name `minReadySeconds`.
-        #[doc(alias("minReadySeconds"))] min_ready_seconds: i32, "minReadySeconds", Plain, copy(with_min_ready_seconds, i32);
+        #[doc(alias("minReadySeconds"))] min_ready_seconds: i32, "minReadySeconds", -3, Kept, Plain, copy(with_min_ready_seconds, i32);
         /// Wire name `paused`.
-        paused: bool, "paused", Plain, copy(with_paused, bool);
+        paused: bool, "paused", -4, Kept, Plain, copy(with_paused, bool);
         /// Wire name `progressDeadlineSeconds`.
-        #[doc(alias("progressDeadlineSeconds"))] progress_deadline_seconds: i32, "progressDeadlineSeconds", Plain, copy(with_progress_deadline_seconds, i32);
+        #[doc(alias("progressDeadlineSeconds"))] progress_deadline_seconds: i32, "progressDeadlineSeconds", -5, Kept, Plain, copy(with_progress_deadline_seconds, i32);
         /// Wire name `replicas`.
-        replicas: i32, "replicas", Plain, copy(with_replicas, i32);
+        replicas: i32, "replicas", -6, Kept, Plain, copy(with_replicas, i32);
         /// Wire name `revisionHistoryLimit`.
-        #[doc(alias("revisionHistoryLimit"))] revision_history_limit: i32, "revisionHistoryLimit", Plain, copy(with_revision_history_limit, i32);
+        #[doc(alias("revisionHistoryLimit"))] revision_history_limit: i32, "revisionHistoryLimit", -7, Kept, Plain, copy(with_revision_history_limit, i32);
         /// Wire name `rollbackTo`.
-        #[doc(alias("rollbackTo"))] rollback_to: Box<AppsV1beta1RollbackConfig>, "rollbackTo", Plain, model(with_rollback_to, rollback_to_mut, AppsV1beta1RollbackConfig);
+        #[doc(alias("rollbackTo"))] rollback_to: Box<AppsV1beta1RollbackConfig>, "rollbackTo", -8, Kept, Plain, model(with_rollback_to, rollback_to_mut, AppsV1beta1RollbackConfig);
         /// Wire name `selector`.
-        selector: Box<V1LabelSelector>, "selector", Plain, model(with_selector, selector_mut, V1LabelSelector);
+        selector: Box<V1LabelSelector>, "selector", -9, Kept, Plain, model(with_selector, selector_mut, V1LabelSelector);
         /// Wire name `strategy`.
-        strategy: Box<AppsV1beta1DeploymentStrategy>, "strategy", Plain, model(with_strategy, strategy_mut, AppsV1beta1DeploymentStrategy);
+        strategy: Box<AppsV1beta1DeploymentStrategy>, "strategy", -10, Kept, Plain, model(with_strategy, strategy_mut, AppsV1beta1DeploymentStrategy);
         /// Wire name `template`.
-        template: Box<V1PodTemplateSpec>, "template", Plain, model(with_template, template_mut, V1PodTemplateSpec);
+        template: Box<V1PodTemplateSpec>, "template", -11, Kept, Plain, model(with_template, template_mut, V1PodTemplateSpec);
     }
 }
 
@@ -160,21 +160,21 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use `V1DeploymentStatus`"]
     AppsV1beta1DeploymentStatus {
         /// Wire name `availableReplicas`.
-        #[doc(alias("availableReplicas"))] available_replicas: i32, "availableReplicas", Plain, copy(with_available_replicas, i32);
+        #[doc(alias("availableReplicas"))] available_replicas: i32, "availableReplicas", -3, Kept, Plain, copy(with_available_replicas, i32);
         /// Wire name `collisionCount`.
-        #[doc(alias("collisionCount"))] collision_count: i32, "collisionCount", Plain, copy(with_collision_count, i32);
+        #[doc(alias("collisionCount"))] collision_count: i32, "collisionCount", -4, Kept, Plain, copy(with_collision_count, i32);
         /// Wire name `conditions`.
-        conditions: Vec<AppsV1beta1DeploymentCondition>, "conditions", Plain, list(with_conditions, conditions_mut, plain AppsV1beta1DeploymentCondition);
+        conditions: Vec<AppsV1beta1DeploymentCondition>, "conditions", -5, Kept, Plain, list(with_conditions, conditions_mut, plain AppsV1beta1DeploymentCondition);
         /// Wire name `observedGeneration`.
-        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", Plain, copy(with_observed_generation, i64);
+        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", -6, Kept, Plain, copy(with_observed_generation, i64);
         /// Wire name `readyReplicas`.
-        #[doc(alias("readyReplicas"))] ready_replicas: i32, "readyReplicas", Plain, copy(with_ready_replicas, i32);
+        #[doc(alias("readyReplicas"))] ready_replicas: i32, "readyReplicas", -7, Kept, Plain, copy(with_ready_replicas, i32);
         /// Wire name `replicas`.
-        replicas: i32, "replicas", Plain, copy(with_replicas, i32);
+        replicas: i32, "replicas", -8, Kept, Plain, copy(with_replicas, i32);
         /// Wire name `unavailableReplicas`.
-        #[doc(alias("unavailableReplicas"))] unavailable_replicas: i32, "unavailableReplicas", Plain, copy(with_unavailable_replicas, i32);
+        #[doc(alias("unavailableReplicas"))] unavailable_replicas: i32, "unavailableReplicas", -9, Kept, Plain, copy(with_unavailable_replicas, i32);
         /// Wire name `updatedReplicas`.
-        #[doc(alias("updatedReplicas"))] updated_replicas: i32, "updatedReplicas", Plain, copy(with_updated_replicas, i32);
+        #[doc(alias("updatedReplicas"))] updated_replicas: i32, "updatedReplicas", -10, Kept, Plain, copy(with_updated_replicas, i32);
     }
 }
 
@@ -185,9 +185,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use `V1DeploymentStrategy`"]
     AppsV1beta1DeploymentStrategy {
         /// Wire name `rollingUpdate`.
-        #[doc(alias("rollingUpdate"))] rolling_update: Box<AppsV1beta1RollingUpdateDeployment>, "rollingUpdate", Plain, model(with_rolling_update, rolling_update_mut, AppsV1beta1RollingUpdateDeployment);
+        #[doc(alias("rollingUpdate"))] rolling_update: Box<AppsV1beta1RollingUpdateDeployment>, "rollingUpdate", -3, Kept, Plain, model(with_rolling_update, rolling_update_mut, AppsV1beta1RollingUpdateDeployment);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", -4, Kept, Plain, text(with_type);
     }
 }
 
@@ -198,7 +198,7 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use a patch that restores an older ReplicaSet's pod template"]
     AppsV1beta1RollbackConfig {
         /// Wire name `revision`.
-        revision: i64, "revision", Plain, copy(with_revision, i64);
+        revision: i64, "revision", -3, Kept, Plain, copy(with_revision, i64);
     }
 }
 
@@ -209,9 +209,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use `V1RollingUpdateDeployment`"]
     AppsV1beta1RollingUpdateDeployment {
         /// Wire name `maxSurge`.
-        #[doc(alias("maxSurge"))] max_surge: IntOrString, "maxSurge", Plain, value(with_max_surge, IntOrString);
+        #[doc(alias("maxSurge"))] max_surge: IntOrString, "maxSurge", -3, Kept, Plain, value(with_max_surge, IntOrString);
         /// Wire name `maxUnavailable`.
-        #[doc(alias("maxUnavailable"))] max_unavailable: IntOrString, "maxUnavailable", Plain, value(with_max_unavailable, IntOrString);
+        #[doc(alias("maxUnavailable"))] max_unavailable: IntOrString, "maxUnavailable", -4, Kept, Plain, value(with_max_unavailable, IntOrString);
     }
 }
 
@@ -222,7 +222,7 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use `V1RollingUpdateStatefulSetStrategy`"]
     V1beta1RollingUpdateStatefulSetStrategy {
         /// Wire name `partition`.
-        partition: i32, "partition", Plain, copy(with_partition, i32);
+        partition: i32, "partition", -3, Kept, Plain, copy(with_partition, i32);
     }
 }
 
@@ -233,15 +233,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use `V1Scale`"]
     AppsV1beta1Scale ("apps/v1beta1", "Scale") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<AppsV1beta1ScaleSpec>, "spec", Plain, model(with_spec, spec_mut, AppsV1beta1ScaleSpec);
+        spec: Box<AppsV1beta1ScaleSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, AppsV1beta1ScaleSpec);
         /// Wire name `status`.
-        status: Box<AppsV1beta1ScaleStatus>, "status", Plain, model(with_status, status_mut, AppsV1beta1ScaleStatus);
+        status: Box<AppsV1beta1ScaleStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, AppsV1beta1ScaleStatus);
     }
 }
 impl sealed::Typed for AppsV1beta1Scale {}
@@ -253,7 +253,7 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use `V1ScaleSpec`"]
     AppsV1beta1ScaleSpec {
         /// Wire name `replicas`.
-        replicas: i32, "replicas", Plain, copy(with_replicas, i32);
+        replicas: i32, "replicas", -3, Kept, Plain, copy(with_replicas, i32);
     }
 }
 
@@ -264,11 +264,11 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use `V1ScaleStatus`"]
     AppsV1beta1ScaleStatus {
         /// Wire name `replicas`.
-        replicas: i32, "replicas", Plain, copy(with_replicas, i32);
+        replicas: i32, "replicas", -3, Kept, Plain, copy(with_replicas, i32);
         /// Wire name `selector`.
-        selector: BTreeMap<String, String>, "selector", Plain, map(with_selector, selector_mut, text);
+        selector: BTreeMap<String, String>, "selector", -4, Kept, Plain, map(with_selector, selector_mut, text);
         /// Wire name `targetSelector`.
-        #[doc(alias("targetSelector"))] target_selector: String, "targetSelector", Plain, text(with_target_selector);
+        #[doc(alias("targetSelector"))] target_selector: String, "targetSelector", -5, Kept, Plain, text(with_target_selector);
     }
 }
 
@@ -280,15 +280,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use `V1StatefulSet`"]
     V1beta1StatefulSet ("apps/v1beta1", "StatefulSet") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1beta1StatefulSetSpec>, "spec", Plain, model(with_spec, spec_mut, V1beta1StatefulSetSpec);
+        spec: Box<V1beta1StatefulSetSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1beta1StatefulSetSpec);
         /// Wire name `status`.
-        status: Box<V1beta1StatefulSetStatus>, "status", Plain, model(with_status, status_mut, V1beta1StatefulSetStatus);
+        status: Box<V1beta1StatefulSetStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, V1beta1StatefulSetStatus);
     }
 }
 resource!(V1beta1StatefulSet, "apps/v1beta1", "StatefulSet", "statefulsets", true);
@@ -300,15 +300,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use `V1StatefulSetCondition`"]
     V1beta1StatefulSetCondition {
         /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", Plain, copy(with_last_transition_time, DateTime<Utc>);
+        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", -3, Kept, Plain, copy(with_last_transition_time, DateTime<Utc>);
         /// Wire name `message`.
-        message: String, "message", Plain, text(with_message);
+        message: String, "message", -4, Kept, Plain, text(with_message);
         /// Wire name `reason`.
-        reason: String, "reason", Plain, text(with_reason);
+        reason: String, "reason", -5, Kept, Plain, text(with_reason);
         /// Wire name `status`.
-        status: String, "status", Plain, text(with_status);
+        status: String, "status", -6, Kept, Plain, text(with_status);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", -7, Kept, Plain, text(with_type);
     }
 }
 
@@ -321,13 +321,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use `V1StatefulSetList`"]
     V1beta1StatefulSetList ("apps/v1beta1", "StatefulSetList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1beta1StatefulSet>, "items", Plain, list(with_items, items_mut, plain V1beta1StatefulSet);
+        items: Vec<V1beta1StatefulSet>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1beta1StatefulSet);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1StatefulSetList, V1beta1StatefulSet, listed);
@@ -339,21 +339,21 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use `V1StatefulSetSpec`"]
     V1beta1StatefulSetSpec {
         /// Wire name `podManagementPolicy`.
-        #[doc(alias("podManagementPolicy"))] pod_management_policy: String, "podManagementPolicy", Plain, text(with_pod_management_policy);
+        #[doc(alias("podManagementPolicy"))] pod_management_policy: String, "podManagementPolicy", -3, Kept, Plain, text(with_pod_management_policy);
         /// Wire name `replicas`.
-        replicas: i32, "replicas", Plain, copy(with_replicas, i32);
+        replicas: i32, "replicas", -4, Kept, Plain, copy(with_replicas, i32);
         /// Wire name `revisionHistoryLimit`.
-        #[doc(alias("revisionHistoryLimit"))] revision_history_limit: i32, "revisionHistoryLimit", Plain, copy(with_revision_history_limit, i32);
+        #[doc(alias("revisionHistoryLimit"))] revision_history_limit: i32, "revisionHistoryLimit", -5, Kept, Plain, copy(with_revision_history_limit, i32);
         /// Wire name `selector`.
-        selector: Box<V1LabelSelector>, "selector", Plain, model(with_selector, selector_mut, V1LabelSelector);
+        selector: Box<V1LabelSelector>, "selector", -6, Kept, Plain, model(with_selector, selector_mut, V1LabelSelector);
         /// Wire name `serviceName`.
-        #[doc(alias("serviceName"))] service_name: String, "serviceName", Plain, text(with_service_name);
+        #[doc(alias("serviceName"))] service_name: String, "serviceName", -7, Kept, Plain, text(with_service_name);
         /// Wire name `template`.
-        template: Box<V1PodTemplateSpec>, "template", Plain, model(with_template, template_mut, V1PodTemplateSpec);
+        template: Box<V1PodTemplateSpec>, "template", -8, Kept, Plain, model(with_template, template_mut, V1PodTemplateSpec);
         /// Wire name `updateStrategy`.
-        #[doc(alias("updateStrategy"))] update_strategy: Box<V1beta1StatefulSetUpdateStrategy>, "updateStrategy", Plain, model(with_update_strategy, update_strategy_mut, V1beta1StatefulSetUpdateStrategy);
+        #[doc(alias("updateStrategy"))] update_strategy: Box<V1beta1StatefulSetUpdateStrategy>, "updateStrategy", -9, Kept, Plain, model(with_update_strategy, update_strategy_mut, V1beta1StatefulSetUpdateStrategy);
         /// Wire name `volumeClaimTemplates`.
-        #[doc(alias("volumeClaimTemplates"))] volume_claim_templates: Vec<V1PersistentVolumeClaim>, "volumeClaimTemplates", Plain, list(with_volume_claim_templates, volume_claim_templates_mut, plain V1PersistentVolumeClaim);
+        #[doc(alias("volumeClaimTemplates"))] volume_claim_templates: Vec<V1PersistentVolumeClaim>, "volumeClaimTemplates", -10, Kept, Plain, list(with_volume_claim_templates, volume_claim_templates_mut, plain V1PersistentVolumeClaim);
     }
 }
 
@@ -364,23 +364,23 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use `V1StatefulSetStatus`"]
     V1beta1StatefulSetStatus {
         /// Wire name `collisionCount`.
-        #[doc(alias("collisionCount"))] collision_count: i32, "collisionCount", Plain, copy(with_collision_count, i32);
+        #[doc(alias("collisionCount"))] collision_count: i32, "collisionCount", -3, Kept, Plain, copy(with_collision_count, i32);
         /// Wire name `conditions`.
-        conditions: Vec<V1beta1StatefulSetCondition>, "conditions", Plain, list(with_conditions, conditions_mut, plain V1beta1StatefulSetCondition);
+        conditions: Vec<V1beta1StatefulSetCondition>, "conditions", -4, Kept, Plain, list(with_conditions, conditions_mut, plain V1beta1StatefulSetCondition);
         /// Wire name `currentReplicas`.
-        #[doc(alias("currentReplicas"))] current_replicas: i32, "currentReplicas", Plain, copy(with_current_replicas, i32);
+        #[doc(alias("currentReplicas"))] current_replicas: i32, "currentReplicas", -5, Kept, Plain, copy(with_current_replicas, i32);
         /// Wire name `currentRevision`.
-        #[doc(alias("currentRevision"))] current_revision: String, "currentRevision", Plain, text(with_current_revision);
+        #[doc(alias("currentRevision"))] current_revision: String, "currentRevision", -6, Kept, Plain, text(with_current_revision);
         /// Wire name `observedGeneration`.
-        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", Plain, copy(with_observed_generation, i64);
+        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", -7, Kept, Plain, copy(with_observed_generation, i64);
         /// Wire name `readyReplicas`.
-        #[doc(alias("readyReplicas"))] ready_replicas: i32, "readyReplicas", Plain, copy(with_ready_replicas, i32);
+        #[doc(alias("readyReplicas"))] ready_replicas: i32, "readyReplicas", -8, Kept, Plain, copy(with_ready_replicas, i32);
         /// Wire name `replicas`.
-        replicas: i32, "replicas", Plain, copy(with_replicas, i32);
+        replicas: i32, "replicas", -9, Kept, Plain, copy(with_replicas, i32);
         /// Wire name `updateRevision`.
-        #[doc(alias("updateRevision"))] update_revision: String, "updateRevision", Plain, text(with_update_revision);
+        #[doc(alias("updateRevision"))] update_revision: String, "updateRevision", -10, Kept, Plain, text(with_update_revision);
         /// Wire name `updatedReplicas`.
-        #[doc(alias("updatedReplicas"))] updated_replicas: i32, "updatedReplicas", Plain, copy(with_updated_replicas, i32);
+        #[doc(alias("updatedReplicas"))] updated_replicas: i32, "updatedReplicas", -11, Kept, Plain, copy(with_updated_replicas, i32);
     }
 }
 
@@ -391,8 +391,8 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use `V1StatefulSetUpdateStrategy`"]
     V1beta1StatefulSetUpdateStrategy {
         /// Wire name `rollingUpdate`.
-        #[doc(alias("rollingUpdate"))] rolling_update: Box<V1beta1RollingUpdateStatefulSetStrategy>, "rollingUpdate", Plain, model(with_rolling_update, rolling_update_mut, V1beta1RollingUpdateStatefulSetStrategy);
+        #[doc(alias("rollingUpdate"))] rolling_update: Box<V1beta1RollingUpdateStatefulSetStrategy>, "rollingUpdate", -3, Kept, Plain, model(with_rolling_update, rolling_update_mut, V1beta1RollingUpdateStatefulSetStrategy);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", -4, Kept, Plain, text(with_type);
     }
 }

@@ -10,15 +10,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use `V1ControllerRevision`"]
     V1beta2ControllerRevision ("apps/v1beta2", "ControllerRevision") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `data`.
-        data: Value, "data", Plain, value(with_data, Value);
+        data: Value, "data", -3, Kept, Plain, value(with_data, Value);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `revision`.
-        revision: i64, "revision", Plain, copy(with_revision, i64);
+        revision: i64, "revision", -5, Kept, Plain, copy(with_revision, i64);
     }
 }
 resource!(V1beta2ControllerRevision, "apps/v1beta2", "ControllerRevision", "controllerrevisions", true);
@@ -32,13 +32,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use `V1ControllerRevisionList`"]
     V1beta2ControllerRevisionList ("apps/v1beta2", "ControllerRevisionList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1beta2ControllerRevision>, "items", Plain, list(with_items, items_mut, plain V1beta2ControllerRevision);
+        items: Vec<V1beta2ControllerRevision>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1beta2ControllerRevision);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta2ControllerRevisionList, V1beta2ControllerRevision, listed);
@@ -51,15 +51,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use `V1DaemonSet`"]
     V1beta2DaemonSet ("apps/v1beta2", "DaemonSet") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1beta2DaemonSetSpec>, "spec", Plain, model(with_spec, spec_mut, V1beta2DaemonSetSpec);
+        spec: Box<V1beta2DaemonSetSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1beta2DaemonSetSpec);
         /// Wire name `status`.
-        status: Box<V1beta2DaemonSetStatus>, "status", Plain, model(with_status, status_mut, V1beta2DaemonSetStatus);
+        status: Box<V1beta2DaemonSetStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, V1beta2DaemonSetStatus);
     }
 }
 resource!(V1beta2DaemonSet, "apps/v1beta2", "DaemonSet", "daemonsets", true);
@@ -71,15 +71,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use `V1DaemonSetCondition`"]
     V1beta2DaemonSetCondition {
         /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", Plain, copy(with_last_transition_time, DateTime<Utc>);
+        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", -3, Kept, Plain, copy(with_last_transition_time, DateTime<Utc>);
         /// Wire name `message`.
-        message: String, "message", Plain, text(with_message);
+        message: String, "message", -4, Kept, Plain, text(with_message);
         /// Wire name `reason`.
-        reason: String, "reason", Plain, text(with_reason);
+        reason: String, "reason", -5, Kept, Plain, text(with_reason);
         /// Wire name `status`.
-        status: String, "status", Plain, text(with_status);
+        status: String, "status", -6, Kept, Plain, text(with_status);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", -7, Kept, Plain, text(with_type);
     }
 }
 
@@ -92,13 +92,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use `V1DaemonSetList`"]
     V1beta2DaemonSetList ("apps/v1beta2", "DaemonSetList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1beta2DaemonSet>, "items", Plain, list(with_items, items_mut, plain V1beta2DaemonSet);
+        items: Vec<V1beta2DaemonSet>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1beta2DaemonSet);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta2DaemonSetList, V1beta2DaemonSet, listed);
@@ -110,15 +110,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use `V1DaemonSetSpec`"]
     V1beta2DaemonSetSpec {
         /// Wire name `minReadySeconds`.
-        #[doc(alias("minReadySeconds"))] min_ready_seconds: i32, "minReadySeconds", Plain, copy(with_min_ready_seconds, i32);
+        #[doc(alias("minReadySeconds"))] min_ready_seconds: i32, "minReadySeconds", -3, Kept, Plain, copy(with_min_ready_seconds, i32);
         /// Wire name `revisionHistoryLimit`.
-        #[doc(alias("revisionHistoryLimit"))] revision_history_limit: i32, "revisionHistoryLimit", Plain, copy(with_revision_history_limit, i32);
+        #[doc(alias("revisionHistoryLimit"))] revision_history_limit: i32, "revisionHistoryLimit", -4, Kept, Plain, copy(with_revision_history_limit, i32);
         /// Wire name `selector`.
-        selector: Box<V1LabelSelector>, "selector", Plain, model(with_selector, selector_mut, V1LabelSelector);
+        selector: Box<V1LabelSelector>, "selector", -5, Kept, Plain, model(with_selector, selector_mut, V1LabelSelector);
         /// Wire name `template`.
-        template: Box<V1PodTemplateSpec>, "template", Plain, model(with_template, template_mut, V1PodTemplateSpec);
+        template: Box<V1PodTemplateSpec>, "template", -6, Kept, Plain, model(with_template, template_mut, V1PodTemplateSpec);
         /// Wire name `updateStrategy`.
-        #[doc(alias("updateStrategy"))] update_strategy: Box<V1beta2DaemonSetUpdateStrategy>, "updateStrategy", Plain, model(with_update_strategy, update_strategy_mut, V1beta2DaemonSetUpdateStrategy);
+        #[doc(alias("updateStrategy"))] update_strategy: Box<V1beta2DaemonSetUpdateStrategy>, "updateStrategy", -7, Kept, Plain, model(with_update_strategy, update_strategy_mut, V1beta2DaemonSetUpdateStrategy);
     }
 }
 
@@ -129,25 +129,25 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use `V1DaemonSetStatus`"]
     V1beta2DaemonSetStatus {
         /// Wire name `collisionCount`.
-        #[doc(alias("collisionCount"))] collision_count: i32, "collisionCount", Plain, copy(with_collision_count, i32);
+        #[doc(alias("collisionCount"))] collision_count: i32, "collisionCount", -3, Kept, Plain, copy(with_collision_count, i32);
         /// Wire name `conditions`.
-        conditions: Vec<V1beta2DaemonSetCondition>, "conditions", Plain, list(with_conditions, conditions_mut, plain V1beta2DaemonSetCondition);
+        conditions: Vec<V1beta2DaemonSetCondition>, "conditions", -4, Kept, Plain, list(with_conditions, conditions_mut, plain V1beta2DaemonSetCondition);
         /// Wire name `currentNumberScheduled`.
-        #[doc(alias("currentNumberScheduled"))] current_number_scheduled: i32, "currentNumberScheduled", Plain, copy(with_current_number_scheduled, i32);
+        #[doc(alias("currentNumberScheduled"))] current_number_scheduled: i32, "currentNumberScheduled", -5, Kept, Plain, copy(with_current_number_scheduled, i32);
         /// Wire name `desiredNumberScheduled`.
-        #[doc(alias("desiredNumberScheduled"))] desired_number_scheduled: i32, "desiredNumberScheduled", Plain, copy(with_desired_number_scheduled, i32);
+        #[doc(alias("desiredNumberScheduled"))] desired_number_scheduled: i32, "desiredNumberScheduled", -6, Kept, Plain, copy(with_desired_number_scheduled, i32);
         /// Wire name `numberAvailable`.
-        #[doc(alias("numberAvailable"))] number_available: i32, "numberAvailable", Plain, copy(with_number_available, i32);
+        #[doc(alias("numberAvailable"))] number_available: i32, "numberAvailable", -7, Kept, Plain, copy(with_number_available, i32);
         /// Wire name `numberMisscheduled`.
-        #[doc(alias("numberMisscheduled"))] number_misscheduled: i32, "numberMisscheduled", Plain, copy(with_number_misscheduled, i32);
+        #[doc(alias("numberMisscheduled"))] number_misscheduled: i32, "numberMisscheduled", -8, Kept, Plain, copy(with_number_misscheduled, i32);
         /// Wire name `numberReady`.
-        #[doc(alias("numberReady"))] number_ready: i32, "numberReady", Plain, copy(with_number_ready, i32);
+        #[doc(alias("numberReady"))] number_ready: i32, "numberReady", -9, Kept, Plain, copy(with_number_ready, i32);
         /// Wire name `numberUnavailable`.
-        #[doc(alias("numberUnavailable"))] number_unavailable: i32, "numberUnavailable", Plain, copy(with_number_unavailable, i32);
+        #[doc(alias("numberUnavailable"))] number_unavailable: i32, "numberUnavailable", -10, Kept, Plain, copy(with_number_unavailable, i32);
         /// Wire name `observedGeneration`.
-        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", Plain, copy(with_observed_generation, i64);
+        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", -11, Kept, Plain, copy(with_observed_generation, i64);
         /// Wire name `updatedNumberScheduled`.
-        #[doc(alias("updatedNumberScheduled"))] updated_number_scheduled: i32, "updatedNumberScheduled", Plain, copy(with_updated_number_scheduled, i32);
+        #[doc(alias("updatedNumberScheduled"))] updated_number_scheduled: i32, "updatedNumberScheduled", -12, Kept, Plain, copy(with_updated_number_scheduled, i32);
     }
 }
 
@@ -158,9 +158,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use `V1DaemonSetUpdateStrategy`"]
     V1beta2DaemonSetUpdateStrategy {
         /// Wire name `rollingUpdate`.
-        #[doc(alias("rollingUpdate"))] rolling_update: Box<V1beta2RollingUpdateDaemonSet>, "rollingUpdate", Plain, model(with_rolling_update, rolling_update_mut, V1beta2RollingUpdateDaemonSet);
+        #[doc(alias("rollingUpdate"))] rolling_update: Box<V1beta2RollingUpdateDaemonSet>, "rollingUpdate", -3, Kept, Plain, model(with_rolling_update, rolling_update_mut, V1beta2RollingUpdateDaemonSet);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", -4, Kept, Plain, text(with_type);
     }
 }
 
@@ -172,15 +172,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use `V1Deployment`"]
     V1beta2Deployment ("apps/v1beta2", "Deployment") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1beta2DeploymentSpec>, "spec", Plain, model(with_spec, spec_mut, V1beta2DeploymentSpec);
+        spec: Box<V1beta2DeploymentSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1beta2DeploymentSpec);
         /// Wire name `status`.
-        status: Box<V1beta2DeploymentStatus>, "status", Plain, model(with_status, status_mut, V1beta2DeploymentStatus);
+        status: Box<V1beta2DeploymentStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, V1beta2DeploymentStatus);
     }
 }
 resource!(V1beta2Deployment, "apps/v1beta2", "Deployment", "deployments", true);
@@ -192,17 +192,17 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use `V1DeploymentCondition`"]
     V1beta2DeploymentCondition {
         /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", Plain, copy(with_last_transition_time, DateTime<Utc>);
+        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", -3, Kept, Plain, copy(with_last_transition_time, DateTime<Utc>);
         /// Wire name `lastUpdateTime`.
-        #[doc(alias("lastUpdateTime"))] last_update_time: DateTime<Utc>, "lastUpdateTime", Plain, copy(with_last_update_time, DateTime<Utc>);
+        #[doc(alias("lastUpdateTime"))] last_update_time: DateTime<Utc>, "lastUpdateTime", -4, Kept, Plain, copy(with_last_update_time, DateTime<Utc>);
         /// Wire name `message`.
-        message: String, "message", Plain, text(with_message);
+        message: String, "message", -5, Kept, Plain, text(with_message);
         /// Wire name `reason`.
-        reason: String, "reason", Plain, text(with_reason);
+        reason: String, "reason", -6, Kept, Plain, text(with_reason);
         /// Wire name `status`.
-        status: String, "status", Plain, text(with_status);
+        status: String, "status", -7, Kept, Plain, text(with_status);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", -8, Kept, Plain, text(with_type);
     }
 }
 
@@ -215,13 +215,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use `V1DeploymentList`"]
     V1beta2DeploymentList ("apps/v1beta2", "DeploymentList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1beta2Deployment>, "items", Plain, list(with_items, items_mut, plain V1beta2Deployment);
+        items: Vec<V1beta2Deployment>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1beta2Deployment);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta2DeploymentList, V1beta2Deployment, listed);
@@ -233,21 +233,21 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use `V1DeploymentSpec`"]
     V1beta2DeploymentSpec {
         /// Wire name `minReadySeconds`.
-        #[doc(alias("minReadySeconds"))] min_ready_seconds: i32, "minReadySeconds", Plain, copy(with_min_ready_seconds, i32);
+        #[doc(alias("minReadySeconds"))] min_ready_seconds: i32, "minReadySeconds", -3, Kept, Plain, copy(with_min_ready_seconds, i32);
         /// Wire name `paused`.
-        paused: bool, "paused", Plain, copy(with_paused, bool);
+        paused: bool, "paused", -4, Kept, Plain, copy(with_paused, bool);
         /// Wire name `progressDeadlineSeconds`.
-        #[doc(alias("progressDeadlineSeconds"))] progress_deadline_seconds: i32, "progressDeadlineSeconds", Plain, copy(with_progress_deadline_seconds, i32);
+        #[doc(alias("progressDeadlineSeconds"))] progress_deadline_seconds: i32, "progressDeadlineSeconds", -5, Kept, Plain, copy(with_progress_deadline_seconds, i32);
         /// Wire name `replicas`.
-        replicas: i32, "replicas", Plain, copy(with_replicas, i32);
+        replicas: i32, "replicas", -6, Kept, Plain, copy(with_replicas, i32);
         /// Wire name `revisionHistoryLimit`.
-        #[doc(alias("revisionHistoryLimit"))] revision_history_limit: i32, "revisionHistoryLimit", Plain, copy(with_revision_history_limit, i32);
+        #[doc(alias("revisionHistoryLimit"))] revision_history_limit: i32, "revisionHistoryLimit", -7, Kept, Plain, copy(with_revision_history_limit, i32);
         /// Wire name `selector`.
-        selector: Box<V1LabelSelector>, "selector", Plain, model(with_selector, selector_mut, V1LabelSelector);
+        selector: Box<V1LabelSelector>, "selector", -8, Kept, Plain, model(with_selector, selector_mut, V1LabelSelector);
         /// Wire name `strategy`.
-        strategy: Box<V1beta2DeploymentStrategy>, "strategy", Plain, model(with_strategy, strategy_mut, V1beta2DeploymentStrategy);
+        strategy: Box<V1beta2DeploymentStrategy>, "strategy", -9, Kept, Plain, model(with_strategy, strategy_mut, V1beta2DeploymentStrategy);
         /// Wire name `template`.
-        template: Box<V1PodTemplateSpec>, "template", Plain, model(with_template, template_mut, V1PodTemplateSpec);
+        template: Box<V1PodTemplateSpec>, "template", -10, Kept, Plain, model(with_template, template_mut, V1PodTemplateSpec);
     }
 }
 
@@ -258,21 +258,21 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use `V1DeploymentStatus`"]
     V1beta2DeploymentStatus {
         /// Wire name `availableReplicas`.
-        #[doc(alias("availableReplicas"))] available_replicas: i32, "availableReplicas", Plain, copy(with_available_replicas, i32);
+        #[doc(alias("availableReplicas"))] available_replicas: i32, "availableReplicas", -3, Kept, Plain, copy(with_available_replicas, i32);
         /// Wire name `collisionCount`.
-        #[doc(alias("collisionCount"))] collision_count: i32, "collisionCount", Plain, copy(with_collision_count, i32);
+        #[doc(alias("collisionCount"))] collision_count: i32, "collisionCount", -4, Kept, Plain, copy(with_collision_count, i32);
         /// Wire name `conditions`.
-        conditions: Vec<V1beta2DeploymentCondition>, "conditions", Plain, list(with_conditions, conditions_mut, plain V1beta2DeploymentCondition);
+        conditions: Vec<V1beta2DeploymentCondition>, "conditions", -5, Kept, Plain, list(with_conditions, conditions_mut, plain V1beta2DeploymentCondition);
         /// Wire name `observedGeneration`.
-        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", Plain, copy(with_observed_generation, i64);
+        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", -6, Kept, Plain, copy(with_observed_generation, i64);
         /// Wire name `readyReplicas`.
-        #[doc(alias("readyReplicas"))] ready_replicas: i32, "readyReplicas", Plain, copy(with_ready_replicas, i32);
+        #[doc(alias("readyReplicas"))] ready_replicas: i32, "readyReplicas", -7, Kept, Plain, copy(with_ready_replicas, i32);
         /// Wire name `replicas`.
-        replicas: i32, "replicas", Plain, copy(with_replicas, i32);
+        replicas: i32, "replicas", -8, Kept, Plain, copy(with_replicas, i32);
         /// Wire name `unavailableReplicas`.
-        #[doc(alias("unavailableReplicas"))] unavailable_replicas: i32, "unavailableReplicas", Plain, copy(with_unavailable_replicas, i32);
+        #[doc(alias("unavailableReplicas"))] unavailable_replicas: i32, "unavailableReplicas", -9, Kept, Plain, copy(with_unavailable_replicas, i32);
         /// Wire name `updatedReplicas`.
-        #[doc(alias("updatedReplicas"))] updated_replicas: i32, "updatedReplicas", Plain, copy(with_updated_replicas, i32);
+        #[doc(alias("updatedReplicas"))] updated_replicas: i32, "updatedReplicas", -10, Kept, Plain, copy(with_updated_replicas, i32);
     }
 }
 
@@ -283,9 +283,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use `V1DeploymentStrategy`"]
     V1beta2DeploymentStrategy {
         /// Wire name `rollingUpdate`.
-        #[doc(alias("rollingUpdate"))] rolling_update: Box<V1beta2RollingUpdateDeployment>, "rollingUpdate", Plain, model(with_rolling_update, rolling_update_mut, V1beta2RollingUpdateDeployment);
+        #[doc(alias("rollingUpdate"))] rolling_update: Box<V1beta2RollingUpdateDeployment>, "rollingUpdate", -3, Kept, Plain, model(with_rolling_update, rolling_update_mut, V1beta2RollingUpdateDeployment);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", -4, Kept, Plain, text(with_type);
     }
 }
 
@@ -297,15 +297,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use `V1ReplicaSet`"]
     V1beta2ReplicaSet ("apps/v1beta2", "ReplicaSet") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1beta2ReplicaSetSpec>, "spec", Plain, model(with_spec, spec_mut, V1beta2ReplicaSetSpec);
+        spec: Box<V1beta2ReplicaSetSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1beta2ReplicaSetSpec);
         /// Wire name `status`.
-        status: Box<V1beta2ReplicaSetStatus>, "status", Plain, model(with_status, status_mut, V1beta2ReplicaSetStatus);
+        status: Box<V1beta2ReplicaSetStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, V1beta2ReplicaSetStatus);
     }
 }
 resource!(V1beta2ReplicaSet, "apps/v1beta2", "ReplicaSet", "replicasets", true);
@@ -317,15 +317,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use `V1ReplicaSetCondition`"]
     V1beta2ReplicaSetCondition {
         /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", Plain, copy(with_last_transition_time, DateTime<Utc>);
+        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", -3, Kept, Plain, copy(with_last_transition_time, DateTime<Utc>);
         /// Wire name `message`.
-        message: String, "message", Plain, text(with_message);
+        message: String, "message", -4, Kept, Plain, text(with_message);
         /// Wire name `reason`.
-        reason: String, "reason", Plain, text(with_reason);
+        reason: String, "reason", -5, Kept, Plain, text(with_reason);
         /// Wire name `status`.
-        status: String, "status", Plain, text(with_status);
+        status: String, "status", -6, Kept, Plain, text(with_status);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", -7, Kept, Plain, text(with_type);
     }
 }
 
@@ -338,13 +338,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use `V1ReplicaSetList`"]
     V1beta2ReplicaSetList ("apps/v1beta2", "ReplicaSetList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1beta2ReplicaSet>, "items", Plain, list(with_items, items_mut, plain V1beta2ReplicaSet);
+        items: Vec<V1beta2ReplicaSet>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1beta2ReplicaSet);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta2ReplicaSetList, V1beta2ReplicaSet, listed);
@@ -356,13 +356,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use `V1ReplicaSetSpec`"]
     V1beta2ReplicaSetSpec {
         /// Wire name `minReadySeconds`.
-        #[doc(alias("minReadySeconds"))] min_ready_seconds: i32, "minReadySeconds", Plain, copy(with_min_ready_seconds, i32);
+        #[doc(alias("minReadySeconds"))] min_ready_seconds: i32, "minReadySeconds", -3, Kept, Plain, copy(with_min_ready_seconds, i32);
         /// Wire name `replicas`.
-        replicas: i32, "replicas", Plain, copy(with_replicas, i32);
+        replicas: i32, "replicas", -4, Kept, Plain, copy(with_replicas, i32);
         /// Wire name `selector`.
-        selector: Box<V1LabelSelector>, "selector", Plain, model(with_selector, selector_mut, V1LabelSelector);
+        selector: Box<V1LabelSelector>, "selector", -5, Kept, Plain, model(with_selector, selector_mut, V1LabelSelector);
         /// Wire name `template`.
-        template: Box<V1PodTemplateSpec>, "template", Plain, model(with_template, template_mut, V1PodTemplateSpec);
+        template: Box<V1PodTemplateSpec>, "template", -6, Kept, Plain, model(with_template, template_mut, V1PodTemplateSpec);
     }
 }
 
@@ -373,17 +373,17 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use `V1ReplicaSetStatus`"]
     V1beta2ReplicaSetStatus {
         /// Wire name `availableReplicas`.
-        #[doc(alias("availableReplicas"))] available_replicas: i32, "availableReplicas", Plain, copy(with_available_replicas, i32);
+        #[doc(alias("availableReplicas"))] available_replicas: i32, "availableReplicas", -3, Kept, Plain, copy(with_available_replicas, i32);
         /// Wire name `conditions`.
-        conditions: Vec<V1beta2ReplicaSetCondition>, "conditions", Plain, list(with_conditions, conditions_mut, plain V1beta2ReplicaSetCondition);
+        conditions: Vec<V1beta2ReplicaSetCondition>, "conditions", -4, Kept, Plain, list(with_conditions, conditions_mut, plain V1beta2ReplicaSetCondition);
         /// Wire name `fullyLabeledReplicas`.
-        #[doc(alias("fullyLabeledReplicas"))] fully_labeled_replicas: i32, "fullyLabeledReplicas", Plain, copy(with_fully_labeled_replicas, i32);
+        #[doc(alias("fullyLabeledReplicas"))] fully_labeled_replicas: i32, "fullyLabeledReplicas", -5, Kept, Plain, copy(with_fully_labeled_replicas, i32);
         /// Wire name `observedGeneration`.
-        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", Plain, copy(with_observed_generation, i64);
+        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", -6, Kept, Plain, copy(with_observed_generation, i64);
         /// Wire name `readyReplicas`.
-        #[doc(alias("readyReplicas"))] ready_replicas: i32, "readyReplicas", Plain, copy(with_ready_replicas, i32);
+        #[doc(alias("readyReplicas"))] ready_replicas: i32, "readyReplicas", -7, Kept, Plain, copy(with_ready_replicas, i32);
         /// Wire name `replicas`.
-        replicas: i32, "replicas", Plain, copy(with_replicas, i32);
+        replicas: i32, "replicas", -8, Kept, Plain, copy(with_replicas, i32);
     }
 }
 
@@ -394,7 +394,7 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use `V1RollingUpdateDaemonSet`"]
     V1beta2RollingUpdateDaemonSet {
         /// Wire name `maxUnavailable`.
-        #[doc(alias("maxUnavailable"))] max_unavailable: IntOrString, "maxUnavailable", Plain, value(with_max_unavailable, IntOrString);
+        #[doc(alias("maxUnavailable"))] max_unavailable: IntOrString, "maxUnavailable", -3, Kept, Plain, value(with_max_unavailable, IntOrString);
     }
 }
 
@@ -405,9 +405,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use `V1RollingUpdateDeployment`"]
     V1beta2RollingUpdateDeployment {
         /// Wire name `maxSurge`.
-        #[doc(alias("maxSurge"))] max_surge: IntOrString, "maxSurge", Plain, value(with_max_surge, IntOrString);
+        #[doc(alias("maxSurge"))] max_surge: IntOrString, "maxSurge", -3, Kept, Plain, value(with_max_surge, IntOrString);
         /// Wire name `maxUnavailable`.
-        #[doc(alias("maxUnavailable"))] max_unavailable: IntOrString, "maxUnavailable", Plain, value(with_max_unavailable, IntOrString);
+        #[doc(alias("maxUnavailable"))] max_unavailable: IntOrString, "maxUnavailable", -4, Kept, Plain, value(with_max_unavailable, IntOrString);
     }
 }
 
@@ -418,7 +418,7 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use `V1RollingUpdateStatefulSetStrategy`"]
     V1beta2RollingUpdateStatefulSetStrategy {
         /// Wire name `partition`.
-        partition: i32, "partition", Plain, copy(with_partition, i32);
+        partition: i32, "partition", -3, Kept, Plain, copy(with_partition, i32);
     }
 }
 
@@ -429,15 +429,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use `V1Scale`"]
     V1beta2Scale ("apps/v1beta2", "Scale") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1beta2ScaleSpec>, "spec", Plain, model(with_spec, spec_mut, V1beta2ScaleSpec);
+        spec: Box<V1beta2ScaleSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1beta2ScaleSpec);
         /// Wire name `status`.
-        status: Box<V1beta2ScaleStatus>, "status", Plain, model(with_status, status_mut, V1beta2ScaleStatus);
+        status: Box<V1beta2ScaleStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, V1beta2ScaleStatus);
     }
 }
 impl sealed::Typed for V1beta2Scale {}
@@ -449,7 +449,7 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use `V1ScaleSpec`"]
     V1beta2ScaleSpec {
         /// Wire name `replicas`.
-        replicas: i32, "replicas", Plain, copy(with_replicas, i32);
+        replicas: i32, "replicas", -3, Kept, Plain, copy(with_replicas, i32);
     }
 }
 
@@ -460,11 +460,11 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use `V1ScaleStatus`"]
     V1beta2ScaleStatus {
         /// Wire name `replicas`.
-        replicas: i32, "replicas", Plain, copy(with_replicas, i32);
+        replicas: i32, "replicas", -3, Kept, Plain, copy(with_replicas, i32);
         /// Wire name `selector`.
-        selector: BTreeMap<String, String>, "selector", Plain, map(with_selector, selector_mut, text);
+        selector: BTreeMap<String, String>, "selector", -4, Kept, Plain, map(with_selector, selector_mut, text);
         /// Wire name `targetSelector`.
-        #[doc(alias("targetSelector"))] target_selector: String, "targetSelector", Plain, text(with_target_selector);
+        #[doc(alias("targetSelector"))] target_selector: String, "targetSelector", -5, Kept, Plain, text(with_target_selector);
     }
 }
 
@@ -476,15 +476,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use `V1StatefulSet`"]
     V1beta2StatefulSet ("apps/v1beta2", "StatefulSet") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1beta2StatefulSetSpec>, "spec", Plain, model(with_spec, spec_mut, V1beta2StatefulSetSpec);
+        spec: Box<V1beta2StatefulSetSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1beta2StatefulSetSpec);
         /// Wire name `status`.
-        status: Box<V1beta2StatefulSetStatus>, "status", Plain, model(with_status, status_mut, V1beta2StatefulSetStatus);
+        status: Box<V1beta2StatefulSetStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, V1beta2StatefulSetStatus);
     }
 }
 resource!(V1beta2StatefulSet, "apps/v1beta2", "StatefulSet", "statefulsets", true);
@@ -496,15 +496,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use `V1StatefulSetCondition`"]
     V1beta2StatefulSetCondition {
         /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", Plain, copy(with_last_transition_time, DateTime<Utc>);
+        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", -3, Kept, Plain, copy(with_last_transition_time, DateTime<Utc>);
         /// Wire name `message`.
-        message: String, "message", Plain, text(with_message);
+        message: String, "message", -4, Kept, Plain, text(with_message);
         /// Wire name `reason`.
-        reason: String, "reason", Plain, text(with_reason);
+        reason: String, "reason", -5, Kept, Plain, text(with_reason);
         /// Wire name `status`.
-        status: String, "status", Plain, text(with_status);
+        status: String, "status", -6, Kept, Plain, text(with_status);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", -7, Kept, Plain, text(with_type);
     }
 }
 
@@ -517,13 +517,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use `V1StatefulSetList`"]
     V1beta2StatefulSetList ("apps/v1beta2", "StatefulSetList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1beta2StatefulSet>, "items", Plain, list(with_items, items_mut, plain V1beta2StatefulSet);
+        items: Vec<V1beta2StatefulSet>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1beta2StatefulSet);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta2StatefulSetList, V1beta2StatefulSet, listed);
@@ -535,21 +535,21 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use `V1StatefulSetSpec`"]
     V1beta2StatefulSetSpec {
         /// Wire name `podManagementPolicy`.
-        #[doc(alias("podManagementPolicy"))] pod_management_policy: String, "podManagementPolicy", Plain, text(with_pod_management_policy);
+        #[doc(alias("podManagementPolicy"))] pod_management_policy: String, "podManagementPolicy", -3, Kept, Plain, text(with_pod_management_policy);
         /// Wire name `replicas`.
-        replicas: i32, "replicas", Plain, copy(with_replicas, i32);
+        replicas: i32, "replicas", -4, Kept, Plain, copy(with_replicas, i32);
         /// Wire name `revisionHistoryLimit`.
-        #[doc(alias("revisionHistoryLimit"))] revision_history_limit: i32, "revisionHistoryLimit", Plain, copy(with_revision_history_limit, i32);
+        #[doc(alias("revisionHistoryLimit"))] revision_history_limit: i32, "revisionHistoryLimit", -5, Kept, Plain, copy(with_revision_history_limit, i32);
         /// Wire name `selector`.
-        selector: Box<V1LabelSelector>, "selector", Plain, model(with_selector, selector_mut, V1LabelSelector);
+        selector: Box<V1LabelSelector>, "selector", -6, Kept, Plain, model(with_selector, selector_mut, V1LabelSelector);
         /// Wire name `serviceName`.
-        #[doc(alias("serviceName"))] service_name: String, "serviceName", Plain, text(with_service_name);
+        #[doc(alias("serviceName"))] service_name: String, "serviceName", -7, Kept, Plain, text(with_service_name);
         /// Wire name `template`.
-        template: Box<V1PodTemplateSpec>, "template", Plain, model(with_template, template_mut, V1PodTemplateSpec);
+        template: Box<V1PodTemplateSpec>, "template", -8, Kept, Plain, model(with_template, template_mut, V1PodTemplateSpec);
         /// Wire name `updateStrategy`.
-        #[doc(alias("updateStrategy"))] update_strategy: Box<V1beta2StatefulSetUpdateStrategy>, "updateStrategy", Plain, model(with_update_strategy, update_strategy_mut, V1beta2StatefulSetUpdateStrategy);
+        #[doc(alias("updateStrategy"))] update_strategy: Box<V1beta2StatefulSetUpdateStrategy>, "updateStrategy", -9, Kept, Plain, model(with_update_strategy, update_strategy_mut, V1beta2StatefulSetUpdateStrategy);
         /// Wire name `volumeClaimTemplates`.
-        #[doc(alias("volumeClaimTemplates"))] volume_claim_templates: Vec<V1PersistentVolumeClaim>, "volumeClaimTemplates", Plain, list(with_volume_claim_templates, volume_claim_templates_mut, plain V1PersistentVolumeClaim);
+        #[doc(alias("volumeClaimTemplates"))] volume_claim_templates: Vec<V1PersistentVolumeClaim>, "volumeClaimTemplates", -10, Kept, Plain, list(with_volume_claim_templates, volume_claim_templates_mut, plain V1PersistentVolumeClaim);
     }
 }
 
@@ -560,23 +560,23 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use `V1StatefulSetStatus`"]
     V1beta2StatefulSetStatus {
         /// Wire name `collisionCount`.
-        #[doc(alias("collisionCount"))] collision_count: i32, "collisionCount", Plain, copy(with_collision_count, i32);
+        #[doc(alias("collisionCount"))] collision_count: i32, "collisionCount", -3, Kept, Plain, copy(with_collision_count, i32);
         /// Wire name `conditions`.
-        conditions: Vec<V1beta2StatefulSetCondition>, "conditions", Plain, list(with_conditions, conditions_mut, plain V1beta2StatefulSetCondition);
+        conditions: Vec<V1beta2StatefulSetCondition>, "conditions", -4, Kept, Plain, list(with_conditions, conditions_mut, plain V1beta2StatefulSetCondition);
         /// Wire name `currentReplicas`.
-        #[doc(alias("currentReplicas"))] current_replicas: i32, "currentReplicas", Plain, copy(with_current_replicas, i32);
+        #[doc(alias("currentReplicas"))] current_replicas: i32, "currentReplicas", -5, Kept, Plain, copy(with_current_replicas, i32);
         /// Wire name `currentRevision`.
-        #[doc(alias("currentRevision"))] current_revision: String, "currentRevision", Plain, text(with_current_revision);
+        #[doc(alias("currentRevision"))] current_revision: String, "currentRevision", -6, Kept, Plain, text(with_current_revision);
         /// Wire name `observedGeneration`.
-        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", Plain, copy(with_observed_generation, i64);
+        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", -7, Kept, Plain, copy(with_observed_generation, i64);
         /// Wire name `readyReplicas`.
-        #[doc(alias("readyReplicas"))] ready_replicas: i32, "readyReplicas", Plain, copy(with_ready_replicas, i32);
+        #[doc(alias("readyReplicas"))] ready_replicas: i32, "readyReplicas", -8, Kept, Plain, copy(with_ready_replicas, i32);
         /// Wire name `replicas`.
-        replicas: i32, "replicas", Plain, copy(with_replicas, i32);
+        replicas: i32, "replicas", -9, Kept, Plain, copy(with_replicas, i32);
         /// Wire name `updateRevision`.
-        #[doc(alias("updateRevision"))] update_revision: String, "updateRevision", Plain, text(with_update_revision);
+        #[doc(alias("updateRevision"))] update_revision: String, "updateRevision", -10, Kept, Plain, text(with_update_revision);
         /// Wire name `updatedReplicas`.
-        #[doc(alias("updatedReplicas"))] updated_replicas: i32, "updatedReplicas", Plain, copy(with_updated_replicas, i32);
+        #[doc(alias("updatedReplicas"))] updated_replicas: i32, "updatedReplicas", -11, Kept, Plain, copy(with_updated_replicas, i32);
     }
 }
 
@@ -587,8 +587,8 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use `V1StatefulSetUpdateStrategy`"]
     V1beta2StatefulSetUpdateStrategy {
         /// Wire name `rollingUpdate`.
-        #[doc(alias("rollingUpdate"))] rolling_update: Box<V1beta2RollingUpdateStatefulSetStrategy>, "rollingUpdate", Plain, model(with_rolling_update, rolling_update_mut, V1beta2RollingUpdateStatefulSetStrategy);
+        #[doc(alias("rollingUpdate"))] rolling_update: Box<V1beta2RollingUpdateStatefulSetStrategy>, "rollingUpdate", -3, Kept, Plain, model(with_rolling_update, rolling_update_mut, V1beta2RollingUpdateStatefulSetStrategy);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", -4, Kept, Plain, text(with_type);
     }
 }

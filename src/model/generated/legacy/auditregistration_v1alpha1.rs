@@ -10,13 +10,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use the API server's `--audit-webhook-config-file`"]
     V1alpha1AuditSink ("auditregistration.k8s.io/v1alpha1", "AuditSink") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1alpha1AuditSinkSpec>, "spec", Plain, model(with_spec, spec_mut, V1alpha1AuditSinkSpec);
+        spec: Box<V1alpha1AuditSinkSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1alpha1AuditSinkSpec);
     }
 }
 resource!(V1alpha1AuditSink, "auditregistration.k8s.io/v1alpha1", "AuditSink", "auditsinks", false);
@@ -30,13 +30,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use the API server's `--audit-webhook-config-file`"]
     V1alpha1AuditSinkList ("auditregistration.k8s.io/v1alpha1", "AuditSinkList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1alpha1AuditSink>, "items", Plain, list(with_items, items_mut, plain V1alpha1AuditSink);
+        items: Vec<V1alpha1AuditSink>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1alpha1AuditSink);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha1AuditSinkList, V1alpha1AuditSink, listed);
@@ -48,9 +48,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use the API server's `--audit-webhook-config-file`"]
     V1alpha1AuditSinkSpec {
         /// Wire name `policy`.
-        policy: Box<V1alpha1Policy>, "policy", Plain, model(with_policy, policy_mut, V1alpha1Policy);
+        policy: Box<V1alpha1Policy>, "policy", -3, Kept, Plain, model(with_policy, policy_mut, V1alpha1Policy);
         /// Wire name `webhook`.
-        webhook: Box<V1alpha1Webhook>, "webhook", Plain, model(with_webhook, webhook_mut, V1alpha1Webhook);
+        webhook: Box<V1alpha1Webhook>, "webhook", -4, Kept, Plain, model(with_webhook, webhook_mut, V1alpha1Webhook);
     }
 }
 
@@ -61,9 +61,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use the API server's `--audit-webhook-config-file`"]
     V1alpha1Policy {
         /// Wire name `level`.
-        level: String, "level", Plain, text(with_level);
+        level: String, "level", -3, Kept, Plain, text(with_level);
         /// Wire name `stages`.
-        stages: Vec<String>, "stages", Plain, list(with_stages, stages_mut, text);
+        stages: Vec<String>, "stages", -4, Kept, Plain, list(with_stages, stages_mut, text);
     }
 }
 
@@ -74,13 +74,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use the API server's `--audit-webhook-config-file`"]
     AuditregistrationV1alpha1ServiceReference {
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", -3, Kept, Plain, text(with_name);
         /// Wire name `namespace`.
-        namespace: String, "namespace", Plain, text(with_namespace);
+        namespace: String, "namespace", -4, Kept, Plain, text(with_namespace);
         /// Wire name `path`.
-        path: String, "path", Plain, text(with_path);
+        path: String, "path", -5, Kept, Plain, text(with_path);
         /// Wire name `port`.
-        port: i32, "port", Plain, copy(with_port, i32);
+        port: i32, "port", -6, Kept, Plain, copy(with_port, i32);
     }
 }
 
@@ -91,9 +91,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use the API server's `--audit-webhook-config-file`"]
     V1alpha1Webhook {
         /// Wire name `clientConfig`.
-        #[doc(alias("clientConfig"))] client_config: Box<V1alpha1WebhookClientConfig>, "clientConfig", Plain, model(with_client_config, client_config_mut, V1alpha1WebhookClientConfig);
+        #[doc(alias("clientConfig"))] client_config: Box<V1alpha1WebhookClientConfig>, "clientConfig", -3, Kept, Plain, model(with_client_config, client_config_mut, V1alpha1WebhookClientConfig);
         /// Wire name `throttle`.
-        throttle: Box<V1alpha1WebhookThrottleConfig>, "throttle", Plain, model(with_throttle, throttle_mut, V1alpha1WebhookThrottleConfig);
+        throttle: Box<V1alpha1WebhookThrottleConfig>, "throttle", -4, Kept, Plain, model(with_throttle, throttle_mut, V1alpha1WebhookThrottleConfig);
     }
 }
 
@@ -104,11 +104,11 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use the API server's `--audit-webhook-config-file`"]
     V1alpha1WebhookClientConfig {
         /// Wire name `caBundle`.
-        #[doc(alias("caBundle"))] ca_bundle: ByteString, "caBundle", Plain, value(with_ca_bundle, ByteString);
+        #[doc(alias("caBundle"))] ca_bundle: ByteString, "caBundle", -3, Kept, Plain, value(with_ca_bundle, ByteString);
         /// Wire name `service`.
-        service: Box<AuditregistrationV1alpha1ServiceReference>, "service", Plain, model(with_service, service_mut, AuditregistrationV1alpha1ServiceReference);
+        service: Box<AuditregistrationV1alpha1ServiceReference>, "service", -4, Kept, Plain, model(with_service, service_mut, AuditregistrationV1alpha1ServiceReference);
         /// Wire name `url`.
-        url: String, "url", Plain, text(with_url);
+        url: String, "url", -5, Kept, Plain, text(with_url);
     }
 }
 
@@ -119,8 +119,8 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use the API server's `--audit-webhook-config-file`"]
     V1alpha1WebhookThrottleConfig {
         /// Wire name `burst`.
-        burst: i64, "burst", Plain, copy(with_burst, i64);
+        burst: i64, "burst", -3, Kept, Plain, copy(with_burst, i64);
         /// Wire name `qps`.
-        qps: i64, "qps", Plain, copy(with_qps, i64);
+        qps: i64, "qps", -4, Kept, Plain, copy(with_qps, i64);
     }
 }

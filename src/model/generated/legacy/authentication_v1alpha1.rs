@@ -10,13 +10,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.33; use `V1SelfSubjectReview`"]
     V1alpha1SelfSubjectReview ("authentication.k8s.io/v1alpha1", "SelfSubjectReview") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `status`.
-        status: Box<V1alpha1SelfSubjectReviewStatus>, "status", Plain, model(with_status, status_mut, V1alpha1SelfSubjectReviewStatus);
+        status: Box<V1alpha1SelfSubjectReviewStatus>, "status", -4, Kept, Plain, model(with_status, status_mut, V1alpha1SelfSubjectReviewStatus);
     }
 }
 resource!(V1alpha1SelfSubjectReview, "authentication.k8s.io/v1alpha1", "SelfSubjectReview", "selfsubjectreviews", false);
@@ -28,6 +28,6 @@ model! {
     #[deprecated = "removed by Kubernetes 1.33; use `V1SelfSubjectReviewStatus`"]
     V1alpha1SelfSubjectReviewStatus {
         /// Wire name `userInfo`.
-        #[doc(alias("userInfo"))] user_info: Box<V1UserInfo>, "userInfo", Plain, model(with_user_info, user_info_mut, V1UserInfo);
+        #[doc(alias("userInfo"))] user_info: Box<V1UserInfo>, "userInfo", -3, Kept, Plain, model(with_user_info, user_info_mut, V1UserInfo);
     }
 }

@@ -10,13 +10,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.33; use `V1SelfSubjectReview`"]
     V1beta1SelfSubjectReview ("authentication.k8s.io/v1beta1", "SelfSubjectReview") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `status`.
-        status: Box<V1beta1SelfSubjectReviewStatus>, "status", Plain, model(with_status, status_mut, V1beta1SelfSubjectReviewStatus);
+        status: Box<V1beta1SelfSubjectReviewStatus>, "status", -4, Kept, Plain, model(with_status, status_mut, V1beta1SelfSubjectReviewStatus);
     }
 }
 resource!(V1beta1SelfSubjectReview, "authentication.k8s.io/v1beta1", "SelfSubjectReview", "selfsubjectreviews", false);
@@ -28,7 +28,7 @@ model! {
     #[deprecated = "removed by Kubernetes 1.33; use `V1SelfSubjectReviewStatus`"]
     V1beta1SelfSubjectReviewStatus {
         /// Wire name `userInfo`.
-        #[doc(alias("userInfo"))] user_info: Box<V1UserInfo>, "userInfo", Plain, model(with_user_info, user_info_mut, V1UserInfo);
+        #[doc(alias("userInfo"))] user_info: Box<V1UserInfo>, "userInfo", -3, Kept, Plain, model(with_user_info, user_info_mut, V1UserInfo);
     }
 }
 
@@ -40,15 +40,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1TokenReview`"]
     V1beta1TokenReview ("authentication.k8s.io/v1beta1", "TokenReview") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1beta1TokenReviewSpec>, "spec", Plain, model(with_spec, spec_mut, V1beta1TokenReviewSpec);
+        spec: Box<V1beta1TokenReviewSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1beta1TokenReviewSpec);
         /// Wire name `status`.
-        status: Box<V1beta1TokenReviewStatus>, "status", Plain, model(with_status, status_mut, V1beta1TokenReviewStatus);
+        status: Box<V1beta1TokenReviewStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, V1beta1TokenReviewStatus);
     }
 }
 resource!(V1beta1TokenReview, "authentication.k8s.io/v1beta1", "TokenReview", "tokenreviews", false);
@@ -60,9 +60,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1TokenReviewSpec`"]
     V1beta1TokenReviewSpec {
         /// Wire name `audiences`.
-        audiences: Vec<String>, "audiences", Plain, list(with_audiences, audiences_mut, text);
+        audiences: Vec<String>, "audiences", -3, Kept, Plain, list(with_audiences, audiences_mut, text);
         /// Wire name `token`.
-        token: String, "token", Secret, text(with_token);
+        token: String, "token", -4, Kept, Secret, text(with_token);
     }
 }
 
@@ -73,13 +73,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1TokenReviewStatus`"]
     V1beta1TokenReviewStatus {
         /// Wire name `audiences`.
-        audiences: Vec<String>, "audiences", Plain, list(with_audiences, audiences_mut, text);
+        audiences: Vec<String>, "audiences", -3, Kept, Plain, list(with_audiences, audiences_mut, text);
         /// Wire name `authenticated`.
-        authenticated: bool, "authenticated", Plain, copy(with_authenticated, bool);
+        authenticated: bool, "authenticated", -4, Kept, Plain, copy(with_authenticated, bool);
         /// Wire name `error`.
-        error: String, "error", Plain, text(with_error);
+        error: String, "error", -5, Kept, Plain, text(with_error);
         /// Wire name `user`.
-        user: Box<V1beta1UserInfo>, "user", Plain, model(with_user, user_mut, V1beta1UserInfo);
+        user: Box<V1beta1UserInfo>, "user", -6, Kept, Plain, model(with_user, user_mut, V1beta1UserInfo);
     }
 }
 
@@ -90,12 +90,12 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1UserInfo`"]
     V1beta1UserInfo {
         /// Wire name `extra`.
-        extra: BTreeMap<String, Vec<String>>, "extra", Plain, map(with_extra, extra_mut, texts);
+        extra: BTreeMap<String, Vec<String>>, "extra", -3, Kept, Plain, map(with_extra, extra_mut, texts);
         /// Wire name `groups`.
-        groups: Vec<String>, "groups", Plain, list(with_groups, groups_mut, text);
+        groups: Vec<String>, "groups", -4, Kept, Plain, list(with_groups, groups_mut, text);
         /// Wire name `uid`.
-        uid: String, "uid", Plain, text(with_uid);
+        uid: String, "uid", -5, Kept, Plain, text(with_uid);
         /// Wire name `username`.
-        username: String, "username", Plain, text(with_username);
+        username: String, "username", -6, Kept, Plain, text(with_username);
     }
 }

@@ -10,15 +10,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1LocalSubjectAccessReview`"]
     V1beta1LocalSubjectAccessReview ("authorization.k8s.io/v1beta1", "LocalSubjectAccessReview") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1beta1SubjectAccessReviewSpec>, "spec", Plain, model(with_spec, spec_mut, V1beta1SubjectAccessReviewSpec);
+        spec: Box<V1beta1SubjectAccessReviewSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1beta1SubjectAccessReviewSpec);
         /// Wire name `status`.
-        status: Box<V1beta1SubjectAccessReviewStatus>, "status", Plain, model(with_status, status_mut, V1beta1SubjectAccessReviewStatus);
+        status: Box<V1beta1SubjectAccessReviewStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, V1beta1SubjectAccessReviewStatus);
     }
 }
 resource!(V1beta1LocalSubjectAccessReview, "authorization.k8s.io/v1beta1", "LocalSubjectAccessReview", "localsubjectaccessreviews", true);
@@ -30,9 +30,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1NonResourceAttributes`"]
     V1beta1NonResourceAttributes {
         /// Wire name `path`.
-        path: String, "path", Plain, text(with_path);
+        path: String, "path", -3, Kept, Plain, text(with_path);
         /// Wire name `verb`.
-        verb: String, "verb", Plain, text(with_verb);
+        verb: String, "verb", -4, Kept, Plain, text(with_verb);
     }
 }
 
@@ -43,9 +43,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1NonResourceRule`"]
     V1beta1NonResourceRule {
         /// Wire name `nonResourceURLs`.
-        #[doc(alias("nonResourceURLs", "non_resource_ur_ls"))] non_resource_urls: Vec<String>, "nonResourceURLs", Plain, list(with_non_resource_urls, non_resource_urls_mut, text);
+        #[doc(alias("nonResourceURLs", "non_resource_ur_ls"))] non_resource_urls: Vec<String>, "nonResourceURLs", -3, Kept, Plain, list(with_non_resource_urls, non_resource_urls_mut, text);
         /// Wire name `verbs`.
-        verbs: Vec<String>, "verbs", Plain, list(with_verbs, verbs_mut, text);
+        verbs: Vec<String>, "verbs", -4, Kept, Plain, list(with_verbs, verbs_mut, text);
     }
 }
 
@@ -56,19 +56,19 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1ResourceAttributes`"]
     V1beta1ResourceAttributes {
         /// Wire name `group`.
-        group: String, "group", Plain, text(with_group);
+        group: String, "group", -3, Kept, Plain, text(with_group);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", -4, Kept, Plain, text(with_name);
         /// Wire name `namespace`.
-        namespace: String, "namespace", Plain, text(with_namespace);
+        namespace: String, "namespace", -5, Kept, Plain, text(with_namespace);
         /// Wire name `resource`.
-        resource: String, "resource", Plain, text(with_resource);
+        resource: String, "resource", -6, Kept, Plain, text(with_resource);
         /// Wire name `subresource`.
-        subresource: String, "subresource", Plain, text(with_subresource);
+        subresource: String, "subresource", -7, Kept, Plain, text(with_subresource);
         /// Wire name `verb`.
-        verb: String, "verb", Plain, text(with_verb);
+        verb: String, "verb", -8, Kept, Plain, text(with_verb);
         /// Wire name `version`.
-        version: String, "version", Plain, text(with_version);
+        version: String, "version", -9, Kept, Plain, text(with_version);
     }
 }
 
@@ -79,13 +79,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1ResourceRule`"]
     V1beta1ResourceRule {
         /// Wire name `apiGroups`.
-        #[doc(alias("apiGroups"))] api_groups: Vec<String>, "apiGroups", Plain, list(with_api_groups, api_groups_mut, text);
+        #[doc(alias("apiGroups"))] api_groups: Vec<String>, "apiGroups", -3, Kept, Plain, list(with_api_groups, api_groups_mut, text);
         /// Wire name `resourceNames`.
-        #[doc(alias("resourceNames"))] resource_names: Vec<String>, "resourceNames", Plain, list(with_resource_names, resource_names_mut, text);
+        #[doc(alias("resourceNames"))] resource_names: Vec<String>, "resourceNames", -4, Kept, Plain, list(with_resource_names, resource_names_mut, text);
         /// Wire name `resources`.
-        resources: Vec<String>, "resources", Plain, list(with_resources, resources_mut, text);
+        resources: Vec<String>, "resources", -5, Kept, Plain, list(with_resources, resources_mut, text);
         /// Wire name `verbs`.
-        verbs: Vec<String>, "verbs", Plain, list(with_verbs, verbs_mut, text);
+        verbs: Vec<String>, "verbs", -6, Kept, Plain, list(with_verbs, verbs_mut, text);
     }
 }
 
@@ -97,15 +97,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1SelfSubjectAccessReview`"]
     V1beta1SelfSubjectAccessReview ("authorization.k8s.io/v1beta1", "SelfSubjectAccessReview") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1beta1SelfSubjectAccessReviewSpec>, "spec", Plain, model(with_spec, spec_mut, V1beta1SelfSubjectAccessReviewSpec);
+        spec: Box<V1beta1SelfSubjectAccessReviewSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1beta1SelfSubjectAccessReviewSpec);
         /// Wire name `status`.
-        status: Box<V1beta1SubjectAccessReviewStatus>, "status", Plain, model(with_status, status_mut, V1beta1SubjectAccessReviewStatus);
+        status: Box<V1beta1SubjectAccessReviewStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, V1beta1SubjectAccessReviewStatus);
     }
 }
 resource!(V1beta1SelfSubjectAccessReview, "authorization.k8s.io/v1beta1", "SelfSubjectAccessReview", "selfsubjectaccessreviews", false);
@@ -117,9 +117,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1SelfSubjectAccessReviewSpec`"]
     V1beta1SelfSubjectAccessReviewSpec {
         /// Wire name `nonResourceAttributes`.
-        #[doc(alias("nonResourceAttributes"))] non_resource_attributes: Box<V1beta1NonResourceAttributes>, "nonResourceAttributes", Plain, model(with_non_resource_attributes, non_resource_attributes_mut, V1beta1NonResourceAttributes);
+        #[doc(alias("nonResourceAttributes"))] non_resource_attributes: Box<V1beta1NonResourceAttributes>, "nonResourceAttributes", -3, Kept, Plain, model(with_non_resource_attributes, non_resource_attributes_mut, V1beta1NonResourceAttributes);
         /// Wire name `resourceAttributes`.
-        #[doc(alias("resourceAttributes"))] resource_attributes: Box<V1beta1ResourceAttributes>, "resourceAttributes", Plain, model(with_resource_attributes, resource_attributes_mut, V1beta1ResourceAttributes);
+        #[doc(alias("resourceAttributes"))] resource_attributes: Box<V1beta1ResourceAttributes>, "resourceAttributes", -4, Kept, Plain, model(with_resource_attributes, resource_attributes_mut, V1beta1ResourceAttributes);
     }
 }
 
@@ -131,15 +131,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1SelfSubjectRulesReview`"]
     V1beta1SelfSubjectRulesReview ("authorization.k8s.io/v1beta1", "SelfSubjectRulesReview") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1beta1SelfSubjectRulesReviewSpec>, "spec", Plain, model(with_spec, spec_mut, V1beta1SelfSubjectRulesReviewSpec);
+        spec: Box<V1beta1SelfSubjectRulesReviewSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1beta1SelfSubjectRulesReviewSpec);
         /// Wire name `status`.
-        status: Box<V1beta1SubjectRulesReviewStatus>, "status", Plain, model(with_status, status_mut, V1beta1SubjectRulesReviewStatus);
+        status: Box<V1beta1SubjectRulesReviewStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, V1beta1SubjectRulesReviewStatus);
     }
 }
 resource!(V1beta1SelfSubjectRulesReview, "authorization.k8s.io/v1beta1", "SelfSubjectRulesReview", "selfsubjectrulesreviews", false);
@@ -151,7 +151,7 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1SelfSubjectRulesReviewSpec`"]
     V1beta1SelfSubjectRulesReviewSpec {
         /// Wire name `namespace`.
-        namespace: String, "namespace", Plain, text(with_namespace);
+        namespace: String, "namespace", -3, Kept, Plain, text(with_namespace);
     }
 }
 
@@ -163,15 +163,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1SubjectAccessReview`"]
     V1beta1SubjectAccessReview ("authorization.k8s.io/v1beta1", "SubjectAccessReview") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1beta1SubjectAccessReviewSpec>, "spec", Plain, model(with_spec, spec_mut, V1beta1SubjectAccessReviewSpec);
+        spec: Box<V1beta1SubjectAccessReviewSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1beta1SubjectAccessReviewSpec);
         /// Wire name `status`.
-        status: Box<V1beta1SubjectAccessReviewStatus>, "status", Plain, model(with_status, status_mut, V1beta1SubjectAccessReviewStatus);
+        status: Box<V1beta1SubjectAccessReviewStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, V1beta1SubjectAccessReviewStatus);
     }
 }
 resource!(V1beta1SubjectAccessReview, "authorization.k8s.io/v1beta1", "SubjectAccessReview", "subjectaccessreviews", false);
@@ -183,17 +183,17 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1SubjectAccessReviewSpec`"]
     V1beta1SubjectAccessReviewSpec {
         /// Wire name `extra`.
-        extra: BTreeMap<String, Vec<String>>, "extra", Plain, map(with_extra, extra_mut, texts);
+        extra: BTreeMap<String, Vec<String>>, "extra", -3, Kept, Plain, map(with_extra, extra_mut, texts);
         /// Wire name `group`.
-        group: Vec<String>, "group", Plain, list(with_group, group_mut, text);
+        group: Vec<String>, "group", -4, Kept, Plain, list(with_group, group_mut, text);
         /// Wire name `nonResourceAttributes`.
-        #[doc(alias("nonResourceAttributes"))] non_resource_attributes: Box<V1beta1NonResourceAttributes>, "nonResourceAttributes", Plain, model(with_non_resource_attributes, non_resource_attributes_mut, V1beta1NonResourceAttributes);
+        #[doc(alias("nonResourceAttributes"))] non_resource_attributes: Box<V1beta1NonResourceAttributes>, "nonResourceAttributes", -5, Kept, Plain, model(with_non_resource_attributes, non_resource_attributes_mut, V1beta1NonResourceAttributes);
         /// Wire name `resourceAttributes`.
-        #[doc(alias("resourceAttributes"))] resource_attributes: Box<V1beta1ResourceAttributes>, "resourceAttributes", Plain, model(with_resource_attributes, resource_attributes_mut, V1beta1ResourceAttributes);
+        #[doc(alias("resourceAttributes"))] resource_attributes: Box<V1beta1ResourceAttributes>, "resourceAttributes", -6, Kept, Plain, model(with_resource_attributes, resource_attributes_mut, V1beta1ResourceAttributes);
         /// Wire name `uid`.
-        uid: String, "uid", Plain, text(with_uid);
+        uid: String, "uid", -7, Kept, Plain, text(with_uid);
         /// Wire name `user`.
-        user: String, "user", Plain, text(with_user);
+        user: String, "user", -8, Kept, Plain, text(with_user);
     }
 }
 
@@ -204,13 +204,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1SubjectAccessReviewStatus`"]
     V1beta1SubjectAccessReviewStatus {
         /// Wire name `allowed`.
-        allowed: bool, "allowed", Plain, copy(with_allowed, bool);
+        allowed: bool, "allowed", -3, Kept, Plain, copy(with_allowed, bool);
         /// Wire name `denied`.
-        denied: bool, "denied", Plain, copy(with_denied, bool);
+        denied: bool, "denied", -4, Kept, Plain, copy(with_denied, bool);
         /// Wire name `evaluationError`.
-        #[doc(alias("evaluationError"))] evaluation_error: String, "evaluationError", Plain, text(with_evaluation_error);
+        #[doc(alias("evaluationError"))] evaluation_error: String, "evaluationError", -5, Kept, Plain, text(with_evaluation_error);
         /// Wire name `reason`.
-        reason: String, "reason", Plain, text(with_reason);
+        reason: String, "reason", -6, Kept, Plain, text(with_reason);
     }
 }
 
@@ -221,12 +221,12 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1SubjectRulesReviewStatus`"]
     V1beta1SubjectRulesReviewStatus {
         /// Wire name `evaluationError`.
-        #[doc(alias("evaluationError"))] evaluation_error: String, "evaluationError", Plain, text(with_evaluation_error);
+        #[doc(alias("evaluationError"))] evaluation_error: String, "evaluationError", -3, Kept, Plain, text(with_evaluation_error);
         /// Wire name `incomplete`.
-        incomplete: bool, "incomplete", Plain, copy(with_incomplete, bool);
+        incomplete: bool, "incomplete", -4, Kept, Plain, copy(with_incomplete, bool);
         /// Wire name `nonResourceRules`.
-        #[doc(alias("nonResourceRules"))] non_resource_rules: Vec<V1beta1NonResourceRule>, "nonResourceRules", Plain, list(with_non_resource_rules, non_resource_rules_mut, plain V1beta1NonResourceRule);
+        #[doc(alias("nonResourceRules"))] non_resource_rules: Vec<V1beta1NonResourceRule>, "nonResourceRules", -5, Kept, Plain, list(with_non_resource_rules, non_resource_rules_mut, plain V1beta1NonResourceRule);
         /// Wire name `resourceRules`.
-        #[doc(alias("resourceRules"))] resource_rules: Vec<V1beta1ResourceRule>, "resourceRules", Plain, list(with_resource_rules, resource_rules_mut, plain V1beta1ResourceRule);
+        #[doc(alias("resourceRules"))] resource_rules: Vec<V1beta1ResourceRule>, "resourceRules", -6, Kept, Plain, list(with_resource_rules, resource_rules_mut, plain V1beta1ResourceRule);
     }
 }

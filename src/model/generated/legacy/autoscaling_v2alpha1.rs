@@ -9,11 +9,11 @@ model! {
     #[deprecated = "removed in Kubernetes 1.8; use `V2CrossVersionObjectReference`"]
     V2alpha1CrossVersionObjectReference {
         /// Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", -3, Kept, Plain, text(with_name);
     }
 }
 
@@ -25,15 +25,15 @@ model! {
     #[deprecated = "removed in Kubernetes 1.8; use `V2HorizontalPodAutoscaler`"]
     V2alpha1HorizontalPodAutoscaler ("autoscaling/v2alpha1", "HorizontalPodAutoscaler") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V2alpha1HorizontalPodAutoscalerSpec>, "spec", Plain, model(with_spec, spec_mut, V2alpha1HorizontalPodAutoscalerSpec);
+        spec: Box<V2alpha1HorizontalPodAutoscalerSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V2alpha1HorizontalPodAutoscalerSpec);
         /// Wire name `status`.
-        status: Box<V2alpha1HorizontalPodAutoscalerStatus>, "status", Plain, model(with_status, status_mut, V2alpha1HorizontalPodAutoscalerStatus);
+        status: Box<V2alpha1HorizontalPodAutoscalerStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, V2alpha1HorizontalPodAutoscalerStatus);
     }
 }
 resource!(V2alpha1HorizontalPodAutoscaler, "autoscaling/v2alpha1", "HorizontalPodAutoscaler", "horizontalpodautoscalers", true);
@@ -45,15 +45,15 @@ model! {
     #[deprecated = "removed in Kubernetes 1.8; use `V2HorizontalPodAutoscalerCondition`"]
     V2alpha1HorizontalPodAutoscalerCondition {
         /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", Plain, copy(with_last_transition_time, DateTime<Utc>);
+        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", -3, Kept, Plain, copy(with_last_transition_time, DateTime<Utc>);
         /// Wire name `message`.
-        message: String, "message", Plain, text(with_message);
+        message: String, "message", -4, Kept, Plain, text(with_message);
         /// Wire name `reason`.
-        reason: String, "reason", Plain, text(with_reason);
+        reason: String, "reason", -5, Kept, Plain, text(with_reason);
         /// Wire name `status`.
-        status: String, "status", Plain, text(with_status);
+        status: String, "status", -6, Kept, Plain, text(with_status);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", -7, Kept, Plain, text(with_type);
     }
 }
 
@@ -66,13 +66,13 @@ model! {
     #[deprecated = "removed in Kubernetes 1.8; use `V2HorizontalPodAutoscalerList`"]
     V2alpha1HorizontalPodAutoscalerList ("autoscaling/v2alpha1", "HorizontalPodAutoscalerList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V2alpha1HorizontalPodAutoscaler>, "items", Plain, list(with_items, items_mut, plain V2alpha1HorizontalPodAutoscaler);
+        items: Vec<V2alpha1HorizontalPodAutoscaler>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V2alpha1HorizontalPodAutoscaler);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V2alpha1HorizontalPodAutoscalerList, V2alpha1HorizontalPodAutoscaler, listed);
@@ -84,13 +84,13 @@ model! {
     #[deprecated = "removed in Kubernetes 1.8; use `V2HorizontalPodAutoscalerSpec`"]
     V2alpha1HorizontalPodAutoscalerSpec {
         /// Wire name `maxReplicas`.
-        #[doc(alias("maxReplicas"))] max_replicas: i32, "maxReplicas", Plain, copy(with_max_replicas, i32);
+        #[doc(alias("maxReplicas"))] max_replicas: i32, "maxReplicas", -3, Kept, Plain, copy(with_max_replicas, i32);
         /// Wire name `metrics`.
-        metrics: Vec<V2alpha1MetricSpec>, "metrics", Plain, list(with_metrics, metrics_mut, plain V2alpha1MetricSpec);
+        metrics: Vec<V2alpha1MetricSpec>, "metrics", -4, Kept, Plain, list(with_metrics, metrics_mut, plain V2alpha1MetricSpec);
         /// Wire name `minReplicas`.
-        #[doc(alias("minReplicas"))] min_replicas: i32, "minReplicas", Plain, copy(with_min_replicas, i32);
+        #[doc(alias("minReplicas"))] min_replicas: i32, "minReplicas", -5, Kept, Plain, copy(with_min_replicas, i32);
         /// Wire name `scaleTargetRef`.
-        #[doc(alias("scaleTargetRef"))] scale_target_ref: Box<V2alpha1CrossVersionObjectReference>, "scaleTargetRef", Plain, model(with_scale_target_ref, scale_target_ref_mut, V2alpha1CrossVersionObjectReference);
+        #[doc(alias("scaleTargetRef"))] scale_target_ref: Box<V2alpha1CrossVersionObjectReference>, "scaleTargetRef", -6, Kept, Plain, model(with_scale_target_ref, scale_target_ref_mut, V2alpha1CrossVersionObjectReference);
     }
 }
 
@@ -101,17 +101,17 @@ model! {
     #[deprecated = "removed in Kubernetes 1.8; use `V2HorizontalPodAutoscalerStatus`"]
     V2alpha1HorizontalPodAutoscalerStatus {
         /// Wire name `conditions`.
-        conditions: Vec<V2alpha1HorizontalPodAutoscalerCondition>, "conditions", Plain, list(with_conditions, conditions_mut, plain V2alpha1HorizontalPodAutoscalerCondition);
+        conditions: Vec<V2alpha1HorizontalPodAutoscalerCondition>, "conditions", -3, Kept, Plain, list(with_conditions, conditions_mut, plain V2alpha1HorizontalPodAutoscalerCondition);
         /// Wire name `currentMetrics`.
-        #[doc(alias("currentMetrics"))] current_metrics: Vec<V2alpha1MetricStatus>, "currentMetrics", Plain, list(with_current_metrics, current_metrics_mut, plain V2alpha1MetricStatus);
+        #[doc(alias("currentMetrics"))] current_metrics: Vec<V2alpha1MetricStatus>, "currentMetrics", -4, Kept, Plain, list(with_current_metrics, current_metrics_mut, plain V2alpha1MetricStatus);
         /// Wire name `currentReplicas`.
-        #[doc(alias("currentReplicas"))] current_replicas: i32, "currentReplicas", Plain, copy(with_current_replicas, i32);
+        #[doc(alias("currentReplicas"))] current_replicas: i32, "currentReplicas", -5, Kept, Plain, copy(with_current_replicas, i32);
         /// Wire name `desiredReplicas`.
-        #[doc(alias("desiredReplicas"))] desired_replicas: i32, "desiredReplicas", Plain, copy(with_desired_replicas, i32);
+        #[doc(alias("desiredReplicas"))] desired_replicas: i32, "desiredReplicas", -6, Kept, Plain, copy(with_desired_replicas, i32);
         /// Wire name `lastScaleTime`.
-        #[doc(alias("lastScaleTime"))] last_scale_time: DateTime<Utc>, "lastScaleTime", Plain, copy(with_last_scale_time, DateTime<Utc>);
+        #[doc(alias("lastScaleTime"))] last_scale_time: DateTime<Utc>, "lastScaleTime", -7, Kept, Plain, copy(with_last_scale_time, DateTime<Utc>);
         /// Wire name `observedGeneration`.
-        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", Plain, copy(with_observed_generation, i64);
+        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", -8, Kept, Plain, copy(with_observed_generation, i64);
     }
 }
 
@@ -122,13 +122,13 @@ model! {
     #[deprecated = "removed in Kubernetes 1.8; use `V2MetricSpec`"]
     V2alpha1MetricSpec {
         /// Wire name `object`.
-        object: Box<V2alpha1ObjectMetricSource>, "object", Plain, model(with_object, object_mut, V2alpha1ObjectMetricSource);
+        object: Box<V2alpha1ObjectMetricSource>, "object", -3, Kept, Plain, model(with_object, object_mut, V2alpha1ObjectMetricSource);
         /// Wire name `pods`.
-        pods: Box<V2alpha1PodsMetricSource>, "pods", Plain, model(with_pods, pods_mut, V2alpha1PodsMetricSource);
+        pods: Box<V2alpha1PodsMetricSource>, "pods", -4, Kept, Plain, model(with_pods, pods_mut, V2alpha1PodsMetricSource);
         /// Wire name `resource`.
-        resource: Box<V2alpha1ResourceMetricSource>, "resource", Plain, model(with_resource, resource_mut, V2alpha1ResourceMetricSource);
+        resource: Box<V2alpha1ResourceMetricSource>, "resource", -5, Kept, Plain, model(with_resource, resource_mut, V2alpha1ResourceMetricSource);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", -6, Kept, Plain, text(with_type);
     }
 }
 
@@ -139,13 +139,13 @@ model! {
     #[deprecated = "removed in Kubernetes 1.8; use `V2MetricStatus`"]
     V2alpha1MetricStatus {
         /// Wire name `object`.
-        object: Box<V2alpha1ObjectMetricStatus>, "object", Plain, model(with_object, object_mut, V2alpha1ObjectMetricStatus);
+        object: Box<V2alpha1ObjectMetricStatus>, "object", -3, Kept, Plain, model(with_object, object_mut, V2alpha1ObjectMetricStatus);
         /// Wire name `pods`.
-        pods: Box<V2alpha1PodsMetricStatus>, "pods", Plain, model(with_pods, pods_mut, V2alpha1PodsMetricStatus);
+        pods: Box<V2alpha1PodsMetricStatus>, "pods", -4, Kept, Plain, model(with_pods, pods_mut, V2alpha1PodsMetricStatus);
         /// Wire name `resource`.
-        resource: Box<V2alpha1ResourceMetricStatus>, "resource", Plain, model(with_resource, resource_mut, V2alpha1ResourceMetricStatus);
+        resource: Box<V2alpha1ResourceMetricStatus>, "resource", -5, Kept, Plain, model(with_resource, resource_mut, V2alpha1ResourceMetricStatus);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", -6, Kept, Plain, text(with_type);
     }
 }
 
@@ -156,11 +156,11 @@ model! {
     #[deprecated = "removed in Kubernetes 1.8; use `V2ObjectMetricSource`"]
     V2alpha1ObjectMetricSource {
         /// Wire name `metricName`.
-        #[doc(alias("metricName"))] metric_name: String, "metricName", Plain, text(with_metric_name);
+        #[doc(alias("metricName"))] metric_name: String, "metricName", -3, Kept, Plain, text(with_metric_name);
         /// Wire name `target`.
-        target: Box<V2alpha1CrossVersionObjectReference>, "target", Plain, model(with_target, target_mut, V2alpha1CrossVersionObjectReference);
+        target: Box<V2alpha1CrossVersionObjectReference>, "target", -4, Kept, Plain, model(with_target, target_mut, V2alpha1CrossVersionObjectReference);
         /// Wire name `targetValue`.
-        #[doc(alias("targetValue"))] target_value: Quantity, "targetValue", Plain, value(with_target_value, Quantity);
+        #[doc(alias("targetValue"))] target_value: Quantity, "targetValue", -5, Kept, Plain, value(with_target_value, Quantity);
     }
 }
 
@@ -171,11 +171,11 @@ model! {
     #[deprecated = "removed in Kubernetes 1.8; use `V2ObjectMetricStatus`"]
     V2alpha1ObjectMetricStatus {
         /// Wire name `currentValue`.
-        #[doc(alias("currentValue"))] current_value: Quantity, "currentValue", Plain, value(with_current_value, Quantity);
+        #[doc(alias("currentValue"))] current_value: Quantity, "currentValue", -3, Kept, Plain, value(with_current_value, Quantity);
         /// Wire name `metricName`.
-        #[doc(alias("metricName"))] metric_name: String, "metricName", Plain, text(with_metric_name);
+        #[doc(alias("metricName"))] metric_name: String, "metricName", -4, Kept, Plain, text(with_metric_name);
         /// Wire name `target`.
-        target: Box<V2alpha1CrossVersionObjectReference>, "target", Plain, model(with_target, target_mut, V2alpha1CrossVersionObjectReference);
+        target: Box<V2alpha1CrossVersionObjectReference>, "target", -5, Kept, Plain, model(with_target, target_mut, V2alpha1CrossVersionObjectReference);
     }
 }
 
@@ -186,9 +186,9 @@ model! {
     #[deprecated = "removed in Kubernetes 1.8; use `V2PodsMetricSource`"]
     V2alpha1PodsMetricSource {
         /// Wire name `metricName`.
-        #[doc(alias("metricName"))] metric_name: String, "metricName", Plain, text(with_metric_name);
+        #[doc(alias("metricName"))] metric_name: String, "metricName", -3, Kept, Plain, text(with_metric_name);
         /// Wire name `targetAverageValue`.
-        #[doc(alias("targetAverageValue"))] target_average_value: Quantity, "targetAverageValue", Plain, value(with_target_average_value, Quantity);
+        #[doc(alias("targetAverageValue"))] target_average_value: Quantity, "targetAverageValue", -4, Kept, Plain, value(with_target_average_value, Quantity);
     }
 }
 
@@ -199,9 +199,9 @@ model! {
     #[deprecated = "removed in Kubernetes 1.8; use `V2PodsMetricStatus`"]
     V2alpha1PodsMetricStatus {
         /// Wire name `currentAverageValue`.
-        #[doc(alias("currentAverageValue"))] current_average_value: Quantity, "currentAverageValue", Plain, value(with_current_average_value, Quantity);
+        #[doc(alias("currentAverageValue"))] current_average_value: Quantity, "currentAverageValue", -3, Kept, Plain, value(with_current_average_value, Quantity);
         /// Wire name `metricName`.
-        #[doc(alias("metricName"))] metric_name: String, "metricName", Plain, text(with_metric_name);
+        #[doc(alias("metricName"))] metric_name: String, "metricName", -4, Kept, Plain, text(with_metric_name);
     }
 }
 
@@ -212,11 +212,11 @@ model! {
     #[deprecated = "removed in Kubernetes 1.8; use `V2ResourceMetricSource`"]
     V2alpha1ResourceMetricSource {
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", -3, Kept, Plain, text(with_name);
         /// Wire name `targetAverageUtilization`.
-        #[doc(alias("targetAverageUtilization"))] target_average_utilization: i32, "targetAverageUtilization", Plain, copy(with_target_average_utilization, i32);
+        #[doc(alias("targetAverageUtilization"))] target_average_utilization: i32, "targetAverageUtilization", -4, Kept, Plain, copy(with_target_average_utilization, i32);
         /// Wire name `targetAverageValue`.
-        #[doc(alias("targetAverageValue"))] target_average_value: Quantity, "targetAverageValue", Plain, value(with_target_average_value, Quantity);
+        #[doc(alias("targetAverageValue"))] target_average_value: Quantity, "targetAverageValue", -5, Kept, Plain, value(with_target_average_value, Quantity);
     }
 }
 
@@ -227,10 +227,10 @@ model! {
     #[deprecated = "removed in Kubernetes 1.8; use `V2ResourceMetricStatus`"]
     V2alpha1ResourceMetricStatus {
         /// Wire name `currentAverageUtilization`.
-        #[doc(alias("currentAverageUtilization"))] current_average_utilization: i32, "currentAverageUtilization", Plain, copy(with_current_average_utilization, i32);
+        #[doc(alias("currentAverageUtilization"))] current_average_utilization: i32, "currentAverageUtilization", -3, Kept, Plain, copy(with_current_average_utilization, i32);
         /// Wire name `currentAverageValue`.
-        #[doc(alias("currentAverageValue"))] current_average_value: Quantity, "currentAverageValue", Plain, value(with_current_average_value, Quantity);
+        #[doc(alias("currentAverageValue"))] current_average_value: Quantity, "currentAverageValue", -4, Kept, Plain, value(with_current_average_value, Quantity);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", -5, Kept, Plain, text(with_name);
     }
 }

@@ -9,13 +9,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V2ContainerResourceMetricSource`"]
     V2beta1ContainerResourceMetricSource {
         /// Wire name `container`.
-        container: String, "container", Plain, text(with_container);
+        container: String, "container", -3, Kept, Plain, text(with_container);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", -4, Kept, Plain, text(with_name);
         /// Wire name `targetAverageUtilization`.
-        #[doc(alias("targetAverageUtilization"))] target_average_utilization: i32, "targetAverageUtilization", Plain, copy(with_target_average_utilization, i32);
+        #[doc(alias("targetAverageUtilization"))] target_average_utilization: i32, "targetAverageUtilization", -5, Kept, Plain, copy(with_target_average_utilization, i32);
         /// Wire name `targetAverageValue`.
-        #[doc(alias("targetAverageValue"))] target_average_value: Quantity, "targetAverageValue", Plain, value(with_target_average_value, Quantity);
+        #[doc(alias("targetAverageValue"))] target_average_value: Quantity, "targetAverageValue", -6, Kept, Plain, value(with_target_average_value, Quantity);
     }
 }
 
@@ -26,13 +26,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V2ContainerResourceMetricStatus`"]
     V2beta1ContainerResourceMetricStatus {
         /// Wire name `container`.
-        container: String, "container", Plain, text(with_container);
+        container: String, "container", -3, Kept, Plain, text(with_container);
         /// Wire name `currentAverageUtilization`.
-        #[doc(alias("currentAverageUtilization"))] current_average_utilization: i32, "currentAverageUtilization", Plain, copy(with_current_average_utilization, i32);
+        #[doc(alias("currentAverageUtilization"))] current_average_utilization: i32, "currentAverageUtilization", -4, Kept, Plain, copy(with_current_average_utilization, i32);
         /// Wire name `currentAverageValue`.
-        #[doc(alias("currentAverageValue"))] current_average_value: Quantity, "currentAverageValue", Plain, value(with_current_average_value, Quantity);
+        #[doc(alias("currentAverageValue"))] current_average_value: Quantity, "currentAverageValue", -5, Kept, Plain, value(with_current_average_value, Quantity);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", -6, Kept, Plain, text(with_name);
     }
 }
 
@@ -43,11 +43,11 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V2CrossVersionObjectReference`"]
     V2beta1CrossVersionObjectReference {
         /// Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", -3, Kept, Plain, text(with_name);
     }
 }
 
@@ -58,13 +58,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V2ExternalMetricSource`"]
     V2beta1ExternalMetricSource {
         /// Wire name `metricName`.
-        #[doc(alias("metricName"))] metric_name: String, "metricName", Plain, text(with_metric_name);
+        #[doc(alias("metricName"))] metric_name: String, "metricName", -3, Kept, Plain, text(with_metric_name);
         /// Wire name `metricSelector`.
-        #[doc(alias("metricSelector"))] metric_selector: Box<V1LabelSelector>, "metricSelector", Plain, model(with_metric_selector, metric_selector_mut, V1LabelSelector);
+        #[doc(alias("metricSelector"))] metric_selector: Box<V1LabelSelector>, "metricSelector", -4, Kept, Plain, model(with_metric_selector, metric_selector_mut, V1LabelSelector);
         /// Wire name `targetAverageValue`.
-        #[doc(alias("targetAverageValue"))] target_average_value: Quantity, "targetAverageValue", Plain, value(with_target_average_value, Quantity);
+        #[doc(alias("targetAverageValue"))] target_average_value: Quantity, "targetAverageValue", -5, Kept, Plain, value(with_target_average_value, Quantity);
         /// Wire name `targetValue`.
-        #[doc(alias("targetValue"))] target_value: Quantity, "targetValue", Plain, value(with_target_value, Quantity);
+        #[doc(alias("targetValue"))] target_value: Quantity, "targetValue", -6, Kept, Plain, value(with_target_value, Quantity);
     }
 }
 
@@ -75,13 +75,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V2ExternalMetricStatus`"]
     V2beta1ExternalMetricStatus {
         /// Wire name `currentAverageValue`.
-        #[doc(alias("currentAverageValue"))] current_average_value: Quantity, "currentAverageValue", Plain, value(with_current_average_value, Quantity);
+        #[doc(alias("currentAverageValue"))] current_average_value: Quantity, "currentAverageValue", -3, Kept, Plain, value(with_current_average_value, Quantity);
         /// Wire name `currentValue`.
-        #[doc(alias("currentValue"))] current_value: Quantity, "currentValue", Plain, value(with_current_value, Quantity);
+        #[doc(alias("currentValue"))] current_value: Quantity, "currentValue", -4, Kept, Plain, value(with_current_value, Quantity);
         /// Wire name `metricName`.
-        #[doc(alias("metricName"))] metric_name: String, "metricName", Plain, text(with_metric_name);
+        #[doc(alias("metricName"))] metric_name: String, "metricName", -5, Kept, Plain, text(with_metric_name);
         /// Wire name `metricSelector`.
-        #[doc(alias("metricSelector"))] metric_selector: Box<V1LabelSelector>, "metricSelector", Plain, model(with_metric_selector, metric_selector_mut, V1LabelSelector);
+        #[doc(alias("metricSelector"))] metric_selector: Box<V1LabelSelector>, "metricSelector", -6, Kept, Plain, model(with_metric_selector, metric_selector_mut, V1LabelSelector);
     }
 }
 
@@ -93,15 +93,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V2HorizontalPodAutoscaler`"]
     V2beta1HorizontalPodAutoscaler ("autoscaling/v2beta1", "HorizontalPodAutoscaler") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V2beta1HorizontalPodAutoscalerSpec>, "spec", Plain, model(with_spec, spec_mut, V2beta1HorizontalPodAutoscalerSpec);
+        spec: Box<V2beta1HorizontalPodAutoscalerSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V2beta1HorizontalPodAutoscalerSpec);
         /// Wire name `status`.
-        status: Box<V2beta1HorizontalPodAutoscalerStatus>, "status", Plain, model(with_status, status_mut, V2beta1HorizontalPodAutoscalerStatus);
+        status: Box<V2beta1HorizontalPodAutoscalerStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, V2beta1HorizontalPodAutoscalerStatus);
     }
 }
 resource!(V2beta1HorizontalPodAutoscaler, "autoscaling/v2beta1", "HorizontalPodAutoscaler", "horizontalpodautoscalers", true);
@@ -113,15 +113,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V2HorizontalPodAutoscalerCondition`"]
     V2beta1HorizontalPodAutoscalerCondition {
         /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", Plain, copy(with_last_transition_time, DateTime<Utc>);
+        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", -3, Kept, Plain, copy(with_last_transition_time, DateTime<Utc>);
         /// Wire name `message`.
-        message: String, "message", Plain, text(with_message);
+        message: String, "message", -4, Kept, Plain, text(with_message);
         /// Wire name `reason`.
-        reason: String, "reason", Plain, text(with_reason);
+        reason: String, "reason", -5, Kept, Plain, text(with_reason);
         /// Wire name `status`.
-        status: String, "status", Plain, text(with_status);
+        status: String, "status", -6, Kept, Plain, text(with_status);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", -7, Kept, Plain, text(with_type);
     }
 }
 
@@ -134,13 +134,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V2HorizontalPodAutoscalerList`"]
     V2beta1HorizontalPodAutoscalerList ("autoscaling/v2beta1", "HorizontalPodAutoscalerList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V2beta1HorizontalPodAutoscaler>, "items", Plain, list(with_items, items_mut, plain V2beta1HorizontalPodAutoscaler);
+        items: Vec<V2beta1HorizontalPodAutoscaler>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V2beta1HorizontalPodAutoscaler);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V2beta1HorizontalPodAutoscalerList, V2beta1HorizontalPodAutoscaler, listed);
@@ -152,13 +152,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V2HorizontalPodAutoscalerSpec`"]
     V2beta1HorizontalPodAutoscalerSpec {
         /// Wire name `maxReplicas`.
-        #[doc(alias("maxReplicas"))] max_replicas: i32, "maxReplicas", Plain, copy(with_max_replicas, i32);
+        #[doc(alias("maxReplicas"))] max_replicas: i32, "maxReplicas", -3, Kept, Plain, copy(with_max_replicas, i32);
         /// Wire name `metrics`.
-        metrics: Vec<V2beta1MetricSpec>, "metrics", Plain, list(with_metrics, metrics_mut, plain V2beta1MetricSpec);
+        metrics: Vec<V2beta1MetricSpec>, "metrics", -4, Kept, Plain, list(with_metrics, metrics_mut, plain V2beta1MetricSpec);
         /// Wire name `minReplicas`.
-        #[doc(alias("minReplicas"))] min_replicas: i32, "minReplicas", Plain, copy(with_min_replicas, i32);
+        #[doc(alias("minReplicas"))] min_replicas: i32, "minReplicas", -5, Kept, Plain, copy(with_min_replicas, i32);
         /// Wire name `scaleTargetRef`.
-        #[doc(alias("scaleTargetRef"))] scale_target_ref: Box<V2beta1CrossVersionObjectReference>, "scaleTargetRef", Plain, model(with_scale_target_ref, scale_target_ref_mut, V2beta1CrossVersionObjectReference);
+        #[doc(alias("scaleTargetRef"))] scale_target_ref: Box<V2beta1CrossVersionObjectReference>, "scaleTargetRef", -6, Kept, Plain, model(with_scale_target_ref, scale_target_ref_mut, V2beta1CrossVersionObjectReference);
     }
 }
 
@@ -169,17 +169,17 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V2HorizontalPodAutoscalerStatus`"]
     V2beta1HorizontalPodAutoscalerStatus {
         /// Wire name `conditions`.
-        conditions: Vec<V2beta1HorizontalPodAutoscalerCondition>, "conditions", Plain, list(with_conditions, conditions_mut, plain V2beta1HorizontalPodAutoscalerCondition);
+        conditions: Vec<V2beta1HorizontalPodAutoscalerCondition>, "conditions", -3, Kept, Plain, list(with_conditions, conditions_mut, plain V2beta1HorizontalPodAutoscalerCondition);
         /// Wire name `currentMetrics`.
-        #[doc(alias("currentMetrics"))] current_metrics: Vec<V2beta1MetricStatus>, "currentMetrics", Plain, list(with_current_metrics, current_metrics_mut, plain V2beta1MetricStatus);
+        #[doc(alias("currentMetrics"))] current_metrics: Vec<V2beta1MetricStatus>, "currentMetrics", -4, Kept, Plain, list(with_current_metrics, current_metrics_mut, plain V2beta1MetricStatus);
         /// Wire name `currentReplicas`.
-        #[doc(alias("currentReplicas"))] current_replicas: i32, "currentReplicas", Plain, copy(with_current_replicas, i32);
+        #[doc(alias("currentReplicas"))] current_replicas: i32, "currentReplicas", -5, Kept, Plain, copy(with_current_replicas, i32);
         /// Wire name `desiredReplicas`.
-        #[doc(alias("desiredReplicas"))] desired_replicas: i32, "desiredReplicas", Plain, copy(with_desired_replicas, i32);
+        #[doc(alias("desiredReplicas"))] desired_replicas: i32, "desiredReplicas", -6, Kept, Plain, copy(with_desired_replicas, i32);
         /// Wire name `lastScaleTime`.
-        #[doc(alias("lastScaleTime"))] last_scale_time: DateTime<Utc>, "lastScaleTime", Plain, copy(with_last_scale_time, DateTime<Utc>);
+        #[doc(alias("lastScaleTime"))] last_scale_time: DateTime<Utc>, "lastScaleTime", -7, Kept, Plain, copy(with_last_scale_time, DateTime<Utc>);
         /// Wire name `observedGeneration`.
-        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", Plain, copy(with_observed_generation, i64);
+        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", -8, Kept, Plain, copy(with_observed_generation, i64);
     }
 }
 
@@ -190,17 +190,17 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V2MetricSpec`"]
     V2beta1MetricSpec {
         /// Wire name `containerResource`.
-        #[doc(alias("containerResource"))] container_resource: Box<V2beta1ContainerResourceMetricSource>, "containerResource", Plain, model(with_container_resource, container_resource_mut, V2beta1ContainerResourceMetricSource);
+        #[doc(alias("containerResource"))] container_resource: Box<V2beta1ContainerResourceMetricSource>, "containerResource", -3, Kept, Plain, model(with_container_resource, container_resource_mut, V2beta1ContainerResourceMetricSource);
         /// Wire name `external`.
-        external: Box<V2beta1ExternalMetricSource>, "external", Plain, model(with_external, external_mut, V2beta1ExternalMetricSource);
+        external: Box<V2beta1ExternalMetricSource>, "external", -4, Kept, Plain, model(with_external, external_mut, V2beta1ExternalMetricSource);
         /// Wire name `object`.
-        object: Box<V2beta1ObjectMetricSource>, "object", Plain, model(with_object, object_mut, V2beta1ObjectMetricSource);
+        object: Box<V2beta1ObjectMetricSource>, "object", -5, Kept, Plain, model(with_object, object_mut, V2beta1ObjectMetricSource);
         /// Wire name `pods`.
-        pods: Box<V2beta1PodsMetricSource>, "pods", Plain, model(with_pods, pods_mut, V2beta1PodsMetricSource);
+        pods: Box<V2beta1PodsMetricSource>, "pods", -6, Kept, Plain, model(with_pods, pods_mut, V2beta1PodsMetricSource);
         /// Wire name `resource`.
-        resource: Box<V2beta1ResourceMetricSource>, "resource", Plain, model(with_resource, resource_mut, V2beta1ResourceMetricSource);
+        resource: Box<V2beta1ResourceMetricSource>, "resource", -7, Kept, Plain, model(with_resource, resource_mut, V2beta1ResourceMetricSource);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", -8, Kept, Plain, text(with_type);
     }
 }
 
@@ -211,17 +211,17 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V2MetricStatus`"]
     V2beta1MetricStatus {
         /// Wire name `containerResource`.
-        #[doc(alias("containerResource"))] container_resource: Box<V2beta1ContainerResourceMetricStatus>, "containerResource", Plain, model(with_container_resource, container_resource_mut, V2beta1ContainerResourceMetricStatus);
+        #[doc(alias("containerResource"))] container_resource: Box<V2beta1ContainerResourceMetricStatus>, "containerResource", -3, Kept, Plain, model(with_container_resource, container_resource_mut, V2beta1ContainerResourceMetricStatus);
         /// Wire name `external`.
-        external: Box<V2beta1ExternalMetricStatus>, "external", Plain, model(with_external, external_mut, V2beta1ExternalMetricStatus);
+        external: Box<V2beta1ExternalMetricStatus>, "external", -4, Kept, Plain, model(with_external, external_mut, V2beta1ExternalMetricStatus);
         /// Wire name `object`.
-        object: Box<V2beta1ObjectMetricStatus>, "object", Plain, model(with_object, object_mut, V2beta1ObjectMetricStatus);
+        object: Box<V2beta1ObjectMetricStatus>, "object", -5, Kept, Plain, model(with_object, object_mut, V2beta1ObjectMetricStatus);
         /// Wire name `pods`.
-        pods: Box<V2beta1PodsMetricStatus>, "pods", Plain, model(with_pods, pods_mut, V2beta1PodsMetricStatus);
+        pods: Box<V2beta1PodsMetricStatus>, "pods", -6, Kept, Plain, model(with_pods, pods_mut, V2beta1PodsMetricStatus);
         /// Wire name `resource`.
-        resource: Box<V2beta1ResourceMetricStatus>, "resource", Plain, model(with_resource, resource_mut, V2beta1ResourceMetricStatus);
+        resource: Box<V2beta1ResourceMetricStatus>, "resource", -7, Kept, Plain, model(with_resource, resource_mut, V2beta1ResourceMetricStatus);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", -8, Kept, Plain, text(with_type);
     }
 }
 
@@ -232,15 +232,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V2ObjectMetricSource`"]
     V2beta1ObjectMetricSource {
         /// Wire name `averageValue`.
-        #[doc(alias("averageValue"))] average_value: Quantity, "averageValue", Plain, value(with_average_value, Quantity);
+        #[doc(alias("averageValue"))] average_value: Quantity, "averageValue", -3, Kept, Plain, value(with_average_value, Quantity);
         /// Wire name `metricName`.
-        #[doc(alias("metricName"))] metric_name: String, "metricName", Plain, text(with_metric_name);
+        #[doc(alias("metricName"))] metric_name: String, "metricName", -4, Kept, Plain, text(with_metric_name);
         /// Wire name `selector`.
-        selector: Box<V1LabelSelector>, "selector", Plain, model(with_selector, selector_mut, V1LabelSelector);
+        selector: Box<V1LabelSelector>, "selector", -5, Kept, Plain, model(with_selector, selector_mut, V1LabelSelector);
         /// Wire name `target`.
-        target: Box<V2beta1CrossVersionObjectReference>, "target", Plain, model(with_target, target_mut, V2beta1CrossVersionObjectReference);
+        target: Box<V2beta1CrossVersionObjectReference>, "target", -6, Kept, Plain, model(with_target, target_mut, V2beta1CrossVersionObjectReference);
         /// Wire name `targetValue`.
-        #[doc(alias("targetValue"))] target_value: Quantity, "targetValue", Plain, value(with_target_value, Quantity);
+        #[doc(alias("targetValue"))] target_value: Quantity, "targetValue", -7, Kept, Plain, value(with_target_value, Quantity);
     }
 }
 
@@ -251,15 +251,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V2ObjectMetricStatus`"]
     V2beta1ObjectMetricStatus {
         /// Wire name `averageValue`.
-        #[doc(alias("averageValue"))] average_value: Quantity, "averageValue", Plain, value(with_average_value, Quantity);
+        #[doc(alias("averageValue"))] average_value: Quantity, "averageValue", -3, Kept, Plain, value(with_average_value, Quantity);
         /// Wire name `currentValue`.
-        #[doc(alias("currentValue"))] current_value: Quantity, "currentValue", Plain, value(with_current_value, Quantity);
+        #[doc(alias("currentValue"))] current_value: Quantity, "currentValue", -4, Kept, Plain, value(with_current_value, Quantity);
         /// Wire name `metricName`.
-        #[doc(alias("metricName"))] metric_name: String, "metricName", Plain, text(with_metric_name);
+        #[doc(alias("metricName"))] metric_name: String, "metricName", -5, Kept, Plain, text(with_metric_name);
         /// Wire name `selector`.
-        selector: Box<V1LabelSelector>, "selector", Plain, model(with_selector, selector_mut, V1LabelSelector);
+        selector: Box<V1LabelSelector>, "selector", -6, Kept, Plain, model(with_selector, selector_mut, V1LabelSelector);
         /// Wire name `target`.
-        target: Box<V2beta1CrossVersionObjectReference>, "target", Plain, model(with_target, target_mut, V2beta1CrossVersionObjectReference);
+        target: Box<V2beta1CrossVersionObjectReference>, "target", -7, Kept, Plain, model(with_target, target_mut, V2beta1CrossVersionObjectReference);
     }
 }
 
@@ -270,11 +270,11 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V2PodsMetricSource`"]
     V2beta1PodsMetricSource {
         /// Wire name `metricName`.
-        #[doc(alias("metricName"))] metric_name: String, "metricName", Plain, text(with_metric_name);
+        #[doc(alias("metricName"))] metric_name: String, "metricName", -3, Kept, Plain, text(with_metric_name);
         /// Wire name `selector`.
-        selector: Box<V1LabelSelector>, "selector", Plain, model(with_selector, selector_mut, V1LabelSelector);
+        selector: Box<V1LabelSelector>, "selector", -4, Kept, Plain, model(with_selector, selector_mut, V1LabelSelector);
         /// Wire name `targetAverageValue`.
-        #[doc(alias("targetAverageValue"))] target_average_value: Quantity, "targetAverageValue", Plain, value(with_target_average_value, Quantity);
+        #[doc(alias("targetAverageValue"))] target_average_value: Quantity, "targetAverageValue", -5, Kept, Plain, value(with_target_average_value, Quantity);
     }
 }
 
@@ -285,11 +285,11 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V2PodsMetricStatus`"]
     V2beta1PodsMetricStatus {
         /// Wire name `currentAverageValue`.
-        #[doc(alias("currentAverageValue"))] current_average_value: Quantity, "currentAverageValue", Plain, value(with_current_average_value, Quantity);
+        #[doc(alias("currentAverageValue"))] current_average_value: Quantity, "currentAverageValue", -3, Kept, Plain, value(with_current_average_value, Quantity);
         /// Wire name `metricName`.
-        #[doc(alias("metricName"))] metric_name: String, "metricName", Plain, text(with_metric_name);
+        #[doc(alias("metricName"))] metric_name: String, "metricName", -4, Kept, Plain, text(with_metric_name);
         /// Wire name `selector`.
-        selector: Box<V1LabelSelector>, "selector", Plain, model(with_selector, selector_mut, V1LabelSelector);
+        selector: Box<V1LabelSelector>, "selector", -5, Kept, Plain, model(with_selector, selector_mut, V1LabelSelector);
     }
 }
 
@@ -300,11 +300,11 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V2ResourceMetricSource`"]
     V2beta1ResourceMetricSource {
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", -3, Kept, Plain, text(with_name);
         /// Wire name `targetAverageUtilization`.
-        #[doc(alias("targetAverageUtilization"))] target_average_utilization: i32, "targetAverageUtilization", Plain, copy(with_target_average_utilization, i32);
+        #[doc(alias("targetAverageUtilization"))] target_average_utilization: i32, "targetAverageUtilization", -4, Kept, Plain, copy(with_target_average_utilization, i32);
         /// Wire name `targetAverageValue`.
-        #[doc(alias("targetAverageValue"))] target_average_value: Quantity, "targetAverageValue", Plain, value(with_target_average_value, Quantity);
+        #[doc(alias("targetAverageValue"))] target_average_value: Quantity, "targetAverageValue", -5, Kept, Plain, value(with_target_average_value, Quantity);
     }
 }
 
@@ -315,10 +315,10 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V2ResourceMetricStatus`"]
     V2beta1ResourceMetricStatus {
         /// Wire name `currentAverageUtilization`.
-        #[doc(alias("currentAverageUtilization"))] current_average_utilization: i32, "currentAverageUtilization", Plain, copy(with_current_average_utilization, i32);
+        #[doc(alias("currentAverageUtilization"))] current_average_utilization: i32, "currentAverageUtilization", -3, Kept, Plain, copy(with_current_average_utilization, i32);
         /// Wire name `currentAverageValue`.
-        #[doc(alias("currentAverageValue"))] current_average_value: Quantity, "currentAverageValue", Plain, value(with_current_average_value, Quantity);
+        #[doc(alias("currentAverageValue"))] current_average_value: Quantity, "currentAverageValue", -4, Kept, Plain, value(with_current_average_value, Quantity);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", -5, Kept, Plain, text(with_name);
     }
 }

@@ -9,11 +9,11 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use `V2ContainerResourceMetricSource`"]
     V2beta2ContainerResourceMetricSource {
         /// Wire name `container`.
-        container: String, "container", Plain, text(with_container);
+        container: String, "container", -3, Kept, Plain, text(with_container);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", -4, Kept, Plain, text(with_name);
         /// Wire name `target`.
-        target: Box<V2beta2MetricTarget>, "target", Plain, model(with_target, target_mut, V2beta2MetricTarget);
+        target: Box<V2beta2MetricTarget>, "target", -5, Kept, Plain, model(with_target, target_mut, V2beta2MetricTarget);
     }
 }
 
@@ -24,11 +24,11 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use `V2ContainerResourceMetricStatus`"]
     V2beta2ContainerResourceMetricStatus {
         /// Wire name `container`.
-        container: String, "container", Plain, text(with_container);
+        container: String, "container", -3, Kept, Plain, text(with_container);
         /// Wire name `current`.
-        current: Box<V2beta2MetricValueStatus>, "current", Plain, model(with_current, current_mut, V2beta2MetricValueStatus);
+        current: Box<V2beta2MetricValueStatus>, "current", -4, Kept, Plain, model(with_current, current_mut, V2beta2MetricValueStatus);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", -5, Kept, Plain, text(with_name);
     }
 }
 
@@ -39,11 +39,11 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use `V2CrossVersionObjectReference`"]
     V2beta2CrossVersionObjectReference {
         /// Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", -3, Kept, Plain, text(with_name);
     }
 }
 
@@ -54,9 +54,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use `V2ExternalMetricSource`"]
     V2beta2ExternalMetricSource {
         /// Wire name `metric`.
-        metric: Box<V2beta2MetricIdentifier>, "metric", Plain, model(with_metric, metric_mut, V2beta2MetricIdentifier);
+        metric: Box<V2beta2MetricIdentifier>, "metric", -3, Kept, Plain, model(with_metric, metric_mut, V2beta2MetricIdentifier);
         /// Wire name `target`.
-        target: Box<V2beta2MetricTarget>, "target", Plain, model(with_target, target_mut, V2beta2MetricTarget);
+        target: Box<V2beta2MetricTarget>, "target", -4, Kept, Plain, model(with_target, target_mut, V2beta2MetricTarget);
     }
 }
 
@@ -67,9 +67,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use `V2ExternalMetricStatus`"]
     V2beta2ExternalMetricStatus {
         /// Wire name `current`.
-        current: Box<V2beta2MetricValueStatus>, "current", Plain, model(with_current, current_mut, V2beta2MetricValueStatus);
+        current: Box<V2beta2MetricValueStatus>, "current", -3, Kept, Plain, model(with_current, current_mut, V2beta2MetricValueStatus);
         /// Wire name `metric`.
-        metric: Box<V2beta2MetricIdentifier>, "metric", Plain, model(with_metric, metric_mut, V2beta2MetricIdentifier);
+        metric: Box<V2beta2MetricIdentifier>, "metric", -4, Kept, Plain, model(with_metric, metric_mut, V2beta2MetricIdentifier);
     }
 }
 
@@ -80,11 +80,11 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use `V2HPAScalingPolicy`"]
     V2beta2HPAScalingPolicy {
         /// Wire name `periodSeconds`.
-        #[doc(alias("periodSeconds"))] period_seconds: i32, "periodSeconds", Plain, copy(with_period_seconds, i32);
+        #[doc(alias("periodSeconds"))] period_seconds: i32, "periodSeconds", -3, Kept, Plain, copy(with_period_seconds, i32);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", -4, Kept, Plain, text(with_type);
         /// Wire name `value`.
-        value: i32, "value", Plain, copy(with_value, i32);
+        value: i32, "value", -5, Kept, Plain, copy(with_value, i32);
     }
 }
 
@@ -95,11 +95,11 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use `V2HPAScalingRules`"]
     V2beta2HPAScalingRules {
         /// Wire name `policies`.
-        policies: Vec<V2beta2HPAScalingPolicy>, "policies", Plain, list(with_policies, policies_mut, plain V2beta2HPAScalingPolicy);
+        policies: Vec<V2beta2HPAScalingPolicy>, "policies", -3, Kept, Plain, list(with_policies, policies_mut, plain V2beta2HPAScalingPolicy);
         /// Wire name `selectPolicy`.
-        #[doc(alias("selectPolicy"))] select_policy: String, "selectPolicy", Plain, text(with_select_policy);
+        #[doc(alias("selectPolicy"))] select_policy: String, "selectPolicy", -4, Kept, Plain, text(with_select_policy);
         /// Wire name `stabilizationWindowSeconds`.
-        #[doc(alias("stabilizationWindowSeconds"))] stabilization_window_seconds: i32, "stabilizationWindowSeconds", Plain, copy(with_stabilization_window_seconds, i32);
+        #[doc(alias("stabilizationWindowSeconds"))] stabilization_window_seconds: i32, "stabilizationWindowSeconds", -5, Kept, Plain, copy(with_stabilization_window_seconds, i32);
     }
 }
 
@@ -111,15 +111,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use `V2HorizontalPodAutoscaler`"]
     V2beta2HorizontalPodAutoscaler ("autoscaling/v2beta2", "HorizontalPodAutoscaler") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V2beta2HorizontalPodAutoscalerSpec>, "spec", Plain, model(with_spec, spec_mut, V2beta2HorizontalPodAutoscalerSpec);
+        spec: Box<V2beta2HorizontalPodAutoscalerSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V2beta2HorizontalPodAutoscalerSpec);
         /// Wire name `status`.
-        status: Box<V2beta2HorizontalPodAutoscalerStatus>, "status", Plain, model(with_status, status_mut, V2beta2HorizontalPodAutoscalerStatus);
+        status: Box<V2beta2HorizontalPodAutoscalerStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, V2beta2HorizontalPodAutoscalerStatus);
     }
 }
 resource!(V2beta2HorizontalPodAutoscaler, "autoscaling/v2beta2", "HorizontalPodAutoscaler", "horizontalpodautoscalers", true);
@@ -131,9 +131,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use `V2HorizontalPodAutoscalerBehavior`"]
     V2beta2HorizontalPodAutoscalerBehavior {
         /// Wire name `scaleDown`.
-        #[doc(alias("scaleDown"))] scale_down: Box<V2beta2HPAScalingRules>, "scaleDown", Plain, model(with_scale_down, scale_down_mut, V2beta2HPAScalingRules);
+        #[doc(alias("scaleDown"))] scale_down: Box<V2beta2HPAScalingRules>, "scaleDown", -3, Kept, Plain, model(with_scale_down, scale_down_mut, V2beta2HPAScalingRules);
         /// Wire name `scaleUp`.
-        #[doc(alias("scaleUp"))] scale_up: Box<V2beta2HPAScalingRules>, "scaleUp", Plain, model(with_scale_up, scale_up_mut, V2beta2HPAScalingRules);
+        #[doc(alias("scaleUp"))] scale_up: Box<V2beta2HPAScalingRules>, "scaleUp", -4, Kept, Plain, model(with_scale_up, scale_up_mut, V2beta2HPAScalingRules);
     }
 }
 
@@ -144,15 +144,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use `V2HorizontalPodAutoscalerCondition`"]
     V2beta2HorizontalPodAutoscalerCondition {
         /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", Plain, copy(with_last_transition_time, DateTime<Utc>);
+        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", -3, Kept, Plain, copy(with_last_transition_time, DateTime<Utc>);
         /// Wire name `message`.
-        message: String, "message", Plain, text(with_message);
+        message: String, "message", -4, Kept, Plain, text(with_message);
         /// Wire name `reason`.
-        reason: String, "reason", Plain, text(with_reason);
+        reason: String, "reason", -5, Kept, Plain, text(with_reason);
         /// Wire name `status`.
-        status: String, "status", Plain, text(with_status);
+        status: String, "status", -6, Kept, Plain, text(with_status);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", -7, Kept, Plain, text(with_type);
     }
 }
 
@@ -165,13 +165,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use `V2HorizontalPodAutoscalerList`"]
     V2beta2HorizontalPodAutoscalerList ("autoscaling/v2beta2", "HorizontalPodAutoscalerList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V2beta2HorizontalPodAutoscaler>, "items", Plain, list(with_items, items_mut, plain V2beta2HorizontalPodAutoscaler);
+        items: Vec<V2beta2HorizontalPodAutoscaler>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V2beta2HorizontalPodAutoscaler);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V2beta2HorizontalPodAutoscalerList, V2beta2HorizontalPodAutoscaler, listed);
@@ -183,15 +183,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use `V2HorizontalPodAutoscalerSpec`"]
     V2beta2HorizontalPodAutoscalerSpec {
         /// Wire name `behavior`.
-        behavior: Box<V2beta2HorizontalPodAutoscalerBehavior>, "behavior", Plain, model(with_behavior, behavior_mut, V2beta2HorizontalPodAutoscalerBehavior);
+        behavior: Box<V2beta2HorizontalPodAutoscalerBehavior>, "behavior", -3, Kept, Plain, model(with_behavior, behavior_mut, V2beta2HorizontalPodAutoscalerBehavior);
         /// Wire name `maxReplicas`.
-        #[doc(alias("maxReplicas"))] max_replicas: i32, "maxReplicas", Plain, copy(with_max_replicas, i32);
+        #[doc(alias("maxReplicas"))] max_replicas: i32, "maxReplicas", -4, Kept, Plain, copy(with_max_replicas, i32);
         /// Wire name `metrics`.
-        metrics: Vec<V2beta2MetricSpec>, "metrics", Plain, list(with_metrics, metrics_mut, plain V2beta2MetricSpec);
+        metrics: Vec<V2beta2MetricSpec>, "metrics", -5, Kept, Plain, list(with_metrics, metrics_mut, plain V2beta2MetricSpec);
         /// Wire name `minReplicas`.
-        #[doc(alias("minReplicas"))] min_replicas: i32, "minReplicas", Plain, copy(with_min_replicas, i32);
+        #[doc(alias("minReplicas"))] min_replicas: i32, "minReplicas", -6, Kept, Plain, copy(with_min_replicas, i32);
         /// Wire name `scaleTargetRef`.
-        #[doc(alias("scaleTargetRef"))] scale_target_ref: Box<V2beta2CrossVersionObjectReference>, "scaleTargetRef", Plain, model(with_scale_target_ref, scale_target_ref_mut, V2beta2CrossVersionObjectReference);
+        #[doc(alias("scaleTargetRef"))] scale_target_ref: Box<V2beta2CrossVersionObjectReference>, "scaleTargetRef", -7, Kept, Plain, model(with_scale_target_ref, scale_target_ref_mut, V2beta2CrossVersionObjectReference);
     }
 }
 
@@ -202,17 +202,17 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use `V2HorizontalPodAutoscalerStatus`"]
     V2beta2HorizontalPodAutoscalerStatus {
         /// Wire name `conditions`.
-        conditions: Vec<V2beta2HorizontalPodAutoscalerCondition>, "conditions", Plain, list(with_conditions, conditions_mut, plain V2beta2HorizontalPodAutoscalerCondition);
+        conditions: Vec<V2beta2HorizontalPodAutoscalerCondition>, "conditions", -3, Kept, Plain, list(with_conditions, conditions_mut, plain V2beta2HorizontalPodAutoscalerCondition);
         /// Wire name `currentMetrics`.
-        #[doc(alias("currentMetrics"))] current_metrics: Vec<V2beta2MetricStatus>, "currentMetrics", Plain, list(with_current_metrics, current_metrics_mut, plain V2beta2MetricStatus);
+        #[doc(alias("currentMetrics"))] current_metrics: Vec<V2beta2MetricStatus>, "currentMetrics", -4, Kept, Plain, list(with_current_metrics, current_metrics_mut, plain V2beta2MetricStatus);
         /// Wire name `currentReplicas`.
-        #[doc(alias("currentReplicas"))] current_replicas: i32, "currentReplicas", Plain, copy(with_current_replicas, i32);
+        #[doc(alias("currentReplicas"))] current_replicas: i32, "currentReplicas", -5, Kept, Plain, copy(with_current_replicas, i32);
         /// Wire name `desiredReplicas`.
-        #[doc(alias("desiredReplicas"))] desired_replicas: i32, "desiredReplicas", Plain, copy(with_desired_replicas, i32);
+        #[doc(alias("desiredReplicas"))] desired_replicas: i32, "desiredReplicas", -6, Kept, Plain, copy(with_desired_replicas, i32);
         /// Wire name `lastScaleTime`.
-        #[doc(alias("lastScaleTime"))] last_scale_time: DateTime<Utc>, "lastScaleTime", Plain, copy(with_last_scale_time, DateTime<Utc>);
+        #[doc(alias("lastScaleTime"))] last_scale_time: DateTime<Utc>, "lastScaleTime", -7, Kept, Plain, copy(with_last_scale_time, DateTime<Utc>);
         /// Wire name `observedGeneration`.
-        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", Plain, copy(with_observed_generation, i64);
+        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", -8, Kept, Plain, copy(with_observed_generation, i64);
     }
 }
 
@@ -223,9 +223,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use `V2MetricIdentifier`"]
     V2beta2MetricIdentifier {
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", -3, Kept, Plain, text(with_name);
         /// Wire name `selector`.
-        selector: Box<V1LabelSelector>, "selector", Plain, model(with_selector, selector_mut, V1LabelSelector);
+        selector: Box<V1LabelSelector>, "selector", -4, Kept, Plain, model(with_selector, selector_mut, V1LabelSelector);
     }
 }
 
@@ -236,17 +236,17 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use `V2MetricSpec`"]
     V2beta2MetricSpec {
         /// Wire name `containerResource`.
-        #[doc(alias("containerResource"))] container_resource: Box<V2beta2ContainerResourceMetricSource>, "containerResource", Plain, model(with_container_resource, container_resource_mut, V2beta2ContainerResourceMetricSource);
+        #[doc(alias("containerResource"))] container_resource: Box<V2beta2ContainerResourceMetricSource>, "containerResource", -3, Kept, Plain, model(with_container_resource, container_resource_mut, V2beta2ContainerResourceMetricSource);
         /// Wire name `external`.
-        external: Box<V2beta2ExternalMetricSource>, "external", Plain, model(with_external, external_mut, V2beta2ExternalMetricSource);
+        external: Box<V2beta2ExternalMetricSource>, "external", -4, Kept, Plain, model(with_external, external_mut, V2beta2ExternalMetricSource);
         /// Wire name `object`.
-        object: Box<V2beta2ObjectMetricSource>, "object", Plain, model(with_object, object_mut, V2beta2ObjectMetricSource);
+        object: Box<V2beta2ObjectMetricSource>, "object", -5, Kept, Plain, model(with_object, object_mut, V2beta2ObjectMetricSource);
         /// Wire name `pods`.
-        pods: Box<V2beta2PodsMetricSource>, "pods", Plain, model(with_pods, pods_mut, V2beta2PodsMetricSource);
+        pods: Box<V2beta2PodsMetricSource>, "pods", -6, Kept, Plain, model(with_pods, pods_mut, V2beta2PodsMetricSource);
         /// Wire name `resource`.
-        resource: Box<V2beta2ResourceMetricSource>, "resource", Plain, model(with_resource, resource_mut, V2beta2ResourceMetricSource);
+        resource: Box<V2beta2ResourceMetricSource>, "resource", -7, Kept, Plain, model(with_resource, resource_mut, V2beta2ResourceMetricSource);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", -8, Kept, Plain, text(with_type);
     }
 }
 
@@ -257,17 +257,17 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use `V2MetricStatus`"]
     V2beta2MetricStatus {
         /// Wire name `containerResource`.
-        #[doc(alias("containerResource"))] container_resource: Box<V2beta2ContainerResourceMetricStatus>, "containerResource", Plain, model(with_container_resource, container_resource_mut, V2beta2ContainerResourceMetricStatus);
+        #[doc(alias("containerResource"))] container_resource: Box<V2beta2ContainerResourceMetricStatus>, "containerResource", -3, Kept, Plain, model(with_container_resource, container_resource_mut, V2beta2ContainerResourceMetricStatus);
         /// Wire name `external`.
-        external: Box<V2beta2ExternalMetricStatus>, "external", Plain, model(with_external, external_mut, V2beta2ExternalMetricStatus);
+        external: Box<V2beta2ExternalMetricStatus>, "external", -4, Kept, Plain, model(with_external, external_mut, V2beta2ExternalMetricStatus);
         /// Wire name `object`.
-        object: Box<V2beta2ObjectMetricStatus>, "object", Plain, model(with_object, object_mut, V2beta2ObjectMetricStatus);
+        object: Box<V2beta2ObjectMetricStatus>, "object", -5, Kept, Plain, model(with_object, object_mut, V2beta2ObjectMetricStatus);
         /// Wire name `pods`.
-        pods: Box<V2beta2PodsMetricStatus>, "pods", Plain, model(with_pods, pods_mut, V2beta2PodsMetricStatus);
+        pods: Box<V2beta2PodsMetricStatus>, "pods", -6, Kept, Plain, model(with_pods, pods_mut, V2beta2PodsMetricStatus);
         /// Wire name `resource`.
-        resource: Box<V2beta2ResourceMetricStatus>, "resource", Plain, model(with_resource, resource_mut, V2beta2ResourceMetricStatus);
+        resource: Box<V2beta2ResourceMetricStatus>, "resource", -7, Kept, Plain, model(with_resource, resource_mut, V2beta2ResourceMetricStatus);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", -8, Kept, Plain, text(with_type);
     }
 }
 
@@ -278,13 +278,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use `V2MetricTarget`"]
     V2beta2MetricTarget {
         /// Wire name `averageUtilization`.
-        #[doc(alias("averageUtilization"))] average_utilization: i32, "averageUtilization", Plain, copy(with_average_utilization, i32);
+        #[doc(alias("averageUtilization"))] average_utilization: i32, "averageUtilization", -3, Kept, Plain, copy(with_average_utilization, i32);
         /// Wire name `averageValue`.
-        #[doc(alias("averageValue"))] average_value: Quantity, "averageValue", Plain, value(with_average_value, Quantity);
+        #[doc(alias("averageValue"))] average_value: Quantity, "averageValue", -4, Kept, Plain, value(with_average_value, Quantity);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", -5, Kept, Plain, text(with_type);
         /// Wire name `value`.
-        value: Quantity, "value", Plain, value(with_value, Quantity);
+        value: Quantity, "value", -6, Kept, Plain, value(with_value, Quantity);
     }
 }
 
@@ -295,11 +295,11 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use `V2MetricValueStatus`"]
     V2beta2MetricValueStatus {
         /// Wire name `averageUtilization`.
-        #[doc(alias("averageUtilization"))] average_utilization: i32, "averageUtilization", Plain, copy(with_average_utilization, i32);
+        #[doc(alias("averageUtilization"))] average_utilization: i32, "averageUtilization", -3, Kept, Plain, copy(with_average_utilization, i32);
         /// Wire name `averageValue`.
-        #[doc(alias("averageValue"))] average_value: Quantity, "averageValue", Plain, value(with_average_value, Quantity);
+        #[doc(alias("averageValue"))] average_value: Quantity, "averageValue", -4, Kept, Plain, value(with_average_value, Quantity);
         /// Wire name `value`.
-        value: Quantity, "value", Plain, value(with_value, Quantity);
+        value: Quantity, "value", -5, Kept, Plain, value(with_value, Quantity);
     }
 }
 
@@ -310,11 +310,11 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use `V2ObjectMetricSource`"]
     V2beta2ObjectMetricSource {
         /// Wire name `describedObject`.
-        #[doc(alias("describedObject"))] described_object: Box<V2beta2CrossVersionObjectReference>, "describedObject", Plain, model(with_described_object, described_object_mut, V2beta2CrossVersionObjectReference);
+        #[doc(alias("describedObject"))] described_object: Box<V2beta2CrossVersionObjectReference>, "describedObject", -3, Kept, Plain, model(with_described_object, described_object_mut, V2beta2CrossVersionObjectReference);
         /// Wire name `metric`.
-        metric: Box<V2beta2MetricIdentifier>, "metric", Plain, model(with_metric, metric_mut, V2beta2MetricIdentifier);
+        metric: Box<V2beta2MetricIdentifier>, "metric", -4, Kept, Plain, model(with_metric, metric_mut, V2beta2MetricIdentifier);
         /// Wire name `target`.
-        target: Box<V2beta2MetricTarget>, "target", Plain, model(with_target, target_mut, V2beta2MetricTarget);
+        target: Box<V2beta2MetricTarget>, "target", -5, Kept, Plain, model(with_target, target_mut, V2beta2MetricTarget);
     }
 }
 
@@ -325,11 +325,11 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use `V2ObjectMetricStatus`"]
     V2beta2ObjectMetricStatus {
         /// Wire name `current`.
-        current: Box<V2beta2MetricValueStatus>, "current", Plain, model(with_current, current_mut, V2beta2MetricValueStatus);
+        current: Box<V2beta2MetricValueStatus>, "current", -3, Kept, Plain, model(with_current, current_mut, V2beta2MetricValueStatus);
         /// Wire name `describedObject`.
-        #[doc(alias("describedObject"))] described_object: Box<V2beta2CrossVersionObjectReference>, "describedObject", Plain, model(with_described_object, described_object_mut, V2beta2CrossVersionObjectReference);
+        #[doc(alias("describedObject"))] described_object: Box<V2beta2CrossVersionObjectReference>, "describedObject", -4, Kept, Plain, model(with_described_object, described_object_mut, V2beta2CrossVersionObjectReference);
         /// Wire name `metric`.
-        metric: Box<V2beta2MetricIdentifier>, "metric", Plain, model(with_metric, metric_mut, V2beta2MetricIdentifier);
+        metric: Box<V2beta2MetricIdentifier>, "metric", -5, Kept, Plain, model(with_metric, metric_mut, V2beta2MetricIdentifier);
     }
 }
 
@@ -340,9 +340,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use `V2PodsMetricSource`"]
     V2beta2PodsMetricSource {
         /// Wire name `metric`.
-        metric: Box<V2beta2MetricIdentifier>, "metric", Plain, model(with_metric, metric_mut, V2beta2MetricIdentifier);
+        metric: Box<V2beta2MetricIdentifier>, "metric", -3, Kept, Plain, model(with_metric, metric_mut, V2beta2MetricIdentifier);
         /// Wire name `target`.
-        target: Box<V2beta2MetricTarget>, "target", Plain, model(with_target, target_mut, V2beta2MetricTarget);
+        target: Box<V2beta2MetricTarget>, "target", -4, Kept, Plain, model(with_target, target_mut, V2beta2MetricTarget);
     }
 }
 
@@ -353,9 +353,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use `V2PodsMetricStatus`"]
     V2beta2PodsMetricStatus {
         /// Wire name `current`.
-        current: Box<V2beta2MetricValueStatus>, "current", Plain, model(with_current, current_mut, V2beta2MetricValueStatus);
+        current: Box<V2beta2MetricValueStatus>, "current", -3, Kept, Plain, model(with_current, current_mut, V2beta2MetricValueStatus);
         /// Wire name `metric`.
-        metric: Box<V2beta2MetricIdentifier>, "metric", Plain, model(with_metric, metric_mut, V2beta2MetricIdentifier);
+        metric: Box<V2beta2MetricIdentifier>, "metric", -4, Kept, Plain, model(with_metric, metric_mut, V2beta2MetricIdentifier);
     }
 }
 
@@ -366,9 +366,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use `V2ResourceMetricSource`"]
     V2beta2ResourceMetricSource {
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", -3, Kept, Plain, text(with_name);
         /// Wire name `target`.
-        target: Box<V2beta2MetricTarget>, "target", Plain, model(with_target, target_mut, V2beta2MetricTarget);
+        target: Box<V2beta2MetricTarget>, "target", -4, Kept, Plain, model(with_target, target_mut, V2beta2MetricTarget);
     }
 }
 
@@ -379,8 +379,8 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use `V2ResourceMetricStatus`"]
     V2beta2ResourceMetricStatus {
         /// Wire name `current`.
-        current: Box<V2beta2MetricValueStatus>, "current", Plain, model(with_current, current_mut, V2beta2MetricValueStatus);
+        current: Box<V2beta2MetricValueStatus>, "current", -3, Kept, Plain, model(with_current, current_mut, V2beta2MetricValueStatus);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", -4, Kept, Plain, text(with_name);
     }
 }

@@ -10,15 +10,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1CronJob`"]
     V1beta1CronJob ("batch/v1beta1", "CronJob") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1beta1CronJobSpec>, "spec", Plain, model(with_spec, spec_mut, V1beta1CronJobSpec);
+        spec: Box<V1beta1CronJobSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1beta1CronJobSpec);
         /// Wire name `status`.
-        status: Box<V1beta1CronJobStatus>, "status", Plain, model(with_status, status_mut, V1beta1CronJobStatus);
+        status: Box<V1beta1CronJobStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, V1beta1CronJobStatus);
     }
 }
 resource!(V1beta1CronJob, "batch/v1beta1", "CronJob", "cronjobs", true);
@@ -32,13 +32,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1CronJobList`"]
     V1beta1CronJobList ("batch/v1beta1", "CronJobList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1beta1CronJob>, "items", Plain, list(with_items, items_mut, plain V1beta1CronJob);
+        items: Vec<V1beta1CronJob>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1beta1CronJob);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1CronJobList, V1beta1CronJob, listed);
@@ -50,19 +50,19 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1CronJobSpec`"]
     V1beta1CronJobSpec {
         /// Wire name `concurrencyPolicy`.
-        #[doc(alias("concurrencyPolicy"))] concurrency_policy: String, "concurrencyPolicy", Plain, text(with_concurrency_policy);
+        #[doc(alias("concurrencyPolicy"))] concurrency_policy: String, "concurrencyPolicy", -3, Kept, Plain, text(with_concurrency_policy);
         /// Wire name `failedJobsHistoryLimit`.
-        #[doc(alias("failedJobsHistoryLimit"))] failed_jobs_history_limit: i32, "failedJobsHistoryLimit", Plain, copy(with_failed_jobs_history_limit, i32);
+        #[doc(alias("failedJobsHistoryLimit"))] failed_jobs_history_limit: i32, "failedJobsHistoryLimit", -4, Kept, Plain, copy(with_failed_jobs_history_limit, i32);
         /// Wire name `jobTemplate`.
-        #[doc(alias("jobTemplate"))] job_template: Box<V1beta1JobTemplateSpec>, "jobTemplate", Plain, model(with_job_template, job_template_mut, V1beta1JobTemplateSpec);
+        #[doc(alias("jobTemplate"))] job_template: Box<V1beta1JobTemplateSpec>, "jobTemplate", -5, Kept, Plain, model(with_job_template, job_template_mut, V1beta1JobTemplateSpec);
         /// Wire name `schedule`.
-        schedule: String, "schedule", Plain, text(with_schedule);
+        schedule: String, "schedule", -6, Kept, Plain, text(with_schedule);
         /// Wire name `startingDeadlineSeconds`.
-        #[doc(alias("startingDeadlineSeconds"))] starting_deadline_seconds: i64, "startingDeadlineSeconds", Plain, copy(with_starting_deadline_seconds, i64);
+        #[doc(alias("startingDeadlineSeconds"))] starting_deadline_seconds: i64, "startingDeadlineSeconds", -7, Kept, Plain, copy(with_starting_deadline_seconds, i64);
         /// Wire name `successfulJobsHistoryLimit`.
-        #[doc(alias("successfulJobsHistoryLimit"))] successful_jobs_history_limit: i32, "successfulJobsHistoryLimit", Plain, copy(with_successful_jobs_history_limit, i32);
+        #[doc(alias("successfulJobsHistoryLimit"))] successful_jobs_history_limit: i32, "successfulJobsHistoryLimit", -8, Kept, Plain, copy(with_successful_jobs_history_limit, i32);
         /// Wire name `suspend`.
-        suspend: bool, "suspend", Plain, copy(with_suspend, bool);
+        suspend: bool, "suspend", -9, Kept, Plain, copy(with_suspend, bool);
     }
 }
 
@@ -73,11 +73,11 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1CronJobStatus`"]
     V1beta1CronJobStatus {
         /// Wire name `active`.
-        active: Vec<V1ObjectReference>, "active", Plain, list(with_active, active_mut, plain V1ObjectReference);
+        active: Vec<V1ObjectReference>, "active", -3, Kept, Plain, list(with_active, active_mut, plain V1ObjectReference);
         /// Wire name `lastScheduleTime`.
-        #[doc(alias("lastScheduleTime"))] last_schedule_time: DateTime<Utc>, "lastScheduleTime", Plain, copy(with_last_schedule_time, DateTime<Utc>);
+        #[doc(alias("lastScheduleTime"))] last_schedule_time: DateTime<Utc>, "lastScheduleTime", -4, Kept, Plain, copy(with_last_schedule_time, DateTime<Utc>);
         /// Wire name `lastSuccessfulTime`.
-        #[doc(alias("lastSuccessfulTime"))] last_successful_time: DateTime<Utc>, "lastSuccessfulTime", Plain, copy(with_last_successful_time, DateTime<Utc>);
+        #[doc(alias("lastSuccessfulTime"))] last_successful_time: DateTime<Utc>, "lastSuccessfulTime", -5, Kept, Plain, copy(with_last_successful_time, DateTime<Utc>);
     }
 }
 
@@ -88,8 +88,8 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1JobTemplateSpec`"]
     V1beta1JobTemplateSpec {
         /// Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1JobSpec>, "spec", Plain, model(with_spec, spec_mut, V1JobSpec);
+        spec: Box<V1JobSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1JobSpec);
     }
 }

@@ -10,15 +10,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1CertificateSigningRequest`"]
     V1beta1CertificateSigningRequest ("certificates.k8s.io/v1beta1", "CertificateSigningRequest") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1beta1CertificateSigningRequestSpec>, "spec", Plain, model(with_spec, spec_mut, V1beta1CertificateSigningRequestSpec);
+        spec: Box<V1beta1CertificateSigningRequestSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1beta1CertificateSigningRequestSpec);
         /// Wire name `status`.
-        status: Box<V1beta1CertificateSigningRequestStatus>, "status", Plain, model(with_status, status_mut, V1beta1CertificateSigningRequestStatus);
+        status: Box<V1beta1CertificateSigningRequestStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, V1beta1CertificateSigningRequestStatus);
     }
 }
 resource!(V1beta1CertificateSigningRequest, "certificates.k8s.io/v1beta1", "CertificateSigningRequest", "certificatesigningrequests", false);
@@ -30,17 +30,17 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1CertificateSigningRequestCondition`"]
     V1beta1CertificateSigningRequestCondition {
         /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", Plain, copy(with_last_transition_time, DateTime<Utc>);
+        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", -3, Kept, Plain, copy(with_last_transition_time, DateTime<Utc>);
         /// Wire name `lastUpdateTime`.
-        #[doc(alias("lastUpdateTime"))] last_update_time: DateTime<Utc>, "lastUpdateTime", Plain, copy(with_last_update_time, DateTime<Utc>);
+        #[doc(alias("lastUpdateTime"))] last_update_time: DateTime<Utc>, "lastUpdateTime", -4, Kept, Plain, copy(with_last_update_time, DateTime<Utc>);
         /// Wire name `message`.
-        message: String, "message", Plain, text(with_message);
+        message: String, "message", -5, Kept, Plain, text(with_message);
         /// Wire name `reason`.
-        reason: String, "reason", Plain, text(with_reason);
+        reason: String, "reason", -6, Kept, Plain, text(with_reason);
         /// Wire name `status`.
-        status: String, "status", Plain, text(with_status);
+        status: String, "status", -7, Kept, Plain, text(with_status);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", -8, Kept, Plain, text(with_type);
     }
 }
 
@@ -53,13 +53,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1CertificateSigningRequestList`"]
     V1beta1CertificateSigningRequestList ("certificates.k8s.io/v1beta1", "CertificateSigningRequestList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1beta1CertificateSigningRequest>, "items", Plain, list(with_items, items_mut, plain V1beta1CertificateSigningRequest);
+        items: Vec<V1beta1CertificateSigningRequest>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1beta1CertificateSigningRequest);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1CertificateSigningRequestList, V1beta1CertificateSigningRequest, listed);
@@ -71,19 +71,19 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1CertificateSigningRequestSpec`"]
     V1beta1CertificateSigningRequestSpec {
         /// Wire name `extra`.
-        extra: BTreeMap<String, Vec<String>>, "extra", Plain, map(with_extra, extra_mut, texts);
+        extra: BTreeMap<String, Vec<String>>, "extra", -3, Kept, Plain, map(with_extra, extra_mut, texts);
         /// Wire name `groups`.
-        groups: Vec<String>, "groups", Plain, list(with_groups, groups_mut, text);
+        groups: Vec<String>, "groups", -4, Kept, Plain, list(with_groups, groups_mut, text);
         /// Wire name `request`.
-        request: ByteString, "request", Plain, value(with_request, ByteString);
+        request: ByteString, "request", -5, Kept, Plain, value(with_request, ByteString);
         /// Wire name `signerName`.
-        #[doc(alias("signerName"))] signer_name: String, "signerName", Plain, text(with_signer_name);
+        #[doc(alias("signerName"))] signer_name: String, "signerName", -6, Kept, Plain, text(with_signer_name);
         /// Wire name `uid`.
-        uid: String, "uid", Plain, text(with_uid);
+        uid: String, "uid", -7, Kept, Plain, text(with_uid);
         /// Wire name `usages`.
-        usages: Vec<String>, "usages", Plain, list(with_usages, usages_mut, text);
+        usages: Vec<String>, "usages", -8, Kept, Plain, list(with_usages, usages_mut, text);
         /// Wire name `username`.
-        username: String, "username", Plain, text(with_username);
+        username: String, "username", -9, Kept, Plain, text(with_username);
     }
 }
 
@@ -94,8 +94,8 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1CertificateSigningRequestStatus`"]
     V1beta1CertificateSigningRequestStatus {
         /// Wire name `certificate`.
-        certificate: ByteString, "certificate", Plain, value(with_certificate, ByteString);
+        certificate: ByteString, "certificate", -3, Kept, Plain, value(with_certificate, ByteString);
         /// Wire name `conditions`.
-        conditions: Vec<V1beta1CertificateSigningRequestCondition>, "conditions", Plain, list(with_conditions, conditions_mut, plain V1beta1CertificateSigningRequestCondition);
+        conditions: Vec<V1beta1CertificateSigningRequestCondition>, "conditions", -4, Kept, Plain, list(with_conditions, conditions_mut, plain V1beta1CertificateSigningRequestCondition);
     }
 }

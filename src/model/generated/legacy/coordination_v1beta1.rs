@@ -10,13 +10,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1Lease`"]
     V1beta1Lease ("coordination.k8s.io/v1beta1", "Lease") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1beta1LeaseSpec>, "spec", Plain, model(with_spec, spec_mut, V1beta1LeaseSpec);
+        spec: Box<V1beta1LeaseSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1beta1LeaseSpec);
     }
 }
 resource!(V1beta1Lease, "coordination.k8s.io/v1beta1", "Lease", "leases", true);
@@ -30,13 +30,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1LeaseList`"]
     V1beta1LeaseList ("coordination.k8s.io/v1beta1", "LeaseList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1beta1Lease>, "items", Plain, list(with_items, items_mut, plain V1beta1Lease);
+        items: Vec<V1beta1Lease>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1beta1Lease);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1LeaseList, V1beta1Lease, listed);
@@ -48,14 +48,14 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1LeaseSpec`"]
     V1beta1LeaseSpec {
         /// Wire name `acquireTime`.
-        #[doc(alias("acquireTime"))] acquire_time: DateTime<Utc>, "acquireTime", Micros, copy(with_acquire_time, DateTime<Utc>);
+        #[doc(alias("acquireTime"))] acquire_time: DateTime<Utc>, "acquireTime", -3, Kept, Micros, copy(with_acquire_time, DateTime<Utc>);
         /// Wire name `holderIdentity`.
-        #[doc(alias("holderIdentity"))] holder_identity: String, "holderIdentity", Plain, text(with_holder_identity);
+        #[doc(alias("holderIdentity"))] holder_identity: String, "holderIdentity", -4, Kept, Plain, text(with_holder_identity);
         /// Wire name `leaseDurationSeconds`.
-        #[doc(alias("leaseDurationSeconds"))] lease_duration_seconds: i32, "leaseDurationSeconds", Plain, copy(with_lease_duration_seconds, i32);
+        #[doc(alias("leaseDurationSeconds"))] lease_duration_seconds: i32, "leaseDurationSeconds", -5, Kept, Plain, copy(with_lease_duration_seconds, i32);
         /// Wire name `leaseTransitions`.
-        #[doc(alias("leaseTransitions"))] lease_transitions: i32, "leaseTransitions", Plain, copy(with_lease_transitions, i32);
+        #[doc(alias("leaseTransitions"))] lease_transitions: i32, "leaseTransitions", -6, Kept, Plain, copy(with_lease_transitions, i32);
         /// Wire name `renewTime`.
-        #[doc(alias("renewTime"))] renew_time: DateTime<Utc>, "renewTime", Micros, copy(with_renew_time, DateTime<Utc>);
+        #[doc(alias("renewTime"))] renew_time: DateTime<Utc>, "renewTime", -7, Kept, Micros, copy(with_renew_time, DateTime<Utc>);
     }
 }

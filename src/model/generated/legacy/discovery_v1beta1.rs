@@ -9,19 +9,19 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1Endpoint`"]
     V1beta1Endpoint {
         /// Wire name `addresses`.
-        addresses: Vec<String>, "addresses", Plain, list(with_addresses, addresses_mut, text);
+        addresses: Vec<String>, "addresses", -3, Kept, Plain, list(with_addresses, addresses_mut, text);
         /// Wire name `conditions`.
-        conditions: Box<V1beta1EndpointConditions>, "conditions", Plain, model(with_conditions, conditions_mut, V1beta1EndpointConditions);
+        conditions: Box<V1beta1EndpointConditions>, "conditions", -4, Kept, Plain, model(with_conditions, conditions_mut, V1beta1EndpointConditions);
         /// Wire name `hints`.
-        hints: Box<V1beta1EndpointHints>, "hints", Plain, model(with_hints, hints_mut, V1beta1EndpointHints);
+        hints: Box<V1beta1EndpointHints>, "hints", -5, Kept, Plain, model(with_hints, hints_mut, V1beta1EndpointHints);
         /// Wire name `hostname`.
-        hostname: String, "hostname", Plain, text(with_hostname);
+        hostname: String, "hostname", -6, Kept, Plain, text(with_hostname);
         /// Wire name `nodeName`.
-        #[doc(alias("nodeName"))] node_name: String, "nodeName", Plain, text(with_node_name);
+        #[doc(alias("nodeName"))] node_name: String, "nodeName", -7, Kept, Plain, text(with_node_name);
         /// Wire name `targetRef`.
-        #[doc(alias("targetRef"))] target_ref: Box<V1ObjectReference>, "targetRef", Plain, model(with_target_ref, target_ref_mut, V1ObjectReference);
+        #[doc(alias("targetRef"))] target_ref: Box<V1ObjectReference>, "targetRef", -8, Kept, Plain, model(with_target_ref, target_ref_mut, V1ObjectReference);
         /// Wire name `topology`.
-        topology: BTreeMap<String, String>, "topology", Plain, map(with_topology, topology_mut, text);
+        topology: BTreeMap<String, String>, "topology", -9, Kept, Plain, map(with_topology, topology_mut, text);
     }
 }
 
@@ -32,11 +32,11 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1EndpointConditions`"]
     V1beta1EndpointConditions {
         /// Wire name `ready`.
-        ready: bool, "ready", Plain, copy(with_ready, bool);
+        ready: bool, "ready", -3, Kept, Plain, copy(with_ready, bool);
         /// Wire name `serving`.
-        serving: bool, "serving", Plain, copy(with_serving, bool);
+        serving: bool, "serving", -4, Kept, Plain, copy(with_serving, bool);
         /// Wire name `terminating`.
-        terminating: bool, "terminating", Plain, copy(with_terminating, bool);
+        terminating: bool, "terminating", -5, Kept, Plain, copy(with_terminating, bool);
     }
 }
 
@@ -47,7 +47,7 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1EndpointHints`"]
     V1beta1EndpointHints {
         /// Wire name `forZones`.
-        #[doc(alias("forZones"))] for_zones: Vec<V1beta1ForZone>, "forZones", Plain, list(with_for_zones, for_zones_mut, plain V1beta1ForZone);
+        #[doc(alias("forZones"))] for_zones: Vec<V1beta1ForZone>, "forZones", -3, Kept, Plain, list(with_for_zones, for_zones_mut, plain V1beta1ForZone);
     }
 }
 
@@ -58,13 +58,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `DiscoveryV1EndpointPort`"]
     V1beta1EndpointPort {
         /// Wire name `appProtocol`.
-        #[doc(alias("appProtocol"))] app_protocol: String, "appProtocol", Plain, text(with_app_protocol);
+        #[doc(alias("appProtocol"))] app_protocol: String, "appProtocol", -3, Kept, Plain, text(with_app_protocol);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", -4, Kept, Plain, text(with_name);
         /// Wire name `port`.
-        port: i32, "port", Plain, copy(with_port, i32);
+        port: i32, "port", -5, Kept, Plain, copy(with_port, i32);
         /// Wire name `protocol`.
-        protocol: String, "protocol", Plain, text(with_protocol);
+        protocol: String, "protocol", -6, Kept, Plain, text(with_protocol);
     }
 }
 
@@ -76,17 +76,17 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1EndpointSlice`"]
     V1beta1EndpointSlice ("discovery.k8s.io/v1beta1", "EndpointSlice") {
         /// Wire name `addressType`.
-        #[doc(alias("addressType"))] address_type: String, "addressType", Plain, text(with_address_type);
+        #[doc(alias("addressType"))] address_type: String, "addressType", -3, Kept, Plain, text(with_address_type);
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `endpoints`.
-        endpoints: Vec<V1beta1Endpoint>, "endpoints", Plain, list(with_endpoints, endpoints_mut, plain V1beta1Endpoint);
+        endpoints: Vec<V1beta1Endpoint>, "endpoints", -4, Kept, Plain, list(with_endpoints, endpoints_mut, plain V1beta1Endpoint);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -5, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `ports`.
-        ports: Vec<V1beta1EndpointPort>, "ports", Plain, list(with_ports, ports_mut, plain V1beta1EndpointPort);
+        ports: Vec<V1beta1EndpointPort>, "ports", -6, Kept, Plain, list(with_ports, ports_mut, plain V1beta1EndpointPort);
     }
 }
 resource!(V1beta1EndpointSlice, "discovery.k8s.io/v1beta1", "EndpointSlice", "endpointslices", true);
@@ -100,13 +100,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1EndpointSliceList`"]
     V1beta1EndpointSliceList ("discovery.k8s.io/v1beta1", "EndpointSliceList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1beta1EndpointSlice>, "items", Plain, list(with_items, items_mut, plain V1beta1EndpointSlice);
+        items: Vec<V1beta1EndpointSlice>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1beta1EndpointSlice);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1EndpointSliceList, V1beta1EndpointSlice, listed);
@@ -118,6 +118,6 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1ForZone`"]
     V1beta1ForZone {
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", -3, Kept, Plain, text(with_name);
     }
 }

@@ -10,39 +10,39 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `EventsV1Event`"]
     V1beta1Event ("events.k8s.io/v1beta1", "Event") {
         /// Wire name `action`.
-        action: String, "action", Plain, text(with_action);
+        action: String, "action", -3, Kept, Plain, text(with_action);
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `deprecatedCount`.
-        #[doc(alias("deprecatedCount"))] deprecated_count: i32, "deprecatedCount", Plain, copy(with_deprecated_count, i32);
+        #[doc(alias("deprecatedCount"))] deprecated_count: i32, "deprecatedCount", -4, Kept, Plain, copy(with_deprecated_count, i32);
         /// Wire name `deprecatedFirstTimestamp`.
-        #[doc(alias("deprecatedFirstTimestamp"))] deprecated_first_timestamp: DateTime<Utc>, "deprecatedFirstTimestamp", Plain, copy(with_deprecated_first_timestamp, DateTime<Utc>);
+        #[doc(alias("deprecatedFirstTimestamp"))] deprecated_first_timestamp: DateTime<Utc>, "deprecatedFirstTimestamp", -5, Kept, Plain, copy(with_deprecated_first_timestamp, DateTime<Utc>);
         /// Wire name `deprecatedLastTimestamp`.
-        #[doc(alias("deprecatedLastTimestamp"))] deprecated_last_timestamp: DateTime<Utc>, "deprecatedLastTimestamp", Plain, copy(with_deprecated_last_timestamp, DateTime<Utc>);
+        #[doc(alias("deprecatedLastTimestamp"))] deprecated_last_timestamp: DateTime<Utc>, "deprecatedLastTimestamp", -6, Kept, Plain, copy(with_deprecated_last_timestamp, DateTime<Utc>);
         /// Wire name `deprecatedSource`.
-        #[doc(alias("deprecatedSource"))] deprecated_source: Box<V1EventSource>, "deprecatedSource", Plain, model(with_deprecated_source, deprecated_source_mut, V1EventSource);
+        #[doc(alias("deprecatedSource"))] deprecated_source: Box<V1EventSource>, "deprecatedSource", -7, Kept, Plain, model(with_deprecated_source, deprecated_source_mut, V1EventSource);
         /// Wire name `eventTime`.
-        #[doc(alias("eventTime"))] event_time: DateTime<Utc>, "eventTime", Micros, copy(with_event_time, DateTime<Utc>);
+        #[doc(alias("eventTime"))] event_time: DateTime<Utc>, "eventTime", -8, Kept, Micros, copy(with_event_time, DateTime<Utc>);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -9, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `note`.
-        note: String, "note", Plain, text(with_note);
+        note: String, "note", -10, Kept, Plain, text(with_note);
         /// Wire name `reason`.
-        reason: String, "reason", Plain, text(with_reason);
+        reason: String, "reason", -11, Kept, Plain, text(with_reason);
         /// Wire name `regarding`.
-        regarding: Box<V1ObjectReference>, "regarding", Plain, model(with_regarding, regarding_mut, V1ObjectReference);
+        regarding: Box<V1ObjectReference>, "regarding", -12, Kept, Plain, model(with_regarding, regarding_mut, V1ObjectReference);
         /// Wire name `related`.
-        related: Box<V1ObjectReference>, "related", Plain, model(with_related, related_mut, V1ObjectReference);
+        related: Box<V1ObjectReference>, "related", -13, Kept, Plain, model(with_related, related_mut, V1ObjectReference);
         /// Wire name `reportingController`.
-        #[doc(alias("reportingController"))] reporting_controller: String, "reportingController", Plain, text(with_reporting_controller);
+        #[doc(alias("reportingController"))] reporting_controller: String, "reportingController", -14, Kept, Plain, text(with_reporting_controller);
         /// Wire name `reportingInstance`.
-        #[doc(alias("reportingInstance"))] reporting_instance: String, "reportingInstance", Plain, text(with_reporting_instance);
+        #[doc(alias("reportingInstance"))] reporting_instance: String, "reportingInstance", -15, Kept, Plain, text(with_reporting_instance);
         /// Wire name `series`.
-        series: Box<V1beta1EventSeries>, "series", Plain, model(with_series, series_mut, V1beta1EventSeries);
+        series: Box<V1beta1EventSeries>, "series", -16, Kept, Plain, model(with_series, series_mut, V1beta1EventSeries);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", -17, Kept, Plain, text(with_type);
     }
 }
 resource!(V1beta1Event, "events.k8s.io/v1beta1", "Event", "events", true);
@@ -56,13 +56,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `EventsV1EventList`"]
     V1beta1EventList ("events.k8s.io/v1beta1", "EventList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1beta1Event>, "items", Plain, list(with_items, items_mut, plain V1beta1Event);
+        items: Vec<V1beta1Event>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1beta1Event);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1EventList, V1beta1Event, listed);
@@ -74,10 +74,10 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `EventsV1EventSeries`"]
     V1beta1EventSeries {
         /// Wire name `count`.
-        count: i32, "count", Plain, copy(with_count, i32);
+        count: i32, "count", -3, Kept, Plain, copy(with_count, i32);
         /// Wire name `lastObservedTime`.
-        #[doc(alias("lastObservedTime"))] last_observed_time: DateTime<Utc>, "lastObservedTime", Micros, copy(with_last_observed_time, DateTime<Utc>);
+        #[doc(alias("lastObservedTime"))] last_observed_time: DateTime<Utc>, "lastObservedTime", -4, Kept, Micros, copy(with_last_observed_time, DateTime<Utc>);
         /// Wire name `state`.
-        state: String, "state", Plain, text(with_state), "removed by Kubernetes 1.21";
+        state: String, "state", -5, Kept, Plain, text(with_state), "removed by Kubernetes 1.21";
     }
 }

@@ -9,7 +9,7 @@ model! {
     #[deprecated = "removed in Kubernetes 1.8; use `V1CustomResourceDefinitionVersion`"]
     V1beta1APIVersion {
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", -3, Kept, Plain, text(with_name);
     }
 }
 
@@ -20,7 +20,7 @@ model! {
     #[deprecated = "removed by Kubernetes 1.17; use Pod Security admission, which a namespace's labels configure"]
     V1beta1AllowedFlexVolume {
         /// Wire name `driver`.
-        driver: String, "driver", Plain, text(with_driver);
+        driver: String, "driver", -3, Kept, Plain, text(with_driver);
     }
 }
 
@@ -31,7 +31,7 @@ model! {
     #[deprecated = "removed by Kubernetes 1.17; use Pod Security admission, which a namespace's labels configure"]
     V1beta1AllowedHostPath {
         /// Wire name `pathPrefix`.
-        #[doc(alias("pathPrefix"))] path_prefix: String, "pathPrefix", Plain, text(with_path_prefix);
+        #[doc(alias("pathPrefix"))] path_prefix: String, "pathPrefix", -3, Kept, Plain, text(with_path_prefix);
     }
 }
 
@@ -43,15 +43,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.17; use `V1DaemonSet`"]
     V1beta1DaemonSet ("extensions/v1beta1", "DaemonSet") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1beta1DaemonSetSpec>, "spec", Plain, model(with_spec, spec_mut, V1beta1DaemonSetSpec);
+        spec: Box<V1beta1DaemonSetSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1beta1DaemonSetSpec);
         /// Wire name `status`.
-        status: Box<V1beta1DaemonSetStatus>, "status", Plain, model(with_status, status_mut, V1beta1DaemonSetStatus);
+        status: Box<V1beta1DaemonSetStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, V1beta1DaemonSetStatus);
     }
 }
 resource!(V1beta1DaemonSet, "extensions/v1beta1", "DaemonSet", "daemonsets", true);
@@ -63,15 +63,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.17; use `V1DaemonSetCondition`"]
     V1beta1DaemonSetCondition {
         /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", Plain, copy(with_last_transition_time, DateTime<Utc>);
+        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", -3, Kept, Plain, copy(with_last_transition_time, DateTime<Utc>);
         /// Wire name `message`.
-        message: String, "message", Plain, text(with_message);
+        message: String, "message", -4, Kept, Plain, text(with_message);
         /// Wire name `reason`.
-        reason: String, "reason", Plain, text(with_reason);
+        reason: String, "reason", -5, Kept, Plain, text(with_reason);
         /// Wire name `status`.
-        status: String, "status", Plain, text(with_status);
+        status: String, "status", -6, Kept, Plain, text(with_status);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", -7, Kept, Plain, text(with_type);
     }
 }
 
@@ -84,13 +84,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.17; use `V1DaemonSetList`"]
     V1beta1DaemonSetList ("extensions/v1beta1", "DaemonSetList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1beta1DaemonSet>, "items", Plain, list(with_items, items_mut, plain V1beta1DaemonSet);
+        items: Vec<V1beta1DaemonSet>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1beta1DaemonSet);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1DaemonSetList, V1beta1DaemonSet, listed);
@@ -102,17 +102,17 @@ model! {
     #[deprecated = "removed by Kubernetes 1.17; use `V1DaemonSetSpec`"]
     V1beta1DaemonSetSpec {
         /// Wire name `minReadySeconds`.
-        #[doc(alias("minReadySeconds"))] min_ready_seconds: i32, "minReadySeconds", Plain, copy(with_min_ready_seconds, i32);
+        #[doc(alias("minReadySeconds"))] min_ready_seconds: i32, "minReadySeconds", -3, Kept, Plain, copy(with_min_ready_seconds, i32);
         /// Wire name `revisionHistoryLimit`.
-        #[doc(alias("revisionHistoryLimit"))] revision_history_limit: i32, "revisionHistoryLimit", Plain, copy(with_revision_history_limit, i32);
+        #[doc(alias("revisionHistoryLimit"))] revision_history_limit: i32, "revisionHistoryLimit", -4, Kept, Plain, copy(with_revision_history_limit, i32);
         /// Wire name `selector`.
-        selector: Box<V1LabelSelector>, "selector", Plain, model(with_selector, selector_mut, V1LabelSelector);
+        selector: Box<V1LabelSelector>, "selector", -5, Kept, Plain, model(with_selector, selector_mut, V1LabelSelector);
         /// Wire name `template`.
-        template: Box<V1PodTemplateSpec>, "template", Plain, model(with_template, template_mut, V1PodTemplateSpec);
+        template: Box<V1PodTemplateSpec>, "template", -6, Kept, Plain, model(with_template, template_mut, V1PodTemplateSpec);
         /// Wire name `templateGeneration`.
-        #[doc(alias("templateGeneration"))] template_generation: i64, "templateGeneration", Plain, copy(with_template_generation, i64);
+        #[doc(alias("templateGeneration"))] template_generation: i64, "templateGeneration", -7, Kept, Plain, copy(with_template_generation, i64);
         /// Wire name `updateStrategy`.
-        #[doc(alias("updateStrategy"))] update_strategy: Box<V1beta1DaemonSetUpdateStrategy>, "updateStrategy", Plain, model(with_update_strategy, update_strategy_mut, V1beta1DaemonSetUpdateStrategy);
+        #[doc(alias("updateStrategy"))] update_strategy: Box<V1beta1DaemonSetUpdateStrategy>, "updateStrategy", -8, Kept, Plain, model(with_update_strategy, update_strategy_mut, V1beta1DaemonSetUpdateStrategy);
     }
 }
 
@@ -123,25 +123,25 @@ model! {
     #[deprecated = "removed by Kubernetes 1.17; use `V1DaemonSetStatus`"]
     V1beta1DaemonSetStatus {
         /// Wire name `collisionCount`.
-        #[doc(alias("collisionCount"))] collision_count: i32, "collisionCount", Plain, copy(with_collision_count, i32);
+        #[doc(alias("collisionCount"))] collision_count: i32, "collisionCount", -3, Kept, Plain, copy(with_collision_count, i32);
         /// Wire name `conditions`.
-        conditions: Vec<V1beta1DaemonSetCondition>, "conditions", Plain, list(with_conditions, conditions_mut, plain V1beta1DaemonSetCondition);
+        conditions: Vec<V1beta1DaemonSetCondition>, "conditions", -4, Kept, Plain, list(with_conditions, conditions_mut, plain V1beta1DaemonSetCondition);
         /// Wire name `currentNumberScheduled`.
-        #[doc(alias("currentNumberScheduled"))] current_number_scheduled: i32, "currentNumberScheduled", Plain, copy(with_current_number_scheduled, i32);
+        #[doc(alias("currentNumberScheduled"))] current_number_scheduled: i32, "currentNumberScheduled", -5, Kept, Plain, copy(with_current_number_scheduled, i32);
         /// Wire name `desiredNumberScheduled`.
-        #[doc(alias("desiredNumberScheduled"))] desired_number_scheduled: i32, "desiredNumberScheduled", Plain, copy(with_desired_number_scheduled, i32);
+        #[doc(alias("desiredNumberScheduled"))] desired_number_scheduled: i32, "desiredNumberScheduled", -6, Kept, Plain, copy(with_desired_number_scheduled, i32);
         /// Wire name `numberAvailable`.
-        #[doc(alias("numberAvailable"))] number_available: i32, "numberAvailable", Plain, copy(with_number_available, i32);
+        #[doc(alias("numberAvailable"))] number_available: i32, "numberAvailable", -7, Kept, Plain, copy(with_number_available, i32);
         /// Wire name `numberMisscheduled`.
-        #[doc(alias("numberMisscheduled"))] number_misscheduled: i32, "numberMisscheduled", Plain, copy(with_number_misscheduled, i32);
+        #[doc(alias("numberMisscheduled"))] number_misscheduled: i32, "numberMisscheduled", -8, Kept, Plain, copy(with_number_misscheduled, i32);
         /// Wire name `numberReady`.
-        #[doc(alias("numberReady"))] number_ready: i32, "numberReady", Plain, copy(with_number_ready, i32);
+        #[doc(alias("numberReady"))] number_ready: i32, "numberReady", -9, Kept, Plain, copy(with_number_ready, i32);
         /// Wire name `numberUnavailable`.
-        #[doc(alias("numberUnavailable"))] number_unavailable: i32, "numberUnavailable", Plain, copy(with_number_unavailable, i32);
+        #[doc(alias("numberUnavailable"))] number_unavailable: i32, "numberUnavailable", -10, Kept, Plain, copy(with_number_unavailable, i32);
         /// Wire name `observedGeneration`.
-        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", Plain, copy(with_observed_generation, i64);
+        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", -11, Kept, Plain, copy(with_observed_generation, i64);
         /// Wire name `updatedNumberScheduled`.
-        #[doc(alias("updatedNumberScheduled"))] updated_number_scheduled: i32, "updatedNumberScheduled", Plain, copy(with_updated_number_scheduled, i32);
+        #[doc(alias("updatedNumberScheduled"))] updated_number_scheduled: i32, "updatedNumberScheduled", -12, Kept, Plain, copy(with_updated_number_scheduled, i32);
     }
 }
 
@@ -152,9 +152,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.17; use `V1DaemonSetUpdateStrategy`"]
     V1beta1DaemonSetUpdateStrategy {
         /// Wire name `rollingUpdate`.
-        #[doc(alias("rollingUpdate"))] rolling_update: Box<V1beta1RollingUpdateDaemonSet>, "rollingUpdate", Plain, model(with_rolling_update, rolling_update_mut, V1beta1RollingUpdateDaemonSet);
+        #[doc(alias("rollingUpdate"))] rolling_update: Box<V1beta1RollingUpdateDaemonSet>, "rollingUpdate", -3, Kept, Plain, model(with_rolling_update, rolling_update_mut, V1beta1RollingUpdateDaemonSet);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", -4, Kept, Plain, text(with_type);
     }
 }
 
@@ -166,15 +166,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use `V1Deployment`"]
     ExtensionsV1beta1Deployment ("extensions/v1beta1", "Deployment") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<ExtensionsV1beta1DeploymentSpec>, "spec", Plain, model(with_spec, spec_mut, ExtensionsV1beta1DeploymentSpec);
+        spec: Box<ExtensionsV1beta1DeploymentSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, ExtensionsV1beta1DeploymentSpec);
         /// Wire name `status`.
-        status: Box<ExtensionsV1beta1DeploymentStatus>, "status", Plain, model(with_status, status_mut, ExtensionsV1beta1DeploymentStatus);
+        status: Box<ExtensionsV1beta1DeploymentStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, ExtensionsV1beta1DeploymentStatus);
     }
 }
 resource!(ExtensionsV1beta1Deployment, "extensions/v1beta1", "Deployment", "deployments", true);
@@ -186,17 +186,17 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use `V1DeploymentCondition`"]
     ExtensionsV1beta1DeploymentCondition {
         /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", Plain, copy(with_last_transition_time, DateTime<Utc>);
+        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", -3, Kept, Plain, copy(with_last_transition_time, DateTime<Utc>);
         /// Wire name `lastUpdateTime`.
-        #[doc(alias("lastUpdateTime"))] last_update_time: DateTime<Utc>, "lastUpdateTime", Plain, copy(with_last_update_time, DateTime<Utc>);
+        #[doc(alias("lastUpdateTime"))] last_update_time: DateTime<Utc>, "lastUpdateTime", -4, Kept, Plain, copy(with_last_update_time, DateTime<Utc>);
         /// Wire name `message`.
-        message: String, "message", Plain, text(with_message);
+        message: String, "message", -5, Kept, Plain, text(with_message);
         /// Wire name `reason`.
-        reason: String, "reason", Plain, text(with_reason);
+        reason: String, "reason", -6, Kept, Plain, text(with_reason);
         /// Wire name `status`.
-        status: String, "status", Plain, text(with_status);
+        status: String, "status", -7, Kept, Plain, text(with_status);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", -8, Kept, Plain, text(with_type);
     }
 }
 
@@ -209,13 +209,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use `V1DeploymentList`"]
     ExtensionsV1beta1DeploymentList ("extensions/v1beta1", "DeploymentList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<ExtensionsV1beta1Deployment>, "items", Plain, list(with_items, items_mut, plain ExtensionsV1beta1Deployment);
+        items: Vec<ExtensionsV1beta1Deployment>, "items", -3, Kept, Plain, list(with_items, items_mut, plain ExtensionsV1beta1Deployment);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(ExtensionsV1beta1DeploymentList, ExtensionsV1beta1Deployment, listed);
@@ -228,15 +228,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use a patch that restores an older ReplicaSet's pod template"]
     ExtensionsV1beta1DeploymentRollback ("extensions/v1beta1", "DeploymentRollback") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", -3, Kept, Plain, text(with_name);
         /// Wire name `rollbackTo`.
-        #[doc(alias("rollbackTo"))] rollback_to: Box<ExtensionsV1beta1RollbackConfig>, "rollbackTo", Plain, model(with_rollback_to, rollback_to_mut, ExtensionsV1beta1RollbackConfig);
+        #[doc(alias("rollbackTo"))] rollback_to: Box<ExtensionsV1beta1RollbackConfig>, "rollbackTo", -4, Kept, Plain, model(with_rollback_to, rollback_to_mut, ExtensionsV1beta1RollbackConfig);
         /// Wire name `updatedAnnotations`.
-        #[doc(alias("updatedAnnotations"))] updated_annotations: BTreeMap<String, String>, "updatedAnnotations", Plain, map(with_updated_annotations, updated_annotations_mut, text);
+        #[doc(alias("updatedAnnotations"))] updated_annotations: BTreeMap<String, String>, "updatedAnnotations", -5, Kept, Plain, map(with_updated_annotations, updated_annotations_mut, text);
     }
 }
 impl sealed::Typed for ExtensionsV1beta1DeploymentRollback {}
@@ -248,23 +248,23 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use `V1DeploymentSpec`"]
     ExtensionsV1beta1DeploymentSpec {
         /// Wire name `minReadySeconds`.
-        #[doc(alias("minReadySeconds"))] min_ready_seconds: i32, "minReadySeconds", Plain, copy(with_min_ready_seconds, i32);
+        #[doc(alias("minReadySeconds"))] min_ready_seconds: i32, "minReadySeconds", -3, Kept, Plain, copy(with_min_ready_seconds, i32);
         /// Wire name `paused`.
-        paused: bool, "paused", Plain, copy(with_paused, bool);
+        paused: bool, "paused", -4, Kept, Plain, copy(with_paused, bool);
         /// Wire name `progressDeadlineSeconds`.
-        #[doc(alias("progressDeadlineSeconds"))] progress_deadline_seconds: i32, "progressDeadlineSeconds", Plain, copy(with_progress_deadline_seconds, i32);
+        #[doc(alias("progressDeadlineSeconds"))] progress_deadline_seconds: i32, "progressDeadlineSeconds", -5, Kept, Plain, copy(with_progress_deadline_seconds, i32);
         /// Wire name `replicas`.
-        replicas: i32, "replicas", Plain, copy(with_replicas, i32);
+        replicas: i32, "replicas", -6, Kept, Plain, copy(with_replicas, i32);
         /// Wire name `revisionHistoryLimit`.
-        #[doc(alias("revisionHistoryLimit"))] revision_history_limit: i32, "revisionHistoryLimit", Plain, copy(with_revision_history_limit, i32);
+        #[doc(alias("revisionHistoryLimit"))] revision_history_limit: i32, "revisionHistoryLimit", -7, Kept, Plain, copy(with_revision_history_limit, i32);
         /// Wire name `rollbackTo`.
-        #[doc(alias("rollbackTo"))] rollback_to: Box<ExtensionsV1beta1RollbackConfig>, "rollbackTo", Plain, model(with_rollback_to, rollback_to_mut, ExtensionsV1beta1RollbackConfig);
+        #[doc(alias("rollbackTo"))] rollback_to: Box<ExtensionsV1beta1RollbackConfig>, "rollbackTo", -8, Kept, Plain, model(with_rollback_to, rollback_to_mut, ExtensionsV1beta1RollbackConfig);
         /// Wire name `selector`.
-        selector: Box<V1LabelSelector>, "selector", Plain, model(with_selector, selector_mut, V1LabelSelector);
+        selector: Box<V1LabelSelector>, "selector", -9, Kept, Plain, model(with_selector, selector_mut, V1LabelSelector);
         /// Wire name `strategy`.
-        strategy: Box<ExtensionsV1beta1DeploymentStrategy>, "strategy", Plain, model(with_strategy, strategy_mut, ExtensionsV1beta1DeploymentStrategy);
+        strategy: Box<ExtensionsV1beta1DeploymentStrategy>, "strategy", -10, Kept, Plain, model(with_strategy, strategy_mut, ExtensionsV1beta1DeploymentStrategy);
         /// Wire name `template`.
-        template: Box<V1PodTemplateSpec>, "template", Plain, model(with_template, template_mut, V1PodTemplateSpec);
+        template: Box<V1PodTemplateSpec>, "template", -11, Kept, Plain, model(with_template, template_mut, V1PodTemplateSpec);
     }
 }
 
@@ -275,21 +275,21 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use `V1DeploymentStatus`"]
     ExtensionsV1beta1DeploymentStatus {
         /// Wire name `availableReplicas`.
-        #[doc(alias("availableReplicas"))] available_replicas: i32, "availableReplicas", Plain, copy(with_available_replicas, i32);
+        #[doc(alias("availableReplicas"))] available_replicas: i32, "availableReplicas", -3, Kept, Plain, copy(with_available_replicas, i32);
         /// Wire name `collisionCount`.
-        #[doc(alias("collisionCount"))] collision_count: i32, "collisionCount", Plain, copy(with_collision_count, i32);
+        #[doc(alias("collisionCount"))] collision_count: i32, "collisionCount", -4, Kept, Plain, copy(with_collision_count, i32);
         /// Wire name `conditions`.
-        conditions: Vec<ExtensionsV1beta1DeploymentCondition>, "conditions", Plain, list(with_conditions, conditions_mut, plain ExtensionsV1beta1DeploymentCondition);
+        conditions: Vec<ExtensionsV1beta1DeploymentCondition>, "conditions", -5, Kept, Plain, list(with_conditions, conditions_mut, plain ExtensionsV1beta1DeploymentCondition);
         /// Wire name `observedGeneration`.
-        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", Plain, copy(with_observed_generation, i64);
+        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", -6, Kept, Plain, copy(with_observed_generation, i64);
         /// Wire name `readyReplicas`.
-        #[doc(alias("readyReplicas"))] ready_replicas: i32, "readyReplicas", Plain, copy(with_ready_replicas, i32);
+        #[doc(alias("readyReplicas"))] ready_replicas: i32, "readyReplicas", -7, Kept, Plain, copy(with_ready_replicas, i32);
         /// Wire name `replicas`.
-        replicas: i32, "replicas", Plain, copy(with_replicas, i32);
+        replicas: i32, "replicas", -8, Kept, Plain, copy(with_replicas, i32);
         /// Wire name `unavailableReplicas`.
-        #[doc(alias("unavailableReplicas"))] unavailable_replicas: i32, "unavailableReplicas", Plain, copy(with_unavailable_replicas, i32);
+        #[doc(alias("unavailableReplicas"))] unavailable_replicas: i32, "unavailableReplicas", -9, Kept, Plain, copy(with_unavailable_replicas, i32);
         /// Wire name `updatedReplicas`.
-        #[doc(alias("updatedReplicas"))] updated_replicas: i32, "updatedReplicas", Plain, copy(with_updated_replicas, i32);
+        #[doc(alias("updatedReplicas"))] updated_replicas: i32, "updatedReplicas", -10, Kept, Plain, copy(with_updated_replicas, i32);
     }
 }
 
@@ -300,9 +300,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use `V1DeploymentStrategy`"]
     ExtensionsV1beta1DeploymentStrategy {
         /// Wire name `rollingUpdate`.
-        #[doc(alias("rollingUpdate"))] rolling_update: Box<ExtensionsV1beta1RollingUpdateDeployment>, "rollingUpdate", Plain, model(with_rolling_update, rolling_update_mut, ExtensionsV1beta1RollingUpdateDeployment);
+        #[doc(alias("rollingUpdate"))] rolling_update: Box<ExtensionsV1beta1RollingUpdateDeployment>, "rollingUpdate", -3, Kept, Plain, model(with_rolling_update, rolling_update_mut, ExtensionsV1beta1RollingUpdateDeployment);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", -4, Kept, Plain, text(with_type);
     }
 }
 
@@ -313,9 +313,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.17; use Pod Security admission, which a namespace's labels configure"]
     V1beta1FSGroupStrategyOptions {
         /// Wire name `ranges`.
-        ranges: Vec<V1beta1IDRange>, "ranges", Plain, list(with_ranges, ranges_mut, plain V1beta1IDRange);
+        ranges: Vec<V1beta1IDRange>, "ranges", -3, Kept, Plain, list(with_ranges, ranges_mut, plain V1beta1IDRange);
         /// Wire name `rule`.
-        rule: String, "rule", Plain, text(with_rule);
+        rule: String, "rule", -4, Kept, Plain, text(with_rule);
     }
 }
 
@@ -326,11 +326,11 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1HTTPIngressPath`"]
     ExtensionsV1beta1HTTPIngressPath {
         /// Wire name `backend`.
-        backend: Box<ExtensionsV1beta1IngressBackend>, "backend", Plain, model(with_backend, backend_mut, ExtensionsV1beta1IngressBackend);
+        backend: Box<ExtensionsV1beta1IngressBackend>, "backend", -3, Kept, Plain, model(with_backend, backend_mut, ExtensionsV1beta1IngressBackend);
         /// Wire name `path`.
-        path: String, "path", Plain, text(with_path);
+        path: String, "path", -4, Kept, Plain, text(with_path);
         /// Wire name `pathType`.
-        #[doc(alias("pathType"))] path_type: String, "pathType", Plain, text(with_path_type);
+        #[doc(alias("pathType"))] path_type: String, "pathType", -5, Kept, Plain, text(with_path_type);
     }
 }
 
@@ -346,7 +346,7 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1HTTPIngressRuleValue`"]
     ExtensionsV1beta1HTTPIngressRuleValue {
         /// Wire name `paths`.
-        paths: Vec<ExtensionsV1beta1HTTPIngressPath>, "paths", Plain, list(with_paths, paths_mut, plain ExtensionsV1beta1HTTPIngressPath);
+        paths: Vec<ExtensionsV1beta1HTTPIngressPath>, "paths", -3, Kept, Plain, list(with_paths, paths_mut, plain ExtensionsV1beta1HTTPIngressPath);
     }
 }
 
@@ -362,9 +362,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.17; use Pod Security admission, which a namespace's labels configure"]
     V1beta1HostPortRange {
         /// Wire name `max`.
-        max: i32, "max", Plain, copy(with_max, i32);
+        max: i32, "max", -3, Kept, Plain, copy(with_max, i32);
         /// Wire name `min`.
-        min: i32, "min", Plain, copy(with_min, i32);
+        min: i32, "min", -4, Kept, Plain, copy(with_min, i32);
     }
 }
 
@@ -375,9 +375,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.17; use Pod Security admission, which a namespace's labels configure"]
     V1beta1IDRange {
         /// Wire name `max`.
-        max: i64, "max", Plain, copy(with_max, i64);
+        max: i64, "max", -3, Kept, Plain, copy(with_max, i64);
         /// Wire name `min`.
-        min: i64, "min", Plain, copy(with_min, i64);
+        min: i64, "min", -4, Kept, Plain, copy(with_min, i64);
     }
 }
 
@@ -388,9 +388,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.17; use `V1IPBlock`"]
     V1beta1IPBlock {
         /// Wire name `cidr`.
-        cidr: String, "cidr", Plain, text(with_cidr);
+        cidr: String, "cidr", -3, Kept, Plain, text(with_cidr);
         /// Wire name `except`.
-        #[doc(alias("_except"))] except: Vec<String>, "except", Plain, list(with_except, except_mut, text);
+        #[doc(alias("_except"))] except: Vec<String>, "except", -4, Kept, Plain, list(with_except, except_mut, text);
     }
 }
 
@@ -402,15 +402,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1Ingress`"]
     ExtensionsV1beta1Ingress ("extensions/v1beta1", "Ingress") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<ExtensionsV1beta1IngressSpec>, "spec", Plain, model(with_spec, spec_mut, ExtensionsV1beta1IngressSpec);
+        spec: Box<ExtensionsV1beta1IngressSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, ExtensionsV1beta1IngressSpec);
         /// Wire name `status`.
-        status: Box<ExtensionsV1beta1IngressStatus>, "status", Plain, model(with_status, status_mut, ExtensionsV1beta1IngressStatus);
+        status: Box<ExtensionsV1beta1IngressStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, ExtensionsV1beta1IngressStatus);
     }
 }
 resource!(ExtensionsV1beta1Ingress, "extensions/v1beta1", "Ingress", "ingresses", true);
@@ -427,11 +427,11 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1IngressBackend`"]
     ExtensionsV1beta1IngressBackend {
         /// Wire name `resource`.
-        resource: Box<V1TypedLocalObjectReference>, "resource", Plain, model(with_resource, resource_mut, V1TypedLocalObjectReference);
+        resource: Box<V1TypedLocalObjectReference>, "resource", -3, Kept, Plain, model(with_resource, resource_mut, V1TypedLocalObjectReference);
         /// Wire name `serviceName`.
-        #[doc(alias("serviceName"))] service_name: String, "serviceName", Plain, text(with_service_name);
+        #[doc(alias("serviceName"))] service_name: String, "serviceName", -4, Kept, Plain, text(with_service_name);
         /// Wire name `servicePort`.
-        #[doc(alias("servicePort"))] service_port: IntOrString, "servicePort", Plain, value(with_service_port, IntOrString);
+        #[doc(alias("servicePort"))] service_port: IntOrString, "servicePort", -5, Kept, Plain, value(with_service_port, IntOrString);
     }
 }
 
@@ -449,13 +449,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1IngressList`"]
     ExtensionsV1beta1IngressList ("extensions/v1beta1", "IngressList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<ExtensionsV1beta1Ingress>, "items", Plain, list(with_items, items_mut, plain ExtensionsV1beta1Ingress);
+        items: Vec<ExtensionsV1beta1Ingress>, "items", -3, Kept, Plain, list(with_items, items_mut, plain ExtensionsV1beta1Ingress);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(ExtensionsV1beta1IngressList, ExtensionsV1beta1Ingress, listed);
@@ -472,9 +472,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1IngressRule`"]
     ExtensionsV1beta1IngressRule {
         /// Wire name `host`.
-        host: String, "host", Plain, text(with_host);
+        host: String, "host", -3, Kept, Plain, text(with_host);
         /// Wire name `http`.
-        http: Box<ExtensionsV1beta1HTTPIngressRuleValue>, "http", Plain, model(with_http, http_mut, ExtensionsV1beta1HTTPIngressRuleValue);
+        http: Box<ExtensionsV1beta1HTTPIngressRuleValue>, "http", -4, Kept, Plain, model(with_http, http_mut, ExtensionsV1beta1HTTPIngressRuleValue);
     }
 }
 
@@ -490,13 +490,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1IngressSpec`"]
     ExtensionsV1beta1IngressSpec {
         /// Wire name `backend`.
-        backend: Box<ExtensionsV1beta1IngressBackend>, "backend", Plain, model(with_backend, backend_mut, ExtensionsV1beta1IngressBackend);
+        backend: Box<ExtensionsV1beta1IngressBackend>, "backend", -3, Kept, Plain, model(with_backend, backend_mut, ExtensionsV1beta1IngressBackend);
         /// Wire name `ingressClassName`.
-        #[doc(alias("ingressClassName"))] ingress_class_name: String, "ingressClassName", Plain, text(with_ingress_class_name);
+        #[doc(alias("ingressClassName"))] ingress_class_name: String, "ingressClassName", -4, Kept, Plain, text(with_ingress_class_name);
         /// Wire name `rules`.
-        rules: Vec<ExtensionsV1beta1IngressRule>, "rules", Plain, list(with_rules, rules_mut, plain ExtensionsV1beta1IngressRule);
+        rules: Vec<ExtensionsV1beta1IngressRule>, "rules", -5, Kept, Plain, list(with_rules, rules_mut, plain ExtensionsV1beta1IngressRule);
         /// Wire name `tls`.
-        tls: Vec<ExtensionsV1beta1IngressTLS>, "tls", Plain, list(with_tls, tls_mut, plain ExtensionsV1beta1IngressTLS);
+        tls: Vec<ExtensionsV1beta1IngressTLS>, "tls", -6, Kept, Plain, list(with_tls, tls_mut, plain ExtensionsV1beta1IngressTLS);
     }
 }
 
@@ -512,7 +512,7 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1IngressStatus`"]
     ExtensionsV1beta1IngressStatus {
         /// Wire name `loadBalancer`.
-        #[doc(alias("loadBalancer"))] load_balancer: Box<V1LoadBalancerStatus>, "loadBalancer", Plain, model(with_load_balancer, load_balancer_mut, V1LoadBalancerStatus);
+        #[doc(alias("loadBalancer"))] load_balancer: Box<V1LoadBalancerStatus>, "loadBalancer", -3, Kept, Plain, model(with_load_balancer, load_balancer_mut, V1LoadBalancerStatus);
     }
 }
 
@@ -528,9 +528,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1IngressTLS`"]
     ExtensionsV1beta1IngressTLS {
         /// Wire name `hosts`.
-        hosts: Vec<String>, "hosts", Plain, list(with_hosts, hosts_mut, text);
+        hosts: Vec<String>, "hosts", -3, Kept, Plain, list(with_hosts, hosts_mut, text);
         /// Wire name `secretName`.
-        #[doc(alias("secretName"))] secret_name: String, "secretName", Plain, text(with_secret_name);
+        #[doc(alias("secretName"))] secret_name: String, "secretName", -4, Kept, Plain, text(with_secret_name);
     }
 }
 
@@ -547,13 +547,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.17; use `V1NetworkPolicy`"]
     V1beta1NetworkPolicy ("extensions/v1beta1", "NetworkPolicy") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1beta1NetworkPolicySpec>, "spec", Plain, model(with_spec, spec_mut, V1beta1NetworkPolicySpec);
+        spec: Box<V1beta1NetworkPolicySpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1beta1NetworkPolicySpec);
     }
 }
 resource!(V1beta1NetworkPolicy, "extensions/v1beta1", "NetworkPolicy", "networkpolicies", true);
@@ -565,9 +565,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.17; use `V1NetworkPolicyEgressRule`"]
     V1beta1NetworkPolicyEgressRule {
         /// Wire name `ports`.
-        ports: Vec<V1beta1NetworkPolicyPort>, "ports", Plain, list(with_ports, ports_mut, plain V1beta1NetworkPolicyPort);
+        ports: Vec<V1beta1NetworkPolicyPort>, "ports", -3, Kept, Plain, list(with_ports, ports_mut, plain V1beta1NetworkPolicyPort);
         /// Wire name `to`.
-        to: Vec<V1beta1NetworkPolicyPeer>, "to", Plain, list(with_to, to_mut, plain V1beta1NetworkPolicyPeer);
+        to: Vec<V1beta1NetworkPolicyPeer>, "to", -4, Kept, Plain, list(with_to, to_mut, plain V1beta1NetworkPolicyPeer);
     }
 }
 
@@ -578,9 +578,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.17; use `V1NetworkPolicyIngressRule`"]
     V1beta1NetworkPolicyIngressRule {
         /// Wire name `from`.
-        #[doc(alias("from", "_from"))] from_: Vec<V1beta1NetworkPolicyPeer>, "from", Plain, list(with_from, from_mut, plain V1beta1NetworkPolicyPeer);
+        #[doc(alias("from", "_from"))] from_: Vec<V1beta1NetworkPolicyPeer>, "from", -3, Kept, Plain, list(with_from, from_mut, plain V1beta1NetworkPolicyPeer);
         /// Wire name `ports`.
-        ports: Vec<V1beta1NetworkPolicyPort>, "ports", Plain, list(with_ports, ports_mut, plain V1beta1NetworkPolicyPort);
+        ports: Vec<V1beta1NetworkPolicyPort>, "ports", -4, Kept, Plain, list(with_ports, ports_mut, plain V1beta1NetworkPolicyPort);
     }
 }
 
@@ -593,13 +593,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.17; use `V1NetworkPolicyList`"]
     V1beta1NetworkPolicyList ("extensions/v1beta1", "NetworkPolicyList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1beta1NetworkPolicy>, "items", Plain, list(with_items, items_mut, plain V1beta1NetworkPolicy);
+        items: Vec<V1beta1NetworkPolicy>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1beta1NetworkPolicy);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1NetworkPolicyList, V1beta1NetworkPolicy, listed);
@@ -611,11 +611,11 @@ model! {
     #[deprecated = "removed by Kubernetes 1.17; use `V1NetworkPolicyPeer`"]
     V1beta1NetworkPolicyPeer {
         /// Wire name `ipBlock`.
-        #[doc(alias("ipBlock"))] ip_block: Box<V1beta1IPBlock>, "ipBlock", Plain, model(with_ip_block, ip_block_mut, V1beta1IPBlock);
+        #[doc(alias("ipBlock"))] ip_block: Box<V1beta1IPBlock>, "ipBlock", -3, Kept, Plain, model(with_ip_block, ip_block_mut, V1beta1IPBlock);
         /// Wire name `namespaceSelector`.
-        #[doc(alias("namespaceSelector"))] namespace_selector: Box<V1LabelSelector>, "namespaceSelector", Plain, model(with_namespace_selector, namespace_selector_mut, V1LabelSelector);
+        #[doc(alias("namespaceSelector"))] namespace_selector: Box<V1LabelSelector>, "namespaceSelector", -4, Kept, Plain, model(with_namespace_selector, namespace_selector_mut, V1LabelSelector);
         /// Wire name `podSelector`.
-        #[doc(alias("podSelector"))] pod_selector: Box<V1LabelSelector>, "podSelector", Plain, model(with_pod_selector, pod_selector_mut, V1LabelSelector);
+        #[doc(alias("podSelector"))] pod_selector: Box<V1LabelSelector>, "podSelector", -5, Kept, Plain, model(with_pod_selector, pod_selector_mut, V1LabelSelector);
     }
 }
 
@@ -626,9 +626,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.17; use `V1NetworkPolicyPort`"]
     V1beta1NetworkPolicyPort {
         /// Wire name `port`.
-        port: IntOrString, "port", Plain, value(with_port, IntOrString);
+        port: IntOrString, "port", -3, Kept, Plain, value(with_port, IntOrString);
         /// Wire name `protocol`.
-        protocol: String, "protocol", Plain, text(with_protocol);
+        protocol: String, "protocol", -4, Kept, Plain, text(with_protocol);
     }
 }
 
@@ -639,13 +639,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.17; use `V1NetworkPolicySpec`"]
     V1beta1NetworkPolicySpec {
         /// Wire name `egress`.
-        egress: Vec<V1beta1NetworkPolicyEgressRule>, "egress", Plain, list(with_egress, egress_mut, plain V1beta1NetworkPolicyEgressRule);
+        egress: Vec<V1beta1NetworkPolicyEgressRule>, "egress", -3, Kept, Plain, list(with_egress, egress_mut, plain V1beta1NetworkPolicyEgressRule);
         /// Wire name `ingress`.
-        ingress: Vec<V1beta1NetworkPolicyIngressRule>, "ingress", Plain, list(with_ingress, ingress_mut, plain V1beta1NetworkPolicyIngressRule);
+        ingress: Vec<V1beta1NetworkPolicyIngressRule>, "ingress", -4, Kept, Plain, list(with_ingress, ingress_mut, plain V1beta1NetworkPolicyIngressRule);
         /// Wire name `podSelector`.
-        #[doc(alias("podSelector"))] pod_selector: Box<V1LabelSelector>, "podSelector", Plain, model(with_pod_selector, pod_selector_mut, V1LabelSelector);
+        #[doc(alias("podSelector"))] pod_selector: Box<V1LabelSelector>, "podSelector", -5, Kept, Plain, model(with_pod_selector, pod_selector_mut, V1LabelSelector);
         /// Wire name `policyTypes`.
-        #[doc(alias("policyTypes"))] policy_types: Vec<String>, "policyTypes", Plain, list(with_policy_types, policy_types_mut, text);
+        #[doc(alias("policyTypes"))] policy_types: Vec<String>, "policyTypes", -6, Kept, Plain, list(with_policy_types, policy_types_mut, text);
     }
 }
 
@@ -657,13 +657,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.17; use Pod Security admission, which a namespace's labels configure"]
     V1beta1PodSecurityPolicy ("extensions/v1beta1", "PodSecurityPolicy") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1beta1PodSecurityPolicySpec>, "spec", Plain, model(with_spec, spec_mut, V1beta1PodSecurityPolicySpec);
+        spec: Box<V1beta1PodSecurityPolicySpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1beta1PodSecurityPolicySpec);
     }
 }
 resource!(V1beta1PodSecurityPolicy, "extensions/v1beta1", "PodSecurityPolicy", "podsecuritypolicies", false);
@@ -677,13 +677,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.17; use Pod Security admission, which a namespace's labels configure"]
     V1beta1PodSecurityPolicyList ("extensions/v1beta1", "PodSecurityPolicyList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1beta1PodSecurityPolicy>, "items", Plain, list(with_items, items_mut, plain V1beta1PodSecurityPolicy);
+        items: Vec<V1beta1PodSecurityPolicy>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1beta1PodSecurityPolicy);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1PodSecurityPolicyList, V1beta1PodSecurityPolicy, listed);
@@ -695,41 +695,41 @@ model! {
     #[deprecated = "removed by Kubernetes 1.17; use Pod Security admission, which a namespace's labels configure"]
     V1beta1PodSecurityPolicySpec {
         /// Wire name `allowPrivilegeEscalation`.
-        #[doc(alias("allowPrivilegeEscalation"))] allow_privilege_escalation: bool, "allowPrivilegeEscalation", Plain, copy(with_allow_privilege_escalation, bool);
+        #[doc(alias("allowPrivilegeEscalation"))] allow_privilege_escalation: bool, "allowPrivilegeEscalation", -3, Kept, Plain, copy(with_allow_privilege_escalation, bool);
         /// Wire name `allowedCapabilities`.
-        #[doc(alias("allowedCapabilities"))] allowed_capabilities: Vec<String>, "allowedCapabilities", Plain, list(with_allowed_capabilities, allowed_capabilities_mut, text);
+        #[doc(alias("allowedCapabilities"))] allowed_capabilities: Vec<String>, "allowedCapabilities", -4, Kept, Plain, list(with_allowed_capabilities, allowed_capabilities_mut, text);
         /// Wire name `allowedFlexVolumes`.
-        #[doc(alias("allowedFlexVolumes"))] allowed_flex_volumes: Vec<V1beta1AllowedFlexVolume>, "allowedFlexVolumes", Plain, list(with_allowed_flex_volumes, allowed_flex_volumes_mut, plain V1beta1AllowedFlexVolume);
+        #[doc(alias("allowedFlexVolumes"))] allowed_flex_volumes: Vec<V1beta1AllowedFlexVolume>, "allowedFlexVolumes", -5, Kept, Plain, list(with_allowed_flex_volumes, allowed_flex_volumes_mut, plain V1beta1AllowedFlexVolume);
         /// Wire name `allowedHostPaths`.
-        #[doc(alias("allowedHostPaths"))] allowed_host_paths: Vec<V1beta1AllowedHostPath>, "allowedHostPaths", Plain, list(with_allowed_host_paths, allowed_host_paths_mut, plain V1beta1AllowedHostPath);
+        #[doc(alias("allowedHostPaths"))] allowed_host_paths: Vec<V1beta1AllowedHostPath>, "allowedHostPaths", -6, Kept, Plain, list(with_allowed_host_paths, allowed_host_paths_mut, plain V1beta1AllowedHostPath);
         /// Wire name `defaultAddCapabilities`.
-        #[doc(alias("defaultAddCapabilities"))] default_add_capabilities: Vec<String>, "defaultAddCapabilities", Plain, list(with_default_add_capabilities, default_add_capabilities_mut, text);
+        #[doc(alias("defaultAddCapabilities"))] default_add_capabilities: Vec<String>, "defaultAddCapabilities", -7, Kept, Plain, list(with_default_add_capabilities, default_add_capabilities_mut, text);
         /// Wire name `defaultAllowPrivilegeEscalation`.
-        #[doc(alias("defaultAllowPrivilegeEscalation"))] default_allow_privilege_escalation: bool, "defaultAllowPrivilegeEscalation", Plain, copy(with_default_allow_privilege_escalation, bool);
+        #[doc(alias("defaultAllowPrivilegeEscalation"))] default_allow_privilege_escalation: bool, "defaultAllowPrivilegeEscalation", -8, Kept, Plain, copy(with_default_allow_privilege_escalation, bool);
         /// Wire name `fsGroup`.
-        #[doc(alias("fsGroup"))] fs_group: Box<V1beta1FSGroupStrategyOptions>, "fsGroup", Plain, model(with_fs_group, fs_group_mut, V1beta1FSGroupStrategyOptions);
+        #[doc(alias("fsGroup"))] fs_group: Box<V1beta1FSGroupStrategyOptions>, "fsGroup", -9, Kept, Plain, model(with_fs_group, fs_group_mut, V1beta1FSGroupStrategyOptions);
         /// Wire name `hostIPC`.
-        #[doc(alias("hostIPC"))] host_ipc: bool, "hostIPC", Plain, copy(with_host_ipc, bool);
+        #[doc(alias("hostIPC"))] host_ipc: bool, "hostIPC", -10, Kept, Plain, copy(with_host_ipc, bool);
         /// Wire name `hostNetwork`.
-        #[doc(alias("hostNetwork"))] host_network: bool, "hostNetwork", Plain, copy(with_host_network, bool);
+        #[doc(alias("hostNetwork"))] host_network: bool, "hostNetwork", -11, Kept, Plain, copy(with_host_network, bool);
         /// Wire name `hostPID`.
-        #[doc(alias("hostPID"))] host_pid: bool, "hostPID", Plain, copy(with_host_pid, bool);
+        #[doc(alias("hostPID"))] host_pid: bool, "hostPID", -12, Kept, Plain, copy(with_host_pid, bool);
         /// Wire name `hostPorts`.
-        #[doc(alias("hostPorts"))] host_ports: Vec<V1beta1HostPortRange>, "hostPorts", Plain, list(with_host_ports, host_ports_mut, plain V1beta1HostPortRange);
+        #[doc(alias("hostPorts"))] host_ports: Vec<V1beta1HostPortRange>, "hostPorts", -13, Kept, Plain, list(with_host_ports, host_ports_mut, plain V1beta1HostPortRange);
         /// Wire name `privileged`.
-        privileged: bool, "privileged", Plain, copy(with_privileged, bool);
+        privileged: bool, "privileged", -14, Kept, Plain, copy(with_privileged, bool);
         /// Wire name `readOnlyRootFilesystem`.
-        #[doc(alias("readOnlyRootFilesystem"))] read_only_root_filesystem: bool, "readOnlyRootFilesystem", Plain, copy(with_read_only_root_filesystem, bool);
+        #[doc(alias("readOnlyRootFilesystem"))] read_only_root_filesystem: bool, "readOnlyRootFilesystem", -15, Kept, Plain, copy(with_read_only_root_filesystem, bool);
         /// Wire name `requiredDropCapabilities`.
-        #[doc(alias("requiredDropCapabilities"))] required_drop_capabilities: Vec<String>, "requiredDropCapabilities", Plain, list(with_required_drop_capabilities, required_drop_capabilities_mut, text);
+        #[doc(alias("requiredDropCapabilities"))] required_drop_capabilities: Vec<String>, "requiredDropCapabilities", -16, Kept, Plain, list(with_required_drop_capabilities, required_drop_capabilities_mut, text);
         /// Wire name `runAsUser`.
-        #[doc(alias("runAsUser"))] run_as_user: Box<V1beta1RunAsUserStrategyOptions>, "runAsUser", Plain, model(with_run_as_user, run_as_user_mut, V1beta1RunAsUserStrategyOptions);
+        #[doc(alias("runAsUser"))] run_as_user: Box<V1beta1RunAsUserStrategyOptions>, "runAsUser", -17, Kept, Plain, model(with_run_as_user, run_as_user_mut, V1beta1RunAsUserStrategyOptions);
         /// Wire name `seLinux`.
-        #[doc(alias("seLinux"))] se_linux: Box<V1beta1SELinuxStrategyOptions>, "seLinux", Plain, model(with_se_linux, se_linux_mut, V1beta1SELinuxStrategyOptions);
+        #[doc(alias("seLinux"))] se_linux: Box<V1beta1SELinuxStrategyOptions>, "seLinux", -18, Kept, Plain, model(with_se_linux, se_linux_mut, V1beta1SELinuxStrategyOptions);
         /// Wire name `supplementalGroups`.
-        #[doc(alias("supplementalGroups"))] supplemental_groups: Box<V1beta1SupplementalGroupsStrategyOptions>, "supplementalGroups", Plain, model(with_supplemental_groups, supplemental_groups_mut, V1beta1SupplementalGroupsStrategyOptions);
+        #[doc(alias("supplementalGroups"))] supplemental_groups: Box<V1beta1SupplementalGroupsStrategyOptions>, "supplementalGroups", -19, Kept, Plain, model(with_supplemental_groups, supplemental_groups_mut, V1beta1SupplementalGroupsStrategyOptions);
         /// Wire name `volumes`.
-        volumes: Vec<String>, "volumes", Plain, list(with_volumes, volumes_mut, text);
+        volumes: Vec<String>, "volumes", -20, Kept, Plain, list(with_volumes, volumes_mut, text);
     }
 }
 
@@ -741,15 +741,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.17; use `V1ReplicaSet`"]
     V1beta1ReplicaSet ("extensions/v1beta1", "ReplicaSet") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1beta1ReplicaSetSpec>, "spec", Plain, model(with_spec, spec_mut, V1beta1ReplicaSetSpec);
+        spec: Box<V1beta1ReplicaSetSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1beta1ReplicaSetSpec);
         /// Wire name `status`.
-        status: Box<V1beta1ReplicaSetStatus>, "status", Plain, model(with_status, status_mut, V1beta1ReplicaSetStatus);
+        status: Box<V1beta1ReplicaSetStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, V1beta1ReplicaSetStatus);
     }
 }
 resource!(V1beta1ReplicaSet, "extensions/v1beta1", "ReplicaSet", "replicasets", true);
@@ -761,15 +761,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.17; use `V1ReplicaSetCondition`"]
     V1beta1ReplicaSetCondition {
         /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", Plain, copy(with_last_transition_time, DateTime<Utc>);
+        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", -3, Kept, Plain, copy(with_last_transition_time, DateTime<Utc>);
         /// Wire name `message`.
-        message: String, "message", Plain, text(with_message);
+        message: String, "message", -4, Kept, Plain, text(with_message);
         /// Wire name `reason`.
-        reason: String, "reason", Plain, text(with_reason);
+        reason: String, "reason", -5, Kept, Plain, text(with_reason);
         /// Wire name `status`.
-        status: String, "status", Plain, text(with_status);
+        status: String, "status", -6, Kept, Plain, text(with_status);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", -7, Kept, Plain, text(with_type);
     }
 }
 
@@ -782,13 +782,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.17; use `V1ReplicaSetList`"]
     V1beta1ReplicaSetList ("extensions/v1beta1", "ReplicaSetList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1beta1ReplicaSet>, "items", Plain, list(with_items, items_mut, plain V1beta1ReplicaSet);
+        items: Vec<V1beta1ReplicaSet>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1beta1ReplicaSet);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1ReplicaSetList, V1beta1ReplicaSet, listed);
@@ -800,13 +800,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.17; use `V1ReplicaSetSpec`"]
     V1beta1ReplicaSetSpec {
         /// Wire name `minReadySeconds`.
-        #[doc(alias("minReadySeconds"))] min_ready_seconds: i32, "minReadySeconds", Plain, copy(with_min_ready_seconds, i32);
+        #[doc(alias("minReadySeconds"))] min_ready_seconds: i32, "minReadySeconds", -3, Kept, Plain, copy(with_min_ready_seconds, i32);
         /// Wire name `replicas`.
-        replicas: i32, "replicas", Plain, copy(with_replicas, i32);
+        replicas: i32, "replicas", -4, Kept, Plain, copy(with_replicas, i32);
         /// Wire name `selector`.
-        selector: Box<V1LabelSelector>, "selector", Plain, model(with_selector, selector_mut, V1LabelSelector);
+        selector: Box<V1LabelSelector>, "selector", -5, Kept, Plain, model(with_selector, selector_mut, V1LabelSelector);
         /// Wire name `template`.
-        template: Box<V1PodTemplateSpec>, "template", Plain, model(with_template, template_mut, V1PodTemplateSpec);
+        template: Box<V1PodTemplateSpec>, "template", -6, Kept, Plain, model(with_template, template_mut, V1PodTemplateSpec);
     }
 }
 
@@ -817,17 +817,17 @@ model! {
     #[deprecated = "removed by Kubernetes 1.17; use `V1ReplicaSetStatus`"]
     V1beta1ReplicaSetStatus {
         /// Wire name `availableReplicas`.
-        #[doc(alias("availableReplicas"))] available_replicas: i32, "availableReplicas", Plain, copy(with_available_replicas, i32);
+        #[doc(alias("availableReplicas"))] available_replicas: i32, "availableReplicas", -3, Kept, Plain, copy(with_available_replicas, i32);
         /// Wire name `conditions`.
-        conditions: Vec<V1beta1ReplicaSetCondition>, "conditions", Plain, list(with_conditions, conditions_mut, plain V1beta1ReplicaSetCondition);
+        conditions: Vec<V1beta1ReplicaSetCondition>, "conditions", -4, Kept, Plain, list(with_conditions, conditions_mut, plain V1beta1ReplicaSetCondition);
         /// Wire name `fullyLabeledReplicas`.
-        #[doc(alias("fullyLabeledReplicas"))] fully_labeled_replicas: i32, "fullyLabeledReplicas", Plain, copy(with_fully_labeled_replicas, i32);
+        #[doc(alias("fullyLabeledReplicas"))] fully_labeled_replicas: i32, "fullyLabeledReplicas", -5, Kept, Plain, copy(with_fully_labeled_replicas, i32);
         /// Wire name `observedGeneration`.
-        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", Plain, copy(with_observed_generation, i64);
+        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", -6, Kept, Plain, copy(with_observed_generation, i64);
         /// Wire name `readyReplicas`.
-        #[doc(alias("readyReplicas"))] ready_replicas: i32, "readyReplicas", Plain, copy(with_ready_replicas, i32);
+        #[doc(alias("readyReplicas"))] ready_replicas: i32, "readyReplicas", -7, Kept, Plain, copy(with_ready_replicas, i32);
         /// Wire name `replicas`.
-        replicas: i32, "replicas", Plain, copy(with_replicas, i32);
+        replicas: i32, "replicas", -8, Kept, Plain, copy(with_replicas, i32);
     }
 }
 
@@ -838,7 +838,7 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use a patch that restores an older ReplicaSet's pod template"]
     ExtensionsV1beta1RollbackConfig {
         /// Wire name `revision`.
-        revision: i64, "revision", Plain, copy(with_revision, i64);
+        revision: i64, "revision", -3, Kept, Plain, copy(with_revision, i64);
     }
 }
 
@@ -849,7 +849,7 @@ model! {
     #[deprecated = "removed by Kubernetes 1.17; use `V1RollingUpdateDaemonSet`"]
     V1beta1RollingUpdateDaemonSet {
         /// Wire name `maxUnavailable`.
-        #[doc(alias("maxUnavailable"))] max_unavailable: IntOrString, "maxUnavailable", Plain, value(with_max_unavailable, IntOrString);
+        #[doc(alias("maxUnavailable"))] max_unavailable: IntOrString, "maxUnavailable", -3, Kept, Plain, value(with_max_unavailable, IntOrString);
     }
 }
 
@@ -860,9 +860,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use `V1RollingUpdateDeployment`"]
     ExtensionsV1beta1RollingUpdateDeployment {
         /// Wire name `maxSurge`.
-        #[doc(alias("maxSurge"))] max_surge: IntOrString, "maxSurge", Plain, value(with_max_surge, IntOrString);
+        #[doc(alias("maxSurge"))] max_surge: IntOrString, "maxSurge", -3, Kept, Plain, value(with_max_surge, IntOrString);
         /// Wire name `maxUnavailable`.
-        #[doc(alias("maxUnavailable"))] max_unavailable: IntOrString, "maxUnavailable", Plain, value(with_max_unavailable, IntOrString);
+        #[doc(alias("maxUnavailable"))] max_unavailable: IntOrString, "maxUnavailable", -4, Kept, Plain, value(with_max_unavailable, IntOrString);
     }
 }
 
@@ -873,9 +873,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.17; use Pod Security admission, which a namespace's labels configure"]
     V1beta1RunAsUserStrategyOptions {
         /// Wire name `ranges`.
-        ranges: Vec<V1beta1IDRange>, "ranges", Plain, list(with_ranges, ranges_mut, plain V1beta1IDRange);
+        ranges: Vec<V1beta1IDRange>, "ranges", -3, Kept, Plain, list(with_ranges, ranges_mut, plain V1beta1IDRange);
         /// Wire name `rule`.
-        rule: String, "rule", Plain, text(with_rule);
+        rule: String, "rule", -4, Kept, Plain, text(with_rule);
     }
 }
 
@@ -886,9 +886,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.17; use Pod Security admission, which a namespace's labels configure"]
     V1beta1SELinuxStrategyOptions {
         /// Wire name `rule`.
-        rule: String, "rule", Plain, text(with_rule);
+        rule: String, "rule", -3, Kept, Plain, text(with_rule);
         /// Wire name `seLinuxOptions`.
-        #[doc(alias("seLinuxOptions"))] se_linux_options: Box<V1SELinuxOptions>, "seLinuxOptions", Plain, model(with_se_linux_options, se_linux_options_mut, V1SELinuxOptions);
+        #[doc(alias("seLinuxOptions"))] se_linux_options: Box<V1SELinuxOptions>, "seLinuxOptions", -4, Kept, Plain, model(with_se_linux_options, se_linux_options_mut, V1SELinuxOptions);
     }
 }
 
@@ -899,15 +899,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use `V1Scale`"]
     ExtensionsV1beta1Scale ("extensions/v1beta1", "Scale") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<ExtensionsV1beta1ScaleSpec>, "spec", Plain, model(with_spec, spec_mut, ExtensionsV1beta1ScaleSpec);
+        spec: Box<ExtensionsV1beta1ScaleSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, ExtensionsV1beta1ScaleSpec);
         /// Wire name `status`.
-        status: Box<ExtensionsV1beta1ScaleStatus>, "status", Plain, model(with_status, status_mut, ExtensionsV1beta1ScaleStatus);
+        status: Box<ExtensionsV1beta1ScaleStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, ExtensionsV1beta1ScaleStatus);
     }
 }
 impl sealed::Typed for ExtensionsV1beta1Scale {}
@@ -919,7 +919,7 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use `V1ScaleSpec`"]
     ExtensionsV1beta1ScaleSpec {
         /// Wire name `replicas`.
-        replicas: i32, "replicas", Plain, copy(with_replicas, i32);
+        replicas: i32, "replicas", -3, Kept, Plain, copy(with_replicas, i32);
     }
 }
 
@@ -930,11 +930,11 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use `V1ScaleStatus`"]
     ExtensionsV1beta1ScaleStatus {
         /// Wire name `replicas`.
-        replicas: i32, "replicas", Plain, copy(with_replicas, i32);
+        replicas: i32, "replicas", -3, Kept, Plain, copy(with_replicas, i32);
         /// Wire name `selector`.
-        selector: BTreeMap<String, String>, "selector", Plain, map(with_selector, selector_mut, text);
+        selector: BTreeMap<String, String>, "selector", -4, Kept, Plain, map(with_selector, selector_mut, text);
         /// Wire name `targetSelector`.
-        #[doc(alias("targetSelector"))] target_selector: String, "targetSelector", Plain, text(with_target_selector);
+        #[doc(alias("targetSelector"))] target_selector: String, "targetSelector", -5, Kept, Plain, text(with_target_selector);
     }
 }
 
@@ -945,9 +945,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.17; use Pod Security admission, which a namespace's labels configure"]
     V1beta1SupplementalGroupsStrategyOptions {
         /// Wire name `ranges`.
-        ranges: Vec<V1beta1IDRange>, "ranges", Plain, list(with_ranges, ranges_mut, plain V1beta1IDRange);
+        ranges: Vec<V1beta1IDRange>, "ranges", -3, Kept, Plain, list(with_ranges, ranges_mut, plain V1beta1IDRange);
         /// Wire name `rule`.
-        rule: String, "rule", Plain, text(with_rule);
+        rule: String, "rule", -4, Kept, Plain, text(with_rule);
     }
 }
 
@@ -959,15 +959,15 @@ model! {
     #[deprecated = "removed in Kubernetes 1.8; use a `V1CustomResourceDefinition`"]
     V1beta1ThirdPartyResource ("extensions/v1beta1", "ThirdPartyResource") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `description`.
-        description: String, "description", Plain, text(with_description);
+        description: String, "description", -3, Kept, Plain, text(with_description);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `versions`.
-        versions: Vec<V1beta1APIVersion>, "versions", Plain, list(with_versions, versions_mut, plain V1beta1APIVersion);
+        versions: Vec<V1beta1APIVersion>, "versions", -5, Kept, Plain, list(with_versions, versions_mut, plain V1beta1APIVersion);
     }
 }
 resource!(V1beta1ThirdPartyResource, "extensions/v1beta1", "ThirdPartyResource", "thirdpartyresources", false);
@@ -981,13 +981,13 @@ model! {
     #[deprecated = "removed in Kubernetes 1.8; use a `V1CustomResourceDefinition`"]
     V1beta1ThirdPartyResourceList ("extensions/v1beta1", "ThirdPartyResourceList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1beta1ThirdPartyResource>, "items", Plain, list(with_items, items_mut, plain V1beta1ThirdPartyResource);
+        items: Vec<V1beta1ThirdPartyResource>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1beta1ThirdPartyResource);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1ThirdPartyResourceList, V1beta1ThirdPartyResource, listed);

@@ -9,7 +9,7 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use `V1FlowDistinguisherMethod`"]
     V1beta1FlowDistinguisherMethod {
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", -3, Kept, Plain, text(with_type);
     }
 }
 
@@ -21,15 +21,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use `V1FlowSchema`"]
     V1beta1FlowSchema ("flowcontrol.apiserver.k8s.io/v1beta1", "FlowSchema") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1beta1FlowSchemaSpec>, "spec", Plain, model(with_spec, spec_mut, V1beta1FlowSchemaSpec);
+        spec: Box<V1beta1FlowSchemaSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1beta1FlowSchemaSpec);
         /// Wire name `status`.
-        status: Box<V1beta1FlowSchemaStatus>, "status", Plain, model(with_status, status_mut, V1beta1FlowSchemaStatus);
+        status: Box<V1beta1FlowSchemaStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, V1beta1FlowSchemaStatus);
     }
 }
 resource!(V1beta1FlowSchema, "flowcontrol.apiserver.k8s.io/v1beta1", "FlowSchema", "flowschemas", false);
@@ -41,15 +41,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use `V1FlowSchemaCondition`"]
     V1beta1FlowSchemaCondition {
         /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", Plain, copy(with_last_transition_time, DateTime<Utc>);
+        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", -3, Kept, Plain, copy(with_last_transition_time, DateTime<Utc>);
         /// Wire name `message`.
-        message: String, "message", Plain, text(with_message);
+        message: String, "message", -4, Kept, Plain, text(with_message);
         /// Wire name `reason`.
-        reason: String, "reason", Plain, text(with_reason);
+        reason: String, "reason", -5, Kept, Plain, text(with_reason);
         /// Wire name `status`.
-        status: String, "status", Plain, text(with_status);
+        status: String, "status", -6, Kept, Plain, text(with_status);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", -7, Kept, Plain, text(with_type);
     }
 }
 
@@ -62,13 +62,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use `V1FlowSchemaList`"]
     V1beta1FlowSchemaList ("flowcontrol.apiserver.k8s.io/v1beta1", "FlowSchemaList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1beta1FlowSchema>, "items", Plain, list(with_items, items_mut, plain V1beta1FlowSchema);
+        items: Vec<V1beta1FlowSchema>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1beta1FlowSchema);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1FlowSchemaList, V1beta1FlowSchema, listed);
@@ -80,13 +80,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use `V1FlowSchemaSpec`"]
     V1beta1FlowSchemaSpec {
         /// Wire name `distinguisherMethod`.
-        #[doc(alias("distinguisherMethod"))] distinguisher_method: Box<V1beta1FlowDistinguisherMethod>, "distinguisherMethod", Plain, model(with_distinguisher_method, distinguisher_method_mut, V1beta1FlowDistinguisherMethod);
+        #[doc(alias("distinguisherMethod"))] distinguisher_method: Box<V1beta1FlowDistinguisherMethod>, "distinguisherMethod", -3, Kept, Plain, model(with_distinguisher_method, distinguisher_method_mut, V1beta1FlowDistinguisherMethod);
         /// Wire name `matchingPrecedence`.
-        #[doc(alias("matchingPrecedence"))] matching_precedence: i32, "matchingPrecedence", Plain, copy(with_matching_precedence, i32);
+        #[doc(alias("matchingPrecedence"))] matching_precedence: i32, "matchingPrecedence", -4, Kept, Plain, copy(with_matching_precedence, i32);
         /// Wire name `priorityLevelConfiguration`.
-        #[doc(alias("priorityLevelConfiguration"))] priority_level_configuration: Box<V1beta1PriorityLevelConfigurationReference>, "priorityLevelConfiguration", Plain, model(with_priority_level_configuration, priority_level_configuration_mut, V1beta1PriorityLevelConfigurationReference);
+        #[doc(alias("priorityLevelConfiguration"))] priority_level_configuration: Box<V1beta1PriorityLevelConfigurationReference>, "priorityLevelConfiguration", -5, Kept, Plain, model(with_priority_level_configuration, priority_level_configuration_mut, V1beta1PriorityLevelConfigurationReference);
         /// Wire name `rules`.
-        rules: Vec<V1beta1PolicyRulesWithSubjects>, "rules", Plain, list(with_rules, rules_mut, plain V1beta1PolicyRulesWithSubjects);
+        rules: Vec<V1beta1PolicyRulesWithSubjects>, "rules", -6, Kept, Plain, list(with_rules, rules_mut, plain V1beta1PolicyRulesWithSubjects);
     }
 }
 
@@ -97,7 +97,7 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use `V1FlowSchemaStatus`"]
     V1beta1FlowSchemaStatus {
         /// Wire name `conditions`.
-        conditions: Vec<V1beta1FlowSchemaCondition>, "conditions", Plain, list(with_conditions, conditions_mut, plain V1beta1FlowSchemaCondition);
+        conditions: Vec<V1beta1FlowSchemaCondition>, "conditions", -3, Kept, Plain, list(with_conditions, conditions_mut, plain V1beta1FlowSchemaCondition);
     }
 }
 
@@ -108,7 +108,7 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use `V1GroupSubject`"]
     V1beta1GroupSubject {
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", -3, Kept, Plain, text(with_name);
     }
 }
 
@@ -119,9 +119,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use `V1LimitResponse`"]
     V1beta1LimitResponse {
         /// Wire name `queuing`.
-        queuing: Box<V1beta1QueuingConfiguration>, "queuing", Plain, model(with_queuing, queuing_mut, V1beta1QueuingConfiguration);
+        queuing: Box<V1beta1QueuingConfiguration>, "queuing", -3, Kept, Plain, model(with_queuing, queuing_mut, V1beta1QueuingConfiguration);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", -4, Kept, Plain, text(with_type);
     }
 }
 
@@ -132,9 +132,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use `V1LimitedPriorityLevelConfiguration`"]
     V1beta1LimitedPriorityLevelConfiguration {
         /// Wire name `assuredConcurrencyShares`.
-        #[doc(alias("assuredConcurrencyShares"))] assured_concurrency_shares: i32, "assuredConcurrencyShares", Plain, copy(with_assured_concurrency_shares, i32);
+        #[doc(alias("assuredConcurrencyShares"))] assured_concurrency_shares: i32, "assuredConcurrencyShares", -3, Kept, Plain, copy(with_assured_concurrency_shares, i32);
         /// Wire name `limitResponse`.
-        #[doc(alias("limitResponse"))] limit_response: Box<V1beta1LimitResponse>, "limitResponse", Plain, model(with_limit_response, limit_response_mut, V1beta1LimitResponse);
+        #[doc(alias("limitResponse"))] limit_response: Box<V1beta1LimitResponse>, "limitResponse", -4, Kept, Plain, model(with_limit_response, limit_response_mut, V1beta1LimitResponse);
     }
 }
 
@@ -145,9 +145,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use `V1NonResourcePolicyRule`"]
     V1beta1NonResourcePolicyRule {
         /// Wire name `nonResourceURLs`.
-        #[doc(alias("nonResourceURLs", "non_resource_ur_ls"))] non_resource_urls: Vec<String>, "nonResourceURLs", Plain, list(with_non_resource_urls, non_resource_urls_mut, text);
+        #[doc(alias("nonResourceURLs", "non_resource_ur_ls"))] non_resource_urls: Vec<String>, "nonResourceURLs", -3, Kept, Plain, list(with_non_resource_urls, non_resource_urls_mut, text);
         /// Wire name `verbs`.
-        verbs: Vec<String>, "verbs", Plain, list(with_verbs, verbs_mut, text);
+        verbs: Vec<String>, "verbs", -4, Kept, Plain, list(with_verbs, verbs_mut, text);
     }
 }
 
@@ -158,11 +158,11 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use `V1PolicyRulesWithSubjects`"]
     V1beta1PolicyRulesWithSubjects {
         /// Wire name `nonResourceRules`.
-        #[doc(alias("nonResourceRules"))] non_resource_rules: Vec<V1beta1NonResourcePolicyRule>, "nonResourceRules", Plain, list(with_non_resource_rules, non_resource_rules_mut, plain V1beta1NonResourcePolicyRule);
+        #[doc(alias("nonResourceRules"))] non_resource_rules: Vec<V1beta1NonResourcePolicyRule>, "nonResourceRules", -3, Kept, Plain, list(with_non_resource_rules, non_resource_rules_mut, plain V1beta1NonResourcePolicyRule);
         /// Wire name `resourceRules`.
-        #[doc(alias("resourceRules"))] resource_rules: Vec<V1beta1ResourcePolicyRule>, "resourceRules", Plain, list(with_resource_rules, resource_rules_mut, plain V1beta1ResourcePolicyRule);
+        #[doc(alias("resourceRules"))] resource_rules: Vec<V1beta1ResourcePolicyRule>, "resourceRules", -4, Kept, Plain, list(with_resource_rules, resource_rules_mut, plain V1beta1ResourcePolicyRule);
         /// Wire name `subjects`.
-        subjects: Vec<FlowcontrolV1beta1Subject>, "subjects", Plain, list(with_subjects, subjects_mut, plain FlowcontrolV1beta1Subject);
+        subjects: Vec<FlowcontrolV1beta1Subject>, "subjects", -5, Kept, Plain, list(with_subjects, subjects_mut, plain FlowcontrolV1beta1Subject);
     }
 }
 
@@ -174,15 +174,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use `V1PriorityLevelConfiguration`"]
     V1beta1PriorityLevelConfiguration ("flowcontrol.apiserver.k8s.io/v1beta1", "PriorityLevelConfiguration") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1beta1PriorityLevelConfigurationSpec>, "spec", Plain, model(with_spec, spec_mut, V1beta1PriorityLevelConfigurationSpec);
+        spec: Box<V1beta1PriorityLevelConfigurationSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1beta1PriorityLevelConfigurationSpec);
         /// Wire name `status`.
-        status: Box<V1beta1PriorityLevelConfigurationStatus>, "status", Plain, model(with_status, status_mut, V1beta1PriorityLevelConfigurationStatus);
+        status: Box<V1beta1PriorityLevelConfigurationStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, V1beta1PriorityLevelConfigurationStatus);
     }
 }
 resource!(V1beta1PriorityLevelConfiguration, "flowcontrol.apiserver.k8s.io/v1beta1", "PriorityLevelConfiguration", "prioritylevelconfigurations", false);
@@ -194,15 +194,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use `V1PriorityLevelConfigurationCondition`"]
     V1beta1PriorityLevelConfigurationCondition {
         /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", Plain, copy(with_last_transition_time, DateTime<Utc>);
+        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", -3, Kept, Plain, copy(with_last_transition_time, DateTime<Utc>);
         /// Wire name `message`.
-        message: String, "message", Plain, text(with_message);
+        message: String, "message", -4, Kept, Plain, text(with_message);
         /// Wire name `reason`.
-        reason: String, "reason", Plain, text(with_reason);
+        reason: String, "reason", -5, Kept, Plain, text(with_reason);
         /// Wire name `status`.
-        status: String, "status", Plain, text(with_status);
+        status: String, "status", -6, Kept, Plain, text(with_status);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", -7, Kept, Plain, text(with_type);
     }
 }
 
@@ -215,13 +215,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use `V1PriorityLevelConfigurationList`"]
     V1beta1PriorityLevelConfigurationList ("flowcontrol.apiserver.k8s.io/v1beta1", "PriorityLevelConfigurationList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1beta1PriorityLevelConfiguration>, "items", Plain, list(with_items, items_mut, plain V1beta1PriorityLevelConfiguration);
+        items: Vec<V1beta1PriorityLevelConfiguration>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1beta1PriorityLevelConfiguration);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1PriorityLevelConfigurationList, V1beta1PriorityLevelConfiguration, listed);
@@ -233,7 +233,7 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use `V1PriorityLevelConfigurationReference`"]
     V1beta1PriorityLevelConfigurationReference {
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", -3, Kept, Plain, text(with_name);
     }
 }
 
@@ -244,9 +244,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use `V1PriorityLevelConfigurationSpec`"]
     V1beta1PriorityLevelConfigurationSpec {
         /// Wire name `limited`.
-        limited: Box<V1beta1LimitedPriorityLevelConfiguration>, "limited", Plain, model(with_limited, limited_mut, V1beta1LimitedPriorityLevelConfiguration);
+        limited: Box<V1beta1LimitedPriorityLevelConfiguration>, "limited", -3, Kept, Plain, model(with_limited, limited_mut, V1beta1LimitedPriorityLevelConfiguration);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", -4, Kept, Plain, text(with_type);
     }
 }
 
@@ -257,7 +257,7 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use `V1PriorityLevelConfigurationStatus`"]
     V1beta1PriorityLevelConfigurationStatus {
         /// Wire name `conditions`.
-        conditions: Vec<V1beta1PriorityLevelConfigurationCondition>, "conditions", Plain, list(with_conditions, conditions_mut, plain V1beta1PriorityLevelConfigurationCondition);
+        conditions: Vec<V1beta1PriorityLevelConfigurationCondition>, "conditions", -3, Kept, Plain, list(with_conditions, conditions_mut, plain V1beta1PriorityLevelConfigurationCondition);
     }
 }
 
@@ -268,11 +268,11 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use `V1QueuingConfiguration`"]
     V1beta1QueuingConfiguration {
         /// Wire name `handSize`.
-        #[doc(alias("handSize"))] hand_size: i32, "handSize", Plain, copy(with_hand_size, i32);
+        #[doc(alias("handSize"))] hand_size: i32, "handSize", -3, Kept, Plain, copy(with_hand_size, i32);
         /// Wire name `queueLengthLimit`.
-        #[doc(alias("queueLengthLimit"))] queue_length_limit: i32, "queueLengthLimit", Plain, copy(with_queue_length_limit, i32);
+        #[doc(alias("queueLengthLimit"))] queue_length_limit: i32, "queueLengthLimit", -4, Kept, Plain, copy(with_queue_length_limit, i32);
         /// Wire name `queues`.
-        queues: i32, "queues", Plain, copy(with_queues, i32);
+        queues: i32, "queues", -5, Kept, Plain, copy(with_queues, i32);
     }
 }
 
@@ -283,15 +283,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use `V1ResourcePolicyRule`"]
     V1beta1ResourcePolicyRule {
         /// Wire name `apiGroups`.
-        #[doc(alias("apiGroups"))] api_groups: Vec<String>, "apiGroups", Plain, list(with_api_groups, api_groups_mut, text);
+        #[doc(alias("apiGroups"))] api_groups: Vec<String>, "apiGroups", -3, Kept, Plain, list(with_api_groups, api_groups_mut, text);
         /// Wire name `clusterScope`.
-        #[doc(alias("clusterScope"))] cluster_scope: bool, "clusterScope", Plain, copy(with_cluster_scope, bool);
+        #[doc(alias("clusterScope"))] cluster_scope: bool, "clusterScope", -4, Kept, Plain, copy(with_cluster_scope, bool);
         /// Wire name `namespaces`.
-        namespaces: Vec<String>, "namespaces", Plain, list(with_namespaces, namespaces_mut, text);
+        namespaces: Vec<String>, "namespaces", -5, Kept, Plain, list(with_namespaces, namespaces_mut, text);
         /// Wire name `resources`.
-        resources: Vec<String>, "resources", Plain, list(with_resources, resources_mut, text);
+        resources: Vec<String>, "resources", -6, Kept, Plain, list(with_resources, resources_mut, text);
         /// Wire name `verbs`.
-        verbs: Vec<String>, "verbs", Plain, list(with_verbs, verbs_mut, text);
+        verbs: Vec<String>, "verbs", -7, Kept, Plain, list(with_verbs, verbs_mut, text);
     }
 }
 
@@ -302,9 +302,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use `V1ServiceAccountSubject`"]
     V1beta1ServiceAccountSubject {
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", -3, Kept, Plain, text(with_name);
         /// Wire name `namespace`.
-        namespace: String, "namespace", Plain, text(with_namespace);
+        namespace: String, "namespace", -4, Kept, Plain, text(with_namespace);
     }
 }
 
@@ -315,13 +315,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use `FlowcontrolV1Subject`"]
     FlowcontrolV1beta1Subject {
         /// Wire name `group`.
-        group: Box<V1beta1GroupSubject>, "group", Plain, model(with_group, group_mut, V1beta1GroupSubject);
+        group: Box<V1beta1GroupSubject>, "group", -3, Kept, Plain, model(with_group, group_mut, V1beta1GroupSubject);
         /// Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `serviceAccount`.
-        #[doc(alias("serviceAccount"))] service_account: Box<V1beta1ServiceAccountSubject>, "serviceAccount", Plain, model(with_service_account, service_account_mut, V1beta1ServiceAccountSubject);
+        #[doc(alias("serviceAccount"))] service_account: Box<V1beta1ServiceAccountSubject>, "serviceAccount", -4, Kept, Plain, model(with_service_account, service_account_mut, V1beta1ServiceAccountSubject);
         /// Wire name `user`.
-        user: Box<V1beta1UserSubject>, "user", Plain, model(with_user, user_mut, V1beta1UserSubject);
+        user: Box<V1beta1UserSubject>, "user", -5, Kept, Plain, model(with_user, user_mut, V1beta1UserSubject);
     }
 }
 
@@ -332,6 +332,6 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use `V1UserSubject`"]
     V1beta1UserSubject {
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", -3, Kept, Plain, text(with_name);
     }
 }

@@ -9,7 +9,7 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use `V1FlowDistinguisherMethod`"]
     V1beta2FlowDistinguisherMethod {
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", -3, Kept, Plain, text(with_type);
     }
 }
 
@@ -21,15 +21,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use `V1FlowSchema`"]
     V1beta2FlowSchema ("flowcontrol.apiserver.k8s.io/v1beta2", "FlowSchema") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1beta2FlowSchemaSpec>, "spec", Plain, model(with_spec, spec_mut, V1beta2FlowSchemaSpec);
+        spec: Box<V1beta2FlowSchemaSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1beta2FlowSchemaSpec);
         /// Wire name `status`.
-        status: Box<V1beta2FlowSchemaStatus>, "status", Plain, model(with_status, status_mut, V1beta2FlowSchemaStatus);
+        status: Box<V1beta2FlowSchemaStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, V1beta2FlowSchemaStatus);
     }
 }
 resource!(V1beta2FlowSchema, "flowcontrol.apiserver.k8s.io/v1beta2", "FlowSchema", "flowschemas", false);
@@ -41,15 +41,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use `V1FlowSchemaCondition`"]
     V1beta2FlowSchemaCondition {
         /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", Plain, copy(with_last_transition_time, DateTime<Utc>);
+        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", -3, Kept, Plain, copy(with_last_transition_time, DateTime<Utc>);
         /// Wire name `message`.
-        message: String, "message", Plain, text(with_message);
+        message: String, "message", -4, Kept, Plain, text(with_message);
         /// Wire name `reason`.
-        reason: String, "reason", Plain, text(with_reason);
+        reason: String, "reason", -5, Kept, Plain, text(with_reason);
         /// Wire name `status`.
-        status: String, "status", Plain, text(with_status);
+        status: String, "status", -6, Kept, Plain, text(with_status);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", -7, Kept, Plain, text(with_type);
     }
 }
 
@@ -62,13 +62,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use `V1FlowSchemaList`"]
     V1beta2FlowSchemaList ("flowcontrol.apiserver.k8s.io/v1beta2", "FlowSchemaList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1beta2FlowSchema>, "items", Plain, list(with_items, items_mut, plain V1beta2FlowSchema);
+        items: Vec<V1beta2FlowSchema>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1beta2FlowSchema);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta2FlowSchemaList, V1beta2FlowSchema, listed);
@@ -80,13 +80,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use `V1FlowSchemaSpec`"]
     V1beta2FlowSchemaSpec {
         /// Wire name `distinguisherMethod`.
-        #[doc(alias("distinguisherMethod"))] distinguisher_method: Box<V1beta2FlowDistinguisherMethod>, "distinguisherMethod", Plain, model(with_distinguisher_method, distinguisher_method_mut, V1beta2FlowDistinguisherMethod);
+        #[doc(alias("distinguisherMethod"))] distinguisher_method: Box<V1beta2FlowDistinguisherMethod>, "distinguisherMethod", -3, Kept, Plain, model(with_distinguisher_method, distinguisher_method_mut, V1beta2FlowDistinguisherMethod);
         /// Wire name `matchingPrecedence`.
-        #[doc(alias("matchingPrecedence"))] matching_precedence: i32, "matchingPrecedence", Plain, copy(with_matching_precedence, i32);
+        #[doc(alias("matchingPrecedence"))] matching_precedence: i32, "matchingPrecedence", -4, Kept, Plain, copy(with_matching_precedence, i32);
         /// Wire name `priorityLevelConfiguration`.
-        #[doc(alias("priorityLevelConfiguration"))] priority_level_configuration: Box<V1beta2PriorityLevelConfigurationReference>, "priorityLevelConfiguration", Plain, model(with_priority_level_configuration, priority_level_configuration_mut, V1beta2PriorityLevelConfigurationReference);
+        #[doc(alias("priorityLevelConfiguration"))] priority_level_configuration: Box<V1beta2PriorityLevelConfigurationReference>, "priorityLevelConfiguration", -5, Kept, Plain, model(with_priority_level_configuration, priority_level_configuration_mut, V1beta2PriorityLevelConfigurationReference);
         /// Wire name `rules`.
-        rules: Vec<V1beta2PolicyRulesWithSubjects>, "rules", Plain, list(with_rules, rules_mut, plain V1beta2PolicyRulesWithSubjects);
+        rules: Vec<V1beta2PolicyRulesWithSubjects>, "rules", -6, Kept, Plain, list(with_rules, rules_mut, plain V1beta2PolicyRulesWithSubjects);
     }
 }
 
@@ -97,7 +97,7 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use `V1FlowSchemaStatus`"]
     V1beta2FlowSchemaStatus {
         /// Wire name `conditions`.
-        conditions: Vec<V1beta2FlowSchemaCondition>, "conditions", Plain, list(with_conditions, conditions_mut, plain V1beta2FlowSchemaCondition);
+        conditions: Vec<V1beta2FlowSchemaCondition>, "conditions", -3, Kept, Plain, list(with_conditions, conditions_mut, plain V1beta2FlowSchemaCondition);
     }
 }
 
@@ -108,7 +108,7 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use `V1GroupSubject`"]
     V1beta2GroupSubject {
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", -3, Kept, Plain, text(with_name);
     }
 }
 
@@ -119,9 +119,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use `V1LimitResponse`"]
     V1beta2LimitResponse {
         /// Wire name `queuing`.
-        queuing: Box<V1beta2QueuingConfiguration>, "queuing", Plain, model(with_queuing, queuing_mut, V1beta2QueuingConfiguration);
+        queuing: Box<V1beta2QueuingConfiguration>, "queuing", -3, Kept, Plain, model(with_queuing, queuing_mut, V1beta2QueuingConfiguration);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", -4, Kept, Plain, text(with_type);
     }
 }
 
@@ -132,9 +132,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use `V1LimitedPriorityLevelConfiguration`"]
     V1beta2LimitedPriorityLevelConfiguration {
         /// Wire name `assuredConcurrencyShares`.
-        #[doc(alias("assuredConcurrencyShares"))] assured_concurrency_shares: i32, "assuredConcurrencyShares", Plain, copy(with_assured_concurrency_shares, i32);
+        #[doc(alias("assuredConcurrencyShares"))] assured_concurrency_shares: i32, "assuredConcurrencyShares", -3, Kept, Plain, copy(with_assured_concurrency_shares, i32);
         /// Wire name `limitResponse`.
-        #[doc(alias("limitResponse"))] limit_response: Box<V1beta2LimitResponse>, "limitResponse", Plain, model(with_limit_response, limit_response_mut, V1beta2LimitResponse);
+        #[doc(alias("limitResponse"))] limit_response: Box<V1beta2LimitResponse>, "limitResponse", -4, Kept, Plain, model(with_limit_response, limit_response_mut, V1beta2LimitResponse);
     }
 }
 
@@ -145,9 +145,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use `V1NonResourcePolicyRule`"]
     V1beta2NonResourcePolicyRule {
         /// Wire name `nonResourceURLs`.
-        #[doc(alias("nonResourceURLs", "non_resource_ur_ls"))] non_resource_urls: Vec<String>, "nonResourceURLs", Plain, list(with_non_resource_urls, non_resource_urls_mut, text);
+        #[doc(alias("nonResourceURLs", "non_resource_ur_ls"))] non_resource_urls: Vec<String>, "nonResourceURLs", -3, Kept, Plain, list(with_non_resource_urls, non_resource_urls_mut, text);
         /// Wire name `verbs`.
-        verbs: Vec<String>, "verbs", Plain, list(with_verbs, verbs_mut, text);
+        verbs: Vec<String>, "verbs", -4, Kept, Plain, list(with_verbs, verbs_mut, text);
     }
 }
 
@@ -158,11 +158,11 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use `V1PolicyRulesWithSubjects`"]
     V1beta2PolicyRulesWithSubjects {
         /// Wire name `nonResourceRules`.
-        #[doc(alias("nonResourceRules"))] non_resource_rules: Vec<V1beta2NonResourcePolicyRule>, "nonResourceRules", Plain, list(with_non_resource_rules, non_resource_rules_mut, plain V1beta2NonResourcePolicyRule);
+        #[doc(alias("nonResourceRules"))] non_resource_rules: Vec<V1beta2NonResourcePolicyRule>, "nonResourceRules", -3, Kept, Plain, list(with_non_resource_rules, non_resource_rules_mut, plain V1beta2NonResourcePolicyRule);
         /// Wire name `resourceRules`.
-        #[doc(alias("resourceRules"))] resource_rules: Vec<V1beta2ResourcePolicyRule>, "resourceRules", Plain, list(with_resource_rules, resource_rules_mut, plain V1beta2ResourcePolicyRule);
+        #[doc(alias("resourceRules"))] resource_rules: Vec<V1beta2ResourcePolicyRule>, "resourceRules", -4, Kept, Plain, list(with_resource_rules, resource_rules_mut, plain V1beta2ResourcePolicyRule);
         /// Wire name `subjects`.
-        subjects: Vec<V1beta2Subject>, "subjects", Plain, list(with_subjects, subjects_mut, plain V1beta2Subject);
+        subjects: Vec<V1beta2Subject>, "subjects", -5, Kept, Plain, list(with_subjects, subjects_mut, plain V1beta2Subject);
     }
 }
 
@@ -174,15 +174,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use `V1PriorityLevelConfiguration`"]
     V1beta2PriorityLevelConfiguration ("flowcontrol.apiserver.k8s.io/v1beta2", "PriorityLevelConfiguration") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1beta2PriorityLevelConfigurationSpec>, "spec", Plain, model(with_spec, spec_mut, V1beta2PriorityLevelConfigurationSpec);
+        spec: Box<V1beta2PriorityLevelConfigurationSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1beta2PriorityLevelConfigurationSpec);
         /// Wire name `status`.
-        status: Box<V1beta2PriorityLevelConfigurationStatus>, "status", Plain, model(with_status, status_mut, V1beta2PriorityLevelConfigurationStatus);
+        status: Box<V1beta2PriorityLevelConfigurationStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, V1beta2PriorityLevelConfigurationStatus);
     }
 }
 resource!(V1beta2PriorityLevelConfiguration, "flowcontrol.apiserver.k8s.io/v1beta2", "PriorityLevelConfiguration", "prioritylevelconfigurations", false);
@@ -194,15 +194,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use `V1PriorityLevelConfigurationCondition`"]
     V1beta2PriorityLevelConfigurationCondition {
         /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", Plain, copy(with_last_transition_time, DateTime<Utc>);
+        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", -3, Kept, Plain, copy(with_last_transition_time, DateTime<Utc>);
         /// Wire name `message`.
-        message: String, "message", Plain, text(with_message);
+        message: String, "message", -4, Kept, Plain, text(with_message);
         /// Wire name `reason`.
-        reason: String, "reason", Plain, text(with_reason);
+        reason: String, "reason", -5, Kept, Plain, text(with_reason);
         /// Wire name `status`.
-        status: String, "status", Plain, text(with_status);
+        status: String, "status", -6, Kept, Plain, text(with_status);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", -7, Kept, Plain, text(with_type);
     }
 }
 
@@ -215,13 +215,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use `V1PriorityLevelConfigurationList`"]
     V1beta2PriorityLevelConfigurationList ("flowcontrol.apiserver.k8s.io/v1beta2", "PriorityLevelConfigurationList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1beta2PriorityLevelConfiguration>, "items", Plain, list(with_items, items_mut, plain V1beta2PriorityLevelConfiguration);
+        items: Vec<V1beta2PriorityLevelConfiguration>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1beta2PriorityLevelConfiguration);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta2PriorityLevelConfigurationList, V1beta2PriorityLevelConfiguration, listed);
@@ -233,7 +233,7 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use `V1PriorityLevelConfigurationReference`"]
     V1beta2PriorityLevelConfigurationReference {
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", -3, Kept, Plain, text(with_name);
     }
 }
 
@@ -244,9 +244,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use `V1PriorityLevelConfigurationSpec`"]
     V1beta2PriorityLevelConfigurationSpec {
         /// Wire name `limited`.
-        limited: Box<V1beta2LimitedPriorityLevelConfiguration>, "limited", Plain, model(with_limited, limited_mut, V1beta2LimitedPriorityLevelConfiguration);
+        limited: Box<V1beta2LimitedPriorityLevelConfiguration>, "limited", -3, Kept, Plain, model(with_limited, limited_mut, V1beta2LimitedPriorityLevelConfiguration);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", -4, Kept, Plain, text(with_type);
     }
 }
 
@@ -257,7 +257,7 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use `V1PriorityLevelConfigurationStatus`"]
     V1beta2PriorityLevelConfigurationStatus {
         /// Wire name `conditions`.
-        conditions: Vec<V1beta2PriorityLevelConfigurationCondition>, "conditions", Plain, list(with_conditions, conditions_mut, plain V1beta2PriorityLevelConfigurationCondition);
+        conditions: Vec<V1beta2PriorityLevelConfigurationCondition>, "conditions", -3, Kept, Plain, list(with_conditions, conditions_mut, plain V1beta2PriorityLevelConfigurationCondition);
     }
 }
 
@@ -268,11 +268,11 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use `V1QueuingConfiguration`"]
     V1beta2QueuingConfiguration {
         /// Wire name `handSize`.
-        #[doc(alias("handSize"))] hand_size: i32, "handSize", Plain, copy(with_hand_size, i32);
+        #[doc(alias("handSize"))] hand_size: i32, "handSize", -3, Kept, Plain, copy(with_hand_size, i32);
         /// Wire name `queueLengthLimit`.
-        #[doc(alias("queueLengthLimit"))] queue_length_limit: i32, "queueLengthLimit", Plain, copy(with_queue_length_limit, i32);
+        #[doc(alias("queueLengthLimit"))] queue_length_limit: i32, "queueLengthLimit", -4, Kept, Plain, copy(with_queue_length_limit, i32);
         /// Wire name `queues`.
-        queues: i32, "queues", Plain, copy(with_queues, i32);
+        queues: i32, "queues", -5, Kept, Plain, copy(with_queues, i32);
     }
 }
 
@@ -283,15 +283,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use `V1ResourcePolicyRule`"]
     V1beta2ResourcePolicyRule {
         /// Wire name `apiGroups`.
-        #[doc(alias("apiGroups"))] api_groups: Vec<String>, "apiGroups", Plain, list(with_api_groups, api_groups_mut, text);
+        #[doc(alias("apiGroups"))] api_groups: Vec<String>, "apiGroups", -3, Kept, Plain, list(with_api_groups, api_groups_mut, text);
         /// Wire name `clusterScope`.
-        #[doc(alias("clusterScope"))] cluster_scope: bool, "clusterScope", Plain, copy(with_cluster_scope, bool);
+        #[doc(alias("clusterScope"))] cluster_scope: bool, "clusterScope", -4, Kept, Plain, copy(with_cluster_scope, bool);
         /// Wire name `namespaces`.
-        namespaces: Vec<String>, "namespaces", Plain, list(with_namespaces, namespaces_mut, text);
+        namespaces: Vec<String>, "namespaces", -5, Kept, Plain, list(with_namespaces, namespaces_mut, text);
         /// Wire name `resources`.
-        resources: Vec<String>, "resources", Plain, list(with_resources, resources_mut, text);
+        resources: Vec<String>, "resources", -6, Kept, Plain, list(with_resources, resources_mut, text);
         /// Wire name `verbs`.
-        verbs: Vec<String>, "verbs", Plain, list(with_verbs, verbs_mut, text);
+        verbs: Vec<String>, "verbs", -7, Kept, Plain, list(with_verbs, verbs_mut, text);
     }
 }
 
@@ -302,9 +302,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use `V1ServiceAccountSubject`"]
     V1beta2ServiceAccountSubject {
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", -3, Kept, Plain, text(with_name);
         /// Wire name `namespace`.
-        namespace: String, "namespace", Plain, text(with_namespace);
+        namespace: String, "namespace", -4, Kept, Plain, text(with_namespace);
     }
 }
 
@@ -315,13 +315,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use `FlowcontrolV1Subject`"]
     V1beta2Subject {
         /// Wire name `group`.
-        group: Box<V1beta2GroupSubject>, "group", Plain, model(with_group, group_mut, V1beta2GroupSubject);
+        group: Box<V1beta2GroupSubject>, "group", -3, Kept, Plain, model(with_group, group_mut, V1beta2GroupSubject);
         /// Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `serviceAccount`.
-        #[doc(alias("serviceAccount"))] service_account: Box<V1beta2ServiceAccountSubject>, "serviceAccount", Plain, model(with_service_account, service_account_mut, V1beta2ServiceAccountSubject);
+        #[doc(alias("serviceAccount"))] service_account: Box<V1beta2ServiceAccountSubject>, "serviceAccount", -4, Kept, Plain, model(with_service_account, service_account_mut, V1beta2ServiceAccountSubject);
         /// Wire name `user`.
-        user: Box<V1beta2UserSubject>, "user", Plain, model(with_user, user_mut, V1beta2UserSubject);
+        user: Box<V1beta2UserSubject>, "user", -5, Kept, Plain, model(with_user, user_mut, V1beta2UserSubject);
     }
 }
 
@@ -332,6 +332,6 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use `V1UserSubject`"]
     V1beta2UserSubject {
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", -3, Kept, Plain, text(with_name);
     }
 }

@@ -9,9 +9,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.33; use `V1ExemptPriorityLevelConfiguration`"]
     V1beta3ExemptPriorityLevelConfiguration {
         /// Wire name `lendablePercent`.
-        #[doc(alias("lendablePercent"))] lendable_percent: i32, "lendablePercent", Plain, copy(with_lendable_percent, i32);
+        #[doc(alias("lendablePercent"))] lendable_percent: i32, "lendablePercent", -3, Kept, Plain, copy(with_lendable_percent, i32);
         /// Wire name `nominalConcurrencyShares`.
-        #[doc(alias("nominalConcurrencyShares"))] nominal_concurrency_shares: i32, "nominalConcurrencyShares", Plain, copy(with_nominal_concurrency_shares, i32);
+        #[doc(alias("nominalConcurrencyShares"))] nominal_concurrency_shares: i32, "nominalConcurrencyShares", -4, Kept, Plain, copy(with_nominal_concurrency_shares, i32);
     }
 }
 
@@ -22,7 +22,7 @@ model! {
     #[deprecated = "removed by Kubernetes 1.33; use `V1FlowDistinguisherMethod`"]
     V1beta3FlowDistinguisherMethod {
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", -3, Kept, Plain, text(with_type);
     }
 }
 
@@ -34,15 +34,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.33; use `V1FlowSchema`"]
     V1beta3FlowSchema ("flowcontrol.apiserver.k8s.io/v1beta3", "FlowSchema") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1beta3FlowSchemaSpec>, "spec", Plain, model(with_spec, spec_mut, V1beta3FlowSchemaSpec);
+        spec: Box<V1beta3FlowSchemaSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1beta3FlowSchemaSpec);
         /// Wire name `status`.
-        status: Box<V1beta3FlowSchemaStatus>, "status", Plain, model(with_status, status_mut, V1beta3FlowSchemaStatus);
+        status: Box<V1beta3FlowSchemaStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, V1beta3FlowSchemaStatus);
     }
 }
 resource!(V1beta3FlowSchema, "flowcontrol.apiserver.k8s.io/v1beta3", "FlowSchema", "flowschemas", false);
@@ -54,15 +54,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.33; use `V1FlowSchemaCondition`"]
     V1beta3FlowSchemaCondition {
         /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", Plain, copy(with_last_transition_time, DateTime<Utc>);
+        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", -3, Kept, Plain, copy(with_last_transition_time, DateTime<Utc>);
         /// Wire name `message`.
-        message: String, "message", Plain, text(with_message);
+        message: String, "message", -4, Kept, Plain, text(with_message);
         /// Wire name `reason`.
-        reason: String, "reason", Plain, text(with_reason);
+        reason: String, "reason", -5, Kept, Plain, text(with_reason);
         /// Wire name `status`.
-        status: String, "status", Plain, text(with_status);
+        status: String, "status", -6, Kept, Plain, text(with_status);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", -7, Kept, Plain, text(with_type);
     }
 }
 
@@ -75,13 +75,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.33; use `V1FlowSchemaList`"]
     V1beta3FlowSchemaList ("flowcontrol.apiserver.k8s.io/v1beta3", "FlowSchemaList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1beta3FlowSchema>, "items", Plain, list(with_items, items_mut, plain V1beta3FlowSchema);
+        items: Vec<V1beta3FlowSchema>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1beta3FlowSchema);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta3FlowSchemaList, V1beta3FlowSchema, listed);
@@ -93,13 +93,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.33; use `V1FlowSchemaSpec`"]
     V1beta3FlowSchemaSpec {
         /// Wire name `distinguisherMethod`.
-        #[doc(alias("distinguisherMethod"))] distinguisher_method: Box<V1beta3FlowDistinguisherMethod>, "distinguisherMethod", Plain, model(with_distinguisher_method, distinguisher_method_mut, V1beta3FlowDistinguisherMethod);
+        #[doc(alias("distinguisherMethod"))] distinguisher_method: Box<V1beta3FlowDistinguisherMethod>, "distinguisherMethod", -3, Kept, Plain, model(with_distinguisher_method, distinguisher_method_mut, V1beta3FlowDistinguisherMethod);
         /// Wire name `matchingPrecedence`.
-        #[doc(alias("matchingPrecedence"))] matching_precedence: i32, "matchingPrecedence", Plain, copy(with_matching_precedence, i32);
+        #[doc(alias("matchingPrecedence"))] matching_precedence: i32, "matchingPrecedence", -4, Kept, Plain, copy(with_matching_precedence, i32);
         /// Wire name `priorityLevelConfiguration`.
-        #[doc(alias("priorityLevelConfiguration"))] priority_level_configuration: Box<V1beta3PriorityLevelConfigurationReference>, "priorityLevelConfiguration", Plain, model(with_priority_level_configuration, priority_level_configuration_mut, V1beta3PriorityLevelConfigurationReference);
+        #[doc(alias("priorityLevelConfiguration"))] priority_level_configuration: Box<V1beta3PriorityLevelConfigurationReference>, "priorityLevelConfiguration", -5, Kept, Plain, model(with_priority_level_configuration, priority_level_configuration_mut, V1beta3PriorityLevelConfigurationReference);
         /// Wire name `rules`.
-        rules: Vec<V1beta3PolicyRulesWithSubjects>, "rules", Plain, list(with_rules, rules_mut, plain V1beta3PolicyRulesWithSubjects);
+        rules: Vec<V1beta3PolicyRulesWithSubjects>, "rules", -6, Kept, Plain, list(with_rules, rules_mut, plain V1beta3PolicyRulesWithSubjects);
     }
 }
 
@@ -110,7 +110,7 @@ model! {
     #[deprecated = "removed by Kubernetes 1.33; use `V1FlowSchemaStatus`"]
     V1beta3FlowSchemaStatus {
         /// Wire name `conditions`.
-        conditions: Vec<V1beta3FlowSchemaCondition>, "conditions", Plain, list(with_conditions, conditions_mut, plain V1beta3FlowSchemaCondition);
+        conditions: Vec<V1beta3FlowSchemaCondition>, "conditions", -3, Kept, Plain, list(with_conditions, conditions_mut, plain V1beta3FlowSchemaCondition);
     }
 }
 
@@ -121,7 +121,7 @@ model! {
     #[deprecated = "removed by Kubernetes 1.33; use `V1GroupSubject`"]
     V1beta3GroupSubject {
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", -3, Kept, Plain, text(with_name);
     }
 }
 
@@ -132,9 +132,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.33; use `V1LimitResponse`"]
     V1beta3LimitResponse {
         /// Wire name `queuing`.
-        queuing: Box<V1beta3QueuingConfiguration>, "queuing", Plain, model(with_queuing, queuing_mut, V1beta3QueuingConfiguration);
+        queuing: Box<V1beta3QueuingConfiguration>, "queuing", -3, Kept, Plain, model(with_queuing, queuing_mut, V1beta3QueuingConfiguration);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", -4, Kept, Plain, text(with_type);
     }
 }
 
@@ -145,13 +145,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.33; use `V1LimitedPriorityLevelConfiguration`"]
     V1beta3LimitedPriorityLevelConfiguration {
         /// Wire name `borrowingLimitPercent`.
-        #[doc(alias("borrowingLimitPercent"))] borrowing_limit_percent: i32, "borrowingLimitPercent", Plain, copy(with_borrowing_limit_percent, i32);
+        #[doc(alias("borrowingLimitPercent"))] borrowing_limit_percent: i32, "borrowingLimitPercent", -3, Kept, Plain, copy(with_borrowing_limit_percent, i32);
         /// Wire name `lendablePercent`.
-        #[doc(alias("lendablePercent"))] lendable_percent: i32, "lendablePercent", Plain, copy(with_lendable_percent, i32);
+        #[doc(alias("lendablePercent"))] lendable_percent: i32, "lendablePercent", -4, Kept, Plain, copy(with_lendable_percent, i32);
         /// Wire name `limitResponse`.
-        #[doc(alias("limitResponse"))] limit_response: Box<V1beta3LimitResponse>, "limitResponse", Plain, model(with_limit_response, limit_response_mut, V1beta3LimitResponse);
+        #[doc(alias("limitResponse"))] limit_response: Box<V1beta3LimitResponse>, "limitResponse", -5, Kept, Plain, model(with_limit_response, limit_response_mut, V1beta3LimitResponse);
         /// Wire name `nominalConcurrencyShares`.
-        #[doc(alias("nominalConcurrencyShares"))] nominal_concurrency_shares: i32, "nominalConcurrencyShares", Plain, copy(with_nominal_concurrency_shares, i32);
+        #[doc(alias("nominalConcurrencyShares"))] nominal_concurrency_shares: i32, "nominalConcurrencyShares", -6, Kept, Plain, copy(with_nominal_concurrency_shares, i32);
     }
 }
 
@@ -162,9 +162,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.33; use `V1NonResourcePolicyRule`"]
     V1beta3NonResourcePolicyRule {
         /// Wire name `nonResourceURLs`.
-        #[doc(alias("nonResourceURLs", "non_resource_ur_ls"))] non_resource_urls: Vec<String>, "nonResourceURLs", Plain, list(with_non_resource_urls, non_resource_urls_mut, text);
+        #[doc(alias("nonResourceURLs", "non_resource_ur_ls"))] non_resource_urls: Vec<String>, "nonResourceURLs", -3, Kept, Plain, list(with_non_resource_urls, non_resource_urls_mut, text);
         /// Wire name `verbs`.
-        verbs: Vec<String>, "verbs", Plain, list(with_verbs, verbs_mut, text);
+        verbs: Vec<String>, "verbs", -4, Kept, Plain, list(with_verbs, verbs_mut, text);
     }
 }
 
@@ -175,11 +175,11 @@ model! {
     #[deprecated = "removed by Kubernetes 1.33; use `V1PolicyRulesWithSubjects`"]
     V1beta3PolicyRulesWithSubjects {
         /// Wire name `nonResourceRules`.
-        #[doc(alias("nonResourceRules"))] non_resource_rules: Vec<V1beta3NonResourcePolicyRule>, "nonResourceRules", Plain, list(with_non_resource_rules, non_resource_rules_mut, plain V1beta3NonResourcePolicyRule);
+        #[doc(alias("nonResourceRules"))] non_resource_rules: Vec<V1beta3NonResourcePolicyRule>, "nonResourceRules", -3, Kept, Plain, list(with_non_resource_rules, non_resource_rules_mut, plain V1beta3NonResourcePolicyRule);
         /// Wire name `resourceRules`.
-        #[doc(alias("resourceRules"))] resource_rules: Vec<V1beta3ResourcePolicyRule>, "resourceRules", Plain, list(with_resource_rules, resource_rules_mut, plain V1beta3ResourcePolicyRule);
+        #[doc(alias("resourceRules"))] resource_rules: Vec<V1beta3ResourcePolicyRule>, "resourceRules", -4, Kept, Plain, list(with_resource_rules, resource_rules_mut, plain V1beta3ResourcePolicyRule);
         /// Wire name `subjects`.
-        subjects: Vec<V1beta3Subject>, "subjects", Plain, list(with_subjects, subjects_mut, plain V1beta3Subject);
+        subjects: Vec<V1beta3Subject>, "subjects", -5, Kept, Plain, list(with_subjects, subjects_mut, plain V1beta3Subject);
     }
 }
 
@@ -191,15 +191,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.33; use `V1PriorityLevelConfiguration`"]
     V1beta3PriorityLevelConfiguration ("flowcontrol.apiserver.k8s.io/v1beta3", "PriorityLevelConfiguration") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1beta3PriorityLevelConfigurationSpec>, "spec", Plain, model(with_spec, spec_mut, V1beta3PriorityLevelConfigurationSpec);
+        spec: Box<V1beta3PriorityLevelConfigurationSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1beta3PriorityLevelConfigurationSpec);
         /// Wire name `status`.
-        status: Box<V1beta3PriorityLevelConfigurationStatus>, "status", Plain, model(with_status, status_mut, V1beta3PriorityLevelConfigurationStatus);
+        status: Box<V1beta3PriorityLevelConfigurationStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, V1beta3PriorityLevelConfigurationStatus);
     }
 }
 resource!(V1beta3PriorityLevelConfiguration, "flowcontrol.apiserver.k8s.io/v1beta3", "PriorityLevelConfiguration", "prioritylevelconfigurations", false);
@@ -211,15 +211,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.33; use `V1PriorityLevelConfigurationCondition`"]
     V1beta3PriorityLevelConfigurationCondition {
         /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", Plain, copy(with_last_transition_time, DateTime<Utc>);
+        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", -3, Kept, Plain, copy(with_last_transition_time, DateTime<Utc>);
         /// Wire name `message`.
-        message: String, "message", Plain, text(with_message);
+        message: String, "message", -4, Kept, Plain, text(with_message);
         /// Wire name `reason`.
-        reason: String, "reason", Plain, text(with_reason);
+        reason: String, "reason", -5, Kept, Plain, text(with_reason);
         /// Wire name `status`.
-        status: String, "status", Plain, text(with_status);
+        status: String, "status", -6, Kept, Plain, text(with_status);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", -7, Kept, Plain, text(with_type);
     }
 }
 
@@ -232,13 +232,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.33; use `V1PriorityLevelConfigurationList`"]
     V1beta3PriorityLevelConfigurationList ("flowcontrol.apiserver.k8s.io/v1beta3", "PriorityLevelConfigurationList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1beta3PriorityLevelConfiguration>, "items", Plain, list(with_items, items_mut, plain V1beta3PriorityLevelConfiguration);
+        items: Vec<V1beta3PriorityLevelConfiguration>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1beta3PriorityLevelConfiguration);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta3PriorityLevelConfigurationList, V1beta3PriorityLevelConfiguration, listed);
@@ -250,7 +250,7 @@ model! {
     #[deprecated = "removed by Kubernetes 1.33; use `V1PriorityLevelConfigurationReference`"]
     V1beta3PriorityLevelConfigurationReference {
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", -3, Kept, Plain, text(with_name);
     }
 }
 
@@ -261,11 +261,11 @@ model! {
     #[deprecated = "removed by Kubernetes 1.33; use `V1PriorityLevelConfigurationSpec`"]
     V1beta3PriorityLevelConfigurationSpec {
         /// Wire name `exempt`.
-        exempt: Box<V1beta3ExemptPriorityLevelConfiguration>, "exempt", Plain, model(with_exempt, exempt_mut, V1beta3ExemptPriorityLevelConfiguration);
+        exempt: Box<V1beta3ExemptPriorityLevelConfiguration>, "exempt", -3, Kept, Plain, model(with_exempt, exempt_mut, V1beta3ExemptPriorityLevelConfiguration);
         /// Wire name `limited`.
-        limited: Box<V1beta3LimitedPriorityLevelConfiguration>, "limited", Plain, model(with_limited, limited_mut, V1beta3LimitedPriorityLevelConfiguration);
+        limited: Box<V1beta3LimitedPriorityLevelConfiguration>, "limited", -4, Kept, Plain, model(with_limited, limited_mut, V1beta3LimitedPriorityLevelConfiguration);
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", Plain, text(with_type);
+        #[doc(alias("type"))] type_: String, "type", -5, Kept, Plain, text(with_type);
     }
 }
 
@@ -276,7 +276,7 @@ model! {
     #[deprecated = "removed by Kubernetes 1.33; use `V1PriorityLevelConfigurationStatus`"]
     V1beta3PriorityLevelConfigurationStatus {
         /// Wire name `conditions`.
-        conditions: Vec<V1beta3PriorityLevelConfigurationCondition>, "conditions", Plain, list(with_conditions, conditions_mut, plain V1beta3PriorityLevelConfigurationCondition);
+        conditions: Vec<V1beta3PriorityLevelConfigurationCondition>, "conditions", -3, Kept, Plain, list(with_conditions, conditions_mut, plain V1beta3PriorityLevelConfigurationCondition);
     }
 }
 
@@ -287,11 +287,11 @@ model! {
     #[deprecated = "removed by Kubernetes 1.33; use `V1QueuingConfiguration`"]
     V1beta3QueuingConfiguration {
         /// Wire name `handSize`.
-        #[doc(alias("handSize"))] hand_size: i32, "handSize", Plain, copy(with_hand_size, i32);
+        #[doc(alias("handSize"))] hand_size: i32, "handSize", -3, Kept, Plain, copy(with_hand_size, i32);
         /// Wire name `queueLengthLimit`.
-        #[doc(alias("queueLengthLimit"))] queue_length_limit: i32, "queueLengthLimit", Plain, copy(with_queue_length_limit, i32);
+        #[doc(alias("queueLengthLimit"))] queue_length_limit: i32, "queueLengthLimit", -4, Kept, Plain, copy(with_queue_length_limit, i32);
         /// Wire name `queues`.
-        queues: i32, "queues", Plain, copy(with_queues, i32);
+        queues: i32, "queues", -5, Kept, Plain, copy(with_queues, i32);
     }
 }
 
@@ -302,15 +302,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.33; use `V1ResourcePolicyRule`"]
     V1beta3ResourcePolicyRule {
         /// Wire name `apiGroups`.
-        #[doc(alias("apiGroups"))] api_groups: Vec<String>, "apiGroups", Plain, list(with_api_groups, api_groups_mut, text);
+        #[doc(alias("apiGroups"))] api_groups: Vec<String>, "apiGroups", -3, Kept, Plain, list(with_api_groups, api_groups_mut, text);
         /// Wire name `clusterScope`.
-        #[doc(alias("clusterScope"))] cluster_scope: bool, "clusterScope", Plain, copy(with_cluster_scope, bool);
+        #[doc(alias("clusterScope"))] cluster_scope: bool, "clusterScope", -4, Kept, Plain, copy(with_cluster_scope, bool);
         /// Wire name `namespaces`.
-        namespaces: Vec<String>, "namespaces", Plain, list(with_namespaces, namespaces_mut, text);
+        namespaces: Vec<String>, "namespaces", -5, Kept, Plain, list(with_namespaces, namespaces_mut, text);
         /// Wire name `resources`.
-        resources: Vec<String>, "resources", Plain, list(with_resources, resources_mut, text);
+        resources: Vec<String>, "resources", -6, Kept, Plain, list(with_resources, resources_mut, text);
         /// Wire name `verbs`.
-        verbs: Vec<String>, "verbs", Plain, list(with_verbs, verbs_mut, text);
+        verbs: Vec<String>, "verbs", -7, Kept, Plain, list(with_verbs, verbs_mut, text);
     }
 }
 
@@ -321,9 +321,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.33; use `V1ServiceAccountSubject`"]
     V1beta3ServiceAccountSubject {
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", -3, Kept, Plain, text(with_name);
         /// Wire name `namespace`.
-        namespace: String, "namespace", Plain, text(with_namespace);
+        namespace: String, "namespace", -4, Kept, Plain, text(with_namespace);
     }
 }
 
@@ -334,13 +334,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.33; use `FlowcontrolV1Subject`"]
     V1beta3Subject {
         /// Wire name `group`.
-        group: Box<V1beta3GroupSubject>, "group", Plain, model(with_group, group_mut, V1beta3GroupSubject);
+        group: Box<V1beta3GroupSubject>, "group", -3, Kept, Plain, model(with_group, group_mut, V1beta3GroupSubject);
         /// Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `serviceAccount`.
-        #[doc(alias("serviceAccount"))] service_account: Box<V1beta3ServiceAccountSubject>, "serviceAccount", Plain, model(with_service_account, service_account_mut, V1beta3ServiceAccountSubject);
+        #[doc(alias("serviceAccount"))] service_account: Box<V1beta3ServiceAccountSubject>, "serviceAccount", -4, Kept, Plain, model(with_service_account, service_account_mut, V1beta3ServiceAccountSubject);
         /// Wire name `user`.
-        user: Box<V1beta3UserSubject>, "user", Plain, model(with_user, user_mut, V1beta3UserSubject);
+        user: Box<V1beta3UserSubject>, "user", -5, Kept, Plain, model(with_user, user_mut, V1beta3UserSubject);
     }
 }
 
@@ -351,6 +351,6 @@ model! {
     #[deprecated = "removed by Kubernetes 1.33; use `V1UserSubject`"]
     V1beta3UserSubject {
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", -3, Kept, Plain, text(with_name);
     }
 }

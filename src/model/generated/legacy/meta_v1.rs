@@ -9,7 +9,7 @@ model! {
     #[deprecated = "removed by Kubernetes 1.17; use a webhook in a `V1MutatingWebhookConfiguration`"]
     V1Initializer {
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", -3, Kept, Plain, text(with_name);
     }
 }
 
@@ -20,8 +20,8 @@ model! {
     #[deprecated = "removed by Kubernetes 1.17; use a webhook in a `V1MutatingWebhookConfiguration`"]
     V1Initializers {
         /// Wire name `pending`.
-        pending: Vec<V1Initializer>, "pending", Plain, list(with_pending, pending_mut, plain V1Initializer);
+        pending: Vec<V1Initializer>, "pending", -3, Kept, Plain, list(with_pending, pending_mut, plain V1Initializer);
         /// Wire name `result`.
-        result: Box<V1Status>, "result", Plain, model(with_result, result_mut, V1Status);
+        result: Box<V1Status>, "result", -4, Kept, Plain, model(with_result, result_mut, V1Status);
     }
 }

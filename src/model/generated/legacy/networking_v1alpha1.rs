@@ -10,13 +10,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use the network plugin's own address management"]
     V1alpha1ClusterCIDR ("networking.k8s.io/v1alpha1", "ClusterCIDR") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1alpha1ClusterCIDRSpec>, "spec", Plain, model(with_spec, spec_mut, V1alpha1ClusterCIDRSpec);
+        spec: Box<V1alpha1ClusterCIDRSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1alpha1ClusterCIDRSpec);
     }
 }
 resource!(V1alpha1ClusterCIDR, "networking.k8s.io/v1alpha1", "ClusterCIDR", "clustercidrs", false);
@@ -30,13 +30,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use the network plugin's own address management"]
     V1alpha1ClusterCIDRList ("networking.k8s.io/v1alpha1", "ClusterCIDRList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1alpha1ClusterCIDR>, "items", Plain, list(with_items, items_mut, plain V1alpha1ClusterCIDR);
+        items: Vec<V1alpha1ClusterCIDR>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1alpha1ClusterCIDR);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha1ClusterCIDRList, V1alpha1ClusterCIDR, listed);
@@ -48,13 +48,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use the network plugin's own address management"]
     V1alpha1ClusterCIDRSpec {
         /// Wire name `ipv4`.
-        ipv4: String, "ipv4", Plain, text(with_ipv4);
+        ipv4: String, "ipv4", -3, Kept, Plain, text(with_ipv4);
         /// Wire name `ipv6`.
-        ipv6: String, "ipv6", Plain, text(with_ipv6);
+        ipv6: String, "ipv6", -4, Kept, Plain, text(with_ipv6);
         /// Wire name `nodeSelector`.
-        #[doc(alias("nodeSelector"))] node_selector: Box<V1NodeSelector>, "nodeSelector", Plain, model(with_node_selector, node_selector_mut, V1NodeSelector);
+        #[doc(alias("nodeSelector"))] node_selector: Box<V1NodeSelector>, "nodeSelector", -5, Kept, Plain, model(with_node_selector, node_selector_mut, V1NodeSelector);
         /// Wire name `perNodeHostBits`.
-        #[doc(alias("perNodeHostBits"))] per_node_host_bits: i32, "perNodeHostBits", Plain, copy(with_per_node_host_bits, i32);
+        #[doc(alias("perNodeHostBits"))] per_node_host_bits: i32, "perNodeHostBits", -6, Kept, Plain, copy(with_per_node_host_bits, i32);
     }
 }
 
@@ -66,13 +66,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.33; use `V1IPAddress`"]
     V1alpha1IPAddress ("networking.k8s.io/v1alpha1", "IPAddress") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1alpha1IPAddressSpec>, "spec", Plain, model(with_spec, spec_mut, V1alpha1IPAddressSpec);
+        spec: Box<V1alpha1IPAddressSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1alpha1IPAddressSpec);
     }
 }
 resource!(V1alpha1IPAddress, "networking.k8s.io/v1alpha1", "IPAddress", "ipaddresses", false);
@@ -86,13 +86,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.33; use `V1IPAddressList`"]
     V1alpha1IPAddressList ("networking.k8s.io/v1alpha1", "IPAddressList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1alpha1IPAddress>, "items", Plain, list(with_items, items_mut, plain V1alpha1IPAddress);
+        items: Vec<V1alpha1IPAddress>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1alpha1IPAddress);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha1IPAddressList, V1alpha1IPAddress, listed);
@@ -104,7 +104,7 @@ model! {
     #[deprecated = "removed by Kubernetes 1.33; use `V1IPAddressSpec`"]
     V1alpha1IPAddressSpec {
         /// Wire name `parentRef`.
-        #[doc(alias("parentRef"))] parent_ref: Box<V1alpha1ParentReference>, "parentRef", Plain, model(with_parent_ref, parent_ref_mut, V1alpha1ParentReference);
+        #[doc(alias("parentRef"))] parent_ref: Box<V1alpha1ParentReference>, "parentRef", -3, Kept, Plain, model(with_parent_ref, parent_ref_mut, V1alpha1ParentReference);
     }
 }
 
@@ -115,13 +115,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.33; use `V1ParentReference`"]
     V1alpha1ParentReference {
         /// Wire name `group`.
-        group: String, "group", Plain, text(with_group);
+        group: String, "group", -3, Kept, Plain, text(with_group);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", -4, Kept, Plain, text(with_name);
         /// Wire name `namespace`.
-        namespace: String, "namespace", Plain, text(with_namespace);
+        namespace: String, "namespace", -5, Kept, Plain, text(with_namespace);
         /// Wire name `resource`.
-        resource: String, "resource", Plain, text(with_resource);
+        resource: String, "resource", -6, Kept, Plain, text(with_resource);
     }
 }
 
@@ -133,15 +133,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.33; use `V1ServiceCIDR`"]
     V1alpha1ServiceCIDR ("networking.k8s.io/v1alpha1", "ServiceCIDR") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1alpha1ServiceCIDRSpec>, "spec", Plain, model(with_spec, spec_mut, V1alpha1ServiceCIDRSpec);
+        spec: Box<V1alpha1ServiceCIDRSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1alpha1ServiceCIDRSpec);
         /// Wire name `status`.
-        status: Box<V1alpha1ServiceCIDRStatus>, "status", Plain, model(with_status, status_mut, V1alpha1ServiceCIDRStatus);
+        status: Box<V1alpha1ServiceCIDRStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, V1alpha1ServiceCIDRStatus);
     }
 }
 resource!(V1alpha1ServiceCIDR, "networking.k8s.io/v1alpha1", "ServiceCIDR", "servicecidrs", false);
@@ -155,13 +155,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.33; use `V1ServiceCIDRList`"]
     V1alpha1ServiceCIDRList ("networking.k8s.io/v1alpha1", "ServiceCIDRList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1alpha1ServiceCIDR>, "items", Plain, list(with_items, items_mut, plain V1alpha1ServiceCIDR);
+        items: Vec<V1alpha1ServiceCIDR>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1alpha1ServiceCIDR);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha1ServiceCIDRList, V1alpha1ServiceCIDR, listed);
@@ -173,7 +173,7 @@ model! {
     #[deprecated = "removed by Kubernetes 1.33; use `V1ServiceCIDRSpec`"]
     V1alpha1ServiceCIDRSpec {
         /// Wire name `cidrs`.
-        cidrs: Vec<String>, "cidrs", Plain, list(with_cidrs, cidrs_mut, text);
+        cidrs: Vec<String>, "cidrs", -3, Kept, Plain, list(with_cidrs, cidrs_mut, text);
     }
 }
 
@@ -184,6 +184,6 @@ model! {
     #[deprecated = "removed by Kubernetes 1.33; use `V1ServiceCIDRStatus`"]
     V1alpha1ServiceCIDRStatus {
         /// Wire name `conditions`.
-        conditions: Vec<V1Condition>, "conditions", Plain, list(with_conditions, conditions_mut, plain V1Condition);
+        conditions: Vec<V1Condition>, "conditions", -3, Kept, Plain, list(with_conditions, conditions_mut, plain V1Condition);
     }
 }

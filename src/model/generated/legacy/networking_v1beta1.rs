@@ -9,11 +9,11 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1HTTPIngressPath`"]
     NetworkingV1beta1HTTPIngressPath {
         /// Wire name `backend`.
-        backend: Box<NetworkingV1beta1IngressBackend>, "backend", Plain, model(with_backend, backend_mut, NetworkingV1beta1IngressBackend);
+        backend: Box<NetworkingV1beta1IngressBackend>, "backend", -3, Kept, Plain, model(with_backend, backend_mut, NetworkingV1beta1IngressBackend);
         /// Wire name `path`.
-        path: String, "path", Plain, text(with_path);
+        path: String, "path", -4, Kept, Plain, text(with_path);
         /// Wire name `pathType`.
-        #[doc(alias("pathType"))] path_type: String, "pathType", Plain, text(with_path_type);
+        #[doc(alias("pathType"))] path_type: String, "pathType", -5, Kept, Plain, text(with_path_type);
     }
 }
 
@@ -24,7 +24,7 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1HTTPIngressRuleValue`"]
     NetworkingV1beta1HTTPIngressRuleValue {
         /// Wire name `paths`.
-        paths: Vec<NetworkingV1beta1HTTPIngressPath>, "paths", Plain, list(with_paths, paths_mut, plain NetworkingV1beta1HTTPIngressPath);
+        paths: Vec<NetworkingV1beta1HTTPIngressPath>, "paths", -3, Kept, Plain, list(with_paths, paths_mut, plain NetworkingV1beta1HTTPIngressPath);
     }
 }
 
@@ -36,15 +36,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1Ingress`"]
     NetworkingV1beta1Ingress ("networking.k8s.io/v1beta1", "Ingress") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<NetworkingV1beta1IngressSpec>, "spec", Plain, model(with_spec, spec_mut, NetworkingV1beta1IngressSpec);
+        spec: Box<NetworkingV1beta1IngressSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, NetworkingV1beta1IngressSpec);
         /// Wire name `status`.
-        status: Box<NetworkingV1beta1IngressStatus>, "status", Plain, model(with_status, status_mut, NetworkingV1beta1IngressStatus);
+        status: Box<NetworkingV1beta1IngressStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, NetworkingV1beta1IngressStatus);
     }
 }
 resource!(NetworkingV1beta1Ingress, "networking.k8s.io/v1beta1", "Ingress", "ingresses", true);
@@ -56,11 +56,11 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1IngressBackend`"]
     NetworkingV1beta1IngressBackend {
         /// Wire name `resource`.
-        resource: Box<V1TypedLocalObjectReference>, "resource", Plain, model(with_resource, resource_mut, V1TypedLocalObjectReference);
+        resource: Box<V1TypedLocalObjectReference>, "resource", -3, Kept, Plain, model(with_resource, resource_mut, V1TypedLocalObjectReference);
         /// Wire name `serviceName`.
-        #[doc(alias("serviceName"))] service_name: String, "serviceName", Plain, text(with_service_name);
+        #[doc(alias("serviceName"))] service_name: String, "serviceName", -4, Kept, Plain, text(with_service_name);
         /// Wire name `servicePort`.
-        #[doc(alias("servicePort"))] service_port: IntOrString, "servicePort", Plain, value(with_service_port, IntOrString);
+        #[doc(alias("servicePort"))] service_port: IntOrString, "servicePort", -5, Kept, Plain, value(with_service_port, IntOrString);
     }
 }
 
@@ -72,13 +72,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1IngressClass`"]
     V1beta1IngressClass ("networking.k8s.io/v1beta1", "IngressClass") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1beta1IngressClassSpec>, "spec", Plain, model(with_spec, spec_mut, V1beta1IngressClassSpec);
+        spec: Box<V1beta1IngressClassSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1beta1IngressClassSpec);
     }
 }
 resource!(V1beta1IngressClass, "networking.k8s.io/v1beta1", "IngressClass", "ingressclasses", false);
@@ -92,13 +92,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1IngressClassList`"]
     V1beta1IngressClassList ("networking.k8s.io/v1beta1", "IngressClassList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1beta1IngressClass>, "items", Plain, list(with_items, items_mut, plain V1beta1IngressClass);
+        items: Vec<V1beta1IngressClass>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1beta1IngressClass);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1IngressClassList, V1beta1IngressClass, listed);
@@ -110,15 +110,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1IngressClassParametersReference`"]
     V1beta1IngressClassParametersReference {
         /// Wire name `apiGroup`.
-        #[doc(alias("apiGroup"))] api_group: String, "apiGroup", Plain, text(with_api_group);
+        #[doc(alias("apiGroup"))] api_group: String, "apiGroup", -3, Kept, Plain, text(with_api_group);
         /// Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", -4, Kept, Plain, text(with_name);
         /// Wire name `namespace`.
-        namespace: String, "namespace", Plain, text(with_namespace);
+        namespace: String, "namespace", -5, Kept, Plain, text(with_namespace);
         /// Wire name `scope`.
-        scope: String, "scope", Plain, text(with_scope);
+        scope: String, "scope", -6, Kept, Plain, text(with_scope);
     }
 }
 
@@ -129,9 +129,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1IngressClassSpec`"]
     V1beta1IngressClassSpec {
         /// Wire name `controller`.
-        controller: String, "controller", Plain, text(with_controller);
+        controller: String, "controller", -3, Kept, Plain, text(with_controller);
         /// Wire name `parameters`.
-        parameters: Box<V1beta1IngressClassParametersReference>, "parameters", Plain, model(with_parameters, parameters_mut, V1beta1IngressClassParametersReference);
+        parameters: Box<V1beta1IngressClassParametersReference>, "parameters", -4, Kept, Plain, model(with_parameters, parameters_mut, V1beta1IngressClassParametersReference);
     }
 }
 
@@ -144,13 +144,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1IngressList`"]
     NetworkingV1beta1IngressList ("networking.k8s.io/v1beta1", "IngressList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<NetworkingV1beta1Ingress>, "items", Plain, list(with_items, items_mut, plain NetworkingV1beta1Ingress);
+        items: Vec<NetworkingV1beta1Ingress>, "items", -3, Kept, Plain, list(with_items, items_mut, plain NetworkingV1beta1Ingress);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(NetworkingV1beta1IngressList, NetworkingV1beta1Ingress, listed);
@@ -162,9 +162,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1IngressRule`"]
     NetworkingV1beta1IngressRule {
         /// Wire name `host`.
-        host: String, "host", Plain, text(with_host);
+        host: String, "host", -3, Kept, Plain, text(with_host);
         /// Wire name `http`.
-        http: Box<NetworkingV1beta1HTTPIngressRuleValue>, "http", Plain, model(with_http, http_mut, NetworkingV1beta1HTTPIngressRuleValue);
+        http: Box<NetworkingV1beta1HTTPIngressRuleValue>, "http", -4, Kept, Plain, model(with_http, http_mut, NetworkingV1beta1HTTPIngressRuleValue);
     }
 }
 
@@ -175,13 +175,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1IngressSpec`"]
     NetworkingV1beta1IngressSpec {
         /// Wire name `backend`.
-        backend: Box<NetworkingV1beta1IngressBackend>, "backend", Plain, model(with_backend, backend_mut, NetworkingV1beta1IngressBackend);
+        backend: Box<NetworkingV1beta1IngressBackend>, "backend", -3, Kept, Plain, model(with_backend, backend_mut, NetworkingV1beta1IngressBackend);
         /// Wire name `ingressClassName`.
-        #[doc(alias("ingressClassName"))] ingress_class_name: String, "ingressClassName", Plain, text(with_ingress_class_name);
+        #[doc(alias("ingressClassName"))] ingress_class_name: String, "ingressClassName", -4, Kept, Plain, text(with_ingress_class_name);
         /// Wire name `rules`.
-        rules: Vec<NetworkingV1beta1IngressRule>, "rules", Plain, list(with_rules, rules_mut, plain NetworkingV1beta1IngressRule);
+        rules: Vec<NetworkingV1beta1IngressRule>, "rules", -5, Kept, Plain, list(with_rules, rules_mut, plain NetworkingV1beta1IngressRule);
         /// Wire name `tls`.
-        tls: Vec<NetworkingV1beta1IngressTLS>, "tls", Plain, list(with_tls, tls_mut, plain NetworkingV1beta1IngressTLS);
+        tls: Vec<NetworkingV1beta1IngressTLS>, "tls", -6, Kept, Plain, list(with_tls, tls_mut, plain NetworkingV1beta1IngressTLS);
     }
 }
 
@@ -192,7 +192,7 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1IngressStatus`"]
     NetworkingV1beta1IngressStatus {
         /// Wire name `loadBalancer`.
-        #[doc(alias("loadBalancer"))] load_balancer: Box<V1LoadBalancerStatus>, "loadBalancer", Plain, model(with_load_balancer, load_balancer_mut, V1LoadBalancerStatus);
+        #[doc(alias("loadBalancer"))] load_balancer: Box<V1LoadBalancerStatus>, "loadBalancer", -3, Kept, Plain, model(with_load_balancer, load_balancer_mut, V1LoadBalancerStatus);
     }
 }
 
@@ -203,8 +203,8 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1IngressTLS`"]
     NetworkingV1beta1IngressTLS {
         /// Wire name `hosts`.
-        hosts: Vec<String>, "hosts", Plain, list(with_hosts, hosts_mut, text);
+        hosts: Vec<String>, "hosts", -3, Kept, Plain, list(with_hosts, hosts_mut, text);
         /// Wire name `secretName`.
-        #[doc(alias("secretName"))] secret_name: String, "secretName", Plain, text(with_secret_name);
+        #[doc(alias("secretName"))] secret_name: String, "secretName", -4, Kept, Plain, text(with_secret_name);
     }
 }

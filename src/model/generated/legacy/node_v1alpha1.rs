@@ -9,7 +9,7 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1Overhead`"]
     V1alpha1Overhead {
         /// Wire name `podFixed`.
-        #[doc(alias("podFixed"))] pod_fixed: BTreeMap<String, Quantity>, "podFixed", Plain, map(with_pod_fixed, pod_fixed_mut, value Quantity);
+        #[doc(alias("podFixed"))] pod_fixed: BTreeMap<String, Quantity>, "podFixed", -3, Kept, Plain, map(with_pod_fixed, pod_fixed_mut, value Quantity);
     }
 }
 
@@ -21,13 +21,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1RuntimeClass`"]
     V1alpha1RuntimeClass ("node.k8s.io/v1alpha1", "RuntimeClass") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1alpha1RuntimeClassSpec>, "spec", Plain, model(with_spec, spec_mut, V1alpha1RuntimeClassSpec);
+        spec: Box<V1alpha1RuntimeClassSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1alpha1RuntimeClassSpec);
     }
 }
 resource!(V1alpha1RuntimeClass, "node.k8s.io/v1alpha1", "RuntimeClass", "runtimeclasses", false);
@@ -41,13 +41,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1RuntimeClassList`"]
     V1alpha1RuntimeClassList ("node.k8s.io/v1alpha1", "RuntimeClassList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1alpha1RuntimeClass>, "items", Plain, list(with_items, items_mut, plain V1alpha1RuntimeClass);
+        items: Vec<V1alpha1RuntimeClass>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1alpha1RuntimeClass);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha1RuntimeClassList, V1alpha1RuntimeClass, listed);
@@ -59,11 +59,11 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use the fields of `V1RuntimeClass`"]
     V1alpha1RuntimeClassSpec {
         /// Wire name `overhead`.
-        overhead: Box<V1alpha1Overhead>, "overhead", Plain, model(with_overhead, overhead_mut, V1alpha1Overhead);
+        overhead: Box<V1alpha1Overhead>, "overhead", -3, Kept, Plain, model(with_overhead, overhead_mut, V1alpha1Overhead);
         /// Wire name `runtimeHandler`.
-        #[doc(alias("runtimeHandler"))] runtime_handler: String, "runtimeHandler", Plain, text(with_runtime_handler);
+        #[doc(alias("runtimeHandler"))] runtime_handler: String, "runtimeHandler", -4, Kept, Plain, text(with_runtime_handler);
         /// Wire name `scheduling`.
-        scheduling: Box<V1alpha1Scheduling>, "scheduling", Plain, model(with_scheduling, scheduling_mut, V1alpha1Scheduling);
+        scheduling: Box<V1alpha1Scheduling>, "scheduling", -5, Kept, Plain, model(with_scheduling, scheduling_mut, V1alpha1Scheduling);
     }
 }
 
@@ -74,8 +74,8 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1Scheduling`"]
     V1alpha1Scheduling {
         /// Wire name `nodeSelector`.
-        #[doc(alias("nodeSelector"))] node_selector: BTreeMap<String, String>, "nodeSelector", Plain, map(with_node_selector, node_selector_mut, text);
+        #[doc(alias("nodeSelector"))] node_selector: BTreeMap<String, String>, "nodeSelector", -3, Kept, Plain, map(with_node_selector, node_selector_mut, text);
         /// Wire name `tolerations`.
-        tolerations: Vec<V1Toleration>, "tolerations", Plain, list(with_tolerations, tolerations_mut, plain V1Toleration);
+        tolerations: Vec<V1Toleration>, "tolerations", -4, Kept, Plain, list(with_tolerations, tolerations_mut, plain V1Toleration);
     }
 }

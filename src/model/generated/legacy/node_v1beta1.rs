@@ -9,7 +9,7 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1Overhead`"]
     V1beta1Overhead {
         /// Wire name `podFixed`.
-        #[doc(alias("podFixed"))] pod_fixed: BTreeMap<String, Quantity>, "podFixed", Plain, map(with_pod_fixed, pod_fixed_mut, value Quantity);
+        #[doc(alias("podFixed"))] pod_fixed: BTreeMap<String, Quantity>, "podFixed", -3, Kept, Plain, map(with_pod_fixed, pod_fixed_mut, value Quantity);
     }
 }
 
@@ -21,17 +21,17 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1RuntimeClass`"]
     V1beta1RuntimeClass ("node.k8s.io/v1beta1", "RuntimeClass") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `handler`.
-        handler: String, "handler", Plain, text(with_handler);
+        handler: String, "handler", -3, Kept, Plain, text(with_handler);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `overhead`.
-        overhead: Box<V1beta1Overhead>, "overhead", Plain, model(with_overhead, overhead_mut, V1beta1Overhead);
+        overhead: Box<V1beta1Overhead>, "overhead", -5, Kept, Plain, model(with_overhead, overhead_mut, V1beta1Overhead);
         /// Wire name `scheduling`.
-        scheduling: Box<V1beta1Scheduling>, "scheduling", Plain, model(with_scheduling, scheduling_mut, V1beta1Scheduling);
+        scheduling: Box<V1beta1Scheduling>, "scheduling", -6, Kept, Plain, model(with_scheduling, scheduling_mut, V1beta1Scheduling);
     }
 }
 resource!(V1beta1RuntimeClass, "node.k8s.io/v1beta1", "RuntimeClass", "runtimeclasses", false);
@@ -45,13 +45,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1RuntimeClassList`"]
     V1beta1RuntimeClassList ("node.k8s.io/v1beta1", "RuntimeClassList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1beta1RuntimeClass>, "items", Plain, list(with_items, items_mut, plain V1beta1RuntimeClass);
+        items: Vec<V1beta1RuntimeClass>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1beta1RuntimeClass);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1RuntimeClassList, V1beta1RuntimeClass, listed);
@@ -63,8 +63,8 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1Scheduling`"]
     V1beta1Scheduling {
         /// Wire name `nodeSelector`.
-        #[doc(alias("nodeSelector"))] node_selector: BTreeMap<String, String>, "nodeSelector", Plain, map(with_node_selector, node_selector_mut, text);
+        #[doc(alias("nodeSelector"))] node_selector: BTreeMap<String, String>, "nodeSelector", -3, Kept, Plain, map(with_node_selector, node_selector_mut, text);
         /// Wire name `tolerations`.
-        tolerations: Vec<V1Toleration>, "tolerations", Plain, list(with_tolerations, tolerations_mut, plain V1Toleration);
+        tolerations: Vec<V1Toleration>, "tolerations", -4, Kept, Plain, list(with_tolerations, tolerations_mut, plain V1Toleration);
     }
 }

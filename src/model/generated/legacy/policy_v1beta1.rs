@@ -9,7 +9,7 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use Pod Security admission, which a namespace's labels configure"]
     V1beta1AllowedCSIDriver {
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", -3, Kept, Plain, text(with_name);
     }
 }
 
@@ -20,7 +20,7 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use Pod Security admission, which a namespace's labels configure"]
     PolicyV1beta1AllowedFlexVolume {
         /// Wire name `driver`.
-        driver: String, "driver", Plain, text(with_driver);
+        driver: String, "driver", -3, Kept, Plain, text(with_driver);
     }
 }
 
@@ -31,9 +31,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use Pod Security admission, which a namespace's labels configure"]
     PolicyV1beta1AllowedHostPath {
         /// Wire name `pathPrefix`.
-        #[doc(alias("pathPrefix"))] path_prefix: String, "pathPrefix", Plain, text(with_path_prefix);
+        #[doc(alias("pathPrefix"))] path_prefix: String, "pathPrefix", -3, Kept, Plain, text(with_path_prefix);
         /// Wire name `readOnly`.
-        #[doc(alias("readOnly"))] read_only: bool, "readOnly", Plain, copy(with_read_only, bool);
+        #[doc(alias("readOnly"))] read_only: bool, "readOnly", -4, Kept, Plain, copy(with_read_only, bool);
     }
 }
 
@@ -44,13 +44,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1Eviction`"]
     V1beta1Eviction ("policy/v1beta1", "Eviction") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `deleteOptions`.
-        #[doc(alias("deleteOptions"))] delete_options: Box<V1DeleteOptions>, "deleteOptions", Plain, model(with_delete_options, delete_options_mut, V1DeleteOptions);
+        #[doc(alias("deleteOptions"))] delete_options: Box<V1DeleteOptions>, "deleteOptions", -3, Kept, Plain, model(with_delete_options, delete_options_mut, V1DeleteOptions);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
     }
 }
 
@@ -61,9 +61,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use Pod Security admission, which a namespace's labels configure"]
     PolicyV1beta1FSGroupStrategyOptions {
         /// Wire name `ranges`.
-        ranges: Vec<PolicyV1beta1IDRange>, "ranges", Plain, list(with_ranges, ranges_mut, plain PolicyV1beta1IDRange);
+        ranges: Vec<PolicyV1beta1IDRange>, "ranges", -3, Kept, Plain, list(with_ranges, ranges_mut, plain PolicyV1beta1IDRange);
         /// Wire name `rule`.
-        rule: String, "rule", Plain, text(with_rule);
+        rule: String, "rule", -4, Kept, Plain, text(with_rule);
     }
 }
 
@@ -74,9 +74,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use Pod Security admission, which a namespace's labels configure"]
     PolicyV1beta1HostPortRange {
         /// Wire name `max`.
-        max: i32, "max", Plain, copy(with_max, i32);
+        max: i32, "max", -3, Kept, Plain, copy(with_max, i32);
         /// Wire name `min`.
-        min: i32, "min", Plain, copy(with_min, i32);
+        min: i32, "min", -4, Kept, Plain, copy(with_min, i32);
     }
 }
 
@@ -87,9 +87,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use Pod Security admission, which a namespace's labels configure"]
     PolicyV1beta1IDRange {
         /// Wire name `max`.
-        max: i64, "max", Plain, copy(with_max, i64);
+        max: i64, "max", -3, Kept, Plain, copy(with_max, i64);
         /// Wire name `min`.
-        min: i64, "min", Plain, copy(with_min, i64);
+        min: i64, "min", -4, Kept, Plain, copy(with_min, i64);
     }
 }
 
@@ -101,15 +101,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1PodDisruptionBudget`"]
     V1beta1PodDisruptionBudget ("policy/v1beta1", "PodDisruptionBudget") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1beta1PodDisruptionBudgetSpec>, "spec", Plain, model(with_spec, spec_mut, V1beta1PodDisruptionBudgetSpec);
+        spec: Box<V1beta1PodDisruptionBudgetSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1beta1PodDisruptionBudgetSpec);
         /// Wire name `status`.
-        status: Box<V1beta1PodDisruptionBudgetStatus>, "status", Plain, model(with_status, status_mut, V1beta1PodDisruptionBudgetStatus);
+        status: Box<V1beta1PodDisruptionBudgetStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, V1beta1PodDisruptionBudgetStatus);
     }
 }
 resource!(V1beta1PodDisruptionBudget, "policy/v1beta1", "PodDisruptionBudget", "poddisruptionbudgets", true);
@@ -123,13 +123,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1PodDisruptionBudgetList`"]
     V1beta1PodDisruptionBudgetList ("policy/v1beta1", "PodDisruptionBudgetList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1beta1PodDisruptionBudget>, "items", Plain, list(with_items, items_mut, plain V1beta1PodDisruptionBudget);
+        items: Vec<V1beta1PodDisruptionBudget>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1beta1PodDisruptionBudget);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1PodDisruptionBudgetList, V1beta1PodDisruptionBudget, listed);
@@ -141,11 +141,11 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1PodDisruptionBudgetSpec`"]
     V1beta1PodDisruptionBudgetSpec {
         /// Wire name `maxUnavailable`.
-        #[doc(alias("maxUnavailable"))] max_unavailable: IntOrString, "maxUnavailable", Plain, value(with_max_unavailable, IntOrString);
+        #[doc(alias("maxUnavailable"))] max_unavailable: IntOrString, "maxUnavailable", -3, Kept, Plain, value(with_max_unavailable, IntOrString);
         /// Wire name `minAvailable`.
-        #[doc(alias("minAvailable"))] min_available: IntOrString, "minAvailable", Plain, value(with_min_available, IntOrString);
+        #[doc(alias("minAvailable"))] min_available: IntOrString, "minAvailable", -4, Kept, Plain, value(with_min_available, IntOrString);
         /// Wire name `selector`.
-        selector: Box<V1LabelSelector>, "selector", Plain, model(with_selector, selector_mut, V1LabelSelector);
+        selector: Box<V1LabelSelector>, "selector", -5, Kept, Plain, model(with_selector, selector_mut, V1LabelSelector);
     }
 }
 
@@ -156,19 +156,19 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1PodDisruptionBudgetStatus`"]
     V1beta1PodDisruptionBudgetStatus {
         /// Wire name `conditions`.
-        conditions: Vec<V1Condition>, "conditions", Plain, list(with_conditions, conditions_mut, plain V1Condition);
+        conditions: Vec<V1Condition>, "conditions", -3, Kept, Plain, list(with_conditions, conditions_mut, plain V1Condition);
         /// Wire name `currentHealthy`.
-        #[doc(alias("currentHealthy"))] current_healthy: i32, "currentHealthy", Plain, copy(with_current_healthy, i32);
+        #[doc(alias("currentHealthy"))] current_healthy: i32, "currentHealthy", -4, Kept, Plain, copy(with_current_healthy, i32);
         /// Wire name `desiredHealthy`.
-        #[doc(alias("desiredHealthy"))] desired_healthy: i32, "desiredHealthy", Plain, copy(with_desired_healthy, i32);
+        #[doc(alias("desiredHealthy"))] desired_healthy: i32, "desiredHealthy", -5, Kept, Plain, copy(with_desired_healthy, i32);
         /// Wire name `disruptedPods`.
-        #[doc(alias("disruptedPods"))] disrupted_pods: BTreeMap<String, DateTime<Utc>>, "disruptedPods", Plain, map(with_disrupted_pods, disrupted_pods_mut, plain DateTime<Utc>);
+        #[doc(alias("disruptedPods"))] disrupted_pods: BTreeMap<String, DateTime<Utc>>, "disruptedPods", -6, Kept, Plain, map(with_disrupted_pods, disrupted_pods_mut, plain DateTime<Utc>);
         /// Wire name `disruptionsAllowed`.
-        #[doc(alias("disruptionsAllowed"))] disruptions_allowed: i32, "disruptionsAllowed", Plain, copy(with_disruptions_allowed, i32);
+        #[doc(alias("disruptionsAllowed"))] disruptions_allowed: i32, "disruptionsAllowed", -7, Kept, Plain, copy(with_disruptions_allowed, i32);
         /// Wire name `expectedPods`.
-        #[doc(alias("expectedPods"))] expected_pods: i32, "expectedPods", Plain, copy(with_expected_pods, i32);
+        #[doc(alias("expectedPods"))] expected_pods: i32, "expectedPods", -8, Kept, Plain, copy(with_expected_pods, i32);
         /// Wire name `observedGeneration`.
-        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", Plain, copy(with_observed_generation, i64);
+        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", -9, Kept, Plain, copy(with_observed_generation, i64);
     }
 }
 
@@ -180,13 +180,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use Pod Security admission, which a namespace's labels configure"]
     PolicyV1beta1PodSecurityPolicy ("policy/v1beta1", "PodSecurityPolicy") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<PolicyV1beta1PodSecurityPolicySpec>, "spec", Plain, model(with_spec, spec_mut, PolicyV1beta1PodSecurityPolicySpec);
+        spec: Box<PolicyV1beta1PodSecurityPolicySpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, PolicyV1beta1PodSecurityPolicySpec);
     }
 }
 resource!(PolicyV1beta1PodSecurityPolicy, "policy/v1beta1", "PodSecurityPolicy", "podsecuritypolicies", false);
@@ -200,13 +200,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use Pod Security admission, which a namespace's labels configure"]
     PolicyV1beta1PodSecurityPolicyList ("policy/v1beta1", "PodSecurityPolicyList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<PolicyV1beta1PodSecurityPolicy>, "items", Plain, list(with_items, items_mut, plain PolicyV1beta1PodSecurityPolicy);
+        items: Vec<PolicyV1beta1PodSecurityPolicy>, "items", -3, Kept, Plain, list(with_items, items_mut, plain PolicyV1beta1PodSecurityPolicy);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(PolicyV1beta1PodSecurityPolicyList, PolicyV1beta1PodSecurityPolicy, listed);
@@ -218,53 +218,53 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use Pod Security admission, which a namespace's labels configure"]
     PolicyV1beta1PodSecurityPolicySpec {
         /// Wire name `allowPrivilegeEscalation`.
-        #[doc(alias("allowPrivilegeEscalation"))] allow_privilege_escalation: bool, "allowPrivilegeEscalation", Plain, copy(with_allow_privilege_escalation, bool);
+        #[doc(alias("allowPrivilegeEscalation"))] allow_privilege_escalation: bool, "allowPrivilegeEscalation", -3, Kept, Plain, copy(with_allow_privilege_escalation, bool);
         /// Wire name `allowedCSIDrivers`.
-        #[doc(alias("allowedCSIDrivers"))] allowed_csi_drivers: Vec<V1beta1AllowedCSIDriver>, "allowedCSIDrivers", Plain, list(with_allowed_csi_drivers, allowed_csi_drivers_mut, plain V1beta1AllowedCSIDriver);
+        #[doc(alias("allowedCSIDrivers"))] allowed_csi_drivers: Vec<V1beta1AllowedCSIDriver>, "allowedCSIDrivers", -4, Kept, Plain, list(with_allowed_csi_drivers, allowed_csi_drivers_mut, plain V1beta1AllowedCSIDriver);
         /// Wire name `allowedCapabilities`.
-        #[doc(alias("allowedCapabilities"))] allowed_capabilities: Vec<String>, "allowedCapabilities", Plain, list(with_allowed_capabilities, allowed_capabilities_mut, text);
+        #[doc(alias("allowedCapabilities"))] allowed_capabilities: Vec<String>, "allowedCapabilities", -5, Kept, Plain, list(with_allowed_capabilities, allowed_capabilities_mut, text);
         /// Wire name `allowedFlexVolumes`.
-        #[doc(alias("allowedFlexVolumes"))] allowed_flex_volumes: Vec<PolicyV1beta1AllowedFlexVolume>, "allowedFlexVolumes", Plain, list(with_allowed_flex_volumes, allowed_flex_volumes_mut, plain PolicyV1beta1AllowedFlexVolume);
+        #[doc(alias("allowedFlexVolumes"))] allowed_flex_volumes: Vec<PolicyV1beta1AllowedFlexVolume>, "allowedFlexVolumes", -6, Kept, Plain, list(with_allowed_flex_volumes, allowed_flex_volumes_mut, plain PolicyV1beta1AllowedFlexVolume);
         /// Wire name `allowedHostPaths`.
-        #[doc(alias("allowedHostPaths"))] allowed_host_paths: Vec<PolicyV1beta1AllowedHostPath>, "allowedHostPaths", Plain, list(with_allowed_host_paths, allowed_host_paths_mut, plain PolicyV1beta1AllowedHostPath);
+        #[doc(alias("allowedHostPaths"))] allowed_host_paths: Vec<PolicyV1beta1AllowedHostPath>, "allowedHostPaths", -7, Kept, Plain, list(with_allowed_host_paths, allowed_host_paths_mut, plain PolicyV1beta1AllowedHostPath);
         /// Wire name `allowedProcMountTypes`.
-        #[doc(alias("allowedProcMountTypes"))] allowed_proc_mount_types: Vec<String>, "allowedProcMountTypes", Plain, list(with_allowed_proc_mount_types, allowed_proc_mount_types_mut, text);
+        #[doc(alias("allowedProcMountTypes"))] allowed_proc_mount_types: Vec<String>, "allowedProcMountTypes", -8, Kept, Plain, list(with_allowed_proc_mount_types, allowed_proc_mount_types_mut, text);
         /// Wire name `allowedUnsafeSysctls`.
-        #[doc(alias("allowedUnsafeSysctls"))] allowed_unsafe_sysctls: Vec<String>, "allowedUnsafeSysctls", Plain, list(with_allowed_unsafe_sysctls, allowed_unsafe_sysctls_mut, text);
+        #[doc(alias("allowedUnsafeSysctls"))] allowed_unsafe_sysctls: Vec<String>, "allowedUnsafeSysctls", -9, Kept, Plain, list(with_allowed_unsafe_sysctls, allowed_unsafe_sysctls_mut, text);
         /// Wire name `defaultAddCapabilities`.
-        #[doc(alias("defaultAddCapabilities"))] default_add_capabilities: Vec<String>, "defaultAddCapabilities", Plain, list(with_default_add_capabilities, default_add_capabilities_mut, text);
+        #[doc(alias("defaultAddCapabilities"))] default_add_capabilities: Vec<String>, "defaultAddCapabilities", -10, Kept, Plain, list(with_default_add_capabilities, default_add_capabilities_mut, text);
         /// Wire name `defaultAllowPrivilegeEscalation`.
-        #[doc(alias("defaultAllowPrivilegeEscalation"))] default_allow_privilege_escalation: bool, "defaultAllowPrivilegeEscalation", Plain, copy(with_default_allow_privilege_escalation, bool);
+        #[doc(alias("defaultAllowPrivilegeEscalation"))] default_allow_privilege_escalation: bool, "defaultAllowPrivilegeEscalation", -11, Kept, Plain, copy(with_default_allow_privilege_escalation, bool);
         /// Wire name `forbiddenSysctls`.
-        #[doc(alias("forbiddenSysctls"))] forbidden_sysctls: Vec<String>, "forbiddenSysctls", Plain, list(with_forbidden_sysctls, forbidden_sysctls_mut, text);
+        #[doc(alias("forbiddenSysctls"))] forbidden_sysctls: Vec<String>, "forbiddenSysctls", -12, Kept, Plain, list(with_forbidden_sysctls, forbidden_sysctls_mut, text);
         /// Wire name `fsGroup`.
-        #[doc(alias("fsGroup"))] fs_group: Box<PolicyV1beta1FSGroupStrategyOptions>, "fsGroup", Plain, model(with_fs_group, fs_group_mut, PolicyV1beta1FSGroupStrategyOptions);
+        #[doc(alias("fsGroup"))] fs_group: Box<PolicyV1beta1FSGroupStrategyOptions>, "fsGroup", -13, Kept, Plain, model(with_fs_group, fs_group_mut, PolicyV1beta1FSGroupStrategyOptions);
         /// Wire name `hostIPC`.
-        #[doc(alias("hostIPC"))] host_ipc: bool, "hostIPC", Plain, copy(with_host_ipc, bool);
+        #[doc(alias("hostIPC"))] host_ipc: bool, "hostIPC", -14, Kept, Plain, copy(with_host_ipc, bool);
         /// Wire name `hostNetwork`.
-        #[doc(alias("hostNetwork"))] host_network: bool, "hostNetwork", Plain, copy(with_host_network, bool);
+        #[doc(alias("hostNetwork"))] host_network: bool, "hostNetwork", -15, Kept, Plain, copy(with_host_network, bool);
         /// Wire name `hostPID`.
-        #[doc(alias("hostPID"))] host_pid: bool, "hostPID", Plain, copy(with_host_pid, bool);
+        #[doc(alias("hostPID"))] host_pid: bool, "hostPID", -16, Kept, Plain, copy(with_host_pid, bool);
         /// Wire name `hostPorts`.
-        #[doc(alias("hostPorts"))] host_ports: Vec<PolicyV1beta1HostPortRange>, "hostPorts", Plain, list(with_host_ports, host_ports_mut, plain PolicyV1beta1HostPortRange);
+        #[doc(alias("hostPorts"))] host_ports: Vec<PolicyV1beta1HostPortRange>, "hostPorts", -17, Kept, Plain, list(with_host_ports, host_ports_mut, plain PolicyV1beta1HostPortRange);
         /// Wire name `privileged`.
-        privileged: bool, "privileged", Plain, copy(with_privileged, bool);
+        privileged: bool, "privileged", -18, Kept, Plain, copy(with_privileged, bool);
         /// Wire name `readOnlyRootFilesystem`.
-        #[doc(alias("readOnlyRootFilesystem"))] read_only_root_filesystem: bool, "readOnlyRootFilesystem", Plain, copy(with_read_only_root_filesystem, bool);
+        #[doc(alias("readOnlyRootFilesystem"))] read_only_root_filesystem: bool, "readOnlyRootFilesystem", -19, Kept, Plain, copy(with_read_only_root_filesystem, bool);
         /// Wire name `requiredDropCapabilities`.
-        #[doc(alias("requiredDropCapabilities"))] required_drop_capabilities: Vec<String>, "requiredDropCapabilities", Plain, list(with_required_drop_capabilities, required_drop_capabilities_mut, text);
+        #[doc(alias("requiredDropCapabilities"))] required_drop_capabilities: Vec<String>, "requiredDropCapabilities", -20, Kept, Plain, list(with_required_drop_capabilities, required_drop_capabilities_mut, text);
         /// Wire name `runAsGroup`.
-        #[doc(alias("runAsGroup"))] run_as_group: Box<V1beta1RunAsGroupStrategyOptions>, "runAsGroup", Plain, model(with_run_as_group, run_as_group_mut, V1beta1RunAsGroupStrategyOptions);
+        #[doc(alias("runAsGroup"))] run_as_group: Box<V1beta1RunAsGroupStrategyOptions>, "runAsGroup", -21, Kept, Plain, model(with_run_as_group, run_as_group_mut, V1beta1RunAsGroupStrategyOptions);
         /// Wire name `runAsUser`.
-        #[doc(alias("runAsUser"))] run_as_user: Box<PolicyV1beta1RunAsUserStrategyOptions>, "runAsUser", Plain, model(with_run_as_user, run_as_user_mut, PolicyV1beta1RunAsUserStrategyOptions);
+        #[doc(alias("runAsUser"))] run_as_user: Box<PolicyV1beta1RunAsUserStrategyOptions>, "runAsUser", -22, Kept, Plain, model(with_run_as_user, run_as_user_mut, PolicyV1beta1RunAsUserStrategyOptions);
         /// Wire name `runtimeClass`.
-        #[doc(alias("runtimeClass"))] runtime_class: Box<V1beta1RuntimeClassStrategyOptions>, "runtimeClass", Plain, model(with_runtime_class, runtime_class_mut, V1beta1RuntimeClassStrategyOptions);
+        #[doc(alias("runtimeClass"))] runtime_class: Box<V1beta1RuntimeClassStrategyOptions>, "runtimeClass", -23, Kept, Plain, model(with_runtime_class, runtime_class_mut, V1beta1RuntimeClassStrategyOptions);
         /// Wire name `seLinux`.
-        #[doc(alias("seLinux"))] se_linux: Box<PolicyV1beta1SELinuxStrategyOptions>, "seLinux", Plain, model(with_se_linux, se_linux_mut, PolicyV1beta1SELinuxStrategyOptions);
+        #[doc(alias("seLinux"))] se_linux: Box<PolicyV1beta1SELinuxStrategyOptions>, "seLinux", -24, Kept, Plain, model(with_se_linux, se_linux_mut, PolicyV1beta1SELinuxStrategyOptions);
         /// Wire name `supplementalGroups`.
-        #[doc(alias("supplementalGroups"))] supplemental_groups: Box<PolicyV1beta1SupplementalGroupsStrategyOptions>, "supplementalGroups", Plain, model(with_supplemental_groups, supplemental_groups_mut, PolicyV1beta1SupplementalGroupsStrategyOptions);
+        #[doc(alias("supplementalGroups"))] supplemental_groups: Box<PolicyV1beta1SupplementalGroupsStrategyOptions>, "supplementalGroups", -25, Kept, Plain, model(with_supplemental_groups, supplemental_groups_mut, PolicyV1beta1SupplementalGroupsStrategyOptions);
         /// Wire name `volumes`.
-        volumes: Vec<String>, "volumes", Plain, list(with_volumes, volumes_mut, text);
+        volumes: Vec<String>, "volumes", -26, Kept, Plain, list(with_volumes, volumes_mut, text);
     }
 }
 
@@ -275,9 +275,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use Pod Security admission, which a namespace's labels configure"]
     V1beta1RunAsGroupStrategyOptions {
         /// Wire name `ranges`.
-        ranges: Vec<PolicyV1beta1IDRange>, "ranges", Plain, list(with_ranges, ranges_mut, plain PolicyV1beta1IDRange);
+        ranges: Vec<PolicyV1beta1IDRange>, "ranges", -3, Kept, Plain, list(with_ranges, ranges_mut, plain PolicyV1beta1IDRange);
         /// Wire name `rule`.
-        rule: String, "rule", Plain, text(with_rule);
+        rule: String, "rule", -4, Kept, Plain, text(with_rule);
     }
 }
 
@@ -288,9 +288,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use Pod Security admission, which a namespace's labels configure"]
     PolicyV1beta1RunAsUserStrategyOptions {
         /// Wire name `ranges`.
-        ranges: Vec<PolicyV1beta1IDRange>, "ranges", Plain, list(with_ranges, ranges_mut, plain PolicyV1beta1IDRange);
+        ranges: Vec<PolicyV1beta1IDRange>, "ranges", -3, Kept, Plain, list(with_ranges, ranges_mut, plain PolicyV1beta1IDRange);
         /// Wire name `rule`.
-        rule: String, "rule", Plain, text(with_rule);
+        rule: String, "rule", -4, Kept, Plain, text(with_rule);
     }
 }
 
@@ -301,9 +301,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use Pod Security admission, which a namespace's labels configure"]
     V1beta1RuntimeClassStrategyOptions {
         /// Wire name `allowedRuntimeClassNames`.
-        #[doc(alias("allowedRuntimeClassNames"))] allowed_runtime_class_names: Vec<String>, "allowedRuntimeClassNames", Plain, list(with_allowed_runtime_class_names, allowed_runtime_class_names_mut, text);
+        #[doc(alias("allowedRuntimeClassNames"))] allowed_runtime_class_names: Vec<String>, "allowedRuntimeClassNames", -3, Kept, Plain, list(with_allowed_runtime_class_names, allowed_runtime_class_names_mut, text);
         /// Wire name `defaultRuntimeClassName`.
-        #[doc(alias("defaultRuntimeClassName"))] default_runtime_class_name: String, "defaultRuntimeClassName", Plain, text(with_default_runtime_class_name);
+        #[doc(alias("defaultRuntimeClassName"))] default_runtime_class_name: String, "defaultRuntimeClassName", -4, Kept, Plain, text(with_default_runtime_class_name);
     }
 }
 
@@ -314,9 +314,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use Pod Security admission, which a namespace's labels configure"]
     PolicyV1beta1SELinuxStrategyOptions {
         /// Wire name `rule`.
-        rule: String, "rule", Plain, text(with_rule);
+        rule: String, "rule", -3, Kept, Plain, text(with_rule);
         /// Wire name `seLinuxOptions`.
-        #[doc(alias("seLinuxOptions"))] se_linux_options: Box<V1SELinuxOptions>, "seLinuxOptions", Plain, model(with_se_linux_options, se_linux_options_mut, V1SELinuxOptions);
+        #[doc(alias("seLinuxOptions"))] se_linux_options: Box<V1SELinuxOptions>, "seLinuxOptions", -4, Kept, Plain, model(with_se_linux_options, se_linux_options_mut, V1SELinuxOptions);
     }
 }
 
@@ -327,8 +327,8 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use Pod Security admission, which a namespace's labels configure"]
     PolicyV1beta1SupplementalGroupsStrategyOptions {
         /// Wire name `ranges`.
-        ranges: Vec<PolicyV1beta1IDRange>, "ranges", Plain, list(with_ranges, ranges_mut, plain PolicyV1beta1IDRange);
+        ranges: Vec<PolicyV1beta1IDRange>, "ranges", -3, Kept, Plain, list(with_ranges, ranges_mut, plain PolicyV1beta1IDRange);
         /// Wire name `rule`.
-        rule: String, "rule", Plain, text(with_rule);
+        rule: String, "rule", -4, Kept, Plain, text(with_rule);
     }
 }

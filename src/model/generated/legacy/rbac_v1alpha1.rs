@@ -9,7 +9,7 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1AggregationRule`"]
     V1alpha1AggregationRule {
         /// Wire name `clusterRoleSelectors`.
-        #[doc(alias("clusterRoleSelectors"))] cluster_role_selectors: Vec<V1LabelSelector>, "clusterRoleSelectors", Plain, list(with_cluster_role_selectors, cluster_role_selectors_mut, plain V1LabelSelector);
+        #[doc(alias("clusterRoleSelectors"))] cluster_role_selectors: Vec<V1LabelSelector>, "clusterRoleSelectors", -3, Kept, Plain, list(with_cluster_role_selectors, cluster_role_selectors_mut, plain V1LabelSelector);
     }
 }
 
@@ -21,15 +21,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1ClusterRole`"]
     V1alpha1ClusterRole ("rbac.authorization.k8s.io/v1alpha1", "ClusterRole") {
         /// Wire name `aggregationRule`.
-        #[doc(alias("aggregationRule"))] aggregation_rule: Box<V1alpha1AggregationRule>, "aggregationRule", Plain, model(with_aggregation_rule, aggregation_rule_mut, V1alpha1AggregationRule);
+        #[doc(alias("aggregationRule"))] aggregation_rule: Box<V1alpha1AggregationRule>, "aggregationRule", -3, Kept, Plain, model(with_aggregation_rule, aggregation_rule_mut, V1alpha1AggregationRule);
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `rules`.
-        rules: Vec<V1alpha1PolicyRule>, "rules", Plain, list(with_rules, rules_mut, plain V1alpha1PolicyRule);
+        rules: Vec<V1alpha1PolicyRule>, "rules", -5, Kept, Plain, list(with_rules, rules_mut, plain V1alpha1PolicyRule);
     }
 }
 resource!(V1alpha1ClusterRole, "rbac.authorization.k8s.io/v1alpha1", "ClusterRole", "clusterroles", false);
@@ -42,15 +42,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1ClusterRoleBinding`"]
     V1alpha1ClusterRoleBinding ("rbac.authorization.k8s.io/v1alpha1", "ClusterRoleBinding") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `roleRef`.
-        #[doc(alias("roleRef"))] role_ref: Box<V1alpha1RoleRef>, "roleRef", Plain, model(with_role_ref, role_ref_mut, V1alpha1RoleRef);
+        #[doc(alias("roleRef"))] role_ref: Box<V1alpha1RoleRef>, "roleRef", -4, Kept, Plain, model(with_role_ref, role_ref_mut, V1alpha1RoleRef);
         /// Wire name `subjects`.
-        subjects: Vec<V1alpha1Subject>, "subjects", Plain, list(with_subjects, subjects_mut, plain V1alpha1Subject);
+        subjects: Vec<V1alpha1Subject>, "subjects", -5, Kept, Plain, list(with_subjects, subjects_mut, plain V1alpha1Subject);
     }
 }
 resource!(V1alpha1ClusterRoleBinding, "rbac.authorization.k8s.io/v1alpha1", "ClusterRoleBinding", "clusterrolebindings", false);
@@ -64,13 +64,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1ClusterRoleBindingList`"]
     V1alpha1ClusterRoleBindingList ("rbac.authorization.k8s.io/v1alpha1", "ClusterRoleBindingList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1alpha1ClusterRoleBinding>, "items", Plain, list(with_items, items_mut, plain V1alpha1ClusterRoleBinding);
+        items: Vec<V1alpha1ClusterRoleBinding>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1alpha1ClusterRoleBinding);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha1ClusterRoleBindingList, V1alpha1ClusterRoleBinding, listed);
@@ -84,13 +84,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1ClusterRoleList`"]
     V1alpha1ClusterRoleList ("rbac.authorization.k8s.io/v1alpha1", "ClusterRoleList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1alpha1ClusterRole>, "items", Plain, list(with_items, items_mut, plain V1alpha1ClusterRole);
+        items: Vec<V1alpha1ClusterRole>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1alpha1ClusterRole);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha1ClusterRoleList, V1alpha1ClusterRole, listed);
@@ -102,15 +102,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1PolicyRule`"]
     V1alpha1PolicyRule {
         /// Wire name `apiGroups`.
-        #[doc(alias("apiGroups"))] api_groups: Vec<String>, "apiGroups", Plain, list(with_api_groups, api_groups_mut, text);
+        #[doc(alias("apiGroups"))] api_groups: Vec<String>, "apiGroups", -3, Kept, Plain, list(with_api_groups, api_groups_mut, text);
         /// Wire name `nonResourceURLs`.
-        #[doc(alias("nonResourceURLs", "non_resource_ur_ls"))] non_resource_urls: Vec<String>, "nonResourceURLs", Plain, list(with_non_resource_urls, non_resource_urls_mut, text);
+        #[doc(alias("nonResourceURLs", "non_resource_ur_ls"))] non_resource_urls: Vec<String>, "nonResourceURLs", -4, Kept, Plain, list(with_non_resource_urls, non_resource_urls_mut, text);
         /// Wire name `resourceNames`.
-        #[doc(alias("resourceNames"))] resource_names: Vec<String>, "resourceNames", Plain, list(with_resource_names, resource_names_mut, text);
+        #[doc(alias("resourceNames"))] resource_names: Vec<String>, "resourceNames", -5, Kept, Plain, list(with_resource_names, resource_names_mut, text);
         /// Wire name `resources`.
-        resources: Vec<String>, "resources", Plain, list(with_resources, resources_mut, text);
+        resources: Vec<String>, "resources", -6, Kept, Plain, list(with_resources, resources_mut, text);
         /// Wire name `verbs`.
-        verbs: Vec<String>, "verbs", Plain, list(with_verbs, verbs_mut, text);
+        verbs: Vec<String>, "verbs", -7, Kept, Plain, list(with_verbs, verbs_mut, text);
     }
 }
 
@@ -122,13 +122,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1Role`"]
     V1alpha1Role ("rbac.authorization.k8s.io/v1alpha1", "Role") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `rules`.
-        rules: Vec<V1alpha1PolicyRule>, "rules", Plain, list(with_rules, rules_mut, plain V1alpha1PolicyRule);
+        rules: Vec<V1alpha1PolicyRule>, "rules", -4, Kept, Plain, list(with_rules, rules_mut, plain V1alpha1PolicyRule);
     }
 }
 resource!(V1alpha1Role, "rbac.authorization.k8s.io/v1alpha1", "Role", "roles", true);
@@ -141,15 +141,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1RoleBinding`"]
     V1alpha1RoleBinding ("rbac.authorization.k8s.io/v1alpha1", "RoleBinding") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `roleRef`.
-        #[doc(alias("roleRef"))] role_ref: Box<V1alpha1RoleRef>, "roleRef", Plain, model(with_role_ref, role_ref_mut, V1alpha1RoleRef);
+        #[doc(alias("roleRef"))] role_ref: Box<V1alpha1RoleRef>, "roleRef", -4, Kept, Plain, model(with_role_ref, role_ref_mut, V1alpha1RoleRef);
         /// Wire name `subjects`.
-        subjects: Vec<V1alpha1Subject>, "subjects", Plain, list(with_subjects, subjects_mut, plain V1alpha1Subject);
+        subjects: Vec<V1alpha1Subject>, "subjects", -5, Kept, Plain, list(with_subjects, subjects_mut, plain V1alpha1Subject);
     }
 }
 resource!(V1alpha1RoleBinding, "rbac.authorization.k8s.io/v1alpha1", "RoleBinding", "rolebindings", true);
@@ -163,13 +163,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1RoleBindingList`"]
     V1alpha1RoleBindingList ("rbac.authorization.k8s.io/v1alpha1", "RoleBindingList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1alpha1RoleBinding>, "items", Plain, list(with_items, items_mut, plain V1alpha1RoleBinding);
+        items: Vec<V1alpha1RoleBinding>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1alpha1RoleBinding);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha1RoleBindingList, V1alpha1RoleBinding, listed);
@@ -183,13 +183,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1RoleList`"]
     V1alpha1RoleList ("rbac.authorization.k8s.io/v1alpha1", "RoleList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1alpha1Role>, "items", Plain, list(with_items, items_mut, plain V1alpha1Role);
+        items: Vec<V1alpha1Role>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1alpha1Role);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha1RoleList, V1alpha1Role, listed);
@@ -201,11 +201,11 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1RoleRef`"]
     V1alpha1RoleRef {
         /// Wire name `apiGroup`.
-        #[doc(alias("apiGroup"))] api_group: String, "apiGroup", Plain, text(with_api_group);
+        #[doc(alias("apiGroup"))] api_group: String, "apiGroup", -3, Kept, Plain, text(with_api_group);
         /// Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", -4, Kept, Plain, text(with_name);
     }
 }
 
@@ -216,13 +216,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `RbacV1Subject`"]
     V1alpha1Subject {
         /// Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", -3, Kept, Plain, text(with_name);
         /// Wire name `namespace`.
-        namespace: String, "namespace", Plain, text(with_namespace);
+        namespace: String, "namespace", -4, Kept, Plain, text(with_namespace);
     }
 }
 

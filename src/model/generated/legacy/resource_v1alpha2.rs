@@ -9,11 +9,11 @@ model! {
     #[deprecated = "removed by Kubernetes 1.33; use `V1AllocationResult`"]
     V1alpha2AllocationResult {
         /// Wire name `availableOnNodes`.
-        #[doc(alias("availableOnNodes"))] available_on_nodes: Box<V1NodeSelector>, "availableOnNodes", Plain, model(with_available_on_nodes, available_on_nodes_mut, V1NodeSelector);
+        #[doc(alias("availableOnNodes"))] available_on_nodes: Box<V1NodeSelector>, "availableOnNodes", -3, Kept, Plain, model(with_available_on_nodes, available_on_nodes_mut, V1NodeSelector);
         /// Wire name `resourceHandles`.
-        #[doc(alias("resourceHandles"))] resource_handles: Vec<V1alpha2ResourceHandle>, "resourceHandles", Plain, list(with_resource_handles, resource_handles_mut, plain V1alpha2ResourceHandle);
+        #[doc(alias("resourceHandles"))] resource_handles: Vec<V1alpha2ResourceHandle>, "resourceHandles", -4, Kept, Plain, list(with_resource_handles, resource_handles_mut, plain V1alpha2ResourceHandle);
         /// Wire name `shareable`.
-        shareable: bool, "shareable", Plain, copy(with_shareable, bool);
+        shareable: bool, "shareable", -5, Kept, Plain, copy(with_shareable, bool);
     }
 }
 
@@ -25,15 +25,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.33, with no direct replacement"]
     V1alpha2PodSchedulingContext ("resource.k8s.io/v1alpha2", "PodSchedulingContext") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1alpha2PodSchedulingContextSpec>, "spec", Plain, model(with_spec, spec_mut, V1alpha2PodSchedulingContextSpec);
+        spec: Box<V1alpha2PodSchedulingContextSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1alpha2PodSchedulingContextSpec);
         /// Wire name `status`.
-        status: Box<V1alpha2PodSchedulingContextStatus>, "status", Plain, model(with_status, status_mut, V1alpha2PodSchedulingContextStatus);
+        status: Box<V1alpha2PodSchedulingContextStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, V1alpha2PodSchedulingContextStatus);
     }
 }
 resource!(V1alpha2PodSchedulingContext, "resource.k8s.io/v1alpha2", "PodSchedulingContext", "podschedulingcontexts", true);
@@ -47,13 +47,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.33, with no direct replacement"]
     V1alpha2PodSchedulingContextList ("resource.k8s.io/v1alpha2", "PodSchedulingContextList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1alpha2PodSchedulingContext>, "items", Plain, list(with_items, items_mut, plain V1alpha2PodSchedulingContext);
+        items: Vec<V1alpha2PodSchedulingContext>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1alpha2PodSchedulingContext);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha2PodSchedulingContextList, V1alpha2PodSchedulingContext, listed);
@@ -65,9 +65,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.33, with no direct replacement"]
     V1alpha2PodSchedulingContextSpec {
         /// Wire name `potentialNodes`.
-        #[doc(alias("potentialNodes"))] potential_nodes: Vec<String>, "potentialNodes", Plain, list(with_potential_nodes, potential_nodes_mut, text);
+        #[doc(alias("potentialNodes"))] potential_nodes: Vec<String>, "potentialNodes", -3, Kept, Plain, list(with_potential_nodes, potential_nodes_mut, text);
         /// Wire name `selectedNode`.
-        #[doc(alias("selectedNode"))] selected_node: String, "selectedNode", Plain, text(with_selected_node);
+        #[doc(alias("selectedNode"))] selected_node: String, "selectedNode", -4, Kept, Plain, text(with_selected_node);
     }
 }
 
@@ -78,7 +78,7 @@ model! {
     #[deprecated = "removed by Kubernetes 1.33, with no direct replacement"]
     V1alpha2PodSchedulingContextStatus {
         /// Wire name `resourceClaims`.
-        #[doc(alias("resourceClaims"))] resource_claims: Vec<V1alpha2ResourceClaimSchedulingStatus>, "resourceClaims", Plain, list(with_resource_claims, resource_claims_mut, plain V1alpha2ResourceClaimSchedulingStatus);
+        #[doc(alias("resourceClaims"))] resource_claims: Vec<V1alpha2ResourceClaimSchedulingStatus>, "resourceClaims", -3, Kept, Plain, list(with_resource_claims, resource_claims_mut, plain V1alpha2ResourceClaimSchedulingStatus);
     }
 }
 
@@ -90,15 +90,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.33; use `ResourceV1ResourceClaim`"]
     V1alpha2ResourceClaim ("resource.k8s.io/v1alpha2", "ResourceClaim") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1alpha2ResourceClaimSpec>, "spec", Plain, model(with_spec, spec_mut, V1alpha2ResourceClaimSpec);
+        spec: Box<V1alpha2ResourceClaimSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1alpha2ResourceClaimSpec);
         /// Wire name `status`.
-        status: Box<V1alpha2ResourceClaimStatus>, "status", Plain, model(with_status, status_mut, V1alpha2ResourceClaimStatus);
+        status: Box<V1alpha2ResourceClaimStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, V1alpha2ResourceClaimStatus);
     }
 }
 resource!(V1alpha2ResourceClaim, "resource.k8s.io/v1alpha2", "ResourceClaim", "resourceclaims", true);
@@ -110,13 +110,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.33; use `V1ResourceClaimConsumerReference`"]
     V1alpha2ResourceClaimConsumerReference {
         /// Wire name `apiGroup`.
-        #[doc(alias("apiGroup"))] api_group: String, "apiGroup", Plain, text(with_api_group);
+        #[doc(alias("apiGroup"))] api_group: String, "apiGroup", -3, Kept, Plain, text(with_api_group);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", -4, Kept, Plain, text(with_name);
         /// Wire name `resource`.
-        resource: String, "resource", Plain, text(with_resource);
+        resource: String, "resource", -5, Kept, Plain, text(with_resource);
         /// Wire name `uid`.
-        uid: String, "uid", Plain, text(with_uid);
+        uid: String, "uid", -6, Kept, Plain, text(with_uid);
     }
 }
 
@@ -129,13 +129,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.33; use `V1ResourceClaimList`"]
     V1alpha2ResourceClaimList ("resource.k8s.io/v1alpha2", "ResourceClaimList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1alpha2ResourceClaim>, "items", Plain, list(with_items, items_mut, plain V1alpha2ResourceClaim);
+        items: Vec<V1alpha2ResourceClaim>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1alpha2ResourceClaim);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha2ResourceClaimList, V1alpha2ResourceClaim, listed);
@@ -147,11 +147,11 @@ model! {
     #[deprecated = "removed by Kubernetes 1.33; use `V1DeviceClaim`"]
     V1alpha2ResourceClaimParametersReference {
         /// Wire name `apiGroup`.
-        #[doc(alias("apiGroup"))] api_group: String, "apiGroup", Plain, text(with_api_group);
+        #[doc(alias("apiGroup"))] api_group: String, "apiGroup", -3, Kept, Plain, text(with_api_group);
         /// Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", -4, Kept, Plain, text(with_name);
     }
 }
 
@@ -162,9 +162,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.33, with no direct replacement"]
     V1alpha2ResourceClaimSchedulingStatus {
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", -3, Kept, Plain, text(with_name);
         /// Wire name `unsuitableNodes`.
-        #[doc(alias("unsuitableNodes"))] unsuitable_nodes: Vec<String>, "unsuitableNodes", Plain, list(with_unsuitable_nodes, unsuitable_nodes_mut, text);
+        #[doc(alias("unsuitableNodes"))] unsuitable_nodes: Vec<String>, "unsuitableNodes", -4, Kept, Plain, list(with_unsuitable_nodes, unsuitable_nodes_mut, text);
     }
 }
 
@@ -175,11 +175,11 @@ model! {
     #[deprecated = "removed by Kubernetes 1.33; use `V1ResourceClaimSpec`"]
     V1alpha2ResourceClaimSpec {
         /// Wire name `allocationMode`.
-        #[doc(alias("allocationMode"))] allocation_mode: String, "allocationMode", Plain, text(with_allocation_mode);
+        #[doc(alias("allocationMode"))] allocation_mode: String, "allocationMode", -3, Kept, Plain, text(with_allocation_mode);
         /// Wire name `parametersRef`.
-        #[doc(alias("parametersRef"))] parameters_ref: Box<V1alpha2ResourceClaimParametersReference>, "parametersRef", Plain, model(with_parameters_ref, parameters_ref_mut, V1alpha2ResourceClaimParametersReference);
+        #[doc(alias("parametersRef"))] parameters_ref: Box<V1alpha2ResourceClaimParametersReference>, "parametersRef", -4, Kept, Plain, model(with_parameters_ref, parameters_ref_mut, V1alpha2ResourceClaimParametersReference);
         /// Wire name `resourceClassName`.
-        #[doc(alias("resourceClassName"))] resource_class_name: String, "resourceClassName", Plain, text(with_resource_class_name);
+        #[doc(alias("resourceClassName"))] resource_class_name: String, "resourceClassName", -5, Kept, Plain, text(with_resource_class_name);
     }
 }
 
@@ -190,13 +190,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.33; use `V1ResourceClaimStatus`"]
     V1alpha2ResourceClaimStatus {
         /// Wire name `allocation`.
-        allocation: Box<V1alpha2AllocationResult>, "allocation", Plain, model(with_allocation, allocation_mut, V1alpha2AllocationResult);
+        allocation: Box<V1alpha2AllocationResult>, "allocation", -3, Kept, Plain, model(with_allocation, allocation_mut, V1alpha2AllocationResult);
         /// Wire name `deallocationRequested`.
-        #[doc(alias("deallocationRequested"))] deallocation_requested: bool, "deallocationRequested", Plain, copy(with_deallocation_requested, bool);
+        #[doc(alias("deallocationRequested"))] deallocation_requested: bool, "deallocationRequested", -4, Kept, Plain, copy(with_deallocation_requested, bool);
         /// Wire name `driverName`.
-        #[doc(alias("driverName"))] driver_name: String, "driverName", Plain, text(with_driver_name);
+        #[doc(alias("driverName"))] driver_name: String, "driverName", -5, Kept, Plain, text(with_driver_name);
         /// Wire name `reservedFor`.
-        #[doc(alias("reservedFor"))] reserved_for: Vec<V1alpha2ResourceClaimConsumerReference>, "reservedFor", Plain, list(with_reserved_for, reserved_for_mut, plain V1alpha2ResourceClaimConsumerReference);
+        #[doc(alias("reservedFor"))] reserved_for: Vec<V1alpha2ResourceClaimConsumerReference>, "reservedFor", -6, Kept, Plain, list(with_reserved_for, reserved_for_mut, plain V1alpha2ResourceClaimConsumerReference);
     }
 }
 
@@ -208,13 +208,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.33; use `V1ResourceClaimTemplate`"]
     V1alpha2ResourceClaimTemplate ("resource.k8s.io/v1alpha2", "ResourceClaimTemplate") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1alpha2ResourceClaimTemplateSpec>, "spec", Plain, model(with_spec, spec_mut, V1alpha2ResourceClaimTemplateSpec);
+        spec: Box<V1alpha2ResourceClaimTemplateSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1alpha2ResourceClaimTemplateSpec);
     }
 }
 resource!(V1alpha2ResourceClaimTemplate, "resource.k8s.io/v1alpha2", "ResourceClaimTemplate", "resourceclaimtemplates", true);
@@ -228,13 +228,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.33; use `V1ResourceClaimTemplateList`"]
     V1alpha2ResourceClaimTemplateList ("resource.k8s.io/v1alpha2", "ResourceClaimTemplateList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1alpha2ResourceClaimTemplate>, "items", Plain, list(with_items, items_mut, plain V1alpha2ResourceClaimTemplate);
+        items: Vec<V1alpha2ResourceClaimTemplate>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1alpha2ResourceClaimTemplate);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha2ResourceClaimTemplateList, V1alpha2ResourceClaimTemplate, listed);
@@ -246,9 +246,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.33; use `V1ResourceClaimTemplateSpec`"]
     V1alpha2ResourceClaimTemplateSpec {
         /// Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1alpha2ResourceClaimSpec>, "spec", Plain, model(with_spec, spec_mut, V1alpha2ResourceClaimSpec);
+        spec: Box<V1alpha2ResourceClaimSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1alpha2ResourceClaimSpec);
     }
 }
 
@@ -260,17 +260,17 @@ model! {
     #[deprecated = "removed by Kubernetes 1.33; use a `V1DeviceClass`"]
     V1alpha2ResourceClass ("resource.k8s.io/v1alpha2", "ResourceClass") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `driverName`.
-        #[doc(alias("driverName"))] driver_name: String, "driverName", Plain, text(with_driver_name);
+        #[doc(alias("driverName"))] driver_name: String, "driverName", -3, Kept, Plain, text(with_driver_name);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `parametersRef`.
-        #[doc(alias("parametersRef"))] parameters_ref: Box<V1alpha2ResourceClassParametersReference>, "parametersRef", Plain, model(with_parameters_ref, parameters_ref_mut, V1alpha2ResourceClassParametersReference);
+        #[doc(alias("parametersRef"))] parameters_ref: Box<V1alpha2ResourceClassParametersReference>, "parametersRef", -5, Kept, Plain, model(with_parameters_ref, parameters_ref_mut, V1alpha2ResourceClassParametersReference);
         /// Wire name `suitableNodes`.
-        #[doc(alias("suitableNodes"))] suitable_nodes: Box<V1NodeSelector>, "suitableNodes", Plain, model(with_suitable_nodes, suitable_nodes_mut, V1NodeSelector);
+        #[doc(alias("suitableNodes"))] suitable_nodes: Box<V1NodeSelector>, "suitableNodes", -6, Kept, Plain, model(with_suitable_nodes, suitable_nodes_mut, V1NodeSelector);
     }
 }
 resource!(V1alpha2ResourceClass, "resource.k8s.io/v1alpha2", "ResourceClass", "resourceclasses", false);
@@ -284,13 +284,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.33; use a `V1DeviceClass`"]
     V1alpha2ResourceClassList ("resource.k8s.io/v1alpha2", "ResourceClassList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1alpha2ResourceClass>, "items", Plain, list(with_items, items_mut, plain V1alpha2ResourceClass);
+        items: Vec<V1alpha2ResourceClass>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1alpha2ResourceClass);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha2ResourceClassList, V1alpha2ResourceClass, listed);
@@ -302,13 +302,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.33; use a `V1DeviceClass`"]
     V1alpha2ResourceClassParametersReference {
         /// Wire name `apiGroup`.
-        #[doc(alias("apiGroup"))] api_group: String, "apiGroup", Plain, text(with_api_group);
+        #[doc(alias("apiGroup"))] api_group: String, "apiGroup", -3, Kept, Plain, text(with_api_group);
         /// Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", -4, Kept, Plain, text(with_name);
         /// Wire name `namespace`.
-        namespace: String, "namespace", Plain, text(with_namespace);
+        namespace: String, "namespace", -5, Kept, Plain, text(with_namespace);
     }
 }
 
@@ -319,8 +319,8 @@ model! {
     #[deprecated = "removed by Kubernetes 1.33; use `V1DeviceAllocationResult`"]
     V1alpha2ResourceHandle {
         /// Wire name `data`.
-        data: String, "data", Plain, text(with_data);
+        data: String, "data", -3, Kept, Plain, text(with_data);
         /// Wire name `driverName`.
-        #[doc(alias("driverName"))] driver_name: String, "driverName", Plain, text(with_driver_name);
+        #[doc(alias("driverName"))] driver_name: String, "driverName", -4, Kept, Plain, text(with_driver_name);
     }
 }

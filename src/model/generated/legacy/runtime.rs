@@ -9,6 +9,6 @@ model! {
     #[deprecated = "removed by Kubernetes 1.17; use `Value`"]
     RuntimeRawExtension {
         /// Wire name `Raw`.
-        #[doc(alias("Raw"))] raw: ByteString, "Raw", Plain, value(with_raw, ByteString);
+        #[doc(alias("Raw"))] raw: ByteString, "Raw", -3, Kept, Plain, value(with_raw, ByteString);
     }
 }

@@ -10,19 +10,19 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1PriorityClass`"]
     V1alpha1PriorityClass ("scheduling.k8s.io/v1alpha1", "PriorityClass") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `description`.
-        description: String, "description", Plain, text(with_description);
+        description: String, "description", -3, Kept, Plain, text(with_description);
         /// Wire name `globalDefault`.
-        #[doc(alias("globalDefault"))] global_default: bool, "globalDefault", Plain, copy(with_global_default, bool);
+        #[doc(alias("globalDefault"))] global_default: bool, "globalDefault", -4, Kept, Plain, copy(with_global_default, bool);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -5, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `preemptionPolicy`.
-        #[doc(alias("preemptionPolicy"))] preemption_policy: String, "preemptionPolicy", Plain, text(with_preemption_policy);
+        #[doc(alias("preemptionPolicy"))] preemption_policy: String, "preemptionPolicy", -6, Kept, Plain, text(with_preemption_policy);
         /// Wire name `value`.
-        value: i32, "value", Plain, copy(with_value, i32);
+        value: i32, "value", -7, Kept, Plain, copy(with_value, i32);
     }
 }
 resource!(V1alpha1PriorityClass, "scheduling.k8s.io/v1alpha1", "PriorityClass", "priorityclasses", false);
@@ -36,13 +36,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1PriorityClassList`"]
     V1alpha1PriorityClassList ("scheduling.k8s.io/v1alpha1", "PriorityClassList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1alpha1PriorityClass>, "items", Plain, list(with_items, items_mut, plain V1alpha1PriorityClass);
+        items: Vec<V1alpha1PriorityClass>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1alpha1PriorityClass);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha1PriorityClassList, V1alpha1PriorityClass, listed);

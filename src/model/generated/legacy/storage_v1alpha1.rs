@@ -10,19 +10,19 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1CSIStorageCapacity`"]
     V1alpha1CSIStorageCapacity ("storage.k8s.io/v1alpha1", "CSIStorageCapacity") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `capacity`.
-        capacity: Quantity, "capacity", Plain, value(with_capacity, Quantity);
+        capacity: Quantity, "capacity", -3, Kept, Plain, value(with_capacity, Quantity);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `maximumVolumeSize`.
-        #[doc(alias("maximumVolumeSize"))] maximum_volume_size: Quantity, "maximumVolumeSize", Plain, value(with_maximum_volume_size, Quantity);
+        #[doc(alias("maximumVolumeSize"))] maximum_volume_size: Quantity, "maximumVolumeSize", -4, Kept, Plain, value(with_maximum_volume_size, Quantity);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -5, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `nodeTopology`.
-        #[doc(alias("nodeTopology"))] node_topology: Box<V1LabelSelector>, "nodeTopology", Plain, model(with_node_topology, node_topology_mut, V1LabelSelector);
+        #[doc(alias("nodeTopology"))] node_topology: Box<V1LabelSelector>, "nodeTopology", -6, Kept, Plain, model(with_node_topology, node_topology_mut, V1LabelSelector);
         /// Wire name `storageClassName`.
-        #[doc(alias("storageClassName"))] storage_class_name: String, "storageClassName", Plain, text(with_storage_class_name);
+        #[doc(alias("storageClassName"))] storage_class_name: String, "storageClassName", -7, Kept, Plain, text(with_storage_class_name);
     }
 }
 resource!(V1alpha1CSIStorageCapacity, "storage.k8s.io/v1alpha1", "CSIStorageCapacity", "csistoragecapacities", true);
@@ -36,13 +36,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1CSIStorageCapacityList`"]
     V1alpha1CSIStorageCapacityList ("storage.k8s.io/v1alpha1", "CSIStorageCapacityList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1alpha1CSIStorageCapacity>, "items", Plain, list(with_items, items_mut, plain V1alpha1CSIStorageCapacity);
+        items: Vec<V1alpha1CSIStorageCapacity>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1alpha1CSIStorageCapacity);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha1CSIStorageCapacityList, V1alpha1CSIStorageCapacity, listed);
@@ -55,15 +55,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1VolumeAttachment`"]
     V1alpha1VolumeAttachment ("storage.k8s.io/v1alpha1", "VolumeAttachment") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1alpha1VolumeAttachmentSpec>, "spec", Plain, model(with_spec, spec_mut, V1alpha1VolumeAttachmentSpec);
+        spec: Box<V1alpha1VolumeAttachmentSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1alpha1VolumeAttachmentSpec);
         /// Wire name `status`.
-        status: Box<V1alpha1VolumeAttachmentStatus>, "status", Plain, model(with_status, status_mut, V1alpha1VolumeAttachmentStatus);
+        status: Box<V1alpha1VolumeAttachmentStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, V1alpha1VolumeAttachmentStatus);
     }
 }
 resource!(V1alpha1VolumeAttachment, "storage.k8s.io/v1alpha1", "VolumeAttachment", "volumeattachments", false);
@@ -77,13 +77,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1VolumeAttachmentList`"]
     V1alpha1VolumeAttachmentList ("storage.k8s.io/v1alpha1", "VolumeAttachmentList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1alpha1VolumeAttachment>, "items", Plain, list(with_items, items_mut, plain V1alpha1VolumeAttachment);
+        items: Vec<V1alpha1VolumeAttachment>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1alpha1VolumeAttachment);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha1VolumeAttachmentList, V1alpha1VolumeAttachment, listed);
@@ -95,9 +95,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1VolumeAttachmentSource`"]
     V1alpha1VolumeAttachmentSource {
         /// Wire name `inlineVolumeSpec`.
-        #[doc(alias("inlineVolumeSpec"))] inline_volume_spec: Box<V1PersistentVolumeSpec>, "inlineVolumeSpec", Plain, model(with_inline_volume_spec, inline_volume_spec_mut, V1PersistentVolumeSpec);
+        #[doc(alias("inlineVolumeSpec"))] inline_volume_spec: Box<V1PersistentVolumeSpec>, "inlineVolumeSpec", -3, Kept, Plain, model(with_inline_volume_spec, inline_volume_spec_mut, V1PersistentVolumeSpec);
         /// Wire name `persistentVolumeName`.
-        #[doc(alias("persistentVolumeName"))] persistent_volume_name: String, "persistentVolumeName", Plain, text(with_persistent_volume_name);
+        #[doc(alias("persistentVolumeName"))] persistent_volume_name: String, "persistentVolumeName", -4, Kept, Plain, text(with_persistent_volume_name);
     }
 }
 
@@ -108,11 +108,11 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1VolumeAttachmentSpec`"]
     V1alpha1VolumeAttachmentSpec {
         /// Wire name `attacher`.
-        attacher: String, "attacher", Plain, text(with_attacher);
+        attacher: String, "attacher", -3, Kept, Plain, text(with_attacher);
         /// Wire name `nodeName`.
-        #[doc(alias("nodeName"))] node_name: String, "nodeName", Plain, text(with_node_name);
+        #[doc(alias("nodeName"))] node_name: String, "nodeName", -4, Kept, Plain, text(with_node_name);
         /// Wire name `source`.
-        source: Box<V1alpha1VolumeAttachmentSource>, "source", Plain, model(with_source, source_mut, V1alpha1VolumeAttachmentSource);
+        source: Box<V1alpha1VolumeAttachmentSource>, "source", -5, Kept, Plain, model(with_source, source_mut, V1alpha1VolumeAttachmentSource);
     }
 }
 
@@ -123,13 +123,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1VolumeAttachmentStatus`"]
     V1alpha1VolumeAttachmentStatus {
         /// Wire name `attachError`.
-        #[doc(alias("attachError"))] attach_error: Box<V1alpha1VolumeError>, "attachError", Plain, model(with_attach_error, attach_error_mut, V1alpha1VolumeError);
+        #[doc(alias("attachError"))] attach_error: Box<V1alpha1VolumeError>, "attachError", -3, Kept, Plain, model(with_attach_error, attach_error_mut, V1alpha1VolumeError);
         /// Wire name `attached`.
-        attached: bool, "attached", Plain, copy(with_attached, bool);
+        attached: bool, "attached", -4, Kept, Plain, copy(with_attached, bool);
         /// Wire name `attachmentMetadata`.
-        #[doc(alias("attachmentMetadata"))] attachment_metadata: BTreeMap<String, String>, "attachmentMetadata", Plain, map(with_attachment_metadata, attachment_metadata_mut, text);
+        #[doc(alias("attachmentMetadata"))] attachment_metadata: BTreeMap<String, String>, "attachmentMetadata", -5, Kept, Plain, map(with_attachment_metadata, attachment_metadata_mut, text);
         /// Wire name `detachError`.
-        #[doc(alias("detachError"))] detach_error: Box<V1alpha1VolumeError>, "detachError", Plain, model(with_detach_error, detach_error_mut, V1alpha1VolumeError);
+        #[doc(alias("detachError"))] detach_error: Box<V1alpha1VolumeError>, "detachError", -6, Kept, Plain, model(with_detach_error, detach_error_mut, V1alpha1VolumeError);
     }
 }
 
@@ -140,8 +140,8 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1VolumeError`"]
     V1alpha1VolumeError {
         /// Wire name `message`.
-        message: String, "message", Plain, text(with_message);
+        message: String, "message", -3, Kept, Plain, text(with_message);
         /// Wire name `time`.
-        time: DateTime<Utc>, "time", Plain, copy(with_time, DateTime<Utc>);
+        time: DateTime<Utc>, "time", -4, Kept, Plain, copy(with_time, DateTime<Utc>);
     }
 }

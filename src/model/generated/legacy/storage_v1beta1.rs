@@ -10,13 +10,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1CSIDriver`"]
     V1beta1CSIDriver ("storage.k8s.io/v1beta1", "CSIDriver") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1beta1CSIDriverSpec>, "spec", Plain, model(with_spec, spec_mut, V1beta1CSIDriverSpec);
+        spec: Box<V1beta1CSIDriverSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1beta1CSIDriverSpec);
     }
 }
 resource!(V1beta1CSIDriver, "storage.k8s.io/v1beta1", "CSIDriver", "csidrivers", false);
@@ -30,13 +30,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1CSIDriverList`"]
     V1beta1CSIDriverList ("storage.k8s.io/v1beta1", "CSIDriverList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1beta1CSIDriver>, "items", Plain, list(with_items, items_mut, plain V1beta1CSIDriver);
+        items: Vec<V1beta1CSIDriver>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1beta1CSIDriver);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1CSIDriverList, V1beta1CSIDriver, listed);
@@ -48,19 +48,19 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1CSIDriverSpec`"]
     V1beta1CSIDriverSpec {
         /// Wire name `attachRequired`.
-        #[doc(alias("attachRequired"))] attach_required: bool, "attachRequired", Plain, copy(with_attach_required, bool);
+        #[doc(alias("attachRequired"))] attach_required: bool, "attachRequired", -3, Kept, Plain, copy(with_attach_required, bool);
         /// Wire name `fsGroupPolicy`.
-        #[doc(alias("fsGroupPolicy"))] fs_group_policy: String, "fsGroupPolicy", Plain, text(with_fs_group_policy);
+        #[doc(alias("fsGroupPolicy"))] fs_group_policy: String, "fsGroupPolicy", -4, Kept, Plain, text(with_fs_group_policy);
         /// Wire name `podInfoOnMount`.
-        #[doc(alias("podInfoOnMount"))] pod_info_on_mount: bool, "podInfoOnMount", Plain, copy(with_pod_info_on_mount, bool);
+        #[doc(alias("podInfoOnMount"))] pod_info_on_mount: bool, "podInfoOnMount", -5, Kept, Plain, copy(with_pod_info_on_mount, bool);
         /// Wire name `requiresRepublish`.
-        #[doc(alias("requiresRepublish"))] requires_republish: bool, "requiresRepublish", Plain, copy(with_requires_republish, bool);
+        #[doc(alias("requiresRepublish"))] requires_republish: bool, "requiresRepublish", -6, Kept, Plain, copy(with_requires_republish, bool);
         /// Wire name `storageCapacity`.
-        #[doc(alias("storageCapacity"))] storage_capacity: bool, "storageCapacity", Plain, copy(with_storage_capacity, bool);
+        #[doc(alias("storageCapacity"))] storage_capacity: bool, "storageCapacity", -7, Kept, Plain, copy(with_storage_capacity, bool);
         /// Wire name `tokenRequests`.
-        #[doc(alias("tokenRequests"))] token_requests: Vec<V1beta1TokenRequest>, "tokenRequests", Plain, list(with_token_requests, token_requests_mut, plain V1beta1TokenRequest);
+        #[doc(alias("tokenRequests"))] token_requests: Vec<V1beta1TokenRequest>, "tokenRequests", -8, Kept, Plain, list(with_token_requests, token_requests_mut, plain V1beta1TokenRequest);
         /// Wire name `volumeLifecycleModes`.
-        #[doc(alias("volumeLifecycleModes"))] volume_lifecycle_modes: Vec<String>, "volumeLifecycleModes", Plain, list(with_volume_lifecycle_modes, volume_lifecycle_modes_mut, text);
+        #[doc(alias("volumeLifecycleModes"))] volume_lifecycle_modes: Vec<String>, "volumeLifecycleModes", -9, Kept, Plain, list(with_volume_lifecycle_modes, volume_lifecycle_modes_mut, text);
     }
 }
 
@@ -72,13 +72,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1CSINode`"]
     V1beta1CSINode ("storage.k8s.io/v1beta1", "CSINode") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1beta1CSINodeSpec>, "spec", Plain, model(with_spec, spec_mut, V1beta1CSINodeSpec);
+        spec: Box<V1beta1CSINodeSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1beta1CSINodeSpec);
     }
 }
 resource!(V1beta1CSINode, "storage.k8s.io/v1beta1", "CSINode", "csinodes", false);
@@ -90,13 +90,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1CSINodeDriver`"]
     V1beta1CSINodeDriver {
         /// Wire name `allocatable`.
-        allocatable: Box<V1beta1VolumeNodeResources>, "allocatable", Plain, model(with_allocatable, allocatable_mut, V1beta1VolumeNodeResources);
+        allocatable: Box<V1beta1VolumeNodeResources>, "allocatable", -3, Kept, Plain, model(with_allocatable, allocatable_mut, V1beta1VolumeNodeResources);
         /// Wire name `name`.
-        name: String, "name", Plain, text(with_name);
+        name: String, "name", -4, Kept, Plain, text(with_name);
         /// Wire name `nodeID`.
-        #[doc(alias("nodeID"))] node_id: String, "nodeID", Plain, text(with_node_id);
+        #[doc(alias("nodeID"))] node_id: String, "nodeID", -5, Kept, Plain, text(with_node_id);
         /// Wire name `topologyKeys`.
-        #[doc(alias("topologyKeys"))] topology_keys: Vec<String>, "topologyKeys", Plain, list(with_topology_keys, topology_keys_mut, text);
+        #[doc(alias("topologyKeys"))] topology_keys: Vec<String>, "topologyKeys", -6, Kept, Plain, list(with_topology_keys, topology_keys_mut, text);
     }
 }
 
@@ -109,13 +109,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1CSINodeList`"]
     V1beta1CSINodeList ("storage.k8s.io/v1beta1", "CSINodeList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1beta1CSINode>, "items", Plain, list(with_items, items_mut, plain V1beta1CSINode);
+        items: Vec<V1beta1CSINode>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1beta1CSINode);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1CSINodeList, V1beta1CSINode, listed);
@@ -127,7 +127,7 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1CSINodeSpec`"]
     V1beta1CSINodeSpec {
         /// Wire name `drivers`.
-        drivers: Vec<V1beta1CSINodeDriver>, "drivers", Plain, list(with_drivers, drivers_mut, plain V1beta1CSINodeDriver);
+        drivers: Vec<V1beta1CSINodeDriver>, "drivers", -3, Kept, Plain, list(with_drivers, drivers_mut, plain V1beta1CSINodeDriver);
     }
 }
 
@@ -139,19 +139,19 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use `V1CSIStorageCapacity`"]
     V1beta1CSIStorageCapacity ("storage.k8s.io/v1beta1", "CSIStorageCapacity") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `capacity`.
-        capacity: Quantity, "capacity", Plain, value(with_capacity, Quantity);
+        capacity: Quantity, "capacity", -3, Kept, Plain, value(with_capacity, Quantity);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `maximumVolumeSize`.
-        #[doc(alias("maximumVolumeSize"))] maximum_volume_size: Quantity, "maximumVolumeSize", Plain, value(with_maximum_volume_size, Quantity);
+        #[doc(alias("maximumVolumeSize"))] maximum_volume_size: Quantity, "maximumVolumeSize", -4, Kept, Plain, value(with_maximum_volume_size, Quantity);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -5, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `nodeTopology`.
-        #[doc(alias("nodeTopology"))] node_topology: Box<V1LabelSelector>, "nodeTopology", Plain, model(with_node_topology, node_topology_mut, V1LabelSelector);
+        #[doc(alias("nodeTopology"))] node_topology: Box<V1LabelSelector>, "nodeTopology", -6, Kept, Plain, model(with_node_topology, node_topology_mut, V1LabelSelector);
         /// Wire name `storageClassName`.
-        #[doc(alias("storageClassName"))] storage_class_name: String, "storageClassName", Plain, text(with_storage_class_name);
+        #[doc(alias("storageClassName"))] storage_class_name: String, "storageClassName", -7, Kept, Plain, text(with_storage_class_name);
     }
 }
 resource!(V1beta1CSIStorageCapacity, "storage.k8s.io/v1beta1", "CSIStorageCapacity", "csistoragecapacities", true);
@@ -165,13 +165,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29; use `V1CSIStorageCapacityList`"]
     V1beta1CSIStorageCapacityList ("storage.k8s.io/v1beta1", "CSIStorageCapacityList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1beta1CSIStorageCapacity>, "items", Plain, list(with_items, items_mut, plain V1beta1CSIStorageCapacity);
+        items: Vec<V1beta1CSIStorageCapacity>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1beta1CSIStorageCapacity);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1CSIStorageCapacityList, V1beta1CSIStorageCapacity, listed);
@@ -184,25 +184,25 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1StorageClass`"]
     V1beta1StorageClass ("storage.k8s.io/v1beta1", "StorageClass") {
         /// Wire name `allowVolumeExpansion`.
-        #[doc(alias("allowVolumeExpansion"))] allow_volume_expansion: bool, "allowVolumeExpansion", Plain, copy(with_allow_volume_expansion, bool);
+        #[doc(alias("allowVolumeExpansion"))] allow_volume_expansion: bool, "allowVolumeExpansion", -3, Kept, Plain, copy(with_allow_volume_expansion, bool);
         /// Wire name `allowedTopologies`.
-        #[doc(alias("allowedTopologies"))] allowed_topologies: Vec<V1TopologySelectorTerm>, "allowedTopologies", Plain, list(with_allowed_topologies, allowed_topologies_mut, plain V1TopologySelectorTerm);
+        #[doc(alias("allowedTopologies"))] allowed_topologies: Vec<V1TopologySelectorTerm>, "allowedTopologies", -4, Kept, Plain, list(with_allowed_topologies, allowed_topologies_mut, plain V1TopologySelectorTerm);
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -5, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `mountOptions`.
-        #[doc(alias("mountOptions"))] mount_options: Vec<String>, "mountOptions", Plain, list(with_mount_options, mount_options_mut, text);
+        #[doc(alias("mountOptions"))] mount_options: Vec<String>, "mountOptions", -6, Kept, Plain, list(with_mount_options, mount_options_mut, text);
         /// Wire name `parameters`.
-        parameters: BTreeMap<String, String>, "parameters", Plain, map(with_parameters, parameters_mut, text);
+        parameters: BTreeMap<String, String>, "parameters", -7, Kept, Plain, map(with_parameters, parameters_mut, text);
         /// Wire name `provisioner`.
-        provisioner: String, "provisioner", Plain, text(with_provisioner);
+        provisioner: String, "provisioner", -8, Kept, Plain, text(with_provisioner);
         /// Wire name `reclaimPolicy`.
-        #[doc(alias("reclaimPolicy"))] reclaim_policy: String, "reclaimPolicy", Plain, text(with_reclaim_policy);
+        #[doc(alias("reclaimPolicy"))] reclaim_policy: String, "reclaimPolicy", -9, Kept, Plain, text(with_reclaim_policy);
         /// Wire name `volumeBindingMode`.
-        #[doc(alias("volumeBindingMode"))] volume_binding_mode: String, "volumeBindingMode", Plain, text(with_volume_binding_mode);
+        #[doc(alias("volumeBindingMode"))] volume_binding_mode: String, "volumeBindingMode", -10, Kept, Plain, text(with_volume_binding_mode);
     }
 }
 resource!(V1beta1StorageClass, "storage.k8s.io/v1beta1", "StorageClass", "storageclasses", false);
@@ -216,13 +216,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1StorageClassList`"]
     V1beta1StorageClassList ("storage.k8s.io/v1beta1", "StorageClassList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1beta1StorageClass>, "items", Plain, list(with_items, items_mut, plain V1beta1StorageClass);
+        items: Vec<V1beta1StorageClass>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1beta1StorageClass);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1StorageClassList, V1beta1StorageClass, listed);
@@ -234,9 +234,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `StorageV1TokenRequest`"]
     V1beta1TokenRequest {
         /// Wire name `audience`.
-        audience: String, "audience", Plain, text(with_audience);
+        audience: String, "audience", -3, Kept, Plain, text(with_audience);
         /// Wire name `expirationSeconds`.
-        #[doc(alias("expirationSeconds"))] expiration_seconds: i64, "expirationSeconds", Plain, copy(with_expiration_seconds, i64);
+        #[doc(alias("expirationSeconds"))] expiration_seconds: i64, "expirationSeconds", -4, Kept, Plain, copy(with_expiration_seconds, i64);
     }
 }
 
@@ -248,15 +248,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1VolumeAttachment`"]
     V1beta1VolumeAttachment ("storage.k8s.io/v1beta1", "VolumeAttachment") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1beta1VolumeAttachmentSpec>, "spec", Plain, model(with_spec, spec_mut, V1beta1VolumeAttachmentSpec);
+        spec: Box<V1beta1VolumeAttachmentSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1beta1VolumeAttachmentSpec);
         /// Wire name `status`.
-        status: Box<V1beta1VolumeAttachmentStatus>, "status", Plain, model(with_status, status_mut, V1beta1VolumeAttachmentStatus);
+        status: Box<V1beta1VolumeAttachmentStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, V1beta1VolumeAttachmentStatus);
     }
 }
 resource!(V1beta1VolumeAttachment, "storage.k8s.io/v1beta1", "VolumeAttachment", "volumeattachments", false);
@@ -270,13 +270,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1VolumeAttachmentList`"]
     V1beta1VolumeAttachmentList ("storage.k8s.io/v1beta1", "VolumeAttachmentList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `items`.
-        items: Vec<V1beta1VolumeAttachment>, "items", Plain, list(with_items, items_mut, plain V1beta1VolumeAttachment);
+        items: Vec<V1beta1VolumeAttachment>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1beta1VolumeAttachment);
         /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", Plain, text(with_kind);
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1VolumeAttachmentList, V1beta1VolumeAttachment, listed);
@@ -288,9 +288,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1VolumeAttachmentSource`"]
     V1beta1VolumeAttachmentSource {
         /// Wire name `inlineVolumeSpec`.
-        #[doc(alias("inlineVolumeSpec"))] inline_volume_spec: Box<V1PersistentVolumeSpec>, "inlineVolumeSpec", Plain, model(with_inline_volume_spec, inline_volume_spec_mut, V1PersistentVolumeSpec);
+        #[doc(alias("inlineVolumeSpec"))] inline_volume_spec: Box<V1PersistentVolumeSpec>, "inlineVolumeSpec", -3, Kept, Plain, model(with_inline_volume_spec, inline_volume_spec_mut, V1PersistentVolumeSpec);
         /// Wire name `persistentVolumeName`.
-        #[doc(alias("persistentVolumeName"))] persistent_volume_name: String, "persistentVolumeName", Plain, text(with_persistent_volume_name);
+        #[doc(alias("persistentVolumeName"))] persistent_volume_name: String, "persistentVolumeName", -4, Kept, Plain, text(with_persistent_volume_name);
     }
 }
 
@@ -301,11 +301,11 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1VolumeAttachmentSpec`"]
     V1beta1VolumeAttachmentSpec {
         /// Wire name `attacher`.
-        attacher: String, "attacher", Plain, text(with_attacher);
+        attacher: String, "attacher", -3, Kept, Plain, text(with_attacher);
         /// Wire name `nodeName`.
-        #[doc(alias("nodeName"))] node_name: String, "nodeName", Plain, text(with_node_name);
+        #[doc(alias("nodeName"))] node_name: String, "nodeName", -4, Kept, Plain, text(with_node_name);
         /// Wire name `source`.
-        source: Box<V1beta1VolumeAttachmentSource>, "source", Plain, model(with_source, source_mut, V1beta1VolumeAttachmentSource);
+        source: Box<V1beta1VolumeAttachmentSource>, "source", -5, Kept, Plain, model(with_source, source_mut, V1beta1VolumeAttachmentSource);
     }
 }
 
@@ -316,13 +316,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1VolumeAttachmentStatus`"]
     V1beta1VolumeAttachmentStatus {
         /// Wire name `attachError`.
-        #[doc(alias("attachError"))] attach_error: Box<V1beta1VolumeError>, "attachError", Plain, model(with_attach_error, attach_error_mut, V1beta1VolumeError);
+        #[doc(alias("attachError"))] attach_error: Box<V1beta1VolumeError>, "attachError", -3, Kept, Plain, model(with_attach_error, attach_error_mut, V1beta1VolumeError);
         /// Wire name `attached`.
-        attached: bool, "attached", Plain, copy(with_attached, bool);
+        attached: bool, "attached", -4, Kept, Plain, copy(with_attached, bool);
         /// Wire name `attachmentMetadata`.
-        #[doc(alias("attachmentMetadata"))] attachment_metadata: BTreeMap<String, String>, "attachmentMetadata", Plain, map(with_attachment_metadata, attachment_metadata_mut, text);
+        #[doc(alias("attachmentMetadata"))] attachment_metadata: BTreeMap<String, String>, "attachmentMetadata", -5, Kept, Plain, map(with_attachment_metadata, attachment_metadata_mut, text);
         /// Wire name `detachError`.
-        #[doc(alias("detachError"))] detach_error: Box<V1beta1VolumeError>, "detachError", Plain, model(with_detach_error, detach_error_mut, V1beta1VolumeError);
+        #[doc(alias("detachError"))] detach_error: Box<V1beta1VolumeError>, "detachError", -6, Kept, Plain, model(with_detach_error, detach_error_mut, V1beta1VolumeError);
     }
 }
 
@@ -333,9 +333,9 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1VolumeError`"]
     V1beta1VolumeError {
         /// Wire name `message`.
-        message: String, "message", Plain, text(with_message);
+        message: String, "message", -3, Kept, Plain, text(with_message);
         /// Wire name `time`.
-        time: DateTime<Utc>, "time", Plain, copy(with_time, DateTime<Utc>);
+        time: DateTime<Utc>, "time", -4, Kept, Plain, copy(with_time, DateTime<Utc>);
     }
 }
 
@@ -346,6 +346,6 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1VolumeNodeResources`"]
     V1beta1VolumeNodeResources {
         /// Wire name `count`.
-        count: i32, "count", Plain, copy(with_count, i32);
+        count: i32, "count", -3, Kept, Plain, copy(with_count, i32);
     }
 }

@@ -3,10 +3,11 @@
 //! Models require no field, so any object would decode, as an empty one. Mocks leave out `kind`, or send
 //! `{}`, so only a reply that says that it is something else is refused.
 
-use std::{borrow::Cow, collections::BTreeMap, fmt};
+use std::{borrow::Cow, fmt};
 
-use serde_json::{Value, value::RawValue};
+use serde_json::Value;
 
+use super::json::Members;
 use crate::{
     Error, Result,
     model::{
@@ -28,7 +29,7 @@ pub(crate) struct Expected {
     fields: &'static [FieldSchema],
     /// The group of an extension, which names its lists as it likes and may answer a create with another kind.
     extension: Option<String>,
-    pub(super) is_list: bool,
+    pub is_list: bool,
 }
 
 /// A type that an API class returns.
@@ -51,10 +52,12 @@ impl Described for Value {
 /// The check on the replies to one request.
 #[derive(Clone)]
 pub(crate) struct ReplyCheck<'a> {
-    pub(super) expected: Cow<'a, Expected>,
-    pub(super) method: &'static str,
+    pub expected: Cow<'a, Expected>,
+    pub method: &'static str,
     /// The `Accept` header, which can ask for another kind, as in `as=Table`.
-    pub(super) accept: Cow<'a, str>,
+    pub accept: Cow<'a, str>,
+    /// Whether what that header asked for will do in place of a list.
+    pub takes_other_forms: bool,
 }
 
 impl Expected {
@@ -82,9 +85,10 @@ impl Expected {
 
 impl ReplyCheck<'_> {
     /// The check for the collection's lists, or for the objects in its events.
-    pub(crate) fn for_collection(self, is_list: bool) -> ReplyCheck<'static> {
+    pub(super) fn for_collection(self, is_list: bool) -> ReplyCheck<'static> {
+        let Self { method, takes_other_forms, .. } = self;
         let expected = Cow::Owned(Expected { is_list, ..self.expected.into_owned() });
-        ReplyCheck { expected, method: self.method, accept: self.accept.into_owned().into() }
+        ReplyCheck { expected, method, accept: self.accept.into_owned().into(), takes_other_forms }
     }
 
     /// Checks a reply that is held whole. Whether it is JSON at all is for its decoder to say.
@@ -92,7 +96,7 @@ impl ReplyCheck<'_> {
         if leading_kind(json).is_some_and(|kind| self.is_own_kind(kind) || self.was_asked_for(kind)) {
             return Ok(());
         }
-        let fields = match serde_json::from_slice::<BTreeMap<Cow<'_, str>, &RawValue>>(json) {
+        let fields = match serde_json::from_slice::<Members<'_>>(json) {
             Ok(fields) => fields,
             Err(error) if error.is_data() => return Err(self.refusal(request, "it is not an object")),
             Err(_) => return Ok(()),
@@ -155,7 +159,7 @@ impl ReplyCheck<'_> {
         self.accept.split([';', ',']).any(|parameter| parameter.trim().strip_prefix("as=") == Some(kind))
     }
 
-    pub(super) fn knows_kind(&self) -> bool {
+    pub(crate) fn knows_kind(&self) -> bool {
         !self.expected.kind.is_empty()
     }
 

@@ -3,21 +3,20 @@
 //! serde_json is much faster on text in memory than on a reader. So each value is tried on the text at hand,
 //! and again with more text if that ran out: no separate pass looks for where it ends.
 
-use std::io::Read;
-
 use serde::de::{DeserializeOwned, IgnoredAny};
 
-use super::json;
-use crate::{Error, Result, transport::MAX_OBJECT_BYTES};
-
-const READ_BYTES: usize = 64 << 10;
+use super::{malformed, not_utf8, push};
+use crate::{
+    Error, Result,
+    codec::{MAX_OBJECT_BYTES, READ_BYTES, Sink, Source, list_cut_short, list_too_large, object_too_large},
+};
 
 /// How often a value is tried again after one more read. From then on the window doubles between tries,
 /// which keeps the time for a huge value linear.
 const EAGER_TRIES: u32 = 8;
 
 pub(super) struct Window {
-    source: Box<dyn Read + Send>,
+    source: Source,
     /// Begins each error's message.
     request: String,
     text: String,
@@ -35,7 +34,7 @@ pub(super) struct Window {
 }
 
 impl Window {
-    pub(super) fn new(source: Box<dyn Read + Send>, request: String, total_limit: u64) -> Self {
+    pub(super) fn new(source: Source, request: String, total_limit: u64) -> Self {
         let (text, incoming) = (String::new(), vec![0; READ_BYTES]);
         Self {
             source,
@@ -83,7 +82,7 @@ impl Window {
         }
         let request = &self.request;
         Err(match self.unread() {
-            "" => self.ended_early(),
+            "" => list_cut_short(request),
             _ => Error::decode(format_args!(
                 "{request}: the reply is not a list: expected `{}`",
                 punctuation as char
@@ -91,28 +90,50 @@ impl Window {
         })
     }
 
-    pub(super) fn value<T: DeserializeOwned>(&mut self) -> Result<T> {
+    pub(super) fn value<T: DeserializeOwned + Default>(&mut self) -> Result<T> {
+        let mut value = T::default();
+        let outcome = self.decode(&mut |text| {
+            let mut json = serde_json::Deserializer::from_str(text);
+            value = T::deserialize(&mut json)?;
+            Ok(json.into_iter::<IgnoredAny>().byte_offset())
+        })?;
+        outcome.map(|()| value).map_err(|error| malformed(&self.request, self.unread(), &error))
+    }
+
+    /// Decodes an object into `sink`. One that is valid JSON is left behind even if it does not fit.
+    pub(super) fn push(&mut self, sink: &mut dyn Sink) -> Result<()> {
+        if self.decode(&mut |text| sink.push_json(text))?.is_err() {
+            self.value::<IgnoredAny>()?;
+            return push(&self.request, self.last_value(), sink);
+        }
+        Ok(())
+    }
+
+    /// Runs `decode`, which returns a value's length, until there is enough text for it.
+    fn decode(
+        &mut self,
+        decode: &mut dyn FnMut(&str) -> serde_json::Result<usize>,
+    ) -> Result<serde_json::Result<()>> {
         self.peek()?;
         self.fill_to(self.last_size);
         let mut tries = 0;
         loop {
-            let mut values = serde_json::Deserializer::from_str(self.unread()).into_iter();
-            match values.next() {
-                Some(Ok(value)) => {
-                    let size = values.byte_offset();
-                    if self.take(size)? {
-                        return Ok(value);
-                    }
+            // A number at the end may have more digits to come. No list ends in one.
+            match decode(self.unread().trim_end_matches(|c: char| c.is_ascii_digit() || "+-.eE".contains(c)))
+            {
+                Ok(size) if size > MAX_OBJECT_BYTES => return Err(self.too_large()),
+                Ok(size) => {
+                    (self.start, self.last_size) = (self.start + size, size);
+                    return Ok(Ok(()));
                 }
-                Some(Err(error)) => self.fail_unless_short(&error)?,
-                None => {}
+                Err(error) if !error.is_eof() => return Ok(Err(error)),
+                Err(_) => tries += 1,
             }
-            tries += 1;
             self.widen(tries)?;
         }
     }
 
-    /// The text that [`value`](Self::value) has just decoded.
+    /// The text that has just been decoded.
     pub(super) fn last_value(&self) -> &str {
         self.text.get(self.start.saturating_sub(self.last_size)..self.start).unwrap_or_default()
     }
@@ -121,43 +142,20 @@ impl Window {
         self.text.get(self.start..).unwrap_or_default()
     }
 
-    /// Takes a value's `size` bytes, unless it is a number whose other digits may be yet to come.
-    fn take(&mut self, size: usize) -> Result<bool> {
-        if size > MAX_OBJECT_BYTES {
-            return Err(json::too_large(&self.request, MAX_OBJECT_BYTES as u64));
-        }
-        let is_whole = size < self.unread().len() || !self.unread().ends_with(|c: char| c.is_ascii_digit());
-        if is_whole {
-            self.start += size;
-            self.last_size = size;
-        }
-        Ok(is_whole)
-    }
-
-    fn fail_unless_short(&self, error: &serde_json::Error) -> Result<()> {
-        // Cut inside a number, the text can look wrong where it is only short.
-        let is_short = error.is_eof()
-            || self.unread().ends_with(|c: char| c.is_ascii_digit() || "+-.eE".contains(c))
-                && self.end.is_none()
-                && serde_json::from_str::<IgnoredAny>(&format!("{}0", self.unread()))
-                    .is_err_and(|e| e.is_eof());
-        if is_short { Ok(()) } else { Err(json::undecodable(&self.request, self.unread(), error)) }
-    }
-
     fn widen(&mut self, tries: u32) -> Result<()> {
         let held = self.unread().len();
         if held > MAX_OBJECT_BYTES {
-            return Err(json::too_large(&self.request, MAX_OBJECT_BYTES as u64));
+            return Err(self.too_large());
         }
         if let Some(end) = self.end.take() {
-            return Err(end.err().unwrap_or_else(|| self.ended_early()));
+            return Err(end.err().unwrap_or_else(|| list_cut_short(&self.request)));
         }
         self.fill_to(if tries <= EAGER_TRIES { held + 1 } else { (2 * held).min(MAX_OBJECT_BYTES + 1) });
         Ok(())
     }
 
-    fn ended_early(&self) -> Error {
-        Error::connection(format_args!("{}: the reply ended in the middle of the list", self.request))
+    fn too_large(&self) -> Error {
+        object_too_large(&self.request, MAX_OBJECT_BYTES as u64)
     }
 
     /// Reads until `wanted` bytes are unread, or no more come.
@@ -177,10 +175,7 @@ impl Window {
         let count = self.source.read(&mut self.incoming[self.carried..])?;
         self.total += count as u64;
         if self.total > self.total_limit {
-            let (request, limit) = (&self.request, self.total_limit);
-            return Err(Error::limit(format_args!(
-                "{request}: the reply is larger than the limit of {limit} bytes; use `.iter()`, or raise the limit"
-            )));
+            return Err(list_too_large(&self.request, self.total_limit));
         }
         let filled = self.carried + count;
         let valid = match str::from_utf8(&self.incoming[..filled]) {
@@ -189,7 +184,7 @@ impl Window {
             }
             outcome => outcome,
         };
-        let valid = valid.map_err(|_| json::not_utf8(&self.request))?;
+        let valid = valid.map_err(|_| not_utf8(&self.request))?;
         self.text.push_str(valid);
         let used = valid.len();
         self.incoming.copy_within(used..filled, 0);

@@ -1,17 +1,15 @@
-//! One reply of a list call, item by item as it arrives.
+//! A list in JSON.
 
-use std::io::Read;
-
-use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use super::{Call, ReplyCheck, json, window::Window};
+use super::{not_json, parse, window::Window};
 use crate::{
     Error, Result,
-    model::{Object, V1ListMeta},
+    codec::{Page, ReplyCheck, Sink, Source},
+    model::V1ListMeta,
 };
 
-pub(crate) struct Page {
+pub(crate) struct JsonPage {
     window: Window,
     /// The list without its items. A custom resource's list has its metadata after them.
     envelope: Map<String, Value>,
@@ -20,8 +18,6 @@ pub(crate) struct Page {
     place: Place,
     check: ReplyCheck<'static>,
     has_items: bool,
-    /// Whether what the `Accept` header asked for will do in place of a list.
-    pub(super) takes_other_forms: bool,
 }
 
 #[derive(PartialEq)]
@@ -32,36 +28,8 @@ enum Place {
     End,
 }
 
-impl Page {
-    /// `limit` bounds the size of the whole reply.
-    pub(crate) fn new(call: &Call, body: impl Read + Send + 'static, limit: u64) -> Self {
-        let window = Window::new(Box::new(body), call.to_string(), limit);
-        let check = call.reply_check().for_collection(true);
-        Self {
-            window,
-            envelope: Map::new(),
-            item_kind: None,
-            place: Place::Start,
-            check,
-            has_items: false,
-            takes_other_forms: false,
-        }
-    }
-
-    /// `None` only once the reply has been read to its proper end.
-    pub(crate) fn next_item<T: Object>(&mut self) -> Result<Option<T>> {
-        if !self.seek_item()? {
-            return Ok(None);
-        }
-        let mut item: T = self.window.value()?;
-        if let Some((api_version, kind)) = &self.item_kind {
-            item.fill_in_kind(api_version, kind);
-        }
-        Ok(Some(item))
-    }
-
-    /// Whether another item follows. If not, the reply has been read to its proper end.
-    pub(crate) fn has_more(&mut self) -> Result<bool> {
+impl Page for JsonPage {
+    fn has_more(&mut self) -> Result<bool> {
         let found = self.seek_item()?;
         if found {
             self.place = Place::BeforeItem;
@@ -69,28 +37,47 @@ impl Page {
         Ok(found)
     }
 
-    /// The JSON of the item that was just returned.
-    pub(crate) fn item_text(&self) -> &str {
-        self.window.last_value()
+    fn next_item(&mut self, sink: &mut dyn Sink) -> Result<bool> {
+        if !self.seek_item()? {
+            return Ok(false);
+        }
+        self.window.push(sink)?;
+        if let Some((api_version, kind)) = &self.item_kind {
+            sink.fill_in_kind(api_version, kind);
+        }
+        Ok(true)
     }
 
-    /// The items' `apiVersion` and `kind`, if the list stated its own before them.
-    pub(crate) fn item_kind(&self) -> Option<&(String, String)> {
+    fn item_json(&self) -> Option<&str> {
+        Some(self.window.last_value())
+    }
+
+    fn item_kind(&self) -> Option<&(String, String)> {
         self.item_kind.as_ref()
     }
 
-    /// The list's version and continue token. Sure to be complete only after the last item.
-    pub(crate) fn metadata(&self) -> Result<V1ListMeta> {
+    fn metadata(&self) -> Result<V1ListMeta> {
         let metadata = self.envelope.get("metadata").filter(|metadata| !metadata.is_null());
-        metadata.map_or(Ok(V1ListMeta::new()), |json| {
-            json::parse(&self.window.request(), json.to_string().as_bytes())
-        })
+        metadata
+            .map_or(Ok(V1ListMeta::new()), |json| parse(&self.window.request(), json.to_string().as_bytes()))
     }
 
-    /// The list without its items.
-    pub(super) fn envelope<L: DeserializeOwned>(&self) -> Result<L> {
-        // By way of text, so that the program needs no second instance of the decoder.
-        json::parse(&self.window.request(), &serde_json::to_vec(&self.envelope)?)
+    fn envelope(&self) -> Result<Vec<u8>> {
+        Ok(serde_json::to_vec(&self.envelope)?)
+    }
+}
+
+impl JsonPage {
+    /// `limit` bounds the size of the whole reply.
+    pub(crate) fn new(request: String, check: ReplyCheck<'_>, body: Source, limit: u64) -> Self {
+        Self {
+            window: Window::new(body, request, limit),
+            envelope: Map::new(),
+            item_kind: None,
+            place: Place::Start,
+            check: check.for_collection(true),
+            has_items: false,
+        }
     }
 
     /// Moves to the start of the next item, or else through the end of the reply.
@@ -98,7 +85,7 @@ impl Page {
         loop {
             match self.place {
                 Place::Start if !self.window.accept(b'{')? => {
-                    return Err(json::not_json(&self.window.request(), self.window.unread()));
+                    return Err(not_json(&self.window.request(), self.window.unread()));
                 }
                 Place::Start => self.read_envelope()?,
                 Place::End => return Ok(false),
@@ -147,7 +134,7 @@ impl Page {
 
     fn check_envelope(&self) -> Result<()> {
         let text = |key: &str| Some(self.envelope.get(key)?.as_str()?.to_owned());
-        if self.takes_other_forms && text("kind").is_some_and(|kind| self.check.was_asked_for(&kind)) {
+        if self.check.takes_other_forms && text("kind").is_some_and(|kind| self.check.was_asked_for(&kind)) {
             return Ok(());
         }
         let keys = self.envelope.keys().map(String::as_str).chain(self.has_items.then_some("items"));
