@@ -5,7 +5,9 @@ mod election;
 mod ending;
 mod informer;
 mod parsing;
+mod protobuf;
 mod resuming;
+mod undecodable;
 mod waits;
 
 use std::{

@@ -4,6 +4,7 @@ pub mod awkward;
 mod listener;
 mod mock;
 mod pki;
+pub mod protobuf;
 mod proxy;
 mod relay;
 pub mod subprocess;
