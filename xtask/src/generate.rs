@@ -4,6 +4,7 @@ mod classes;
 mod descriptions;
 mod fake;
 mod groups;
+mod kinds;
 mod lifecycle;
 mod models;
 mod output;
@@ -27,6 +28,7 @@ pub fn all(root: &Path) -> Result<Output> {
     setters::generate(&mut output);
     fake::generate(&catalogue, &mut output);
     groups::generate(&catalogue, &mut output);
+    kinds::generate(&catalogue, &mut output);
     reference::generate(&catalogue, &descriptions, &mut output);
     Ok(output)
 }

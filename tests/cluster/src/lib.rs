@@ -6,6 +6,8 @@
 mod cluster;
 mod control_plane;
 mod crd;
+#[rustfmt::skip]
+mod generated;
 mod namespace;
 
 use std::{

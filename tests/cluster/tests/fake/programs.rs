@@ -117,7 +117,7 @@ fn includes(whole: &Value, part: &Value) -> bool {
 }
 
 #[test]
-fn kubectl_generators_arrive_whole_or_are_refused() {
+fn kubectl_generators_arrive_whole() {
     let bench = Bench::new();
     fs::write(bench.home.path().join("binary"), [0xff, 0]).unwrap();
     for generator in [
@@ -132,6 +132,11 @@ fn kubectl_generators_arrive_whole_or_are_refused() {
         "clusterrole a --verb=get --non-resource-url=/logs",
         "rolebinding a --role=a --user=u --serviceaccount=default:a",
         "clusterrolebinding a --clusterrole=a --group=g",
+        "quota a --hard=pods=1,memory=1Gi --scopes=NotTerminating",
+        "service clusterip a --tcp=80:http --tcp=81:8081",
+        "ingress a --rule=a.example.com/*=a:80,tls=a",
+        "poddisruptionbudget a --selector=app=a --min-available=50%",
+        "priorityclass a --value=-5",
     ] {
         let create =
             |flags| serde_json::from_str(&bench.kubectl(&format!("create {generator} {flags}"))).unwrap();
@@ -139,8 +144,6 @@ fn kubectl_generators_arrive_whole_or_are_refused() {
         sent["metadata"].as_object_mut().unwrap().remove("creationTimestamp");
         assert!(includes(&stored, &sent), "{sent}\n{stored}");
     }
-    let refusal = bench.try_kubectl("create quota a --hard=pods=1").unwrap_err();
-    assert!(refusal.contains("the fake cluster does not implement protobuf"), "{refusal}");
 }
 
 #[test]
