@@ -19,6 +19,7 @@ Json = dict[str, Any]
 NAMESPACE = "bench"
 BASE = f"/api/v1/namespaces/{NAMESPACE}"
 JSON = "application/json"
+PROTOBUF = "application/vnd.kubernetes.protobuf"
 MERGE_PATCH = "application/merge-patch+json"
 
 

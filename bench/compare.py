@@ -32,9 +32,10 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import floor
+from api import JSON, PROTOBUF
 
 TASKS = ["version", "get 1000", "list", "scan", "watch 5000", "patch 500", "threads 4000"]
-FLOOR = "curl (floor)"
+FLOORS = {"curl, JSON": JSON, "curl, protobuf": f"{PROTOBUF},{JSON}"}
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,7 @@ class Run:
     cpu_ms: float
     wall_ms: float
     rss_mib: float
+    server_cpu_ms: float
     output: str
 
 
@@ -50,24 +52,34 @@ def children_cpu() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def measure(command: list[str], scratch: Path) -> Run:
+def process_cpu(pid: int | None) -> float:
+    if pid is None:
+        return 0
+    # The name, which comes second, may hold spaces.
+    user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
+
+def measure(command: list[str], scratch: Path, server: int | None) -> Run:
     # A child's peak RSS starts at that of its parent, and this interpreter is larger than a small
     # client. GNU time is not, so it is the parent. Its clock is too coarse, so CPU time is read here.
     rss_file = scratch / "rss"
     wrapped = ["time", "--format=%M", f"--output={rss_file}", *command]
+    server_before = process_cpu(server)
     cpu_before, wall_before = children_cpu(), time.perf_counter()
     result = subprocess.run(wrapped, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True, check=False)
     wall, cpu = time.perf_counter() - wall_before, children_cpu() - cpu_before
     if result.returncode:
         sys.exit(f"{shlex.join(command)}: exit status {result.returncode}")
-    return Run(cpu * 1000, wall * 1000, int(rss_file.read_text()) / 1024, result.stdout.strip())
+    rss, server_cpu = int(rss_file.read_text()) / 1024, process_cpu(server) - server_before
+    return Run(cpu * 1000, wall * 1000, rss, server_cpu * 1000, result.stdout.strip())
 
 
 def run_task(
-    task: str, programs: dict[str, list[str]], rounds: int, with_floor: bool
+    task: str, programs: dict[str, list[str]], rounds: int, with_floor: bool, server: int | None
 ) -> dict[str, list[Run]]:
     """Run every program once a round, each round starting with the next, and check their answers."""
-    names = [*programs, FLOOR] if with_floor else list(programs)
+    names = [*programs, *FLOORS] if with_floor else list(programs)
     runs: dict[str, list[Run]] = {name: [] for name in names}
     answers: dict[str, str] = {}
     with tempfile.TemporaryDirectory() as folder:
@@ -76,10 +88,11 @@ def run_task(
             print(f"{task}: round {turn + 1} of {rounds}", file=sys.stderr)
             first = turn % len(names)
             for name in names[first:] + names[:first]:
-                if name == FLOOR:
-                    runs[name].append(measure(floor.command(task.split(), scratch), scratch))
+                if name in FLOORS:
+                    curl = floor.command(task.split(), FLOORS[name], scratch)
+                    runs[name].append(measure(curl, scratch, server))
                     continue
-                run = measure(programs[name] + task.split(), scratch)
+                run = measure(programs[name] + task.split(), scratch, server)
                 runs[name].append(run)
                 answers.setdefault(run.output, name)
                 if len(answers) > 1:
@@ -114,11 +127,13 @@ def print_task(task: str, runs_by_name: dict[str, list[Run]]) -> None:
         )
         cpu_times = [run.cpu_ms for run in runs]
         output = runs[0].output
-        if name == FLOOR:
+        server_cpu = statistics.median(run.server_cpu_ms for run in runs)
+        if name in FLOORS:
             # The smallest total, so that a watch which the server cut short shows.
             output = f"{min(sum(map(int, run.output.split())) for run in runs):,} bytes"
             wall = "n/a" if task.startswith("watch") else wall
-        print_row(task, name, cpu, f"{number(min(cpu_times))} to {number(max(cpu_times))}", wall, rss, output)
+        cpu_range = f"{number(min(cpu_times))} to {number(max(cpu_times))}"
+        print_row(task, name, cpu, cpu_range, wall, rss, f"{server_cpu:,.0f}", output)
 
 
 def program(pair: str) -> tuple[str, list[str]]:
@@ -135,7 +150,8 @@ def main() -> None:
     parser.add_argument("programs", nargs="+", type=program, metavar="NAME=COMMAND")
     parser.add_argument("--task", action="append", help=f"repeatable (default: {', '.join(TASKS)})")
     parser.add_argument("--runs", type=int, default=5, help="runs of each program (default: %(default)s)")
-    parser.add_argument("--floor", action="store_true", help="add curl, making the same requests")
+    parser.add_argument("--floor", action="store_true", help="add curl, making the same requests in each format")
+    parser.add_argument("--server-pid", type=int, help="the API server, whose CPU time is 0 without this")
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write every run here")
     args = parser.parse_args()
     programs = dict(args.programs)
@@ -146,11 +162,11 @@ def main() -> None:
     if not os.environ.get("KUBECONFIG"):
         parser.error("set KUBECONFIG to the cluster that seed.py filled")
 
-    print_row("task", "client", "CPU ms", "CPU range", "wall ms", "peak RSS MiB", "output")
-    print_row("---", "---", "--:", "--:", "--:", "--:", "---")
+    print_row("task", "client", "CPU ms", "CPU range", "wall ms", "peak RSS MiB", "server CPU ms", "output")
+    print_row("---", "---", "--:", "--:", "--:", "--:", "--:", "---")
     results: dict[str, dict[str, list[Run]]] = {}
     for task in args.task or TASKS:
-        results[task] = run_task(task, programs, args.runs, args.floor)
+        results[task] = run_task(task, programs, args.runs, args.floor, args.server_pid)
         print_task(task, results[task])
         if args.json:
             args.json.write_text(json.dumps(results, default=asdict, indent=1))

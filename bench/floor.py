@@ -63,10 +63,10 @@ def config_line(name: str, value: str) -> str:
     return f"{name} = {json.dumps(value)}\n" if value else f"{name}\n"
 
 
-def command(task: Sequence[str], scratch: Path) -> list[str]:
+def command(task: Sequence[str], accept: str, scratch: Path) -> list[str]:
     """Write curl's files into a private folder. The command prints each reply's size on a line."""
     api = Api()
-    shared = [("header", f"{name}: {value}") for name, value in {**api.headers, "Accept": JSON}.items()]
+    shared = [("header", f"{name}: {value}") for name, value in {**api.headers, "Accept": accept}.items()]
     shared.append(("user-agent", "floor"))  # The server indents its replies to curl's own agent name.
     if api.compresses:
         shared.append(("compressed", ""))

@@ -21,7 +21,7 @@ build() { # folder, binary, name of the copy, cargo's arguments...
   cp "$1/target/release/$2" "$scratch/$3"
 }
 
-compare() { "$K8S_PYTHON" compare.py --runs "$RUNS" "$@"; }
+compare() { "$K8S_PYTHON" compare.py --runs "$RUNS" --server-pid "$(<"$CLUSTER_DIR/apiserver.pid")" "$@"; }
 
 scratch=$(mktemp -d)
 export CLUSTER_DIR=$scratch/cluster BASE_PORT=${BASE_PORT:-14443} KUBECONFIG=$scratch/cluster/kubeconfig
