@@ -38,29 +38,32 @@ fn read_record(
             return Err(unknown(schema, number));
         }
         let key = inlined * NUMBER_LIMIT + number;
-        let Some(facts) = schema.fields.iter().find(|field| field.key == key) else {
+        let Ok(field) = record.field_mut(key) else {
             if !schema.fields.iter().any(|field| is_inlined(field.key, key)) {
                 return Err(unknown(schema, key));
             }
             read_record(record, schema, wire.bytes()?, key, depth)?;
             continue;
         };
-        if facts.zero == Zero::Omitted && wire.is_zero() {
+        // A search, so it is made only for the values that need it.
+        let facts = || schema.fields.iter().find(|field| field.key == key).ok_or(Fault::Unknown);
+        if wire.is_zero() && facts()?.zero == Zero::Omitted {
             continue;
         }
-        match record.field_mut(key).map_err(|_| Fault::Unknown)?.slot() {
-            Slot::Text(slot) => *slot = text(wire.bytes()?).into_owned(),
+        match field.slot() {
+            Slot::Text(slot) => *slot = string(wire.bytes()?),
+            Slot::Time(slot) => *slot = time(wire.bytes()?, facts()?.style)?,
             Slot::Sequence(items) => read_run(items, (number, wire), &mut fields, depth)?,
             Slot::Dictionary(entries) => {
                 let (key, value) = pair(wire.bytes()?)?;
                 read_slot(entries.put(&text(key)), Wire::Bytes(value), Style::Plain, depth)?;
             }
             // Of the fields that hold any JSON, those that keep their zero are structs without fields.
-            Slot::Json(slot) if facts.zero == Zero::Kept => match wire {
+            Slot::Json(slot) if facts()?.zero == Zero::Kept => match wire {
                 Wire::Bytes([]) => *slot = Map::new().into(),
                 _ => return Err(unknown(schema, key)),
             },
-            slot => read_slot(slot, wire, facts.style, depth)?,
+            slot => read_slot(slot, wire, Style::Plain, depth)?,
         }
     }
     Ok(())
@@ -104,17 +107,17 @@ fn read_slot(slot: Slot<'_>, wire: Wire<'_>, style: Style, depth: u32) -> Result
         (Slot::Record(record, schema), Wire::Bytes(message)) => {
             read_record(record, schema, message, 0, depth + 1)?
         }
-        (Slot::Text(slot), Wire::Bytes(bytes)) => *slot = text(bytes).into_owned(),
+        (Slot::Text(slot), Wire::Bytes(bytes)) => *slot = string(bytes),
         (Slot::Bytes(slot), Wire::Bytes(bytes)) => *slot = bytes.into(),
         (Slot::Bool(slot), Wire::Varint(value)) => *slot = value != 0,
         (Slot::Int32(slot), Wire::Varint(value)) => *slot = int32(value)?,
         (Slot::Int64(slot), Wire::Varint(value)) => *slot = value.cast_signed(),
         (Slot::Time(slot), Wire::Bytes(message)) => *slot = time(message, style)?,
         (Slot::IntOrString(slot), Wire::Bytes(message)) => *slot = int_or_string(message)?,
-        (Slot::Quantity(slot), Wire::Bytes(message)) => *slot = text(wrapped(message)?).into_owned().into(),
+        (Slot::Quantity(slot), Wire::Bytes(message)) => *slot = string(wrapped(message)?).into(),
         // What is not JSON here, the server converts or refuses when it is asked for JSON.
         (Slot::RawJson(slot), Wire::Bytes(message)) => {
-            *slot = RawJson::from_text(text(wrapped(message)?).into_owned()).map_err(|_| Fault::Unknown)?;
+            *slot = RawJson::from_text(string(wrapped(message)?)).map_err(|_| Fault::Unknown)?;
         }
         (Slot::Json(slot), Wire::Bytes(message)) => {
             let json = serde_json::from_str(&text(wrapped(message)?)).ok();
@@ -135,6 +138,12 @@ fn read_slot(slot: Slot<'_>, wire: Wire<'_>, style: Style, depth: u32) -> Result
 #[inline]
 fn text(bytes: &[u8]) -> Cow<'_, str> {
     str::from_utf8(bytes).map_or_else(|_| repaired(bytes).into(), Cow::Borrowed)
+}
+
+/// Checking the copy is quicker, as that is aligned.
+#[inline]
+fn string(bytes: &[u8]) -> String {
+    String::from_utf8(bytes.into()).unwrap_or_else(|_| repaired(bytes))
 }
 
 /// Go's JSON has a U+FFFD for each invalid byte, where `from_utf8_lossy` has one for each sequence.
@@ -180,5 +189,5 @@ fn int_or_string(message: &[u8]) -> Result<IntOrString, Fault> {
             _ => return Err(Fault::Unknown),
         }
     }
-    Ok(if is_text { text(name).into_owned().into() } else { number.into() })
+    Ok(if is_text { string(name).into() } else { number.into() })
 }

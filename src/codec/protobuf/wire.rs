@@ -63,6 +63,11 @@ pub(super) fn split_tag(tag: u64) -> Result<(i32, bool), Fault> {
 
 #[inline]
 pub(super) fn varint(rest: &mut &[u8]) -> Result<u64, Fault> {
+    // Most tags and lengths take one byte.
+    if let [byte @ ..0x80, after @ ..] = *rest {
+        *rest = after;
+        return Ok(u64::from(*byte));
+    }
     let mut value = 0;
     for (index, byte) in rest.iter().take(LONGEST_VARINT).enumerate() {
         value |= u64::from(byte & 0x7f) << (7 * index);
