@@ -32,6 +32,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import floor
+
 from api import JSON, PROTOBUF
 
 TASKS = ["version", "get 1000", "list", "scan", "watch 5000", "patch 500", "threads 4000"]
@@ -150,7 +151,9 @@ def main() -> None:
     parser.add_argument("programs", nargs="+", type=program, metavar="NAME=COMMAND")
     parser.add_argument("--task", action="append", help=f"repeatable (default: {', '.join(TASKS)})")
     parser.add_argument("--runs", type=int, default=5, help="runs of each program (default: %(default)s)")
-    parser.add_argument("--floor", action="store_true", help="add curl, making the same requests in each format")
+    parser.add_argument(
+        "--floor", action="store_true", help="add curl, making the same requests in each format"
+    )
     parser.add_argument("--server-pid", type=int, help="the API server, whose CPU time is 0 without this")
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write every run here")
     args = parser.parse_args()
