@@ -21,8 +21,6 @@ build() { # folder, binary, name of the copy, cargo's arguments...
   cp "$1/target/release/$2" "$scratch/$3"
 }
 
-compare() { "$K8S_PYTHON" compare.py --runs "$RUNS" --server-pid "$(<"$CLUSTER_DIR/apiserver.pid")" "$@"; }
-
 scratch=$(mktemp -d)
 export CLUSTER_DIR=$scratch/cluster BASE_PORT=${BASE_PORT:-14443} KUBECONFIG=$scratch/cluster/kubeconfig
 trap '../scripts/cluster.sh down; rm -rf "$scratch"' EXIT
@@ -33,22 +31,23 @@ build ours ours ours
 kubectl config set clusters.test.disable-compression true >/dev/null
 "$K8S_PYTHON" seed.py
 
+compare=("$K8S_PYTHON" compare.py --runs "$RUNS" --server-pid "$(<"$CLUSTER_DIR/apiserver.pid")")
 ours=ours=$scratch/ours
 for table in "${@:-tasks}"; do
   printf '\n## %s\n\n' "$table"
   case $table in
   tasks)
-    compare --floor "kube-rs=$scratch/kube-rs" "$ours" "Python=$K8S_PYTHON python/main.py"
+    "${compare[@]}" --floor "kube-rs=$scratch/kube-rs" "$ours" "Python=$K8S_PYTHON python/main.py"
     ;;
   slow-link)
     build kube-rs peer-kube-rs kube-rs-gzip --features gzip
-    "$K8S_PYTHON" slow_link.py "$K8S_PYTHON" compare.py --runs "$RUNS" --floor --task list \
+    "$K8S_PYTHON" slow_link.py "${compare[@]}" --floor --task list \
       "kube-rs=$scratch/kube-rs-gzip" "$ours" "Python=$K8S_PYTHON python/main.py --gzip"
     ;;
   scale)
     for pods in 5000 50000; do
       "$K8S_PYTHON" seed.py --pods $pods
-      compare --task list --task scan "$ours"
+      "${compare[@]}" --task list --task scan "$ours"
       echo
     done
     ;;
