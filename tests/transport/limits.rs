@@ -1,14 +1,8 @@
 use std::io::Write;
 
-use flate2::{Compression, write::GzEncoder};
+use test_support::gzip;
 
 use super::*;
-
-fn gzip(bytes: &[u8]) -> Vec<u8> {
-    let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
-    encoder.write_all(bytes).unwrap();
-    encoder.finish().unwrap()
-}
 
 fn gzipped(body: &[u8]) -> Response {
     Response::bytes(200, body).header("Content-Encoding", "gzip")

@@ -1,8 +1,5 @@
 //! When protobuf is asked for, and the way back to JSON.
 
-use std::io::Write;
-
-use flate2::{Compression, write::GzEncoder};
 use kubernetes::{Error, dynamic::Resources, informer::SharedInformer};
 use test_support::protobuf::{
     self as pb, MEDIA_TYPE, bytes, envelope, message, number, pod_list, reply, watch_reply,
@@ -207,9 +204,8 @@ fn a_server_that_insists_on_protobuf_ends_the_call() {
 #[test]
 fn gzip_the_limit_and_a_cut_page_work_as_in_json() {
     let body = pod_list("5", "", &[encoded("a", 1), encoded("b", 2)]);
-    let mut gzip = GzEncoder::new(Vec::new(), Compression::fast());
-    gzip.write_all(&body).unwrap();
-    let server = MockServer::script([reply(200, gzip.finish().unwrap()).header("Content-Encoding", "gzip")]);
+    let server =
+        MockServer::script([reply(200, test_support::gzip(&body)).header("Content-Encoding", "gzip")]);
     assert_eq!(json!(pods(&server).call().unwrap().items()[1].metadata()), pod("b", 2)["metadata"]);
 
     let mut small = Configuration::new(server.url());

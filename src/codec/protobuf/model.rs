@@ -52,7 +52,7 @@ fn read_record(
         }
         match field.slot() {
             Slot::Text(slot) => *slot = string(wire.bytes()?),
-            Slot::Time(slot) => *slot = time(wire.bytes()?, facts()?.style)?,
+            slot @ Slot::Time(_) => read_slot(slot, wire, facts()?.style, depth)?,
             Slot::Sequence(items) => read_run(items, (number, wire), &mut fields, depth)?,
             Slot::Dictionary(entries) => {
                 let (key, value) = pair(wire.bytes()?)?;

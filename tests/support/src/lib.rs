@@ -10,7 +10,7 @@ mod relay;
 pub mod subprocess;
 
 pub use listener::Peer;
-pub use mock::{MockServer, Request, Response};
+pub use mock::{MockServer, Request, Response, gzip};
 pub use pki::{Ca, Certified};
 pub use proxy::{Proxy, Tunnel};
 pub use relay::{Direction, Relay};

@@ -12,7 +12,7 @@ use std::{
 };
 
 pub use request::Request;
-pub use response::Response;
+pub use response::{Response, gzip};
 use rustls::ServerConfig;
 
 use crate::{Ca, Certified, listener::Listener};

@@ -42,9 +42,10 @@ fn text_that_is_not_utf8_is_repaired_as_the_server_does_it() {
     let mut curl = Command::new("curl");
     curl.args(["--disable", "--silent", "--fail", "--noproxy", "*", "--oauth2-bearer", &cluster().token()]);
     curl.arg("--cacert").arg(cluster().dir().join("ca.crt"));
-    curl.args(["--header", &format!("Content-Type: {MEDIA_TYPE}"), "--data-binary", "@-"]);
+    curl.args(["--header", &format!("Content-Type: {MEDIA_TYPE}"), "--data-binary"]);
+    curl.arg(format!("@{}", file.path().display()));
     curl.arg(format!("https://{}/api/v1/namespaces/{}/configmaps", cluster().address(), namespace.name()));
-    assert!(curl.stdin(file.reopen().unwrap()).output().unwrap().status.success());
+    assert!(curl.output().unwrap().status.success());
     let [ours, theirs] = both_formats().map(|v1| {
         v1.list_namespaced_config_map(namespace.name()).field_selector("metadata.name=binary").call().unwrap()
     });

@@ -3,6 +3,7 @@ use std::{
     sync::Arc,
 };
 
+use flate2::{Compression, write::GzEncoder};
 use serde_json::{Value, json};
 
 use crate::Peer;
@@ -83,4 +84,10 @@ impl Response {
         }
         self.then.as_ref().map_or(Ok(true), |script| script(peer).map(|()| false))
     }
+}
+
+pub fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
 }
