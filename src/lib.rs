@@ -72,6 +72,7 @@ pub mod config;
 pub mod dynamic;
 pub mod error;
 pub mod informer;
+pub mod labels;
 pub mod leaderelection;
 pub mod model;
 pub mod request;

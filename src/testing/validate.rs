@@ -7,33 +7,10 @@ use super::{
     json::{Json, entries},
     kinds::Kind,
 };
+use crate::labels::{is_label_key, is_label_value, is_subdomain};
 
 const MAX_LABEL_BYTES: usize = 63;
-const MAX_NAME_BYTES: usize = 253;
 const MAX_ANNOTATION_BYTES: usize = 256 << 10;
-
-/// Letters and digits, with any of `inner` between them.
-fn is_word(text: &str, inner: &str) -> bool {
-    let is_alphanumeric = |c: char| c.is_ascii_alphanumeric();
-    text.starts_with(is_alphanumeric)
-        && text.ends_with(is_alphanumeric)
-        && text.chars().all(|c| is_alphanumeric(c) || inner.contains(c))
-}
-
-fn is_subdomain(text: &str) -> bool {
-    text.len() <= MAX_NAME_BYTES
-        && text == text.to_lowercase()
-        && text.split('.').all(|part| is_word(part, "-"))
-}
-
-pub fn is_label_value(text: &str) -> bool {
-    text.is_empty() || (text.len() <= MAX_LABEL_BYTES && is_word(text, "-_."))
-}
-
-pub fn is_label_key(text: &str) -> bool {
-    let (prefix, name) = text.split_once('/').map_or((None, text), |(prefix, name)| (Some(prefix), name));
-    prefix.is_none_or(is_subdomain) && !name.is_empty() && is_label_value(name)
-}
 
 fn name_fault(kind: &Kind, name: &str) -> Option<&'static str> {
     let is_label = is_subdomain(name) && name.len() <= MAX_LABEL_BYTES && !name.contains('.');

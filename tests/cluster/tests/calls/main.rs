@@ -7,6 +7,7 @@ mod models;
 mod patch;
 mod paths;
 mod proxy;
+mod selectors;
 
 use cluster_tests::{Namespace, client};
 use kubernetes::client::*;
