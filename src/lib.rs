@@ -71,6 +71,7 @@ mod codec;
 pub mod config;
 pub mod dynamic;
 pub mod error;
+mod go_format;
 pub mod informer;
 pub mod labels;
 pub mod leaderelection;

@@ -6,6 +6,7 @@
 mod budget;
 mod build;
 mod fault;
+mod kubectl;
 mod marker;
 mod scalar;
 mod split;
@@ -23,6 +24,7 @@ use serde_json::Value;
 use crate::{Error, Result};
 pub(crate) use budget::Budget;
 use fault::Fault;
+pub(crate) use kubectl::to_kubectl_string;
 use split::{Part, line_at};
 pub(crate) use write::to_string;
 
@@ -43,8 +45,12 @@ pub(crate) struct Document {
 
 /// Reads a file for the functions below, but only so far past the size limit that they will refuse it.
 pub(crate) fn read_file(path: &Path) -> io::Result<Vec<u8>> {
+    read_limited(&mut File::open(path)?)
+}
+
+pub(crate) fn read_limited(source: &mut dyn Read) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    File::open(path)?.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    source.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 

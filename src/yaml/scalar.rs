@@ -2,7 +2,7 @@
 
 use serde_json::{Number, Value};
 
-use crate::model::ByteString;
+use crate::{go_format, model::ByteString};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Scalar {
@@ -19,7 +19,7 @@ impl Scalar {
     }
 
     /// `None` for text.
-    fn typed(text: &str) -> Option<Self> {
+    pub(super) fn typed(text: &str) -> Option<Self> {
         Some(match text {
             "" | "~" | "null" | "Null" | "NULL" => Self::Null,
             "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => {
@@ -138,10 +138,5 @@ pub(super) fn respell_numbers(value: &mut Value) {
 
 /// Go's `%g`, in single precision.
 fn float_key(float: f32) -> String {
-    let scientific = format!("{float:e}");
-    match scientific.split_once('e').map(|(digits, exponent)| (digits, exponent.parse().unwrap_or(0))) {
-        Some((_, -4..6)) => float.to_string(),
-        Some((digits, exponent)) => format!("{digits}e{exponent:+03}"),
-        None => scientific.to_lowercase().replace("inf", ".inf").replace("nan", ".nan"),
-    }
+    go_format::float(&format!("{float:e}")).replace("inf", ".inf").replace("NaN", ".nan")
 }
