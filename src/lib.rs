@@ -73,6 +73,7 @@ pub mod dynamic;
 pub mod error;
 mod go_format;
 pub mod informer;
+pub mod jsonpath;
 pub mod labels;
 pub mod leaderelection;
 pub mod model;
