@@ -80,6 +80,7 @@ pub mod model;
 pub mod request;
 pub mod stream;
 mod sync;
+pub mod table;
 #[cfg(feature = "testing")]
 pub mod testing;
 mod transport;

@@ -39,6 +39,7 @@ mod object_list;
 pub(crate) mod quantity;
 mod raw_json;
 pub(crate) mod reflect;
+pub(crate) mod table;
 mod time;
 
 pub use byte_string::ByteString;
@@ -46,7 +47,7 @@ pub use generated::*;
 pub use int_or_string::IntOrString;
 pub use metrics::{ContainerMetrics, NodeMetrics, PodMetrics};
 pub use object::{ItemList, Object, PartialObjectMetadata, Resource};
-pub(crate) use object::{sealed, split_api_version};
+pub(crate) use object::{sealed, split_api_version, type_of};
 pub use object_list::ObjectList;
 pub use quantity::Quantity;
 pub use raw_json::RawJson;

@@ -138,12 +138,23 @@ impl<T: Object> Iterator for Watch<T> {
     type Item = Result<WatchEvent<T>>;
 
     fn next(&mut self) -> Option<Self::Item> {
+        self.next_event(&mut || {})
+    }
+}
+
+impl<T: Object> Watch<T> {
+    /// Calls `on_listed` when the events so far add up to a whole list.
+    pub(crate) fn next_event(&mut self, on_listed: &mut dyn FnMut()) -> Option<Result<WatchEvent<T>>> {
         loop {
             let event = match self.reflector.next(&mut self.decoded)? {
                 Step::Change(Change::Added) => WatchEvent::Added,
                 Step::Change(Change::Modified) => WatchEvent::Modified,
                 Step::Change(Change::Deleted) => WatchEvent::Deleted,
-                Step::Listed | Step::Retrying(_) => continue,
+                Step::Listed => {
+                    on_listed();
+                    continue;
+                }
+                Step::Retrying(_) => continue,
                 Step::Undecodable(error) => {
                     if let Some(report) = &mut self.on_undecodable {
                         report(error);

@@ -58,6 +58,8 @@ pub(crate) struct ReplyCheck<'a> {
     pub accept: Cow<'a, str>,
     /// Whether what that header asked for will do in place of a list.
     pub takes_other_forms: bool,
+    /// Whether a Table's rows are read as the items.
+    pub reads_rows: bool,
 }
 
 impl Expected {
@@ -86,9 +88,15 @@ impl Expected {
 impl ReplyCheck<'_> {
     /// The check for the collection's lists, or for the objects in its events.
     pub(super) fn for_collection(self, is_list: bool) -> ReplyCheck<'static> {
-        let Self { method, takes_other_forms, .. } = self;
+        let Self { method, takes_other_forms, reads_rows, .. } = self;
         let expected = Cow::Owned(Expected { is_list, ..self.expected.into_owned() });
-        ReplyCheck { expected, method, accept: self.accept.into_owned().into(), takes_other_forms }
+        ReplyCheck {
+            expected,
+            method,
+            accept: self.accept.into_owned().into(),
+            takes_other_forms,
+            reads_rows,
+        }
     }
 
     /// Checks a reply that is held whole. Whether it is JSON at all is for its decoder to say.

@@ -5,7 +5,7 @@ use serde::de::IgnoredAny;
 use crate::model::{
     Object,
     reflect::{Record, Schema},
-    sealed::Identity,
+    sealed::{Identity, SharedColumns},
 };
 
 /// Where decoded objects wait to be handed over.
@@ -25,6 +25,9 @@ pub(crate) trait Sink {
 
     /// Gives the last object the type that the server left out of a list's item.
     fn fill_in_kind(&mut self, api_version: &str, kind: &str);
+
+    /// If the last object is a Table's row, gives it the columns that it lacks, or else remembers its own.
+    fn share_columns(&mut self, columns: &mut SharedColumns);
 
     /// Drops the last object. Returns false if there was none.
     fn discard(&mut self) -> bool;
@@ -57,6 +60,12 @@ impl<T: Object> Sink for Vec<T> {
     fn fill_in_kind(&mut self, api_version: &str, kind: &str) {
         if let Some(object) = self.last_mut() {
             object.fill_in_kind(api_version, kind);
+        }
+    }
+
+    fn share_columns(&mut self, columns: &mut SharedColumns) {
+        if let Some(object) = self.last_mut() {
+            object.share_columns(columns);
         }
     }
 

@@ -64,6 +64,12 @@ pub(crate) fn split_api_version(api_version: &str) -> (&str, &str) {
     api_version.split_once('/').unwrap_or(("", api_version))
 }
 
+/// An object's `apiVersion` and `kind`. An absent one is empty.
+pub(crate) fn type_of(object: &serde_json::Value) -> (&str, &str) {
+    let text = |key| object[key].as_str().unwrap_or_default();
+    (text("apiVersion"), text("kind"))
+}
+
 pub(crate) mod sealed {
     /// What tells one object, and one state of it, from another. Absent parts are empty.
     #[derive(Default)]
@@ -86,7 +92,12 @@ pub(crate) mod sealed {
 
         /// Gives an item of a built-in list the type that the server left out. Models know their own.
         fn fill_in_kind(&mut self, _api_version: &str, _kind: &str) {}
+
+        fn share_columns(&mut self, _columns: &mut SharedColumns) {}
     }
+
+    /// A Table names its columns once for all rows, and a watch only in its first event.
+    pub type SharedColumns = Option<std::sync::Arc<[crate::model::table::Column]>>;
 
     /// A type that a body can be given as, besides `Value`.
     pub trait Typed: serde::Serialize {}

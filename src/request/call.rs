@@ -29,6 +29,8 @@ pub(crate) struct Call {
     pub(super) expected: Option<Expected>,
     /// The model that protobuf is asked for. `None` asks for JSON.
     pub(super) protobuf: Option<&'static Schema>,
+    /// Whether the reply is a Table, whose rows take the place of a list's items.
+    pub(crate) is_table: bool,
     query: Vec<(Cow<'static, str>, String)>,
     headers: Vec<(String, String)>,
     /// Why the request must not be sent. Builders cannot fail, so this waits for the call.
@@ -57,6 +59,7 @@ impl Call {
             retries: None,
             expected: None,
             protobuf: None,
+            is_table: false,
             query,
             headers,
             refusal,
@@ -81,7 +84,13 @@ impl Call {
     pub(super) fn reply_check(&self) -> ReplyCheck<'_> {
         let accept = self.accept().unwrap_or_default().into();
         let expected = self.expected.as_ref().map_or_else(Cow::default, Cow::Borrowed);
-        ReplyCheck { expected, method: self.method, accept, takes_other_forms: false }
+        ReplyCheck {
+            expected,
+            method: self.method,
+            accept,
+            takes_other_forms: false,
+            reads_rows: self.is_table,
+        }
     }
 
     pub(crate) fn json(self, body: &impl Serialize) -> Self {

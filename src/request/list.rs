@@ -8,7 +8,7 @@ use super::{
 use crate::{
     Result,
     codec::{Sink, json},
-    model::{ItemList, ObjectList, PartialObjectMetadata},
+    model::{ItemList, ObjectList, PartialObjectMetadata, table::Table},
 };
 
 plain_builder! {
@@ -35,8 +35,25 @@ impl<L: ItemList> List<L> {
         List::of(self.call)
     }
 
+    /// Asks for the server's own columns, which are what `kubectl get` prints. See [`table`](crate::table).
+    pub fn table(self) -> List<Table> {
+        List::of(self.call.ask_for_table())
+    }
+
     fn finish(self) -> Call {
         self.call.expecting_list()
+    }
+}
+
+impl List<Table> {
+    /// What each row has of its object: `Metadata`, which is the default, or the whole `Object`.
+    pub fn include_object(mut self, value: impl Into<String>) -> Self {
+        let value = value.into();
+        if value == "None" {
+            self.call.refuse("rows are told apart by their metadata, so it cannot be left out");
+        }
+        self.call.set("includeObject", value);
+        self
     }
 }
 

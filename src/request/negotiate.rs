@@ -19,7 +19,16 @@ const JSON: &str = "application/json";
 pub(super) const METADATA_LIST: &str =
     "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
 
+/// A server that has no Table for the kind sends the objects, and rows are made from those.
+const TABLE: &str = "application/json;as=Table;g=meta.k8s.io;v=v1,application/json";
+
 impl Call {
+    pub(crate) fn ask_for_table(mut self) -> Self {
+        self.set_header("Accept".into(), TABLE.into());
+        self.is_table = true;
+        self
+    }
+
     /// Asks for protobuf if the items are a `model` that can be read from it, and nothing speaks against that.
     pub(crate) fn prefer_protobuf(&mut self, model: Option<&'static Schema>) {
         self.protobuf = model.filter(|model| {
@@ -76,7 +85,7 @@ impl Call {
         }
         let mut check = self.reply_check();
         // Only a `Value` has a list of unknown kind, and it has room for a Table's rows too.
-        check.takes_other_forms = is_whole && !check.knows_kind();
+        check.takes_other_forms = self.is_table || is_whole && !check.knows_kind();
         Box::new(JsonPage::new(request, check, body, limit))
     }
 

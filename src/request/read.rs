@@ -6,7 +6,7 @@ use super::{
     Call, json,
     macros::{calls, plain_builder},
 };
-use crate::Result;
+use crate::{Result, model::table::Table};
 
 plain_builder! {
     /// Reads one object, or one of its subresources.
@@ -26,8 +26,21 @@ impl<T: DeserializeOwned> Read<T> {
         unless_absent(&self.call, self.call.send(json::object).map(|response| response.data))
     }
 
+    /// Asks for the object as the one row of the server's own columns. See [`table`](crate::table).
+    pub fn table(self) -> Read<Table> {
+        Read::of(self.call.ask_for_table())
+    }
+
     fn finish(self) -> Call {
         self.call
+    }
+}
+
+impl Read<Table> {
+    /// What the row has of its object: `Metadata`, which is the default, the whole `Object`, or `None`.
+    pub fn include_object(mut self, value: impl Into<String>) -> Self {
+        self.call.set("includeObject", value.into());
+        self
     }
 }
 

@@ -16,7 +16,7 @@ use super::{
 use crate::{
     Error, Result,
     codec::{Change, Event, Events, Sink, json},
-    model::reflect::Schema,
+    model::{reflect::Schema, sealed::SharedColumns},
     request::Call,
     sync::Stopper,
 };
@@ -49,6 +49,7 @@ pub(crate) struct Reflector {
     known: Option<Known>,
     pending: VecDeque<Pending>,
     recovery: Recovery,
+    columns: SharedColumns,
     never_gives_up: bool,
     /// Whether an object that does not fit is [`Step::Undecodable`] rather than [`Step::Failed`].
     pub(super) skips_undecodable: bool,
@@ -60,13 +61,17 @@ impl Reflector {
         call.prefer_protobuf(model);
         let requests = Requests::new(call);
         let start = requests.start();
+        let mut known = (start != Start::Changes).then(Known::default);
+        // A row's cells cannot be made from its identity.
+        known.iter_mut().filter(|_| requests.call.is_table).for_each(Known::keep_bodies);
         Self {
             requests,
             state: State::Connecting(Duration::ZERO),
             position: if start == Start::List { Position::Unknown } else { Position::AsGiven },
-            known: (start != Start::Changes).then(Known::default),
+            known,
             pending: VecDeque::new(),
             recovery: Recovery::new(),
+            columns: None,
             never_gives_up: false,
             skips_undecodable: false,
         }
@@ -75,7 +80,8 @@ impl Reflector {
     /// Begins with a list, whatever the options say, and goes on after any failure.
     pub(crate) fn for_informer(call: Call, model: Option<&'static Schema>) -> Self {
         let mut reflector = Self::new(call, model);
-        (reflector.position, reflector.known) = (Position::Unknown, Some(Known::default()));
+        (reflector.position, reflector.known) =
+            (Position::Unknown, Some(reflector.known.take().unwrap_or_default()));
         (reflector.never_gives_up, reflector.skips_undecodable) = (true, true);
         reflector.requests.time_limit = None;
         reflector
@@ -114,6 +120,10 @@ impl Reflector {
 
     /// Blocks until there is a step to return. `None` once stopped, out of time or failed.
     pub(crate) fn next(&mut self, sink: &mut dyn Sink) -> Option<Step> {
+        self.next_step(sink).inspect(|_| sink.share_columns(&mut self.columns))
+    }
+
+    fn next_step(&mut self, sink: &mut dyn Sink) -> Option<Step> {
         while !self.stopper().is_stopped() || self.holds_event() {
             let outcome = match self.pending.pop_front() {
                 Some(Pending::Step(step)) => return Some(step),

@@ -50,6 +50,10 @@ impl Requests {
             call.refuse("a watch cannot begin at a continue token");
         }
         call.take("pretty");
+        // The server names a Table's columns only in the first event, which must not be a bookmark.
+        if call.is_table {
+            call.set("allowWatchBookmarks", "false".into());
+        }
         let seconds = call.take("timeoutSeconds").and_then(|seconds| seconds.parse().ok());
         if call.get("sendInitialEvents").is_some()
             && call.get("resourceVersionMatch").is_none_or(str::is_empty)

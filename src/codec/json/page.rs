@@ -6,7 +6,7 @@ use super::{not_json, parse, window::Window};
 use crate::{
     Error, Result,
     codec::{Page, ReplyCheck, Sink, Source},
-    model::V1ListMeta,
+    model::{V1ListMeta, sealed::SharedColumns},
 };
 
 pub(crate) struct JsonPage {
@@ -15,6 +15,7 @@ pub(crate) struct JsonPage {
     envelope: Map<String, Value>,
     /// The items' `apiVersion` and `kind`, if the list stated its own before them.
     item_kind: Option<(String, String)>,
+    columns: SharedColumns,
     place: Place,
     check: ReplyCheck<'static>,
     has_items: bool,
@@ -45,6 +46,7 @@ impl Page for JsonPage {
         if let Some((api_version, kind)) = &self.item_kind {
             sink.fill_in_kind(api_version, kind);
         }
+        sink.share_columns(&mut self.columns);
         Ok(true)
     }
 
@@ -74,6 +76,7 @@ impl JsonPage {
             window: Window::new(body, request, limit),
             envelope: Map::new(),
             item_kind: None,
+            columns: None,
             place: Place::Start,
             check: check.for_collection(true),
             has_items: false,
@@ -108,8 +111,9 @@ impl JsonPage {
             }
             let key: String = self.window.value()?;
             self.window.expect(b':')?;
-            self.has_items |= key == "items";
-            if key == "items" && self.window.peek()? != Some(b'n') {
+            let is_items = key == "items" || self.check.reads_rows && key == "rows";
+            self.has_items |= is_items;
+            if is_items && self.window.peek()? != Some(b'n') {
                 self.check_envelope()?;
                 let text = |key: &str| self.envelope.get(key)?.as_str();
                 let kind =
@@ -118,6 +122,11 @@ impl JsonPage {
                     text("apiVersion").zip(kind).map(|(version, kind)| (version.into(), kind.into()));
                 self.place = Place::BeforeItem;
                 return self.window.expect(b'[');
+            }
+            if self.check.reads_rows && key == "columnDefinitions" {
+                self.columns = self.window.value::<Option<Vec<_>>>()?.map(Into::into);
+                self.envelope.insert(key, serde_json::to_value(self.columns.as_deref())?);
+                continue;
             }
             self.envelope.insert(key, self.window.value()?);
         }

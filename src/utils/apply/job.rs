@@ -16,6 +16,7 @@ use crate::{
     api_client::ApiClient,
     dynamic::{ApiResource, Discovery, DynamicClient, Resources},
     error::{FailedObject, ManifestError, object_label},
+    model::type_of,
     request::Call,
     utils::manifests::Manifest,
 };
@@ -274,10 +275,6 @@ fn text<'a>(object: &'a Value, pointer: &str) -> &'a str {
 
 pub(super) fn name(object: &Value) -> &str {
     text(object, "/metadata/name")
-}
-
-fn type_of(object: &Value) -> (&str, &str) {
-    (text(object, "/apiVersion"), text(object, "/kind"))
 }
 
 pub(super) fn is_namespace(object: &Value) -> bool {

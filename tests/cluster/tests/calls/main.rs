@@ -8,6 +8,7 @@ mod patch;
 mod paths;
 mod proxy;
 mod selectors;
+mod tables;
 
 use cluster_tests::{Namespace, client};
 use kubernetes::client::*;
