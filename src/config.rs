@@ -12,13 +12,19 @@
 //! ```
 
 mod configuration;
+mod edit;
 mod entry;
 mod fields;
 mod files;
 mod incluster;
 mod kubeconfig;
 mod login;
+mod overrides;
+mod paths;
 mod resolve;
+mod save;
+mod setters;
+mod view;
 mod write_back;
 
 use serde_json::Value;
@@ -31,6 +37,7 @@ pub(crate) use self::{
 pub use self::{
     configuration::{Configuration, Impersonation},
     kubeconfig::{Context, KubeConfig},
+    overrides::Overrides,
 };
 use crate::{Error, Result};
 
@@ -41,11 +48,27 @@ use crate::{Error, Result};
 /// file: neither falls back to the pod's cluster. [`Error::is_config_missing`] tells nothing to load from
 /// something broken.
 pub fn load_config() -> Result<Configuration> {
-    match KubeConfig::load_if_any()? {
-        Some(kubeconfig) => kubeconfig.configuration(),
-        None if incluster::Pod::this().server().is_some() => load_incluster_config(),
-        None => Err(Error::config_missing(format!("{}, and this is not a pod", kubeconfig::none_found()))),
-    }
+    load_config_with(&Overrides::new())
+}
+
+/// [`load_config`] with kubectl's flags. With a `server` among them it needs no kubeconfig, and does not use
+/// a pod's service account.
+pub fn load_config_with(overrides: &Overrides) -> Result<Configuration> {
+    let pod = incluster::Pod::this();
+    let kubeconfig = match KubeConfig::load_if_any() {
+        Ok(Some(kubeconfig)) => kubeconfig,
+        Err(error) if !(error.is_config_missing() && overrides.has_server()) => return Err(error),
+        _ if overrides.has_server() => KubeConfig::new().inside(&pod),
+        _ if pod.server().is_some() => return overrides.in_pod(&pod),
+        _ => return Err(Error::config_missing(format!("{}, and this is not a pod", paths::none_found()))),
+    };
+    kubeconfig.configuration_with(overrides)
+}
+
+/// As with kubectl's `--kubeconfig`.
+#[cfg(feature = "cli")]
+pub(crate) fn load_file_with(path: &std::path::Path, overrides: &Overrides) -> Result<Configuration> {
+    KubeConfig::from_file(path)?.inside(&incluster::Pod::this()).configuration_with(overrides)
 }
 
 /// Loads the current context from the files in `KUBECONFIG`, or else from `~/.kube/config`.

@@ -2,7 +2,10 @@
 
 use std::{collections::BTreeMap, fmt, path::PathBuf, sync::Arc, time::Duration};
 
-use super::{Login, read_pem};
+use super::{
+    Login, read_pem,
+    setters::{optional_setters, setters},
+};
 use crate::{Error, Result, error::Detail};
 
 pub(crate) type TokenProvider = Arc<dyn Fn() -> Result<String> + Send + Sync>;
@@ -77,6 +80,8 @@ pub struct Configuration {
     pub connect_timeout: Duration,
     /// How long the server may be silent during an ordinary request. 70 s by default.
     pub read_timeout: Option<Duration>,
+    /// How long a request may take, or a stream to open, if its call sets no `request_timeout`. None by default.
+    pub request_timeout: Option<Duration>,
     /// How long an exec, an attach or a port-forward may leave its pings unanswered. 60 s by default.
     pub ping_timeout: Option<Duration>,
     /// The time before and between TCP keepalive probes. 30 s by default.
@@ -96,31 +101,6 @@ pub struct Configuration {
     pub(crate) origin: Option<String>,
     /// The settings as a loader made them, which tells its credentials from those that the caller has set.
     pub(crate) loaded: Option<Arc<Self>>,
-}
-
-/// Defines a setter for each field that is an `Option` of something made with `Into`.
-macro_rules! optional_setters {
-    ($($setter:ident: $field:ident: $kind:ty $(, clearing $rival:ident)?;)*) => {$(
-        #[doc = concat!("Sets [`", stringify!($field), "`](Self::", stringify!($field), ")")]
-        $(#[doc = concat!("and clears `", stringify!($rival), "`")])?
-        #[must_use]
-        pub fn $setter(mut self, $field: impl Into<$kind>) -> Self {
-            self.$field = Some($field.into());
-            $(self.$rival = None;)?
-            self
-        }
-    )*};
-}
-
-macro_rules! setters {
-    ($($setter:ident: $field:ident: $kind:ty;)*) => {$(
-        #[doc = concat!("Sets [`", stringify!($field), "`](Self::", stringify!($field), ")")]
-        #[must_use]
-        pub fn $setter(mut self, $field: $kind) -> Self {
-            self.$field = $field.into();
-            self
-        }
-    )*};
 }
 
 impl Configuration {
@@ -152,6 +132,7 @@ impl Configuration {
             connect_timeout: Duration::from_secs(10),
             // The server itself gives up on a request after 60 s, and says why.
             read_timeout: Some(Duration::from_secs(70)),
+            request_timeout: None,
             ping_timeout: Some(Duration::from_secs(60)),
             tcp_keepalive: Some(Duration::from_secs(30)),
             retries: None,
@@ -174,6 +155,7 @@ impl Configuration {
         with_disable_protobuf: disable_protobuf: bool;
         with_connect_timeout: connect_timeout: Duration;
         with_read_timeout: read_timeout: impl Into<Option<Duration>>;
+        with_request_timeout: request_timeout: impl Into<Option<Duration>>;
         with_ping_timeout: ping_timeout: impl Into<Option<Duration>>;
         with_tcp_keepalive: tcp_keepalive: impl Into<Option<Duration>>;
         with_retries: retries: u32;
@@ -314,7 +296,7 @@ fn url_login(url: &str) -> Option<&str> {
     url.rsplit_once('@')?.0.rsplit("://").next()
 }
 
-fn without_login(url: &str) -> String {
+pub(super) fn without_login(url: &str) -> String {
     let Some((login, rest)) = url.rsplit_once('@') else { return url.to_owned() };
     login.split_once("://").map_or_else(|| rest.to_owned(), |(scheme, _)| format!("{scheme}://{rest}"))
 }

@@ -1,20 +1,21 @@
 //! Finding, reading and merging kubeconfig files.
 
 use std::{
-    collections::{BTreeMap, HashSet},
+    collections::{BTreeMap, HashSet, btree_map},
     env, fmt, io,
-    path::{self, Path, PathBuf},
+    path::{Path, PathBuf},
     sync::Arc,
 };
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::{
-    Configuration,
-    entry::{Entry, Source, entries},
+    Configuration, Overrides,
+    edit::Edit,
+    entry::{Entry, Kind, Source, entries},
     files,
     incluster::Pod,
-    resolve,
+    paths::{self, is_absent, listed_paths, none_found},
 };
 use crate::{Error, Result, error::Tag};
 
@@ -35,13 +36,20 @@ use crate::{Error, Result, error::Tag};
 /// ```
 #[derive(Clone)]
 pub struct KubeConfig {
-    sources: Vec<Arc<Source>>,
-    current_context: Option<String>,
-    contexts: Vec<Context>,
-    clusters: BTreeMap<String, Entry>,
-    users: BTreeMap<String, Entry>,
+    pub(super) sources: Vec<Arc<Source>>,
+    /// Where new entries and a new current context go.
+    pub(super) default_source: Arc<Source>,
+    pub(super) current_context: Option<String>,
+    /// The context entries again, checked and in the order of the files.
+    pub(super) contexts: Vec<Context>,
+    /// By [`Kind`], and then by name.
+    pub(super) entries: [BTreeMap<String, Entry>; 3],
+    /// The other top-level keys, such as `extensions`.
+    pub(super) rest: Map<String, Value>,
+    /// What has not been saved, each with the file that it is for.
+    pub(super) edits: Vec<(Arc<Source>, Edit)>,
     /// The default for a context without a namespace.
-    pod_namespace: Option<String>,
+    pub(super) pod_namespace: Option<String>,
 }
 
 /// A context of a [`KubeConfig`]: a name for a cluster, a user and a namespace.
@@ -59,6 +67,23 @@ pub struct Context {
 }
 
 impl KubeConfig {
+    /// A kubeconfig without entries or files, to be filled and then [saved](Self::save_as).
+    pub fn new() -> Self {
+        let (sources, current_context, contexts, entries, rest, edits, pod_namespace) = Default::default();
+        let default_source = Source::in_memory("kubeconfig").into();
+        Self { sources, default_source, current_context, contexts, entries, rest, edits, pod_namespace }
+    }
+
+    /// Like [`from_files`](Self::from_files), but none need exist: [`save`](Self::save) then creates the last.
+    pub fn open(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Self> {
+        let paths: Vec<_> = paths.into_iter().map(|path| path.as_ref().to_owned()).collect();
+        let mut kubeconfig = Self::merged(&paths)?;
+        if let Some(last) = paths.last().filter(|_| kubeconfig.sources.is_empty()) {
+            kubeconfig.default_source = Source::of_file(last)?.into();
+        }
+        Ok(kubeconfig)
+    }
+
     /// Reads and merges the files at [`default_paths`](Self::default_paths), as kubectl does.
     pub fn load() -> Result<Self> {
         Self::load_if_any()?.ok_or_else(|| Error::config_missing(none_found()))
@@ -66,16 +91,13 @@ impl KubeConfig {
 
     /// The files in `KUBECONFIG`, or else `~/.kube/config`. Python's `KUBE_CONFIG_DEFAULT_LOCATION`.
     pub fn default_paths() -> Vec<PathBuf> {
-        match listed_paths() {
-            Some(paths) => paths,
-            None => home().map(|home| home.join(".kube").join("config")).into_iter().collect(),
-        }
+        paths::default_paths()
     }
 
     /// Reads one file. Relative paths in it start at its directory.
     pub fn from_file(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let mut kubeconfig = Self::empty();
+        let mut kubeconfig = Self::new();
         let bytes = files::read(path).map_err(|error| {
             let tag = is_absent(&error).then_some(Tag::ConfigMissing);
             Error::Config(files::unreadable(path, "the kubeconfig", error).tagged(tag))
@@ -98,8 +120,8 @@ impl KubeConfig {
 
     /// Reads a kubeconfig that is held as a JSON value.
     pub fn from_dict(config_dict: Value) -> Result<Self> {
-        let mut kubeconfig = Self::empty();
-        kubeconfig.merge(Source { label: "kubeconfig".into(), file: None }, &config_dict)?;
+        let mut kubeconfig = Self::new();
+        kubeconfig.merge(Source::in_memory("kubeconfig"), &config_dict)?;
         Ok(kubeconfig)
     }
 
@@ -114,7 +136,8 @@ impl KubeConfig {
             "certificate-authority",
         ];
         let kubeconfig = Self::from_text(text, label)?;
-        for entry in kubeconfig.clusters.values().chain(kubeconfig.users.values()) {
+        for entry in kubeconfig.entries(Kind::Cluster).values().chain(kubeconfig.entries(Kind::User).values())
+        {
             let fields = entry.fields()?;
             if let Some(key) = REFUSED.iter().find(|key| fields.get(key).is_some()) {
                 return Err(fields.error(format_args!(
@@ -130,6 +153,16 @@ impl KubeConfig {
         &self.contexts
     }
 
+    /// The names of the cluster entries, in order.
+    pub fn cluster_names(&self) -> impl Iterator<Item = &str> {
+        self.entries(Kind::Cluster).keys().map(String::as_str)
+    }
+
+    /// The names of the user entries, in order.
+    pub fn user_names(&self) -> impl Iterator<Item = &str> {
+        self.entries(Kind::User).keys().map(String::as_str)
+    }
+
     /// The context that `current-context` names, if there is one.
     pub fn current_context(&self) -> Option<&Context> {
         self.context(self.current_context.as_ref()?)
@@ -137,30 +170,12 @@ impl KubeConfig {
 
     /// The settings of the current context.
     pub fn configuration(&self) -> Result<Configuration> {
-        let Some(name) = &self.current_context else {
-            return Err(self.error(format_args!(
-                "current-context is not set; pick one with `kubectl config use-context` ({})",
-                self.choices()
-            )));
-        };
-        self.configuration_for(name)
+        self.configuration_with(&Overrides::new())
     }
 
     /// The settings of the context with this name.
     pub fn configuration_for(&self, context: &str) -> Result<Configuration> {
-        let Some(Context { name, cluster, user, namespace }) = self.context(context) else {
-            return Err(self.error(format_args!("there is no context {context:?} ({})", self.choices())));
-        };
-        let undefined = |kind, entry| {
-            self.error(format_args!("context {name:?} names the {kind} {entry:?}, which is not defined"))
-        };
-        let cluster = self.clusters.get(cluster).ok_or_else(|| undefined("cluster", cluster))?;
-        let mut configuration = resolve::configuration(cluster, self.users.get(user))?;
-        if !user.is_empty() && !self.users.contains_key(user) && resolve::is_https(&configuration.host) {
-            return Err(undefined("user", user));
-        }
-        configuration.namespace = namespace.clone().or_else(|| self.pod_namespace.clone());
-        Ok(configuration)
+        self.resolve(Some(context), &Overrides::new())
     }
 
     /// `None` if `KUBECONFIG` is not set and the file in the home directory is missing or empty.
@@ -172,32 +187,30 @@ impl KubeConfig {
         if listed_paths().is_none() && Pod::this().server().is_some() && paths.iter().all(is_hidden) {
             return Ok(None);
         }
-        let mut kubeconfig = Self::merged(&paths)?;
+        let kubeconfig = Self::merged(&paths)?;
         let is_empty = kubeconfig.contexts.is_empty()
-            && kubeconfig.clusters.is_empty()
+            && kubeconfig.entries(Kind::Cluster).is_empty()
             && kubeconfig.current_context.is_none();
         if is_empty && listed_paths().is_none() {
             return Ok(None);
         }
-        kubeconfig.pod_namespace = Pod::this().namespace_if_inside();
-        kubeconfig.found("KUBECONFIG names no existing file", &paths).map(Some)
+        kubeconfig.inside(&Pod::this()).found("KUBECONFIG names no existing file", &paths).map(Some)
     }
 
-    fn empty() -> Self {
-        let (sources, current_context, contexts, clusters, users, pod_namespace) = Default::default();
-        Self { sources, current_context, contexts, clusters, users, pod_namespace }
+    pub(super) fn inside(self, pod: &Pod) -> Self {
+        Self { pod_namespace: pod.namespace_if_inside(), ..self }
     }
 
     fn from_text(text: &[u8], label: &str) -> Result<Self> {
-        let source = Source { label: label.into(), file: None };
+        let source = Source::in_memory(label);
         let document = source.parse(text)?;
-        let mut kubeconfig = Self::empty();
+        let mut kubeconfig = Self::new();
         kubeconfig.merge(source, &document)?;
         Ok(kubeconfig)
     }
 
     fn merged(paths: &[PathBuf]) -> Result<Self> {
-        let mut kubeconfig = Self::empty();
+        let mut kubeconfig = Self::new();
         let mut seen = HashSet::new();
         for path in paths.iter().filter(|path| seen.insert(*path)) {
             match files::read(path) {
@@ -218,8 +231,7 @@ impl KubeConfig {
     }
 
     fn merge_file(&mut self, path: &Path, bytes: &[u8]) -> Result<()> {
-        let source =
-            Source { label: format!("kubeconfig {}", path.display()), file: Some(path::absolute(path)?) };
+        let source = Source::of_file(path)?;
         let document = source.parse(bytes)?;
         self.merge(source, &document)
     }
@@ -228,64 +240,79 @@ impl KubeConfig {
         let source = Arc::new(source);
         let root = source.fields(document, source.label.clone())?;
         self.current_context = self.current_context.take().or(root.text("current-context")?);
-        for (kind, merged) in [("cluster", &mut self.clusters), ("user", &mut self.users)] {
+        for kind in Kind::ALL {
             for entry in entries(&root, kind, &source)? {
-                merged.entry(entry.name.clone()).or_insert(entry);
+                if let btree_map::Entry::Vacant(place) = self.entries[kind as usize].entry(entry.name.clone())
+                {
+                    self.contexts.extend(Context::read(&entry)?);
+                    place.insert(entry);
+                }
             }
         }
-        let known: HashSet<_> = self.contexts.iter().map(|context| context.name.clone()).collect();
-        for entry in entries(&root, "context", &source)?.iter().filter(|entry| !known.contains(&entry.name)) {
-            let fields = entry.fields()?;
-            self.contexts.push(Context {
-                name: entry.name.clone(),
-                cluster: fields.text("cluster")?.unwrap_or_default(),
-                user: fields.text("user")?.unwrap_or_default(),
-                namespace: fields.text("namespace")?,
-            });
+        let merged = ["clusters", "users", "contexts", "current-context"];
+        for (key, value) in
+            document.as_object().into_iter().flatten().filter(|(key, _)| !merged.contains(&key.as_str()))
+        {
+            self.rest.entry(key).or_insert_with(|| value.clone());
+        }
+        if self.sources.is_empty() {
+            self.default_source = Arc::clone(&source);
         }
         self.sources.push(Arc::clone(&source));
         Ok(())
     }
 
-    fn context(&self, name: &str) -> Option<&Context> {
+    pub(super) fn entries(&self, kind: Kind) -> &BTreeMap<String, Entry> {
+        &self.entries[kind as usize]
+    }
+
+    /// The error lists the names that there are.
+    pub(super) fn entry(&self, kind: Kind, name: &str) -> Result<&Entry> {
+        let missing = || self.error(format_args!("there is no {kind} {name:?} ({})", self.choices(kind)));
+        self.entries(kind).get(name).ok_or_else(missing)
+    }
+
+    pub(super) fn context(&self, name: &str) -> Option<&Context> {
         self.contexts.iter().find(|context| context.name == name)
     }
 
-    fn choices(&self) -> String {
+    pub(super) fn choices(&self, kind: Kind) -> String {
         const SHOWN: usize = 10;
-        let names: Vec<_> = self.contexts.iter().take(SHOWN).map(|context| context.name.as_str()).collect();
-        match self.contexts.len() {
-            0 => "it has no contexts".into(),
+        let names: Vec<_> = self.entries(kind).keys().take(SHOWN).map(String::as_str).collect();
+        match self.entries(kind).len() {
+            0 => format!("it has no {kind}s"),
             1..=SHOWN => format!("it has {}", names.join(", ")),
             count => format!("it has {} and {} more", names.join(", "), count - SHOWN),
         }
     }
 
-    fn error(&self, cause: fmt::Arguments<'_>) -> Error {
+    pub(super) fn error(&self, cause: fmt::Arguments<'_>) -> Error {
         let labels: Vec<_> = self.sources.iter().map(|source| source.label.as_str()).collect();
-        Error::config(format!("{}: {cause}", labels.join(", ")))
+        let label = if labels.is_empty() { self.default_source.label.clone() } else { labels.join(", ") };
+        Error::config(format!("{label}: {cause}"))
     }
 }
 
-/// A container's HOME may be /dev/null.
-fn is_absent(error: &io::Error) -> bool {
-    matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
+impl Context {
+    /// `None` for an entry of another kind.
+    pub(super) fn read(entry: &Entry) -> Result<Option<Self>> {
+        if entry.kind != Kind::Context {
+            return Ok(None);
+        }
+        let fields = entry.fields()?;
+        Ok(Some(Self {
+            name: entry.name.clone(),
+            cluster: fields.text("cluster")?.unwrap_or_default(),
+            user: fields.text("user")?.unwrap_or_default(),
+            namespace: fields.text("namespace")?,
+        }))
+    }
 }
 
-fn listed_paths() -> Option<Vec<PathBuf>> {
-    let list = env::var_os("KUBECONFIG").filter(|list| !list.is_empty())?;
-    Some(env::split_paths(&list).filter(|path| !path.as_os_str().is_empty()).collect())
-}
-
-/// On Windows kubectl, too, prefers a `HOME` that has a kubeconfig.
-fn home() -> Option<PathBuf> {
-    let preferred = env::var_os("HOME").map(PathBuf::from);
-    preferred.filter(|home| cfg!(windows) && home.join(".kube/config").exists()).or_else(env::home_dir)
-}
-
-pub(super) fn none_found() -> String {
-    let home_file = KubeConfig::default_paths().pop().unwrap_or_else(|| "~/.kube/config".into());
-    format!("no configuration found: KUBECONFIG is not set, {} is missing or empty", home_file.display())
+impl Default for KubeConfig {
+    fn default() -> Self {
+        Self::new()
+    }
 }
 
 impl fmt::Debug for KubeConfig {

@@ -1,21 +1,11 @@
 //! Keeping OIDC tokens in the kubeconfig, which kubectl and other programs share.
 
-use std::{
-    fs::{self, File, OpenOptions},
-    hash::{BuildHasher, RandomState},
-    io::{self, Write},
-    path::{Path, PathBuf},
-    thread,
-    time::Duration,
-};
+use std::path::Path;
 
 use serde_json::Value;
 
-use super::{Oidc, OidcTokens, files};
+use super::{Oidc, OidcTokens, files, save};
 use crate::{Error, Result, yaml};
-
-const LOCK_TRIES: u32 = 40;
-const LOCK_PAUSE: Duration = Duration::from_millis(50);
 
 impl Oidc {
     /// The tokens that the kubeconfig holds now.
@@ -35,14 +25,14 @@ impl Oidc {
     }
 
     fn rewrite(&self, path: &Path, tokens: &OidcTokens) -> Result<()> {
-        let _lock = lock_as_kubectl_does(path);
+        // A stale lock must not cost the only copy of a token.
+        let _lock = save::lock(path).ok();
         let mut document = yaml::first_document(&files::read(path)?)?;
         let config =
             self.provider_config(&mut document).ok_or_else(|| Error::config("the user has changed"))?;
         config["id-token"] = tokens.id.clone().into();
         config["refresh-token"] = tokens.refresh.clone().into();
-        // Writes to a symbolic link's target, so that the link is not replaced.
-        Ok(replace(&fs::canonicalize(path)?, yaml::to_string(&document)?.as_bytes())?)
+        Ok(save::write(path, &document)?)
     }
 
     /// `None` if the entry is gone, or now belongs to another issuer or client.
@@ -52,52 +42,4 @@ impl Oidc {
         let config = user.pointer_mut("/user/auth-provider/config")?;
         (config["idp-issuer-url"] == self.issuer && config["client-id"] == self.client_id).then_some(config)
     }
-}
-
-/// A file that is removed on drop.
-struct TempFile(PathBuf);
-
-impl TempFile {
-    fn create(beside: &Path, suffix: &str) -> io::Result<(Self, File)> {
-        let mut path = beside.as_os_str().to_owned();
-        path.push(suffix);
-        let mut options = OpenOptions::new();
-        #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-        let file = options.write(true).create_new(true).open(&path)?;
-        Ok((Self(path.into()), file))
-    }
-}
-
-impl Drop for TempFile {
-    fn drop(&mut self) {
-        fs::remove_file(&self.0).ok();
-    }
-}
-
-/// Gives up after a while and lets the write go on: a stale lock must not cost the only copy of a token.
-fn lock_as_kubectl_does(path: &Path) -> Option<TempFile> {
-    for _ in 0..LOCK_TRIES {
-        match TempFile::create(path, ".lock") {
-            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => thread::sleep(LOCK_PAUSE),
-            outcome => return outcome.ok().map(|(lock, _)| lock),
-        }
-    }
-    None
-}
-
-fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
-    let old = fs::metadata(path)?;
-    let (draft, mut file) = TempFile::create(path, &format!(".{:x}.tmp", RandomState::new().hash_one(path)))?;
-    file.write_all(content)?;
-    #[cfg(unix)]
-    {
-        use std::os::unix::fs::{MetadataExt, fchown};
-        // Keeps the owner when run under sudo. For other users this may fail, which does no harm.
-        fchown(&file, Some(old.uid()), Some(old.gid())).ok();
-    }
-    file.set_permissions(old.permissions())?;
-    file.sync_all()?;
-    drop(file);
-    fs::rename(&draft.0, path)
 }

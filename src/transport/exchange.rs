@@ -49,7 +49,8 @@ impl<'a> Exchange<'a> {
         mode: Mode,
         stopper: Option<&Stopper>,
     ) -> Self {
-        let deadline = request.timeout.and_then(|timeout| Deadline::after(timeout, "request_timeout"));
+        let timeout = request.timeout.or(transport.configuration().request_timeout);
+        let deadline = timeout.and_then(|timeout| Deadline::after(timeout, "request_timeout"));
         Self { transport, request, mode, context: RequestContext { deadline, stopper: stopper.cloned() } }
     }
 

@@ -1,10 +1,12 @@
 //! Kubeconfigs and credentials, where one request per process (`scripts/kubeconfig-cases.sh`) is not enough.
 
+mod editing;
 mod errors;
 #[cfg(unix)]
 mod exec;
 mod loading;
 mod oidc;
+mod overrides;
 mod rotation;
 
 use std::{fs, path::PathBuf};

@@ -64,6 +64,14 @@ fn a_request_timeout_bounds_every_stage() {
 }
 
 #[test]
+fn a_call_s_request_timeout_beats_the_configuration_s() {
+    let server = MockServer::start(|_| Response::stall());
+    let client = client(settings(&server).with_request_timeout(SHORT));
+    assert_timeout(get(&client), "400ms (request_timeout)");
+    assert_timeout(get_within(&client, SHORT * 2), "800ms (request_timeout)");
+}
+
+#[test]
 fn a_wait_that_would_outlast_the_request_timeout_is_not_begun() {
     let server = MockServer::script([Response::bytes(429, "").header("Retry-After", "50"), ok()]);
     let error = get_within(&client(settings(&server)), Duration::from_secs(40)).unwrap_err();
