@@ -18,11 +18,14 @@ mod pod;
 mod port;
 mod process;
 
-pub(crate) use self::pod::with_default_container;
 pub use self::{
-    child::{Child, ChildOutput, ChildStdin},
+    child::{Child, ChildOutput, ChildStdin, Resizer},
     listener::PortListener,
     log::LogLines,
     port::PortStream,
     process::Output,
+};
+pub(crate) use self::{
+    log::Run,
+    pod::{default_container, with_default_container},
 };

@@ -8,6 +8,7 @@ mod duration;
 mod manifests;
 mod metrics;
 mod node;
+mod pods;
 mod quantity;
 mod restart;
 mod retry;
@@ -25,6 +26,8 @@ pub use conditions::{
 pub use copy::{Copied, PodCopy, copy_from_pod, copy_to_pod};
 pub use drain::{Drain, DrainEvent, drain};
 pub use duration::{format_duration, parse_duration};
+#[cfg(feature = "cli")]
+pub(crate) use manifests::Manifest;
 #[cfg(feature = "testing")]
 pub(crate) use manifests::NO_KIND_CURE;
 pub use manifests::{read_manifests, read_manifests_from_str, to_manifest, to_yaml};
@@ -32,6 +35,7 @@ pub use metrics::{
     MetricsByNamespace, get_nodes_metrics, get_pods_metrics, get_pods_metrics_in_all_namespaces,
 };
 pub use node::{cordon, uncordon};
+pub use pods::{PodLogLine, PodLogLines, PodLogs, Pods};
 pub use quantity::{format_quantity, parse_quantity};
 pub use restart::rollout_restart;
 pub use retry::{DEFAULT_BACKOFF, DEFAULT_RETRY, DEFAULT_RETRY_AFTER_BACKOFF, on_error, retry_on_conflict};

@@ -67,6 +67,19 @@ pub struct ChildOutput {
     timeout: Option<Duration>,
 }
 
+/// Sets the size of a [`Child`]'s terminal. It does not keep the connection open.
+#[derive(Clone, Debug)]
+pub struct Resizer(Weak<Sender>);
+
+impl Resizer {
+    /// In characters. It does nothing without `.tty(true)`, or once the command has ended.
+    pub fn resize(&self, width: u16, height: u16) {
+        if let Some(sender) = self.0.upgrade() {
+            sender.post(RESIZE, format!(r#"{{"Width":{width},"Height":{height}}}"#).into_bytes());
+        }
+    }
+}
+
 /// What the handles share. The last of them closes the connection and joins the threads.
 struct Session {
     // Fields drop in order: closing the connection ends the receiving thread.
@@ -147,9 +160,13 @@ impl Child {
     /// Sets the terminal's size, in characters. It does nothing without `.tty(true)`.
     pub fn resize(&self, width: u16, height: u16) -> Result<()> {
         self.try_wait()?;
-        let size = format!(r#"{{"Width":{width},"Height":{height}}}"#);
-        self.session.sender.post(RESIZE, size.into_bytes());
+        self.resizer().resize(width, height);
         Ok(())
+    }
+
+    /// A handle that sets the terminal's size from any thread, even while this one is in [`wait`](Self::wait).
+    pub fn resizer(&self) -> Resizer {
+        Resizer(Arc::downgrade(&self.session.sender))
     }
 
     /// Closes the connection from any thread. Blocked reads, writes and waits then fail.

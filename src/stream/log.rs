@@ -13,10 +13,11 @@ use std::{
 use chrono::SecondsFormat;
 use serde_json::Value;
 
+pub(crate) use self::run::Run;
 use self::{
     pieces::{Piece, Pieces},
     position::Position,
-    run::{Run, RunState},
+    run::RunState,
 };
 use super::pod::{read_pod, with_default_container};
 use crate::{Error, Result, request::Call, sync::Stopper, transport::Body, watch::recovery::Recovery};
@@ -48,6 +49,8 @@ pub struct LogLines {
     run: Option<Run>,
     /// The container had ended when this connection was opened, so a clean close ends the log.
     is_last_pass: bool,
+    /// Whether to wait for lines that are yet to be written.
+    follows: bool,
     recovery: Recovery,
     is_done: bool,
 }
@@ -71,9 +74,15 @@ impl LogLines {
             unfinished: None,
             began: None,
             run: None,
+            follows: true,
             recovery: Recovery::new(),
             is_done: false,
         }
+    }
+
+    /// The log of one run of the container that `call` names, even if it has restarted since.
+    pub(crate) fn of_run(call: Call, run: Run, follows: bool, stopper: Stopper) -> Self {
+        Self { run: Some(run), follows, is_last_pass: !follows, stopper, ..Self::new(call) }
     }
 
     /// Ends the iteration from any thread, even while it waits for a line.
@@ -81,7 +90,7 @@ impl LogLines {
         self.stopper.clone()
     }
 
-    fn next_piece(&mut self) -> Result<Option<Piece>> {
+    pub(crate) fn next_piece(&mut self) -> Result<Option<Piece>> {
         if self.began.is_none() {
             self.begin()?;
         }
@@ -120,6 +129,11 @@ impl LogLines {
         let began = Instant::now();
         if self.call.get("tailLines") == Some("0") {
             self.skip_to_end()?;
+        }
+        if self.run.is_some() {
+            let outcome = self.resume(false);
+            self.began = Some(began);
+            return outcome.or_else(|error| self.reconnect(Some(error)));
         }
         self.pieces = Some(self.open()?);
         self.began = Some(began);
@@ -163,7 +177,7 @@ impl LogLines {
 
     fn open(&mut self) -> Result<Pieces<Body>> {
         let mut call = self.call.clone();
-        call.set("follow", "true".into());
+        call.set("follow", self.follows.to_string());
         if let Some(since) = self.position.rewind() {
             call.take("tailLines");
             call.take("sinceSeconds");

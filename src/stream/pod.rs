@@ -47,7 +47,7 @@ fn name_container(call: &mut Call, stopper: &Stopper, error: Error) -> Result<()
     Ok(())
 }
 
-fn default_container(pod: &Value) -> Option<&str> {
+pub(crate) fn default_container(pod: &Value) -> Option<&str> {
     let annotated = pod["metadata"]["annotations"]["kubectl.kubernetes.io/default-container"].as_str();
     let lists = ["containers", "initContainers", "ephemeralContainers"];
     let containers = lists.iter().filter_map(|list| pod["spec"][list].as_array()).flatten();

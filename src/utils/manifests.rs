@@ -116,7 +116,15 @@ pub(crate) struct Origin {
 impl Manifest {
     /// From a file or a folder.
     pub(crate) fn from_path(path: &Path) -> Result<Vec<Self>> {
-        let files = if path.is_dir() { files_in(path)? } else { vec![path.to_owned()] };
+        Self::from_tree(path, false)
+    }
+
+    /// With `is_recursive`, from a folder's subfolders too.
+    pub(crate) fn from_tree(path: &Path, is_recursive: bool) -> Result<Vec<Self>> {
+        let files = if path.is_dir() { files_in(path, is_recursive)? } else { vec![path.to_owned()] };
+        if files.is_empty() {
+            return Err(Error::input(format_args!("{} has no .yaml, .yml or .json file", path.display())));
+        }
         let (mut manifests, mut budget) = (Vec::new(), Budget::MANIFESTS);
         for file in files {
             let bytes = yaml::read_file(&file).map_err(|error| unreadable(&file, &error))?;
@@ -129,9 +137,9 @@ impl Manifest {
         Ok(manifests)
     }
 
-    pub(crate) fn from_text(text: &str) -> Result<Vec<Self>> {
+    pub(crate) fn from_text(text: impl AsRef<[u8]>) -> Result<Vec<Self>> {
         let mut budget = Budget::MANIFESTS;
-        Self::from_documents(yaml::documents(text.as_bytes(), &mut budget)?, None, &mut budget)
+        Self::from_documents(yaml::documents(text.as_ref(), &mut budget)?, None, &mut budget)
     }
 
     /// From an object, a list or an array of either. They have no line.
@@ -191,17 +199,21 @@ impl fmt::Display for Origin {
     }
 }
 
-fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
+fn files_in(folder: &Path, is_recursive: bool) -> Result<Vec<PathBuf>> {
     let entries = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-    let mut files: Vec<PathBuf> = entries.map_err(|error| unreadable(folder, &error))?;
-    files.retain(|file| {
-        file.extension().is_some_and(|ending| ending == "yaml" || ending == "yml" || ending == "json")
-            && !file.is_dir()
-    });
-    if files.is_empty() {
-        return Err(Error::input(format_args!("{} has no .yaml, .yml or .json file", folder.display())));
+    let mut paths: Vec<PathBuf> = entries.map_err(|error| unreadable(folder, &error))?;
+    paths.sort();
+    let mut files = Vec::new();
+    for path in paths {
+        let is_manifest =
+            path.extension().is_some_and(|ending| ending == "yaml" || ending == "yml" || ending == "json");
+        match path.is_dir() {
+            // A link could lead in a circle.
+            true if is_recursive && !path.is_symlink() => files.extend(files_in(&path, true)?),
+            false if is_manifest => files.push(path),
+            _ => {}
+        }
     }
-    files.sort();
     Ok(files)
 }
 

@@ -9,7 +9,7 @@ const MAX_PIECE_BYTES: usize = 1 << 20;
 const SLACK: usize = 64;
 
 /// A line, or a part of a long one. The same log always splits the same way.
-pub(super) struct Piece {
+pub(crate) struct Piece {
     bytes: Vec<u8>,
     text_start: usize,
     /// When the line began, if the server said.
@@ -21,7 +21,7 @@ pub(super) struct Piece {
 }
 
 impl Piece {
-    pub(super) fn text(&self) -> &[u8] {
+    pub(crate) fn text(&self) -> &[u8] {
         &self.bytes[self.text_start..]
     }
 

@@ -2,7 +2,8 @@
 
 use serde_json::Value;
 
-pub(super) struct Run {
+#[derive(Clone, PartialEq)]
+pub(crate) struct Run {
     pod_uid: Value,
     /// How many runs came before it. `None` if the pod had no status for the container yet.
     restarts: Option<i64>,
@@ -19,6 +20,29 @@ pub(super) enum RunState {
 }
 
 impl Run {
+    /// The container's latest run. `None` if it has never started.
+    pub(crate) fn latest(pod: &Value, container: &str) -> Option<Self> {
+        let status = container_status(pod, Some(container))?;
+        let has_started = ["running", "terminated"].iter().any(|state| status["state"][state].is_object());
+        // A pod that is deleted before it starts gets this status without ever having had a container.
+        let is_lost = status["state"]["terminated"]["reason"] == "ContainerStatusUnknown";
+        let has_log = has_started && !is_lost || is_between_runs(status);
+        has_log.then(|| Self::of(pod, Some(container), false))
+    }
+
+    /// The runs after `last`, or from the container's first, up to this one. Only two have a log.
+    pub(crate) fn since(&self, last: Option<&Self>) -> impl Iterator<Item = Self> + use<> {
+        let (pod_uid, newest) = (self.pod_uid.clone(), self.restarts.unwrap_or(0));
+        let first = last.and_then(|last| last.restarts).map_or(0, |restarts| restarts.saturating_add(1));
+        // One more than those two, so that a loss is reported.
+        (first.max(newest.saturating_sub(2))..=newest)
+            .map(move |restarts| Self { pod_uid: pod_uid.clone(), restarts: Some(restarts) })
+    }
+
+    pub(crate) fn is_running(&self, pod: &Value, container: &str) -> bool {
+        Self::state(Some(self), pod, Some(container)) == RunState::Running
+    }
+
     /// The container's current run or, with `is_previous`, the one before.
     pub(super) fn of(pod: &Value, container: Option<&str>, is_previous: bool) -> Self {
         let restarts = container_status(pod, container)

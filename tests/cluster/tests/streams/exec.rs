@@ -142,6 +142,18 @@ fn a_terminal_can_be_resized() {
 }
 
 #[test]
+fn a_terminal_can_be_resized_while_another_thread_waits() {
+    let pod = Pod::run(IDLE);
+    let script = r#"until [ "$(stty size 2>/dev/null)" = "20 90" ]; do sleep 0.1; done; exit 4"#;
+    let mut child = pod.exec(&["sh", "-c", script]).stdin(true).tty(true).spawn().unwrap();
+    let (_still_open, resizer) = (child.stdin.take(), child.resizer());
+    let waiter = thread::spawn(move || child.wait().unwrap());
+    resizer.resize(90, 20);
+    assert_eq!(waiter.join().unwrap(), 4);
+    resizer.resize(1, 1);
+}
+
+#[test]
 fn attach_talks_to_the_main_process() {
     let mut manifest = busybox_pod(NAME, r#"read line; echo "got $line"; sleep 1"#);
     manifest["spec"]["containers"][0]["stdin"] = true.into();

@@ -8,6 +8,7 @@ mod forward;
 mod leaks;
 mod logs;
 mod pings;
+mod pods;
 
 use cluster_tests::{Namespace, client};
 use kubernetes::{
