@@ -63,6 +63,23 @@ impl DynamicClient {
         Ok(Resources::of(&self.client, resource))
     }
 
+    /// The handles on the kinds that `kubectl get NAMES` would take: names as [`find`](Self::find) takes
+    /// them, and categories such as `all`, with commas between. Each kind comes once.
+    pub fn find_all(&self, names: &str) -> Result<Vec<Resources<Value>>> {
+        let mut found: Vec<Resources<Value>> = Vec::new();
+        for name in names.split(',') {
+            let discovery = self.discovery()?;
+            let members = discovery.preferred().filter(|kind| kind.categories.iter().any(|it| it == name));
+            let mut kinds: Vec<_> = members.map(|kind| Resources::of(&self.client, kind.clone())).collect();
+            if kinds.is_empty() {
+                kinds.push(self.find(name)?);
+            }
+            kinds.retain(|new| found.iter().all(|old| old.api_resource() != new.api_resource()));
+            found.extend(kinds);
+        }
+        Ok(found)
+    }
+
     /// Every kind, from the cache if it is filled.
     #[doc(alias("resources", "api_groups", "search", "api_resources"))]
     pub fn discovery(&self) -> Result<Arc<Discovery>> {

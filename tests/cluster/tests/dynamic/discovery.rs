@@ -212,3 +212,18 @@ fn a_definition_is_found_as_soon_as_its_creation_returns() {
         .unwrap();
     }
 }
+
+#[test]
+fn a_category_stands_for_its_kinds_and_each_kind_comes_once() {
+    let dynamic = DynamicClient::new(&client());
+    let plurals = |names| {
+        let found = dynamic.find_all(names).unwrap();
+        found.iter().map(|kind| kind.api_resource().plural.clone()).collect::<Vec<_>>()
+    };
+    let listed = kubectl(&["api-resources", "--categories=all", "-o", "name"]);
+    let expected: BTreeSet<_> =
+        listed.lines().map(|name| name.split('.').next().unwrap().to_owned()).collect();
+    assert_eq!(BTreeSet::from_iter(plurals("all")), expected);
+    assert_eq!(plurals("cm,all,po,configmap"), [vec!["configmaps".into()], plurals("all")].concat());
+    assert!(dynamic.find_all("pods,gizmos").unwrap_err().to_string().contains("gizmos"));
+}
