@@ -66,6 +66,8 @@
 #[rustfmt::skip]
 mod api;
 mod api_client;
+#[cfg(feature = "cli")]
+pub mod cli;
 pub mod client;
 mod codec;
 pub mod config;
@@ -88,6 +90,8 @@ pub mod utils;
 pub mod watch;
 mod yaml;
 
+#[cfg(feature = "cli")]
+pub use clap;
 pub use error::{Error, Result};
 pub use serde_json::{Value, json};
 pub use {chrono, rust_decimal, serde_json};

@@ -6,6 +6,8 @@ mod mock;
 mod pki;
 pub mod protobuf;
 mod proxy;
+#[cfg(target_os = "linux")]
+mod pty;
 mod relay;
 pub mod subprocess;
 
@@ -13,4 +15,6 @@ pub use listener::Peer;
 pub use mock::{MockServer, Request, Response, gzip};
 pub use pki::{Ca, Certified};
 pub use proxy::{Proxy, Tunnel};
+#[cfg(target_os = "linux")]
+pub use pty::Pty;
 pub use relay::{Direction, Relay};
