@@ -1,11 +1,13 @@
-//! YAML is read and written as kubectl does it, and quantities are read as the server reads them.
+//! YAML and JSONPath are read and written as kubectl does it, and quantities are read as the server reads them.
 
 use cluster_tests::{client, cluster, unique_name};
 use fastrand::Rng;
 use kubernetes::{
     Value,
+    cli::PrintFlags,
     client::{Quantity, ResourceV1Api},
     json,
+    jsonpath::JsonPath,
     utils::{format_quantity, parse_quantity, read_manifests_from_str, to_yaml},
 };
 use test_support::awkward;
@@ -120,6 +122,67 @@ fn kubectl_reads_back_what_we_write() {
     for ((read, spec), yaml) in read.iter().zip(&specs).zip(&documents) {
         assert_eq!(read, spec, "{yaml}");
     }
+}
+
+#[test]
+fn printed_yaml_and_json_equal_kubectl_s_byte_for_byte() {
+    let mut rng = Rng::with_seed(6);
+    let values = (0..3000).map(|_| awkward::value(&mut rng, 3));
+    // kubectl writes these in a way that it cannot read back, and we do not.
+    let is_safe = |spec: &Value| {
+        !["\u{2028}", "\u{2029}", "\u{85}", "\u{feff}", "\"<<\":", "\"\u{a0}"]
+            .iter()
+            .any(|it| spec.to_string().contains(it))
+    };
+    let values =
+        values.filter(is_safe).filter(|spec| !spec.to_string().contains(['\x7f', '\u{9f}', '\u{fffe}']));
+    let object = |spec| json!({"apiVersion": "example.com/v1", "kind": "Widget", "metadata": {"name": "a", "labels": {"a": "b"}}, "spec": spec});
+    let objects: Vec<_> = values.map(object).collect();
+    assert!(objects.len() > 1000);
+    let input: String = objects.iter().map(Value::to_string).collect();
+    for format in ["yaml", "json"] {
+        let theirs = cluster()
+            .try_kubectl(&["label", "--local", "-f", "-", "a=b", "-o", format], input.as_bytes())
+            .unwrap();
+        let (mut flags, mut ours) = (PrintFlags::default(), Vec::new());
+        flags.output = Some(format.into());
+        let mut printer = flags.printer(&mut ours).unwrap();
+        objects.iter().for_each(|object| printer.print(object).unwrap());
+        drop(printer);
+        // `kubectl label` leaves out the line between documents.
+        let ours = String::from_utf8(ours).unwrap().replace("\n---\napiVersion", "\napiVersion");
+        let documents = |text: &str| text.split("apiVersion").map(String::from).collect::<Vec<_>>();
+        let differing: Vec<_> =
+            documents(&ours).into_iter().zip(documents(&theirs)).filter(|(a, b)| a != b).collect();
+        assert!(ours == theirs, "{} differ: {:#?}", differing.len(), &differing[..differing.len().min(12)]);
+    }
+}
+
+#[test]
+fn jsonpath_templates_give_what_kubectl_gives() {
+    let object = json!({
+        "apiVersion": "example.com/v1", "kind": "Widget", "metadata": {"name": "a"},
+        "spec": {
+            "a.b/c": "dotted", "empty": [], "none": null, "only": {"key": {"deep": 1}}, "html": ["<&>"],
+            "list": [
+                {"n": 1, "s": "x", "on": true, "f": 0.5, "in": [1, 2]},
+                {"n": 2, "s": "y z", "on": false, "f": 1e21, "in": [3]},
+                {"n": 30000000, "s": "x", "f": 0.00001, "in": [4], "extra": {"n": 4}},
+            ],
+        },
+    });
+    let kubectl = |template: &str| {
+        let arguments = ["label", "--local", "-f", "-", "gone-", "-o", &format!("jsonpath={template}")];
+        cluster().try_kubectl(&arguments, object.to_string().as_bytes()).ok()
+    };
+    let ours = |template: &str| template.parse::<JsonPath>().and_then(|path| path.render(&object)).ok();
+    let (readable, refused): (Vec<_>, Vec<_>) =
+        include_str!("jsonpath.txt").lines().partition(|line| ours(line).is_some());
+    assert!(readable.len() > 40 && refused.len() > 10);
+    let answers =
+        readable.iter().chain(&refused).map(|template| (template, ours(template), kubectl(template)));
+    let differing: Vec<_> = answers.filter(|(_, ours, theirs)| ours != theirs).collect();
+    assert!(differing.is_empty(), "{differing:#?}");
 }
 
 /// How the server respells a quantity. A device's capacity is one of the few that it does not round further.

@@ -6,7 +6,7 @@ use cluster_tests::{Namespace, busybox_pod, cluster, eventually};
 use serde_json::{Value, json};
 use test_support::{MockServer, Response};
 
-use crate::run::{PROGRAMS, example, isolated, outcome, stdout};
+use crate::run::{example, in_pod, outcome, stdout};
 
 /// A namespace with the pod `idle`, which no node takes.
 fn namespace_with_pod() -> Namespace {
@@ -39,24 +39,14 @@ fn list_pods() {
 
 #[test]
 fn in_cluster() {
-    let (namespace, account) = (namespace_with_pod(), tempfile::tempdir().unwrap());
+    let namespace = namespace_with_pod();
     let subject = format!("--serviceaccount={}:default", namespace.name());
     namespace.kubectl(&["create", "role", "pod-reader", "--verb=list", "--resource=pods"]);
     namespace.kubectl(&["create", "rolebinding", "pod-reader", "--role=pod-reader", &subject]);
-    fs::write(account.path().join("token"), namespace.kubectl(&["create", "token", "default"])).unwrap();
-    fs::write(account.path().join("namespace"), namespace.name()).unwrap();
-    fs::copy(cluster().dir().join("ca.crt"), account.path().join("ca.crt")).unwrap();
     let user = format!("--as=system:serviceaccount:{}:default", namespace.name());
     let may_list = ["auth", "can-i", "list", "pods", "-n", namespace.name(), &user];
     eventually("the role to take effect", || cluster().try_kubectl(&may_list, b"").is_ok());
-
-    // The files are where a pod has them, for this process alone.
-    let script = r#"mount -t tmpfs none /var/run && mkdir -p /var/run/secrets/kubernetes.io &&
-        cp -r "$1" /var/run/secrets/kubernetes.io/serviceaccount && exec "$0""#;
-    let mut pod = isolated("unshare");
-    pod.args(["--mount", "sh", "-c", script]).arg(&PROGRAMS["in_cluster"]).arg(account.path());
-    pod.env("KUBERNETES_SERVICE_HOST", cluster().address().ip().to_string());
-    pod.env("KUBERNETES_SERVICE_PORT", cluster().address().port().to_string());
+    let mut pod = in_pod("in_cluster", &namespace);
     assert_eq!(stdout(&mut pod), format!("pods in {}:\nidle Pending\n", namespace.name()));
 }
 

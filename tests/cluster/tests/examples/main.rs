@@ -13,7 +13,8 @@ fn every_example_has_a_test_and_a_row_in_the_readme() {
     let readme = fs::read_to_string(run::repository().join("examples/README.md")).unwrap();
     assert!(run::PROGRAMS.contains_key("quickstart"));
     for name in run::PROGRAMS.keys() {
-        assert!(tests.contains(&format!("::{name}: test\n")), "{name} has no test of that name");
-        assert!(readme.contains(&format!("]({name}.rs)")), "{name} is not in the README");
+        let test = format!("::{}: test\n", name.replace('-', "_"));
+        assert!(tests.contains(&test), "{name} has no test of that name");
+        assert!(readme.contains(&format!("[`{name}`]({name}")), "{name} is not in the README");
     }
 }

@@ -9,7 +9,7 @@ use std::{
     sync::LazyLock,
 };
 
-use cluster_tests::{IMAGE, cluster, kubectl};
+use cluster_tests::{IMAGE, Namespace, cluster, kubectl};
 use serde_json::Value;
 
 /// Every example's program, by name.
@@ -49,6 +49,20 @@ pub fn example(name: &str) -> Command {
     let mut command = isolated(&PROGRAMS[name]);
     command.env("KUBECONFIG", cluster().kubeconfig()).env("EXAMPLE_IMAGE", IMAGE);
     command
+}
+
+/// An example that finds the files and variables of a pod with the namespace's default service account.
+pub fn in_pod(name: &str, namespace: &Namespace) -> Command {
+    let script = r#"d=/var/run/secrets/kubernetes.io/serviceaccount && mount -t tmpfs none /var/run &&
+        mkdir -p $d && echo "$1" >$d/token && printf %s "$2" >$d/namespace && cp "$3" $d/ca.crt &&
+        shift 3 && exec "$0" "$@""#;
+    let mut pod = isolated("unshare");
+    pod.args(["--mount", "sh", "-c", script]).arg(&PROGRAMS[name]);
+    pod.arg(namespace.kubectl(&["create", "token", "default"])).arg(namespace.name());
+    pod.arg(cluster().dir().join("ca.crt"));
+    pod.env("KUBERNETES_SERVICE_HOST", cluster().address().ip().to_string());
+    pod.env("KUBERNETES_SERVICE_PORT", cluster().address().port().to_string());
+    pod
 }
 
 /// The exit code, standard output and standard error.
