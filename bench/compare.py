@@ -13,6 +13,7 @@ Each COMMAND reads $KUBECONFIG, gets one task appended, prints one line and exit
   threads N as get, shared among 16 threads (or tasks)       pods=P containers=C
             that use one client
 
+A program that prints more, as kubectl does, is judged by its number of lines.
 Figures are medians; ratios are to the first program. Needs GNU time on PATH.
 """
 
@@ -28,7 +29,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import floor
@@ -94,6 +95,8 @@ def run_task(
                     runs[name].append(measure(curl, scratch, server))
                     continue
                 run = measure(programs[name] + task.split(), scratch, server)
+                if (lines := len(run.output.splitlines())) > 1:
+                    run = replace(run, output=f"{lines:,} lines")
                 runs[name].append(run)
                 answers.setdefault(run.output, name)
                 if len(answers) > 1:

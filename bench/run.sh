@@ -4,6 +4,7 @@
 #
 #   tasks       the tasks of compare.py, with compression off (the default)
 #   slow-link   `list` with gzip, through 30 ms of delay and 100 Mbit/s
+#   cli         examples/cli beside kubectl
 #   scale       `list` and `scan` at 5,000 pods and then at 50,000; takes 10 GiB of memory
 #
 # RUNS is how often each program does each task (5).
@@ -25,8 +26,10 @@ scratch=$(mktemp -d)
 export CLUSTER_DIR=$scratch/cluster BASE_PORT=${BASE_PORT:-14443} KUBECONFIG=$scratch/cluster/kubeconfig
 trap '../scripts/cluster.sh down; rm -rf "$scratch"' EXIT
 
-build kube-rs peer-kube-rs kube-rs
-build ours ours ours
+if [ "$*" != cli ]; then
+  build kube-rs peer-kube-rs kube-rs
+  build ours ours ours
+fi
 ../scripts/cluster.sh up --bare >/dev/null
 kubectl config set clusters.test.disable-compression true >/dev/null
 "$K8S_PYTHON" seed.py
@@ -43,6 +46,13 @@ for table in "${@:-tasks}"; do
     build kube-rs peer-kube-rs kube-rs-gzip --features gzip
     "$K8S_PYTHON" slow_link.py "${compare[@]}" --floor --task list \
       "kube-rs=$scratch/kube-rs-gzip" "$ours" "Python=$K8S_PYTHON python/main.py --gzip"
+    ;;
+  cli)
+    build .. examples/cli cli --example cli --features cli
+    # kubectl keeps discovery on disk, and is measured with that cache filled.
+    kubectl --cache-dir="$scratch/cache" get pods >/dev/null 2>&1
+    "${compare[@]}" "kubectl=kubectl --cache-dir=$scratch/cache -n bench" "ours=$scratch/cli -n bench" \
+      --task 'get pod pod-00000' --task 'get pods' --task 'get pods --sort-by .status.podIP' --task 'get pods -o json'
     ;;
   scale)
     for pods in 5000 50000; do

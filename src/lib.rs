@@ -44,6 +44,8 @@
 //! | follow logs, run commands, forward ports | [`stream`] |
 //! | use custom resources, or kinds known only at run time | [`dynamic`] |
 //! | apply manifests, copy files, drain a node | [`utils`] |
+//! | select by labels, query by JSONPath, get the server's columns | [`labels`], [`jsonpath`], [`table`] |
+//! | write a kubectl plugin | `cli`, behind the feature of that name |
 //! | run one replica at a time | [`leaderelection`] |
 //! | test without a cluster | `testing`, behind the feature of that name |
 //!
@@ -56,6 +58,7 @@
 //!
 //! | Feature | Adds |
 //! |---|---|
+//! | `cli` | kubectl's flags, arguments and printers, and an interactive terminal |
 //! | `testing` | a fake cluster that runs inside your tests |
 //! | `legacy` | the deprecated classes and models that only Kubernetes 1.32 and older have, such as `ExtensionsV1beta1Api` |
 //! | `aws-lc-rs` | that library for TLS in place of ring, for P-521 keys |
@@ -127,6 +130,10 @@ mod nodes_md {}
 #[cfg(all(doctest, feature = "testing"))]
 #[doc = include_str!("../docs/testing.md")]
 mod testing_md {}
+
+#[cfg(all(doctest, feature = "cli"))]
+#[doc = include_str!("../docs/cli.md")]
+mod cli_md {}
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/calls.md")]
