@@ -10,5 +10,6 @@ run() { "${K8S_PYTHON:-python3}" scripts/run_kubeconfig_cases.py tests/cases/kub
 
 build
 run --without aws-lc-rs
-build --features kubernetes-blocking/aws-lc-rs
+# With `legacy`, it is the build that the cluster suite needs too.
+build --features legacy,aws-lc-rs
 run
