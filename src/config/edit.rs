@@ -105,12 +105,7 @@ impl KubeConfig {
     fn set(&mut self, kind: Kind, name: &str, fields: Value) -> Result<()> {
         check_name(kind, name)?;
         let patch = complete(fields)?;
-        let mut entry = self.entries(kind).get(name).cloned().unwrap_or_else(|| Entry {
-            name: name.into(),
-            source: Arc::clone(&self.default_source),
-            kind,
-            value: Value::Null,
-        });
+        let mut entry = self.entries(kind).get(name).cloned().unwrap_or_else(|| self.new_entry(kind, name));
         merge(&mut entry.value, &patch);
         entry.check_types()?;
         self.put(name, entry, Edit::Set(kind, name.into(), patch))

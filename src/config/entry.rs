@@ -101,8 +101,8 @@ impl Entry {
 
     /// kubectl refuses a whole file for one value of the wrong type, so none may be written.
     pub(super) fn check_types(&self) -> Result<()> {
-        let fields = self.fields()?;
-        for key in fields.keys().map(String::as_str).filter(|key| self.kind.known_keys().contains(key)) {
+        let (fields, known) = (self.fields()?, self.kind.known_keys());
+        for key in fields.keys().map(String::as_str).filter(|key| known.contains(key)) {
             match (key, key.strip_suffix("-data")) {
                 ("insecure-skip-tls-verify" | "disable-compression", _) => drop(fields.flag(key)?),
                 ("as-groups", _) => drop(fields.texts(key)?),

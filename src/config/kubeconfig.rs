@@ -272,6 +272,11 @@ impl KubeConfig {
         self.entries(kind).get(name).ok_or_else(missing)
     }
 
+    /// An entry without fields, which is not among the others yet.
+    pub(super) fn new_entry(&self, kind: Kind, name: &str) -> Entry {
+        Entry { name: name.into(), source: Arc::clone(&self.default_source), kind, value: Value::Null }
+    }
+
     pub(super) fn context(&self, name: &str) -> Option<&Context> {
         self.contexts.iter().find(|context| context.name == name)
     }

@@ -1,6 +1,6 @@
 //! Picking a kubeconfig's entries, and changing them as kubectl's flags do.
 
-use std::{fmt, path::PathBuf, sync::Arc};
+use std::{fmt, path::PathBuf};
 
 use serde_json::{Value, json};
 
@@ -221,12 +221,7 @@ impl KubeConfig {
             (Some(picked), _) => self.entry(kind, picked)?.clone(),
             (None, Some(entry)) => entry.clone(),
             (None, None) if patch == json!({}) => return Ok(None),
-            (None, None) => Entry {
-                name: name.into(),
-                source: Arc::clone(&self.default_source),
-                kind,
-                value: Value::Null,
-            },
+            (None, None) => self.new_entry(kind, name),
         };
         // An entry that is no mapping must not be mended by the merge.
         entry.fields()?;

@@ -14,7 +14,7 @@ use crate::{
     api_client::ApiClient,
     dynamic::{DynamicClient, Resources},
     labels::Selector,
-    model::{ObjectList, V1LabelSelector, V1Pod},
+    model::{ObjectList, V1LabelSelector, V1Pod, type_of},
     request::List,
     watch::name_selector,
 };
@@ -126,7 +126,7 @@ impl Pods {
         let (kind, name) =
             (object["kind"].as_str().unwrap_or("object"), metadata["name"].as_str().unwrap_or_default());
         let namespace = metadata["namespace"].as_str().unwrap_or(client.default_namespace());
-        if kind == "Pod" && object["apiVersion"] == "v1" {
+        if type_of(object) == ("v1", "Pod") {
             return Ok(Self::new(client, namespace, Which::Named(name.into())));
         }
         // A Service and a ReplicationController have plain labels there.
