@@ -6,7 +6,11 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 use super::{ApiResource, Discovery, Resources};
-use crate::{Result, api_client::ApiClient};
+use crate::{
+    Result,
+    api_client::ApiClient,
+    model::pointer::{Json, condition_of},
+};
 
 /// How many definitions that discovery lacks are read, newest first.
 const MAX_READS: usize = 64;
@@ -16,7 +20,7 @@ impl ApiResource {
     pub(crate) fn defined_by(definition: &Value) -> Vec<Self> {
         let (spec, names) = (&definition["spec"], &definition["spec"]["names"]);
         let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
-        let served = items(&spec["versions"]).filter(|version| version["served"] == true);
+        let served = spec.items("/versions").iter().filter(|version| version["served"] == true);
         // `v1beta1` has `spec.version` for a single one.
         let versions = served.map(|version| &version["name"]).chain(spec.get("version"));
         let kinds = versions.map(|version| Self {
@@ -26,7 +30,7 @@ impl ApiResource {
             plural: text(&names["plural"]),
             namespaced: spec["scope"] != "Cluster",
             singular: text(&names["singular"]),
-            short_names: items(&names["shortNames"]).map(text).collect(),
+            short_names: names.items("/shortNames").iter().map(text).collect(),
             ..Self::default()
         });
         kinds.collect()
@@ -51,14 +55,9 @@ pub(super) fn coming_kinds(client: &ApiClient, discovery: &Discovery) -> Result<
     let mut kinds = Vec::new();
     for name in unknown.iter().rev().take(MAX_READS).map(|it| it.metadata().name()) {
         let definition = definitions.read(name).call_optional()?.unwrap_or_default();
-        let mut conditions = items(&definition["status"]["conditions"]);
-        if !conditions.any(|it| it["type"] == "NamesAccepted" && it["status"] == "False") {
+        if condition_of(&definition, "NamesAccepted")["status"] != "False" {
             kinds.extend(ApiResource::defined_by(&definition));
         }
     }
     Ok(kinds)
-}
-
-fn items(array: &Value) -> impl Iterator<Item = &Value> {
-    array.as_array().into_iter().flatten()
 }

@@ -70,6 +70,12 @@ pub(crate) fn type_of(object: &serde_json::Value) -> (&str, &str) {
     (text("apiVersion"), text("kind"))
 }
 
+/// An object's group and kind, which stay the same from version to version.
+pub(crate) fn group_kind(object: &serde_json::Value) -> (&str, &str) {
+    let (api_version, kind) = type_of(object);
+    (split_api_version(api_version).0, kind)
+}
+
 pub(crate) mod sealed {
     /// What tells one object, and one state of it, from another. Absent parts are empty.
     #[derive(Default)]

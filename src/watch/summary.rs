@@ -2,6 +2,8 @@
 
 use serde_json::Value;
 
+use crate::model::pointer::Json;
+
 const LONGEST_PART: usize = 200;
 const MOST_PARTS: usize = 24;
 
@@ -23,33 +25,24 @@ pub(crate) fn summary(json: &str) -> String {
         }
         _ => None,
     }));
-    parts.extend(items(&status["conditions"]).iter().map(|condition| {
-        format!("{}={}{}", text(&condition["type"]), text(&condition["status"]), explanation(condition))
+    parts.extend(status.items("/conditions").iter().map(|condition| {
+        format!("{}={}{}", condition.text("/type"), condition.text("/status"), explanation(condition))
     }));
-    for container in items(&status["initContainerStatuses"]).iter().chain(items(&status["containerStatuses"]))
-    {
+    for container in status.items("/initContainerStatuses").iter().chain(status.items("/containerStatuses")) {
         for (state, details) in container["state"].as_object().into_iter().flatten() {
-            parts.push(format!("container {} {state}{}", text(&container["name"]), explanation(details)));
+            parts.push(format!("container {} {state}{}", container.text("/name"), explanation(details)));
         }
     }
     if parts.is_empty() {
-        return format!("version {}, with no status to show", text(&metadata["resourceVersion"]));
+        return format!("version {}, with no status to show", metadata.text("/resourceVersion"));
     }
     parts.iter().take(MOST_PARTS).map(|part| format!("{part:.LONGEST_PART$}")).collect::<Vec<_>>().join(", ")
 }
 
 fn explanation(state: &Value) -> String {
-    match (text(&state["reason"]), text(&state["message"])) {
+    match (state.text("/reason"), state.text("/message")) {
         ("", "") => String::new(),
         (only, "") | ("", only) => format!(" ({only})"),
         (reason, message) => format!(" ({reason}: {message})"),
     }
-}
-
-fn items(array: &Value) -> &[Value] {
-    array.as_array().map(Vec::as_slice).unwrap_or_default()
-}
-
-fn text(string: &Value) -> &str {
-    string.as_str().unwrap_or_default()
 }
