@@ -23,19 +23,25 @@ use crate::{Result, api_client::ApiClient, model::Resource};
 /// ```
 #[derive(Clone, Debug)]
 pub struct ScopedClient {
-    pub(super) dynamic: DynamicClient,
+    pub(crate) dynamic: DynamicClient,
     pub(super) namespace: String,
+    pub(super) is_virtual: bool,
 }
 
 impl ScopedClient {
     /// Sends nothing, and does not create the namespace.
     pub fn new(client: &ApiClient, namespace: &str) -> Self {
-        Self { dynamic: DynamicClient::new(client), namespace: namespace.into() }
+        Self { dynamic: DynamicClient::new(client), namespace: namespace.into(), is_virtual: false }
     }
 
     /// The one namespace.
     pub fn namespace(&self) -> &str {
         &self.namespace
+    }
+
+    /// Whether a [`TenantSelector`](super::TenantSelector) found a virtual cluster for the tenant.
+    pub fn is_virtual(&self) -> bool {
+        self.is_virtual
     }
 
     /// The address of the API server that the requests go to.

@@ -7,7 +7,7 @@ use std::{
 };
 
 use super::{DynamicClient, KubeconfigSecret, ScopedClient};
-use crate::{Result, api_client::ApiClient, sync::lock};
+use crate::{Error, Result, api_client::ApiClient, sync::lock};
 
 const DEFAULT_CAPACITY: usize = 32;
 
@@ -30,6 +30,7 @@ pub struct TenantSelector {
     host: DynamicClient,
     locate: Arc<dyn Fn(&str) -> KubeconfigSecret + Send + Sync>,
     capacity: usize,
+    host_fallback: bool,
     /// The one used last comes first.
     tenants: Arc<Mutex<VecDeque<Tenant>>>,
 }
@@ -45,7 +46,8 @@ impl TenantSelector {
     /// `locate` says, for a tenant's namespace, which Secret to look for.
     pub fn new(host: &ApiClient, locate: impl Fn(&str) -> KubeconfigSecret + Send + Sync + 'static) -> Self {
         let host = DynamicClient::new(host);
-        Self { host, locate: Arc::new(locate), capacity: DEFAULT_CAPACITY, tenants: Arc::default() }
+        let (locate, tenants) = (Arc::new(locate), Arc::default());
+        Self { host, locate, capacity: DEFAULT_CAPACITY, host_fallback: true, tenants }
     }
 
     /// How many virtual clusters keep their connections and their discovery: those used last, 32 by default.
@@ -55,6 +57,13 @@ impl TenantSelector {
         Self { capacity, ..self }
     }
 
+    /// Whether a tenant without the Secret gets its namespace of the host, as by default. If not, selecting it
+    /// is an error that [`is_not_found`](crate::Error::is_not_found).
+    #[must_use]
+    pub fn with_host_fallback(self, host_fallback: bool) -> Self {
+        Self { host_fallback, ..self }
+    }
+
     /// The client of the tenant in `namespace`. In a virtual cluster it is confined to the namespace of the
     /// kubeconfig's context, or to `default`.
     ///
@@ -62,9 +71,14 @@ impl TenantSelector {
     /// to the host: one that cannot be read or used is an error.
     pub fn select(&self, namespace: &str) -> Result<ScopedClient> {
         let (host, location) = (self.host.api_client(), (self.locate)(namespace));
-        let Some(secret) = location.read(host).call_optional()? else {
+        let read = location.read(host);
+        let secret = if self.host_fallback { read.call_optional() } else { read.call().map(Some) };
+        if secret.as_ref().map_or_else(Error::is_not_found, Option::is_none) {
             self.keep(namespace, None);
-            return Ok(ScopedClient { dynamic: self.host.clone(), namespace: namespace.into() });
+        }
+        let Some(secret) = secret? else {
+            let (dynamic, namespace) = (self.host.clone(), namespace.into());
+            return Ok(ScopedClient { dynamic, namespace, is_virtual: false });
         };
         let text = location.text(&secret)?.to_vec();
         let source = (location, text);
@@ -72,7 +86,7 @@ impl TenantSelector {
             Some(client) => client,
             None => {
                 let client = ApiClient::new(source.0.load(&source.1, host)?)?;
-                ScopedClient::new(&client, client.default_namespace())
+                ScopedClient { is_virtual: true, ..ScopedClient::new(&client, client.default_namespace()) }
             }
         };
         self.keep(namespace, Some(Tenant { namespace: namespace.into(), source, client: client.clone() }));
@@ -100,6 +114,7 @@ impl fmt::Debug for TenantSelector {
         f.debug_struct("TenantSelector")
             .field("host", self.host.api_client())
             .field("capacity", &self.capacity)
+            .field("host_fallback", &self.host_fallback)
             .finish_non_exhaustive()
     }
 }

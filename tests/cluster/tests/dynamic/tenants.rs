@@ -35,8 +35,11 @@ fn a_tenant_is_routed_by_its_secret() {
     });
     let select = || tenants.select(namespace.name());
 
+    let strict = tenants.clone().with_host_fallback(false);
+    assert!(!select().unwrap().is_virtual() && strict.select(namespace.name()).unwrap_err().is_not_found());
     write(select(), "before");
     store(&namespace, "vc-dev", "config", &misdirected);
+    assert!(select().unwrap().is_virtual() && strict.select(namespace.name()).unwrap().is_virtual());
     write(select(), namespace.name());
     guest.kubectl(&["get", "configmap", namespace.name(), "-n", "default"]);
 
