@@ -40,9 +40,9 @@ use std::{
 };
 
 use clap::{CommandFactory, FromArgMatches};
-pub use config_flags::ConfigFlags;
+pub use config_flags::{ConfigFlags, parse_timeout};
 pub use format::PrintFlags;
-pub use printer::Printer;
+pub use printer::{Printer, object_name};
 pub use resource_args::ResourceArgs;
 pub use selection::Selection;
 pub use table_writer::TableWriter;
@@ -51,8 +51,9 @@ use crate::{Error, Result};
 
 /// Parses the arguments, runs `program`, and ends as kubectl does.
 ///
-/// A wrong argument or an error is told on standard error, and the exit code is 1. A closed pipe, as after
-/// `| head`, is a quiet success. Of a flag that is given twice, the last counts.
+/// A wrong argument or an error is told on standard error, with any [diagnoses](Error::diagnoses), and the exit
+/// code is 1. A closed pipe, as after `| head`, is a quiet success.
+/// Of a flag that is given twice, the last counts.
 pub fn run<A: CommandFactory + FromArgMatches, T: Termination>(
     program: impl FnOnce(A) -> Result<T>,
 ) -> ExitCode {
@@ -64,6 +65,9 @@ pub fn run<A: CommandFactory + FromArgMatches, T: Termination>(
         Ok(Err(error)) => {
             let lines: Vec<_> = error.to_string().lines().map(table_writer::escaped).collect();
             writeln!(io::stderr(), "error: {}", lines.join("\n")).ok();
+            for diagnosis in error.diagnoses() {
+                writeln!(io::stderr(), "\n{diagnosis}").ok();
+            }
             ExitCode::FAILURE
         }
         Err(usage) => {

@@ -1,15 +1,17 @@
 //! The crate's one error type.
 
 mod api;
+pub(crate) mod diagnosis;
 mod manifests;
 mod transient;
 
 use std::{error::Error as StdError, fmt, io, time::Duration};
 
 pub use api::ApiError;
-pub(crate) use manifests::object_label;
 pub use manifests::{FailedObject, ManifestError};
+pub(crate) use manifests::{NAMED_OBJECTS, object_label};
 
+use self::diagnosis::Diagnosis;
 use crate::model::{V1ObjectMeta, V1Status};
 
 /// A result whose error is [`Error`] unless another is named.
@@ -80,6 +82,7 @@ pub struct Detail {
     tag: Option<Tag>,
     /// The object that could not be decoded.
     object: Option<Box<V1ObjectMeta>>,
+    diagnosis: Option<Box<Diagnosis>>,
 }
 
 /// What some code must know about an error, and its variant does not say.
@@ -95,7 +98,7 @@ pub(crate) enum Tag {
 
 impl Detail {
     pub(crate) fn new(message: impl fmt::Display) -> Self {
-        Self { message: one_line(&message), source: None, tag: None, object: None }
+        Self { message: one_line(&message), source: None, tag: None, object: None, diagnosis: None }
     }
 
     /// Keeps `source` for callers to inspect. The message must already tell it, as only that is printed.
@@ -109,6 +112,17 @@ impl Detail {
 
     pub(crate) fn about(self, object: Option<V1ObjectMeta>) -> Self {
         Self { object: object.map(Box::new), ..self }
+    }
+
+    /// Begins the message with what it is about.
+    pub(crate) fn within(self, subject: impl fmt::Display) -> Self {
+        Self { message: format!("{subject}: {}", self.message), ..self }
+    }
+
+    /// Keeps the diagnosis, and adds its causes to the message.
+    pub(crate) fn explained_by(self, diagnosis: Diagnosis) -> Self {
+        let message = diagnosis.causes().fold(self.message, |message, cause| format!("{message}; {cause}"));
+        Self { message, diagnosis: Some(diagnosis.into()), ..self }
     }
 }
 
@@ -184,6 +198,15 @@ impl Error {
     /// It has only its name, namespace, uid and version. The error's message names the field.
     pub fn undecodable_object(&self) -> Option<&V1ObjectMeta> {
         if let Self::Decode(detail) | Self::Limit(detail) = self { detail.object.as_deref() } else { None }
+    }
+
+    /// Why each object that a wait gave up on is not ready, with the events and logs that the message leaves out.
+    pub fn diagnoses(&self) -> Vec<&Diagnosis> {
+        match self {
+            Self::Failed(detail) | Self::Timeout(detail) => detail.diagnosis.as_deref().into_iter().collect(),
+            Self::Manifests(error) => error.failed.iter().flat_map(|it| it.error.diagnoses()).collect(),
+            _ => Vec::new(),
+        }
     }
 
     pub(crate) fn needs_json(&self) -> bool {
@@ -314,7 +337,7 @@ pub(crate) fn rounded(duration: Duration) -> String {
 }
 
 /// Servers and plugins write line breaks and terminal escapes; neither belongs in a message.
-fn one_line(text: &dyn fmt::Display) -> String {
+pub(crate) fn one_line(text: &dyn fmt::Display) -> String {
     let text = text.to_string();
     let pieces = text.split(char::is_control).map(str::trim).filter(|piece| !piece.is_empty());
     pieces.collect::<Vec<_>>().join(" ")

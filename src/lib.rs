@@ -43,7 +43,7 @@
 //! | follow changes, or wait for a state | [`watch`]; [`informer`] keeps a local copy |
 //! | follow logs, run commands, forward ports | [`stream`] |
 //! | use custom resources, or kinds known only at run time | [`dynamic`] |
-//! | apply manifests, copy files, drain a node | [`utils`] |
+//! | deploy manifests, roll back, run a Job, copy files, drain a node | [`utils`] |
 //! | select by labels, query by JSONPath, get the server's columns | [`labels`], [`jsonpath`], [`table`] |
 //! | write a kubectl plugin | `cli`, behind the feature of that name |
 //! | run one replica at a time | [`leaderelection`] |
@@ -106,6 +106,10 @@ mod streams_md {}
 #[cfg(doctest)]
 #[doc = include_str!("../docs/manifests.md")]
 mod manifests_md {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/deploying.md")]
+mod deploying_md {}
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/configuration.md")]

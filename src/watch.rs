@@ -16,6 +16,7 @@
 //! ```
 
 mod as_sent;
+mod fan_in;
 mod known;
 mod listing;
 pub(crate) mod recovery;
@@ -28,6 +29,7 @@ mod wait;
 use std::{fmt, iter::FusedIterator};
 
 pub(crate) use as_sent::as_sent;
+pub(crate) use fan_in::{FanIn, Update};
 pub(crate) use reflector::{Reflector, Step};
 pub(crate) use summary::summary;
 pub use wait::Verdict;

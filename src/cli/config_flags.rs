@@ -68,8 +68,8 @@ impl ConfigFlags {
     }
 }
 
-/// A bare number is in seconds.
-fn parse_timeout(text: &str) -> Result<Duration> {
+/// Reads the value of a flag such as `--timeout`: `5m`, `1.5s`, or a bare number of seconds.
+pub fn parse_timeout(text: &str) -> Result<Duration> {
     let seconds = text.strip_suffix('s').unwrap_or(text).parse().ok();
     seconds
         .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())

@@ -9,7 +9,7 @@ use super::{PrintFlags, TableWriter, format::Format, table_writer::escaped};
 use crate::{
     Result, go_format,
     jsonpath::JsonPath,
-    model::{PartialObjectMetadata, sealed::Identified, split_api_version, type_of},
+    model::{PartialObjectMetadata, group_kind, sealed::Identified},
     table::{Column, Row},
     yaml,
 };
@@ -69,7 +69,10 @@ impl<'a> Printer<'a> {
         let text = match &self.format {
             Format::Table { .. } => {
                 let context = RowContext {
-                    kind: kind_of(&object),
+                    kind: {
+                        let (group, kind) = group_kind(&object);
+                        qualified_kind(group, kind)
+                    },
                     shows_kind: self.flags.show_kind,
                     shows_namespace: false,
                 };
@@ -81,7 +84,7 @@ impl<'a> Printer<'a> {
                     columns.iter().map(|(_, path)| custom_cell(path, &object)).collect::<Result<_>>()?;
                 return self.line("", headers, cells);
             }
-            Format::Name => format!("{}/{}\n", kind_of(&object), escaped(object.identity().name)),
+            Format::Name => object_name(&object) + "\n",
             Format::JsonPath(template) => template.render_value(&object)?,
             Format::Json => indented_json(&self.trimmed(object))? + "\n",
             Format::Yaml => {
@@ -195,9 +198,10 @@ pub(super) fn qualified_kind(group: &str, kind: &str) -> String {
     [kind.to_lowercase().as_str(), if group.is_empty() { "" } else { "." }, group].concat()
 }
 
-fn kind_of(object: &Value) -> String {
-    let (api_version, kind) = type_of(object);
-    qualified_kind(split_api_version(api_version).0, kind)
+/// An object as kubectl names it in its output, as in `deployment.apps/web`.
+pub fn object_name(object: &Value) -> String {
+    let (group, kind) = group_kind(object);
+    format!("{}/{}", qualified_kind(group, kind), escaped(object.identity().name))
 }
 
 fn custom_cell(path: &JsonPath, object: &Value) -> Result<String> {

@@ -1,7 +1,7 @@
 //! What is known about one kind in one version.
 
 use super::generated::BUILT_IN_GROUPS;
-use crate::model::split_api_version;
+use crate::model::{Resource, split_api_version};
 
 /// One kind in one version, and where its objects live. Python's `Resource`.
 ///
@@ -53,6 +53,10 @@ impl ApiResource {
     /// Whether [`verbs`](Self::verbs) holds `verb`.
     pub fn supports(&self, verb: &str) -> bool {
         self.verbs.iter().any(|known| known == verb)
+    }
+
+    pub(crate) fn of<T: Resource>() -> Self {
+        Self::new(T::API_VERSION, T::KIND, T::PLURAL, T::NAMESPACED)
     }
 
     pub(crate) fn is(&self, api_version: &str, kind: &str) -> bool {

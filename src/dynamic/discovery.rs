@@ -57,6 +57,12 @@ impl Discovery {
         Err(refusal(404, "NotFound", format!("the server has no kind {kind:?} in {api_version:?}; {cure}")))
     }
 
+    /// The kind in the best version that has it.
+    pub(crate) fn any_version(&self, group: &str, kind: &str) -> Option<&ApiResource> {
+        let best = self.resources.iter().find(|resource| resource.group == group && resource.kind == kind)?;
+        self.get(&best.api_version(), kind).ok()
+    }
+
     pub(super) fn find(&self, name: &str) -> Result<&ApiResource> {
         spelling::resolve(&self.resources, name).ok_or_else(|| {
             let mut message = format!("the server has no resource type {name:?}");

@@ -52,7 +52,7 @@ pub struct Resources<T> {
 impl<T: Resource> Resources<T> {
     /// The handle on `T`'s kind. It needs no discovery, and sends nothing.
     pub fn new(client: &ApiClient) -> Self {
-        Self::of(client, ApiResource::new(T::API_VERSION, T::KIND, T::PLURAL, T::NAMESPACED))
+        Self::of(client, ApiResource::of::<T>())
     }
 }
 
@@ -66,9 +66,19 @@ impl<T> Resources<T> {
         Self { collection, object: PhantomData }
     }
 
-    pub(super) fn confined_to(self, namespace: &str) -> Self {
+    pub(crate) fn confined_to(self, namespace: &str) -> Self {
         let (scope, confinement) = (Scope::Namespace(namespace.into()), Some(namespace.into()));
         Self::wrap(Collection { scope, confinement, ..self.collection })
+    }
+
+    /// The handle on another kind, with the same namespace and confinement.
+    pub(crate) fn sibling<U>(&self, resource: ApiResource) -> Resources<U> {
+        Resources::wrap(Collection { resource: resource.into(), ..self.collection.clone() })
+    }
+
+    /// The same objects as `Value`s, so that no model's decoder is compiled for them.
+    pub(crate) fn untyped(&self) -> Resources<Value> {
+        Resources::wrap(self.collection.clone())
     }
 
     /// The same kind in `namespace`.

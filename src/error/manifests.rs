@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::{ApiError, Error, one_line};
 
 /// How many objects of each sort the message names.
-const NAMED_OBJECTS: usize = 50;
+pub(crate) const NAMED_OBJECTS: usize = 50;
 
 /// Which objects of a manifest went through, and which did not. Python's `FailToCreateError`.
 ///

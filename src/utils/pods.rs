@@ -5,6 +5,7 @@ mod logs;
 
 use std::cmp::Reverse;
 
+pub(super) use dispatch::PodFeed;
 pub use logs::{PodLogLine, PodLogLines, PodLogs};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -12,7 +13,7 @@ use serde_json::Value;
 use crate::{
     Error, Result,
     api_client::ApiClient,
-    dynamic::{DynamicClient, Resources},
+    dynamic::{ApiResource, DynamicClient, Resources},
     labels::Selector,
     model::{ObjectList, V1LabelSelector, V1Pod, type_of},
     request::List,
@@ -56,7 +57,7 @@ impl Pods {
     ///
     /// An object whose selector is absent or empty is an error.
     pub fn of(client: &ApiClient, object: &impl Serialize) -> Result<Self> {
-        Self::of_value(client, &serde_json::to_value(object)?)
+        Self::of_value(&Resources::<V1Pod>::new(client), &serde_json::to_value(object)?)
     }
 
     /// The pods in `namespace` that `selector` matches.
@@ -121,24 +122,37 @@ impl Pods {
         Self { pods: Resources::new(client).in_namespace(namespace), which }
     }
 
-    fn of_value(client: &ApiClient, object: &Value) -> Result<Self> {
-        let (metadata, selector) = (&object["metadata"], &object["spec"]["selector"]);
+    /// It keeps to the client, the default namespace and the confinement of `beside`.
+    pub(super) fn of_value<T>(beside: &Resources<T>, object: &Value) -> Result<Self> {
+        let metadata = &object["metadata"];
         let (kind, name) =
             (object["kind"].as_str().unwrap_or("object"), metadata["name"].as_str().unwrap_or_default());
-        let namespace = metadata["namespace"].as_str().unwrap_or(client.default_namespace());
+        let namespace = metadata["namespace"].as_str().or(beside.namespace()).unwrap_or_default();
+        let pods = beside.sibling(ApiResource::of::<V1Pod>()).in_namespace(namespace);
         if type_of(object) == ("v1", "Pod") {
-            return Ok(Self::new(client, namespace, Which::Named(name.into())));
+            return Ok(Self { pods, which: Which::Named(name.into()) });
         }
-        // A Service and a ReplicationController have plain labels there.
-        let selector = match (Deserialize::deserialize(selector), selector.as_str()) {
-            (Ok(labels), _) => Selector::from_labels(&labels)?,
-            (_, Some(text)) => text.parse()?,
-            _ => Selector::from_field(Option::<V1LabelSelector>::deserialize(selector)?.as_ref())?,
-        };
+        let selector = selector_of(object)?;
         if [Selector::nothing(), Selector::everything()].contains(&selector) {
             return Err(Error::failed(format_args!("the {kind} {namespace}/{name} has no selector of pods")));
         }
-        Ok(Self::selected(client, selector, namespace))
+        Ok(Self { pods, which: Which::Selected(selector) })
+    }
+
+    /// As `Value`s, so that a pod's decoder is not compiled into every program.
+    pub(super) fn list_values(&self) -> List<ObjectList<Value>> {
+        List::of(self.list().call)
+    }
+}
+
+/// What `spec.selector` says.
+pub(super) fn selector_of(object: &Value) -> Result<Selector> {
+    let selector = &object["spec"]["selector"];
+    // A Service and a ReplicationController have plain labels there.
+    match (Deserialize::deserialize(selector), selector.as_str()) {
+        (Ok(labels), _) => Selector::from_labels(&labels),
+        (_, Some(text)) => text.parse(),
+        _ => Selector::from_field(Option::<V1LabelSelector>::deserialize(selector)?.as_ref()),
     }
 }
 

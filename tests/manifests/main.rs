@@ -1,5 +1,6 @@
 //! Manifests, quantities and durations, without a server. The cluster suite compares the same with kubectl.
 
+mod bundles;
 mod durations;
 mod errors;
 mod files;

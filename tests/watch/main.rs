@@ -6,6 +6,7 @@ mod ending;
 mod informer;
 mod parsing;
 mod protobuf;
+mod readiness;
 mod resuming;
 mod undecodable;
 mod waits;

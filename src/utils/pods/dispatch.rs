@@ -8,6 +8,7 @@ use std::{
         mpsc::{self, SyncSender},
     },
     thread,
+    time::Duration,
 };
 
 use chrono::{DateTime, Utc};
@@ -19,8 +20,7 @@ use super::{
 };
 use crate::{
     Error, Result,
-    model::{ObjectList, sealed::Identified},
-    request::List,
+    model::{pointer::Json, sealed::Identified},
     stream::{LogLines, Run, default_container},
     sync::{Stopper, lock},
     watch::WatchEvent,
@@ -28,6 +28,8 @@ use crate::{
 
 /// A slow caller holds up the logs once this many lines wait.
 const BUFFERED_LINES: usize = 256;
+/// How long a log waits for that of an init container, to keep their lines in order.
+const EARLIER_LOG_TIMEOUT: Duration = Duration::from_secs(10);
 
 struct Dispatcher {
     options: PodLogs,
@@ -51,6 +53,10 @@ struct Job {
     run: Run,
     /// Whether it had started before the pods were listed, so that `tail_lines` and `since_seconds` apply.
     is_old: bool,
+    /// Stopped once it has been read.
+    done: Stopper,
+    /// Those of the init containers that had ended before it.
+    after: Vec<Stopper>,
 }
 
 struct Container {
@@ -66,22 +72,47 @@ struct Tracked {
     container: Arc<Container>,
     queued: Option<Run>,
     is_running: bool,
+    /// That of the run queued last.
+    done: Option<Stopper>,
 }
 
 /// By the container's name.
 type TrackedPod = HashMap<String, Tracked>;
 
+/// Takes the pods from a caller that watches them itself. Once it is dropped, the lines end with the last log.
+pub(in crate::utils) struct PodFeed {
+    dispatcher: Arc<Dispatcher>,
+    by_uid: HashMap<String, TrackedPod>,
+}
+
+impl PodFeed {
+    /// Follows the pod's runs that are new, each from its first line.
+    pub(in crate::utils) fn update(&mut self, pod: &Value) {
+        self.dispatcher.update(pod, self.by_uid.entry(pod.identity().uid.into()).or_default(), false);
+    }
+}
+
 impl PodLogs {
-    pub(super) fn start(self, mode: Mode) -> PodLogLines {
+    pub(in crate::utils) fn feed(self) -> (PodFeed, PodLogLines) {
+        let (dispatcher, lines) = self.dispatcher(Mode::Watch);
+        (PodFeed { dispatcher, by_uid: HashMap::new() }, lines)
+    }
+
+    fn dispatcher(self, mode: Mode) -> (Arc<Dispatcher>, PodLogLines) {
         let ((sender, lines), stopper) = (mpsc::sync_channel(BUFFERED_LINES), Stopper::new());
         let queue = Mutex::default();
         let dispatcher = Dispatcher { options: self, mode, lines: sender, stopper: stopper.clone(), queue };
-        Arc::new(dispatcher).spawn(|dispatcher| {
+        (dispatcher.into(), PodLogLines { lines, stopper })
+    }
+
+    pub(super) fn start(self, mode: Mode) -> PodLogLines {
+        let (dispatcher, lines) = self.dispatcher(mode);
+        dispatcher.spawn(|dispatcher| {
             let outcome =
                 if dispatcher.mode == Mode::Watch { dispatcher.watch_pods() } else { dispatcher.list_pods() };
             outcome.unwrap_or_else(|error| dispatcher.report(error));
         });
-        PodLogLines { lines, stopper }
+        lines
     }
 }
 
@@ -97,18 +128,13 @@ impl Dispatcher {
         self.lines.send(Err(error)).ok();
     }
 
-    /// As `Value`s, which is how a followed log reads its pod too.
-    fn list(&self) -> List<ObjectList<Value>> {
-        List::of(self.options.pods.list().call)
-    }
-
     fn list_pods(self: &Arc<Self>) -> Result<()> {
         let pods = &self.options.pods;
         let listed: Box<dyn Iterator<Item = Result<Value>>> = match &pods.which {
             Which::Named(name) if pods.pods.namespace().is_some() => {
                 Box::new([pods.pods.read(name).call_as()].into_iter())
             }
-            _ => Box::new(self.list().iter()),
+            _ => Box::new(pods.list_values().iter()),
         };
         let mut running = 0;
         for pod in listed.take_while(|_| !self.stopper.is_stopped()) {
@@ -138,7 +164,7 @@ impl Dispatcher {
     }
 
     fn watch_pods(self: &Arc<Self>) -> Result<()> {
-        let mut watch = self.list().watch();
+        let mut watch = self.options.pods.list_values().watch();
         let stopper = watch.stopper();
         let _on_stop = self.stopper.on_stop(move || stopper.stop());
         let mut by_uid = HashMap::<String, TrackedPod>::new();
@@ -183,18 +209,24 @@ impl Dispatcher {
                 Containers::Default => default_container(pod) == Some(name),
                 Containers::Named(wanted) => wanted == name,
             });
+        let mut ended = Vec::new();
         for name in names {
-            let Tracked { container, queued, is_running } = tracked.entry(name.into()).or_insert_with(|| {
-                let (namespace, pod) = (pod.identity().namespace.into(), pod.identity().name.into());
-                let container = Container { namespace, pod, name: name.into(), read_until: Mutex::default() };
-                Tracked { container: container.into(), queued: None, is_running: false }
-            });
+            let Tracked { container, queued, is_running, done } =
+                tracked.entry(name.into()).or_insert_with(|| {
+                    let (namespace, pod) = (pod.identity().namespace.into(), pod.identity().name.into());
+                    let container =
+                        Container { namespace, pod, name: name.into(), read_until: Mutex::default() };
+                    Tracked { container: container.into(), queued: None, is_running: false, done: None }
+                });
             let Some(latest) = Run::latest(pod, name) else { continue };
             *is_running = latest.is_running(pod, name);
             for run in latest.since(queued.as_ref()).filter(|run| !is_old || *run == latest) {
                 *queued = Some(run.clone());
-                self.enqueue(Job { container: Arc::clone(container), run, is_old });
+                let (done, after) = (done.insert(Stopper::new()).clone(), ended.clone());
+                self.enqueue(Job { container: Arc::clone(container), run, is_old, done, after });
             }
+            let is_init = pod.items("/spec/initContainers").iter().any(|it| it["name"] == name);
+            ended.extend(done.clone().filter(|_| is_init && !*is_running));
         }
         tracked.values().filter(|it| it.is_running).count()
     }
@@ -219,6 +251,7 @@ impl Dispatcher {
                 Err(error) if error.is_not_found() => {}
                 outcome => outcome.unwrap_or_else(|error| self.report(error)),
             }
+            job.done.stop();
             finished = Some(job.container);
         }
     }
@@ -237,7 +270,10 @@ impl Dispatcher {
         job
     }
 
-    fn read(&self, Job { container, run, is_old }: &Job) -> Result<()> {
+    fn read(&self, Job { container, run, is_old, after, .. }: &Job) -> Result<()> {
+        for earlier in after {
+            earlier.sleep(EARLIER_LOG_TIMEOUT);
+        }
         let Container { namespace, pod, name, read_until } = &**container;
         let mut call = self.options.pods.pods.in_namespace(namespace).log(pod).container(name).call;
         for (key, value) in

@@ -1,22 +1,25 @@
 //! Deleting.
 
 use std::{
-    collections::HashMap,
-    thread,
+    collections::BTreeMap,
+    sync::Mutex,
     time::{Duration, Instant},
 };
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use super::job::{Job, Source, job_options, name};
+use super::{
+    event::{ManifestEvent, Progress},
+    job::{Job, job_options, name},
+    plan::{Plan, Step},
+};
 use crate::{
     Error, Result,
-    api_client::ApiClient,
     dynamic::Resources,
     error::rounded,
     model::sealed::Identified,
-    request::Deleted,
-    sync::Backoff,
+    request::{Delete, Deleted},
+    sync::{Backoff, Stopper, lock},
     watch::{name_selector, recovery::Recovery, summary},
 };
 
@@ -37,9 +40,9 @@ pub struct DeleteManifests {
 }
 
 impl DeleteManifests {
-    pub(super) fn new(client: &ApiClient, source: Source) -> Self {
+    pub(super) fn new(mut job: Job) -> Self {
         // The server's own default for a Job would leave its pods behind.
-        let job = Job::new(client, source, ("propagationPolicy", "Background"));
+        job.set("propagationPolicy", "Background".into());
         Self { job, ignore_not_found: false, wait: None }
     }
 
@@ -70,11 +73,20 @@ impl DeleteManifests {
 
     /// Deletes the objects, and returns those that existed as the manifest has them, with their namespaces.
     pub fn call(self) -> Result<Vec<Value>> {
-        let mut plan = self.job.plan(false)?;
-        plan.steps.reverse();
-        let mut uids = HashMap::new();
-        plan.run(&|_, _| true, &mut |discovery, step| {
-            let outcome = self.job.resources(discovery, step).and_then(|resources| {
+        self.run(&mut |_| {})
+    }
+
+    /// Like [`call`](Self::call), and tells `progress` of each deletion, on this thread.
+    pub fn call_with_progress(self, mut progress: impl FnMut(ManifestEvent<'_>)) -> Result<Vec<Value>> {
+        self.run(&mut progress)
+    }
+
+    fn run(&self, progress: Progress) -> Result<Vec<Value>> {
+        let mut plan = Plan::new(&self.job, self.job.read(false)?, false)?;
+        plan.reverse();
+        let uids = Mutex::new(BTreeMap::new());
+        let delete = |resources: Result<Resources<Value>>, step: &Step| {
+            let outcome = resources.and_then(|resources| {
                 let mut request = resources.delete(name(step.object()));
                 self.job.configure(&mut request.call);
                 request.call()
@@ -85,32 +97,48 @@ impl DeleteManifests {
                 Ok(Deleted::Object(object)) => object.identity().uid.to_owned(),
                 Ok(Deleted::Status(status)) => status.details().uid().to_owned(),
             };
-            uids.insert(step.index, uid);
+            lock(&uids).insert(step.index, uid);
             self.job.announce(step.object(), "deleted");
             Ok(step.object().clone())
+        };
+        plan.run(&|_| true, &delete, &mut |outcomes, index| {
+            if let Some(Ok(object @ Value::Object(_))) = &outcomes[index] {
+                progress(ManifestEvent::Deleted(object));
+            }
         });
 
         if let Some(timeout) = self.wait.filter(|_| !self.job.is_dry_run()) {
-            let mut wait = Wait { start: Instant::now(), timeout, last_failure: None };
-            plan.run(&|_, deleted| deleted.is_some_and(Value::is_object), &mut |discovery, step| {
-                let uid = uids.remove(&step.index).unwrap_or_default();
-                wait.until_gone(&self.job.resources(discovery, step)?, name(step.object()), &uid)?;
-                Ok(step.object().clone())
-            });
+            let mut wait =
+                Wait { start: Instant::now(), timeout, stopper: &self.job.stopper, last_failure: None };
+            for (&index, uid) in lock(&uids).iter().rev() {
+                let step = &plan.steps[index];
+                if let Err(error) = wait.until_gone(&plan.resources(step)?, name(step.object()), uid) {
+                    plan.outcomes[index] = Some(Err(error));
+                }
+            }
         }
-        plan.report()
+        plan.report(Vec::new())
     }
 }
 
+/// Deletes this very object with its dependents. If another has its name by now, that is a conflict.
+pub(in crate::utils) fn delete_by_uid(resources: &Resources<Value>, object: &Value) -> Delete<Value> {
+    let own = object.identity();
+    resources
+        .delete(own.name)
+        .body(json!({"preconditions": {"uid": own.uid}, "propagationPolicy": "Background"}))
+}
+
 /// It polls, as a watch would take a connection for each object.
-struct Wait {
+struct Wait<'a> {
     start: Instant,
     timeout: Duration,
+    stopper: &'a Stopper,
     /// Why the last poll failed.
     last_failure: Option<Error>,
 }
 
-impl Wait {
+impl Wait<'_> {
     /// `deleted` is the object's uid, or empty if the server did not tell it.
     fn until_gone(&mut self, resources: &Resources<Value>, name: &str, deleted: &str) -> Result<()> {
         let (mut backoff, mut recovery, mut seen) = (POLL_BACKOFF, Recovery::after_contact(), None);
@@ -120,6 +148,9 @@ impl Wait {
         };
         // After the deadline each object is still polled once, unless the last poll failed.
         while self.last_failure.is_none() || !self.remaining().is_zero() {
+            if self.stopper.is_stopped() {
+                return Err(Error::failed("the wait for it to be deleted was stopped"));
+            }
             let list = resources.list().field_selector(name_selector(name));
             self.last_failure = None;
             match list.request_timeout(self.remaining().max(MIN_POLL_TIMEOUT)).call() {
@@ -135,7 +166,7 @@ impl Wait {
             if self.remaining().is_zero() {
                 break;
             }
-            thread::sleep(backoff.next_delay().min(self.remaining()));
+            self.stopper.sleep(backoff.next_delay().min(self.remaining()));
         }
         let mut message = format!("timed out after {} waiting for it to be deleted", rounded(self.timeout));
         message.extend(seen.map(|object| format!("; last seen: {}", summary(&object.to_string()))));

@@ -5,14 +5,32 @@
 
 use serde_json::{Value, json};
 
-pub(super) const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+use crate::utils::rollouts::UNDO_MANAGER;
 
-/// The managers that wrote client-side apply's annotation.
-pub(super) fn client_side_managers(object: &Value) -> Vec<&str> {
+pub(in crate::utils) const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+
+/// The managers whose fields an apply takes over: those that wrote client-side apply's annotation, and an undo.
+pub(super) fn superseded_managers(object: &Value) -> Vec<&str> {
     let annotation = format!("f:{LAST_APPLIED}");
-    let owns_it = |entry: &Value| entry["fieldsV1"]["f:metadata"]["f:annotations"].get(&annotation).is_some();
-    let owners = entries(object).filter(|entry| is_by(entry, "Update") && owns_it(entry));
+    let is_superseded = |entry: &Value| {
+        entry["manager"] == UNDO_MANAGER
+            || entry["fieldsV1"]["f:metadata"]["f:annotations"].get(&annotation).is_some()
+    };
+    let owners = entries(object).filter(|entry| is_by(entry, "Update") && is_superseded(entry));
     owners.filter_map(|entry| entry["manager"].as_str()).collect()
+}
+
+/// Whether `manager` has applied this label.
+pub(super) fn owns_label(object: &Value, manager: &str, label: &str) -> bool {
+    let owns_it =
+        |entry: &Value| entry["fieldsV1"]["f:metadata"]["f:labels"].get(format!("f:{label}")).is_some();
+    entries(object).any(|entry| is_by(entry, "Apply") && entry["manager"] == manager && owns_it(entry))
+}
+
+/// When the object was last written, its status aside, by the server's clock.
+pub(super) fn last_change(object: &Value) -> &str {
+    let writes = entries(object).filter(|entry| is_by(entry, "Apply") || is_by(entry, "Update"));
+    writes.filter_map(|entry| entry["time"].as_str()).max().unwrap_or_default()
 }
 
 fn entries(object: &Value) -> impl Iterator<Item = &Value> {
@@ -24,7 +42,7 @@ fn is_by(entry: &Value, operation: &str) -> bool {
     entry["operation"] == operation && entry["subresource"].as_str().unwrap_or_default().is_empty()
 }
 
-/// An object's `managedFields`, split up to transfer the client-side managers' fields to `manager`.
+/// An object's `managedFields`, split up to transfer the superseded managers' fields to `manager`.
 pub(super) struct Handover {
     /// The entries that remain, with one for `manager`.
     pub(super) kept: Vec<Value>,
@@ -35,7 +53,7 @@ pub(super) struct Handover {
 
 impl Handover {
     pub(super) fn new(object: &Value, manager: &str) -> Self {
-        let (leavers, version) = (client_side_managers(object), &object["apiVersion"]);
+        let (leavers, version) = (superseded_managers(object), &object["apiVersion"]);
         let (mut kept, mut inherited) = (Vec::new(), json!({}));
         for entry in entries(object) {
             if !is_by(entry, "Update") || !leavers.iter().any(|name| entry["manager"] == *name) {
@@ -56,7 +74,7 @@ impl Handover {
             })
         };
         // For this manager alone the server keeps the annotation up to date, so it stays.
-        if manager == "kubectl" {
+        if manager == "kubectl" && object["metadata"]["annotations"].get(LAST_APPLIED).is_some() {
             let annotation = json!({"f:metadata": {"f:annotations": {format!("f:{LAST_APPLIED}"): {}}}});
             entry_of("kubectl-last-applied", annotation);
         }

@@ -1,4 +1,4 @@
-//! Server-side apply over an object that client-side `kubectl apply` made.
+//! Server-side apply over an object that client-side `kubectl apply` made, or that an undo has changed.
 //!
 //! The old manager would keep the fields that the manifest has dropped, and contest those that it changed.
 //! So its fields pass to ours, as with `kubectl apply --server-side`.
@@ -7,12 +7,12 @@ use serde_json::{Value, json};
 
 use super::{
     job::{Job, at_version, name},
-    managed_fields::{Handover, LAST_APPLIED, client_side_managers},
+    managed_fields::{Handover, LAST_APPLIED, superseded_managers},
 };
 use crate::{
     Error, Result,
     dynamic::Resources,
-    request::DEFAULT_FIELD_MANAGER,
+    model::pointer::entries,
     utils::{DEFAULT_BACKOFF, on_error},
 };
 
@@ -31,7 +31,7 @@ impl Apply<'_> {
             }
             outcome => outcome?,
         };
-        if client_side_managers(&applied).is_empty() {
+        if superseded_managers(&applied).is_empty() {
             return Ok(applied);
         }
         // The first apply has made any `resourceVersion` in the manifest stale.
@@ -51,38 +51,38 @@ impl Apply<'_> {
         if force { request.force(true) } else { request }.call()
     }
 
-    /// Forces the apply if it conflicts only with client-side managers. It names one `resourceVersion`, so it
+    /// Forces the apply if it conflicts only with superseded managers. It names one `resourceVersion`, so it
     /// cannot take fields from a manager that writes in between.
     fn overrule(&self, conflict: &Error) -> Result<Value> {
         let mut read = self.resources.read(name(self.manifest));
         read.call.timeout = self.job.timeout;
         let live = match read.call() {
             Ok(live) if live["metadata"]["annotations"].get(LAST_APPLIED).is_some() => live,
+            Ok(live) if !superseded_managers(&live).is_empty() => live,
             Err(error) if error.status().is_none() => return Err(error),
             _ => return Err(conflict.duplicate()),
         };
         let stated = self.manifest.pointer("/metadata/resourceVersion").filter(|it| it.is_string());
         let manifest = at_version(self.manifest, stated.unwrap_or(&live["metadata"]["resourceVersion"]));
-        let mut managers = client_side_managers(&live);
+        let mut managers = superseded_managers(&live);
         if live["metadata"]["managedFields"].is_null() {
             // The server's name for whoever wrote an object that has no managers.
             managers.push("before-first-apply");
         }
-        let is_client_side = |cause: &str| {
+        let is_superseded = |cause: &str| {
             managers.iter().any(|manager| cause.starts_with(&format!("conflict with {manager:?} using ")))
         };
         match self.send(&manifest, false) {
-            Err(error) if contesters(&error).next().is_some() && contesters(&error).all(is_client_side) => {
+            Err(error) if contesters(&error).next().is_some() && contesters(&error).all(is_superseded) => {
                 self.send(&manifest, true)
             }
             outcome => outcome,
         }
     }
 
-    /// Makes the client-side managers' fields ours, so that a second apply removes those that we do not set.
+    /// Makes the superseded managers' fields ours, so that a second apply removes those that we do not set.
     fn take_over(&self, applied: Value, manifest: &Value) -> Result<Value> {
-        let manager = self.job.get("fieldManager").unwrap_or(DEFAULT_FIELD_MANAGER);
-        let handover = Handover::new(&applied, manager);
+        let handover = Handover::new(&applied, self.job.field_manager());
         if self.job.is_dry_run() {
             return self.preview(&applied, handover);
         }
@@ -101,14 +101,14 @@ impl Apply<'_> {
         handover.prune(&mut wanted);
         let mut operations = Vec::new();
         let set = |key: &str, value: &Value| json!({"op": "add", "path": pointer(key), "value": value});
-        for key in members(applied).map(|(key, _)| key) {
+        for key in entries(applied).map(|(key, _)| key) {
             operations.push(match wanted.get(key) {
                 Some(value) => set(key, value),
                 None => json!({"op": "remove", "path": pointer(key)}),
             });
         }
         // Keeps write-only fields, such as a Secret's `stringData`, which no reply has.
-        let write_only = members(self.manifest).filter(|(key, _)| applied.get(key).is_none());
+        let write_only = entries(self.manifest).filter(|(key, _)| applied.get(key).is_none());
         operations.extend(write_only.map(|(key, value)| set(key, value)));
         let mut preview = self.patch(operations)?;
         if let Some(entries) = preview.pointer_mut("/metadata/managedFields") {
@@ -131,10 +131,6 @@ fn contesters(error: &Error) -> impl Iterator<Item = &str> {
 
 fn is_stale(error: &Error) -> bool {
     error.is_conflict() && contesters(error).next().is_none()
-}
-
-fn members(object: &Value) -> impl Iterator<Item = (&String, &Value)> {
-    object.as_object().into_iter().flatten()
 }
 
 fn pointer(key: &str) -> String {

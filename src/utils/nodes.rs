@@ -1,5 +1,8 @@
 //! Takes nodes out of scheduling, and puts them back.
 
+mod drain;
+
+pub use drain::{Drain, DrainEvent, drain};
 use serde_json::json;
 
 use crate::{api::CoreV1Api, api_client::ApiClient, model::V1Node, request::Patch};
