@@ -1,5 +1,6 @@
 //! The small kubectl, and the plugin.
 
+mod deploy;
 mod parity;
 mod terminal;
 
@@ -24,11 +25,10 @@ fn cli_in(namespace: &Namespace, arguments: &[&str]) -> Command {
 fn cli() {
     let namespace = Namespace::create();
     let run = |arguments: &[&str]| stdout(&mut cli_in(&namespace, arguments));
-    let shop = format!("{}/shop", namespace.name());
 
     run(&["apply", "-f", "examples/yaml", "--dry-run"]);
     assert_eq!(run(&["get", "svc"]), "");
-    assert!(run(&["apply", "-f", "examples/yaml"]).contains(&format!("Service {shop} applied\n")));
+    assert!(run(&["apply", "-f", "examples/yaml"]).contains("service/shop serverside-applied\n"));
     assert_eq!(namespace.kubectl(&["get", "cm", "settings", "-o", "jsonpath={.data.greeting}"]), "hello");
 
     assert_eq!(run(&["get", "svc", "-o", "name"]), "service/shop\n");

@@ -93,6 +93,25 @@ fn get_logs_and_exec_do_as_kubectl_does() {
     });
 }
 
+#[test]
+fn apply_diff_and_rollout_do_as_kubectl_does() {
+    let namespace = Namespace::create();
+    let mut kubeconfig = KubeConfig::from_file(cluster().kubeconfig()).unwrap();
+    kubeconfig.set_context("test", json!({"namespace": namespace.name()})).unwrap();
+    let variables = [("NS", namespace.name()), ("KUBECTL_APPLYSET", "true")];
+    compare(include_str!("deploy.txt"), &variables, |folder| {
+        kubeconfig.save_as(folder.join("config")).unwrap();
+        let map = |name| {
+            format!("{{apiVersion: v1, kind: ConfigMap, metadata: {{name: {name}}}, data: {{key: one}}}}")
+        };
+        fs::create_dir_all(folder.join("app/more")).unwrap();
+        fs::write(folder.join("app/a.yaml"), format!("---\n{}\n---\n{}", map("z"), map("a"))).unwrap();
+        fs::write(folder.join("app/more/b.yml"), format!("---\n{}", map("b"))).unwrap();
+        fs::write(folder.join("workloads.yaml"), include_str!("workloads.yaml")).unwrap();
+        namespace.kubectl(&["delete", "cm,secret,deploy,sts,ds", "--all", "--wait=false"]);
+    });
+}
+
 fn widgets_with_columns() -> Crd {
     let crd = Crd::install();
     let columns = json!([

@@ -1,0 +1,30 @@
+//! Deploys a folder: shows the diff, applies, waits and prunes, or says why not and rolls back.
+
+use std::{env, time::Duration};
+
+use kubernetes::{Result, client::ApiClient, config, utils::*};
+
+fn main() -> Result<()> {
+    let client = ApiClient::new(config::load_config()?)?;
+    let bundle = Bundle::from_path_recursive(env::args().nth(1).unwrap_or("deploy".into()))?;
+    let apply = bundle.apply(&client).prune("shop").wait(Duration::from_secs(300));
+
+    let diff = apply.diff().call()?;
+    print!("{diff}");
+    let mut rollbacks = diff.rollbacks()?;
+    let outcome = apply.call_with_progress(|event| {
+        println!("{event}");
+        if let ManifestEvent::Pruned(_) = event {
+            rollbacks.clear(); // All is ready by now, and the old pods may need what has gone.
+        }
+    });
+    let Err(error) = outcome else { return Ok(()) };
+    error.diagnoses().iter().for_each(|diagnosis| eprintln!("{diagnosis}"));
+    for undo in rollbacks {
+        match undo.call() {
+            Ok((workload, _)) => eprintln!("{} has its old pod template", workload["metadata"]["name"]),
+            Err(error) => eprintln!("cannot roll back: {error}"),
+        }
+    }
+    Err(error)
+}
