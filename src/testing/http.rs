@@ -157,7 +157,18 @@ impl Response {
     }
 
     pub fn json(code: u16, body: &Value) -> Self {
-        Self::new(code, "application/json", format!("{body}\n"))
+        // A client learns the kind of a list's items from the fields before them.
+        let text = match body.as_object().filter(|body| body.contains_key("items")) {
+            Some(list) => {
+                let mut fields = Vec::from_iter(list);
+                fields.sort_by_key(|(key, _)| *key == "items");
+                let fields =
+                    fields.into_iter().map(|(key, value)| format!("{}:{value}", Value::from(&**key)));
+                format!("{{{}}}\n", Vec::from_iter(fields).join(","))
+            }
+            None => format!("{body}\n"),
+        };
+        Self::new(code, "application/json", text)
     }
 
     pub fn header(mut self, name: &str, value: &str) -> Self {

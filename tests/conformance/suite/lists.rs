@@ -23,6 +23,15 @@ fn a_list_is_sorted_and_its_items_are_untyped() {
 }
 
 #[test]
+fn a_list_states_its_kind_in_time_for_the_client_to_give_it_to_the_items() {
+    let subject = Subject::new();
+    three(&subject);
+    let maps = kubernetes::dynamic::DynamicClient::new(&subject.client).find("configmaps").unwrap();
+    let first = maps.in_namespace(&subject.namespace).list().iter().next().unwrap().unwrap();
+    assert_eq!([&first["apiVersion"], &first["kind"]], ["v1", "ConfigMap"]);
+}
+
+#[test]
 fn label_selectors() {
     let subject = Subject::new();
     let maps = three(&subject);
