@@ -15,7 +15,7 @@ pub use conditions::{
 };
 pub(super) use diagnose::Diagnoser;
 pub use diagnose::diagnose;
-pub(super) use pod::{fatal_problem, is_starting};
+pub(super) use pod::{fatal_problem, has_bad_command, is_starting};
 pub(super) use rules::judge;
 use serde::Serialize;
 pub(super) use wait::{Awaited, Rule, Wait};

@@ -69,6 +69,22 @@ fn a_nested_condition_must_hold_in_every_part_and_be_fresh() {
 }
 
 #[test]
+fn a_list_that_states_its_kind_after_its_items_makes_nothing_ready() {
+    let mut whole = pod("a", 1);
+    (whole["apiVersion"], whole["kind"]) = ("v1".into(), "Pod".into());
+    let sorted = json!({"apiVersion": "v1", "items": [pod("a", 1)], "kind": "PodList", "metadata": {"resourceVersion": "1"}});
+    let server = MockServer::script([
+        Response::bytes(200, whole.to_string()),
+        Response::bytes(200, sorted.to_string()),
+        stream(&[event("DELETED", whole)], Then::End),
+    ]);
+    let client = ApiClient::new(Configuration::new(server.url())).unwrap();
+    let pods = kubernetes::dynamic::Resources::<V1Pod>::new(&client).in_namespace("ns");
+    let error = kubernetes::utils::wait_ready(&pods, "a").call().unwrap_err();
+    assert!(error.to_string().contains("deleted before"), "{error}");
+}
+
+#[test]
 fn a_wait_takes_one_watch_for_each_kind_and_namespace_that_is_not_ready() {
     let fake = FakeCluster::start().unwrap();
     let mut objects = Vec::new();
@@ -95,6 +111,6 @@ fn a_wait_takes_one_watch_for_each_kind_and_namespace_that_is_not_ready() {
         thread::sleep(Duration::from_millis(10));
     }
     stopper.stop();
-    wait.join().unwrap().unwrap_err();
+    assert!(wait.join().unwrap().is_err());
     assert_eq!(watches(), ["a deployments", "a pods", "b deployments", "b pods"]);
 }

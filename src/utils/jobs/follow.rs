@@ -19,7 +19,7 @@ use crate::{
     utils::{
         Diagnosis, PodLogLine, Pods, ProblemKind,
         pods::PodFeed,
-        readiness::{Diagnoser, fatal_problem, is_starting, judge},
+        readiness::{Diagnoser, fatal_problem, has_bad_command, is_starting, judge},
     },
     watch::{FanIn, Update, name_selector},
 };
@@ -90,7 +90,7 @@ pub(super) fn follow(
     // The watch on the pods may lag behind that on the Job.
     for pod in pods.list_values().iter() {
         match pod {
-            Ok(pod) => follower.note_pod(&pod),
+            Ok(pod) => follower.check_pod(&pod)?,
             Err(error) => follower.log_errors.push(error),
         }
     }
@@ -136,12 +136,7 @@ impl Follower<'_> {
                 Some(Message::Job(_)) => {
                     return Err(Error::Failed(self.detail("it was deleted before it ended")));
                 }
-                Some(Message::Pod(Update::Changed(pod))) => {
-                    self.note_pod(&pod);
-                    if let Some(problem) = fatal_problem(&pod, None) {
-                        return Err(Error::Failed(self.detail(problem).explained_by(self.diagnose())));
-                    }
-                }
+                Some(Message::Pod(Update::Changed(pod))) => self.check_pod(&pod)?,
                 Some(Message::Pod(Update::Deleted(pod))) => {
                     self.note_exit(&pod);
                     self.starting.remove(pod.identity().uid);
@@ -177,7 +172,8 @@ impl Follower<'_> {
         }
     }
 
-    fn note_pod(&mut self, pod: &Value) {
+    /// Takes note of the pod. It is an error if it can never start.
+    fn check_pod(&mut self, pod: &Value) -> Result<()> {
         let uid = pod.identity().uid.to_owned();
         if is_starting(pod) {
             self.starting.entry(uid).or_insert_with(Instant::now);
@@ -187,6 +183,13 @@ impl Follower<'_> {
         }
         self.feed.iter_mut().for_each(|feed| feed.update(pod));
         self.note_exit(pod);
+        let bad_command = || has_bad_command(pod).then(|| "a container cannot run its command".into());
+        match fatal_problem(pod, None).or_else(bad_command) {
+            Some(problem) if condition_of(&self.job, "Complete")["status"] != "True" => {
+                Err(Error::Failed(self.detail(problem).explained_by(self.diagnose())))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn note_exit(&mut self, pod: &Value) {
@@ -212,10 +215,13 @@ impl Follower<'_> {
 
     fn check_start(&self, waited: Duration) -> Result<()> {
         let diagnosis = self.diagnose();
-        let is_stuck = diagnosis
-            .problems
-            .iter()
-            .any(|it| matches!(it.kind, ProblemKind::Image | ProblemKind::MissingConfig));
+        let is_stuck = diagnosis.problems.iter().any(|it| match it.kind {
+            ProblemKind::Image | ProblemKind::MissingConfig => true,
+            ProblemKind::Other => {
+                it.message.starts_with("cannot start") || it.message.contains("is forbidden")
+            }
+            _ => false,
+        });
         // With more pods than the cluster has room for, some wait for the others.
         let is_queued = self.job.number("/status/ready") > 0;
         if is_stuck || waited >= self.limits.start_timeout && !is_queued {

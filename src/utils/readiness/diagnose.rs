@@ -53,6 +53,19 @@ pub fn diagnose<T: Object>(resources: &Resources<T>, name: &str) -> Result<Diagn
     Ok(Diagnoser::default().diagnose(&resources, &object, &judge(&object)))
 }
 
+/// A StatefulSet with ordered pods replaces none while one is not ready, not even that one.
+fn old_pod_in_the_way(workload: &Value, pod: &Value) -> Option<Problem> {
+    let is_in_the_way = workload["spec"]["podManagementPolicy"] == "OrderedReady"
+        && NewPods::may_include(workload, pod)
+        && condition_of(pod, "Ready")["status"] != "True"
+        && !pod.has("/metadata/deletionTimestamp");
+    let message = "is of an old revision and not ready, which holds up the rollout until it is deleted";
+    is_in_the_way.then(|| Problem {
+        pods: vec![pod.identity().name.into()],
+        ..Problem::new(ProblemKind::Other, message)
+    })
+}
+
 /// Diagnoses any number of objects, and reads each namespace's events once.
 #[derive(Default)]
 pub(in crate::utils) struct Diagnoser {
@@ -81,6 +94,7 @@ impl Diagnoser {
 
     fn problems(&mut self, resources: &Resources<Value>, object: &Value) -> Vec<Problem> {
         let (mut problems, mut examples) = (Vec::new(), Vec::new());
+        let (mut last_created, mut obstacle) = (String::new(), None);
         match group_kind(object) {
             ("", "Pod") => self.add_pod(resources, object, &mut problems, &mut examples),
             ("", "PersistentVolumeClaim") => return vec![self.unbound(resources, object)],
@@ -94,6 +108,9 @@ impl Diagnoser {
                     // Without the revisions, any pod may be a new one.
                     if new.as_ref().is_none_or(|new| new.as_ref().is_some_and(|new| new.includes(&pod))) {
                         self.add_pod(resources, &pod, &mut problems, &mut examples);
+                        last_created = last_created.max(pod.text("/metadata/creationTimestamp").into());
+                    } else if matches!(new, Some(Some(_))) {
+                        obstacle = obstacle.or_else(|| old_pod_in_the_way(object, &pod));
                     }
                 }
             }
@@ -107,8 +124,9 @@ impl Diagnoser {
             }
         }
         if group_kind(object) != ("", "Pod") {
-            problems.splice(..0, self.own_problem(resources, object));
+            problems.splice(..0, self.own_problem(resources, object, &last_created));
         }
+        problems.extend(obstacle);
         problems
     }
 
@@ -140,9 +158,16 @@ impl Diagnoser {
     }
 
     /// What the object's controller complains of, such as pods that it may not create.
-    fn own_problem(&mut self, resources: &Resources<Value>, object: &Value) -> Option<Problem> {
+    fn own_problem(
+        &mut self,
+        resources: &Resources<Value>,
+        object: &Value,
+        last_created: &str,
+    ) -> Option<Problem> {
         let (failure, mut warnings) =
             (condition_of(object, "ReplicaFailure"), self.warnings(resources, object));
+        // What kept it from making a pod is over once it has made one.
+        warnings.retain(|warning| !warning.is_before(last_created));
         // A Job's repeat its status.
         warnings.retain(|warning| !matches!(&*warning.reason, "BackoffLimitExceeded" | "DeadlineExceeded"));
         let message =

@@ -44,6 +44,11 @@ pub(super) fn warnings(events: List<ObjectList<Value>>) -> Result<Warnings> {
 }
 
 impl Warning {
+    /// By whole seconds, as only some times have a fraction.
+    pub(super) fn is_before(&self, time: &str) -> bool {
+        self.time.as_str() < time.trim_end_matches('Z')
+    }
+
     /// The last few, each once, without those that `told` has said already.
     pub(super) fn latest<'a>(warnings: impl DoubleEndedIterator<Item = &'a Self>, told: &str) -> Vec<String> {
         let mut latest = Vec::new();

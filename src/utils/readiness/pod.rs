@@ -5,7 +5,10 @@ use serde_json::Value;
 use super::{events::Warning, rules::explanation};
 use crate::{
     error::diagnosis::{Problem, ProblemKind},
-    model::pointer::{Json, condition_of},
+    model::{
+        group_kind,
+        pointer::{Json, condition_of},
+    },
 };
 
 /// A container may well crash once or twice while what it depends on starts.
@@ -37,6 +40,13 @@ pub(in crate::utils) fn fatal_problem(pod: &Value, crashes_since: Option<&str>) 
     })
 }
 
+/// Whether a container's command is missing or may not be run. A node tells of that only in words.
+pub(in crate::utils) fn has_bad_command(pod: &Value) -> bool {
+    containers(pod)
+        .filter_map(|container| crash(pod, container))
+        .any(|end| end["reason"] == "StartError" && end.text("/message").contains("exec: "))
+}
+
 /// Whether the pod waits for the cluster, and not for an init container of its own.
 pub(in crate::utils) fn is_starting(pod: &Value) -> bool {
     let is_at_work = |(spec, status): (&Value, &Value)| {
@@ -44,6 +54,21 @@ pub(in crate::utils) fn is_starting(pod: &Value) -> bool {
     };
     let mut init = pod.items("/spec/initContainers").iter().zip(pod.items("/status/initContainerStatuses"));
     pod["status"]["phase"] == "Pending" && !init.any(is_at_work)
+}
+
+/// Whether a pod or a workload is ready as soon as some container has started, whatever that does next.
+pub(super) fn may_seem_ready(object: &Value) -> bool {
+    let spec = match group_kind(object) {
+        ("", "Pod") if object["status"]["phase"] == "Running" => &object["spec"],
+        _ if object.number("/spec/minReadySeconds") > 0 => return false,
+        ("apps" | "extensions" | "", _) => object.at("/spec/template/spec"),
+        _ => return false,
+    };
+    !spec.items("/containers").iter().all(is_probed)
+}
+
+fn is_probed(container: &Value) -> bool {
+    container.has("/readinessProbe") || container.has("/startupProbe")
 }
 
 /// The end of the container's last run, unless the container is ready or was meant to end so.
@@ -100,7 +125,7 @@ fn container_problem(pod: &Value, container: &Value, warnings: &[Warning]) -> Op
 
 fn has_probe(pod: &Value, name: &str) -> bool {
     let mut specs = pod.items("/spec/initContainers").iter().chain(pod.items("/spec/containers"));
-    specs.any(|spec| spec["name"] == name && (spec.has("/readinessProbe") || spec.has("/startupProbe")))
+    specs.any(|spec| spec["name"] == name && is_probed(spec))
 }
 
 fn crashed(container: &Value, end: &Value, probe: Option<&Warning>) -> Problem {

@@ -15,7 +15,7 @@ use self::feeds::Feed;
 use super::{
     Diagnoser, Readiness,
     diagnose::REQUEST_TIMEOUT,
-    pod::fatal_problem,
+    pod::{fatal_problem, may_seem_ready},
     rules::{judge, terminating},
 };
 use crate::{
@@ -32,6 +32,9 @@ use crate::{
     watch::{FanIn, Update},
 };
 
+/// A container without a probe is ready from its start until its node notices that it has crashed.
+const SETTLE_TIME: Duration = Duration::from_secs(3);
+
 type Judge = dyn Fn(&Value) -> Readiness + Send + Sync;
 
 /// A caller's own judgement of a kind.
@@ -44,6 +47,8 @@ pub(in crate::utils) struct Awaited {
     object: Value,
     rule: Option<Rule>,
     readiness: Option<Readiness>,
+    /// When it will count as current, if it stays so.
+    settles_at: Option<Instant>,
     /// Why it cannot be awaited further.
     error: Option<Error>,
     /// The pods of its new revision, once that is known, and for which generation.
@@ -79,7 +84,7 @@ impl fmt::Debug for Rule {
 impl Awaited {
     pub(in crate::utils) fn new(resources: &Resources<Value>, object: Value, rule: Option<Rule>) -> Self {
         let resources = resources.in_namespace(object.identity().namespace);
-        Self { resources, object, rule, readiness: None, error: None, new_pods: None }
+        Self { resources, object, rule, readiness: None, settles_at: None, error: None, new_pods: None }
     }
 
     fn is_pending(&self) -> bool {
@@ -179,18 +184,25 @@ impl Wait<'_> {
             && !self.stopper.is_stopped()
             && start.elapsed() < self.timeout
         {
-            if let Some((index, update)) = fan_in.next(self.timeout.saturating_sub(start.elapsed())) {
+            let settles_at = objects.iter().filter_map(|awaited| awaited.settles_at).min();
+            let pause = settles_at.map_or(Duration::MAX, |at| at.saturating_duration_since(Instant::now()));
+            if let Some((index, update)) =
+                fan_in.next(self.timeout.saturating_sub(start.elapsed()).min(pause))
+            {
                 self.update(&mut feeds[index], update, &mut objects, &mut broken);
                 feeds[index].stop_if_idle(&objects);
             }
+            self.settle(&mut objects, Instant::now());
         }
         drop(fan_in);
+        self.settle(&mut objects, Instant::now() + SETTLE_TIME);
         Ok(self.outcomes(objects, start.elapsed() >= self.timeout))
     }
 
     fn update(&mut self, feed: &mut Feed, update: Update, objects: &mut [Awaited], broken: &mut BrokenPods) {
         match update {
-            Update::Changed(object) => {
+            Update::Changed(mut object) => {
+                feed.fill_in_kind(&mut object);
                 let is_broken = feed.note_pod(&object, false, broken);
                 for index in feed.see(object.identity().name) {
                     if objects[index].is_pending() {
@@ -238,7 +250,21 @@ impl Wait<'_> {
 
     fn assess(&mut self, awaited: &mut Awaited, broken: &BrokenPods) {
         let readiness = awaited.assess(broken, &self.changed_at);
-        self.tell(awaited, readiness);
+        let has_become_current = readiness.is_current() && awaited.readiness.is_some();
+        if has_become_current && awaited.rule.is_none() && may_seem_ready(&awaited.object) {
+            awaited.settles_at.get_or_insert(Instant::now() + SETTLE_TIME);
+        } else {
+            awaited.settles_at = None;
+            self.tell(awaited, readiness);
+        }
+    }
+
+    fn settle(&mut self, objects: &mut [Awaited], now: Instant) {
+        for awaited in objects {
+            if awaited.settles_at.take_if(|at| *at <= now).is_some() && awaited.is_pending() {
+                self.tell(awaited, judge(&awaited.object));
+            }
+        }
     }
 
     fn tell(&mut self, awaited: &mut Awaited, readiness: Readiness) {

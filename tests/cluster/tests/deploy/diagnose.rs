@@ -115,6 +115,25 @@ fn a_quota_is_named_for_each_kind_that_it_holds_up() {
     for kind in kinds {
         await_problem(&handle(&namespace, kind), "web", Quota, &["exceeded quota: none"]);
     }
+
+    namespace.kubectl(&["delete", "deploy,ds,job", "web"]);
+    namespace.kubectl(&["scale", "sts/web", "--replicas=0"]);
+    namespace.kubectl(&["delete", "quota", "none"]);
+    // Events and pods are timed in whole seconds.
+    std::thread::sleep(Duration::from_secs(2));
+    let mut broken = with_invalid_image(healthy("StatefulSet", "web"));
+    broken["spec"]["replicas"] = 1.into();
+    apply(&namespace, &[broken]).force(true).call().unwrap();
+    await_problem(&handle(&namespace, "sts"), "web", Image, &["InvalidImageName"]);
+}
+
+#[test]
+fn an_old_pod_that_holds_up_a_stateful_set_is_named() {
+    let namespace = Namespace::create();
+    let broken = with_invalid_image(healthy("StatefulSet", "db"));
+    apply(&namespace, &[broken]).wait(PATIENCE).call().unwrap_err();
+    apply(&namespace, &[healthy("StatefulSet", "db")]).call().unwrap();
+    await_problem(&handle(&namespace, "sts"), "db", Other, &["pod db-0", "until it is deleted"]);
 }
 
 #[test]

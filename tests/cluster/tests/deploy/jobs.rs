@@ -107,7 +107,19 @@ fn a_pod_that_cannot_start_is_an_error_that_says_why() {
             ProblemKind::Unschedulable,
             "didn't match",
         ),
-        (with_pod(job, "serviceAccountName", json!("absent")), 4, ProblemKind::Other, "\"absent\" not found"),
+        (with_container(job.clone(), "command", json!(["/absent"])), 300, ProblemKind::Crash, "/absent"),
+        (
+            with_pod(job.clone(), "securityContext", json!({"runAsNonRoot": true})),
+            30,
+            ProblemKind::Other,
+            "as root",
+        ),
+        (
+            with_pod(job, "serviceAccountName", json!("absent")),
+            30,
+            ProblemKind::Other,
+            "\"absent\" not found",
+        ),
     ] {
         let error =
             run(&namespace, job).start_timeout(Duration::from_secs(seconds)).delete(true).call().unwrap_err();

@@ -86,6 +86,14 @@ fn a_crash_loop_fails_it_after_a_few_restarts_unless_the_bundle_may_have_mended_
 }
 
 #[test]
+fn a_pod_that_is_ready_for_a_moment_before_it_crashes_does_not_end_it() {
+    let namespace = Namespace::create();
+    let mut pod = busybox_pod("brief", "sleep 1.2; exit 3");
+    pod["spec"]["restartPolicy"] = "Never".into();
+    assert_mentions(&apply(&namespace, &[pod]).wait(PATIENCE).call().unwrap_err(), &["exit code 3"]);
+}
+
+#[test]
 fn a_failed_job_or_a_passed_deadline_ends_it_unless_it_is_told_to_go_on() {
     let namespace = Namespace::create();
     let slow = with_pod(healthy("Deployment", "slow"), "nodeSelector", json!({"no": "such"}));
