@@ -13,6 +13,10 @@ pub enum Rollout {
         targets: ResourceArgs,
         #[arg(long, default_value = "0", value_parser = parse_timeout)]
         timeout: Duration,
+        /// With false, tell how far it is and do not wait
+        #[arg(short, long, default_value_t = true, default_missing_value = "true")]
+        #[arg(action = clap::ArgAction::Set, num_args = 0..=1, require_equals = true)]
+        watch: bool,
     },
     /// List the revisions
     History(ResourceArgs),
@@ -47,12 +51,20 @@ impl Rollout {
             let name = object["metadata"]["name"].as_str().unwrap_or_default();
             let tell = |what: &str| say(format!("{} {what}\n", object_name(&object)));
             match &self {
-                Status { timeout, .. } => {
-                    let wait = rollout_status(&workloads, name).timeout(*timeout);
-                    wait.call_with_progress(|state| match state {
+                Status { timeout, watch, .. } => {
+                    let wait = rollout_status(&workloads, name).timeout(if *watch {
+                        *timeout
+                    } else {
+                        Duration::ZERO
+                    });
+                    let outcome = wait.call_with_progress(|state| match state {
                         Readiness::Failed(_) => {}
                         line => say(format!("{line}\n")),
-                    })?;
+                    });
+                    match outcome {
+                        Err(error) if *watch || !error.is_timeout() => return Err(error),
+                        _ => {}
+                    }
                 }
                 History(_) => {
                     let (revisions, mut table) =
