@@ -122,6 +122,11 @@ def print_row(*cells: str) -> None:
     print("|", " | ".join(cells), "|", flush=True)
 
 
+def print_header() -> None:
+    print_row("task", "client", "CPU ms", "CPU range", "wall ms", "peak RSS MiB", "server CPU ms", "output")
+    print_row("---", "---", "--:", "--:", "--:", "--:", "--:", "---")
+
+
 def print_task(task: str, runs_by_name: dict[str, list[Run]]) -> None:
     baseline = medians(next(iter(runs_by_name.values())))
     for name, runs in runs_by_name.items():
@@ -168,8 +173,7 @@ def main() -> None:
     if not os.environ.get("KUBECONFIG"):
         parser.error("set KUBECONFIG to the cluster that seed.py filled")
 
-    print_row("task", "client", "CPU ms", "CPU range", "wall ms", "peak RSS MiB", "server CPU ms", "output")
-    print_row("---", "---", "--:", "--:", "--:", "--:", "--:", "---")
+    print_header()
     results: dict[str, dict[str, list[Run]]] = {}
     for task in args.task or TASKS:
         results[task] = run_task(task, programs, args.runs, args.floor, args.server_pid)

@@ -5,6 +5,7 @@
 #   tasks       the tasks of compare.py, with compression off (the default)
 #   slow-link   `list` with gzip, through 30 ms of delay and 100 Mbit/s
 #   cli         examples/cli beside kubectl
+#   apply       the same two, applying 2,000 objects
 #   scale       `list` and `scan` at 5,000 pods and then at 50,000; takes 10 GiB of memory
 #
 # RUNS is how often each program does each task (5).
@@ -26,15 +27,16 @@ scratch=$(mktemp -d)
 export CLUSTER_DIR=$scratch/cluster BASE_PORT=${BASE_PORT:-14443} KUBECONFIG=$scratch/cluster/kubeconfig
 trap '../scripts/cluster.sh down; rm -rf "$scratch"' EXIT
 
-if [ "$*" != cli ]; then
+if [[ "${*:-tasks}" =~ tasks|slow-link|scale ]]; then
   build kube-rs peer-kube-rs kube-rs
   build ours ours ours
 fi
 ../scripts/cluster.sh up --bare >/dev/null
 kubectl config set clusters.test.disable-compression true >/dev/null
-"$K8S_PYTHON" seed.py
+[ "$*" = apply ] || "$K8S_PYTHON" seed.py
 
-compare=("$K8S_PYTHON" compare.py --runs "$RUNS" --server-pid "$(<"$CLUSTER_DIR/apiserver.pid")")
+options=(--runs "$RUNS" --server-pid "$(<"$CLUSTER_DIR/apiserver.pid")")
+compare=("$K8S_PYTHON" compare.py "${options[@]}")
 ours=ours=$scratch/ours
 for table in "${@:-tasks}"; do
   printf '\n## %s\n\n' "$table"
@@ -53,6 +55,11 @@ for table in "${@:-tasks}"; do
     kubectl --cache-dir="$scratch/cache" get pods >/dev/null 2>&1
     "${compare[@]}" "kubectl=kubectl --cache-dir=$scratch/cache -n bench" "ours=$scratch/cli -n bench" \
       --task 'get pod pod-00000' --task 'get pods' --task 'get pods --sort-by .status.podIP' --task 'get pods -o json'
+    ;;
+  apply)
+    build .. examples/cli cli --example cli --features cli
+    "$K8S_PYTHON" apply.py "${options[@]}" "kubectl=kubectl --cache-dir=$scratch/cache apply" \
+      "ours, 1=$scratch/cli apply --concurrency=1" "ours, 16=$scratch/cli apply --concurrency=16"
     ;;
   scale)
     for pods in 5000 50000; do
