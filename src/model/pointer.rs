@@ -86,3 +86,8 @@ pub fn entries(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
 pub fn condition_of<'a>(object: &'a Value, type_: &str) -> &'a Value {
     object.items("/status/conditions").iter().find(|it| it["type"] == type_).unwrap_or(&Value::Null)
 }
+
+/// Those of a pod's init containers, and then the others.
+pub fn container_statuses(pod: &Value) -> impl Iterator<Item = &Value> {
+    pod.items("/status/initContainerStatuses").iter().chain(pod.items("/status/containerStatuses"))
+}

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::model::pointer::Json;
+use crate::model::pointer::{Json, container_statuses};
 
 const LONGEST_PART: usize = 200;
 const MOST_PARTS: usize = 24;
@@ -28,7 +28,7 @@ pub(crate) fn summary(json: &str) -> String {
     parts.extend(status.items("/conditions").iter().map(|condition| {
         format!("{}={}{}", condition.text("/type"), condition.text("/status"), explanation(condition))
     }));
-    for container in status.items("/initContainerStatuses").iter().chain(status.items("/containerStatuses")) {
+    for container in container_statuses(&object) {
         for (state, details) in container["state"].as_object().into_iter().flatten() {
             parts.push(format!("container {} {state}{}", container.text("/name"), explanation(details)));
         }

@@ -13,7 +13,7 @@ use crate::{
     dynamic::Resources,
     error::{Detail, object_label, rounded},
     model::{
-        pointer::{Json, condition_of},
+        pointer::{Json, condition_of, container_statuses},
         sealed::Identified,
     },
     utils::{
@@ -199,9 +199,7 @@ impl Follower<'_> {
                 .iter()
                 .any(|it| it["name"] == status["name"] && it["restartPolicy"] == "Always")
         };
-        let statuses =
-            pod.items("/status/initContainerStatuses").iter().chain(pod.items("/status/containerStatuses"));
-        for status in statuses.filter(|status| !is_sidecar(status)) {
+        for status in container_statuses(pod).filter(|status| !is_sidecar(status)) {
             for (at, is_own) in [
                 ("/lastState/terminated", true),
                 ("/state/terminated", !pod.has("/metadata/deletionTimestamp")),

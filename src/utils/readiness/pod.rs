@@ -7,26 +7,22 @@ use crate::{
     error::diagnosis::{Problem, ProblemKind},
     model::{
         group_kind,
-        pointer::{Json, condition_of},
+        pointer::{Json, condition_of, container_statuses},
     },
 };
 
 /// A container may well crash once or twice while what it depends on starts.
 const CRASH_LOOP_RESTARTS: i64 = 3;
 
-fn containers(pod: &Value) -> impl Iterator<Item = &Value> {
-    pod.items("/status/initContainerStatuses").iter().chain(pod.items("/status/containerStatuses"))
-}
-
 /// Null if the container has no status yet.
 pub(super) fn status_of<'a>(pod: &'a Value, container: &str) -> &'a Value {
-    containers(pod).find(|status| status["name"] == container).unwrap_or(&Value::Null)
+    container_statuses(pod).find(|status| status["name"] == container).unwrap_or(&Value::Null)
 }
 
 /// What the pod will not get over by itself. A crash loop counts if its last crash was not before
 /// `crashes_since`, a time as the server writes it, and never without that.
 pub(in crate::utils) fn fatal_problem(pod: &Value, crashes_since: Option<&str>) -> Option<String> {
-    containers(pod).find_map(|container| {
+    container_statuses(pod).find_map(|container| {
         let name = container.text("/name");
         let restarts = container.number("/restartCount");
         match container.text("/state/waiting/reason") {
@@ -42,7 +38,7 @@ pub(in crate::utils) fn fatal_problem(pod: &Value, crashes_since: Option<&str>) 
 
 /// Whether a container's command is missing or may not be run. A node tells of that only in words.
 pub(in crate::utils) fn has_bad_command(pod: &Value) -> bool {
-    containers(pod)
+    container_statuses(pod)
         .filter_map(|container| crash(pod, container))
         .any(|end| end["reason"] == "StartError" && end.text("/message").contains("exec: "))
 }
@@ -86,7 +82,7 @@ pub(super) fn problems(pod: &Value, warnings: &[Warning]) -> Vec<Problem> {
         return Vec::new();
     }
     let mut problems: Vec<_> =
-        containers(pod).filter_map(|it| container_problem(pod, it, warnings)).collect();
+        container_statuses(pod).filter_map(|it| container_problem(pod, it, warnings)).collect();
     // An eviction, say, which is also why its containers were killed.
     if problems.is_empty() || pod.has("/status/reason") {
         problems.insert(0, pod_problem(pod, warnings));
