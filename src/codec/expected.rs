@@ -25,6 +25,8 @@ const ACTIONS: [&str; 3] = ["Eviction", "Binding", "DeploymentRollback"];
 pub(crate) struct Expected {
     /// The kind of the object, or of the list's items. Empty if it is not known.
     kind: Cow<'static, str>,
+    /// Empty if it is not known.
+    api_version: String,
     /// Empty if the reply has no model.
     fields: &'static [FieldSchema],
     /// The group of an extension, which names its lists as it likes and may answer a create with another kind.
@@ -63,8 +65,13 @@ pub(crate) struct ReplyCheck<'a> {
 }
 
 impl Expected {
-    pub(crate) fn kind(kind: &str, extension: Option<&str>) -> Self {
-        Self { kind: kind.to_owned().into(), extension: extension.map(str::to_owned), ..Self::default() }
+    pub(crate) fn kind(api_version: String, kind: &str, extension: Option<&str>) -> Self {
+        Self {
+            kind: kind.to_owned().into(),
+            api_version,
+            extension: extension.map(str::to_owned),
+            ..Self::default()
+        }
     }
 
     fn model(schema: &'static Schema) -> Self {
@@ -97,6 +104,13 @@ impl ReplyCheck<'_> {
             takes_other_forms,
             reads_rows,
         }
+    }
+
+    /// The `apiVersion` and `kind` of the objects, if the request tells.
+    pub(super) fn item_kind(&self) -> Option<(String, String)> {
+        let Expected { api_version, kind, .. } = &*self.expected;
+        (!api_version.is_empty() && !self.accept.contains("as="))
+            .then(|| (api_version.clone(), kind.to_string()))
     }
 
     /// Checks a reply that is held whole. Whether it is JSON at all is for its decoder to say.

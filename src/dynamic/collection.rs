@@ -81,7 +81,8 @@ impl Collection {
         let mut call = Call::new(&self.client, method, &[root, middle, end].concat(), &arguments);
         if matches!(target, Target::All | Target::Object(_) | Target::Subresource(_, "status")) {
             let extension = (!self.resource.is_built_in()).then_some(self.resource.group.as_str());
-            call = call.expecting(Expected::kind(&self.resource.kind, extension));
+            call =
+                call.expecting(Expected::kind(self.resource.api_version(), &self.resource.kind, extension));
         }
 
         if let Some(only) = self.confinement.as_deref().filter(|only| namespace != Some(only)) {

@@ -13,7 +13,7 @@ pub(crate) struct JsonPage {
     window: Window,
     /// The list without its items. A custom resource's list has its metadata after them.
     envelope: Map<String, Value>,
-    /// The items' `apiVersion` and `kind`, if the list stated its own before them.
+    /// The items' `apiVersion` and `kind`, from the list's own if that came before them, or else from the request.
     item_kind: Option<(String, String)>,
     columns: SharedColumns,
     place: Place,
@@ -118,8 +118,10 @@ impl JsonPage {
                 let text = |key: &str| self.envelope.get(key)?.as_str();
                 let kind =
                     text("kind").and_then(|kind| kind.strip_suffix("List")).filter(|kind| !kind.is_empty());
-                self.item_kind =
+                let stated =
                     text("apiVersion").zip(kind).map(|(version, kind)| (version.into(), kind.into()));
+                // A proxy that sorts keys puts `kind` after `items`.
+                self.item_kind = stated.or_else(|| self.check.item_kind());
                 self.place = Place::BeforeItem;
                 return self.window.expect(b'[');
             }

@@ -201,8 +201,7 @@ impl Wait<'_> {
 
     fn update(&mut self, feed: &mut Feed, update: Update, objects: &mut [Awaited], broken: &mut BrokenPods) {
         match update {
-            Update::Changed(mut object) => {
-                feed.fill_in_kind(&mut object);
+            Update::Changed(object) => {
                 let is_broken = feed.note_pod(&object, false, broken);
                 for index in feed.see(object.identity().name) {
                     if objects[index].is_pending() {

@@ -66,12 +66,6 @@ impl Feed {
         }
     }
 
-    /// An object without a kind would count as ready. A proxy that sorts a list's keys makes its items so.
-    pub(super) fn fill_in_kind(&self, object: &mut Value) {
-        let kind = self.resources.api_resource();
-        object.fill_in_kind(&kind.api_version(), &kind.kind);
-    }
-
     pub(super) fn members(&self) -> impl Iterator<Item = usize> {
         self.members.values().flatten().copied()
     }
