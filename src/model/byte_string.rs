@@ -8,21 +8,50 @@ use base64::{
 };
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use crate::{Error, Result};
+
 /// Decoded bytes, such as a Secret's value. They are base64 only on the wire.
 ///
-/// It derefs to `[u8]`. `Debug` shows only the length.
+/// Text converts as it stands, so text that is already base64 would be encoded twice: give that to
+/// [`from_base64`](Self::from_base64). It derefs to `[u8]`. `Debug` shows only the length.
 ///
 /// ```
-/// use kubernetes::client::V1Secret;
+/// use kubernetes::client::*;
 ///
 /// let secret = V1Secret::new().with_data([("password", "hunter2")]);
-/// assert_eq!(String::from_utf8_lossy(&secret.data()["password"]), "hunter2");
+/// assert_eq!(secret.data()["password"].to_str()?, "hunter2");
 /// assert_eq!(kubernetes::json!(secret)["data"]["password"], "aHVudGVyMg==");
+///
+/// let same = V1Secret::new().with_data([("password", ByteString::from_base64("aHVudGVyMg==")?)]);
+/// assert_eq!(same, secret);
+/// # Ok::<(), kubernetes::Error>(())
 /// ```
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ByteString(Vec<u8>);
 
 impl ByteString {
+    /// Decodes standard base64 with its padding, as a manifest or `base64` on the command line has it.
+    ///
+    /// Line breaks and spare bits are skipped, as the server and kubectl skip them. The error does not quote
+    /// the text.
+    pub fn from_base64(text: impl AsRef<str>) -> Result<Self> {
+        const LENIENT: GeneralPurpose =
+            GeneralPurpose::new(&alphabet::STANDARD, PAD.with_decode_allow_trailing_bits(true));
+        let bytes = LENIENT.decode(text.as_ref().replace(['\r', '\n'], ""));
+        bytes.map(Self).map_err(|_| Error::input("the text is not standard base64 with its padding"))
+    }
+
+    /// The bytes as text, or an error if they are not UTF-8.
+    pub fn to_str(&self) -> Result<&str> {
+        str::from_utf8(&self.0)
+            .map_err(|error| Error::decode(format_args!("the bytes are not text: {error}")))
+    }
+
+    /// The bytes as they go on the wire, which is also how a `Value` must hold them.
+    pub fn to_base64(&self) -> String {
+        STANDARD.encode(&self.0)
+    }
+
     /// The bytes.
     pub fn as_bytes(&self) -> &[u8] {
         &self.0
@@ -31,13 +60,6 @@ impl ByteString {
     /// The bytes, owned.
     pub fn into_vec(self) -> Vec<u8> {
         self.0
-    }
-
-    /// Line breaks and spare bits are skipped, as the server and kubectl skip them.
-    pub(crate) fn from_base64(text: &str) -> Option<Self> {
-        const LENIENT: GeneralPurpose =
-            GeneralPurpose::new(&alphabet::STANDARD, PAD.with_decode_allow_trailing_bits(true));
-        LENIENT.decode(text.replace(['\r', '\n'], "")).ok().map(Self)
     }
 }
 
@@ -105,7 +127,7 @@ impl fmt::Debug for ByteString {
 
 impl Serialize for ByteString {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(&STANDARD.encode(&self.0))
+        serializer.serialize_str(&self.to_base64())
     }
 }
 

@@ -90,8 +90,8 @@ impl Place<'_> {
                 None => return Err(self.mismatch("other text")),
             },
             Slot::Bytes(slot) => match ByteString::from_base64(text) {
-                Some(bytes) => **slot = bytes,
-                None => return Err(self.mismatch("other text")),
+                Ok(bytes) => **slot = bytes,
+                Err(_) => return Err(self.mismatch("other text")),
             },
             _ => return Err(self.mismatch("a string")),
         }

@@ -30,6 +30,25 @@ fn bytes_are_base64_only_on_the_wire() {
 }
 
 #[test]
+fn text_that_is_base64_already_is_encoded_once() {
+    let spec =
+        V1CertificateSigningRequestSpec::new().with_request(ByteString::from_base64("/wAB\nAg==\n").unwrap());
+    assert_eq!(json!(spec), json!({"request": "/wABAg=="}));
+    assert_eq!(spec.request().unwrap().to_base64(), "/wABAg==");
+    for text in ["hunter2!", "aHVudGVyMg", "_wABAg==", "é"] {
+        let error = ByteString::from_base64(text).unwrap_err();
+        assert_eq!(error.to_string(), "the text is not standard base64 with its padding");
+    }
+}
+
+#[test]
+fn bytes_are_text_only_if_they_are_utf_8() {
+    assert_eq!(ByteString::from("café").to_str().unwrap(), "café");
+    let message = ByteString::from(b"hunter2\xff").to_str().unwrap_err().to_string();
+    assert!(message.starts_with("the bytes are not text") && !message.contains("hunter2"), "{message}");
+}
+
+#[test]
 fn int_or_string_keeps_which_it_is() {
     assert_eq!(decode::<IntOrString>(json!(80)), IntOrString::Int(80));
     assert_eq!(decode::<IntOrString>(json!("80")), IntOrString::String("80".into()));
