@@ -24,7 +24,8 @@ pub use manifests::{
     ApplySet, Bundle, Change, DeleteManifests, Diff, DiffManifests, ManifestEvent, ObjectDiff,
     WriteManifests, apply_from_dict, apply_from_str, apply_from_yaml, create_from_dict,
     create_from_directory, create_from_str, create_from_yaml, delete_from_dict, delete_from_str,
-    delete_from_yaml, read_manifests, read_manifests_from_str, to_manifest, to_yaml,
+    delete_from_yaml, read_manifests, read_manifests_from_str, read_yaml, read_yaml_from_str, to_manifest,
+    to_yaml,
 };
 pub use metrics::{
     MetricsByNamespace, get_nodes_metrics, get_pods_metrics, get_pods_metrics_in_all_namespaces,

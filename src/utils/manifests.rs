@@ -30,7 +30,7 @@ pub use self::{
     delete::DeleteManifests,
     diff::{Change, Diff, DiffManifests, ObjectDiff},
     event::ManifestEvent,
-    read::{read_manifests, read_manifests_from_str, to_manifest, to_yaml},
+    read::{read_manifests, read_manifests_from_str, read_yaml, read_yaml_from_str, to_manifest, to_yaml},
     write::WriteManifests,
 };
 pub(super) use self::{delete::delete_by_uid, managed_fields::LAST_APPLIED};

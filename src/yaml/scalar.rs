@@ -40,7 +40,7 @@ impl Scalar {
         match (tag, Self::typed(&text)) {
             ("str" | "timestamp", _) => Some(Self::Text(text)),
             ("binary", _) => {
-                let bytes = ByteString::from_base64(&text)?.into_vec();
+                let bytes = ByteString::from_base64(&text).ok()?.into_vec();
                 String::from_utf8(bytes).ok().map(Self::Text)
             }
             ("float", Some(Self::Integer(integer))) => Some(Self::Float(integer as f64)),

@@ -1,6 +1,9 @@
 use std::{fs, io};
 
-use kubernetes::{Error, json, utils::read_manifests};
+use kubernetes::{
+    Error, json,
+    utils::{read_manifests, read_yaml},
+};
 
 use crate::{HEAD, names};
 
@@ -34,6 +37,19 @@ fn errors_name_the_file() {
         let message = read_manifests(&folder).unwrap_err().to_string();
         assert!(message.starts_with(&format!("{}: {expected}", file.display())), "{message}");
     }
+}
+
+#[test]
+fn yaml_that_is_no_manifest_is_read_as_it_stands() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("values.yaml");
+    fs::write(&file, "\u{feff}---\r\nitems: [a]\r\n---\r\n# nothing\r\n---\r\n- 1\r\n---\r\ntext\r\n")
+        .unwrap();
+    assert_eq!(read_yaml(&file).unwrap(), [json!({"items": ["a"]}), json!([1]), json!("text")]);
+
+    fs::write(&file, "a: 1\nb: c: d").unwrap();
+    let message = read_yaml(&file).unwrap_err().to_string();
+    assert!(message.starts_with(&format!("{}: document 1, line 2", file.display())), "{message}");
 }
 
 #[test]

@@ -23,6 +23,7 @@ pub(crate) const NO_KIND_CURE: &str =
 ///
 /// Empty documents are skipped, and a list gives its items. For a folder, reads its `.yaml`, `.yml` and `.json`
 /// files in order of name, but not its subfolders. An error names the file, the document and the line.
+/// Each object needs an `apiVersion` and a `kind`; [`read_yaml`] reads any other YAML.
 ///
 /// ```
 /// for object in kubernetes::utils::read_manifests("examples/yaml")? {
@@ -43,6 +44,26 @@ pub fn read_manifests(path: impl AsRef<Path>) -> Result<Vec<Value>> {
 /// ```
 pub fn read_manifests_from_str(text: &str) -> Result<Vec<Value>> {
     Manifest::from_text(text).map(objects)
+}
+
+/// Reads the documents of any YAML or JSON file, such as a file of settings. Python's `yaml.safe_load_all`.
+///
+/// They need no `kind`, and a list stays whole. Empty documents are skipped, and scalars mean what they mean to
+/// kubectl. For a type of your own, give a document to `serde_json::from_value`.
+pub fn read_yaml(path: impl AsRef<Path>) -> Result<Vec<Value>> {
+    documents_of(path.as_ref(), &mut { Budget::MANIFESTS }).map(values)
+}
+
+/// [`read_yaml`] for text that is already in memory.
+///
+/// ```
+/// let documents = kubernetes::utils::read_yaml_from_str("replicas: 3\n---\n[eu, us]")?;
+/// assert_eq!(documents[0]["replicas"], 3);
+/// assert_eq!(documents[1][0], "eu");
+/// # Ok::<(), kubernetes::Error>(())
+/// ```
+pub fn read_yaml_from_str(text: &str) -> Result<Vec<Value>> {
+    yaml::documents(text.as_bytes(), &mut { Budget::MANIFESTS }).map(values)
 }
 
 /// Writes a model, or anything else that is `Serialize`, as one YAML document that kubectl reads back unchanged.
@@ -94,6 +115,19 @@ fn objects(manifests: Vec<Manifest>) -> Vec<Value> {
     manifests.into_iter().map(|manifest| manifest.object).collect()
 }
 
+fn values(documents: Vec<yaml::Document>) -> Vec<Value> {
+    documents.into_iter().map(|document| document.value).collect()
+}
+
+/// An error names the file.
+fn documents_of(file: &Path, budget: &mut Budget) -> Result<Vec<yaml::Document>> {
+    let bytes = yaml::read_file(file).map_err(|error| unreadable(file, &error))?;
+    yaml::documents(&bytes, budget).map_err(|error| match error {
+        Error::Limit(detail) => Error::limit(format_args!("{}: {detail}", file.display())),
+        error => Error::input(format_args!("{}: {error}", file.display())),
+    })
+}
+
 /// An object and where it was read.
 #[derive(Clone)]
 pub(crate) struct Manifest {
@@ -127,11 +161,7 @@ impl Manifest {
         }
         let (mut manifests, mut budget) = (Vec::new(), Budget::MANIFESTS);
         for file in files {
-            let bytes = yaml::read_file(&file).map_err(|error| unreadable(&file, &error))?;
-            let documents = yaml::documents(&bytes, &mut budget).map_err(|error| match error {
-                Error::Limit(detail) => Error::limit(format_args!("{}: {detail}", file.display())),
-                error => Error::input(format_args!("{}: {error}", file.display())),
-            })?;
+            let documents = documents_of(&file, &mut budget)?;
             manifests.extend(Self::from_documents(documents, Some(file.into()), &mut budget)?);
         }
         Ok(manifests)
