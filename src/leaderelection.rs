@@ -24,6 +24,8 @@
 mod candidate;
 mod config;
 mod leadership;
+mod lock;
+mod record;
 
 use std::{
     panic::{self, AssertUnwindSafe},
@@ -33,9 +35,10 @@ use std::{
 };
 
 use candidate::{Candidate, Claim};
-pub use config::{Config, LeaseLock};
+pub use config::Config;
 use config::{Timing, Work};
 pub use leadership::Leadership;
+pub use lock::{ConfigMapLock, LeaseLock};
 
 use crate::{Error, Result, sync::jittered, watch::Stopper};
 
@@ -134,8 +137,8 @@ impl Run {
         onstopped_leading();
         let outcome = outcome.map_err(|_| {
             Error::timeout(format_args!(
-                "{}: onstarted_leading is still running, so the Lease is left to expire; it must return when its Leadership ends",
-                self.candidate
+                "{}: onstarted_leading is still running, so the {} is left to expire; it must return when its Leadership ends",
+                self.candidate, self.candidate.noun()
             ))
         })?;
         self.candidate.release();
@@ -160,19 +163,20 @@ impl Run {
 
     /// `Ok` when stopped; an error when the Lease is lost.
     fn keep_renewing(&mut self, leadership: &Leadership) -> Result<()> {
+        let noun = self.candidate.noun();
         let mut cause = String::from("this process was held up");
         while self.stopper.sleep(self.timing.retry_period.min(leadership.time_left())) {
             if leadership.time_left().is_zero() {
                 let (candidate, limit) = (&self.candidate, self.timing.renew_deadline);
                 return Err(Error::failed(format_args!(
-                    "{candidate}: lost the Lease, which was not renewed within {limit:?}: {cause}"
+                    "{candidate}: lost the {noun}, which was not renewed within {limit:?}: {cause}"
                 )));
             }
             match self.candidate.claim(leadership.time_left()) {
                 Ok(Claim::Held { sent }) => leadership.renew(sent),
                 Ok(Claim::Taken { holder }) => {
                     return Err(Error::failed(format_args!(
-                        "{}: lost the Lease to {holder:?}",
+                        "{}: lost the {noun} to {holder:?}",
                         self.candidate
                     )));
                 }

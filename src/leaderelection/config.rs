@@ -2,30 +2,13 @@
 
 use std::{fmt, time::Duration};
 
-use super::Leadership;
-use crate::{Error, Result, api::CoordinationV1Api, api_client::ApiClient};
+use super::{ConfigMapLock, Leadership, LeaseLock, lock::Lock};
+use crate::{Error, Result};
 
 /// The most that a Lease can state.
 const LONGEST_LEASE: Duration = Duration::from_secs(i32::MAX as u64);
 
 pub(super) type Work = Box<dyn FnOnce(Leadership) -> Result<()> + Send>;
-
-/// The Lease that candidates compete for, and this candidate's name. It needs the rights to get, create and update.
-#[derive(Clone, Debug)]
-pub struct LeaseLock {
-    pub(super) api: CoordinationV1Api,
-    pub(super) name: String,
-    pub(super) namespace: String,
-    pub(super) identity: String,
-}
-
-impl LeaseLock {
-    /// The Lease is created if it does not exist. `identity` shows as its holder: use the pod's name, say.
-    pub fn new(client: &ApiClient, name: &str, namespace: &str, identity: &str) -> Self {
-        let api = CoordinationV1Api::new(client);
-        Self { api, name: name.into(), namespace: namespace.into(), identity: identity.into() }
-    }
-}
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Timing {
@@ -36,7 +19,7 @@ pub(super) struct Timing {
 
 /// The settings and callbacks of a [`LeaderElection`](super::LeaderElection). Python's `electionconfig.Config`.
 pub struct Config {
-    pub(super) lock: LeaseLock,
+    pub(super) lock: Lock,
     pub(super) timing: Timing,
     pub(super) onstarted_leading: Work,
     pub(super) onstopped_leading: Box<dyn FnOnce() + Send>,
@@ -61,17 +44,39 @@ impl Config {
         onstopped_leading: impl FnOnce() + Send + 'static,
     ) -> Self {
         Self {
-            lock,
+            lock: lock.0,
             timing: Timing { lease_duration, renew_deadline, retry_period },
             onstarted_leading: Box::new(onstarted_leading),
             onstopped_leading: Box::new(onstopped_leading),
         }
     }
 
+    /// [`new`](Self::new) for a [`ConfigMapLock`].
+    ///
+    /// Python waits its own `lease_duration` whatever the leader wrote, so give both programs the same.
+    pub fn with_config_map_lock(
+        lock: ConfigMapLock,
+        lease_duration: Duration,
+        renew_deadline: Duration,
+        retry_period: Duration,
+        onstarted_leading: impl FnOnce(Leadership) -> Result<()> + Send + 'static,
+        onstopped_leading: impl FnOnce() + Send + 'static,
+    ) -> Self {
+        // The inner lock knows its kind, so the wrapper only has to fit the parameter.
+        Self::new(
+            LeaseLock(lock.0),
+            lease_duration,
+            renew_deadline,
+            retry_period,
+            onstarted_leading,
+            onstopped_leading,
+        )
+    }
+
     pub(super) fn check(&self) -> Result<()> {
         let Timing { lease_duration, renew_deadline, retry_period } = self.timing;
         let fault = if self.lock.identity.is_empty() {
-            "the identity is empty, which would mark the Lease as free"
+            "the identity is empty, which would mark the lock as free"
         } else if lease_duration > LONGEST_LEASE {
             "lease_duration is longer than a Lease can state"
         } else if lease_duration <= renew_deadline {

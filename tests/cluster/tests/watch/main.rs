@@ -1,5 +1,6 @@
 //! Watches, waits, informers and elections on a real API server.
 
+mod config_map_lock;
 mod election;
 mod faults;
 mod rollouts;
