@@ -15,6 +15,7 @@
 //!
 //! pod.spec_mut().security_context_mut().run_as_user = Some(1000); // `_mut` creates what is absent
 //! assert_eq!(pod.spec().security_context().run_as_user(), Some(1000));
+//! *pod.status_mut() = V1PodStatus::new(); // and saves boxing a model that you assign
 //! ```
 //!
 //! Decoding enforces no "required" field and reads `null` as absent; in a map or a list it is the empty
@@ -62,7 +63,7 @@ mod prelude {
 
     pub(super) use super::{
         ByteString, IntOrString, ItemList, Quantity, RawJson, Resource, access, debug, decode, encode, equal,
-        macros::{accessors, list, model, resource},
+        macros::{accessors, list, model, resource, slice_methods},
         reflect, sealed,
     };
 }

@@ -3,201 +3,281 @@
 use super::*;
 
 api_class! {
-    /// The kinds of `admissionregistration.k8s.io/v1alpha1`: MutatingAdmissionPolicy, MutatingAdmissionPolicyBinding.
+    /// The kinds of `admissionregistration.k8s.io/v1alpha1`: MutatingAdmissionPolicy,
+    /// MutatingAdmissionPolicyBinding.
     AdmissionregistrationV1alpha1Api
 }
 
 impl AdmissionregistrationV1alpha1Api {
     /// Creates one `ExternalAdmissionHookConfiguration` object.
     ///
-    /// `POST /apis/admissionregistration.k8s.io/v1alpha1/externaladmissionhookconfigurations`. Options are on [`Create`].
+    /// `POST /apis/admissionregistration.k8s.io/v1alpha1/externaladmissionhookconfigurations`. Options are on
+    /// [`Create`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed in Kubernetes 1.9; use a webhook in a `V1ValidatingWebhookConfiguration`"]
     #[inline]
-    pub fn create_external_admission_hook_configuration(&self, body: impl Body<V1alpha1ExternalAdmissionHookConfiguration>) -> Create<V1alpha1ExternalAdmissionHookConfiguration> {
-        Create::new(Call::new(&self.client, "POST", "/apis/admissionregistration.k8s.io/v1alpha1/externaladmissionhookconfigurations", &[]).json(&body))
+    pub fn create_external_admission_hook_configuration(
+        &self,
+        body: impl Body<V1alpha1ExternalAdmissionHookConfiguration>,
+    ) -> Create<V1alpha1ExternalAdmissionHookConfiguration> {
+        let template = "/apis/admissionregistration.k8s.io/v1alpha1/externaladmissionhookconfigurations";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Creates one `InitializerConfiguration` object.
     ///
-    /// `POST /apis/admissionregistration.k8s.io/v1alpha1/initializerconfigurations`. Options are on [`Create`].
+    /// `POST /apis/admissionregistration.k8s.io/v1alpha1/initializerconfigurations`. Options are on
+    /// [`Create`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.17; use a webhook in a `V1MutatingWebhookConfiguration`"]
     #[inline]
-    pub fn create_initializer_configuration(&self, body: impl Body<V1alpha1InitializerConfiguration>) -> Create<V1alpha1InitializerConfiguration> {
-        Create::new(Call::new(&self.client, "POST", "/apis/admissionregistration.k8s.io/v1alpha1/initializerconfigurations", &[]).json(&body))
+    pub fn create_initializer_configuration(
+        &self,
+        body: impl Body<V1alpha1InitializerConfiguration>,
+    ) -> Create<V1alpha1InitializerConfiguration> {
+        let template = "/apis/admissionregistration.k8s.io/v1alpha1/initializerconfigurations";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Creates one `MutatingAdmissionPolicy` object.
     ///
-    /// `POST /apis/admissionregistration.k8s.io/v1alpha1/mutatingadmissionpolicies`. Options are on [`Create`].
+    /// `POST /apis/admissionregistration.k8s.io/v1alpha1/mutatingadmissionpolicies`. Options are on
+    /// [`Create`].
     #[inline]
-    pub fn create_mutating_admission_policy(&self, body: impl Body<V1alpha1MutatingAdmissionPolicy>) -> Create<V1alpha1MutatingAdmissionPolicy> {
-        Create::new(Call::new(&self.client, "POST", "/apis/admissionregistration.k8s.io/v1alpha1/mutatingadmissionpolicies", &[]).json(&body))
+    pub fn create_mutating_admission_policy(
+        &self,
+        body: impl Body<V1alpha1MutatingAdmissionPolicy>,
+    ) -> Create<V1alpha1MutatingAdmissionPolicy> {
+        let template = "/apis/admissionregistration.k8s.io/v1alpha1/mutatingadmissionpolicies";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Creates one `MutatingAdmissionPolicyBinding` object.
     ///
-    /// `POST /apis/admissionregistration.k8s.io/v1alpha1/mutatingadmissionpolicybindings`. Options are on [`Create`].
+    /// `POST /apis/admissionregistration.k8s.io/v1alpha1/mutatingadmissionpolicybindings`. Options are on
+    /// [`Create`].
     #[inline]
-    pub fn create_mutating_admission_policy_binding(&self, body: impl Body<V1alpha1MutatingAdmissionPolicyBinding>) -> Create<V1alpha1MutatingAdmissionPolicyBinding> {
-        Create::new(Call::new(&self.client, "POST", "/apis/admissionregistration.k8s.io/v1alpha1/mutatingadmissionpolicybindings", &[]).json(&body))
+    pub fn create_mutating_admission_policy_binding(
+        &self,
+        body: impl Body<V1alpha1MutatingAdmissionPolicyBinding>,
+    ) -> Create<V1alpha1MutatingAdmissionPolicyBinding> {
+        let template = "/apis/admissionregistration.k8s.io/v1alpha1/mutatingadmissionpolicybindings";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Creates one `ValidatingAdmissionPolicy` object.
     ///
-    /// `POST /apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicies`. Options are on [`Create`].
+    /// `POST /apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicies`. Options are on
+    /// [`Create`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.33; use `AdmissionregistrationV1Api::create_validating_admission_policy`"]
     #[inline]
-    pub fn create_validating_admission_policy(&self, body: impl Body<V1alpha1ValidatingAdmissionPolicy>) -> Create<V1alpha1ValidatingAdmissionPolicy> {
-        Create::new(Call::new(&self.client, "POST", "/apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicies", &[]).json(&body))
+    pub fn create_validating_admission_policy(
+        &self,
+        body: impl Body<V1alpha1ValidatingAdmissionPolicy>,
+    ) -> Create<V1alpha1ValidatingAdmissionPolicy> {
+        let template = "/apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicies";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Creates one `ValidatingAdmissionPolicyBinding` object.
     ///
-    /// `POST /apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicybindings`. Options are on [`Create`].
+    /// `POST /apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicybindings`. Options are on
+    /// [`Create`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.33; use `AdmissionregistrationV1Api::create_validating_admission_policy_binding`"]
     #[inline]
-    pub fn create_validating_admission_policy_binding(&self, body: impl Body<V1alpha1ValidatingAdmissionPolicyBinding>) -> Create<V1alpha1ValidatingAdmissionPolicyBinding> {
-        Create::new(Call::new(&self.client, "POST", "/apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicybindings", &[]).json(&body))
+    pub fn create_validating_admission_policy_binding(
+        &self,
+        body: impl Body<V1alpha1ValidatingAdmissionPolicyBinding>,
+    ) -> Create<V1alpha1ValidatingAdmissionPolicyBinding> {
+        let template = "/apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicybindings";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Deletes the `ExternalAdmissionHookConfiguration` objects across the cluster: all, or those selected.
     ///
-    /// `DELETE /apis/admissionregistration.k8s.io/v1alpha1/externaladmissionhookconfigurations`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/admissionregistration.k8s.io/v1alpha1/externaladmissionhookconfigurations`. Options are
+    /// on [`DeleteCollection`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed in Kubernetes 1.9; use a webhook in a `V1ValidatingWebhookConfiguration`"]
     #[inline]
-    pub fn delete_collection_external_admission_hook_configuration(&self) -> DeleteCollection<V1alpha1ExternalAdmissionHookConfigurationList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/admissionregistration.k8s.io/v1alpha1/externaladmissionhookconfigurations", &[]))
+    pub fn delete_collection_external_admission_hook_configuration(
+        &self,
+    ) -> DeleteCollection<V1alpha1ExternalAdmissionHookConfigurationList> {
+        let template = "/apis/admissionregistration.k8s.io/v1alpha1/externaladmissionhookconfigurations";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes the `InitializerConfiguration` objects across the cluster: all, or those selected.
     ///
-    /// `DELETE /apis/admissionregistration.k8s.io/v1alpha1/initializerconfigurations`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/admissionregistration.k8s.io/v1alpha1/initializerconfigurations`. Options are on
+    /// [`DeleteCollection`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.17; use a webhook in a `V1MutatingWebhookConfiguration`"]
     #[inline]
-    pub fn delete_collection_initializer_configuration(&self) -> DeleteCollection<V1alpha1InitializerConfigurationList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/admissionregistration.k8s.io/v1alpha1/initializerconfigurations", &[]))
+    pub fn delete_collection_initializer_configuration(
+        &self,
+    ) -> DeleteCollection<V1alpha1InitializerConfigurationList> {
+        let template = "/apis/admissionregistration.k8s.io/v1alpha1/initializerconfigurations";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes the `MutatingAdmissionPolicy` objects across the cluster: all, or those selected.
     ///
-    /// `DELETE /apis/admissionregistration.k8s.io/v1alpha1/mutatingadmissionpolicies`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/admissionregistration.k8s.io/v1alpha1/mutatingadmissionpolicies`. Options are on
+    /// [`DeleteCollection`].
     #[inline]
-    pub fn delete_collection_mutating_admission_policy(&self) -> DeleteCollection<V1alpha1MutatingAdmissionPolicyList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/admissionregistration.k8s.io/v1alpha1/mutatingadmissionpolicies", &[]))
+    pub fn delete_collection_mutating_admission_policy(
+        &self,
+    ) -> DeleteCollection<V1alpha1MutatingAdmissionPolicyList> {
+        let template = "/apis/admissionregistration.k8s.io/v1alpha1/mutatingadmissionpolicies";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes the `MutatingAdmissionPolicyBinding` objects across the cluster: all, or those selected.
     ///
-    /// `DELETE /apis/admissionregistration.k8s.io/v1alpha1/mutatingadmissionpolicybindings`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/admissionregistration.k8s.io/v1alpha1/mutatingadmissionpolicybindings`. Options are on
+    /// [`DeleteCollection`].
     #[inline]
-    pub fn delete_collection_mutating_admission_policy_binding(&self) -> DeleteCollection<V1alpha1MutatingAdmissionPolicyBindingList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/admissionregistration.k8s.io/v1alpha1/mutatingadmissionpolicybindings", &[]))
+    pub fn delete_collection_mutating_admission_policy_binding(
+        &self,
+    ) -> DeleteCollection<V1alpha1MutatingAdmissionPolicyBindingList> {
+        let template = "/apis/admissionregistration.k8s.io/v1alpha1/mutatingadmissionpolicybindings";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes the `ValidatingAdmissionPolicy` objects across the cluster: all, or those selected.
     ///
-    /// `DELETE /apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicies`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicies`. Options are on
+    /// [`DeleteCollection`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.33; use `AdmissionregistrationV1Api::delete_collection_validating_admission_policy`"]
     #[inline]
-    pub fn delete_collection_validating_admission_policy(&self) -> DeleteCollection<V1alpha1ValidatingAdmissionPolicyList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicies", &[]))
+    pub fn delete_collection_validating_admission_policy(
+        &self,
+    ) -> DeleteCollection<V1alpha1ValidatingAdmissionPolicyList> {
+        let template = "/apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicies";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes the `ValidatingAdmissionPolicyBinding` objects across the cluster: all, or those selected.
     ///
-    /// `DELETE /apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicybindings`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicybindings`. Options are on
+    /// [`DeleteCollection`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.33; use `AdmissionregistrationV1Api::delete_collection_validating_admission_policy_binding`"]
     #[inline]
-    pub fn delete_collection_validating_admission_policy_binding(&self) -> DeleteCollection<V1alpha1ValidatingAdmissionPolicyBindingList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicybindings", &[]))
+    pub fn delete_collection_validating_admission_policy_binding(
+        &self,
+    ) -> DeleteCollection<V1alpha1ValidatingAdmissionPolicyBindingList> {
+        let template = "/apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicybindings";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes one `ExternalAdmissionHookConfiguration` object.
     ///
-    /// `DELETE /apis/admissionregistration.k8s.io/v1alpha1/externaladmissionhookconfigurations/{name}`. Options are on [`Delete`].
+    /// `DELETE /apis/admissionregistration.k8s.io/v1alpha1/externaladmissionhookconfigurations/{name}`.
+    /// Options are on [`Delete`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed in Kubernetes 1.9; use a webhook in a `V1ValidatingWebhookConfiguration`"]
     #[inline]
-    pub fn delete_external_admission_hook_configuration(&self, name: &str) -> Delete<V1alpha1ExternalAdmissionHookConfiguration> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/admissionregistration.k8s.io/v1alpha1/externaladmissionhookconfigurations/{name}", &[name]))
+    pub fn delete_external_admission_hook_configuration(
+        &self,
+        name: &str,
+    ) -> Delete<V1alpha1ExternalAdmissionHookConfiguration> {
+        let template =
+            "/apis/admissionregistration.k8s.io/v1alpha1/externaladmissionhookconfigurations/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Deletes one `InitializerConfiguration` object.
     ///
-    /// `DELETE /apis/admissionregistration.k8s.io/v1alpha1/initializerconfigurations/{name}`. Options are on [`Delete`].
+    /// `DELETE /apis/admissionregistration.k8s.io/v1alpha1/initializerconfigurations/{name}`. Options are on
+    /// [`Delete`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.17; use a webhook in a `V1MutatingWebhookConfiguration`"]
     #[inline]
     pub fn delete_initializer_configuration(&self, name: &str) -> Delete<V1alpha1InitializerConfiguration> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/admissionregistration.k8s.io/v1alpha1/initializerconfigurations/{name}", &[name]))
+        let template = "/apis/admissionregistration.k8s.io/v1alpha1/initializerconfigurations/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Deletes one `MutatingAdmissionPolicy` object.
     ///
-    /// `DELETE /apis/admissionregistration.k8s.io/v1alpha1/mutatingadmissionpolicies/{name}`. Options are on [`Delete`].
+    /// `DELETE /apis/admissionregistration.k8s.io/v1alpha1/mutatingadmissionpolicies/{name}`. Options are on
+    /// [`Delete`].
     #[inline]
     pub fn delete_mutating_admission_policy(&self, name: &str) -> Delete<V1alpha1MutatingAdmissionPolicy> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/admissionregistration.k8s.io/v1alpha1/mutatingadmissionpolicies/{name}", &[name]))
+        let template = "/apis/admissionregistration.k8s.io/v1alpha1/mutatingadmissionpolicies/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Deletes one `MutatingAdmissionPolicyBinding` object.
     ///
-    /// `DELETE /apis/admissionregistration.k8s.io/v1alpha1/mutatingadmissionpolicybindings/{name}`. Options are on [`Delete`].
+    /// `DELETE /apis/admissionregistration.k8s.io/v1alpha1/mutatingadmissionpolicybindings/{name}`. Options
+    /// are on [`Delete`].
     #[inline]
-    pub fn delete_mutating_admission_policy_binding(&self, name: &str) -> Delete<V1alpha1MutatingAdmissionPolicyBinding> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/admissionregistration.k8s.io/v1alpha1/mutatingadmissionpolicybindings/{name}", &[name]))
+    pub fn delete_mutating_admission_policy_binding(
+        &self,
+        name: &str,
+    ) -> Delete<V1alpha1MutatingAdmissionPolicyBinding> {
+        let template = "/apis/admissionregistration.k8s.io/v1alpha1/mutatingadmissionpolicybindings/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Deletes one `ValidatingAdmissionPolicy` object.
     ///
-    /// `DELETE /apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicies/{name}`. Options are on [`Delete`].
+    /// `DELETE /apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicies/{name}`. Options are
+    /// on [`Delete`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.33; use `AdmissionregistrationV1Api::delete_validating_admission_policy`"]
     #[inline]
-    pub fn delete_validating_admission_policy(&self, name: &str) -> Delete<V1alpha1ValidatingAdmissionPolicy> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicies/{name}", &[name]))
+    pub fn delete_validating_admission_policy(
+        &self,
+        name: &str,
+    ) -> Delete<V1alpha1ValidatingAdmissionPolicy> {
+        let template = "/apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicies/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Deletes one `ValidatingAdmissionPolicyBinding` object.
     ///
-    /// `DELETE /apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicybindings/{name}`. Options are on [`Delete`].
+    /// `DELETE /apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicybindings/{name}`. Options
+    /// are on [`Delete`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.33; use `AdmissionregistrationV1Api::delete_validating_admission_policy_binding`"]
     #[inline]
-    pub fn delete_validating_admission_policy_binding(&self, name: &str) -> Delete<V1alpha1ValidatingAdmissionPolicyBinding> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicybindings/{name}", &[name]))
+    pub fn delete_validating_admission_policy_binding(
+        &self,
+        name: &str,
+    ) -> Delete<V1alpha1ValidatingAdmissionPolicyBinding> {
+        let template = "/apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicybindings/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Reads the server's `APIResourceList`.
@@ -205,19 +285,24 @@ impl AdmissionregistrationV1alpha1Api {
     /// `GET /apis/admissionregistration.k8s.io/v1alpha1/`. Options are on [`Get`].
     #[inline]
     pub fn get_api_resources(&self) -> Get<V1APIResourceList> {
-        Get::new(Call::new(&self.client, "GET", "/apis/admissionregistration.k8s.io/v1alpha1/", &[]))
+        let template = "/apis/admissionregistration.k8s.io/v1alpha1/";
+        Get::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `ExternalAdmissionHookConfiguration` objects across the cluster.
     ///
-    /// `GET /apis/admissionregistration.k8s.io/v1alpha1/externaladmissionhookconfigurations`. Options are on [`List`].
+    /// `GET /apis/admissionregistration.k8s.io/v1alpha1/externaladmissionhookconfigurations`. Options are on
+    /// [`List`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed in Kubernetes 1.9; use a webhook in a `V1ValidatingWebhookConfiguration`"]
     #[inline]
-    pub fn list_external_admission_hook_configuration(&self) -> List<V1alpha1ExternalAdmissionHookConfigurationList> {
-        List::new(Call::new(&self.client, "GET", "/apis/admissionregistration.k8s.io/v1alpha1/externaladmissionhookconfigurations", &[]))
+    pub fn list_external_admission_hook_configuration(
+        &self,
+    ) -> List<V1alpha1ExternalAdmissionHookConfigurationList> {
+        let template = "/apis/admissionregistration.k8s.io/v1alpha1/externaladmissionhookconfigurations";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `InitializerConfiguration` objects across the cluster.
@@ -229,7 +314,8 @@ impl AdmissionregistrationV1alpha1Api {
     #[deprecated = "removed by Kubernetes 1.17; use a webhook in a `V1MutatingWebhookConfiguration`"]
     #[inline]
     pub fn list_initializer_configuration(&self) -> List<V1alpha1InitializerConfigurationList> {
-        List::new(Call::new(&self.client, "GET", "/apis/admissionregistration.k8s.io/v1alpha1/initializerconfigurations", &[]))
+        let template = "/apis/admissionregistration.k8s.io/v1alpha1/initializerconfigurations";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `MutatingAdmissionPolicy` objects across the cluster.
@@ -237,266 +323,394 @@ impl AdmissionregistrationV1alpha1Api {
     /// `GET /apis/admissionregistration.k8s.io/v1alpha1/mutatingadmissionpolicies`. Options are on [`List`].
     #[inline]
     pub fn list_mutating_admission_policy(&self) -> List<V1alpha1MutatingAdmissionPolicyList> {
-        List::new(Call::new(&self.client, "GET", "/apis/admissionregistration.k8s.io/v1alpha1/mutatingadmissionpolicies", &[]))
+        let template = "/apis/admissionregistration.k8s.io/v1alpha1/mutatingadmissionpolicies";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `MutatingAdmissionPolicyBinding` objects across the cluster.
     ///
-    /// `GET /apis/admissionregistration.k8s.io/v1alpha1/mutatingadmissionpolicybindings`. Options are on [`List`].
+    /// `GET /apis/admissionregistration.k8s.io/v1alpha1/mutatingadmissionpolicybindings`. Options are on
+    /// [`List`].
     #[inline]
     pub fn list_mutating_admission_policy_binding(&self) -> List<V1alpha1MutatingAdmissionPolicyBindingList> {
-        List::new(Call::new(&self.client, "GET", "/apis/admissionregistration.k8s.io/v1alpha1/mutatingadmissionpolicybindings", &[]))
+        let template = "/apis/admissionregistration.k8s.io/v1alpha1/mutatingadmissionpolicybindings";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `ValidatingAdmissionPolicy` objects across the cluster.
     ///
-    /// `GET /apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicies`. Options are on [`List`].
+    /// `GET /apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicies`. Options are on
+    /// [`List`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.33; use `AdmissionregistrationV1Api::list_validating_admission_policy`"]
     #[inline]
     pub fn list_validating_admission_policy(&self) -> List<V1alpha1ValidatingAdmissionPolicyList> {
-        List::new(Call::new(&self.client, "GET", "/apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicies", &[]))
+        let template = "/apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicies";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `ValidatingAdmissionPolicyBinding` objects across the cluster.
     ///
-    /// `GET /apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicybindings`. Options are on [`List`].
+    /// `GET /apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicybindings`. Options are on
+    /// [`List`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.33; use `AdmissionregistrationV1Api::list_validating_admission_policy_binding`"]
     #[inline]
-    pub fn list_validating_admission_policy_binding(&self) -> List<V1alpha1ValidatingAdmissionPolicyBindingList> {
-        List::new(Call::new(&self.client, "GET", "/apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicybindings", &[]))
+    pub fn list_validating_admission_policy_binding(
+        &self,
+    ) -> List<V1alpha1ValidatingAdmissionPolicyBindingList> {
+        let template = "/apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicybindings";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Patches one `ExternalAdmissionHookConfiguration` object.
     ///
-    /// `PATCH /apis/admissionregistration.k8s.io/v1alpha1/externaladmissionhookconfigurations/{name}`. Options are on [`Patch`].
+    /// `PATCH /apis/admissionregistration.k8s.io/v1alpha1/externaladmissionhookconfigurations/{name}`.
+    /// Options are on [`Patch`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed in Kubernetes 1.9; use a webhook in a `V1ValidatingWebhookConfiguration`"]
     #[inline]
-    pub fn patch_external_admission_hook_configuration(&self, name: &str, body: impl Serialize) -> Patch<V1alpha1ExternalAdmissionHookConfiguration> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/admissionregistration.k8s.io/v1alpha1/externaladmissionhookconfigurations/{name}", &[name]).json(&body), PatchType::Strategic)
+    pub fn patch_external_admission_hook_configuration(
+        &self,
+        name: &str,
+        body: impl Serialize,
+    ) -> Patch<V1alpha1ExternalAdmissionHookConfiguration> {
+        let template =
+            "/apis/admissionregistration.k8s.io/v1alpha1/externaladmissionhookconfigurations/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Patches one `InitializerConfiguration` object.
     ///
-    /// `PATCH /apis/admissionregistration.k8s.io/v1alpha1/initializerconfigurations/{name}`. Options are on [`Patch`].
+    /// `PATCH /apis/admissionregistration.k8s.io/v1alpha1/initializerconfigurations/{name}`. Options are on
+    /// [`Patch`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.17; use a webhook in a `V1MutatingWebhookConfiguration`"]
     #[inline]
-    pub fn patch_initializer_configuration(&self, name: &str, body: impl Serialize) -> Patch<V1alpha1InitializerConfiguration> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/admissionregistration.k8s.io/v1alpha1/initializerconfigurations/{name}", &[name]).json(&body), PatchType::Strategic)
+    pub fn patch_initializer_configuration(
+        &self,
+        name: &str,
+        body: impl Serialize,
+    ) -> Patch<V1alpha1InitializerConfiguration> {
+        let template = "/apis/admissionregistration.k8s.io/v1alpha1/initializerconfigurations/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Patches one `MutatingAdmissionPolicy` object.
     ///
-    /// `PATCH /apis/admissionregistration.k8s.io/v1alpha1/mutatingadmissionpolicies/{name}`. Options are on [`Patch`].
+    /// `PATCH /apis/admissionregistration.k8s.io/v1alpha1/mutatingadmissionpolicies/{name}`. Options are on
+    /// [`Patch`].
     #[inline]
-    pub fn patch_mutating_admission_policy(&self, name: &str, body: impl Serialize) -> Patch<V1alpha1MutatingAdmissionPolicy> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/admissionregistration.k8s.io/v1alpha1/mutatingadmissionpolicies/{name}", &[name]).json(&body), PatchType::Strategic)
+    pub fn patch_mutating_admission_policy(
+        &self,
+        name: &str,
+        body: impl Serialize,
+    ) -> Patch<V1alpha1MutatingAdmissionPolicy> {
+        let template = "/apis/admissionregistration.k8s.io/v1alpha1/mutatingadmissionpolicies/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Patches one `MutatingAdmissionPolicyBinding` object.
     ///
-    /// `PATCH /apis/admissionregistration.k8s.io/v1alpha1/mutatingadmissionpolicybindings/{name}`. Options are on [`Patch`].
+    /// `PATCH /apis/admissionregistration.k8s.io/v1alpha1/mutatingadmissionpolicybindings/{name}`. Options
+    /// are on [`Patch`].
     #[inline]
-    pub fn patch_mutating_admission_policy_binding(&self, name: &str, body: impl Serialize) -> Patch<V1alpha1MutatingAdmissionPolicyBinding> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/admissionregistration.k8s.io/v1alpha1/mutatingadmissionpolicybindings/{name}", &[name]).json(&body), PatchType::Strategic)
+    pub fn patch_mutating_admission_policy_binding(
+        &self,
+        name: &str,
+        body: impl Serialize,
+    ) -> Patch<V1alpha1MutatingAdmissionPolicyBinding> {
+        let template = "/apis/admissionregistration.k8s.io/v1alpha1/mutatingadmissionpolicybindings/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Patches one `ValidatingAdmissionPolicy` object.
     ///
-    /// `PATCH /apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicies/{name}`. Options are on [`Patch`].
+    /// `PATCH /apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicies/{name}`. Options are on
+    /// [`Patch`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.33; use `AdmissionregistrationV1Api::patch_validating_admission_policy`"]
     #[inline]
-    pub fn patch_validating_admission_policy(&self, name: &str, body: impl Serialize) -> Patch<V1alpha1ValidatingAdmissionPolicy> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicies/{name}", &[name]).json(&body), PatchType::Strategic)
+    pub fn patch_validating_admission_policy(
+        &self,
+        name: &str,
+        body: impl Serialize,
+    ) -> Patch<V1alpha1ValidatingAdmissionPolicy> {
+        let template = "/apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicies/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Patches one `ValidatingAdmissionPolicyBinding` object.
     ///
-    /// `PATCH /apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicybindings/{name}`. Options are on [`Patch`].
+    /// `PATCH /apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicybindings/{name}`. Options
+    /// are on [`Patch`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.33; use `AdmissionregistrationV1Api::patch_validating_admission_policy_binding`"]
     #[inline]
-    pub fn patch_validating_admission_policy_binding(&self, name: &str, body: impl Serialize) -> Patch<V1alpha1ValidatingAdmissionPolicyBinding> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicybindings/{name}", &[name]).json(&body), PatchType::Strategic)
+    pub fn patch_validating_admission_policy_binding(
+        &self,
+        name: &str,
+        body: impl Serialize,
+    ) -> Patch<V1alpha1ValidatingAdmissionPolicyBinding> {
+        let template = "/apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicybindings/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
-    /// Patches the `status` subresource of one `ValidatingAdmissionPolicy` object.
+    /// Patches the `status` subresource of one `ValidatingAdmissionPolicy` object. The body has the whole
+    /// object's shape, but changes to `spec` are ignored.
     ///
-    /// `PATCH /apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicies/{name}/status`. Options are on [`Patch`].
+    /// `PATCH /apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicies/{name}/status`. Options
+    /// are on [`Patch`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.33; use `AdmissionregistrationV1Api::patch_validating_admission_policy_status`"]
     #[inline]
-    pub fn patch_validating_admission_policy_status(&self, name: &str, body: impl Serialize) -> Patch<V1alpha1ValidatingAdmissionPolicy> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicies/{name}/status", &[name]).json(&body), PatchType::Strategic)
+    pub fn patch_validating_admission_policy_status(
+        &self,
+        name: &str,
+        body: impl Serialize,
+    ) -> Patch<V1alpha1ValidatingAdmissionPolicy> {
+        let template =
+            "/apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicies/{name}/status";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Reads one `ExternalAdmissionHookConfiguration` object.
     ///
-    /// `GET /apis/admissionregistration.k8s.io/v1alpha1/externaladmissionhookconfigurations/{name}`. Options are on [`Read`].
+    /// `GET /apis/admissionregistration.k8s.io/v1alpha1/externaladmissionhookconfigurations/{name}`. Options
+    /// are on [`Read`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed in Kubernetes 1.9; use a webhook in a `V1ValidatingWebhookConfiguration`"]
     #[inline]
-    pub fn read_external_admission_hook_configuration(&self, name: &str) -> Read<V1alpha1ExternalAdmissionHookConfiguration> {
-        Read::new(Call::new(&self.client, "GET", "/apis/admissionregistration.k8s.io/v1alpha1/externaladmissionhookconfigurations/{name}", &[name]))
+    pub fn read_external_admission_hook_configuration(
+        &self,
+        name: &str,
+    ) -> Read<V1alpha1ExternalAdmissionHookConfiguration> {
+        let template =
+            "/apis/admissionregistration.k8s.io/v1alpha1/externaladmissionhookconfigurations/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Reads one `InitializerConfiguration` object.
     ///
-    /// `GET /apis/admissionregistration.k8s.io/v1alpha1/initializerconfigurations/{name}`. Options are on [`Read`].
+    /// `GET /apis/admissionregistration.k8s.io/v1alpha1/initializerconfigurations/{name}`. Options are on
+    /// [`Read`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.17; use a webhook in a `V1MutatingWebhookConfiguration`"]
     #[inline]
     pub fn read_initializer_configuration(&self, name: &str) -> Read<V1alpha1InitializerConfiguration> {
-        Read::new(Call::new(&self.client, "GET", "/apis/admissionregistration.k8s.io/v1alpha1/initializerconfigurations/{name}", &[name]))
+        let template = "/apis/admissionregistration.k8s.io/v1alpha1/initializerconfigurations/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Reads one `MutatingAdmissionPolicy` object.
     ///
-    /// `GET /apis/admissionregistration.k8s.io/v1alpha1/mutatingadmissionpolicies/{name}`. Options are on [`Read`].
+    /// `GET /apis/admissionregistration.k8s.io/v1alpha1/mutatingadmissionpolicies/{name}`. Options are on
+    /// [`Read`].
     #[inline]
     pub fn read_mutating_admission_policy(&self, name: &str) -> Read<V1alpha1MutatingAdmissionPolicy> {
-        Read::new(Call::new(&self.client, "GET", "/apis/admissionregistration.k8s.io/v1alpha1/mutatingadmissionpolicies/{name}", &[name]))
+        let template = "/apis/admissionregistration.k8s.io/v1alpha1/mutatingadmissionpolicies/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Reads one `MutatingAdmissionPolicyBinding` object.
     ///
-    /// `GET /apis/admissionregistration.k8s.io/v1alpha1/mutatingadmissionpolicybindings/{name}`. Options are on [`Read`].
+    /// `GET /apis/admissionregistration.k8s.io/v1alpha1/mutatingadmissionpolicybindings/{name}`. Options are
+    /// on [`Read`].
     #[inline]
-    pub fn read_mutating_admission_policy_binding(&self, name: &str) -> Read<V1alpha1MutatingAdmissionPolicyBinding> {
-        Read::new(Call::new(&self.client, "GET", "/apis/admissionregistration.k8s.io/v1alpha1/mutatingadmissionpolicybindings/{name}", &[name]))
+    pub fn read_mutating_admission_policy_binding(
+        &self,
+        name: &str,
+    ) -> Read<V1alpha1MutatingAdmissionPolicyBinding> {
+        let template = "/apis/admissionregistration.k8s.io/v1alpha1/mutatingadmissionpolicybindings/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Reads one `ValidatingAdmissionPolicy` object.
     ///
-    /// `GET /apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicies/{name}`. Options are on [`Read`].
+    /// `GET /apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicies/{name}`. Options are on
+    /// [`Read`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.33; use `AdmissionregistrationV1Api::read_validating_admission_policy`"]
     #[inline]
     pub fn read_validating_admission_policy(&self, name: &str) -> Read<V1alpha1ValidatingAdmissionPolicy> {
-        Read::new(Call::new(&self.client, "GET", "/apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicies/{name}", &[name]))
+        let template = "/apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicies/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Reads one `ValidatingAdmissionPolicyBinding` object.
     ///
-    /// `GET /apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicybindings/{name}`. Options are on [`Read`].
+    /// `GET /apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicybindings/{name}`. Options
+    /// are on [`Read`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.33; use `AdmissionregistrationV1Api::read_validating_admission_policy_binding`"]
     #[inline]
-    pub fn read_validating_admission_policy_binding(&self, name: &str) -> Read<V1alpha1ValidatingAdmissionPolicyBinding> {
-        Read::new(Call::new(&self.client, "GET", "/apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicybindings/{name}", &[name]))
+    pub fn read_validating_admission_policy_binding(
+        &self,
+        name: &str,
+    ) -> Read<V1alpha1ValidatingAdmissionPolicyBinding> {
+        let template = "/apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicybindings/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
-    /// Reads the `status` subresource of one `ValidatingAdmissionPolicy` object.
+    /// Reads the `status` subresource of one `ValidatingAdmissionPolicy` object. The reply is the whole
+    /// object.
     ///
-    /// `GET /apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicies/{name}/status`. Options are on [`Read`].
+    /// `GET /apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicies/{name}/status`. Options
+    /// are on [`Read`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.33; use `AdmissionregistrationV1Api::read_validating_admission_policy_status`"]
     #[inline]
-    pub fn read_validating_admission_policy_status(&self, name: &str) -> Read<V1alpha1ValidatingAdmissionPolicy> {
-        Read::new(Call::new(&self.client, "GET", "/apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicies/{name}/status", &[name]))
+    pub fn read_validating_admission_policy_status(
+        &self,
+        name: &str,
+    ) -> Read<V1alpha1ValidatingAdmissionPolicy> {
+        let template =
+            "/apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicies/{name}/status";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Replaces one `ExternalAdmissionHookConfiguration` object.
     ///
-    /// `PUT /apis/admissionregistration.k8s.io/v1alpha1/externaladmissionhookconfigurations/{name}`. Options are on [`Replace`].
+    /// `PUT /apis/admissionregistration.k8s.io/v1alpha1/externaladmissionhookconfigurations/{name}`. Options
+    /// are on [`Replace`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed in Kubernetes 1.9; use a webhook in a `V1ValidatingWebhookConfiguration`"]
     #[inline]
-    pub fn replace_external_admission_hook_configuration(&self, name: &str, body: impl Body<V1alpha1ExternalAdmissionHookConfiguration>) -> Replace<V1alpha1ExternalAdmissionHookConfiguration> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/admissionregistration.k8s.io/v1alpha1/externaladmissionhookconfigurations/{name}", &[name]).json(&body))
+    pub fn replace_external_admission_hook_configuration(
+        &self,
+        name: &str,
+        body: impl Body<V1alpha1ExternalAdmissionHookConfiguration>,
+    ) -> Replace<V1alpha1ExternalAdmissionHookConfiguration> {
+        let template =
+            "/apis/admissionregistration.k8s.io/v1alpha1/externaladmissionhookconfigurations/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
     /// Replaces one `InitializerConfiguration` object.
     ///
-    /// `PUT /apis/admissionregistration.k8s.io/v1alpha1/initializerconfigurations/{name}`. Options are on [`Replace`].
+    /// `PUT /apis/admissionregistration.k8s.io/v1alpha1/initializerconfigurations/{name}`. Options are on
+    /// [`Replace`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.17; use a webhook in a `V1MutatingWebhookConfiguration`"]
     #[inline]
-    pub fn replace_initializer_configuration(&self, name: &str, body: impl Body<V1alpha1InitializerConfiguration>) -> Replace<V1alpha1InitializerConfiguration> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/admissionregistration.k8s.io/v1alpha1/initializerconfigurations/{name}", &[name]).json(&body))
+    pub fn replace_initializer_configuration(
+        &self,
+        name: &str,
+        body: impl Body<V1alpha1InitializerConfiguration>,
+    ) -> Replace<V1alpha1InitializerConfiguration> {
+        let template = "/apis/admissionregistration.k8s.io/v1alpha1/initializerconfigurations/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
     /// Replaces one `MutatingAdmissionPolicy` object.
     ///
-    /// `PUT /apis/admissionregistration.k8s.io/v1alpha1/mutatingadmissionpolicies/{name}`. Options are on [`Replace`].
+    /// `PUT /apis/admissionregistration.k8s.io/v1alpha1/mutatingadmissionpolicies/{name}`. Options are on
+    /// [`Replace`].
     #[inline]
-    pub fn replace_mutating_admission_policy(&self, name: &str, body: impl Body<V1alpha1MutatingAdmissionPolicy>) -> Replace<V1alpha1MutatingAdmissionPolicy> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/admissionregistration.k8s.io/v1alpha1/mutatingadmissionpolicies/{name}", &[name]).json(&body))
+    pub fn replace_mutating_admission_policy(
+        &self,
+        name: &str,
+        body: impl Body<V1alpha1MutatingAdmissionPolicy>,
+    ) -> Replace<V1alpha1MutatingAdmissionPolicy> {
+        let template = "/apis/admissionregistration.k8s.io/v1alpha1/mutatingadmissionpolicies/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
     /// Replaces one `MutatingAdmissionPolicyBinding` object.
     ///
-    /// `PUT /apis/admissionregistration.k8s.io/v1alpha1/mutatingadmissionpolicybindings/{name}`. Options are on [`Replace`].
+    /// `PUT /apis/admissionregistration.k8s.io/v1alpha1/mutatingadmissionpolicybindings/{name}`. Options are
+    /// on [`Replace`].
     #[inline]
-    pub fn replace_mutating_admission_policy_binding(&self, name: &str, body: impl Body<V1alpha1MutatingAdmissionPolicyBinding>) -> Replace<V1alpha1MutatingAdmissionPolicyBinding> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/admissionregistration.k8s.io/v1alpha1/mutatingadmissionpolicybindings/{name}", &[name]).json(&body))
+    pub fn replace_mutating_admission_policy_binding(
+        &self,
+        name: &str,
+        body: impl Body<V1alpha1MutatingAdmissionPolicyBinding>,
+    ) -> Replace<V1alpha1MutatingAdmissionPolicyBinding> {
+        let template = "/apis/admissionregistration.k8s.io/v1alpha1/mutatingadmissionpolicybindings/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
     /// Replaces one `ValidatingAdmissionPolicy` object.
     ///
-    /// `PUT /apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicies/{name}`. Options are on [`Replace`].
+    /// `PUT /apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicies/{name}`. Options are on
+    /// [`Replace`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.33; use `AdmissionregistrationV1Api::replace_validating_admission_policy`"]
     #[inline]
-    pub fn replace_validating_admission_policy(&self, name: &str, body: impl Body<V1alpha1ValidatingAdmissionPolicy>) -> Replace<V1alpha1ValidatingAdmissionPolicy> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicies/{name}", &[name]).json(&body))
+    pub fn replace_validating_admission_policy(
+        &self,
+        name: &str,
+        body: impl Body<V1alpha1ValidatingAdmissionPolicy>,
+    ) -> Replace<V1alpha1ValidatingAdmissionPolicy> {
+        let template = "/apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicies/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
     /// Replaces one `ValidatingAdmissionPolicyBinding` object.
     ///
-    /// `PUT /apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicybindings/{name}`. Options are on [`Replace`].
+    /// `PUT /apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicybindings/{name}`. Options
+    /// are on [`Replace`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.33; use `AdmissionregistrationV1Api::replace_validating_admission_policy_binding`"]
     #[inline]
-    pub fn replace_validating_admission_policy_binding(&self, name: &str, body: impl Body<V1alpha1ValidatingAdmissionPolicyBinding>) -> Replace<V1alpha1ValidatingAdmissionPolicyBinding> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicybindings/{name}", &[name]).json(&body))
+    pub fn replace_validating_admission_policy_binding(
+        &self,
+        name: &str,
+        body: impl Body<V1alpha1ValidatingAdmissionPolicyBinding>,
+    ) -> Replace<V1alpha1ValidatingAdmissionPolicyBinding> {
+        let template = "/apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicybindings/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
-    /// Replaces the `status` subresource of one `ValidatingAdmissionPolicy` object.
+    /// Replaces the `status` subresource of one `ValidatingAdmissionPolicy` object. The body has the whole
+    /// object's shape, but changes to `spec` are ignored.
     ///
-    /// `PUT /apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicies/{name}/status`. Options are on [`Replace`].
+    /// `PUT /apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicies/{name}/status`. Options
+    /// are on [`Replace`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.33; use `AdmissionregistrationV1Api::replace_validating_admission_policy_status`"]
     #[inline]
-    pub fn replace_validating_admission_policy_status(&self, name: &str, body: impl Body<V1alpha1ValidatingAdmissionPolicy>) -> Replace<V1alpha1ValidatingAdmissionPolicy> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicies/{name}/status", &[name]).json(&body))
+    pub fn replace_validating_admission_policy_status(
+        &self,
+        name: &str,
+        body: impl Body<V1alpha1ValidatingAdmissionPolicy>,
+    ) -> Replace<V1alpha1ValidatingAdmissionPolicy> {
+        let template =
+            "/apis/admissionregistration.k8s.io/v1alpha1/validatingadmissionpolicies/{name}/status";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 }

@@ -3,183 +3,262 @@
 use super::*;
 
 api_class! {
-    /// The kinds of `admissionregistration.k8s.io/v1beta1`: MutatingAdmissionPolicy, MutatingAdmissionPolicyBinding.
+    /// The kinds of `admissionregistration.k8s.io/v1beta1`: MutatingAdmissionPolicy,
+    /// MutatingAdmissionPolicyBinding.
     AdmissionregistrationV1beta1Api
 }
 
 impl AdmissionregistrationV1beta1Api {
     /// Creates one `MutatingAdmissionPolicy` object.
     ///
-    /// `POST /apis/admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicies`. Options are on [`Create`].
+    /// `POST /apis/admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicies`. Options are on
+    /// [`Create`].
     #[inline]
-    pub fn create_mutating_admission_policy(&self, body: impl Body<V1beta1MutatingAdmissionPolicy>) -> Create<V1beta1MutatingAdmissionPolicy> {
-        Create::new(Call::new(&self.client, "POST", "/apis/admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicies", &[]).json(&body))
+    pub fn create_mutating_admission_policy(
+        &self,
+        body: impl Body<V1beta1MutatingAdmissionPolicy>,
+    ) -> Create<V1beta1MutatingAdmissionPolicy> {
+        let template = "/apis/admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicies";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Creates one `MutatingAdmissionPolicyBinding` object.
     ///
-    /// `POST /apis/admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicybindings`. Options are on [`Create`].
+    /// `POST /apis/admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicybindings`. Options are on
+    /// [`Create`].
     #[inline]
-    pub fn create_mutating_admission_policy_binding(&self, body: impl Body<V1beta1MutatingAdmissionPolicyBinding>) -> Create<V1beta1MutatingAdmissionPolicyBinding> {
-        Create::new(Call::new(&self.client, "POST", "/apis/admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicybindings", &[]).json(&body))
+    pub fn create_mutating_admission_policy_binding(
+        &self,
+        body: impl Body<V1beta1MutatingAdmissionPolicyBinding>,
+    ) -> Create<V1beta1MutatingAdmissionPolicyBinding> {
+        let template = "/apis/admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicybindings";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Creates one `MutatingWebhookConfiguration` object.
     ///
-    /// `POST /apis/admissionregistration.k8s.io/v1beta1/mutatingwebhookconfigurations`. Options are on [`Create`].
+    /// `POST /apis/admissionregistration.k8s.io/v1beta1/mutatingwebhookconfigurations`. Options are on
+    /// [`Create`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.25; use `AdmissionregistrationV1Api::create_mutating_webhook_configuration`"]
     #[inline]
-    pub fn create_mutating_webhook_configuration(&self, body: impl Body<V1beta1MutatingWebhookConfiguration>) -> Create<V1beta1MutatingWebhookConfiguration> {
-        Create::new(Call::new(&self.client, "POST", "/apis/admissionregistration.k8s.io/v1beta1/mutatingwebhookconfigurations", &[]).json(&body))
+    pub fn create_mutating_webhook_configuration(
+        &self,
+        body: impl Body<V1beta1MutatingWebhookConfiguration>,
+    ) -> Create<V1beta1MutatingWebhookConfiguration> {
+        let template = "/apis/admissionregistration.k8s.io/v1beta1/mutatingwebhookconfigurations";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Creates one `ValidatingAdmissionPolicy` object.
     ///
-    /// `POST /apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicies`. Options are on [`Create`].
+    /// `POST /apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicies`. Options are on
+    /// [`Create`].
     #[deprecated = "removed in Kubernetes 1.34; use `AdmissionregistrationV1Api::create_validating_admission_policy`"]
     #[inline]
-    pub fn create_validating_admission_policy(&self, body: impl Body<V1beta1ValidatingAdmissionPolicy>) -> Create<V1beta1ValidatingAdmissionPolicy> {
-        Create::new(Call::new(&self.client, "POST", "/apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicies", &[]).json(&body))
+    pub fn create_validating_admission_policy(
+        &self,
+        body: impl Body<V1beta1ValidatingAdmissionPolicy>,
+    ) -> Create<V1beta1ValidatingAdmissionPolicy> {
+        let template = "/apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicies";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Creates one `ValidatingAdmissionPolicyBinding` object.
     ///
-    /// `POST /apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicybindings`. Options are on [`Create`].
+    /// `POST /apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicybindings`. Options are on
+    /// [`Create`].
     #[deprecated = "removed in Kubernetes 1.34; use `AdmissionregistrationV1Api::create_validating_admission_policy_binding`"]
     #[inline]
-    pub fn create_validating_admission_policy_binding(&self, body: impl Body<V1beta1ValidatingAdmissionPolicyBinding>) -> Create<V1beta1ValidatingAdmissionPolicyBinding> {
-        Create::new(Call::new(&self.client, "POST", "/apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicybindings", &[]).json(&body))
+    pub fn create_validating_admission_policy_binding(
+        &self,
+        body: impl Body<V1beta1ValidatingAdmissionPolicyBinding>,
+    ) -> Create<V1beta1ValidatingAdmissionPolicyBinding> {
+        let template = "/apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicybindings";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Creates one `ValidatingWebhookConfiguration` object.
     ///
-    /// `POST /apis/admissionregistration.k8s.io/v1beta1/validatingwebhookconfigurations`. Options are on [`Create`].
+    /// `POST /apis/admissionregistration.k8s.io/v1beta1/validatingwebhookconfigurations`. Options are on
+    /// [`Create`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.25; use `AdmissionregistrationV1Api::create_validating_webhook_configuration`"]
     #[inline]
-    pub fn create_validating_webhook_configuration(&self, body: impl Body<V1beta1ValidatingWebhookConfiguration>) -> Create<V1beta1ValidatingWebhookConfiguration> {
-        Create::new(Call::new(&self.client, "POST", "/apis/admissionregistration.k8s.io/v1beta1/validatingwebhookconfigurations", &[]).json(&body))
+    pub fn create_validating_webhook_configuration(
+        &self,
+        body: impl Body<V1beta1ValidatingWebhookConfiguration>,
+    ) -> Create<V1beta1ValidatingWebhookConfiguration> {
+        let template = "/apis/admissionregistration.k8s.io/v1beta1/validatingwebhookconfigurations";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Deletes the `MutatingAdmissionPolicy` objects across the cluster: all, or those selected.
     ///
-    /// `DELETE /apis/admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicies`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicies`. Options are on
+    /// [`DeleteCollection`].
     #[inline]
-    pub fn delete_collection_mutating_admission_policy(&self) -> DeleteCollection<V1beta1MutatingAdmissionPolicyList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicies", &[]))
+    pub fn delete_collection_mutating_admission_policy(
+        &self,
+    ) -> DeleteCollection<V1beta1MutatingAdmissionPolicyList> {
+        let template = "/apis/admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicies";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes the `MutatingAdmissionPolicyBinding` objects across the cluster: all, or those selected.
     ///
-    /// `DELETE /apis/admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicybindings`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicybindings`. Options are on
+    /// [`DeleteCollection`].
     #[inline]
-    pub fn delete_collection_mutating_admission_policy_binding(&self) -> DeleteCollection<V1beta1MutatingAdmissionPolicyBindingList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicybindings", &[]))
+    pub fn delete_collection_mutating_admission_policy_binding(
+        &self,
+    ) -> DeleteCollection<V1beta1MutatingAdmissionPolicyBindingList> {
+        let template = "/apis/admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicybindings";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes the `MutatingWebhookConfiguration` objects across the cluster: all, or those selected.
     ///
-    /// `DELETE /apis/admissionregistration.k8s.io/v1beta1/mutatingwebhookconfigurations`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/admissionregistration.k8s.io/v1beta1/mutatingwebhookconfigurations`. Options are on
+    /// [`DeleteCollection`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.25; use `AdmissionregistrationV1Api::delete_collection_mutating_webhook_configuration`"]
     #[inline]
-    pub fn delete_collection_mutating_webhook_configuration(&self) -> DeleteCollection<V1beta1MutatingWebhookConfigurationList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/admissionregistration.k8s.io/v1beta1/mutatingwebhookconfigurations", &[]))
+    pub fn delete_collection_mutating_webhook_configuration(
+        &self,
+    ) -> DeleteCollection<V1beta1MutatingWebhookConfigurationList> {
+        let template = "/apis/admissionregistration.k8s.io/v1beta1/mutatingwebhookconfigurations";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes the `ValidatingAdmissionPolicy` objects across the cluster: all, or those selected.
     ///
-    /// `DELETE /apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicies`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicies`. Options are on
+    /// [`DeleteCollection`].
     #[deprecated = "removed in Kubernetes 1.34; use `AdmissionregistrationV1Api::delete_collection_validating_admission_policy`"]
     #[inline]
-    pub fn delete_collection_validating_admission_policy(&self) -> DeleteCollection<V1beta1ValidatingAdmissionPolicyList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicies", &[]))
+    pub fn delete_collection_validating_admission_policy(
+        &self,
+    ) -> DeleteCollection<V1beta1ValidatingAdmissionPolicyList> {
+        let template = "/apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicies";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes the `ValidatingAdmissionPolicyBinding` objects across the cluster: all, or those selected.
     ///
-    /// `DELETE /apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicybindings`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicybindings`. Options are on
+    /// [`DeleteCollection`].
     #[deprecated = "removed in Kubernetes 1.34; use `AdmissionregistrationV1Api::delete_collection_validating_admission_policy_binding`"]
     #[inline]
-    pub fn delete_collection_validating_admission_policy_binding(&self) -> DeleteCollection<V1beta1ValidatingAdmissionPolicyBindingList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicybindings", &[]))
+    pub fn delete_collection_validating_admission_policy_binding(
+        &self,
+    ) -> DeleteCollection<V1beta1ValidatingAdmissionPolicyBindingList> {
+        let template = "/apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicybindings";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes the `ValidatingWebhookConfiguration` objects across the cluster: all, or those selected.
     ///
-    /// `DELETE /apis/admissionregistration.k8s.io/v1beta1/validatingwebhookconfigurations`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/admissionregistration.k8s.io/v1beta1/validatingwebhookconfigurations`. Options are on
+    /// [`DeleteCollection`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.25; use `AdmissionregistrationV1Api::delete_collection_validating_webhook_configuration`"]
     #[inline]
-    pub fn delete_collection_validating_webhook_configuration(&self) -> DeleteCollection<V1beta1ValidatingWebhookConfigurationList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/admissionregistration.k8s.io/v1beta1/validatingwebhookconfigurations", &[]))
+    pub fn delete_collection_validating_webhook_configuration(
+        &self,
+    ) -> DeleteCollection<V1beta1ValidatingWebhookConfigurationList> {
+        let template = "/apis/admissionregistration.k8s.io/v1beta1/validatingwebhookconfigurations";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes one `MutatingAdmissionPolicy` object.
     ///
-    /// `DELETE /apis/admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicies/{name}`. Options are on [`Delete`].
+    /// `DELETE /apis/admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicies/{name}`. Options are on
+    /// [`Delete`].
     #[inline]
     pub fn delete_mutating_admission_policy(&self, name: &str) -> Delete<V1beta1MutatingAdmissionPolicy> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicies/{name}", &[name]))
+        let template = "/apis/admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicies/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Deletes one `MutatingAdmissionPolicyBinding` object.
     ///
-    /// `DELETE /apis/admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicybindings/{name}`. Options are on [`Delete`].
+    /// `DELETE /apis/admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicybindings/{name}`. Options
+    /// are on [`Delete`].
     #[inline]
-    pub fn delete_mutating_admission_policy_binding(&self, name: &str) -> Delete<V1beta1MutatingAdmissionPolicyBinding> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicybindings/{name}", &[name]))
+    pub fn delete_mutating_admission_policy_binding(
+        &self,
+        name: &str,
+    ) -> Delete<V1beta1MutatingAdmissionPolicyBinding> {
+        let template = "/apis/admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicybindings/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Deletes one `MutatingWebhookConfiguration` object.
     ///
-    /// `DELETE /apis/admissionregistration.k8s.io/v1beta1/mutatingwebhookconfigurations/{name}`. Options are on [`Delete`].
+    /// `DELETE /apis/admissionregistration.k8s.io/v1beta1/mutatingwebhookconfigurations/{name}`. Options are
+    /// on [`Delete`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.25; use `AdmissionregistrationV1Api::delete_mutating_webhook_configuration`"]
     #[inline]
-    pub fn delete_mutating_webhook_configuration(&self, name: &str) -> Delete<V1beta1MutatingWebhookConfiguration> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/admissionregistration.k8s.io/v1beta1/mutatingwebhookconfigurations/{name}", &[name]))
+    pub fn delete_mutating_webhook_configuration(
+        &self,
+        name: &str,
+    ) -> Delete<V1beta1MutatingWebhookConfiguration> {
+        let template = "/apis/admissionregistration.k8s.io/v1beta1/mutatingwebhookconfigurations/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Deletes one `ValidatingAdmissionPolicy` object.
     ///
-    /// `DELETE /apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicies/{name}`. Options are on [`Delete`].
+    /// `DELETE /apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicies/{name}`. Options are on
+    /// [`Delete`].
     #[deprecated = "removed in Kubernetes 1.34; use `AdmissionregistrationV1Api::delete_validating_admission_policy`"]
     #[inline]
     pub fn delete_validating_admission_policy(&self, name: &str) -> Delete<V1beta1ValidatingAdmissionPolicy> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicies/{name}", &[name]))
+        let template = "/apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicies/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Deletes one `ValidatingAdmissionPolicyBinding` object.
     ///
-    /// `DELETE /apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicybindings/{name}`. Options are on [`Delete`].
+    /// `DELETE /apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicybindings/{name}`. Options
+    /// are on [`Delete`].
     #[deprecated = "removed in Kubernetes 1.34; use `AdmissionregistrationV1Api::delete_validating_admission_policy_binding`"]
     #[inline]
-    pub fn delete_validating_admission_policy_binding(&self, name: &str) -> Delete<V1beta1ValidatingAdmissionPolicyBinding> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicybindings/{name}", &[name]))
+    pub fn delete_validating_admission_policy_binding(
+        &self,
+        name: &str,
+    ) -> Delete<V1beta1ValidatingAdmissionPolicyBinding> {
+        let template = "/apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicybindings/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Deletes one `ValidatingWebhookConfiguration` object.
     ///
-    /// `DELETE /apis/admissionregistration.k8s.io/v1beta1/validatingwebhookconfigurations/{name}`. Options are on [`Delete`].
+    /// `DELETE /apis/admissionregistration.k8s.io/v1beta1/validatingwebhookconfigurations/{name}`. Options
+    /// are on [`Delete`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.25; use `AdmissionregistrationV1Api::delete_validating_webhook_configuration`"]
     #[inline]
-    pub fn delete_validating_webhook_configuration(&self, name: &str) -> Delete<V1beta1ValidatingWebhookConfiguration> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/admissionregistration.k8s.io/v1beta1/validatingwebhookconfigurations/{name}", &[name]))
+    pub fn delete_validating_webhook_configuration(
+        &self,
+        name: &str,
+    ) -> Delete<V1beta1ValidatingWebhookConfiguration> {
+        let template = "/apis/admissionregistration.k8s.io/v1beta1/validatingwebhookconfigurations/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Reads the server's `APIResourceList`.
@@ -187,7 +266,8 @@ impl AdmissionregistrationV1beta1Api {
     /// `GET /apis/admissionregistration.k8s.io/v1beta1/`. Options are on [`Get`].
     #[inline]
     pub fn get_api_resources(&self) -> Get<V1APIResourceList> {
-        Get::new(Call::new(&self.client, "GET", "/apis/admissionregistration.k8s.io/v1beta1/", &[]))
+        let template = "/apis/admissionregistration.k8s.io/v1beta1/";
+        Get::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `MutatingAdmissionPolicy` objects across the cluster.
@@ -195,27 +275,32 @@ impl AdmissionregistrationV1beta1Api {
     /// `GET /apis/admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicies`. Options are on [`List`].
     #[inline]
     pub fn list_mutating_admission_policy(&self) -> List<V1beta1MutatingAdmissionPolicyList> {
-        List::new(Call::new(&self.client, "GET", "/apis/admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicies", &[]))
+        let template = "/apis/admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicies";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `MutatingAdmissionPolicyBinding` objects across the cluster.
     ///
-    /// `GET /apis/admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicybindings`. Options are on [`List`].
+    /// `GET /apis/admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicybindings`. Options are on
+    /// [`List`].
     #[inline]
     pub fn list_mutating_admission_policy_binding(&self) -> List<V1beta1MutatingAdmissionPolicyBindingList> {
-        List::new(Call::new(&self.client, "GET", "/apis/admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicybindings", &[]))
+        let template = "/apis/admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicybindings";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `MutatingWebhookConfiguration` objects across the cluster.
     ///
-    /// `GET /apis/admissionregistration.k8s.io/v1beta1/mutatingwebhookconfigurations`. Options are on [`List`].
+    /// `GET /apis/admissionregistration.k8s.io/v1beta1/mutatingwebhookconfigurations`. Options are on
+    /// [`List`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.25; use `AdmissionregistrationV1Api::list_mutating_webhook_configuration`"]
     #[inline]
     pub fn list_mutating_webhook_configuration(&self) -> List<V1beta1MutatingWebhookConfigurationList> {
-        List::new(Call::new(&self.client, "GET", "/apis/admissionregistration.k8s.io/v1beta1/mutatingwebhookconfigurations", &[]))
+        let template = "/apis/admissionregistration.k8s.io/v1beta1/mutatingwebhookconfigurations";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `ValidatingAdmissionPolicy` objects across the cluster.
@@ -224,228 +309,351 @@ impl AdmissionregistrationV1beta1Api {
     #[deprecated = "removed in Kubernetes 1.34; use `AdmissionregistrationV1Api::list_validating_admission_policy`"]
     #[inline]
     pub fn list_validating_admission_policy(&self) -> List<V1beta1ValidatingAdmissionPolicyList> {
-        List::new(Call::new(&self.client, "GET", "/apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicies", &[]))
+        let template = "/apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicies";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `ValidatingAdmissionPolicyBinding` objects across the cluster.
     ///
-    /// `GET /apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicybindings`. Options are on [`List`].
+    /// `GET /apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicybindings`. Options are on
+    /// [`List`].
     #[deprecated = "removed in Kubernetes 1.34; use `AdmissionregistrationV1Api::list_validating_admission_policy_binding`"]
     #[inline]
-    pub fn list_validating_admission_policy_binding(&self) -> List<V1beta1ValidatingAdmissionPolicyBindingList> {
-        List::new(Call::new(&self.client, "GET", "/apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicybindings", &[]))
+    pub fn list_validating_admission_policy_binding(
+        &self,
+    ) -> List<V1beta1ValidatingAdmissionPolicyBindingList> {
+        let template = "/apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicybindings";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `ValidatingWebhookConfiguration` objects across the cluster.
     ///
-    /// `GET /apis/admissionregistration.k8s.io/v1beta1/validatingwebhookconfigurations`. Options are on [`List`].
+    /// `GET /apis/admissionregistration.k8s.io/v1beta1/validatingwebhookconfigurations`. Options are on
+    /// [`List`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.25; use `AdmissionregistrationV1Api::list_validating_webhook_configuration`"]
     #[inline]
     pub fn list_validating_webhook_configuration(&self) -> List<V1beta1ValidatingWebhookConfigurationList> {
-        List::new(Call::new(&self.client, "GET", "/apis/admissionregistration.k8s.io/v1beta1/validatingwebhookconfigurations", &[]))
+        let template = "/apis/admissionregistration.k8s.io/v1beta1/validatingwebhookconfigurations";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Patches one `MutatingAdmissionPolicy` object.
     ///
-    /// `PATCH /apis/admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicies/{name}`. Options are on [`Patch`].
+    /// `PATCH /apis/admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicies/{name}`. Options are on
+    /// [`Patch`].
     #[inline]
-    pub fn patch_mutating_admission_policy(&self, name: &str, body: impl Serialize) -> Patch<V1beta1MutatingAdmissionPolicy> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicies/{name}", &[name]).json(&body), PatchType::Strategic)
+    pub fn patch_mutating_admission_policy(
+        &self,
+        name: &str,
+        body: impl Serialize,
+    ) -> Patch<V1beta1MutatingAdmissionPolicy> {
+        let template = "/apis/admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicies/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Patches one `MutatingAdmissionPolicyBinding` object.
     ///
-    /// `PATCH /apis/admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicybindings/{name}`. Options are on [`Patch`].
+    /// `PATCH /apis/admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicybindings/{name}`. Options are
+    /// on [`Patch`].
     #[inline]
-    pub fn patch_mutating_admission_policy_binding(&self, name: &str, body: impl Serialize) -> Patch<V1beta1MutatingAdmissionPolicyBinding> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicybindings/{name}", &[name]).json(&body), PatchType::Strategic)
+    pub fn patch_mutating_admission_policy_binding(
+        &self,
+        name: &str,
+        body: impl Serialize,
+    ) -> Patch<V1beta1MutatingAdmissionPolicyBinding> {
+        let template = "/apis/admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicybindings/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Patches one `MutatingWebhookConfiguration` object.
     ///
-    /// `PATCH /apis/admissionregistration.k8s.io/v1beta1/mutatingwebhookconfigurations/{name}`. Options are on [`Patch`].
+    /// `PATCH /apis/admissionregistration.k8s.io/v1beta1/mutatingwebhookconfigurations/{name}`. Options are
+    /// on [`Patch`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.25; use `AdmissionregistrationV1Api::patch_mutating_webhook_configuration`"]
     #[inline]
-    pub fn patch_mutating_webhook_configuration(&self, name: &str, body: impl Serialize) -> Patch<V1beta1MutatingWebhookConfiguration> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/admissionregistration.k8s.io/v1beta1/mutatingwebhookconfigurations/{name}", &[name]).json(&body), PatchType::Strategic)
+    pub fn patch_mutating_webhook_configuration(
+        &self,
+        name: &str,
+        body: impl Serialize,
+    ) -> Patch<V1beta1MutatingWebhookConfiguration> {
+        let template = "/apis/admissionregistration.k8s.io/v1beta1/mutatingwebhookconfigurations/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Patches one `ValidatingAdmissionPolicy` object.
     ///
-    /// `PATCH /apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicies/{name}`. Options are on [`Patch`].
+    /// `PATCH /apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicies/{name}`. Options are on
+    /// [`Patch`].
     #[deprecated = "removed in Kubernetes 1.34; use `AdmissionregistrationV1Api::patch_validating_admission_policy`"]
     #[inline]
-    pub fn patch_validating_admission_policy(&self, name: &str, body: impl Serialize) -> Patch<V1beta1ValidatingAdmissionPolicy> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicies/{name}", &[name]).json(&body), PatchType::Strategic)
+    pub fn patch_validating_admission_policy(
+        &self,
+        name: &str,
+        body: impl Serialize,
+    ) -> Patch<V1beta1ValidatingAdmissionPolicy> {
+        let template = "/apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicies/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Patches one `ValidatingAdmissionPolicyBinding` object.
     ///
-    /// `PATCH /apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicybindings/{name}`. Options are on [`Patch`].
+    /// `PATCH /apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicybindings/{name}`. Options
+    /// are on [`Patch`].
     #[deprecated = "removed in Kubernetes 1.34; use `AdmissionregistrationV1Api::patch_validating_admission_policy_binding`"]
     #[inline]
-    pub fn patch_validating_admission_policy_binding(&self, name: &str, body: impl Serialize) -> Patch<V1beta1ValidatingAdmissionPolicyBinding> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicybindings/{name}", &[name]).json(&body), PatchType::Strategic)
+    pub fn patch_validating_admission_policy_binding(
+        &self,
+        name: &str,
+        body: impl Serialize,
+    ) -> Patch<V1beta1ValidatingAdmissionPolicyBinding> {
+        let template = "/apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicybindings/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
-    /// Patches the `status` subresource of one `ValidatingAdmissionPolicy` object.
+    /// Patches the `status` subresource of one `ValidatingAdmissionPolicy` object. The body has the whole
+    /// object's shape, but changes to `spec` are ignored.
     ///
-    /// `PATCH /apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicies/{name}/status`. Options are on [`Patch`].
+    /// `PATCH /apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicies/{name}/status`. Options
+    /// are on [`Patch`].
     #[deprecated = "removed in Kubernetes 1.34; use `AdmissionregistrationV1Api::patch_validating_admission_policy_status`"]
     #[inline]
-    pub fn patch_validating_admission_policy_status(&self, name: &str, body: impl Serialize) -> Patch<V1beta1ValidatingAdmissionPolicy> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicies/{name}/status", &[name]).json(&body), PatchType::Strategic)
+    pub fn patch_validating_admission_policy_status(
+        &self,
+        name: &str,
+        body: impl Serialize,
+    ) -> Patch<V1beta1ValidatingAdmissionPolicy> {
+        let template = "/apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicies/{name}/status";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Patches one `ValidatingWebhookConfiguration` object.
     ///
-    /// `PATCH /apis/admissionregistration.k8s.io/v1beta1/validatingwebhookconfigurations/{name}`. Options are on [`Patch`].
+    /// `PATCH /apis/admissionregistration.k8s.io/v1beta1/validatingwebhookconfigurations/{name}`. Options are
+    /// on [`Patch`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.25; use `AdmissionregistrationV1Api::patch_validating_webhook_configuration`"]
     #[inline]
-    pub fn patch_validating_webhook_configuration(&self, name: &str, body: impl Serialize) -> Patch<V1beta1ValidatingWebhookConfiguration> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/admissionregistration.k8s.io/v1beta1/validatingwebhookconfigurations/{name}", &[name]).json(&body), PatchType::Strategic)
+    pub fn patch_validating_webhook_configuration(
+        &self,
+        name: &str,
+        body: impl Serialize,
+    ) -> Patch<V1beta1ValidatingWebhookConfiguration> {
+        let template = "/apis/admissionregistration.k8s.io/v1beta1/validatingwebhookconfigurations/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Reads one `MutatingAdmissionPolicy` object.
     ///
-    /// `GET /apis/admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicies/{name}`. Options are on [`Read`].
+    /// `GET /apis/admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicies/{name}`. Options are on
+    /// [`Read`].
     #[inline]
     pub fn read_mutating_admission_policy(&self, name: &str) -> Read<V1beta1MutatingAdmissionPolicy> {
-        Read::new(Call::new(&self.client, "GET", "/apis/admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicies/{name}", &[name]))
+        let template = "/apis/admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicies/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Reads one `MutatingAdmissionPolicyBinding` object.
     ///
-    /// `GET /apis/admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicybindings/{name}`. Options are on [`Read`].
+    /// `GET /apis/admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicybindings/{name}`. Options are
+    /// on [`Read`].
     #[inline]
-    pub fn read_mutating_admission_policy_binding(&self, name: &str) -> Read<V1beta1MutatingAdmissionPolicyBinding> {
-        Read::new(Call::new(&self.client, "GET", "/apis/admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicybindings/{name}", &[name]))
+    pub fn read_mutating_admission_policy_binding(
+        &self,
+        name: &str,
+    ) -> Read<V1beta1MutatingAdmissionPolicyBinding> {
+        let template = "/apis/admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicybindings/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Reads one `MutatingWebhookConfiguration` object.
     ///
-    /// `GET /apis/admissionregistration.k8s.io/v1beta1/mutatingwebhookconfigurations/{name}`. Options are on [`Read`].
+    /// `GET /apis/admissionregistration.k8s.io/v1beta1/mutatingwebhookconfigurations/{name}`. Options are on
+    /// [`Read`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.25; use `AdmissionregistrationV1Api::read_mutating_webhook_configuration`"]
     #[inline]
-    pub fn read_mutating_webhook_configuration(&self, name: &str) -> Read<V1beta1MutatingWebhookConfiguration> {
-        Read::new(Call::new(&self.client, "GET", "/apis/admissionregistration.k8s.io/v1beta1/mutatingwebhookconfigurations/{name}", &[name]))
+    pub fn read_mutating_webhook_configuration(
+        &self,
+        name: &str,
+    ) -> Read<V1beta1MutatingWebhookConfiguration> {
+        let template = "/apis/admissionregistration.k8s.io/v1beta1/mutatingwebhookconfigurations/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Reads one `ValidatingAdmissionPolicy` object.
     ///
-    /// `GET /apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicies/{name}`. Options are on [`Read`].
+    /// `GET /apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicies/{name}`. Options are on
+    /// [`Read`].
     #[deprecated = "removed in Kubernetes 1.34; use `AdmissionregistrationV1Api::read_validating_admission_policy`"]
     #[inline]
     pub fn read_validating_admission_policy(&self, name: &str) -> Read<V1beta1ValidatingAdmissionPolicy> {
-        Read::new(Call::new(&self.client, "GET", "/apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicies/{name}", &[name]))
+        let template = "/apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicies/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Reads one `ValidatingAdmissionPolicyBinding` object.
     ///
-    /// `GET /apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicybindings/{name}`. Options are on [`Read`].
+    /// `GET /apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicybindings/{name}`. Options are
+    /// on [`Read`].
     #[deprecated = "removed in Kubernetes 1.34; use `AdmissionregistrationV1Api::read_validating_admission_policy_binding`"]
     #[inline]
-    pub fn read_validating_admission_policy_binding(&self, name: &str) -> Read<V1beta1ValidatingAdmissionPolicyBinding> {
-        Read::new(Call::new(&self.client, "GET", "/apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicybindings/{name}", &[name]))
+    pub fn read_validating_admission_policy_binding(
+        &self,
+        name: &str,
+    ) -> Read<V1beta1ValidatingAdmissionPolicyBinding> {
+        let template = "/apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicybindings/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
-    /// Reads the `status` subresource of one `ValidatingAdmissionPolicy` object.
+    /// Reads the `status` subresource of one `ValidatingAdmissionPolicy` object. The reply is the whole
+    /// object.
     ///
-    /// `GET /apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicies/{name}/status`. Options are on [`Read`].
+    /// `GET /apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicies/{name}/status`. Options
+    /// are on [`Read`].
     #[deprecated = "removed in Kubernetes 1.34; use `AdmissionregistrationV1Api::read_validating_admission_policy_status`"]
     #[inline]
-    pub fn read_validating_admission_policy_status(&self, name: &str) -> Read<V1beta1ValidatingAdmissionPolicy> {
-        Read::new(Call::new(&self.client, "GET", "/apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicies/{name}/status", &[name]))
+    pub fn read_validating_admission_policy_status(
+        &self,
+        name: &str,
+    ) -> Read<V1beta1ValidatingAdmissionPolicy> {
+        let template = "/apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicies/{name}/status";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Reads one `ValidatingWebhookConfiguration` object.
     ///
-    /// `GET /apis/admissionregistration.k8s.io/v1beta1/validatingwebhookconfigurations/{name}`. Options are on [`Read`].
+    /// `GET /apis/admissionregistration.k8s.io/v1beta1/validatingwebhookconfigurations/{name}`. Options are
+    /// on [`Read`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.25; use `AdmissionregistrationV1Api::read_validating_webhook_configuration`"]
     #[inline]
-    pub fn read_validating_webhook_configuration(&self, name: &str) -> Read<V1beta1ValidatingWebhookConfiguration> {
-        Read::new(Call::new(&self.client, "GET", "/apis/admissionregistration.k8s.io/v1beta1/validatingwebhookconfigurations/{name}", &[name]))
+    pub fn read_validating_webhook_configuration(
+        &self,
+        name: &str,
+    ) -> Read<V1beta1ValidatingWebhookConfiguration> {
+        let template = "/apis/admissionregistration.k8s.io/v1beta1/validatingwebhookconfigurations/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Replaces one `MutatingAdmissionPolicy` object.
     ///
-    /// `PUT /apis/admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicies/{name}`. Options are on [`Replace`].
+    /// `PUT /apis/admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicies/{name}`. Options are on
+    /// [`Replace`].
     #[inline]
-    pub fn replace_mutating_admission_policy(&self, name: &str, body: impl Body<V1beta1MutatingAdmissionPolicy>) -> Replace<V1beta1MutatingAdmissionPolicy> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicies/{name}", &[name]).json(&body))
+    pub fn replace_mutating_admission_policy(
+        &self,
+        name: &str,
+        body: impl Body<V1beta1MutatingAdmissionPolicy>,
+    ) -> Replace<V1beta1MutatingAdmissionPolicy> {
+        let template = "/apis/admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicies/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
     /// Replaces one `MutatingAdmissionPolicyBinding` object.
     ///
-    /// `PUT /apis/admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicybindings/{name}`. Options are on [`Replace`].
+    /// `PUT /apis/admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicybindings/{name}`. Options are
+    /// on [`Replace`].
     #[inline]
-    pub fn replace_mutating_admission_policy_binding(&self, name: &str, body: impl Body<V1beta1MutatingAdmissionPolicyBinding>) -> Replace<V1beta1MutatingAdmissionPolicyBinding> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicybindings/{name}", &[name]).json(&body))
+    pub fn replace_mutating_admission_policy_binding(
+        &self,
+        name: &str,
+        body: impl Body<V1beta1MutatingAdmissionPolicyBinding>,
+    ) -> Replace<V1beta1MutatingAdmissionPolicyBinding> {
+        let template = "/apis/admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicybindings/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
     /// Replaces one `MutatingWebhookConfiguration` object.
     ///
-    /// `PUT /apis/admissionregistration.k8s.io/v1beta1/mutatingwebhookconfigurations/{name}`. Options are on [`Replace`].
+    /// `PUT /apis/admissionregistration.k8s.io/v1beta1/mutatingwebhookconfigurations/{name}`. Options are on
+    /// [`Replace`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.25; use `AdmissionregistrationV1Api::replace_mutating_webhook_configuration`"]
     #[inline]
-    pub fn replace_mutating_webhook_configuration(&self, name: &str, body: impl Body<V1beta1MutatingWebhookConfiguration>) -> Replace<V1beta1MutatingWebhookConfiguration> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/admissionregistration.k8s.io/v1beta1/mutatingwebhookconfigurations/{name}", &[name]).json(&body))
+    pub fn replace_mutating_webhook_configuration(
+        &self,
+        name: &str,
+        body: impl Body<V1beta1MutatingWebhookConfiguration>,
+    ) -> Replace<V1beta1MutatingWebhookConfiguration> {
+        let template = "/apis/admissionregistration.k8s.io/v1beta1/mutatingwebhookconfigurations/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
     /// Replaces one `ValidatingAdmissionPolicy` object.
     ///
-    /// `PUT /apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicies/{name}`. Options are on [`Replace`].
+    /// `PUT /apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicies/{name}`. Options are on
+    /// [`Replace`].
     #[deprecated = "removed in Kubernetes 1.34; use `AdmissionregistrationV1Api::replace_validating_admission_policy`"]
     #[inline]
-    pub fn replace_validating_admission_policy(&self, name: &str, body: impl Body<V1beta1ValidatingAdmissionPolicy>) -> Replace<V1beta1ValidatingAdmissionPolicy> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicies/{name}", &[name]).json(&body))
+    pub fn replace_validating_admission_policy(
+        &self,
+        name: &str,
+        body: impl Body<V1beta1ValidatingAdmissionPolicy>,
+    ) -> Replace<V1beta1ValidatingAdmissionPolicy> {
+        let template = "/apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicies/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
     /// Replaces one `ValidatingAdmissionPolicyBinding` object.
     ///
-    /// `PUT /apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicybindings/{name}`. Options are on [`Replace`].
+    /// `PUT /apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicybindings/{name}`. Options are
+    /// on [`Replace`].
     #[deprecated = "removed in Kubernetes 1.34; use `AdmissionregistrationV1Api::replace_validating_admission_policy_binding`"]
     #[inline]
-    pub fn replace_validating_admission_policy_binding(&self, name: &str, body: impl Body<V1beta1ValidatingAdmissionPolicyBinding>) -> Replace<V1beta1ValidatingAdmissionPolicyBinding> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicybindings/{name}", &[name]).json(&body))
+    pub fn replace_validating_admission_policy_binding(
+        &self,
+        name: &str,
+        body: impl Body<V1beta1ValidatingAdmissionPolicyBinding>,
+    ) -> Replace<V1beta1ValidatingAdmissionPolicyBinding> {
+        let template = "/apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicybindings/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
-    /// Replaces the `status` subresource of one `ValidatingAdmissionPolicy` object.
+    /// Replaces the `status` subresource of one `ValidatingAdmissionPolicy` object. The body has the whole
+    /// object's shape, but changes to `spec` are ignored.
     ///
-    /// `PUT /apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicies/{name}/status`. Options are on [`Replace`].
+    /// `PUT /apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicies/{name}/status`. Options
+    /// are on [`Replace`].
     #[deprecated = "removed in Kubernetes 1.34; use `AdmissionregistrationV1Api::replace_validating_admission_policy_status`"]
     #[inline]
-    pub fn replace_validating_admission_policy_status(&self, name: &str, body: impl Body<V1beta1ValidatingAdmissionPolicy>) -> Replace<V1beta1ValidatingAdmissionPolicy> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicies/{name}/status", &[name]).json(&body))
+    pub fn replace_validating_admission_policy_status(
+        &self,
+        name: &str,
+        body: impl Body<V1beta1ValidatingAdmissionPolicy>,
+    ) -> Replace<V1beta1ValidatingAdmissionPolicy> {
+        let template = "/apis/admissionregistration.k8s.io/v1beta1/validatingadmissionpolicies/{name}/status";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
     /// Replaces one `ValidatingWebhookConfiguration` object.
     ///
-    /// `PUT /apis/admissionregistration.k8s.io/v1beta1/validatingwebhookconfigurations/{name}`. Options are on [`Replace`].
+    /// `PUT /apis/admissionregistration.k8s.io/v1beta1/validatingwebhookconfigurations/{name}`. Options are
+    /// on [`Replace`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.25; use `AdmissionregistrationV1Api::replace_validating_webhook_configuration`"]
     #[inline]
-    pub fn replace_validating_webhook_configuration(&self, name: &str, body: impl Body<V1beta1ValidatingWebhookConfiguration>) -> Replace<V1beta1ValidatingWebhookConfiguration> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/admissionregistration.k8s.io/v1beta1/validatingwebhookconfigurations/{name}", &[name]).json(&body))
+    pub fn replace_validating_webhook_configuration(
+        &self,
+        name: &str,
+        body: impl Body<V1beta1ValidatingWebhookConfiguration>,
+    ) -> Replace<V1beta1ValidatingWebhookConfiguration> {
+        let template = "/apis/admissionregistration.k8s.io/v1beta1/validatingwebhookconfigurations/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 }

@@ -12,16 +12,23 @@ impl ApiextensionsV1Api {
     ///
     /// `POST /apis/apiextensions.k8s.io/v1/customresourcedefinitions`. Options are on [`Create`].
     #[inline]
-    pub fn create_custom_resource_definition(&self, body: impl Body<V1CustomResourceDefinition>) -> Create<V1CustomResourceDefinition> {
-        Create::new(Call::new(&self.client, "POST", "/apis/apiextensions.k8s.io/v1/customresourcedefinitions", &[]).json(&body))
+    pub fn create_custom_resource_definition(
+        &self,
+        body: impl Body<V1CustomResourceDefinition>,
+    ) -> Create<V1CustomResourceDefinition> {
+        let template = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Deletes the `CustomResourceDefinition` objects across the cluster: all, or those selected.
     ///
     /// `DELETE /apis/apiextensions.k8s.io/v1/customresourcedefinitions`. Options are on [`DeleteCollection`].
     #[inline]
-    pub fn delete_collection_custom_resource_definition(&self) -> DeleteCollection<V1CustomResourceDefinitionList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/apiextensions.k8s.io/v1/customresourcedefinitions", &[]))
+    pub fn delete_collection_custom_resource_definition(
+        &self,
+    ) -> DeleteCollection<V1CustomResourceDefinitionList> {
+        let template = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes one `CustomResourceDefinition` object.
@@ -29,7 +36,8 @@ impl ApiextensionsV1Api {
     /// `DELETE /apis/apiextensions.k8s.io/v1/customresourcedefinitions/{name}`. Options are on [`Delete`].
     #[inline]
     pub fn delete_custom_resource_definition(&self, name: &str) -> Delete<V1CustomResourceDefinition> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/apiextensions.k8s.io/v1/customresourcedefinitions/{name}", &[name]))
+        let template = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Reads the server's `APIResourceList`.
@@ -37,7 +45,8 @@ impl ApiextensionsV1Api {
     /// `GET /apis/apiextensions.k8s.io/v1/`. Options are on [`Get`].
     #[inline]
     pub fn get_api_resources(&self) -> Get<V1APIResourceList> {
-        Get::new(Call::new(&self.client, "GET", "/apis/apiextensions.k8s.io/v1/", &[]))
+        let template = "/apis/apiextensions.k8s.io/v1/";
+        Get::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `CustomResourceDefinition` objects across the cluster.
@@ -45,23 +54,36 @@ impl ApiextensionsV1Api {
     /// `GET /apis/apiextensions.k8s.io/v1/customresourcedefinitions`. Options are on [`List`].
     #[inline]
     pub fn list_custom_resource_definition(&self) -> List<V1CustomResourceDefinitionList> {
-        List::new(Call::new(&self.client, "GET", "/apis/apiextensions.k8s.io/v1/customresourcedefinitions", &[]))
+        let template = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Patches one `CustomResourceDefinition` object.
     ///
     /// `PATCH /apis/apiextensions.k8s.io/v1/customresourcedefinitions/{name}`. Options are on [`Patch`].
     #[inline]
-    pub fn patch_custom_resource_definition(&self, name: &str, body: impl Serialize) -> Patch<V1CustomResourceDefinition> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/apiextensions.k8s.io/v1/customresourcedefinitions/{name}", &[name]).json(&body), PatchType::Strategic)
+    pub fn patch_custom_resource_definition(
+        &self,
+        name: &str,
+        body: impl Serialize,
+    ) -> Patch<V1CustomResourceDefinition> {
+        let template = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
-    /// Patches the `status` subresource of one `CustomResourceDefinition` object.
+    /// Patches the `status` subresource of one `CustomResourceDefinition` object. The body has the whole
+    /// object's shape, but changes to `spec` are ignored.
     ///
-    /// `PATCH /apis/apiextensions.k8s.io/v1/customresourcedefinitions/{name}/status`. Options are on [`Patch`].
+    /// `PATCH /apis/apiextensions.k8s.io/v1/customresourcedefinitions/{name}/status`. Options are on
+    /// [`Patch`].
     #[inline]
-    pub fn patch_custom_resource_definition_status(&self, name: &str, body: impl Serialize) -> Patch<V1CustomResourceDefinition> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/apiextensions.k8s.io/v1/customresourcedefinitions/{name}/status", &[name]).json(&body), PatchType::Strategic)
+    pub fn patch_custom_resource_definition_status(
+        &self,
+        name: &str,
+        body: impl Serialize,
+    ) -> Patch<V1CustomResourceDefinition> {
+        let template = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions/{name}/status";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Reads one `CustomResourceDefinition` object.
@@ -69,30 +91,45 @@ impl ApiextensionsV1Api {
     /// `GET /apis/apiextensions.k8s.io/v1/customresourcedefinitions/{name}`. Options are on [`Read`].
     #[inline]
     pub fn read_custom_resource_definition(&self, name: &str) -> Read<V1CustomResourceDefinition> {
-        Read::new(Call::new(&self.client, "GET", "/apis/apiextensions.k8s.io/v1/customresourcedefinitions/{name}", &[name]))
+        let template = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
-    /// Reads the `status` subresource of one `CustomResourceDefinition` object.
+    /// Reads the `status` subresource of one `CustomResourceDefinition` object. The reply is the whole
+    /// object.
     ///
     /// `GET /apis/apiextensions.k8s.io/v1/customresourcedefinitions/{name}/status`. Options are on [`Read`].
     #[inline]
     pub fn read_custom_resource_definition_status(&self, name: &str) -> Read<V1CustomResourceDefinition> {
-        Read::new(Call::new(&self.client, "GET", "/apis/apiextensions.k8s.io/v1/customresourcedefinitions/{name}/status", &[name]))
+        let template = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions/{name}/status";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Replaces one `CustomResourceDefinition` object.
     ///
     /// `PUT /apis/apiextensions.k8s.io/v1/customresourcedefinitions/{name}`. Options are on [`Replace`].
     #[inline]
-    pub fn replace_custom_resource_definition(&self, name: &str, body: impl Body<V1CustomResourceDefinition>) -> Replace<V1CustomResourceDefinition> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/apiextensions.k8s.io/v1/customresourcedefinitions/{name}", &[name]).json(&body))
+    pub fn replace_custom_resource_definition(
+        &self,
+        name: &str,
+        body: impl Body<V1CustomResourceDefinition>,
+    ) -> Replace<V1CustomResourceDefinition> {
+        let template = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
-    /// Replaces the `status` subresource of one `CustomResourceDefinition` object.
+    /// Replaces the `status` subresource of one `CustomResourceDefinition` object. The body has the whole
+    /// object's shape, but changes to `spec` are ignored.
     ///
-    /// `PUT /apis/apiextensions.k8s.io/v1/customresourcedefinitions/{name}/status`. Options are on [`Replace`].
+    /// `PUT /apis/apiextensions.k8s.io/v1/customresourcedefinitions/{name}/status`. Options are on
+    /// [`Replace`].
     #[inline]
-    pub fn replace_custom_resource_definition_status(&self, name: &str, body: impl Body<V1CustomResourceDefinition>) -> Replace<V1CustomResourceDefinition> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/apiextensions.k8s.io/v1/customresourcedefinitions/{name}/status", &[name]).json(&body))
+    pub fn replace_custom_resource_definition_status(
+        &self,
+        name: &str,
+        body: impl Body<V1CustomResourceDefinition>,
+    ) -> Replace<V1CustomResourceDefinition> {
+        let template = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions/{name}/status";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 }

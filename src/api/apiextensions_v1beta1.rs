@@ -16,26 +16,36 @@ impl ApiextensionsV1beta1Api {
     /// `POST /apis/apiextensions.k8s.io/v1beta1/customresourcedefinitions`. Options are on [`Create`].
     #[deprecated = "removed by Kubernetes 1.25; use `ApiextensionsV1Api::create_custom_resource_definition`"]
     #[inline]
-    pub fn create_custom_resource_definition(&self, body: impl Body<V1beta1CustomResourceDefinition>) -> Create<V1beta1CustomResourceDefinition> {
-        Create::new(Call::new(&self.client, "POST", "/apis/apiextensions.k8s.io/v1beta1/customresourcedefinitions", &[]).json(&body))
+    pub fn create_custom_resource_definition(
+        &self,
+        body: impl Body<V1beta1CustomResourceDefinition>,
+    ) -> Create<V1beta1CustomResourceDefinition> {
+        let template = "/apis/apiextensions.k8s.io/v1beta1/customresourcedefinitions";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Deletes the `CustomResourceDefinition` objects across the cluster: all, or those selected.
     ///
-    /// `DELETE /apis/apiextensions.k8s.io/v1beta1/customresourcedefinitions`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/apiextensions.k8s.io/v1beta1/customresourcedefinitions`. Options are on
+    /// [`DeleteCollection`].
     #[deprecated = "removed by Kubernetes 1.25; use `ApiextensionsV1Api::delete_collection_custom_resource_definition`"]
     #[inline]
-    pub fn delete_collection_custom_resource_definition(&self) -> DeleteCollection<V1beta1CustomResourceDefinitionList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/apiextensions.k8s.io/v1beta1/customresourcedefinitions", &[]))
+    pub fn delete_collection_custom_resource_definition(
+        &self,
+    ) -> DeleteCollection<V1beta1CustomResourceDefinitionList> {
+        let template = "/apis/apiextensions.k8s.io/v1beta1/customresourcedefinitions";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes one `CustomResourceDefinition` object.
     ///
-    /// `DELETE /apis/apiextensions.k8s.io/v1beta1/customresourcedefinitions/{name}`. Options are on [`Delete`].
+    /// `DELETE /apis/apiextensions.k8s.io/v1beta1/customresourcedefinitions/{name}`. Options are on
+    /// [`Delete`].
     #[deprecated = "removed by Kubernetes 1.25; use `ApiextensionsV1Api::delete_custom_resource_definition`"]
     #[inline]
     pub fn delete_custom_resource_definition(&self, name: &str) -> Delete<V1beta1CustomResourceDefinition> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/apiextensions.k8s.io/v1beta1/customresourcedefinitions/{name}", &[name]))
+        let template = "/apis/apiextensions.k8s.io/v1beta1/customresourcedefinitions/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Reads the server's `APIResourceList`.
@@ -44,7 +54,8 @@ impl ApiextensionsV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `ApiextensionsV1Api::get_api_resources`"]
     #[inline]
     pub fn get_api_resources(&self) -> Get<V1APIResourceList> {
-        Get::new(Call::new(&self.client, "GET", "/apis/apiextensions.k8s.io/v1beta1/", &[]))
+        let template = "/apis/apiextensions.k8s.io/v1beta1/";
+        Get::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `CustomResourceDefinition` objects across the cluster.
@@ -53,7 +64,8 @@ impl ApiextensionsV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `ApiextensionsV1Api::list_custom_resource_definition`"]
     #[inline]
     pub fn list_custom_resource_definition(&self) -> List<V1beta1CustomResourceDefinitionList> {
-        List::new(Call::new(&self.client, "GET", "/apis/apiextensions.k8s.io/v1beta1/customresourcedefinitions", &[]))
+        let template = "/apis/apiextensions.k8s.io/v1beta1/customresourcedefinitions";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Patches one `CustomResourceDefinition` object.
@@ -61,17 +73,29 @@ impl ApiextensionsV1beta1Api {
     /// `PATCH /apis/apiextensions.k8s.io/v1beta1/customresourcedefinitions/{name}`. Options are on [`Patch`].
     #[deprecated = "removed by Kubernetes 1.25; use `ApiextensionsV1Api::patch_custom_resource_definition`"]
     #[inline]
-    pub fn patch_custom_resource_definition(&self, name: &str, body: impl Serialize) -> Patch<V1beta1CustomResourceDefinition> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/apiextensions.k8s.io/v1beta1/customresourcedefinitions/{name}", &[name]).json(&body), PatchType::Strategic)
+    pub fn patch_custom_resource_definition(
+        &self,
+        name: &str,
+        body: impl Serialize,
+    ) -> Patch<V1beta1CustomResourceDefinition> {
+        let template = "/apis/apiextensions.k8s.io/v1beta1/customresourcedefinitions/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
-    /// Patches the `status` subresource of one `CustomResourceDefinition` object.
+    /// Patches the `status` subresource of one `CustomResourceDefinition` object. The body has the whole
+    /// object's shape, but changes to `spec` are ignored.
     ///
-    /// `PATCH /apis/apiextensions.k8s.io/v1beta1/customresourcedefinitions/{name}/status`. Options are on [`Patch`].
+    /// `PATCH /apis/apiextensions.k8s.io/v1beta1/customresourcedefinitions/{name}/status`. Options are on
+    /// [`Patch`].
     #[deprecated = "removed by Kubernetes 1.25; use `ApiextensionsV1Api::patch_custom_resource_definition_status`"]
     #[inline]
-    pub fn patch_custom_resource_definition_status(&self, name: &str, body: impl Serialize) -> Patch<V1beta1CustomResourceDefinition> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/apiextensions.k8s.io/v1beta1/customresourcedefinitions/{name}/status", &[name]).json(&body), PatchType::Strategic)
+    pub fn patch_custom_resource_definition_status(
+        &self,
+        name: &str,
+        body: impl Serialize,
+    ) -> Patch<V1beta1CustomResourceDefinition> {
+        let template = "/apis/apiextensions.k8s.io/v1beta1/customresourcedefinitions/{name}/status";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Reads one `CustomResourceDefinition` object.
@@ -80,16 +104,23 @@ impl ApiextensionsV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `ApiextensionsV1Api::read_custom_resource_definition`"]
     #[inline]
     pub fn read_custom_resource_definition(&self, name: &str) -> Read<V1beta1CustomResourceDefinition> {
-        Read::new(Call::new(&self.client, "GET", "/apis/apiextensions.k8s.io/v1beta1/customresourcedefinitions/{name}", &[name]))
+        let template = "/apis/apiextensions.k8s.io/v1beta1/customresourcedefinitions/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
-    /// Reads the `status` subresource of one `CustomResourceDefinition` object.
+    /// Reads the `status` subresource of one `CustomResourceDefinition` object. The reply is the whole
+    /// object.
     ///
-    /// `GET /apis/apiextensions.k8s.io/v1beta1/customresourcedefinitions/{name}/status`. Options are on [`Read`].
+    /// `GET /apis/apiextensions.k8s.io/v1beta1/customresourcedefinitions/{name}/status`. Options are on
+    /// [`Read`].
     #[deprecated = "removed by Kubernetes 1.25; use `ApiextensionsV1Api::read_custom_resource_definition_status`"]
     #[inline]
-    pub fn read_custom_resource_definition_status(&self, name: &str) -> Read<V1beta1CustomResourceDefinition> {
-        Read::new(Call::new(&self.client, "GET", "/apis/apiextensions.k8s.io/v1beta1/customresourcedefinitions/{name}/status", &[name]))
+    pub fn read_custom_resource_definition_status(
+        &self,
+        name: &str,
+    ) -> Read<V1beta1CustomResourceDefinition> {
+        let template = "/apis/apiextensions.k8s.io/v1beta1/customresourcedefinitions/{name}/status";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Replaces one `CustomResourceDefinition` object.
@@ -97,16 +128,28 @@ impl ApiextensionsV1beta1Api {
     /// `PUT /apis/apiextensions.k8s.io/v1beta1/customresourcedefinitions/{name}`. Options are on [`Replace`].
     #[deprecated = "removed by Kubernetes 1.25; use `ApiextensionsV1Api::replace_custom_resource_definition`"]
     #[inline]
-    pub fn replace_custom_resource_definition(&self, name: &str, body: impl Body<V1beta1CustomResourceDefinition>) -> Replace<V1beta1CustomResourceDefinition> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/apiextensions.k8s.io/v1beta1/customresourcedefinitions/{name}", &[name]).json(&body))
+    pub fn replace_custom_resource_definition(
+        &self,
+        name: &str,
+        body: impl Body<V1beta1CustomResourceDefinition>,
+    ) -> Replace<V1beta1CustomResourceDefinition> {
+        let template = "/apis/apiextensions.k8s.io/v1beta1/customresourcedefinitions/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
-    /// Replaces the `status` subresource of one `CustomResourceDefinition` object.
+    /// Replaces the `status` subresource of one `CustomResourceDefinition` object. The body has the whole
+    /// object's shape, but changes to `spec` are ignored.
     ///
-    /// `PUT /apis/apiextensions.k8s.io/v1beta1/customresourcedefinitions/{name}/status`. Options are on [`Replace`].
+    /// `PUT /apis/apiextensions.k8s.io/v1beta1/customresourcedefinitions/{name}/status`. Options are on
+    /// [`Replace`].
     #[deprecated = "removed by Kubernetes 1.25; use `ApiextensionsV1Api::replace_custom_resource_definition_status`"]
     #[inline]
-    pub fn replace_custom_resource_definition_status(&self, name: &str, body: impl Body<V1beta1CustomResourceDefinition>) -> Replace<V1beta1CustomResourceDefinition> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/apiextensions.k8s.io/v1beta1/customresourcedefinitions/{name}/status", &[name]).json(&body))
+    pub fn replace_custom_resource_definition_status(
+        &self,
+        name: &str,
+        body: impl Body<V1beta1CustomResourceDefinition>,
+    ) -> Replace<V1beta1CustomResourceDefinition> {
+        let template = "/apis/apiextensions.k8s.io/v1beta1/customresourcedefinitions/{name}/status";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 }

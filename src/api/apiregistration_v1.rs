@@ -13,7 +13,8 @@ impl ApiregistrationV1Api {
     /// `POST /apis/apiregistration.k8s.io/v1/apiservices`. Options are on [`Create`].
     #[inline]
     pub fn create_api_service(&self, body: impl Body<V1APIService>) -> Create<V1APIService> {
-        Create::new(Call::new(&self.client, "POST", "/apis/apiregistration.k8s.io/v1/apiservices", &[]).json(&body))
+        let template = "/apis/apiregistration.k8s.io/v1/apiservices";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Deletes one `APIService` object.
@@ -21,7 +22,8 @@ impl ApiregistrationV1Api {
     /// `DELETE /apis/apiregistration.k8s.io/v1/apiservices/{name}`. Options are on [`Delete`].
     #[inline]
     pub fn delete_api_service(&self, name: &str) -> Delete<V1APIService> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/apiregistration.k8s.io/v1/apiservices/{name}", &[name]))
+        let template = "/apis/apiregistration.k8s.io/v1/apiservices/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Deletes the `APIService` objects across the cluster: all, or those selected.
@@ -29,7 +31,8 @@ impl ApiregistrationV1Api {
     /// `DELETE /apis/apiregistration.k8s.io/v1/apiservices`. Options are on [`DeleteCollection`].
     #[inline]
     pub fn delete_collection_api_service(&self) -> DeleteCollection<V1APIServiceList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/apiregistration.k8s.io/v1/apiservices", &[]))
+        let template = "/apis/apiregistration.k8s.io/v1/apiservices";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Reads the server's `APIResourceList`.
@@ -37,7 +40,8 @@ impl ApiregistrationV1Api {
     /// `GET /apis/apiregistration.k8s.io/v1/`. Options are on [`Get`].
     #[inline]
     pub fn get_api_resources(&self) -> Get<V1APIResourceList> {
-        Get::new(Call::new(&self.client, "GET", "/apis/apiregistration.k8s.io/v1/", &[]))
+        let template = "/apis/apiregistration.k8s.io/v1/";
+        Get::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `APIService` objects across the cluster.
@@ -45,7 +49,8 @@ impl ApiregistrationV1Api {
     /// `GET /apis/apiregistration.k8s.io/v1/apiservices`. Options are on [`List`].
     #[inline]
     pub fn list_api_service(&self) -> List<V1APIServiceList> {
-        List::new(Call::new(&self.client, "GET", "/apis/apiregistration.k8s.io/v1/apiservices", &[]))
+        let template = "/apis/apiregistration.k8s.io/v1/apiservices";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Patches one `APIService` object.
@@ -53,15 +58,18 @@ impl ApiregistrationV1Api {
     /// `PATCH /apis/apiregistration.k8s.io/v1/apiservices/{name}`. Options are on [`Patch`].
     #[inline]
     pub fn patch_api_service(&self, name: &str, body: impl Serialize) -> Patch<V1APIService> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/apiregistration.k8s.io/v1/apiservices/{name}", &[name]).json(&body), PatchType::Strategic)
+        let template = "/apis/apiregistration.k8s.io/v1/apiservices/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
-    /// Patches the `status` subresource of one `APIService` object.
+    /// Patches the `status` subresource of one `APIService` object. The body has the whole object's shape,
+    /// but changes to `spec` are ignored.
     ///
     /// `PATCH /apis/apiregistration.k8s.io/v1/apiservices/{name}/status`. Options are on [`Patch`].
     #[inline]
     pub fn patch_api_service_status(&self, name: &str, body: impl Serialize) -> Patch<V1APIService> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/apiregistration.k8s.io/v1/apiservices/{name}/status", &[name]).json(&body), PatchType::Strategic)
+        let template = "/apis/apiregistration.k8s.io/v1/apiservices/{name}/status";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Reads one `APIService` object.
@@ -69,15 +77,17 @@ impl ApiregistrationV1Api {
     /// `GET /apis/apiregistration.k8s.io/v1/apiservices/{name}`. Options are on [`Read`].
     #[inline]
     pub fn read_api_service(&self, name: &str) -> Read<V1APIService> {
-        Read::new(Call::new(&self.client, "GET", "/apis/apiregistration.k8s.io/v1/apiservices/{name}", &[name]))
+        let template = "/apis/apiregistration.k8s.io/v1/apiservices/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
-    /// Reads the `status` subresource of one `APIService` object.
+    /// Reads the `status` subresource of one `APIService` object. The reply is the whole object.
     ///
     /// `GET /apis/apiregistration.k8s.io/v1/apiservices/{name}/status`. Options are on [`Read`].
     #[inline]
     pub fn read_api_service_status(&self, name: &str) -> Read<V1APIService> {
-        Read::new(Call::new(&self.client, "GET", "/apis/apiregistration.k8s.io/v1/apiservices/{name}/status", &[name]))
+        let template = "/apis/apiregistration.k8s.io/v1/apiservices/{name}/status";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Replaces one `APIService` object.
@@ -85,14 +95,21 @@ impl ApiregistrationV1Api {
     /// `PUT /apis/apiregistration.k8s.io/v1/apiservices/{name}`. Options are on [`Replace`].
     #[inline]
     pub fn replace_api_service(&self, name: &str, body: impl Body<V1APIService>) -> Replace<V1APIService> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/apiregistration.k8s.io/v1/apiservices/{name}", &[name]).json(&body))
+        let template = "/apis/apiregistration.k8s.io/v1/apiservices/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
-    /// Replaces the `status` subresource of one `APIService` object.
+    /// Replaces the `status` subresource of one `APIService` object. The body has the whole object's shape,
+    /// but changes to `spec` are ignored.
     ///
     /// `PUT /apis/apiregistration.k8s.io/v1/apiservices/{name}/status`. Options are on [`Replace`].
     #[inline]
-    pub fn replace_api_service_status(&self, name: &str, body: impl Body<V1APIService>) -> Replace<V1APIService> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/apiregistration.k8s.io/v1/apiservices/{name}/status", &[name]).json(&body))
+    pub fn replace_api_service_status(
+        &self,
+        name: &str,
+        body: impl Body<V1APIService>,
+    ) -> Replace<V1APIService> {
+        let template = "/apis/apiregistration.k8s.io/v1/apiservices/{name}/status";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 }

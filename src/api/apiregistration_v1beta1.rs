@@ -17,7 +17,8 @@ impl ApiregistrationV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `ApiregistrationV1Api::create_api_service`"]
     #[inline]
     pub fn create_api_service(&self, body: impl Body<V1beta1APIService>) -> Create<V1beta1APIService> {
-        Create::new(Call::new(&self.client, "POST", "/apis/apiregistration.k8s.io/v1beta1/apiservices", &[]).json(&body))
+        let template = "/apis/apiregistration.k8s.io/v1beta1/apiservices";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Deletes one `APIService` object.
@@ -26,7 +27,8 @@ impl ApiregistrationV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `ApiregistrationV1Api::delete_api_service`"]
     #[inline]
     pub fn delete_api_service(&self, name: &str) -> Delete<V1beta1APIService> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/apiregistration.k8s.io/v1beta1/apiservices/{name}", &[name]))
+        let template = "/apis/apiregistration.k8s.io/v1beta1/apiservices/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Deletes the `APIService` objects across the cluster: all, or those selected.
@@ -35,7 +37,8 @@ impl ApiregistrationV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `ApiregistrationV1Api::delete_collection_api_service`"]
     #[inline]
     pub fn delete_collection_api_service(&self) -> DeleteCollection<V1beta1APIServiceList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/apiregistration.k8s.io/v1beta1/apiservices", &[]))
+        let template = "/apis/apiregistration.k8s.io/v1beta1/apiservices";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Reads the server's `APIResourceList`.
@@ -44,7 +47,8 @@ impl ApiregistrationV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `ApiregistrationV1Api::get_api_resources`"]
     #[inline]
     pub fn get_api_resources(&self) -> Get<V1APIResourceList> {
-        Get::new(Call::new(&self.client, "GET", "/apis/apiregistration.k8s.io/v1beta1/", &[]))
+        let template = "/apis/apiregistration.k8s.io/v1beta1/";
+        Get::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `APIService` objects across the cluster.
@@ -53,7 +57,8 @@ impl ApiregistrationV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `ApiregistrationV1Api::list_api_service`"]
     #[inline]
     pub fn list_api_service(&self) -> List<V1beta1APIServiceList> {
-        List::new(Call::new(&self.client, "GET", "/apis/apiregistration.k8s.io/v1beta1/apiservices", &[]))
+        let template = "/apis/apiregistration.k8s.io/v1beta1/apiservices";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Patches one `APIService` object.
@@ -62,16 +67,19 @@ impl ApiregistrationV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `ApiregistrationV1Api::patch_api_service`"]
     #[inline]
     pub fn patch_api_service(&self, name: &str, body: impl Serialize) -> Patch<V1beta1APIService> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/apiregistration.k8s.io/v1beta1/apiservices/{name}", &[name]).json(&body), PatchType::Strategic)
+        let template = "/apis/apiregistration.k8s.io/v1beta1/apiservices/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
-    /// Patches the `status` subresource of one `APIService` object.
+    /// Patches the `status` subresource of one `APIService` object. The body has the whole object's shape,
+    /// but changes to `spec` are ignored.
     ///
     /// `PATCH /apis/apiregistration.k8s.io/v1beta1/apiservices/{name}/status`. Options are on [`Patch`].
     #[deprecated = "removed by Kubernetes 1.25; use `ApiregistrationV1Api::patch_api_service_status`"]
     #[inline]
     pub fn patch_api_service_status(&self, name: &str, body: impl Serialize) -> Patch<V1beta1APIService> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/apiregistration.k8s.io/v1beta1/apiservices/{name}/status", &[name]).json(&body), PatchType::Strategic)
+        let template = "/apis/apiregistration.k8s.io/v1beta1/apiservices/{name}/status";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Reads one `APIService` object.
@@ -80,16 +88,18 @@ impl ApiregistrationV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `ApiregistrationV1Api::read_api_service`"]
     #[inline]
     pub fn read_api_service(&self, name: &str) -> Read<V1beta1APIService> {
-        Read::new(Call::new(&self.client, "GET", "/apis/apiregistration.k8s.io/v1beta1/apiservices/{name}", &[name]))
+        let template = "/apis/apiregistration.k8s.io/v1beta1/apiservices/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
-    /// Reads the `status` subresource of one `APIService` object.
+    /// Reads the `status` subresource of one `APIService` object. The reply is the whole object.
     ///
     /// `GET /apis/apiregistration.k8s.io/v1beta1/apiservices/{name}/status`. Options are on [`Read`].
     #[deprecated = "removed by Kubernetes 1.25; use `ApiregistrationV1Api::read_api_service_status`"]
     #[inline]
     pub fn read_api_service_status(&self, name: &str) -> Read<V1beta1APIService> {
-        Read::new(Call::new(&self.client, "GET", "/apis/apiregistration.k8s.io/v1beta1/apiservices/{name}/status", &[name]))
+        let template = "/apis/apiregistration.k8s.io/v1beta1/apiservices/{name}/status";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Replaces one `APIService` object.
@@ -97,16 +107,27 @@ impl ApiregistrationV1beta1Api {
     /// `PUT /apis/apiregistration.k8s.io/v1beta1/apiservices/{name}`. Options are on [`Replace`].
     #[deprecated = "removed by Kubernetes 1.25; use `ApiregistrationV1Api::replace_api_service`"]
     #[inline]
-    pub fn replace_api_service(&self, name: &str, body: impl Body<V1beta1APIService>) -> Replace<V1beta1APIService> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/apiregistration.k8s.io/v1beta1/apiservices/{name}", &[name]).json(&body))
+    pub fn replace_api_service(
+        &self,
+        name: &str,
+        body: impl Body<V1beta1APIService>,
+    ) -> Replace<V1beta1APIService> {
+        let template = "/apis/apiregistration.k8s.io/v1beta1/apiservices/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
-    /// Replaces the `status` subresource of one `APIService` object.
+    /// Replaces the `status` subresource of one `APIService` object. The body has the whole object's shape,
+    /// but changes to `spec` are ignored.
     ///
     /// `PUT /apis/apiregistration.k8s.io/v1beta1/apiservices/{name}/status`. Options are on [`Replace`].
     #[deprecated = "removed by Kubernetes 1.25; use `ApiregistrationV1Api::replace_api_service_status`"]
     #[inline]
-    pub fn replace_api_service_status(&self, name: &str, body: impl Body<V1beta1APIService>) -> Replace<V1beta1APIService> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/apiregistration.k8s.io/v1beta1/apiservices/{name}/status", &[name]).json(&body))
+    pub fn replace_api_service_status(
+        &self,
+        name: &str,
+        body: impl Body<V1beta1APIService>,
+    ) -> Replace<V1beta1APIService> {
+        let template = "/apis/apiregistration.k8s.io/v1beta1/apiservices/{name}/status";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 }

@@ -13,6 +13,7 @@ impl ApisApi {
     /// `GET /apis/`. Options are on [`Get`].
     #[inline]
     pub fn get_api_versions(&self) -> Get<V1APIGroupList> {
-        Get::new(Call::new(&self.client, "GET", "/apis/", &[]))
+        let template = "/apis/";
+        Get::new(Call::new(&self.client, "GET", template, &[]))
     }
 }

@@ -13,6 +13,7 @@ impl AppsApi {
     /// `GET /apis/apps/`. Options are on [`Get`].
     #[inline]
     pub fn get_api_group(&self) -> Get<V1APIGroup> {
-        Get::new(Call::new(&self.client, "GET", "/apis/apps/", &[]))
+        let template = "/apis/apps/";
+        Get::new(Call::new(&self.client, "GET", template, &[]))
     }
 }

@@ -12,88 +12,139 @@ impl AppsV1Api {
     ///
     /// `POST /apis/apps/v1/namespaces/{namespace}/controllerrevisions`. Options are on [`Create`].
     #[inline]
-    pub fn create_namespaced_controller_revision(&self, namespace: &str, body: impl Body<V1ControllerRevision>) -> Create<V1ControllerRevision> {
-        Create::new(Call::new(&self.client, "POST", "/apis/apps/v1/namespaces/{namespace}/controllerrevisions", &[namespace]).json(&body))
+    pub fn create_namespaced_controller_revision(
+        &self,
+        namespace: &str,
+        body: impl Body<V1ControllerRevision>,
+    ) -> Create<V1ControllerRevision> {
+        let template = "/apis/apps/v1/namespaces/{namespace}/controllerrevisions";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Creates one `DaemonSet` object.
     ///
     /// `POST /apis/apps/v1/namespaces/{namespace}/daemonsets`. Options are on [`Create`].
     #[inline]
-    pub fn create_namespaced_daemon_set(&self, namespace: &str, body: impl Body<V1DaemonSet>) -> Create<V1DaemonSet> {
-        Create::new(Call::new(&self.client, "POST", "/apis/apps/v1/namespaces/{namespace}/daemonsets", &[namespace]).json(&body))
+    pub fn create_namespaced_daemon_set(
+        &self,
+        namespace: &str,
+        body: impl Body<V1DaemonSet>,
+    ) -> Create<V1DaemonSet> {
+        let template = "/apis/apps/v1/namespaces/{namespace}/daemonsets";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Creates one `Deployment` object.
     ///
     /// `POST /apis/apps/v1/namespaces/{namespace}/deployments`. Options are on [`Create`].
     #[inline]
-    pub fn create_namespaced_deployment(&self, namespace: &str, body: impl Body<V1Deployment>) -> Create<V1Deployment> {
-        Create::new(Call::new(&self.client, "POST", "/apis/apps/v1/namespaces/{namespace}/deployments", &[namespace]).json(&body))
+    pub fn create_namespaced_deployment(
+        &self,
+        namespace: &str,
+        body: impl Body<V1Deployment>,
+    ) -> Create<V1Deployment> {
+        let template = "/apis/apps/v1/namespaces/{namespace}/deployments";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Creates one `ReplicaSet` object.
     ///
     /// `POST /apis/apps/v1/namespaces/{namespace}/replicasets`. Options are on [`Create`].
     #[inline]
-    pub fn create_namespaced_replica_set(&self, namespace: &str, body: impl Body<V1ReplicaSet>) -> Create<V1ReplicaSet> {
-        Create::new(Call::new(&self.client, "POST", "/apis/apps/v1/namespaces/{namespace}/replicasets", &[namespace]).json(&body))
+    pub fn create_namespaced_replica_set(
+        &self,
+        namespace: &str,
+        body: impl Body<V1ReplicaSet>,
+    ) -> Create<V1ReplicaSet> {
+        let template = "/apis/apps/v1/namespaces/{namespace}/replicasets";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Creates one `StatefulSet` object.
     ///
     /// `POST /apis/apps/v1/namespaces/{namespace}/statefulsets`. Options are on [`Create`].
     #[inline]
-    pub fn create_namespaced_stateful_set(&self, namespace: &str, body: impl Body<V1StatefulSet>) -> Create<V1StatefulSet> {
-        Create::new(Call::new(&self.client, "POST", "/apis/apps/v1/namespaces/{namespace}/statefulsets", &[namespace]).json(&body))
+    pub fn create_namespaced_stateful_set(
+        &self,
+        namespace: &str,
+        body: impl Body<V1StatefulSet>,
+    ) -> Create<V1StatefulSet> {
+        let template = "/apis/apps/v1/namespaces/{namespace}/statefulsets";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Deletes the `ControllerRevision` objects in a namespace: all, or those selected.
     ///
-    /// `DELETE /apis/apps/v1/namespaces/{namespace}/controllerrevisions`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/apps/v1/namespaces/{namespace}/controllerrevisions`. Options are on
+    /// [`DeleteCollection`].
     #[inline]
-    pub fn delete_collection_namespaced_controller_revision(&self, namespace: &str) -> DeleteCollection<V1ControllerRevisionList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/apps/v1/namespaces/{namespace}/controllerrevisions", &[namespace]))
+    pub fn delete_collection_namespaced_controller_revision(
+        &self,
+        namespace: &str,
+    ) -> DeleteCollection<V1ControllerRevisionList> {
+        let template = "/apis/apps/v1/namespaces/{namespace}/controllerrevisions";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes the `DaemonSet` objects in a namespace: all, or those selected.
     ///
     /// `DELETE /apis/apps/v1/namespaces/{namespace}/daemonsets`. Options are on [`DeleteCollection`].
     #[inline]
-    pub fn delete_collection_namespaced_daemon_set(&self, namespace: &str) -> DeleteCollection<V1DaemonSetList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/apps/v1/namespaces/{namespace}/daemonsets", &[namespace]))
+    pub fn delete_collection_namespaced_daemon_set(
+        &self,
+        namespace: &str,
+    ) -> DeleteCollection<V1DaemonSetList> {
+        let template = "/apis/apps/v1/namespaces/{namespace}/daemonsets";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes the `Deployment` objects in a namespace: all, or those selected.
     ///
     /// `DELETE /apis/apps/v1/namespaces/{namespace}/deployments`. Options are on [`DeleteCollection`].
     #[inline]
-    pub fn delete_collection_namespaced_deployment(&self, namespace: &str) -> DeleteCollection<V1DeploymentList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/apps/v1/namespaces/{namespace}/deployments", &[namespace]))
+    pub fn delete_collection_namespaced_deployment(
+        &self,
+        namespace: &str,
+    ) -> DeleteCollection<V1DeploymentList> {
+        let template = "/apis/apps/v1/namespaces/{namespace}/deployments";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes the `ReplicaSet` objects in a namespace: all, or those selected.
     ///
     /// `DELETE /apis/apps/v1/namespaces/{namespace}/replicasets`. Options are on [`DeleteCollection`].
     #[inline]
-    pub fn delete_collection_namespaced_replica_set(&self, namespace: &str) -> DeleteCollection<V1ReplicaSetList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/apps/v1/namespaces/{namespace}/replicasets", &[namespace]))
+    pub fn delete_collection_namespaced_replica_set(
+        &self,
+        namespace: &str,
+    ) -> DeleteCollection<V1ReplicaSetList> {
+        let template = "/apis/apps/v1/namespaces/{namespace}/replicasets";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes the `StatefulSet` objects in a namespace: all, or those selected.
     ///
     /// `DELETE /apis/apps/v1/namespaces/{namespace}/statefulsets`. Options are on [`DeleteCollection`].
     #[inline]
-    pub fn delete_collection_namespaced_stateful_set(&self, namespace: &str) -> DeleteCollection<V1StatefulSetList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/apps/v1/namespaces/{namespace}/statefulsets", &[namespace]))
+    pub fn delete_collection_namespaced_stateful_set(
+        &self,
+        namespace: &str,
+    ) -> DeleteCollection<V1StatefulSetList> {
+        let template = "/apis/apps/v1/namespaces/{namespace}/statefulsets";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes one `ControllerRevision` object.
     ///
     /// `DELETE /apis/apps/v1/namespaces/{namespace}/controllerrevisions/{name}`. Options are on [`Delete`].
     #[inline]
-    pub fn delete_namespaced_controller_revision(&self, name: &str, namespace: &str) -> Delete<V1ControllerRevision> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/apps/v1/namespaces/{namespace}/controllerrevisions/{name}", &[namespace, name]))
+    pub fn delete_namespaced_controller_revision(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Delete<V1ControllerRevision> {
+        let template = "/apis/apps/v1/namespaces/{namespace}/controllerrevisions/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Deletes one `DaemonSet` object.
@@ -101,7 +152,8 @@ impl AppsV1Api {
     /// `DELETE /apis/apps/v1/namespaces/{namespace}/daemonsets/{name}`. Options are on [`Delete`].
     #[inline]
     pub fn delete_namespaced_daemon_set(&self, name: &str, namespace: &str) -> Delete<V1DaemonSet> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/apps/v1/namespaces/{namespace}/daemonsets/{name}", &[namespace, name]))
+        let template = "/apis/apps/v1/namespaces/{namespace}/daemonsets/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Deletes one `Deployment` object.
@@ -109,7 +161,8 @@ impl AppsV1Api {
     /// `DELETE /apis/apps/v1/namespaces/{namespace}/deployments/{name}`. Options are on [`Delete`].
     #[inline]
     pub fn delete_namespaced_deployment(&self, name: &str, namespace: &str) -> Delete<V1Deployment> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/apps/v1/namespaces/{namespace}/deployments/{name}", &[namespace, name]))
+        let template = "/apis/apps/v1/namespaces/{namespace}/deployments/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Deletes one `ReplicaSet` object.
@@ -117,7 +170,8 @@ impl AppsV1Api {
     /// `DELETE /apis/apps/v1/namespaces/{namespace}/replicasets/{name}`. Options are on [`Delete`].
     #[inline]
     pub fn delete_namespaced_replica_set(&self, name: &str, namespace: &str) -> Delete<V1ReplicaSet> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/apps/v1/namespaces/{namespace}/replicasets/{name}", &[namespace, name]))
+        let template = "/apis/apps/v1/namespaces/{namespace}/replicasets/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Deletes one `StatefulSet` object.
@@ -125,7 +179,8 @@ impl AppsV1Api {
     /// `DELETE /apis/apps/v1/namespaces/{namespace}/statefulsets/{name}`. Options are on [`Delete`].
     #[inline]
     pub fn delete_namespaced_stateful_set(&self, name: &str, namespace: &str) -> Delete<V1StatefulSet> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/apps/v1/namespaces/{namespace}/statefulsets/{name}", &[namespace, name]))
+        let template = "/apis/apps/v1/namespaces/{namespace}/statefulsets/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Reads the server's `APIResourceList`.
@@ -133,7 +188,8 @@ impl AppsV1Api {
     /// `GET /apis/apps/v1/`. Options are on [`Get`].
     #[inline]
     pub fn get_api_resources(&self) -> Get<V1APIResourceList> {
-        Get::new(Call::new(&self.client, "GET", "/apis/apps/v1/", &[]))
+        let template = "/apis/apps/v1/";
+        Get::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `ControllerRevision` objects across the cluster.
@@ -141,7 +197,8 @@ impl AppsV1Api {
     /// `GET /apis/apps/v1/controllerrevisions`. Options are on [`List`].
     #[inline]
     pub fn list_controller_revision_for_all_namespaces(&self) -> List<V1ControllerRevisionList> {
-        List::new(Call::new(&self.client, "GET", "/apis/apps/v1/controllerrevisions", &[]))
+        let template = "/apis/apps/v1/controllerrevisions";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `DaemonSet` objects across the cluster.
@@ -149,7 +206,8 @@ impl AppsV1Api {
     /// `GET /apis/apps/v1/daemonsets`. Options are on [`List`].
     #[inline]
     pub fn list_daemon_set_for_all_namespaces(&self) -> List<V1DaemonSetList> {
-        List::new(Call::new(&self.client, "GET", "/apis/apps/v1/daemonsets", &[]))
+        let template = "/apis/apps/v1/daemonsets";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `Deployment` objects across the cluster.
@@ -157,7 +215,8 @@ impl AppsV1Api {
     /// `GET /apis/apps/v1/deployments`. Options are on [`List`].
     #[inline]
     pub fn list_deployment_for_all_namespaces(&self) -> List<V1DeploymentList> {
-        List::new(Call::new(&self.client, "GET", "/apis/apps/v1/deployments", &[]))
+        let template = "/apis/apps/v1/deployments";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `ControllerRevision` objects in a namespace.
@@ -165,7 +224,8 @@ impl AppsV1Api {
     /// `GET /apis/apps/v1/namespaces/{namespace}/controllerrevisions`. Options are on [`List`].
     #[inline]
     pub fn list_namespaced_controller_revision(&self, namespace: &str) -> List<V1ControllerRevisionList> {
-        List::new(Call::new(&self.client, "GET", "/apis/apps/v1/namespaces/{namespace}/controllerrevisions", &[namespace]))
+        let template = "/apis/apps/v1/namespaces/{namespace}/controllerrevisions";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Lists or watches the `DaemonSet` objects in a namespace.
@@ -173,7 +233,8 @@ impl AppsV1Api {
     /// `GET /apis/apps/v1/namespaces/{namespace}/daemonsets`. Options are on [`List`].
     #[inline]
     pub fn list_namespaced_daemon_set(&self, namespace: &str) -> List<V1DaemonSetList> {
-        List::new(Call::new(&self.client, "GET", "/apis/apps/v1/namespaces/{namespace}/daemonsets", &[namespace]))
+        let template = "/apis/apps/v1/namespaces/{namespace}/daemonsets";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Lists or watches the `Deployment` objects in a namespace.
@@ -181,7 +242,8 @@ impl AppsV1Api {
     /// `GET /apis/apps/v1/namespaces/{namespace}/deployments`. Options are on [`List`].
     #[inline]
     pub fn list_namespaced_deployment(&self, namespace: &str) -> List<V1DeploymentList> {
-        List::new(Call::new(&self.client, "GET", "/apis/apps/v1/namespaces/{namespace}/deployments", &[namespace]))
+        let template = "/apis/apps/v1/namespaces/{namespace}/deployments";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Lists or watches the `ReplicaSet` objects in a namespace.
@@ -189,7 +251,8 @@ impl AppsV1Api {
     /// `GET /apis/apps/v1/namespaces/{namespace}/replicasets`. Options are on [`List`].
     #[inline]
     pub fn list_namespaced_replica_set(&self, namespace: &str) -> List<V1ReplicaSetList> {
-        List::new(Call::new(&self.client, "GET", "/apis/apps/v1/namespaces/{namespace}/replicasets", &[namespace]))
+        let template = "/apis/apps/v1/namespaces/{namespace}/replicasets";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Lists or watches the `StatefulSet` objects in a namespace.
@@ -197,7 +260,8 @@ impl AppsV1Api {
     /// `GET /apis/apps/v1/namespaces/{namespace}/statefulsets`. Options are on [`List`].
     #[inline]
     pub fn list_namespaced_stateful_set(&self, namespace: &str) -> List<V1StatefulSetList> {
-        List::new(Call::new(&self.client, "GET", "/apis/apps/v1/namespaces/{namespace}/statefulsets", &[namespace]))
+        let template = "/apis/apps/v1/namespaces/{namespace}/statefulsets";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Lists or watches the `ReplicaSet` objects across the cluster.
@@ -205,7 +269,8 @@ impl AppsV1Api {
     /// `GET /apis/apps/v1/replicasets`. Options are on [`List`].
     #[inline]
     pub fn list_replica_set_for_all_namespaces(&self) -> List<V1ReplicaSetList> {
-        List::new(Call::new(&self.client, "GET", "/apis/apps/v1/replicasets", &[]))
+        let template = "/apis/apps/v1/replicasets";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `StatefulSet` objects across the cluster.
@@ -213,111 +278,232 @@ impl AppsV1Api {
     /// `GET /apis/apps/v1/statefulsets`. Options are on [`List`].
     #[inline]
     pub fn list_stateful_set_for_all_namespaces(&self) -> List<V1StatefulSetList> {
-        List::new(Call::new(&self.client, "GET", "/apis/apps/v1/statefulsets", &[]))
+        let template = "/apis/apps/v1/statefulsets";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Patches one `ControllerRevision` object.
     ///
     /// `PATCH /apis/apps/v1/namespaces/{namespace}/controllerrevisions/{name}`. Options are on [`Patch`].
     #[inline]
-    pub fn patch_namespaced_controller_revision(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1ControllerRevision> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/apps/v1/namespaces/{namespace}/controllerrevisions/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_controller_revision(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1ControllerRevision> {
+        let template = "/apis/apps/v1/namespaces/{namespace}/controllerrevisions/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Patches one `DaemonSet` object.
     ///
     /// `PATCH /apis/apps/v1/namespaces/{namespace}/daemonsets/{name}`. Options are on [`Patch`].
     #[inline]
-    pub fn patch_namespaced_daemon_set(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1DaemonSet> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/apps/v1/namespaces/{namespace}/daemonsets/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_daemon_set(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1DaemonSet> {
+        let template = "/apis/apps/v1/namespaces/{namespace}/daemonsets/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
-    /// Patches the `status` subresource of one `DaemonSet` object.
+    /// Patches the `status` subresource of one `DaemonSet` object. The body has the whole object's shape, but
+    /// changes to `spec` are ignored.
     ///
     /// `PATCH /apis/apps/v1/namespaces/{namespace}/daemonsets/{name}/status`. Options are on [`Patch`].
     #[inline]
-    pub fn patch_namespaced_daemon_set_status(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1DaemonSet> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/apps/v1/namespaces/{namespace}/daemonsets/{name}/status", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_daemon_set_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1DaemonSet> {
+        let template = "/apis/apps/v1/namespaces/{namespace}/daemonsets/{name}/status";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Patches one `Deployment` object.
     ///
     /// `PATCH /apis/apps/v1/namespaces/{namespace}/deployments/{name}`. Options are on [`Patch`].
     #[inline]
-    pub fn patch_namespaced_deployment(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1Deployment> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/apps/v1/namespaces/{namespace}/deployments/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_deployment(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1Deployment> {
+        let template = "/apis/apps/v1/namespaces/{namespace}/deployments/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
-    /// Patches the `scale` subresource of one `Deployment` object.
+    /// Patches the `scale` subresource of one `Deployment` object. This sets the count of replicas, as
+    /// `kubectl scale` does.
     ///
     /// `PATCH /apis/apps/v1/namespaces/{namespace}/deployments/{name}/scale`. Options are on [`Patch`].
     #[inline]
-    pub fn patch_namespaced_deployment_scale(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1Scale> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/apps/v1/namespaces/{namespace}/deployments/{name}/scale", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_deployment_scale(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1Scale> {
+        let template = "/apis/apps/v1/namespaces/{namespace}/deployments/{name}/scale";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
-    /// Patches the `status` subresource of one `Deployment` object.
+    /// Patches the `status` subresource of one `Deployment` object. The body has the whole object's shape,
+    /// but changes to `spec` are ignored.
     ///
     /// `PATCH /apis/apps/v1/namespaces/{namespace}/deployments/{name}/status`. Options are on [`Patch`].
     #[inline]
-    pub fn patch_namespaced_deployment_status(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1Deployment> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/apps/v1/namespaces/{namespace}/deployments/{name}/status", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_deployment_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1Deployment> {
+        let template = "/apis/apps/v1/namespaces/{namespace}/deployments/{name}/status";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Patches one `ReplicaSet` object.
     ///
     /// `PATCH /apis/apps/v1/namespaces/{namespace}/replicasets/{name}`. Options are on [`Patch`].
     #[inline]
-    pub fn patch_namespaced_replica_set(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1ReplicaSet> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/apps/v1/namespaces/{namespace}/replicasets/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_replica_set(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1ReplicaSet> {
+        let template = "/apis/apps/v1/namespaces/{namespace}/replicasets/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
-    /// Patches the `scale` subresource of one `ReplicaSet` object.
+    /// Patches the `scale` subresource of one `ReplicaSet` object. This sets the count of replicas, as
+    /// `kubectl scale` does.
     ///
     /// `PATCH /apis/apps/v1/namespaces/{namespace}/replicasets/{name}/scale`. Options are on [`Patch`].
     #[inline]
-    pub fn patch_namespaced_replica_set_scale(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1Scale> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/apps/v1/namespaces/{namespace}/replicasets/{name}/scale", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_replica_set_scale(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1Scale> {
+        let template = "/apis/apps/v1/namespaces/{namespace}/replicasets/{name}/scale";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
-    /// Patches the `status` subresource of one `ReplicaSet` object.
+    /// Patches the `status` subresource of one `ReplicaSet` object. The body has the whole object's shape,
+    /// but changes to `spec` are ignored.
     ///
     /// `PATCH /apis/apps/v1/namespaces/{namespace}/replicasets/{name}/status`. Options are on [`Patch`].
     #[inline]
-    pub fn patch_namespaced_replica_set_status(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1ReplicaSet> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/apps/v1/namespaces/{namespace}/replicasets/{name}/status", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_replica_set_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1ReplicaSet> {
+        let template = "/apis/apps/v1/namespaces/{namespace}/replicasets/{name}/status";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Patches one `StatefulSet` object.
     ///
     /// `PATCH /apis/apps/v1/namespaces/{namespace}/statefulsets/{name}`. Options are on [`Patch`].
     #[inline]
-    pub fn patch_namespaced_stateful_set(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1StatefulSet> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/apps/v1/namespaces/{namespace}/statefulsets/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_stateful_set(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1StatefulSet> {
+        let template = "/apis/apps/v1/namespaces/{namespace}/statefulsets/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
-    /// Patches the `scale` subresource of one `StatefulSet` object.
+    /// Patches the `scale` subresource of one `StatefulSet` object. This sets the count of replicas, as
+    /// `kubectl scale` does.
     ///
     /// `PATCH /apis/apps/v1/namespaces/{namespace}/statefulsets/{name}/scale`. Options are on [`Patch`].
     #[inline]
-    pub fn patch_namespaced_stateful_set_scale(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1Scale> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/apps/v1/namespaces/{namespace}/statefulsets/{name}/scale", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_stateful_set_scale(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1Scale> {
+        let template = "/apis/apps/v1/namespaces/{namespace}/statefulsets/{name}/scale";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
-    /// Patches the `status` subresource of one `StatefulSet` object.
+    /// Patches the `status` subresource of one `StatefulSet` object. The body has the whole object's shape,
+    /// but changes to `spec` are ignored.
     ///
     /// `PATCH /apis/apps/v1/namespaces/{namespace}/statefulsets/{name}/status`. Options are on [`Patch`].
     #[inline]
-    pub fn patch_namespaced_stateful_set_status(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1StatefulSet> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/apps/v1/namespaces/{namespace}/statefulsets/{name}/status", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_stateful_set_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1StatefulSet> {
+        let template = "/apis/apps/v1/namespaces/{namespace}/statefulsets/{name}/status";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Reads one `ControllerRevision` object.
     ///
     /// `GET /apis/apps/v1/namespaces/{namespace}/controllerrevisions/{name}`. Options are on [`Read`].
     #[inline]
-    pub fn read_namespaced_controller_revision(&self, name: &str, namespace: &str) -> Read<V1ControllerRevision> {
-        Read::new(Call::new(&self.client, "GET", "/apis/apps/v1/namespaces/{namespace}/controllerrevisions/{name}", &[namespace, name]))
+    pub fn read_namespaced_controller_revision(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Read<V1ControllerRevision> {
+        let template = "/apis/apps/v1/namespaces/{namespace}/controllerrevisions/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Reads one `DaemonSet` object.
@@ -325,15 +511,17 @@ impl AppsV1Api {
     /// `GET /apis/apps/v1/namespaces/{namespace}/daemonsets/{name}`. Options are on [`Read`].
     #[inline]
     pub fn read_namespaced_daemon_set(&self, name: &str, namespace: &str) -> Read<V1DaemonSet> {
-        Read::new(Call::new(&self.client, "GET", "/apis/apps/v1/namespaces/{namespace}/daemonsets/{name}", &[namespace, name]))
+        let template = "/apis/apps/v1/namespaces/{namespace}/daemonsets/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
-    /// Reads the `status` subresource of one `DaemonSet` object.
+    /// Reads the `status` subresource of one `DaemonSet` object. The reply is the whole object.
     ///
     /// `GET /apis/apps/v1/namespaces/{namespace}/daemonsets/{name}/status`. Options are on [`Read`].
     #[inline]
     pub fn read_namespaced_daemon_set_status(&self, name: &str, namespace: &str) -> Read<V1DaemonSet> {
-        Read::new(Call::new(&self.client, "GET", "/apis/apps/v1/namespaces/{namespace}/daemonsets/{name}/status", &[namespace, name]))
+        let template = "/apis/apps/v1/namespaces/{namespace}/daemonsets/{name}/status";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Reads one `Deployment` object.
@@ -341,23 +529,27 @@ impl AppsV1Api {
     /// `GET /apis/apps/v1/namespaces/{namespace}/deployments/{name}`. Options are on [`Read`].
     #[inline]
     pub fn read_namespaced_deployment(&self, name: &str, namespace: &str) -> Read<V1Deployment> {
-        Read::new(Call::new(&self.client, "GET", "/apis/apps/v1/namespaces/{namespace}/deployments/{name}", &[namespace, name]))
+        let template = "/apis/apps/v1/namespaces/{namespace}/deployments/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
-    /// Reads the `scale` subresource of one `Deployment` object.
+    /// Reads the `scale` subresource of one `Deployment` object. It has the wanted and the current count of
+    /// replicas.
     ///
     /// `GET /apis/apps/v1/namespaces/{namespace}/deployments/{name}/scale`. Options are on [`Read`].
     #[inline]
     pub fn read_namespaced_deployment_scale(&self, name: &str, namespace: &str) -> Read<V1Scale> {
-        Read::new(Call::new(&self.client, "GET", "/apis/apps/v1/namespaces/{namespace}/deployments/{name}/scale", &[namespace, name]))
+        let template = "/apis/apps/v1/namespaces/{namespace}/deployments/{name}/scale";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
-    /// Reads the `status` subresource of one `Deployment` object.
+    /// Reads the `status` subresource of one `Deployment` object. The reply is the whole object.
     ///
     /// `GET /apis/apps/v1/namespaces/{namespace}/deployments/{name}/status`. Options are on [`Read`].
     #[inline]
     pub fn read_namespaced_deployment_status(&self, name: &str, namespace: &str) -> Read<V1Deployment> {
-        Read::new(Call::new(&self.client, "GET", "/apis/apps/v1/namespaces/{namespace}/deployments/{name}/status", &[namespace, name]))
+        let template = "/apis/apps/v1/namespaces/{namespace}/deployments/{name}/status";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Reads one `ReplicaSet` object.
@@ -365,23 +557,27 @@ impl AppsV1Api {
     /// `GET /apis/apps/v1/namespaces/{namespace}/replicasets/{name}`. Options are on [`Read`].
     #[inline]
     pub fn read_namespaced_replica_set(&self, name: &str, namespace: &str) -> Read<V1ReplicaSet> {
-        Read::new(Call::new(&self.client, "GET", "/apis/apps/v1/namespaces/{namespace}/replicasets/{name}", &[namespace, name]))
+        let template = "/apis/apps/v1/namespaces/{namespace}/replicasets/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
-    /// Reads the `scale` subresource of one `ReplicaSet` object.
+    /// Reads the `scale` subresource of one `ReplicaSet` object. It has the wanted and the current count of
+    /// replicas.
     ///
     /// `GET /apis/apps/v1/namespaces/{namespace}/replicasets/{name}/scale`. Options are on [`Read`].
     #[inline]
     pub fn read_namespaced_replica_set_scale(&self, name: &str, namespace: &str) -> Read<V1Scale> {
-        Read::new(Call::new(&self.client, "GET", "/apis/apps/v1/namespaces/{namespace}/replicasets/{name}/scale", &[namespace, name]))
+        let template = "/apis/apps/v1/namespaces/{namespace}/replicasets/{name}/scale";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
-    /// Reads the `status` subresource of one `ReplicaSet` object.
+    /// Reads the `status` subresource of one `ReplicaSet` object. The reply is the whole object.
     ///
     /// `GET /apis/apps/v1/namespaces/{namespace}/replicasets/{name}/status`. Options are on [`Read`].
     #[inline]
     pub fn read_namespaced_replica_set_status(&self, name: &str, namespace: &str) -> Read<V1ReplicaSet> {
-        Read::new(Call::new(&self.client, "GET", "/apis/apps/v1/namespaces/{namespace}/replicasets/{name}/status", &[namespace, name]))
+        let template = "/apis/apps/v1/namespaces/{namespace}/replicasets/{name}/status";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Reads one `StatefulSet` object.
@@ -389,118 +585,201 @@ impl AppsV1Api {
     /// `GET /apis/apps/v1/namespaces/{namespace}/statefulsets/{name}`. Options are on [`Read`].
     #[inline]
     pub fn read_namespaced_stateful_set(&self, name: &str, namespace: &str) -> Read<V1StatefulSet> {
-        Read::new(Call::new(&self.client, "GET", "/apis/apps/v1/namespaces/{namespace}/statefulsets/{name}", &[namespace, name]))
+        let template = "/apis/apps/v1/namespaces/{namespace}/statefulsets/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
-    /// Reads the `scale` subresource of one `StatefulSet` object.
+    /// Reads the `scale` subresource of one `StatefulSet` object. It has the wanted and the current count of
+    /// replicas.
     ///
     /// `GET /apis/apps/v1/namespaces/{namespace}/statefulsets/{name}/scale`. Options are on [`Read`].
     #[inline]
     pub fn read_namespaced_stateful_set_scale(&self, name: &str, namespace: &str) -> Read<V1Scale> {
-        Read::new(Call::new(&self.client, "GET", "/apis/apps/v1/namespaces/{namespace}/statefulsets/{name}/scale", &[namespace, name]))
+        let template = "/apis/apps/v1/namespaces/{namespace}/statefulsets/{name}/scale";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
-    /// Reads the `status` subresource of one `StatefulSet` object.
+    /// Reads the `status` subresource of one `StatefulSet` object. The reply is the whole object.
     ///
     /// `GET /apis/apps/v1/namespaces/{namespace}/statefulsets/{name}/status`. Options are on [`Read`].
     #[inline]
     pub fn read_namespaced_stateful_set_status(&self, name: &str, namespace: &str) -> Read<V1StatefulSet> {
-        Read::new(Call::new(&self.client, "GET", "/apis/apps/v1/namespaces/{namespace}/statefulsets/{name}/status", &[namespace, name]))
+        let template = "/apis/apps/v1/namespaces/{namespace}/statefulsets/{name}/status";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Replaces one `ControllerRevision` object.
     ///
     /// `PUT /apis/apps/v1/namespaces/{namespace}/controllerrevisions/{name}`. Options are on [`Replace`].
     #[inline]
-    pub fn replace_namespaced_controller_revision(&self, name: &str, namespace: &str, body: impl Body<V1ControllerRevision>) -> Replace<V1ControllerRevision> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/apps/v1/namespaces/{namespace}/controllerrevisions/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_controller_revision(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1ControllerRevision>,
+    ) -> Replace<V1ControllerRevision> {
+        let template = "/apis/apps/v1/namespaces/{namespace}/controllerrevisions/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
     /// Replaces one `DaemonSet` object.
     ///
     /// `PUT /apis/apps/v1/namespaces/{namespace}/daemonsets/{name}`. Options are on [`Replace`].
     #[inline]
-    pub fn replace_namespaced_daemon_set(&self, name: &str, namespace: &str, body: impl Body<V1DaemonSet>) -> Replace<V1DaemonSet> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/apps/v1/namespaces/{namespace}/daemonsets/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_daemon_set(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1DaemonSet>,
+    ) -> Replace<V1DaemonSet> {
+        let template = "/apis/apps/v1/namespaces/{namespace}/daemonsets/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
-    /// Replaces the `status` subresource of one `DaemonSet` object.
+    /// Replaces the `status` subresource of one `DaemonSet` object. The body has the whole object's shape,
+    /// but changes to `spec` are ignored.
     ///
     /// `PUT /apis/apps/v1/namespaces/{namespace}/daemonsets/{name}/status`. Options are on [`Replace`].
     #[inline]
-    pub fn replace_namespaced_daemon_set_status(&self, name: &str, namespace: &str, body: impl Body<V1DaemonSet>) -> Replace<V1DaemonSet> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/apps/v1/namespaces/{namespace}/daemonsets/{name}/status", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_daemon_set_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1DaemonSet>,
+    ) -> Replace<V1DaemonSet> {
+        let template = "/apis/apps/v1/namespaces/{namespace}/daemonsets/{name}/status";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
     /// Replaces one `Deployment` object.
     ///
     /// `PUT /apis/apps/v1/namespaces/{namespace}/deployments/{name}`. Options are on [`Replace`].
     #[inline]
-    pub fn replace_namespaced_deployment(&self, name: &str, namespace: &str, body: impl Body<V1Deployment>) -> Replace<V1Deployment> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/apps/v1/namespaces/{namespace}/deployments/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_deployment(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1Deployment>,
+    ) -> Replace<V1Deployment> {
+        let template = "/apis/apps/v1/namespaces/{namespace}/deployments/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
-    /// Replaces the `scale` subresource of one `Deployment` object.
+    /// Replaces the `scale` subresource of one `Deployment` object. This sets the count of replicas, as
+    /// `kubectl scale` does.
     ///
     /// `PUT /apis/apps/v1/namespaces/{namespace}/deployments/{name}/scale`. Options are on [`Replace`].
     #[inline]
-    pub fn replace_namespaced_deployment_scale(&self, name: &str, namespace: &str, body: impl Body<V1Scale>) -> Replace<V1Scale> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/apps/v1/namespaces/{namespace}/deployments/{name}/scale", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_deployment_scale(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1Scale>,
+    ) -> Replace<V1Scale> {
+        let template = "/apis/apps/v1/namespaces/{namespace}/deployments/{name}/scale";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
-    /// Replaces the `status` subresource of one `Deployment` object.
+    /// Replaces the `status` subresource of one `Deployment` object. The body has the whole object's shape,
+    /// but changes to `spec` are ignored.
     ///
     /// `PUT /apis/apps/v1/namespaces/{namespace}/deployments/{name}/status`. Options are on [`Replace`].
     #[inline]
-    pub fn replace_namespaced_deployment_status(&self, name: &str, namespace: &str, body: impl Body<V1Deployment>) -> Replace<V1Deployment> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/apps/v1/namespaces/{namespace}/deployments/{name}/status", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_deployment_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1Deployment>,
+    ) -> Replace<V1Deployment> {
+        let template = "/apis/apps/v1/namespaces/{namespace}/deployments/{name}/status";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
     /// Replaces one `ReplicaSet` object.
     ///
     /// `PUT /apis/apps/v1/namespaces/{namespace}/replicasets/{name}`. Options are on [`Replace`].
     #[inline]
-    pub fn replace_namespaced_replica_set(&self, name: &str, namespace: &str, body: impl Body<V1ReplicaSet>) -> Replace<V1ReplicaSet> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/apps/v1/namespaces/{namespace}/replicasets/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_replica_set(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1ReplicaSet>,
+    ) -> Replace<V1ReplicaSet> {
+        let template = "/apis/apps/v1/namespaces/{namespace}/replicasets/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
-    /// Replaces the `scale` subresource of one `ReplicaSet` object.
+    /// Replaces the `scale` subresource of one `ReplicaSet` object. This sets the count of replicas, as
+    /// `kubectl scale` does.
     ///
     /// `PUT /apis/apps/v1/namespaces/{namespace}/replicasets/{name}/scale`. Options are on [`Replace`].
     #[inline]
-    pub fn replace_namespaced_replica_set_scale(&self, name: &str, namespace: &str, body: impl Body<V1Scale>) -> Replace<V1Scale> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/apps/v1/namespaces/{namespace}/replicasets/{name}/scale", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_replica_set_scale(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1Scale>,
+    ) -> Replace<V1Scale> {
+        let template = "/apis/apps/v1/namespaces/{namespace}/replicasets/{name}/scale";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
-    /// Replaces the `status` subresource of one `ReplicaSet` object.
+    /// Replaces the `status` subresource of one `ReplicaSet` object. The body has the whole object's shape,
+    /// but changes to `spec` are ignored.
     ///
     /// `PUT /apis/apps/v1/namespaces/{namespace}/replicasets/{name}/status`. Options are on [`Replace`].
     #[inline]
-    pub fn replace_namespaced_replica_set_status(&self, name: &str, namespace: &str, body: impl Body<V1ReplicaSet>) -> Replace<V1ReplicaSet> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/apps/v1/namespaces/{namespace}/replicasets/{name}/status", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_replica_set_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1ReplicaSet>,
+    ) -> Replace<V1ReplicaSet> {
+        let template = "/apis/apps/v1/namespaces/{namespace}/replicasets/{name}/status";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
     /// Replaces one `StatefulSet` object.
     ///
     /// `PUT /apis/apps/v1/namespaces/{namespace}/statefulsets/{name}`. Options are on [`Replace`].
     #[inline]
-    pub fn replace_namespaced_stateful_set(&self, name: &str, namespace: &str, body: impl Body<V1StatefulSet>) -> Replace<V1StatefulSet> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/apps/v1/namespaces/{namespace}/statefulsets/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_stateful_set(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1StatefulSet>,
+    ) -> Replace<V1StatefulSet> {
+        let template = "/apis/apps/v1/namespaces/{namespace}/statefulsets/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
-    /// Replaces the `scale` subresource of one `StatefulSet` object.
+    /// Replaces the `scale` subresource of one `StatefulSet` object. This sets the count of replicas, as
+    /// `kubectl scale` does.
     ///
     /// `PUT /apis/apps/v1/namespaces/{namespace}/statefulsets/{name}/scale`. Options are on [`Replace`].
     #[inline]
-    pub fn replace_namespaced_stateful_set_scale(&self, name: &str, namespace: &str, body: impl Body<V1Scale>) -> Replace<V1Scale> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/apps/v1/namespaces/{namespace}/statefulsets/{name}/scale", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_stateful_set_scale(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1Scale>,
+    ) -> Replace<V1Scale> {
+        let template = "/apis/apps/v1/namespaces/{namespace}/statefulsets/{name}/scale";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
-    /// Replaces the `status` subresource of one `StatefulSet` object.
+    /// Replaces the `status` subresource of one `StatefulSet` object. The body has the whole object's shape,
+    /// but changes to `spec` are ignored.
     ///
     /// `PUT /apis/apps/v1/namespaces/{namespace}/statefulsets/{name}/status`. Options are on [`Replace`].
     #[inline]
-    pub fn replace_namespaced_stateful_set_status(&self, name: &str, namespace: &str, body: impl Body<V1StatefulSet>) -> Replace<V1StatefulSet> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/apps/v1/namespaces/{namespace}/statefulsets/{name}/status", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_stateful_set_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1StatefulSet>,
+    ) -> Replace<V1StatefulSet> {
+        let template = "/apis/apps/v1/namespaces/{namespace}/statefulsets/{name}/status";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 }

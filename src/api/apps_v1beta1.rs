@@ -16,8 +16,13 @@ impl AppsV1beta1Api {
     /// `POST /apis/apps/v1beta1/namespaces/{namespace}/controllerrevisions`. Options are on [`Create`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::create_namespaced_controller_revision`"]
     #[inline]
-    pub fn create_namespaced_controller_revision(&self, namespace: &str, body: impl Body<V1beta1ControllerRevision>) -> Create<V1beta1ControllerRevision> {
-        Create::new(Call::new(&self.client, "POST", "/apis/apps/v1beta1/namespaces/{namespace}/controllerrevisions", &[namespace]).json(&body))
+    pub fn create_namespaced_controller_revision(
+        &self,
+        namespace: &str,
+        body: impl Body<V1beta1ControllerRevision>,
+    ) -> Create<V1beta1ControllerRevision> {
+        let template = "/apis/apps/v1beta1/namespaces/{namespace}/controllerrevisions";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Creates one `Deployment` object.
@@ -25,17 +30,29 @@ impl AppsV1beta1Api {
     /// `POST /apis/apps/v1beta1/namespaces/{namespace}/deployments`. Options are on [`Create`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::create_namespaced_deployment`"]
     #[inline]
-    pub fn create_namespaced_deployment(&self, namespace: &str, body: impl Body<AppsV1beta1Deployment>) -> Create<AppsV1beta1Deployment> {
-        Create::new(Call::new(&self.client, "POST", "/apis/apps/v1beta1/namespaces/{namespace}/deployments", &[namespace]).json(&body))
+    pub fn create_namespaced_deployment(
+        &self,
+        namespace: &str,
+        body: impl Body<AppsV1beta1Deployment>,
+    ) -> Create<AppsV1beta1Deployment> {
+        let template = "/apis/apps/v1beta1/namespaces/{namespace}/deployments";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Posts to the `rollback` subresource of one `Deployment` object.
     ///
-    /// `POST /apis/apps/v1beta1/namespaces/{namespace}/deployments/{name}/rollback`. Options are on [`Create`].
+    /// `POST /apis/apps/v1beta1/namespaces/{namespace}/deployments/{name}/rollback`. Options are on
+    /// [`Create`].
     #[deprecated = "removed by Kubernetes 1.21; use a patch that restores an older ReplicaSet's pod template"]
     #[inline]
-    pub fn create_namespaced_deployment_rollback(&self, name: &str, namespace: &str, body: impl Body<AppsV1beta1DeploymentRollback>) -> Create<V1Status> {
-        Create::new(Call::new(&self.client, "POST", "/apis/apps/v1beta1/namespaces/{namespace}/deployments/{name}/rollback", &[namespace, name]).json(&body))
+    pub fn create_namespaced_deployment_rollback(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<AppsV1beta1DeploymentRollback>,
+    ) -> Create<V1Status> {
+        let template = "/apis/apps/v1beta1/namespaces/{namespace}/deployments/{name}/rollback";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace, name]).json(&body))
     }
 
     /// Creates one `StatefulSet` object.
@@ -43,17 +60,27 @@ impl AppsV1beta1Api {
     /// `POST /apis/apps/v1beta1/namespaces/{namespace}/statefulsets`. Options are on [`Create`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::create_namespaced_stateful_set`"]
     #[inline]
-    pub fn create_namespaced_stateful_set(&self, namespace: &str, body: impl Body<V1beta1StatefulSet>) -> Create<V1beta1StatefulSet> {
-        Create::new(Call::new(&self.client, "POST", "/apis/apps/v1beta1/namespaces/{namespace}/statefulsets", &[namespace]).json(&body))
+    pub fn create_namespaced_stateful_set(
+        &self,
+        namespace: &str,
+        body: impl Body<V1beta1StatefulSet>,
+    ) -> Create<V1beta1StatefulSet> {
+        let template = "/apis/apps/v1beta1/namespaces/{namespace}/statefulsets";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Deletes the `ControllerRevision` objects in a namespace: all, or those selected.
     ///
-    /// `DELETE /apis/apps/v1beta1/namespaces/{namespace}/controllerrevisions`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/apps/v1beta1/namespaces/{namespace}/controllerrevisions`. Options are on
+    /// [`DeleteCollection`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::delete_collection_namespaced_controller_revision`"]
     #[inline]
-    pub fn delete_collection_namespaced_controller_revision(&self, namespace: &str) -> DeleteCollection<V1beta1ControllerRevisionList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/apps/v1beta1/namespaces/{namespace}/controllerrevisions", &[namespace]))
+    pub fn delete_collection_namespaced_controller_revision(
+        &self,
+        namespace: &str,
+    ) -> DeleteCollection<V1beta1ControllerRevisionList> {
+        let template = "/apis/apps/v1beta1/namespaces/{namespace}/controllerrevisions";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes the `Deployment` objects in a namespace: all, or those selected.
@@ -61,8 +88,12 @@ impl AppsV1beta1Api {
     /// `DELETE /apis/apps/v1beta1/namespaces/{namespace}/deployments`. Options are on [`DeleteCollection`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::delete_collection_namespaced_deployment`"]
     #[inline]
-    pub fn delete_collection_namespaced_deployment(&self, namespace: &str) -> DeleteCollection<AppsV1beta1DeploymentList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/apps/v1beta1/namespaces/{namespace}/deployments", &[namespace]))
+    pub fn delete_collection_namespaced_deployment(
+        &self,
+        namespace: &str,
+    ) -> DeleteCollection<AppsV1beta1DeploymentList> {
+        let template = "/apis/apps/v1beta1/namespaces/{namespace}/deployments";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes the `StatefulSet` objects in a namespace: all, or those selected.
@@ -70,17 +101,27 @@ impl AppsV1beta1Api {
     /// `DELETE /apis/apps/v1beta1/namespaces/{namespace}/statefulsets`. Options are on [`DeleteCollection`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::delete_collection_namespaced_stateful_set`"]
     #[inline]
-    pub fn delete_collection_namespaced_stateful_set(&self, namespace: &str) -> DeleteCollection<V1beta1StatefulSetList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/apps/v1beta1/namespaces/{namespace}/statefulsets", &[namespace]))
+    pub fn delete_collection_namespaced_stateful_set(
+        &self,
+        namespace: &str,
+    ) -> DeleteCollection<V1beta1StatefulSetList> {
+        let template = "/apis/apps/v1beta1/namespaces/{namespace}/statefulsets";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes one `ControllerRevision` object.
     ///
-    /// `DELETE /apis/apps/v1beta1/namespaces/{namespace}/controllerrevisions/{name}`. Options are on [`Delete`].
+    /// `DELETE /apis/apps/v1beta1/namespaces/{namespace}/controllerrevisions/{name}`. Options are on
+    /// [`Delete`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::delete_namespaced_controller_revision`"]
     #[inline]
-    pub fn delete_namespaced_controller_revision(&self, name: &str, namespace: &str) -> Delete<V1beta1ControllerRevision> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/apps/v1beta1/namespaces/{namespace}/controllerrevisions/{name}", &[namespace, name]))
+    pub fn delete_namespaced_controller_revision(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Delete<V1beta1ControllerRevision> {
+        let template = "/apis/apps/v1beta1/namespaces/{namespace}/controllerrevisions/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Deletes one `Deployment` object.
@@ -89,7 +130,8 @@ impl AppsV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::delete_namespaced_deployment`"]
     #[inline]
     pub fn delete_namespaced_deployment(&self, name: &str, namespace: &str) -> Delete<AppsV1beta1Deployment> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/apps/v1beta1/namespaces/{namespace}/deployments/{name}", &[namespace, name]))
+        let template = "/apis/apps/v1beta1/namespaces/{namespace}/deployments/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Deletes one `StatefulSet` object.
@@ -98,7 +140,8 @@ impl AppsV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::delete_namespaced_stateful_set`"]
     #[inline]
     pub fn delete_namespaced_stateful_set(&self, name: &str, namespace: &str) -> Delete<V1beta1StatefulSet> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/apps/v1beta1/namespaces/{namespace}/statefulsets/{name}", &[namespace, name]))
+        let template = "/apis/apps/v1beta1/namespaces/{namespace}/statefulsets/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Reads the server's `APIResourceList`.
@@ -107,7 +150,8 @@ impl AppsV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::get_api_resources`"]
     #[inline]
     pub fn get_api_resources(&self) -> Get<V1APIResourceList> {
-        Get::new(Call::new(&self.client, "GET", "/apis/apps/v1beta1/", &[]))
+        let template = "/apis/apps/v1beta1/";
+        Get::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `ControllerRevision` objects across the cluster.
@@ -116,7 +160,8 @@ impl AppsV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::list_controller_revision_for_all_namespaces`"]
     #[inline]
     pub fn list_controller_revision_for_all_namespaces(&self) -> List<V1beta1ControllerRevisionList> {
-        List::new(Call::new(&self.client, "GET", "/apis/apps/v1beta1/controllerrevisions", &[]))
+        let template = "/apis/apps/v1beta1/controllerrevisions";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `Deployment` objects across the cluster.
@@ -125,7 +170,8 @@ impl AppsV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::list_deployment_for_all_namespaces`"]
     #[inline]
     pub fn list_deployment_for_all_namespaces(&self) -> List<AppsV1beta1DeploymentList> {
-        List::new(Call::new(&self.client, "GET", "/apis/apps/v1beta1/deployments", &[]))
+        let template = "/apis/apps/v1beta1/deployments";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `ControllerRevision` objects in a namespace.
@@ -133,8 +179,12 @@ impl AppsV1beta1Api {
     /// `GET /apis/apps/v1beta1/namespaces/{namespace}/controllerrevisions`. Options are on [`List`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::list_namespaced_controller_revision`"]
     #[inline]
-    pub fn list_namespaced_controller_revision(&self, namespace: &str) -> List<V1beta1ControllerRevisionList> {
-        List::new(Call::new(&self.client, "GET", "/apis/apps/v1beta1/namespaces/{namespace}/controllerrevisions", &[namespace]))
+    pub fn list_namespaced_controller_revision(
+        &self,
+        namespace: &str,
+    ) -> List<V1beta1ControllerRevisionList> {
+        let template = "/apis/apps/v1beta1/namespaces/{namespace}/controllerrevisions";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Lists or watches the `Deployment` objects in a namespace.
@@ -143,7 +193,8 @@ impl AppsV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::list_namespaced_deployment`"]
     #[inline]
     pub fn list_namespaced_deployment(&self, namespace: &str) -> List<AppsV1beta1DeploymentList> {
-        List::new(Call::new(&self.client, "GET", "/apis/apps/v1beta1/namespaces/{namespace}/deployments", &[namespace]))
+        let template = "/apis/apps/v1beta1/namespaces/{namespace}/deployments";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Lists or watches the `StatefulSet` objects in a namespace.
@@ -152,7 +203,8 @@ impl AppsV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::list_namespaced_stateful_set`"]
     #[inline]
     pub fn list_namespaced_stateful_set(&self, namespace: &str) -> List<V1beta1StatefulSetList> {
-        List::new(Call::new(&self.client, "GET", "/apis/apps/v1beta1/namespaces/{namespace}/statefulsets", &[namespace]))
+        let template = "/apis/apps/v1beta1/namespaces/{namespace}/statefulsets";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Lists or watches the `StatefulSet` objects across the cluster.
@@ -161,16 +213,27 @@ impl AppsV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::list_stateful_set_for_all_namespaces`"]
     #[inline]
     pub fn list_stateful_set_for_all_namespaces(&self) -> List<V1beta1StatefulSetList> {
-        List::new(Call::new(&self.client, "GET", "/apis/apps/v1beta1/statefulsets", &[]))
+        let template = "/apis/apps/v1beta1/statefulsets";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Patches one `ControllerRevision` object.
     ///
-    /// `PATCH /apis/apps/v1beta1/namespaces/{namespace}/controllerrevisions/{name}`. Options are on [`Patch`].
+    /// `PATCH /apis/apps/v1beta1/namespaces/{namespace}/controllerrevisions/{name}`. Options are on
+    /// [`Patch`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::patch_namespaced_controller_revision`"]
     #[inline]
-    pub fn patch_namespaced_controller_revision(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1beta1ControllerRevision> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/apps/v1beta1/namespaces/{namespace}/controllerrevisions/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_controller_revision(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1beta1ControllerRevision> {
+        let template = "/apis/apps/v1beta1/namespaces/{namespace}/controllerrevisions/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Patches one `Deployment` object.
@@ -178,26 +241,55 @@ impl AppsV1beta1Api {
     /// `PATCH /apis/apps/v1beta1/namespaces/{namespace}/deployments/{name}`. Options are on [`Patch`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::patch_namespaced_deployment`"]
     #[inline]
-    pub fn patch_namespaced_deployment(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<AppsV1beta1Deployment> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/apps/v1beta1/namespaces/{namespace}/deployments/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_deployment(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<AppsV1beta1Deployment> {
+        let template = "/apis/apps/v1beta1/namespaces/{namespace}/deployments/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
-    /// Patches the `scale` subresource of one `Deployment` object.
+    /// Patches the `scale` subresource of one `Deployment` object. This sets the count of replicas, as
+    /// `kubectl scale` does.
     ///
     /// `PATCH /apis/apps/v1beta1/namespaces/{namespace}/deployments/{name}/scale`. Options are on [`Patch`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::patch_namespaced_deployment_scale`"]
     #[inline]
-    pub fn patch_namespaced_deployment_scale(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<AppsV1beta1Scale> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/apps/v1beta1/namespaces/{namespace}/deployments/{name}/scale", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_deployment_scale(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<AppsV1beta1Scale> {
+        let template = "/apis/apps/v1beta1/namespaces/{namespace}/deployments/{name}/scale";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
-    /// Patches the `status` subresource of one `Deployment` object.
+    /// Patches the `status` subresource of one `Deployment` object. The body has the whole object's shape,
+    /// but changes to `spec` are ignored.
     ///
     /// `PATCH /apis/apps/v1beta1/namespaces/{namespace}/deployments/{name}/status`. Options are on [`Patch`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::patch_namespaced_deployment_status`"]
     #[inline]
-    pub fn patch_namespaced_deployment_status(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<AppsV1beta1Deployment> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/apps/v1beta1/namespaces/{namespace}/deployments/{name}/status", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_deployment_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<AppsV1beta1Deployment> {
+        let template = "/apis/apps/v1beta1/namespaces/{namespace}/deployments/{name}/status";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Patches one `StatefulSet` object.
@@ -205,26 +297,56 @@ impl AppsV1beta1Api {
     /// `PATCH /apis/apps/v1beta1/namespaces/{namespace}/statefulsets/{name}`. Options are on [`Patch`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::patch_namespaced_stateful_set`"]
     #[inline]
-    pub fn patch_namespaced_stateful_set(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1beta1StatefulSet> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/apps/v1beta1/namespaces/{namespace}/statefulsets/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_stateful_set(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1beta1StatefulSet> {
+        let template = "/apis/apps/v1beta1/namespaces/{namespace}/statefulsets/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
-    /// Patches the `scale` subresource of one `StatefulSet` object.
+    /// Patches the `scale` subresource of one `StatefulSet` object. This sets the count of replicas, as
+    /// `kubectl scale` does.
     ///
     /// `PATCH /apis/apps/v1beta1/namespaces/{namespace}/statefulsets/{name}/scale`. Options are on [`Patch`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::patch_namespaced_stateful_set_scale`"]
     #[inline]
-    pub fn patch_namespaced_stateful_set_scale(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<AppsV1beta1Scale> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/apps/v1beta1/namespaces/{namespace}/statefulsets/{name}/scale", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_stateful_set_scale(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<AppsV1beta1Scale> {
+        let template = "/apis/apps/v1beta1/namespaces/{namespace}/statefulsets/{name}/scale";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
-    /// Patches the `status` subresource of one `StatefulSet` object.
+    /// Patches the `status` subresource of one `StatefulSet` object. The body has the whole object's shape,
+    /// but changes to `spec` are ignored.
     ///
-    /// `PATCH /apis/apps/v1beta1/namespaces/{namespace}/statefulsets/{name}/status`. Options are on [`Patch`].
+    /// `PATCH /apis/apps/v1beta1/namespaces/{namespace}/statefulsets/{name}/status`. Options are on
+    /// [`Patch`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::patch_namespaced_stateful_set_status`"]
     #[inline]
-    pub fn patch_namespaced_stateful_set_status(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1beta1StatefulSet> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/apps/v1beta1/namespaces/{namespace}/statefulsets/{name}/status", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_stateful_set_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1beta1StatefulSet> {
+        let template = "/apis/apps/v1beta1/namespaces/{namespace}/statefulsets/{name}/status";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Reads one `ControllerRevision` object.
@@ -232,8 +354,13 @@ impl AppsV1beta1Api {
     /// `GET /apis/apps/v1beta1/namespaces/{namespace}/controllerrevisions/{name}`. Options are on [`Read`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::read_namespaced_controller_revision`"]
     #[inline]
-    pub fn read_namespaced_controller_revision(&self, name: &str, namespace: &str) -> Read<V1beta1ControllerRevision> {
-        Read::new(Call::new(&self.client, "GET", "/apis/apps/v1beta1/namespaces/{namespace}/controllerrevisions/{name}", &[namespace, name]))
+    pub fn read_namespaced_controller_revision(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Read<V1beta1ControllerRevision> {
+        let template = "/apis/apps/v1beta1/namespaces/{namespace}/controllerrevisions/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Reads one `Deployment` object.
@@ -242,25 +369,33 @@ impl AppsV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::read_namespaced_deployment`"]
     #[inline]
     pub fn read_namespaced_deployment(&self, name: &str, namespace: &str) -> Read<AppsV1beta1Deployment> {
-        Read::new(Call::new(&self.client, "GET", "/apis/apps/v1beta1/namespaces/{namespace}/deployments/{name}", &[namespace, name]))
+        let template = "/apis/apps/v1beta1/namespaces/{namespace}/deployments/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
-    /// Reads the `scale` subresource of one `Deployment` object.
+    /// Reads the `scale` subresource of one `Deployment` object. It has the wanted and the current count of
+    /// replicas.
     ///
     /// `GET /apis/apps/v1beta1/namespaces/{namespace}/deployments/{name}/scale`. Options are on [`Read`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::read_namespaced_deployment_scale`"]
     #[inline]
     pub fn read_namespaced_deployment_scale(&self, name: &str, namespace: &str) -> Read<AppsV1beta1Scale> {
-        Read::new(Call::new(&self.client, "GET", "/apis/apps/v1beta1/namespaces/{namespace}/deployments/{name}/scale", &[namespace, name]))
+        let template = "/apis/apps/v1beta1/namespaces/{namespace}/deployments/{name}/scale";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
-    /// Reads the `status` subresource of one `Deployment` object.
+    /// Reads the `status` subresource of one `Deployment` object. The reply is the whole object.
     ///
     /// `GET /apis/apps/v1beta1/namespaces/{namespace}/deployments/{name}/status`. Options are on [`Read`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::read_namespaced_deployment_status`"]
     #[inline]
-    pub fn read_namespaced_deployment_status(&self, name: &str, namespace: &str) -> Read<AppsV1beta1Deployment> {
-        Read::new(Call::new(&self.client, "GET", "/apis/apps/v1beta1/namespaces/{namespace}/deployments/{name}/status", &[namespace, name]))
+    pub fn read_namespaced_deployment_status(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Read<AppsV1beta1Deployment> {
+        let template = "/apis/apps/v1beta1/namespaces/{namespace}/deployments/{name}/status";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Reads one `StatefulSet` object.
@@ -269,34 +404,49 @@ impl AppsV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::read_namespaced_stateful_set`"]
     #[inline]
     pub fn read_namespaced_stateful_set(&self, name: &str, namespace: &str) -> Read<V1beta1StatefulSet> {
-        Read::new(Call::new(&self.client, "GET", "/apis/apps/v1beta1/namespaces/{namespace}/statefulsets/{name}", &[namespace, name]))
+        let template = "/apis/apps/v1beta1/namespaces/{namespace}/statefulsets/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
-    /// Reads the `scale` subresource of one `StatefulSet` object.
+    /// Reads the `scale` subresource of one `StatefulSet` object. It has the wanted and the current count of
+    /// replicas.
     ///
     /// `GET /apis/apps/v1beta1/namespaces/{namespace}/statefulsets/{name}/scale`. Options are on [`Read`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::read_namespaced_stateful_set_scale`"]
     #[inline]
     pub fn read_namespaced_stateful_set_scale(&self, name: &str, namespace: &str) -> Read<AppsV1beta1Scale> {
-        Read::new(Call::new(&self.client, "GET", "/apis/apps/v1beta1/namespaces/{namespace}/statefulsets/{name}/scale", &[namespace, name]))
+        let template = "/apis/apps/v1beta1/namespaces/{namespace}/statefulsets/{name}/scale";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
-    /// Reads the `status` subresource of one `StatefulSet` object.
+    /// Reads the `status` subresource of one `StatefulSet` object. The reply is the whole object.
     ///
     /// `GET /apis/apps/v1beta1/namespaces/{namespace}/statefulsets/{name}/status`. Options are on [`Read`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::read_namespaced_stateful_set_status`"]
     #[inline]
-    pub fn read_namespaced_stateful_set_status(&self, name: &str, namespace: &str) -> Read<V1beta1StatefulSet> {
-        Read::new(Call::new(&self.client, "GET", "/apis/apps/v1beta1/namespaces/{namespace}/statefulsets/{name}/status", &[namespace, name]))
+    pub fn read_namespaced_stateful_set_status(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Read<V1beta1StatefulSet> {
+        let template = "/apis/apps/v1beta1/namespaces/{namespace}/statefulsets/{name}/status";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Replaces one `ControllerRevision` object.
     ///
-    /// `PUT /apis/apps/v1beta1/namespaces/{namespace}/controllerrevisions/{name}`. Options are on [`Replace`].
+    /// `PUT /apis/apps/v1beta1/namespaces/{namespace}/controllerrevisions/{name}`. Options are on
+    /// [`Replace`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::replace_namespaced_controller_revision`"]
     #[inline]
-    pub fn replace_namespaced_controller_revision(&self, name: &str, namespace: &str, body: impl Body<V1beta1ControllerRevision>) -> Replace<V1beta1ControllerRevision> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/apps/v1beta1/namespaces/{namespace}/controllerrevisions/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_controller_revision(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1beta1ControllerRevision>,
+    ) -> Replace<V1beta1ControllerRevision> {
+        let template = "/apis/apps/v1beta1/namespaces/{namespace}/controllerrevisions/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
     /// Replaces one `Deployment` object.
@@ -304,26 +454,46 @@ impl AppsV1beta1Api {
     /// `PUT /apis/apps/v1beta1/namespaces/{namespace}/deployments/{name}`. Options are on [`Replace`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::replace_namespaced_deployment`"]
     #[inline]
-    pub fn replace_namespaced_deployment(&self, name: &str, namespace: &str, body: impl Body<AppsV1beta1Deployment>) -> Replace<AppsV1beta1Deployment> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/apps/v1beta1/namespaces/{namespace}/deployments/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_deployment(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<AppsV1beta1Deployment>,
+    ) -> Replace<AppsV1beta1Deployment> {
+        let template = "/apis/apps/v1beta1/namespaces/{namespace}/deployments/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
-    /// Replaces the `scale` subresource of one `Deployment` object.
+    /// Replaces the `scale` subresource of one `Deployment` object. This sets the count of replicas, as
+    /// `kubectl scale` does.
     ///
     /// `PUT /apis/apps/v1beta1/namespaces/{namespace}/deployments/{name}/scale`. Options are on [`Replace`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::replace_namespaced_deployment_scale`"]
     #[inline]
-    pub fn replace_namespaced_deployment_scale(&self, name: &str, namespace: &str, body: impl Body<AppsV1beta1Scale>) -> Replace<AppsV1beta1Scale> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/apps/v1beta1/namespaces/{namespace}/deployments/{name}/scale", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_deployment_scale(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<AppsV1beta1Scale>,
+    ) -> Replace<AppsV1beta1Scale> {
+        let template = "/apis/apps/v1beta1/namespaces/{namespace}/deployments/{name}/scale";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
-    /// Replaces the `status` subresource of one `Deployment` object.
+    /// Replaces the `status` subresource of one `Deployment` object. The body has the whole object's shape,
+    /// but changes to `spec` are ignored.
     ///
     /// `PUT /apis/apps/v1beta1/namespaces/{namespace}/deployments/{name}/status`. Options are on [`Replace`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::replace_namespaced_deployment_status`"]
     #[inline]
-    pub fn replace_namespaced_deployment_status(&self, name: &str, namespace: &str, body: impl Body<AppsV1beta1Deployment>) -> Replace<AppsV1beta1Deployment> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/apps/v1beta1/namespaces/{namespace}/deployments/{name}/status", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_deployment_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<AppsV1beta1Deployment>,
+    ) -> Replace<AppsV1beta1Deployment> {
+        let template = "/apis/apps/v1beta1/namespaces/{namespace}/deployments/{name}/status";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
     /// Replaces one `StatefulSet` object.
@@ -331,25 +501,46 @@ impl AppsV1beta1Api {
     /// `PUT /apis/apps/v1beta1/namespaces/{namespace}/statefulsets/{name}`. Options are on [`Replace`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::replace_namespaced_stateful_set`"]
     #[inline]
-    pub fn replace_namespaced_stateful_set(&self, name: &str, namespace: &str, body: impl Body<V1beta1StatefulSet>) -> Replace<V1beta1StatefulSet> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/apps/v1beta1/namespaces/{namespace}/statefulsets/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_stateful_set(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1beta1StatefulSet>,
+    ) -> Replace<V1beta1StatefulSet> {
+        let template = "/apis/apps/v1beta1/namespaces/{namespace}/statefulsets/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
-    /// Replaces the `scale` subresource of one `StatefulSet` object.
+    /// Replaces the `scale` subresource of one `StatefulSet` object. This sets the count of replicas, as
+    /// `kubectl scale` does.
     ///
     /// `PUT /apis/apps/v1beta1/namespaces/{namespace}/statefulsets/{name}/scale`. Options are on [`Replace`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::replace_namespaced_stateful_set_scale`"]
     #[inline]
-    pub fn replace_namespaced_stateful_set_scale(&self, name: &str, namespace: &str, body: impl Body<AppsV1beta1Scale>) -> Replace<AppsV1beta1Scale> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/apps/v1beta1/namespaces/{namespace}/statefulsets/{name}/scale", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_stateful_set_scale(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<AppsV1beta1Scale>,
+    ) -> Replace<AppsV1beta1Scale> {
+        let template = "/apis/apps/v1beta1/namespaces/{namespace}/statefulsets/{name}/scale";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
-    /// Replaces the `status` subresource of one `StatefulSet` object.
+    /// Replaces the `status` subresource of one `StatefulSet` object. The body has the whole object's shape,
+    /// but changes to `spec` are ignored.
     ///
-    /// `PUT /apis/apps/v1beta1/namespaces/{namespace}/statefulsets/{name}/status`. Options are on [`Replace`].
+    /// `PUT /apis/apps/v1beta1/namespaces/{namespace}/statefulsets/{name}/status`. Options are on
+    /// [`Replace`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::replace_namespaced_stateful_set_status`"]
     #[inline]
-    pub fn replace_namespaced_stateful_set_status(&self, name: &str, namespace: &str, body: impl Body<V1beta1StatefulSet>) -> Replace<V1beta1StatefulSet> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/apps/v1beta1/namespaces/{namespace}/statefulsets/{name}/status", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_stateful_set_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1beta1StatefulSet>,
+    ) -> Replace<V1beta1StatefulSet> {
+        let template = "/apis/apps/v1beta1/namespaces/{namespace}/statefulsets/{name}/status";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 }

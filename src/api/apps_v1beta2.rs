@@ -16,8 +16,13 @@ impl AppsV1beta2Api {
     /// `POST /apis/apps/v1beta2/namespaces/{namespace}/controllerrevisions`. Options are on [`Create`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::create_namespaced_controller_revision`"]
     #[inline]
-    pub fn create_namespaced_controller_revision(&self, namespace: &str, body: impl Body<V1beta2ControllerRevision>) -> Create<V1beta2ControllerRevision> {
-        Create::new(Call::new(&self.client, "POST", "/apis/apps/v1beta2/namespaces/{namespace}/controllerrevisions", &[namespace]).json(&body))
+    pub fn create_namespaced_controller_revision(
+        &self,
+        namespace: &str,
+        body: impl Body<V1beta2ControllerRevision>,
+    ) -> Create<V1beta2ControllerRevision> {
+        let template = "/apis/apps/v1beta2/namespaces/{namespace}/controllerrevisions";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Creates one `DaemonSet` object.
@@ -25,8 +30,13 @@ impl AppsV1beta2Api {
     /// `POST /apis/apps/v1beta2/namespaces/{namespace}/daemonsets`. Options are on [`Create`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::create_namespaced_daemon_set`"]
     #[inline]
-    pub fn create_namespaced_daemon_set(&self, namespace: &str, body: impl Body<V1beta2DaemonSet>) -> Create<V1beta2DaemonSet> {
-        Create::new(Call::new(&self.client, "POST", "/apis/apps/v1beta2/namespaces/{namespace}/daemonsets", &[namespace]).json(&body))
+    pub fn create_namespaced_daemon_set(
+        &self,
+        namespace: &str,
+        body: impl Body<V1beta2DaemonSet>,
+    ) -> Create<V1beta2DaemonSet> {
+        let template = "/apis/apps/v1beta2/namespaces/{namespace}/daemonsets";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Creates one `Deployment` object.
@@ -34,8 +44,13 @@ impl AppsV1beta2Api {
     /// `POST /apis/apps/v1beta2/namespaces/{namespace}/deployments`. Options are on [`Create`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::create_namespaced_deployment`"]
     #[inline]
-    pub fn create_namespaced_deployment(&self, namespace: &str, body: impl Body<V1beta2Deployment>) -> Create<V1beta2Deployment> {
-        Create::new(Call::new(&self.client, "POST", "/apis/apps/v1beta2/namespaces/{namespace}/deployments", &[namespace]).json(&body))
+    pub fn create_namespaced_deployment(
+        &self,
+        namespace: &str,
+        body: impl Body<V1beta2Deployment>,
+    ) -> Create<V1beta2Deployment> {
+        let template = "/apis/apps/v1beta2/namespaces/{namespace}/deployments";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Creates one `ReplicaSet` object.
@@ -43,8 +58,13 @@ impl AppsV1beta2Api {
     /// `POST /apis/apps/v1beta2/namespaces/{namespace}/replicasets`. Options are on [`Create`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::create_namespaced_replica_set`"]
     #[inline]
-    pub fn create_namespaced_replica_set(&self, namespace: &str, body: impl Body<V1beta2ReplicaSet>) -> Create<V1beta2ReplicaSet> {
-        Create::new(Call::new(&self.client, "POST", "/apis/apps/v1beta2/namespaces/{namespace}/replicasets", &[namespace]).json(&body))
+    pub fn create_namespaced_replica_set(
+        &self,
+        namespace: &str,
+        body: impl Body<V1beta2ReplicaSet>,
+    ) -> Create<V1beta2ReplicaSet> {
+        let template = "/apis/apps/v1beta2/namespaces/{namespace}/replicasets";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Creates one `StatefulSet` object.
@@ -52,17 +72,27 @@ impl AppsV1beta2Api {
     /// `POST /apis/apps/v1beta2/namespaces/{namespace}/statefulsets`. Options are on [`Create`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::create_namespaced_stateful_set`"]
     #[inline]
-    pub fn create_namespaced_stateful_set(&self, namespace: &str, body: impl Body<V1beta2StatefulSet>) -> Create<V1beta2StatefulSet> {
-        Create::new(Call::new(&self.client, "POST", "/apis/apps/v1beta2/namespaces/{namespace}/statefulsets", &[namespace]).json(&body))
+    pub fn create_namespaced_stateful_set(
+        &self,
+        namespace: &str,
+        body: impl Body<V1beta2StatefulSet>,
+    ) -> Create<V1beta2StatefulSet> {
+        let template = "/apis/apps/v1beta2/namespaces/{namespace}/statefulsets";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Deletes the `ControllerRevision` objects in a namespace: all, or those selected.
     ///
-    /// `DELETE /apis/apps/v1beta2/namespaces/{namespace}/controllerrevisions`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/apps/v1beta2/namespaces/{namespace}/controllerrevisions`. Options are on
+    /// [`DeleteCollection`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::delete_collection_namespaced_controller_revision`"]
     #[inline]
-    pub fn delete_collection_namespaced_controller_revision(&self, namespace: &str) -> DeleteCollection<V1beta2ControllerRevisionList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/apps/v1beta2/namespaces/{namespace}/controllerrevisions", &[namespace]))
+    pub fn delete_collection_namespaced_controller_revision(
+        &self,
+        namespace: &str,
+    ) -> DeleteCollection<V1beta2ControllerRevisionList> {
+        let template = "/apis/apps/v1beta2/namespaces/{namespace}/controllerrevisions";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes the `DaemonSet` objects in a namespace: all, or those selected.
@@ -70,8 +100,12 @@ impl AppsV1beta2Api {
     /// `DELETE /apis/apps/v1beta2/namespaces/{namespace}/daemonsets`. Options are on [`DeleteCollection`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::delete_collection_namespaced_daemon_set`"]
     #[inline]
-    pub fn delete_collection_namespaced_daemon_set(&self, namespace: &str) -> DeleteCollection<V1beta2DaemonSetList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/apps/v1beta2/namespaces/{namespace}/daemonsets", &[namespace]))
+    pub fn delete_collection_namespaced_daemon_set(
+        &self,
+        namespace: &str,
+    ) -> DeleteCollection<V1beta2DaemonSetList> {
+        let template = "/apis/apps/v1beta2/namespaces/{namespace}/daemonsets";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes the `Deployment` objects in a namespace: all, or those selected.
@@ -79,8 +113,12 @@ impl AppsV1beta2Api {
     /// `DELETE /apis/apps/v1beta2/namespaces/{namespace}/deployments`. Options are on [`DeleteCollection`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::delete_collection_namespaced_deployment`"]
     #[inline]
-    pub fn delete_collection_namespaced_deployment(&self, namespace: &str) -> DeleteCollection<V1beta2DeploymentList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/apps/v1beta2/namespaces/{namespace}/deployments", &[namespace]))
+    pub fn delete_collection_namespaced_deployment(
+        &self,
+        namespace: &str,
+    ) -> DeleteCollection<V1beta2DeploymentList> {
+        let template = "/apis/apps/v1beta2/namespaces/{namespace}/deployments";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes the `ReplicaSet` objects in a namespace: all, or those selected.
@@ -88,8 +126,12 @@ impl AppsV1beta2Api {
     /// `DELETE /apis/apps/v1beta2/namespaces/{namespace}/replicasets`. Options are on [`DeleteCollection`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::delete_collection_namespaced_replica_set`"]
     #[inline]
-    pub fn delete_collection_namespaced_replica_set(&self, namespace: &str) -> DeleteCollection<V1beta2ReplicaSetList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/apps/v1beta2/namespaces/{namespace}/replicasets", &[namespace]))
+    pub fn delete_collection_namespaced_replica_set(
+        &self,
+        namespace: &str,
+    ) -> DeleteCollection<V1beta2ReplicaSetList> {
+        let template = "/apis/apps/v1beta2/namespaces/{namespace}/replicasets";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes the `StatefulSet` objects in a namespace: all, or those selected.
@@ -97,17 +139,27 @@ impl AppsV1beta2Api {
     /// `DELETE /apis/apps/v1beta2/namespaces/{namespace}/statefulsets`. Options are on [`DeleteCollection`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::delete_collection_namespaced_stateful_set`"]
     #[inline]
-    pub fn delete_collection_namespaced_stateful_set(&self, namespace: &str) -> DeleteCollection<V1beta2StatefulSetList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/apps/v1beta2/namespaces/{namespace}/statefulsets", &[namespace]))
+    pub fn delete_collection_namespaced_stateful_set(
+        &self,
+        namespace: &str,
+    ) -> DeleteCollection<V1beta2StatefulSetList> {
+        let template = "/apis/apps/v1beta2/namespaces/{namespace}/statefulsets";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes one `ControllerRevision` object.
     ///
-    /// `DELETE /apis/apps/v1beta2/namespaces/{namespace}/controllerrevisions/{name}`. Options are on [`Delete`].
+    /// `DELETE /apis/apps/v1beta2/namespaces/{namespace}/controllerrevisions/{name}`. Options are on
+    /// [`Delete`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::delete_namespaced_controller_revision`"]
     #[inline]
-    pub fn delete_namespaced_controller_revision(&self, name: &str, namespace: &str) -> Delete<V1beta2ControllerRevision> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/apps/v1beta2/namespaces/{namespace}/controllerrevisions/{name}", &[namespace, name]))
+    pub fn delete_namespaced_controller_revision(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Delete<V1beta2ControllerRevision> {
+        let template = "/apis/apps/v1beta2/namespaces/{namespace}/controllerrevisions/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Deletes one `DaemonSet` object.
@@ -116,7 +168,8 @@ impl AppsV1beta2Api {
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::delete_namespaced_daemon_set`"]
     #[inline]
     pub fn delete_namespaced_daemon_set(&self, name: &str, namespace: &str) -> Delete<V1beta2DaemonSet> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/apps/v1beta2/namespaces/{namespace}/daemonsets/{name}", &[namespace, name]))
+        let template = "/apis/apps/v1beta2/namespaces/{namespace}/daemonsets/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Deletes one `Deployment` object.
@@ -125,7 +178,8 @@ impl AppsV1beta2Api {
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::delete_namespaced_deployment`"]
     #[inline]
     pub fn delete_namespaced_deployment(&self, name: &str, namespace: &str) -> Delete<V1beta2Deployment> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/apps/v1beta2/namespaces/{namespace}/deployments/{name}", &[namespace, name]))
+        let template = "/apis/apps/v1beta2/namespaces/{namespace}/deployments/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Deletes one `ReplicaSet` object.
@@ -134,7 +188,8 @@ impl AppsV1beta2Api {
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::delete_namespaced_replica_set`"]
     #[inline]
     pub fn delete_namespaced_replica_set(&self, name: &str, namespace: &str) -> Delete<V1beta2ReplicaSet> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/apps/v1beta2/namespaces/{namespace}/replicasets/{name}", &[namespace, name]))
+        let template = "/apis/apps/v1beta2/namespaces/{namespace}/replicasets/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Deletes one `StatefulSet` object.
@@ -143,7 +198,8 @@ impl AppsV1beta2Api {
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::delete_namespaced_stateful_set`"]
     #[inline]
     pub fn delete_namespaced_stateful_set(&self, name: &str, namespace: &str) -> Delete<V1beta2StatefulSet> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/apps/v1beta2/namespaces/{namespace}/statefulsets/{name}", &[namespace, name]))
+        let template = "/apis/apps/v1beta2/namespaces/{namespace}/statefulsets/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Reads the server's `APIResourceList`.
@@ -152,7 +208,8 @@ impl AppsV1beta2Api {
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::get_api_resources`"]
     #[inline]
     pub fn get_api_resources(&self) -> Get<V1APIResourceList> {
-        Get::new(Call::new(&self.client, "GET", "/apis/apps/v1beta2/", &[]))
+        let template = "/apis/apps/v1beta2/";
+        Get::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `ControllerRevision` objects across the cluster.
@@ -161,7 +218,8 @@ impl AppsV1beta2Api {
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::list_controller_revision_for_all_namespaces`"]
     #[inline]
     pub fn list_controller_revision_for_all_namespaces(&self) -> List<V1beta2ControllerRevisionList> {
-        List::new(Call::new(&self.client, "GET", "/apis/apps/v1beta2/controllerrevisions", &[]))
+        let template = "/apis/apps/v1beta2/controllerrevisions";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `DaemonSet` objects across the cluster.
@@ -170,7 +228,8 @@ impl AppsV1beta2Api {
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::list_daemon_set_for_all_namespaces`"]
     #[inline]
     pub fn list_daemon_set_for_all_namespaces(&self) -> List<V1beta2DaemonSetList> {
-        List::new(Call::new(&self.client, "GET", "/apis/apps/v1beta2/daemonsets", &[]))
+        let template = "/apis/apps/v1beta2/daemonsets";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `Deployment` objects across the cluster.
@@ -179,7 +238,8 @@ impl AppsV1beta2Api {
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::list_deployment_for_all_namespaces`"]
     #[inline]
     pub fn list_deployment_for_all_namespaces(&self) -> List<V1beta2DeploymentList> {
-        List::new(Call::new(&self.client, "GET", "/apis/apps/v1beta2/deployments", &[]))
+        let template = "/apis/apps/v1beta2/deployments";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `ControllerRevision` objects in a namespace.
@@ -187,8 +247,12 @@ impl AppsV1beta2Api {
     /// `GET /apis/apps/v1beta2/namespaces/{namespace}/controllerrevisions`. Options are on [`List`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::list_namespaced_controller_revision`"]
     #[inline]
-    pub fn list_namespaced_controller_revision(&self, namespace: &str) -> List<V1beta2ControllerRevisionList> {
-        List::new(Call::new(&self.client, "GET", "/apis/apps/v1beta2/namespaces/{namespace}/controllerrevisions", &[namespace]))
+    pub fn list_namespaced_controller_revision(
+        &self,
+        namespace: &str,
+    ) -> List<V1beta2ControllerRevisionList> {
+        let template = "/apis/apps/v1beta2/namespaces/{namespace}/controllerrevisions";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Lists or watches the `DaemonSet` objects in a namespace.
@@ -197,7 +261,8 @@ impl AppsV1beta2Api {
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::list_namespaced_daemon_set`"]
     #[inline]
     pub fn list_namespaced_daemon_set(&self, namespace: &str) -> List<V1beta2DaemonSetList> {
-        List::new(Call::new(&self.client, "GET", "/apis/apps/v1beta2/namespaces/{namespace}/daemonsets", &[namespace]))
+        let template = "/apis/apps/v1beta2/namespaces/{namespace}/daemonsets";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Lists or watches the `Deployment` objects in a namespace.
@@ -206,7 +271,8 @@ impl AppsV1beta2Api {
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::list_namespaced_deployment`"]
     #[inline]
     pub fn list_namespaced_deployment(&self, namespace: &str) -> List<V1beta2DeploymentList> {
-        List::new(Call::new(&self.client, "GET", "/apis/apps/v1beta2/namespaces/{namespace}/deployments", &[namespace]))
+        let template = "/apis/apps/v1beta2/namespaces/{namespace}/deployments";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Lists or watches the `ReplicaSet` objects in a namespace.
@@ -215,7 +281,8 @@ impl AppsV1beta2Api {
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::list_namespaced_replica_set`"]
     #[inline]
     pub fn list_namespaced_replica_set(&self, namespace: &str) -> List<V1beta2ReplicaSetList> {
-        List::new(Call::new(&self.client, "GET", "/apis/apps/v1beta2/namespaces/{namespace}/replicasets", &[namespace]))
+        let template = "/apis/apps/v1beta2/namespaces/{namespace}/replicasets";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Lists or watches the `StatefulSet` objects in a namespace.
@@ -224,7 +291,8 @@ impl AppsV1beta2Api {
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::list_namespaced_stateful_set`"]
     #[inline]
     pub fn list_namespaced_stateful_set(&self, namespace: &str) -> List<V1beta2StatefulSetList> {
-        List::new(Call::new(&self.client, "GET", "/apis/apps/v1beta2/namespaces/{namespace}/statefulsets", &[namespace]))
+        let template = "/apis/apps/v1beta2/namespaces/{namespace}/statefulsets";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Lists or watches the `ReplicaSet` objects across the cluster.
@@ -233,7 +301,8 @@ impl AppsV1beta2Api {
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::list_replica_set_for_all_namespaces`"]
     #[inline]
     pub fn list_replica_set_for_all_namespaces(&self) -> List<V1beta2ReplicaSetList> {
-        List::new(Call::new(&self.client, "GET", "/apis/apps/v1beta2/replicasets", &[]))
+        let template = "/apis/apps/v1beta2/replicasets";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `StatefulSet` objects across the cluster.
@@ -242,16 +311,27 @@ impl AppsV1beta2Api {
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::list_stateful_set_for_all_namespaces`"]
     #[inline]
     pub fn list_stateful_set_for_all_namespaces(&self) -> List<V1beta2StatefulSetList> {
-        List::new(Call::new(&self.client, "GET", "/apis/apps/v1beta2/statefulsets", &[]))
+        let template = "/apis/apps/v1beta2/statefulsets";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Patches one `ControllerRevision` object.
     ///
-    /// `PATCH /apis/apps/v1beta2/namespaces/{namespace}/controllerrevisions/{name}`. Options are on [`Patch`].
+    /// `PATCH /apis/apps/v1beta2/namespaces/{namespace}/controllerrevisions/{name}`. Options are on
+    /// [`Patch`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::patch_namespaced_controller_revision`"]
     #[inline]
-    pub fn patch_namespaced_controller_revision(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1beta2ControllerRevision> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/apps/v1beta2/namespaces/{namespace}/controllerrevisions/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_controller_revision(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1beta2ControllerRevision> {
+        let template = "/apis/apps/v1beta2/namespaces/{namespace}/controllerrevisions/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Patches one `DaemonSet` object.
@@ -259,17 +339,36 @@ impl AppsV1beta2Api {
     /// `PATCH /apis/apps/v1beta2/namespaces/{namespace}/daemonsets/{name}`. Options are on [`Patch`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::patch_namespaced_daemon_set`"]
     #[inline]
-    pub fn patch_namespaced_daemon_set(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1beta2DaemonSet> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/apps/v1beta2/namespaces/{namespace}/daemonsets/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_daemon_set(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1beta2DaemonSet> {
+        let template = "/apis/apps/v1beta2/namespaces/{namespace}/daemonsets/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
-    /// Patches the `status` subresource of one `DaemonSet` object.
+    /// Patches the `status` subresource of one `DaemonSet` object. The body has the whole object's shape, but
+    /// changes to `spec` are ignored.
     ///
     /// `PATCH /apis/apps/v1beta2/namespaces/{namespace}/daemonsets/{name}/status`. Options are on [`Patch`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::patch_namespaced_daemon_set_status`"]
     #[inline]
-    pub fn patch_namespaced_daemon_set_status(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1beta2DaemonSet> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/apps/v1beta2/namespaces/{namespace}/daemonsets/{name}/status", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_daemon_set_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1beta2DaemonSet> {
+        let template = "/apis/apps/v1beta2/namespaces/{namespace}/daemonsets/{name}/status";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Patches one `Deployment` object.
@@ -277,26 +376,55 @@ impl AppsV1beta2Api {
     /// `PATCH /apis/apps/v1beta2/namespaces/{namespace}/deployments/{name}`. Options are on [`Patch`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::patch_namespaced_deployment`"]
     #[inline]
-    pub fn patch_namespaced_deployment(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1beta2Deployment> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/apps/v1beta2/namespaces/{namespace}/deployments/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_deployment(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1beta2Deployment> {
+        let template = "/apis/apps/v1beta2/namespaces/{namespace}/deployments/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
-    /// Patches the `scale` subresource of one `Deployment` object.
+    /// Patches the `scale` subresource of one `Deployment` object. This sets the count of replicas, as
+    /// `kubectl scale` does.
     ///
     /// `PATCH /apis/apps/v1beta2/namespaces/{namespace}/deployments/{name}/scale`. Options are on [`Patch`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::patch_namespaced_deployment_scale`"]
     #[inline]
-    pub fn patch_namespaced_deployment_scale(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1beta2Scale> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/apps/v1beta2/namespaces/{namespace}/deployments/{name}/scale", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_deployment_scale(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1beta2Scale> {
+        let template = "/apis/apps/v1beta2/namespaces/{namespace}/deployments/{name}/scale";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
-    /// Patches the `status` subresource of one `Deployment` object.
+    /// Patches the `status` subresource of one `Deployment` object. The body has the whole object's shape,
+    /// but changes to `spec` are ignored.
     ///
     /// `PATCH /apis/apps/v1beta2/namespaces/{namespace}/deployments/{name}/status`. Options are on [`Patch`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::patch_namespaced_deployment_status`"]
     #[inline]
-    pub fn patch_namespaced_deployment_status(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1beta2Deployment> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/apps/v1beta2/namespaces/{namespace}/deployments/{name}/status", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_deployment_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1beta2Deployment> {
+        let template = "/apis/apps/v1beta2/namespaces/{namespace}/deployments/{name}/status";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Patches one `ReplicaSet` object.
@@ -304,26 +432,55 @@ impl AppsV1beta2Api {
     /// `PATCH /apis/apps/v1beta2/namespaces/{namespace}/replicasets/{name}`. Options are on [`Patch`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::patch_namespaced_replica_set`"]
     #[inline]
-    pub fn patch_namespaced_replica_set(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1beta2ReplicaSet> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/apps/v1beta2/namespaces/{namespace}/replicasets/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_replica_set(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1beta2ReplicaSet> {
+        let template = "/apis/apps/v1beta2/namespaces/{namespace}/replicasets/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
-    /// Patches the `scale` subresource of one `ReplicaSet` object.
+    /// Patches the `scale` subresource of one `ReplicaSet` object. This sets the count of replicas, as
+    /// `kubectl scale` does.
     ///
     /// `PATCH /apis/apps/v1beta2/namespaces/{namespace}/replicasets/{name}/scale`. Options are on [`Patch`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::patch_namespaced_replica_set_scale`"]
     #[inline]
-    pub fn patch_namespaced_replica_set_scale(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1beta2Scale> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/apps/v1beta2/namespaces/{namespace}/replicasets/{name}/scale", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_replica_set_scale(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1beta2Scale> {
+        let template = "/apis/apps/v1beta2/namespaces/{namespace}/replicasets/{name}/scale";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
-    /// Patches the `status` subresource of one `ReplicaSet` object.
+    /// Patches the `status` subresource of one `ReplicaSet` object. The body has the whole object's shape,
+    /// but changes to `spec` are ignored.
     ///
     /// `PATCH /apis/apps/v1beta2/namespaces/{namespace}/replicasets/{name}/status`. Options are on [`Patch`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::patch_namespaced_replica_set_status`"]
     #[inline]
-    pub fn patch_namespaced_replica_set_status(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1beta2ReplicaSet> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/apps/v1beta2/namespaces/{namespace}/replicasets/{name}/status", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_replica_set_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1beta2ReplicaSet> {
+        let template = "/apis/apps/v1beta2/namespaces/{namespace}/replicasets/{name}/status";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Patches one `StatefulSet` object.
@@ -331,26 +488,56 @@ impl AppsV1beta2Api {
     /// `PATCH /apis/apps/v1beta2/namespaces/{namespace}/statefulsets/{name}`. Options are on [`Patch`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::patch_namespaced_stateful_set`"]
     #[inline]
-    pub fn patch_namespaced_stateful_set(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1beta2StatefulSet> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/apps/v1beta2/namespaces/{namespace}/statefulsets/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_stateful_set(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1beta2StatefulSet> {
+        let template = "/apis/apps/v1beta2/namespaces/{namespace}/statefulsets/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
-    /// Patches the `scale` subresource of one `StatefulSet` object.
+    /// Patches the `scale` subresource of one `StatefulSet` object. This sets the count of replicas, as
+    /// `kubectl scale` does.
     ///
     /// `PATCH /apis/apps/v1beta2/namespaces/{namespace}/statefulsets/{name}/scale`. Options are on [`Patch`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::patch_namespaced_stateful_set_scale`"]
     #[inline]
-    pub fn patch_namespaced_stateful_set_scale(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1beta2Scale> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/apps/v1beta2/namespaces/{namespace}/statefulsets/{name}/scale", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_stateful_set_scale(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1beta2Scale> {
+        let template = "/apis/apps/v1beta2/namespaces/{namespace}/statefulsets/{name}/scale";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
-    /// Patches the `status` subresource of one `StatefulSet` object.
+    /// Patches the `status` subresource of one `StatefulSet` object. The body has the whole object's shape,
+    /// but changes to `spec` are ignored.
     ///
-    /// `PATCH /apis/apps/v1beta2/namespaces/{namespace}/statefulsets/{name}/status`. Options are on [`Patch`].
+    /// `PATCH /apis/apps/v1beta2/namespaces/{namespace}/statefulsets/{name}/status`. Options are on
+    /// [`Patch`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::patch_namespaced_stateful_set_status`"]
     #[inline]
-    pub fn patch_namespaced_stateful_set_status(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1beta2StatefulSet> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/apps/v1beta2/namespaces/{namespace}/statefulsets/{name}/status", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_stateful_set_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1beta2StatefulSet> {
+        let template = "/apis/apps/v1beta2/namespaces/{namespace}/statefulsets/{name}/status";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Reads one `ControllerRevision` object.
@@ -358,8 +545,13 @@ impl AppsV1beta2Api {
     /// `GET /apis/apps/v1beta2/namespaces/{namespace}/controllerrevisions/{name}`. Options are on [`Read`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::read_namespaced_controller_revision`"]
     #[inline]
-    pub fn read_namespaced_controller_revision(&self, name: &str, namespace: &str) -> Read<V1beta2ControllerRevision> {
-        Read::new(Call::new(&self.client, "GET", "/apis/apps/v1beta2/namespaces/{namespace}/controllerrevisions/{name}", &[namespace, name]))
+    pub fn read_namespaced_controller_revision(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Read<V1beta2ControllerRevision> {
+        let template = "/apis/apps/v1beta2/namespaces/{namespace}/controllerrevisions/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Reads one `DaemonSet` object.
@@ -368,16 +560,18 @@ impl AppsV1beta2Api {
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::read_namespaced_daemon_set`"]
     #[inline]
     pub fn read_namespaced_daemon_set(&self, name: &str, namespace: &str) -> Read<V1beta2DaemonSet> {
-        Read::new(Call::new(&self.client, "GET", "/apis/apps/v1beta2/namespaces/{namespace}/daemonsets/{name}", &[namespace, name]))
+        let template = "/apis/apps/v1beta2/namespaces/{namespace}/daemonsets/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
-    /// Reads the `status` subresource of one `DaemonSet` object.
+    /// Reads the `status` subresource of one `DaemonSet` object. The reply is the whole object.
     ///
     /// `GET /apis/apps/v1beta2/namespaces/{namespace}/daemonsets/{name}/status`. Options are on [`Read`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::read_namespaced_daemon_set_status`"]
     #[inline]
     pub fn read_namespaced_daemon_set_status(&self, name: &str, namespace: &str) -> Read<V1beta2DaemonSet> {
-        Read::new(Call::new(&self.client, "GET", "/apis/apps/v1beta2/namespaces/{namespace}/daemonsets/{name}/status", &[namespace, name]))
+        let template = "/apis/apps/v1beta2/namespaces/{namespace}/daemonsets/{name}/status";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Reads one `Deployment` object.
@@ -386,25 +580,29 @@ impl AppsV1beta2Api {
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::read_namespaced_deployment`"]
     #[inline]
     pub fn read_namespaced_deployment(&self, name: &str, namespace: &str) -> Read<V1beta2Deployment> {
-        Read::new(Call::new(&self.client, "GET", "/apis/apps/v1beta2/namespaces/{namespace}/deployments/{name}", &[namespace, name]))
+        let template = "/apis/apps/v1beta2/namespaces/{namespace}/deployments/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
-    /// Reads the `scale` subresource of one `Deployment` object.
+    /// Reads the `scale` subresource of one `Deployment` object. It has the wanted and the current count of
+    /// replicas.
     ///
     /// `GET /apis/apps/v1beta2/namespaces/{namespace}/deployments/{name}/scale`. Options are on [`Read`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::read_namespaced_deployment_scale`"]
     #[inline]
     pub fn read_namespaced_deployment_scale(&self, name: &str, namespace: &str) -> Read<V1beta2Scale> {
-        Read::new(Call::new(&self.client, "GET", "/apis/apps/v1beta2/namespaces/{namespace}/deployments/{name}/scale", &[namespace, name]))
+        let template = "/apis/apps/v1beta2/namespaces/{namespace}/deployments/{name}/scale";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
-    /// Reads the `status` subresource of one `Deployment` object.
+    /// Reads the `status` subresource of one `Deployment` object. The reply is the whole object.
     ///
     /// `GET /apis/apps/v1beta2/namespaces/{namespace}/deployments/{name}/status`. Options are on [`Read`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::read_namespaced_deployment_status`"]
     #[inline]
     pub fn read_namespaced_deployment_status(&self, name: &str, namespace: &str) -> Read<V1beta2Deployment> {
-        Read::new(Call::new(&self.client, "GET", "/apis/apps/v1beta2/namespaces/{namespace}/deployments/{name}/status", &[namespace, name]))
+        let template = "/apis/apps/v1beta2/namespaces/{namespace}/deployments/{name}/status";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Reads one `ReplicaSet` object.
@@ -413,25 +611,29 @@ impl AppsV1beta2Api {
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::read_namespaced_replica_set`"]
     #[inline]
     pub fn read_namespaced_replica_set(&self, name: &str, namespace: &str) -> Read<V1beta2ReplicaSet> {
-        Read::new(Call::new(&self.client, "GET", "/apis/apps/v1beta2/namespaces/{namespace}/replicasets/{name}", &[namespace, name]))
+        let template = "/apis/apps/v1beta2/namespaces/{namespace}/replicasets/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
-    /// Reads the `scale` subresource of one `ReplicaSet` object.
+    /// Reads the `scale` subresource of one `ReplicaSet` object. It has the wanted and the current count of
+    /// replicas.
     ///
     /// `GET /apis/apps/v1beta2/namespaces/{namespace}/replicasets/{name}/scale`. Options are on [`Read`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::read_namespaced_replica_set_scale`"]
     #[inline]
     pub fn read_namespaced_replica_set_scale(&self, name: &str, namespace: &str) -> Read<V1beta2Scale> {
-        Read::new(Call::new(&self.client, "GET", "/apis/apps/v1beta2/namespaces/{namespace}/replicasets/{name}/scale", &[namespace, name]))
+        let template = "/apis/apps/v1beta2/namespaces/{namespace}/replicasets/{name}/scale";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
-    /// Reads the `status` subresource of one `ReplicaSet` object.
+    /// Reads the `status` subresource of one `ReplicaSet` object. The reply is the whole object.
     ///
     /// `GET /apis/apps/v1beta2/namespaces/{namespace}/replicasets/{name}/status`. Options are on [`Read`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::read_namespaced_replica_set_status`"]
     #[inline]
     pub fn read_namespaced_replica_set_status(&self, name: &str, namespace: &str) -> Read<V1beta2ReplicaSet> {
-        Read::new(Call::new(&self.client, "GET", "/apis/apps/v1beta2/namespaces/{namespace}/replicasets/{name}/status", &[namespace, name]))
+        let template = "/apis/apps/v1beta2/namespaces/{namespace}/replicasets/{name}/status";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Reads one `StatefulSet` object.
@@ -440,34 +642,49 @@ impl AppsV1beta2Api {
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::read_namespaced_stateful_set`"]
     #[inline]
     pub fn read_namespaced_stateful_set(&self, name: &str, namespace: &str) -> Read<V1beta2StatefulSet> {
-        Read::new(Call::new(&self.client, "GET", "/apis/apps/v1beta2/namespaces/{namespace}/statefulsets/{name}", &[namespace, name]))
+        let template = "/apis/apps/v1beta2/namespaces/{namespace}/statefulsets/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
-    /// Reads the `scale` subresource of one `StatefulSet` object.
+    /// Reads the `scale` subresource of one `StatefulSet` object. It has the wanted and the current count of
+    /// replicas.
     ///
     /// `GET /apis/apps/v1beta2/namespaces/{namespace}/statefulsets/{name}/scale`. Options are on [`Read`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::read_namespaced_stateful_set_scale`"]
     #[inline]
     pub fn read_namespaced_stateful_set_scale(&self, name: &str, namespace: &str) -> Read<V1beta2Scale> {
-        Read::new(Call::new(&self.client, "GET", "/apis/apps/v1beta2/namespaces/{namespace}/statefulsets/{name}/scale", &[namespace, name]))
+        let template = "/apis/apps/v1beta2/namespaces/{namespace}/statefulsets/{name}/scale";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
-    /// Reads the `status` subresource of one `StatefulSet` object.
+    /// Reads the `status` subresource of one `StatefulSet` object. The reply is the whole object.
     ///
     /// `GET /apis/apps/v1beta2/namespaces/{namespace}/statefulsets/{name}/status`. Options are on [`Read`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::read_namespaced_stateful_set_status`"]
     #[inline]
-    pub fn read_namespaced_stateful_set_status(&self, name: &str, namespace: &str) -> Read<V1beta2StatefulSet> {
-        Read::new(Call::new(&self.client, "GET", "/apis/apps/v1beta2/namespaces/{namespace}/statefulsets/{name}/status", &[namespace, name]))
+    pub fn read_namespaced_stateful_set_status(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Read<V1beta2StatefulSet> {
+        let template = "/apis/apps/v1beta2/namespaces/{namespace}/statefulsets/{name}/status";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Replaces one `ControllerRevision` object.
     ///
-    /// `PUT /apis/apps/v1beta2/namespaces/{namespace}/controllerrevisions/{name}`. Options are on [`Replace`].
+    /// `PUT /apis/apps/v1beta2/namespaces/{namespace}/controllerrevisions/{name}`. Options are on
+    /// [`Replace`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::replace_namespaced_controller_revision`"]
     #[inline]
-    pub fn replace_namespaced_controller_revision(&self, name: &str, namespace: &str, body: impl Body<V1beta2ControllerRevision>) -> Replace<V1beta2ControllerRevision> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/apps/v1beta2/namespaces/{namespace}/controllerrevisions/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_controller_revision(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1beta2ControllerRevision>,
+    ) -> Replace<V1beta2ControllerRevision> {
+        let template = "/apis/apps/v1beta2/namespaces/{namespace}/controllerrevisions/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
     /// Replaces one `DaemonSet` object.
@@ -475,17 +692,30 @@ impl AppsV1beta2Api {
     /// `PUT /apis/apps/v1beta2/namespaces/{namespace}/daemonsets/{name}`. Options are on [`Replace`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::replace_namespaced_daemon_set`"]
     #[inline]
-    pub fn replace_namespaced_daemon_set(&self, name: &str, namespace: &str, body: impl Body<V1beta2DaemonSet>) -> Replace<V1beta2DaemonSet> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/apps/v1beta2/namespaces/{namespace}/daemonsets/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_daemon_set(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1beta2DaemonSet>,
+    ) -> Replace<V1beta2DaemonSet> {
+        let template = "/apis/apps/v1beta2/namespaces/{namespace}/daemonsets/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
-    /// Replaces the `status` subresource of one `DaemonSet` object.
+    /// Replaces the `status` subresource of one `DaemonSet` object. The body has the whole object's shape,
+    /// but changes to `spec` are ignored.
     ///
     /// `PUT /apis/apps/v1beta2/namespaces/{namespace}/daemonsets/{name}/status`. Options are on [`Replace`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::replace_namespaced_daemon_set_status`"]
     #[inline]
-    pub fn replace_namespaced_daemon_set_status(&self, name: &str, namespace: &str, body: impl Body<V1beta2DaemonSet>) -> Replace<V1beta2DaemonSet> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/apps/v1beta2/namespaces/{namespace}/daemonsets/{name}/status", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_daemon_set_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1beta2DaemonSet>,
+    ) -> Replace<V1beta2DaemonSet> {
+        let template = "/apis/apps/v1beta2/namespaces/{namespace}/daemonsets/{name}/status";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
     /// Replaces one `Deployment` object.
@@ -493,26 +723,46 @@ impl AppsV1beta2Api {
     /// `PUT /apis/apps/v1beta2/namespaces/{namespace}/deployments/{name}`. Options are on [`Replace`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::replace_namespaced_deployment`"]
     #[inline]
-    pub fn replace_namespaced_deployment(&self, name: &str, namespace: &str, body: impl Body<V1beta2Deployment>) -> Replace<V1beta2Deployment> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/apps/v1beta2/namespaces/{namespace}/deployments/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_deployment(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1beta2Deployment>,
+    ) -> Replace<V1beta2Deployment> {
+        let template = "/apis/apps/v1beta2/namespaces/{namespace}/deployments/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
-    /// Replaces the `scale` subresource of one `Deployment` object.
+    /// Replaces the `scale` subresource of one `Deployment` object. This sets the count of replicas, as
+    /// `kubectl scale` does.
     ///
     /// `PUT /apis/apps/v1beta2/namespaces/{namespace}/deployments/{name}/scale`. Options are on [`Replace`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::replace_namespaced_deployment_scale`"]
     #[inline]
-    pub fn replace_namespaced_deployment_scale(&self, name: &str, namespace: &str, body: impl Body<V1beta2Scale>) -> Replace<V1beta2Scale> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/apps/v1beta2/namespaces/{namespace}/deployments/{name}/scale", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_deployment_scale(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1beta2Scale>,
+    ) -> Replace<V1beta2Scale> {
+        let template = "/apis/apps/v1beta2/namespaces/{namespace}/deployments/{name}/scale";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
-    /// Replaces the `status` subresource of one `Deployment` object.
+    /// Replaces the `status` subresource of one `Deployment` object. The body has the whole object's shape,
+    /// but changes to `spec` are ignored.
     ///
     /// `PUT /apis/apps/v1beta2/namespaces/{namespace}/deployments/{name}/status`. Options are on [`Replace`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::replace_namespaced_deployment_status`"]
     #[inline]
-    pub fn replace_namespaced_deployment_status(&self, name: &str, namespace: &str, body: impl Body<V1beta2Deployment>) -> Replace<V1beta2Deployment> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/apps/v1beta2/namespaces/{namespace}/deployments/{name}/status", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_deployment_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1beta2Deployment>,
+    ) -> Replace<V1beta2Deployment> {
+        let template = "/apis/apps/v1beta2/namespaces/{namespace}/deployments/{name}/status";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
     /// Replaces one `ReplicaSet` object.
@@ -520,26 +770,46 @@ impl AppsV1beta2Api {
     /// `PUT /apis/apps/v1beta2/namespaces/{namespace}/replicasets/{name}`. Options are on [`Replace`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::replace_namespaced_replica_set`"]
     #[inline]
-    pub fn replace_namespaced_replica_set(&self, name: &str, namespace: &str, body: impl Body<V1beta2ReplicaSet>) -> Replace<V1beta2ReplicaSet> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/apps/v1beta2/namespaces/{namespace}/replicasets/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_replica_set(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1beta2ReplicaSet>,
+    ) -> Replace<V1beta2ReplicaSet> {
+        let template = "/apis/apps/v1beta2/namespaces/{namespace}/replicasets/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
-    /// Replaces the `scale` subresource of one `ReplicaSet` object.
+    /// Replaces the `scale` subresource of one `ReplicaSet` object. This sets the count of replicas, as
+    /// `kubectl scale` does.
     ///
     /// `PUT /apis/apps/v1beta2/namespaces/{namespace}/replicasets/{name}/scale`. Options are on [`Replace`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::replace_namespaced_replica_set_scale`"]
     #[inline]
-    pub fn replace_namespaced_replica_set_scale(&self, name: &str, namespace: &str, body: impl Body<V1beta2Scale>) -> Replace<V1beta2Scale> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/apps/v1beta2/namespaces/{namespace}/replicasets/{name}/scale", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_replica_set_scale(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1beta2Scale>,
+    ) -> Replace<V1beta2Scale> {
+        let template = "/apis/apps/v1beta2/namespaces/{namespace}/replicasets/{name}/scale";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
-    /// Replaces the `status` subresource of one `ReplicaSet` object.
+    /// Replaces the `status` subresource of one `ReplicaSet` object. The body has the whole object's shape,
+    /// but changes to `spec` are ignored.
     ///
     /// `PUT /apis/apps/v1beta2/namespaces/{namespace}/replicasets/{name}/status`. Options are on [`Replace`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::replace_namespaced_replica_set_status`"]
     #[inline]
-    pub fn replace_namespaced_replica_set_status(&self, name: &str, namespace: &str, body: impl Body<V1beta2ReplicaSet>) -> Replace<V1beta2ReplicaSet> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/apps/v1beta2/namespaces/{namespace}/replicasets/{name}/status", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_replica_set_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1beta2ReplicaSet>,
+    ) -> Replace<V1beta2ReplicaSet> {
+        let template = "/apis/apps/v1beta2/namespaces/{namespace}/replicasets/{name}/status";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
     /// Replaces one `StatefulSet` object.
@@ -547,25 +817,46 @@ impl AppsV1beta2Api {
     /// `PUT /apis/apps/v1beta2/namespaces/{namespace}/statefulsets/{name}`. Options are on [`Replace`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::replace_namespaced_stateful_set`"]
     #[inline]
-    pub fn replace_namespaced_stateful_set(&self, name: &str, namespace: &str, body: impl Body<V1beta2StatefulSet>) -> Replace<V1beta2StatefulSet> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/apps/v1beta2/namespaces/{namespace}/statefulsets/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_stateful_set(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1beta2StatefulSet>,
+    ) -> Replace<V1beta2StatefulSet> {
+        let template = "/apis/apps/v1beta2/namespaces/{namespace}/statefulsets/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
-    /// Replaces the `scale` subresource of one `StatefulSet` object.
+    /// Replaces the `scale` subresource of one `StatefulSet` object. This sets the count of replicas, as
+    /// `kubectl scale` does.
     ///
     /// `PUT /apis/apps/v1beta2/namespaces/{namespace}/statefulsets/{name}/scale`. Options are on [`Replace`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::replace_namespaced_stateful_set_scale`"]
     #[inline]
-    pub fn replace_namespaced_stateful_set_scale(&self, name: &str, namespace: &str, body: impl Body<V1beta2Scale>) -> Replace<V1beta2Scale> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/apps/v1beta2/namespaces/{namespace}/statefulsets/{name}/scale", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_stateful_set_scale(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1beta2Scale>,
+    ) -> Replace<V1beta2Scale> {
+        let template = "/apis/apps/v1beta2/namespaces/{namespace}/statefulsets/{name}/scale";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
-    /// Replaces the `status` subresource of one `StatefulSet` object.
+    /// Replaces the `status` subresource of one `StatefulSet` object. The body has the whole object's shape,
+    /// but changes to `spec` are ignored.
     ///
-    /// `PUT /apis/apps/v1beta2/namespaces/{namespace}/statefulsets/{name}/status`. Options are on [`Replace`].
+    /// `PUT /apis/apps/v1beta2/namespaces/{namespace}/statefulsets/{name}/status`. Options are on
+    /// [`Replace`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::replace_namespaced_stateful_set_status`"]
     #[inline]
-    pub fn replace_namespaced_stateful_set_status(&self, name: &str, namespace: &str, body: impl Body<V1beta2StatefulSet>) -> Replace<V1beta2StatefulSet> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/apps/v1beta2/namespaces/{namespace}/statefulsets/{name}/status", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_stateful_set_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1beta2StatefulSet>,
+    ) -> Replace<V1beta2StatefulSet> {
+        let template = "/apis/apps/v1beta2/namespaces/{namespace}/statefulsets/{name}/status";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 }

@@ -17,6 +17,7 @@ impl AuditregistrationApi {
     #[deprecated = "removed by Kubernetes 1.21; use the API server's `--audit-webhook-config-file`"]
     #[inline]
     pub fn get_api_group(&self) -> Get<V1APIGroup> {
-        Get::new(Call::new(&self.client, "GET", "/apis/auditregistration.k8s.io/", &[]))
+        let template = "/apis/auditregistration.k8s.io/";
+        Get::new(Call::new(&self.client, "GET", template, &[]))
     }
 }

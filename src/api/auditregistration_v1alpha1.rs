@@ -17,7 +17,8 @@ impl AuditregistrationV1alpha1Api {
     #[deprecated = "removed by Kubernetes 1.21; use the API server's `--audit-webhook-config-file`"]
     #[inline]
     pub fn create_audit_sink(&self, body: impl Body<V1alpha1AuditSink>) -> Create<V1alpha1AuditSink> {
-        Create::new(Call::new(&self.client, "POST", "/apis/auditregistration.k8s.io/v1alpha1/auditsinks", &[]).json(&body))
+        let template = "/apis/auditregistration.k8s.io/v1alpha1/auditsinks";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Deletes one `AuditSink` object.
@@ -26,7 +27,8 @@ impl AuditregistrationV1alpha1Api {
     #[deprecated = "removed by Kubernetes 1.21; use the API server's `--audit-webhook-config-file`"]
     #[inline]
     pub fn delete_audit_sink(&self, name: &str) -> Delete<V1alpha1AuditSink> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/auditregistration.k8s.io/v1alpha1/auditsinks/{name}", &[name]))
+        let template = "/apis/auditregistration.k8s.io/v1alpha1/auditsinks/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Deletes the `AuditSink` objects across the cluster: all, or those selected.
@@ -35,7 +37,8 @@ impl AuditregistrationV1alpha1Api {
     #[deprecated = "removed by Kubernetes 1.21; use the API server's `--audit-webhook-config-file`"]
     #[inline]
     pub fn delete_collection_audit_sink(&self) -> DeleteCollection<V1alpha1AuditSinkList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/auditregistration.k8s.io/v1alpha1/auditsinks", &[]))
+        let template = "/apis/auditregistration.k8s.io/v1alpha1/auditsinks";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Reads the server's `APIResourceList`.
@@ -44,7 +47,8 @@ impl AuditregistrationV1alpha1Api {
     #[deprecated = "removed by Kubernetes 1.21; use the API server's `--audit-webhook-config-file`"]
     #[inline]
     pub fn get_api_resources(&self) -> Get<V1APIResourceList> {
-        Get::new(Call::new(&self.client, "GET", "/apis/auditregistration.k8s.io/v1alpha1/", &[]))
+        let template = "/apis/auditregistration.k8s.io/v1alpha1/";
+        Get::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `AuditSink` objects across the cluster.
@@ -53,7 +57,8 @@ impl AuditregistrationV1alpha1Api {
     #[deprecated = "removed by Kubernetes 1.21; use the API server's `--audit-webhook-config-file`"]
     #[inline]
     pub fn list_audit_sink(&self) -> List<V1alpha1AuditSinkList> {
-        List::new(Call::new(&self.client, "GET", "/apis/auditregistration.k8s.io/v1alpha1/auditsinks", &[]))
+        let template = "/apis/auditregistration.k8s.io/v1alpha1/auditsinks";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Patches one `AuditSink` object.
@@ -62,7 +67,8 @@ impl AuditregistrationV1alpha1Api {
     #[deprecated = "removed by Kubernetes 1.21; use the API server's `--audit-webhook-config-file`"]
     #[inline]
     pub fn patch_audit_sink(&self, name: &str, body: impl Serialize) -> Patch<V1alpha1AuditSink> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/auditregistration.k8s.io/v1alpha1/auditsinks/{name}", &[name]).json(&body), PatchType::Strategic)
+        let template = "/apis/auditregistration.k8s.io/v1alpha1/auditsinks/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Reads one `AuditSink` object.
@@ -71,7 +77,8 @@ impl AuditregistrationV1alpha1Api {
     #[deprecated = "removed by Kubernetes 1.21; use the API server's `--audit-webhook-config-file`"]
     #[inline]
     pub fn read_audit_sink(&self, name: &str) -> Read<V1alpha1AuditSink> {
-        Read::new(Call::new(&self.client, "GET", "/apis/auditregistration.k8s.io/v1alpha1/auditsinks/{name}", &[name]))
+        let template = "/apis/auditregistration.k8s.io/v1alpha1/auditsinks/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Replaces one `AuditSink` object.
@@ -79,7 +86,12 @@ impl AuditregistrationV1alpha1Api {
     /// `PUT /apis/auditregistration.k8s.io/v1alpha1/auditsinks/{name}`. Options are on [`Replace`].
     #[deprecated = "removed by Kubernetes 1.21; use the API server's `--audit-webhook-config-file`"]
     #[inline]
-    pub fn replace_audit_sink(&self, name: &str, body: impl Body<V1alpha1AuditSink>) -> Replace<V1alpha1AuditSink> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/auditregistration.k8s.io/v1alpha1/auditsinks/{name}", &[name]).json(&body))
+    pub fn replace_audit_sink(
+        &self,
+        name: &str,
+        body: impl Body<V1alpha1AuditSink>,
+    ) -> Replace<V1alpha1AuditSink> {
+        let template = "/apis/auditregistration.k8s.io/v1alpha1/auditsinks/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 }

@@ -8,20 +8,46 @@ api_class! {
 }
 
 impl AuthenticationV1Api {
-    /// Creates one `SelfSubjectReview` object.
+    /// Asks the server who you are, as `kubectl auth whoami` does. Nothing is stored. It needs Kubernetes 1.28.
     ///
     /// `POST /apis/authentication.k8s.io/v1/selfsubjectreviews`. Options are on [`Create`].
+    ///
+    /// ```no_run
+    /// # use kubernetes::{client::*, json};
+    /// # fn example(client: ApiClient) -> kubernetes::Result<()> {
+    /// let api = AuthenticationV1Api::new(&client);
+    /// let review = api.create_self_subject_review(V1SelfSubjectReview::new()).call()?;
+    /// println!("{}", review.status().user_info().username());
+    /// # Ok(()) }
+    /// ```
     #[inline]
-    pub fn create_self_subject_review(&self, body: impl Body<V1SelfSubjectReview>) -> Create<V1SelfSubjectReview> {
-        Create::new(Call::new(&self.client, "POST", "/apis/authentication.k8s.io/v1/selfsubjectreviews", &[]).json(&body))
+    pub fn create_self_subject_review(
+        &self,
+        body: impl Body<V1SelfSubjectReview>,
+    ) -> Create<V1SelfSubjectReview> {
+        let template = "/apis/authentication.k8s.io/v1/selfsubjectreviews";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
-    /// Creates one `TokenReview` object.
+    /// Asks whose a bearer token is, as a service does for its callers. Nothing is stored.
+    ///
+    /// A bad token is no error: `status.authenticated` is then absent or false.
     ///
     /// `POST /apis/authentication.k8s.io/v1/tokenreviews`. Options are on [`Create`].
+    ///
+    /// ```no_run
+    /// # use kubernetes::{client::*, json};
+    /// # fn example(client: ApiClient) -> kubernetes::Result<()> {
+    /// let api = AuthenticationV1Api::new(&client);
+    /// let review = api.create_token_review(json!({"spec": {"token": "the caller's token"}})).call()?;
+    /// let status = review.status();
+    /// println!("{}", if status.authenticated() == Some(true) { status.user().username() } else { "unknown" });
+    /// # Ok(()) }
+    /// ```
     #[inline]
     pub fn create_token_review(&self, body: impl Body<V1TokenReview>) -> Create<V1TokenReview> {
-        Create::new(Call::new(&self.client, "POST", "/apis/authentication.k8s.io/v1/tokenreviews", &[]).json(&body))
+        let template = "/apis/authentication.k8s.io/v1/tokenreviews";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Reads the server's `APIResourceList`.
@@ -29,6 +55,7 @@ impl AuthenticationV1Api {
     /// `GET /apis/authentication.k8s.io/v1/`. Options are on [`Get`].
     #[inline]
     pub fn get_api_resources(&self) -> Get<V1APIResourceList> {
-        Get::new(Call::new(&self.client, "GET", "/apis/authentication.k8s.io/v1/", &[]))
+        let template = "/apis/authentication.k8s.io/v1/";
+        Get::new(Call::new(&self.client, "GET", template, &[]))
     }
 }

@@ -16,8 +16,12 @@ impl AuthenticationV1alpha1Api {
     /// `POST /apis/authentication.k8s.io/v1alpha1/selfsubjectreviews`. Options are on [`Create`].
     #[deprecated = "removed by Kubernetes 1.33; use `AuthenticationV1Api::create_self_subject_review`"]
     #[inline]
-    pub fn create_self_subject_review(&self, body: impl Body<V1alpha1SelfSubjectReview>) -> Create<V1alpha1SelfSubjectReview> {
-        Create::new(Call::new(&self.client, "POST", "/apis/authentication.k8s.io/v1alpha1/selfsubjectreviews", &[]).json(&body))
+    pub fn create_self_subject_review(
+        &self,
+        body: impl Body<V1alpha1SelfSubjectReview>,
+    ) -> Create<V1alpha1SelfSubjectReview> {
+        let template = "/apis/authentication.k8s.io/v1alpha1/selfsubjectreviews";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Reads the server's `APIResourceList`.
@@ -26,6 +30,7 @@ impl AuthenticationV1alpha1Api {
     #[deprecated = "removed by Kubernetes 1.33; use `AuthenticationV1Api::get_api_resources`"]
     #[inline]
     pub fn get_api_resources(&self) -> Get<V1APIResourceList> {
-        Get::new(Call::new(&self.client, "GET", "/apis/authentication.k8s.io/v1alpha1/", &[]))
+        let template = "/apis/authentication.k8s.io/v1alpha1/";
+        Get::new(Call::new(&self.client, "GET", template, &[]))
     }
 }

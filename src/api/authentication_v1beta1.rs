@@ -16,8 +16,12 @@ impl AuthenticationV1beta1Api {
     /// `POST /apis/authentication.k8s.io/v1beta1/selfsubjectreviews`. Options are on [`Create`].
     #[deprecated = "removed by Kubernetes 1.33; use `AuthenticationV1Api::create_self_subject_review`"]
     #[inline]
-    pub fn create_self_subject_review(&self, body: impl Body<V1beta1SelfSubjectReview>) -> Create<V1beta1SelfSubjectReview> {
-        Create::new(Call::new(&self.client, "POST", "/apis/authentication.k8s.io/v1beta1/selfsubjectreviews", &[]).json(&body))
+    pub fn create_self_subject_review(
+        &self,
+        body: impl Body<V1beta1SelfSubjectReview>,
+    ) -> Create<V1beta1SelfSubjectReview> {
+        let template = "/apis/authentication.k8s.io/v1beta1/selfsubjectreviews";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Creates one `TokenReview` object.
@@ -26,7 +30,8 @@ impl AuthenticationV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `AuthenticationV1Api::create_token_review`"]
     #[inline]
     pub fn create_token_review(&self, body: impl Body<V1beta1TokenReview>) -> Create<V1beta1TokenReview> {
-        Create::new(Call::new(&self.client, "POST", "/apis/authentication.k8s.io/v1beta1/tokenreviews", &[]).json(&body))
+        let template = "/apis/authentication.k8s.io/v1beta1/tokenreviews";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Reads the server's `APIResourceList`.
@@ -35,6 +40,7 @@ impl AuthenticationV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.33; use `AuthenticationV1Api::get_api_resources`"]
     #[inline]
     pub fn get_api_resources(&self) -> Get<V1APIResourceList> {
-        Get::new(Call::new(&self.client, "GET", "/apis/authentication.k8s.io/v1beta1/", &[]))
+        let template = "/apis/authentication.k8s.io/v1beta1/";
+        Get::new(Call::new(&self.client, "GET", template, &[]))
     }
 }

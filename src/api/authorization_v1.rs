@@ -3,41 +3,111 @@
 use super::*;
 
 api_class! {
-    /// The kinds of `authorization.k8s.io/v1`: LocalSubjectAccessReview, SelfSubjectAccessReview, SelfSubjectRulesReview, SubjectAccessReview.
+    /// The kinds of `authorization.k8s.io/v1`: LocalSubjectAccessReview, SelfSubjectAccessReview,
+    /// SelfSubjectRulesReview, SubjectAccessReview.
     AuthorizationV1Api
 }
 
 impl AuthorizationV1Api {
-    /// Creates one `LocalSubjectAccessReview` object.
+    /// Asks whether a user or a group may do something in one namespace. Nothing is stored.
     ///
-    /// `POST /apis/authorization.k8s.io/v1/namespaces/{namespace}/localsubjectaccessreviews`. Options are on [`Create`].
+    /// The right to ask can be granted for that namespace alone. The action must name the same namespace.
+    ///
+    /// `POST /apis/authorization.k8s.io/v1/namespaces/{namespace}/localsubjectaccessreviews`. Options are on
+    /// [`Create`].
+    ///
+    /// ```no_run
+    /// # use kubernetes::{client::*, json};
+    /// # fn example(client: ApiClient) -> kubernetes::Result<()> {
+    /// let api = AuthorizationV1Api::new(&client);
+    /// let action = json!({"verb": "get", "resource": "secrets", "namespace": "default"});
+    /// let body = json!({"spec": {"user": "ada", "resourceAttributes": action}});
+    /// let review = api.create_namespaced_local_subject_access_review("default", body).call()?;
+    /// println!("{}", review.status().allowed() == Some(true));
+    /// # Ok(()) }
+    /// ```
     #[inline]
-    pub fn create_namespaced_local_subject_access_review(&self, namespace: &str, body: impl Body<V1LocalSubjectAccessReview>) -> Create<V1LocalSubjectAccessReview> {
-        Create::new(Call::new(&self.client, "POST", "/apis/authorization.k8s.io/v1/namespaces/{namespace}/localsubjectaccessreviews", &[namespace]).json(&body))
+    pub fn create_namespaced_local_subject_access_review(
+        &self,
+        namespace: &str,
+        body: impl Body<V1LocalSubjectAccessReview>,
+    ) -> Create<V1LocalSubjectAccessReview> {
+        let template = "/apis/authorization.k8s.io/v1/namespaces/{namespace}/localsubjectaccessreviews";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
-    /// Creates one `SelfSubjectAccessReview` object.
+    /// Asks whether you may do something, as `kubectl auth can-i` does. Nothing is stored.
+    ///
+    /// A no is not an error: read `status.allowed`. An action without a namespace asks about all of them.
     ///
     /// `POST /apis/authorization.k8s.io/v1/selfsubjectaccessreviews`. Options are on [`Create`].
+    ///
+    /// ```no_run
+    /// # use kubernetes::{client::*, json};
+    /// # fn example(client: ApiClient) -> kubernetes::Result<()> {
+    /// let api = AuthorizationV1Api::new(&client);
+    /// let action = json!({"verb": "create", "group": "apps", "resource": "deployments", "namespace": "default"});
+    /// let review = api.create_self_subject_access_review(json!({"spec": {"resourceAttributes": action}})).call()?;
+    /// println!("{}", review.status().allowed() == Some(true));
+    /// # Ok(()) }
+    /// ```
     #[inline]
-    pub fn create_self_subject_access_review(&self, body: impl Body<V1SelfSubjectAccessReview>) -> Create<V1SelfSubjectAccessReview> {
-        Create::new(Call::new(&self.client, "POST", "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews", &[]).json(&body))
+    pub fn create_self_subject_access_review(
+        &self,
+        body: impl Body<V1SelfSubjectAccessReview>,
+    ) -> Create<V1SelfSubjectAccessReview> {
+        let template = "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
-    /// Creates one `SelfSubjectRulesReview` object.
+    /// Lists what you may do in a namespace, as `kubectl auth can-i --list` does. Nothing is stored.
+    ///
+    /// The list is for showing to people, and may be incomplete. To decide on one action, use an access
+    /// review.
     ///
     /// `POST /apis/authorization.k8s.io/v1/selfsubjectrulesreviews`. Options are on [`Create`].
+    ///
+    /// ```no_run
+    /// # use kubernetes::{client::*, json};
+    /// # fn example(client: ApiClient) -> kubernetes::Result<()> {
+    /// let api = AuthorizationV1Api::new(&client);
+    /// let review = api.create_self_subject_rules_review(json!({"spec": {"namespace": "default"}})).call()?;
+    /// for rule in review.status().resource_rules() {
+    ///     println!("{:?} {:?}", rule.verbs(), rule.resources());
+    /// }
+    /// # Ok(()) }
+    /// ```
     #[inline]
-    pub fn create_self_subject_rules_review(&self, body: impl Body<V1SelfSubjectRulesReview>) -> Create<V1SelfSubjectRulesReview> {
-        Create::new(Call::new(&self.client, "POST", "/apis/authorization.k8s.io/v1/selfsubjectrulesreviews", &[]).json(&body))
+    pub fn create_self_subject_rules_review(
+        &self,
+        body: impl Body<V1SelfSubjectRulesReview>,
+    ) -> Create<V1SelfSubjectRulesReview> {
+        let template = "/apis/authorization.k8s.io/v1/selfsubjectrulesreviews";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
-    /// Creates one `SubjectAccessReview` object.
+    /// Asks whether another user or a group may do something. Nothing is stored.
+    ///
+    /// The server does not look up the user's groups, so name those that should count.
     ///
     /// `POST /apis/authorization.k8s.io/v1/subjectaccessreviews`. Options are on [`Create`].
+    ///
+    /// ```no_run
+    /// # use kubernetes::{client::*, json};
+    /// # fn example(client: ApiClient) -> kubernetes::Result<()> {
+    /// let api = AuthorizationV1Api::new(&client);
+    /// let action = json!({"verb": "list", "resource": "nodes"});
+    /// let body = json!({"spec": {"user": "ada", "groups": ["developers"], "resourceAttributes": action}});
+    /// println!("{}", api.create_subject_access_review(body).call()?.status().allowed() == Some(true));
+    /// # Ok(()) }
+    /// ```
     #[inline]
-    pub fn create_subject_access_review(&self, body: impl Body<V1SubjectAccessReview>) -> Create<V1SubjectAccessReview> {
-        Create::new(Call::new(&self.client, "POST", "/apis/authorization.k8s.io/v1/subjectaccessreviews", &[]).json(&body))
+    pub fn create_subject_access_review(
+        &self,
+        body: impl Body<V1SubjectAccessReview>,
+    ) -> Create<V1SubjectAccessReview> {
+        let template = "/apis/authorization.k8s.io/v1/subjectaccessreviews";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Reads the server's `APIResourceList`.
@@ -45,6 +115,7 @@ impl AuthorizationV1Api {
     /// `GET /apis/authorization.k8s.io/v1/`. Options are on [`Get`].
     #[inline]
     pub fn get_api_resources(&self) -> Get<V1APIResourceList> {
-        Get::new(Call::new(&self.client, "GET", "/apis/authorization.k8s.io/v1/", &[]))
+        let template = "/apis/authorization.k8s.io/v1/";
+        Get::new(Call::new(&self.client, "GET", template, &[]))
     }
 }

@@ -3,7 +3,8 @@
 use super::*;
 
 api_class! {
-    /// The kinds of `authorization.k8s.io/v1beta1`: LocalSubjectAccessReview, SelfSubjectAccessReview, SelfSubjectRulesReview, SubjectAccessReview.
+    /// The kinds of `authorization.k8s.io/v1beta1`: LocalSubjectAccessReview, SelfSubjectAccessReview,
+    /// SelfSubjectRulesReview, SubjectAccessReview.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `AuthorizationV1Api`"]
@@ -13,11 +14,17 @@ api_class! {
 impl AuthorizationV1beta1Api {
     /// Creates one `LocalSubjectAccessReview` object.
     ///
-    /// `POST /apis/authorization.k8s.io/v1beta1/namespaces/{namespace}/localsubjectaccessreviews`. Options are on [`Create`].
+    /// `POST /apis/authorization.k8s.io/v1beta1/namespaces/{namespace}/localsubjectaccessreviews`. Options
+    /// are on [`Create`].
     #[deprecated = "removed by Kubernetes 1.25; use `AuthorizationV1Api::create_namespaced_local_subject_access_review`"]
     #[inline]
-    pub fn create_namespaced_local_subject_access_review(&self, namespace: &str, body: impl Body<V1beta1LocalSubjectAccessReview>) -> Create<V1beta1LocalSubjectAccessReview> {
-        Create::new(Call::new(&self.client, "POST", "/apis/authorization.k8s.io/v1beta1/namespaces/{namespace}/localsubjectaccessreviews", &[namespace]).json(&body))
+    pub fn create_namespaced_local_subject_access_review(
+        &self,
+        namespace: &str,
+        body: impl Body<V1beta1LocalSubjectAccessReview>,
+    ) -> Create<V1beta1LocalSubjectAccessReview> {
+        let template = "/apis/authorization.k8s.io/v1beta1/namespaces/{namespace}/localsubjectaccessreviews";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Creates one `SelfSubjectAccessReview` object.
@@ -25,8 +32,12 @@ impl AuthorizationV1beta1Api {
     /// `POST /apis/authorization.k8s.io/v1beta1/selfsubjectaccessreviews`. Options are on [`Create`].
     #[deprecated = "removed by Kubernetes 1.25; use `AuthorizationV1Api::create_self_subject_access_review`"]
     #[inline]
-    pub fn create_self_subject_access_review(&self, body: impl Body<V1beta1SelfSubjectAccessReview>) -> Create<V1beta1SelfSubjectAccessReview> {
-        Create::new(Call::new(&self.client, "POST", "/apis/authorization.k8s.io/v1beta1/selfsubjectaccessreviews", &[]).json(&body))
+    pub fn create_self_subject_access_review(
+        &self,
+        body: impl Body<V1beta1SelfSubjectAccessReview>,
+    ) -> Create<V1beta1SelfSubjectAccessReview> {
+        let template = "/apis/authorization.k8s.io/v1beta1/selfsubjectaccessreviews";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Creates one `SelfSubjectRulesReview` object.
@@ -34,8 +45,12 @@ impl AuthorizationV1beta1Api {
     /// `POST /apis/authorization.k8s.io/v1beta1/selfsubjectrulesreviews`. Options are on [`Create`].
     #[deprecated = "removed by Kubernetes 1.25; use `AuthorizationV1Api::create_self_subject_rules_review`"]
     #[inline]
-    pub fn create_self_subject_rules_review(&self, body: impl Body<V1beta1SelfSubjectRulesReview>) -> Create<V1beta1SelfSubjectRulesReview> {
-        Create::new(Call::new(&self.client, "POST", "/apis/authorization.k8s.io/v1beta1/selfsubjectrulesreviews", &[]).json(&body))
+    pub fn create_self_subject_rules_review(
+        &self,
+        body: impl Body<V1beta1SelfSubjectRulesReview>,
+    ) -> Create<V1beta1SelfSubjectRulesReview> {
+        let template = "/apis/authorization.k8s.io/v1beta1/selfsubjectrulesreviews";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Creates one `SubjectAccessReview` object.
@@ -43,8 +58,12 @@ impl AuthorizationV1beta1Api {
     /// `POST /apis/authorization.k8s.io/v1beta1/subjectaccessreviews`. Options are on [`Create`].
     #[deprecated = "removed by Kubernetes 1.25; use `AuthorizationV1Api::create_subject_access_review`"]
     #[inline]
-    pub fn create_subject_access_review(&self, body: impl Body<V1beta1SubjectAccessReview>) -> Create<V1beta1SubjectAccessReview> {
-        Create::new(Call::new(&self.client, "POST", "/apis/authorization.k8s.io/v1beta1/subjectaccessreviews", &[]).json(&body))
+    pub fn create_subject_access_review(
+        &self,
+        body: impl Body<V1beta1SubjectAccessReview>,
+    ) -> Create<V1beta1SubjectAccessReview> {
+        let template = "/apis/authorization.k8s.io/v1beta1/subjectaccessreviews";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Reads the server's `APIResourceList`.
@@ -53,6 +72,7 @@ impl AuthorizationV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `AuthorizationV1Api::get_api_resources`"]
     #[inline]
     pub fn get_api_resources(&self) -> Get<V1APIResourceList> {
-        Get::new(Call::new(&self.client, "GET", "/apis/authorization.k8s.io/v1beta1/", &[]))
+        let template = "/apis/authorization.k8s.io/v1beta1/";
+        Get::new(Call::new(&self.client, "GET", template, &[]))
     }
 }

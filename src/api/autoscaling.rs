@@ -13,6 +13,7 @@ impl AutoscalingApi {
     /// `GET /apis/autoscaling/`. Options are on [`Get`].
     #[inline]
     pub fn get_api_group(&self) -> Get<V1APIGroup> {
-        Get::new(Call::new(&self.client, "GET", "/apis/autoscaling/", &[]))
+        let template = "/apis/autoscaling/";
+        Get::new(Call::new(&self.client, "GET", template, &[]))
     }
 }

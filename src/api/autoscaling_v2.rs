@@ -10,26 +10,43 @@ api_class! {
 impl AutoscalingV2Api {
     /// Creates one `HorizontalPodAutoscaler` object.
     ///
-    /// `POST /apis/autoscaling/v2/namespaces/{namespace}/horizontalpodautoscalers`. Options are on [`Create`].
+    /// `POST /apis/autoscaling/v2/namespaces/{namespace}/horizontalpodautoscalers`. Options are on
+    /// [`Create`].
     #[inline]
-    pub fn create_namespaced_horizontal_pod_autoscaler(&self, namespace: &str, body: impl Body<V2HorizontalPodAutoscaler>) -> Create<V2HorizontalPodAutoscaler> {
-        Create::new(Call::new(&self.client, "POST", "/apis/autoscaling/v2/namespaces/{namespace}/horizontalpodautoscalers", &[namespace]).json(&body))
+    pub fn create_namespaced_horizontal_pod_autoscaler(
+        &self,
+        namespace: &str,
+        body: impl Body<V2HorizontalPodAutoscaler>,
+    ) -> Create<V2HorizontalPodAutoscaler> {
+        let template = "/apis/autoscaling/v2/namespaces/{namespace}/horizontalpodautoscalers";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Deletes the `HorizontalPodAutoscaler` objects in a namespace: all, or those selected.
     ///
-    /// `DELETE /apis/autoscaling/v2/namespaces/{namespace}/horizontalpodautoscalers`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/autoscaling/v2/namespaces/{namespace}/horizontalpodautoscalers`. Options are on
+    /// [`DeleteCollection`].
     #[inline]
-    pub fn delete_collection_namespaced_horizontal_pod_autoscaler(&self, namespace: &str) -> DeleteCollection<V2HorizontalPodAutoscalerList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/autoscaling/v2/namespaces/{namespace}/horizontalpodautoscalers", &[namespace]))
+    pub fn delete_collection_namespaced_horizontal_pod_autoscaler(
+        &self,
+        namespace: &str,
+    ) -> DeleteCollection<V2HorizontalPodAutoscalerList> {
+        let template = "/apis/autoscaling/v2/namespaces/{namespace}/horizontalpodautoscalers";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes one `HorizontalPodAutoscaler` object.
     ///
-    /// `DELETE /apis/autoscaling/v2/namespaces/{namespace}/horizontalpodautoscalers/{name}`. Options are on [`Delete`].
+    /// `DELETE /apis/autoscaling/v2/namespaces/{namespace}/horizontalpodautoscalers/{name}`. Options are on
+    /// [`Delete`].
     #[inline]
-    pub fn delete_namespaced_horizontal_pod_autoscaler(&self, name: &str, namespace: &str) -> Delete<V2HorizontalPodAutoscaler> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/autoscaling/v2/namespaces/{namespace}/horizontalpodautoscalers/{name}", &[namespace, name]))
+    pub fn delete_namespaced_horizontal_pod_autoscaler(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Delete<V2HorizontalPodAutoscaler> {
+        let template = "/apis/autoscaling/v2/namespaces/{namespace}/horizontalpodautoscalers/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Reads the server's `APIResourceList`.
@@ -37,7 +54,8 @@ impl AutoscalingV2Api {
     /// `GET /apis/autoscaling/v2/`. Options are on [`Get`].
     #[inline]
     pub fn get_api_resources(&self) -> Get<V1APIResourceList> {
-        Get::new(Call::new(&self.client, "GET", "/apis/autoscaling/v2/", &[]))
+        let template = "/apis/autoscaling/v2/";
+        Get::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `HorizontalPodAutoscaler` objects across the cluster.
@@ -45,62 +63,115 @@ impl AutoscalingV2Api {
     /// `GET /apis/autoscaling/v2/horizontalpodautoscalers`. Options are on [`List`].
     #[inline]
     pub fn list_horizontal_pod_autoscaler_for_all_namespaces(&self) -> List<V2HorizontalPodAutoscalerList> {
-        List::new(Call::new(&self.client, "GET", "/apis/autoscaling/v2/horizontalpodautoscalers", &[]))
+        let template = "/apis/autoscaling/v2/horizontalpodautoscalers";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `HorizontalPodAutoscaler` objects in a namespace.
     ///
     /// `GET /apis/autoscaling/v2/namespaces/{namespace}/horizontalpodautoscalers`. Options are on [`List`].
     #[inline]
-    pub fn list_namespaced_horizontal_pod_autoscaler(&self, namespace: &str) -> List<V2HorizontalPodAutoscalerList> {
-        List::new(Call::new(&self.client, "GET", "/apis/autoscaling/v2/namespaces/{namespace}/horizontalpodautoscalers", &[namespace]))
+    pub fn list_namespaced_horizontal_pod_autoscaler(
+        &self,
+        namespace: &str,
+    ) -> List<V2HorizontalPodAutoscalerList> {
+        let template = "/apis/autoscaling/v2/namespaces/{namespace}/horizontalpodautoscalers";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Patches one `HorizontalPodAutoscaler` object.
     ///
-    /// `PATCH /apis/autoscaling/v2/namespaces/{namespace}/horizontalpodautoscalers/{name}`. Options are on [`Patch`].
+    /// `PATCH /apis/autoscaling/v2/namespaces/{namespace}/horizontalpodautoscalers/{name}`. Options are on
+    /// [`Patch`].
     #[inline]
-    pub fn patch_namespaced_horizontal_pod_autoscaler(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V2HorizontalPodAutoscaler> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/autoscaling/v2/namespaces/{namespace}/horizontalpodautoscalers/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_horizontal_pod_autoscaler(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V2HorizontalPodAutoscaler> {
+        let template = "/apis/autoscaling/v2/namespaces/{namespace}/horizontalpodautoscalers/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
-    /// Patches the `status` subresource of one `HorizontalPodAutoscaler` object.
+    /// Patches the `status` subresource of one `HorizontalPodAutoscaler` object. The body has the whole
+    /// object's shape, but changes to `spec` are ignored.
     ///
-    /// `PATCH /apis/autoscaling/v2/namespaces/{namespace}/horizontalpodautoscalers/{name}/status`. Options are on [`Patch`].
+    /// `PATCH /apis/autoscaling/v2/namespaces/{namespace}/horizontalpodautoscalers/{name}/status`. Options
+    /// are on [`Patch`].
     #[inline]
-    pub fn patch_namespaced_horizontal_pod_autoscaler_status(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V2HorizontalPodAutoscaler> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/autoscaling/v2/namespaces/{namespace}/horizontalpodautoscalers/{name}/status", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_horizontal_pod_autoscaler_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V2HorizontalPodAutoscaler> {
+        let template = "/apis/autoscaling/v2/namespaces/{namespace}/horizontalpodautoscalers/{name}/status";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Reads one `HorizontalPodAutoscaler` object.
     ///
-    /// `GET /apis/autoscaling/v2/namespaces/{namespace}/horizontalpodautoscalers/{name}`. Options are on [`Read`].
+    /// `GET /apis/autoscaling/v2/namespaces/{namespace}/horizontalpodautoscalers/{name}`. Options are on
+    /// [`Read`].
     #[inline]
-    pub fn read_namespaced_horizontal_pod_autoscaler(&self, name: &str, namespace: &str) -> Read<V2HorizontalPodAutoscaler> {
-        Read::new(Call::new(&self.client, "GET", "/apis/autoscaling/v2/namespaces/{namespace}/horizontalpodautoscalers/{name}", &[namespace, name]))
+    pub fn read_namespaced_horizontal_pod_autoscaler(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Read<V2HorizontalPodAutoscaler> {
+        let template = "/apis/autoscaling/v2/namespaces/{namespace}/horizontalpodautoscalers/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
-    /// Reads the `status` subresource of one `HorizontalPodAutoscaler` object.
+    /// Reads the `status` subresource of one `HorizontalPodAutoscaler` object. The reply is the whole object.
     ///
-    /// `GET /apis/autoscaling/v2/namespaces/{namespace}/horizontalpodautoscalers/{name}/status`. Options are on [`Read`].
+    /// `GET /apis/autoscaling/v2/namespaces/{namespace}/horizontalpodautoscalers/{name}/status`. Options are
+    /// on [`Read`].
     #[inline]
-    pub fn read_namespaced_horizontal_pod_autoscaler_status(&self, name: &str, namespace: &str) -> Read<V2HorizontalPodAutoscaler> {
-        Read::new(Call::new(&self.client, "GET", "/apis/autoscaling/v2/namespaces/{namespace}/horizontalpodautoscalers/{name}/status", &[namespace, name]))
+    pub fn read_namespaced_horizontal_pod_autoscaler_status(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Read<V2HorizontalPodAutoscaler> {
+        let template = "/apis/autoscaling/v2/namespaces/{namespace}/horizontalpodautoscalers/{name}/status";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Replaces one `HorizontalPodAutoscaler` object.
     ///
-    /// `PUT /apis/autoscaling/v2/namespaces/{namespace}/horizontalpodautoscalers/{name}`. Options are on [`Replace`].
+    /// `PUT /apis/autoscaling/v2/namespaces/{namespace}/horizontalpodautoscalers/{name}`. Options are on
+    /// [`Replace`].
     #[inline]
-    pub fn replace_namespaced_horizontal_pod_autoscaler(&self, name: &str, namespace: &str, body: impl Body<V2HorizontalPodAutoscaler>) -> Replace<V2HorizontalPodAutoscaler> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/autoscaling/v2/namespaces/{namespace}/horizontalpodautoscalers/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_horizontal_pod_autoscaler(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V2HorizontalPodAutoscaler>,
+    ) -> Replace<V2HorizontalPodAutoscaler> {
+        let template = "/apis/autoscaling/v2/namespaces/{namespace}/horizontalpodautoscalers/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
-    /// Replaces the `status` subresource of one `HorizontalPodAutoscaler` object.
+    /// Replaces the `status` subresource of one `HorizontalPodAutoscaler` object. The body has the whole
+    /// object's shape, but changes to `spec` are ignored.
     ///
-    /// `PUT /apis/autoscaling/v2/namespaces/{namespace}/horizontalpodautoscalers/{name}/status`. Options are on [`Replace`].
+    /// `PUT /apis/autoscaling/v2/namespaces/{namespace}/horizontalpodautoscalers/{name}/status`. Options are
+    /// on [`Replace`].
     #[inline]
-    pub fn replace_namespaced_horizontal_pod_autoscaler_status(&self, name: &str, namespace: &str, body: impl Body<V2HorizontalPodAutoscaler>) -> Replace<V2HorizontalPodAutoscaler> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/autoscaling/v2/namespaces/{namespace}/horizontalpodautoscalers/{name}/status", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_horizontal_pod_autoscaler_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V2HorizontalPodAutoscaler>,
+    ) -> Replace<V2HorizontalPodAutoscaler> {
+        let template = "/apis/autoscaling/v2/namespaces/{namespace}/horizontalpodautoscalers/{name}/status";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 }

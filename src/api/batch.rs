@@ -13,6 +13,7 @@ impl BatchApi {
     /// `GET /apis/batch/`. Options are on [`Get`].
     #[inline]
     pub fn get_api_group(&self) -> Get<V1APIGroup> {
-        Get::new(Call::new(&self.client, "GET", "/apis/batch/", &[]))
+        let template = "/apis/batch/";
+        Get::new(Call::new(&self.client, "GET", template, &[]))
     }
 }

@@ -12,8 +12,13 @@ impl BatchV1Api {
     ///
     /// `POST /apis/batch/v1/namespaces/{namespace}/cronjobs`. Options are on [`Create`].
     #[inline]
-    pub fn create_namespaced_cron_job(&self, namespace: &str, body: impl Body<V1CronJob>) -> Create<V1CronJob> {
-        Create::new(Call::new(&self.client, "POST", "/apis/batch/v1/namespaces/{namespace}/cronjobs", &[namespace]).json(&body))
+    pub fn create_namespaced_cron_job(
+        &self,
+        namespace: &str,
+        body: impl Body<V1CronJob>,
+    ) -> Create<V1CronJob> {
+        let template = "/apis/batch/v1/namespaces/{namespace}/cronjobs";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Creates one `Job` object.
@@ -21,7 +26,8 @@ impl BatchV1Api {
     /// `POST /apis/batch/v1/namespaces/{namespace}/jobs`. Options are on [`Create`].
     #[inline]
     pub fn create_namespaced_job(&self, namespace: &str, body: impl Body<V1Job>) -> Create<V1Job> {
-        Create::new(Call::new(&self.client, "POST", "/apis/batch/v1/namespaces/{namespace}/jobs", &[namespace]).json(&body))
+        let template = "/apis/batch/v1/namespaces/{namespace}/jobs";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Deletes the `CronJob` objects in a namespace: all, or those selected.
@@ -29,7 +35,8 @@ impl BatchV1Api {
     /// `DELETE /apis/batch/v1/namespaces/{namespace}/cronjobs`. Options are on [`DeleteCollection`].
     #[inline]
     pub fn delete_collection_namespaced_cron_job(&self, namespace: &str) -> DeleteCollection<V1CronJobList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/batch/v1/namespaces/{namespace}/cronjobs", &[namespace]))
+        let template = "/apis/batch/v1/namespaces/{namespace}/cronjobs";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes the `Job` objects in a namespace: all, or those selected.
@@ -37,7 +44,8 @@ impl BatchV1Api {
     /// `DELETE /apis/batch/v1/namespaces/{namespace}/jobs`. Options are on [`DeleteCollection`].
     #[inline]
     pub fn delete_collection_namespaced_job(&self, namespace: &str) -> DeleteCollection<V1JobList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/batch/v1/namespaces/{namespace}/jobs", &[namespace]))
+        let template = "/apis/batch/v1/namespaces/{namespace}/jobs";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes one `CronJob` object.
@@ -45,7 +53,8 @@ impl BatchV1Api {
     /// `DELETE /apis/batch/v1/namespaces/{namespace}/cronjobs/{name}`. Options are on [`Delete`].
     #[inline]
     pub fn delete_namespaced_cron_job(&self, name: &str, namespace: &str) -> Delete<V1CronJob> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/batch/v1/namespaces/{namespace}/cronjobs/{name}", &[namespace, name]))
+        let template = "/apis/batch/v1/namespaces/{namespace}/cronjobs/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Deletes one `Job` object.
@@ -53,7 +62,8 @@ impl BatchV1Api {
     /// `DELETE /apis/batch/v1/namespaces/{namespace}/jobs/{name}`. Options are on [`Delete`].
     #[inline]
     pub fn delete_namespaced_job(&self, name: &str, namespace: &str) -> Delete<V1Job> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/batch/v1/namespaces/{namespace}/jobs/{name}", &[namespace, name]))
+        let template = "/apis/batch/v1/namespaces/{namespace}/jobs/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Reads the server's `APIResourceList`.
@@ -61,7 +71,8 @@ impl BatchV1Api {
     /// `GET /apis/batch/v1/`. Options are on [`Get`].
     #[inline]
     pub fn get_api_resources(&self) -> Get<V1APIResourceList> {
-        Get::new(Call::new(&self.client, "GET", "/apis/batch/v1/", &[]))
+        let template = "/apis/batch/v1/";
+        Get::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `CronJob` objects across the cluster.
@@ -69,7 +80,8 @@ impl BatchV1Api {
     /// `GET /apis/batch/v1/cronjobs`. Options are on [`List`].
     #[inline]
     pub fn list_cron_job_for_all_namespaces(&self) -> List<V1CronJobList> {
-        List::new(Call::new(&self.client, "GET", "/apis/batch/v1/cronjobs", &[]))
+        let template = "/apis/batch/v1/cronjobs";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `Job` objects across the cluster.
@@ -77,7 +89,8 @@ impl BatchV1Api {
     /// `GET /apis/batch/v1/jobs`. Options are on [`List`].
     #[inline]
     pub fn list_job_for_all_namespaces(&self) -> List<V1JobList> {
-        List::new(Call::new(&self.client, "GET", "/apis/batch/v1/jobs", &[]))
+        let template = "/apis/batch/v1/jobs";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `CronJob` objects in a namespace.
@@ -85,7 +98,8 @@ impl BatchV1Api {
     /// `GET /apis/batch/v1/namespaces/{namespace}/cronjobs`. Options are on [`List`].
     #[inline]
     pub fn list_namespaced_cron_job(&self, namespace: &str) -> List<V1CronJobList> {
-        List::new(Call::new(&self.client, "GET", "/apis/batch/v1/namespaces/{namespace}/cronjobs", &[namespace]))
+        let template = "/apis/batch/v1/namespaces/{namespace}/cronjobs";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Lists or watches the `Job` objects in a namespace.
@@ -93,23 +107,43 @@ impl BatchV1Api {
     /// `GET /apis/batch/v1/namespaces/{namespace}/jobs`. Options are on [`List`].
     #[inline]
     pub fn list_namespaced_job(&self, namespace: &str) -> List<V1JobList> {
-        List::new(Call::new(&self.client, "GET", "/apis/batch/v1/namespaces/{namespace}/jobs", &[namespace]))
+        let template = "/apis/batch/v1/namespaces/{namespace}/jobs";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Patches one `CronJob` object.
     ///
     /// `PATCH /apis/batch/v1/namespaces/{namespace}/cronjobs/{name}`. Options are on [`Patch`].
     #[inline]
-    pub fn patch_namespaced_cron_job(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1CronJob> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/batch/v1/namespaces/{namespace}/cronjobs/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_cron_job(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1CronJob> {
+        let template = "/apis/batch/v1/namespaces/{namespace}/cronjobs/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
-    /// Patches the `status` subresource of one `CronJob` object.
+    /// Patches the `status` subresource of one `CronJob` object. The body has the whole object's shape, but
+    /// changes to `spec` are ignored.
     ///
     /// `PATCH /apis/batch/v1/namespaces/{namespace}/cronjobs/{name}/status`. Options are on [`Patch`].
     #[inline]
-    pub fn patch_namespaced_cron_job_status(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1CronJob> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/batch/v1/namespaces/{namespace}/cronjobs/{name}/status", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_cron_job_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1CronJob> {
+        let template = "/apis/batch/v1/namespaces/{namespace}/cronjobs/{name}/status";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Patches one `Job` object.
@@ -117,15 +151,29 @@ impl BatchV1Api {
     /// `PATCH /apis/batch/v1/namespaces/{namespace}/jobs/{name}`. Options are on [`Patch`].
     #[inline]
     pub fn patch_namespaced_job(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1Job> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/batch/v1/namespaces/{namespace}/jobs/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+        let template = "/apis/batch/v1/namespaces/{namespace}/jobs/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
-    /// Patches the `status` subresource of one `Job` object.
+    /// Patches the `status` subresource of one `Job` object. The body has the whole object's shape, but
+    /// changes to `spec` are ignored.
     ///
     /// `PATCH /apis/batch/v1/namespaces/{namespace}/jobs/{name}/status`. Options are on [`Patch`].
     #[inline]
-    pub fn patch_namespaced_job_status(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1Job> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/batch/v1/namespaces/{namespace}/jobs/{name}/status", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_job_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1Job> {
+        let template = "/apis/batch/v1/namespaces/{namespace}/jobs/{name}/status";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Reads one `CronJob` object.
@@ -133,15 +181,17 @@ impl BatchV1Api {
     /// `GET /apis/batch/v1/namespaces/{namespace}/cronjobs/{name}`. Options are on [`Read`].
     #[inline]
     pub fn read_namespaced_cron_job(&self, name: &str, namespace: &str) -> Read<V1CronJob> {
-        Read::new(Call::new(&self.client, "GET", "/apis/batch/v1/namespaces/{namespace}/cronjobs/{name}", &[namespace, name]))
+        let template = "/apis/batch/v1/namespaces/{namespace}/cronjobs/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
-    /// Reads the `status` subresource of one `CronJob` object.
+    /// Reads the `status` subresource of one `CronJob` object. The reply is the whole object.
     ///
     /// `GET /apis/batch/v1/namespaces/{namespace}/cronjobs/{name}/status`. Options are on [`Read`].
     #[inline]
     pub fn read_namespaced_cron_job_status(&self, name: &str, namespace: &str) -> Read<V1CronJob> {
-        Read::new(Call::new(&self.client, "GET", "/apis/batch/v1/namespaces/{namespace}/cronjobs/{name}/status", &[namespace, name]))
+        let template = "/apis/batch/v1/namespaces/{namespace}/cronjobs/{name}/status";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Reads one `Job` object.
@@ -149,46 +199,74 @@ impl BatchV1Api {
     /// `GET /apis/batch/v1/namespaces/{namespace}/jobs/{name}`. Options are on [`Read`].
     #[inline]
     pub fn read_namespaced_job(&self, name: &str, namespace: &str) -> Read<V1Job> {
-        Read::new(Call::new(&self.client, "GET", "/apis/batch/v1/namespaces/{namespace}/jobs/{name}", &[namespace, name]))
+        let template = "/apis/batch/v1/namespaces/{namespace}/jobs/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
-    /// Reads the `status` subresource of one `Job` object.
+    /// Reads the `status` subresource of one `Job` object. The reply is the whole object.
     ///
     /// `GET /apis/batch/v1/namespaces/{namespace}/jobs/{name}/status`. Options are on [`Read`].
     #[inline]
     pub fn read_namespaced_job_status(&self, name: &str, namespace: &str) -> Read<V1Job> {
-        Read::new(Call::new(&self.client, "GET", "/apis/batch/v1/namespaces/{namespace}/jobs/{name}/status", &[namespace, name]))
+        let template = "/apis/batch/v1/namespaces/{namespace}/jobs/{name}/status";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Replaces one `CronJob` object.
     ///
     /// `PUT /apis/batch/v1/namespaces/{namespace}/cronjobs/{name}`. Options are on [`Replace`].
     #[inline]
-    pub fn replace_namespaced_cron_job(&self, name: &str, namespace: &str, body: impl Body<V1CronJob>) -> Replace<V1CronJob> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/batch/v1/namespaces/{namespace}/cronjobs/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_cron_job(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1CronJob>,
+    ) -> Replace<V1CronJob> {
+        let template = "/apis/batch/v1/namespaces/{namespace}/cronjobs/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
-    /// Replaces the `status` subresource of one `CronJob` object.
+    /// Replaces the `status` subresource of one `CronJob` object. The body has the whole object's shape, but
+    /// changes to `spec` are ignored.
     ///
     /// `PUT /apis/batch/v1/namespaces/{namespace}/cronjobs/{name}/status`. Options are on [`Replace`].
     #[inline]
-    pub fn replace_namespaced_cron_job_status(&self, name: &str, namespace: &str, body: impl Body<V1CronJob>) -> Replace<V1CronJob> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/batch/v1/namespaces/{namespace}/cronjobs/{name}/status", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_cron_job_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1CronJob>,
+    ) -> Replace<V1CronJob> {
+        let template = "/apis/batch/v1/namespaces/{namespace}/cronjobs/{name}/status";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
     /// Replaces one `Job` object.
     ///
     /// `PUT /apis/batch/v1/namespaces/{namespace}/jobs/{name}`. Options are on [`Replace`].
     #[inline]
-    pub fn replace_namespaced_job(&self, name: &str, namespace: &str, body: impl Body<V1Job>) -> Replace<V1Job> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/batch/v1/namespaces/{namespace}/jobs/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_job(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1Job>,
+    ) -> Replace<V1Job> {
+        let template = "/apis/batch/v1/namespaces/{namespace}/jobs/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
-    /// Replaces the `status` subresource of one `Job` object.
+    /// Replaces the `status` subresource of one `Job` object. The body has the whole object's shape, but
+    /// changes to `spec` are ignored.
     ///
     /// `PUT /apis/batch/v1/namespaces/{namespace}/jobs/{name}/status`. Options are on [`Replace`].
     #[inline]
-    pub fn replace_namespaced_job_status(&self, name: &str, namespace: &str, body: impl Body<V1Job>) -> Replace<V1Job> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/batch/v1/namespaces/{namespace}/jobs/{name}/status", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_job_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1Job>,
+    ) -> Replace<V1Job> {
+        let template = "/apis/batch/v1/namespaces/{namespace}/jobs/{name}/status";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 }

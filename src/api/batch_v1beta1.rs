@@ -16,8 +16,13 @@ impl BatchV1beta1Api {
     /// `POST /apis/batch/v1beta1/namespaces/{namespace}/cronjobs`. Options are on [`Create`].
     #[deprecated = "removed by Kubernetes 1.25; use `BatchV1Api::create_namespaced_cron_job`"]
     #[inline]
-    pub fn create_namespaced_cron_job(&self, namespace: &str, body: impl Body<V1beta1CronJob>) -> Create<V1beta1CronJob> {
-        Create::new(Call::new(&self.client, "POST", "/apis/batch/v1beta1/namespaces/{namespace}/cronjobs", &[namespace]).json(&body))
+    pub fn create_namespaced_cron_job(
+        &self,
+        namespace: &str,
+        body: impl Body<V1beta1CronJob>,
+    ) -> Create<V1beta1CronJob> {
+        let template = "/apis/batch/v1beta1/namespaces/{namespace}/cronjobs";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Deletes the `CronJob` objects in a namespace: all, or those selected.
@@ -25,8 +30,12 @@ impl BatchV1beta1Api {
     /// `DELETE /apis/batch/v1beta1/namespaces/{namespace}/cronjobs`. Options are on [`DeleteCollection`].
     #[deprecated = "removed by Kubernetes 1.25; use `BatchV1Api::delete_collection_namespaced_cron_job`"]
     #[inline]
-    pub fn delete_collection_namespaced_cron_job(&self, namespace: &str) -> DeleteCollection<V1beta1CronJobList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/batch/v1beta1/namespaces/{namespace}/cronjobs", &[namespace]))
+    pub fn delete_collection_namespaced_cron_job(
+        &self,
+        namespace: &str,
+    ) -> DeleteCollection<V1beta1CronJobList> {
+        let template = "/apis/batch/v1beta1/namespaces/{namespace}/cronjobs";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes one `CronJob` object.
@@ -35,7 +44,8 @@ impl BatchV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `BatchV1Api::delete_namespaced_cron_job`"]
     #[inline]
     pub fn delete_namespaced_cron_job(&self, name: &str, namespace: &str) -> Delete<V1beta1CronJob> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/batch/v1beta1/namespaces/{namespace}/cronjobs/{name}", &[namespace, name]))
+        let template = "/apis/batch/v1beta1/namespaces/{namespace}/cronjobs/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Reads the server's `APIResourceList`.
@@ -44,7 +54,8 @@ impl BatchV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `BatchV1Api::get_api_resources`"]
     #[inline]
     pub fn get_api_resources(&self) -> Get<V1APIResourceList> {
-        Get::new(Call::new(&self.client, "GET", "/apis/batch/v1beta1/", &[]))
+        let template = "/apis/batch/v1beta1/";
+        Get::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `CronJob` objects across the cluster.
@@ -53,7 +64,8 @@ impl BatchV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `BatchV1Api::list_cron_job_for_all_namespaces`"]
     #[inline]
     pub fn list_cron_job_for_all_namespaces(&self) -> List<V1beta1CronJobList> {
-        List::new(Call::new(&self.client, "GET", "/apis/batch/v1beta1/cronjobs", &[]))
+        let template = "/apis/batch/v1beta1/cronjobs";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `CronJob` objects in a namespace.
@@ -62,7 +74,8 @@ impl BatchV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `BatchV1Api::list_namespaced_cron_job`"]
     #[inline]
     pub fn list_namespaced_cron_job(&self, namespace: &str) -> List<V1beta1CronJobList> {
-        List::new(Call::new(&self.client, "GET", "/apis/batch/v1beta1/namespaces/{namespace}/cronjobs", &[namespace]))
+        let template = "/apis/batch/v1beta1/namespaces/{namespace}/cronjobs";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Patches one `CronJob` object.
@@ -70,17 +83,36 @@ impl BatchV1beta1Api {
     /// `PATCH /apis/batch/v1beta1/namespaces/{namespace}/cronjobs/{name}`. Options are on [`Patch`].
     #[deprecated = "removed by Kubernetes 1.25; use `BatchV1Api::patch_namespaced_cron_job`"]
     #[inline]
-    pub fn patch_namespaced_cron_job(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1beta1CronJob> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/batch/v1beta1/namespaces/{namespace}/cronjobs/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_cron_job(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1beta1CronJob> {
+        let template = "/apis/batch/v1beta1/namespaces/{namespace}/cronjobs/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
-    /// Patches the `status` subresource of one `CronJob` object.
+    /// Patches the `status` subresource of one `CronJob` object. The body has the whole object's shape, but
+    /// changes to `spec` are ignored.
     ///
     /// `PATCH /apis/batch/v1beta1/namespaces/{namespace}/cronjobs/{name}/status`. Options are on [`Patch`].
     #[deprecated = "removed by Kubernetes 1.25; use `BatchV1Api::patch_namespaced_cron_job_status`"]
     #[inline]
-    pub fn patch_namespaced_cron_job_status(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1beta1CronJob> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/batch/v1beta1/namespaces/{namespace}/cronjobs/{name}/status", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_cron_job_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1beta1CronJob> {
+        let template = "/apis/batch/v1beta1/namespaces/{namespace}/cronjobs/{name}/status";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Reads one `CronJob` object.
@@ -89,16 +121,18 @@ impl BatchV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `BatchV1Api::read_namespaced_cron_job`"]
     #[inline]
     pub fn read_namespaced_cron_job(&self, name: &str, namespace: &str) -> Read<V1beta1CronJob> {
-        Read::new(Call::new(&self.client, "GET", "/apis/batch/v1beta1/namespaces/{namespace}/cronjobs/{name}", &[namespace, name]))
+        let template = "/apis/batch/v1beta1/namespaces/{namespace}/cronjobs/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
-    /// Reads the `status` subresource of one `CronJob` object.
+    /// Reads the `status` subresource of one `CronJob` object. The reply is the whole object.
     ///
     /// `GET /apis/batch/v1beta1/namespaces/{namespace}/cronjobs/{name}/status`. Options are on [`Read`].
     #[deprecated = "removed by Kubernetes 1.25; use `BatchV1Api::read_namespaced_cron_job_status`"]
     #[inline]
     pub fn read_namespaced_cron_job_status(&self, name: &str, namespace: &str) -> Read<V1beta1CronJob> {
-        Read::new(Call::new(&self.client, "GET", "/apis/batch/v1beta1/namespaces/{namespace}/cronjobs/{name}/status", &[namespace, name]))
+        let template = "/apis/batch/v1beta1/namespaces/{namespace}/cronjobs/{name}/status";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Replaces one `CronJob` object.
@@ -106,16 +140,29 @@ impl BatchV1beta1Api {
     /// `PUT /apis/batch/v1beta1/namespaces/{namespace}/cronjobs/{name}`. Options are on [`Replace`].
     #[deprecated = "removed by Kubernetes 1.25; use `BatchV1Api::replace_namespaced_cron_job`"]
     #[inline]
-    pub fn replace_namespaced_cron_job(&self, name: &str, namespace: &str, body: impl Body<V1beta1CronJob>) -> Replace<V1beta1CronJob> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/batch/v1beta1/namespaces/{namespace}/cronjobs/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_cron_job(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1beta1CronJob>,
+    ) -> Replace<V1beta1CronJob> {
+        let template = "/apis/batch/v1beta1/namespaces/{namespace}/cronjobs/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
-    /// Replaces the `status` subresource of one `CronJob` object.
+    /// Replaces the `status` subresource of one `CronJob` object. The body has the whole object's shape, but
+    /// changes to `spec` are ignored.
     ///
     /// `PUT /apis/batch/v1beta1/namespaces/{namespace}/cronjobs/{name}/status`. Options are on [`Replace`].
     #[deprecated = "removed by Kubernetes 1.25; use `BatchV1Api::replace_namespaced_cron_job_status`"]
     #[inline]
-    pub fn replace_namespaced_cron_job_status(&self, name: &str, namespace: &str, body: impl Body<V1beta1CronJob>) -> Replace<V1beta1CronJob> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/batch/v1beta1/namespaces/{namespace}/cronjobs/{name}/status", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_cron_job_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1beta1CronJob>,
+    ) -> Replace<V1beta1CronJob> {
+        let template = "/apis/batch/v1beta1/namespaces/{namespace}/cronjobs/{name}/status";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 }

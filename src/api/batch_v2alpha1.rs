@@ -16,8 +16,13 @@ impl BatchV2alpha1Api {
     /// `POST /apis/batch/v2alpha1/namespaces/{namespace}/cronjobs`. Options are on [`Create`].
     #[deprecated = "removed by Kubernetes 1.21; use `BatchV1Api::create_namespaced_cron_job`"]
     #[inline]
-    pub fn create_namespaced_cron_job(&self, namespace: &str, body: impl Body<V2alpha1CronJob>) -> Create<V2alpha1CronJob> {
-        Create::new(Call::new(&self.client, "POST", "/apis/batch/v2alpha1/namespaces/{namespace}/cronjobs", &[namespace]).json(&body))
+    pub fn create_namespaced_cron_job(
+        &self,
+        namespace: &str,
+        body: impl Body<V2alpha1CronJob>,
+    ) -> Create<V2alpha1CronJob> {
+        let template = "/apis/batch/v2alpha1/namespaces/{namespace}/cronjobs";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Creates one `CronJob` object.
@@ -25,8 +30,13 @@ impl BatchV2alpha1Api {
     /// `POST /apis/batch/v2alpha1/namespaces/{namespace}/scheduledjobs`. Options are on [`Create`].
     #[deprecated = "removed in Kubernetes 1.8; use the `cron_job` methods of `BatchV1Api`"]
     #[inline]
-    pub fn create_namespaced_scheduled_job(&self, namespace: &str, body: impl Body<V2alpha1CronJob>) -> Create<V2alpha1CronJob> {
-        Create::new(Call::new(&self.client, "POST", "/apis/batch/v2alpha1/namespaces/{namespace}/scheduledjobs", &[namespace]).json(&body))
+    pub fn create_namespaced_scheduled_job(
+        &self,
+        namespace: &str,
+        body: impl Body<V2alpha1CronJob>,
+    ) -> Create<V2alpha1CronJob> {
+        let template = "/apis/batch/v2alpha1/namespaces/{namespace}/scheduledjobs";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Deletes the `CronJob` objects in a namespace: all, or those selected.
@@ -34,17 +44,26 @@ impl BatchV2alpha1Api {
     /// `DELETE /apis/batch/v2alpha1/namespaces/{namespace}/cronjobs`. Options are on [`DeleteCollection`].
     #[deprecated = "removed by Kubernetes 1.21; use `BatchV1Api::delete_collection_namespaced_cron_job`"]
     #[inline]
-    pub fn delete_collection_namespaced_cron_job(&self, namespace: &str) -> DeleteCollection<V2alpha1CronJobList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/batch/v2alpha1/namespaces/{namespace}/cronjobs", &[namespace]))
+    pub fn delete_collection_namespaced_cron_job(
+        &self,
+        namespace: &str,
+    ) -> DeleteCollection<V2alpha1CronJobList> {
+        let template = "/apis/batch/v2alpha1/namespaces/{namespace}/cronjobs";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes the `CronJob` objects in a namespace: all, or those selected.
     ///
-    /// `DELETE /apis/batch/v2alpha1/namespaces/{namespace}/scheduledjobs`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/batch/v2alpha1/namespaces/{namespace}/scheduledjobs`. Options are on
+    /// [`DeleteCollection`].
     #[deprecated = "removed in Kubernetes 1.8; use the `cron_job` methods of `BatchV1Api`"]
     #[inline]
-    pub fn delete_collection_namespaced_scheduled_job(&self, namespace: &str) -> DeleteCollection<V2alpha1CronJobList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/batch/v2alpha1/namespaces/{namespace}/scheduledjobs", &[namespace]))
+    pub fn delete_collection_namespaced_scheduled_job(
+        &self,
+        namespace: &str,
+    ) -> DeleteCollection<V2alpha1CronJobList> {
+        let template = "/apis/batch/v2alpha1/namespaces/{namespace}/scheduledjobs";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes one `CronJob` object.
@@ -53,7 +72,8 @@ impl BatchV2alpha1Api {
     #[deprecated = "removed by Kubernetes 1.21; use `BatchV1Api::delete_namespaced_cron_job`"]
     #[inline]
     pub fn delete_namespaced_cron_job(&self, name: &str, namespace: &str) -> Delete<V2alpha1CronJob> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/batch/v2alpha1/namespaces/{namespace}/cronjobs/{name}", &[namespace, name]))
+        let template = "/apis/batch/v2alpha1/namespaces/{namespace}/cronjobs/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Deletes one `CronJob` object.
@@ -62,7 +82,8 @@ impl BatchV2alpha1Api {
     #[deprecated = "removed in Kubernetes 1.8; use the `cron_job` methods of `BatchV1Api`"]
     #[inline]
     pub fn delete_namespaced_scheduled_job(&self, name: &str, namespace: &str) -> Delete<V2alpha1CronJob> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/batch/v2alpha1/namespaces/{namespace}/scheduledjobs/{name}", &[namespace, name]))
+        let template = "/apis/batch/v2alpha1/namespaces/{namespace}/scheduledjobs/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Reads the server's `APIResourceList`.
@@ -71,7 +92,8 @@ impl BatchV2alpha1Api {
     #[deprecated = "removed by Kubernetes 1.21; use `BatchV1Api::get_api_resources`"]
     #[inline]
     pub fn get_api_resources(&self) -> Get<V1APIResourceList> {
-        Get::new(Call::new(&self.client, "GET", "/apis/batch/v2alpha1/", &[]))
+        let template = "/apis/batch/v2alpha1/";
+        Get::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `CronJob` objects across the cluster.
@@ -80,7 +102,8 @@ impl BatchV2alpha1Api {
     #[deprecated = "removed by Kubernetes 1.21; use `BatchV1Api::list_cron_job_for_all_namespaces`"]
     #[inline]
     pub fn list_cron_job_for_all_namespaces(&self) -> List<V2alpha1CronJobList> {
-        List::new(Call::new(&self.client, "GET", "/apis/batch/v2alpha1/cronjobs", &[]))
+        let template = "/apis/batch/v2alpha1/cronjobs";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `CronJob` objects in a namespace.
@@ -89,7 +112,8 @@ impl BatchV2alpha1Api {
     #[deprecated = "removed by Kubernetes 1.21; use `BatchV1Api::list_namespaced_cron_job`"]
     #[inline]
     pub fn list_namespaced_cron_job(&self, namespace: &str) -> List<V2alpha1CronJobList> {
-        List::new(Call::new(&self.client, "GET", "/apis/batch/v2alpha1/namespaces/{namespace}/cronjobs", &[namespace]))
+        let template = "/apis/batch/v2alpha1/namespaces/{namespace}/cronjobs";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Lists or watches the `CronJob` objects in a namespace.
@@ -98,7 +122,8 @@ impl BatchV2alpha1Api {
     #[deprecated = "removed in Kubernetes 1.8; use the `cron_job` methods of `BatchV1Api`"]
     #[inline]
     pub fn list_namespaced_scheduled_job(&self, namespace: &str) -> List<V2alpha1CronJobList> {
-        List::new(Call::new(&self.client, "GET", "/apis/batch/v2alpha1/namespaces/{namespace}/scheduledjobs", &[namespace]))
+        let template = "/apis/batch/v2alpha1/namespaces/{namespace}/scheduledjobs";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Lists or watches the `CronJob` objects across the cluster.
@@ -107,7 +132,8 @@ impl BatchV2alpha1Api {
     #[deprecated = "removed in Kubernetes 1.8; use the `cron_job` methods of `BatchV1Api`"]
     #[inline]
     pub fn list_scheduled_job_for_all_namespaces(&self) -> List<V2alpha1CronJobList> {
-        List::new(Call::new(&self.client, "GET", "/apis/batch/v2alpha1/scheduledjobs", &[]))
+        let template = "/apis/batch/v2alpha1/scheduledjobs";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Patches one `CronJob` object.
@@ -115,17 +141,36 @@ impl BatchV2alpha1Api {
     /// `PATCH /apis/batch/v2alpha1/namespaces/{namespace}/cronjobs/{name}`. Options are on [`Patch`].
     #[deprecated = "removed by Kubernetes 1.21; use `BatchV1Api::patch_namespaced_cron_job`"]
     #[inline]
-    pub fn patch_namespaced_cron_job(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V2alpha1CronJob> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/batch/v2alpha1/namespaces/{namespace}/cronjobs/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_cron_job(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V2alpha1CronJob> {
+        let template = "/apis/batch/v2alpha1/namespaces/{namespace}/cronjobs/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
-    /// Patches the `status` subresource of one `CronJob` object.
+    /// Patches the `status` subresource of one `CronJob` object. The body has the whole object's shape, but
+    /// changes to `spec` are ignored.
     ///
     /// `PATCH /apis/batch/v2alpha1/namespaces/{namespace}/cronjobs/{name}/status`. Options are on [`Patch`].
     #[deprecated = "removed by Kubernetes 1.21; use `BatchV1Api::patch_namespaced_cron_job_status`"]
     #[inline]
-    pub fn patch_namespaced_cron_job_status(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V2alpha1CronJob> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/batch/v2alpha1/namespaces/{namespace}/cronjobs/{name}/status", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_cron_job_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V2alpha1CronJob> {
+        let template = "/apis/batch/v2alpha1/namespaces/{namespace}/cronjobs/{name}/status";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Patches one `CronJob` object.
@@ -133,17 +178,37 @@ impl BatchV2alpha1Api {
     /// `PATCH /apis/batch/v2alpha1/namespaces/{namespace}/scheduledjobs/{name}`. Options are on [`Patch`].
     #[deprecated = "removed in Kubernetes 1.8; use the `cron_job` methods of `BatchV1Api`"]
     #[inline]
-    pub fn patch_namespaced_scheduled_job(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V2alpha1CronJob> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/batch/v2alpha1/namespaces/{namespace}/scheduledjobs/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_scheduled_job(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V2alpha1CronJob> {
+        let template = "/apis/batch/v2alpha1/namespaces/{namespace}/scheduledjobs/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
-    /// Patches the `status` subresource of one `CronJob` object.
+    /// Patches the `status` subresource of one `CronJob` object. The body has the whole object's shape, but
+    /// changes to `spec` are ignored.
     ///
-    /// `PATCH /apis/batch/v2alpha1/namespaces/{namespace}/scheduledjobs/{name}/status`. Options are on [`Patch`].
+    /// `PATCH /apis/batch/v2alpha1/namespaces/{namespace}/scheduledjobs/{name}/status`. Options are on
+    /// [`Patch`].
     #[deprecated = "removed in Kubernetes 1.8; use the `cron_job` methods of `BatchV1Api`"]
     #[inline]
-    pub fn patch_namespaced_scheduled_job_status(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V2alpha1CronJob> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/batch/v2alpha1/namespaces/{namespace}/scheduledjobs/{name}/status", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_scheduled_job_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V2alpha1CronJob> {
+        let template = "/apis/batch/v2alpha1/namespaces/{namespace}/scheduledjobs/{name}/status";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Reads one `CronJob` object.
@@ -152,16 +217,18 @@ impl BatchV2alpha1Api {
     #[deprecated = "removed by Kubernetes 1.21; use `BatchV1Api::read_namespaced_cron_job`"]
     #[inline]
     pub fn read_namespaced_cron_job(&self, name: &str, namespace: &str) -> Read<V2alpha1CronJob> {
-        Read::new(Call::new(&self.client, "GET", "/apis/batch/v2alpha1/namespaces/{namespace}/cronjobs/{name}", &[namespace, name]))
+        let template = "/apis/batch/v2alpha1/namespaces/{namespace}/cronjobs/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
-    /// Reads the `status` subresource of one `CronJob` object.
+    /// Reads the `status` subresource of one `CronJob` object. The reply is the whole object.
     ///
     /// `GET /apis/batch/v2alpha1/namespaces/{namespace}/cronjobs/{name}/status`. Options are on [`Read`].
     #[deprecated = "removed by Kubernetes 1.21; use `BatchV1Api::read_namespaced_cron_job_status`"]
     #[inline]
     pub fn read_namespaced_cron_job_status(&self, name: &str, namespace: &str) -> Read<V2alpha1CronJob> {
-        Read::new(Call::new(&self.client, "GET", "/apis/batch/v2alpha1/namespaces/{namespace}/cronjobs/{name}/status", &[namespace, name]))
+        let template = "/apis/batch/v2alpha1/namespaces/{namespace}/cronjobs/{name}/status";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Reads one `CronJob` object.
@@ -170,16 +237,19 @@ impl BatchV2alpha1Api {
     #[deprecated = "removed in Kubernetes 1.8; use the `cron_job` methods of `BatchV1Api`"]
     #[inline]
     pub fn read_namespaced_scheduled_job(&self, name: &str, namespace: &str) -> Read<V2alpha1CronJob> {
-        Read::new(Call::new(&self.client, "GET", "/apis/batch/v2alpha1/namespaces/{namespace}/scheduledjobs/{name}", &[namespace, name]))
+        let template = "/apis/batch/v2alpha1/namespaces/{namespace}/scheduledjobs/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
-    /// Reads the `status` subresource of one `CronJob` object.
+    /// Reads the `status` subresource of one `CronJob` object. The reply is the whole object.
     ///
-    /// `GET /apis/batch/v2alpha1/namespaces/{namespace}/scheduledjobs/{name}/status`. Options are on [`Read`].
+    /// `GET /apis/batch/v2alpha1/namespaces/{namespace}/scheduledjobs/{name}/status`. Options are on
+    /// [`Read`].
     #[deprecated = "removed in Kubernetes 1.8; use the `cron_job` methods of `BatchV1Api`"]
     #[inline]
     pub fn read_namespaced_scheduled_job_status(&self, name: &str, namespace: &str) -> Read<V2alpha1CronJob> {
-        Read::new(Call::new(&self.client, "GET", "/apis/batch/v2alpha1/namespaces/{namespace}/scheduledjobs/{name}/status", &[namespace, name]))
+        let template = "/apis/batch/v2alpha1/namespaces/{namespace}/scheduledjobs/{name}/status";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Replaces one `CronJob` object.
@@ -187,17 +257,30 @@ impl BatchV2alpha1Api {
     /// `PUT /apis/batch/v2alpha1/namespaces/{namespace}/cronjobs/{name}`. Options are on [`Replace`].
     #[deprecated = "removed by Kubernetes 1.21; use `BatchV1Api::replace_namespaced_cron_job`"]
     #[inline]
-    pub fn replace_namespaced_cron_job(&self, name: &str, namespace: &str, body: impl Body<V2alpha1CronJob>) -> Replace<V2alpha1CronJob> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/batch/v2alpha1/namespaces/{namespace}/cronjobs/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_cron_job(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V2alpha1CronJob>,
+    ) -> Replace<V2alpha1CronJob> {
+        let template = "/apis/batch/v2alpha1/namespaces/{namespace}/cronjobs/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
-    /// Replaces the `status` subresource of one `CronJob` object.
+    /// Replaces the `status` subresource of one `CronJob` object. The body has the whole object's shape, but
+    /// changes to `spec` are ignored.
     ///
     /// `PUT /apis/batch/v2alpha1/namespaces/{namespace}/cronjobs/{name}/status`. Options are on [`Replace`].
     #[deprecated = "removed by Kubernetes 1.21; use `BatchV1Api::replace_namespaced_cron_job_status`"]
     #[inline]
-    pub fn replace_namespaced_cron_job_status(&self, name: &str, namespace: &str, body: impl Body<V2alpha1CronJob>) -> Replace<V2alpha1CronJob> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/batch/v2alpha1/namespaces/{namespace}/cronjobs/{name}/status", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_cron_job_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V2alpha1CronJob>,
+    ) -> Replace<V2alpha1CronJob> {
+        let template = "/apis/batch/v2alpha1/namespaces/{namespace}/cronjobs/{name}/status";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
     /// Replaces one `CronJob` object.
@@ -205,16 +288,30 @@ impl BatchV2alpha1Api {
     /// `PUT /apis/batch/v2alpha1/namespaces/{namespace}/scheduledjobs/{name}`. Options are on [`Replace`].
     #[deprecated = "removed in Kubernetes 1.8; use the `cron_job` methods of `BatchV1Api`"]
     #[inline]
-    pub fn replace_namespaced_scheduled_job(&self, name: &str, namespace: &str, body: impl Body<V2alpha1CronJob>) -> Replace<V2alpha1CronJob> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/batch/v2alpha1/namespaces/{namespace}/scheduledjobs/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_scheduled_job(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V2alpha1CronJob>,
+    ) -> Replace<V2alpha1CronJob> {
+        let template = "/apis/batch/v2alpha1/namespaces/{namespace}/scheduledjobs/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
-    /// Replaces the `status` subresource of one `CronJob` object.
+    /// Replaces the `status` subresource of one `CronJob` object. The body has the whole object's shape, but
+    /// changes to `spec` are ignored.
     ///
-    /// `PUT /apis/batch/v2alpha1/namespaces/{namespace}/scheduledjobs/{name}/status`. Options are on [`Replace`].
+    /// `PUT /apis/batch/v2alpha1/namespaces/{namespace}/scheduledjobs/{name}/status`. Options are on
+    /// [`Replace`].
     #[deprecated = "removed in Kubernetes 1.8; use the `cron_job` methods of `BatchV1Api`"]
     #[inline]
-    pub fn replace_namespaced_scheduled_job_status(&self, name: &str, namespace: &str, body: impl Body<V2alpha1CronJob>) -> Replace<V2alpha1CronJob> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/batch/v2alpha1/namespaces/{namespace}/scheduledjobs/{name}/status", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_scheduled_job_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V2alpha1CronJob>,
+    ) -> Replace<V2alpha1CronJob> {
+        let template = "/apis/batch/v2alpha1/namespaces/{namespace}/scheduledjobs/{name}/status";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 }

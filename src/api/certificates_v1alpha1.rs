@@ -14,17 +14,27 @@ impl CertificatesV1alpha1Api {
     /// `POST /apis/certificates.k8s.io/v1alpha1/clustertrustbundles`. Options are on [`Create`].
     #[deprecated = "removed in Kubernetes 1.37; use `CertificatesV1Api::create_cluster_trust_bundle`"]
     #[inline]
-    pub fn create_cluster_trust_bundle(&self, body: impl Body<V1alpha1ClusterTrustBundle>) -> Create<V1alpha1ClusterTrustBundle> {
-        Create::new(Call::new(&self.client, "POST", "/apis/certificates.k8s.io/v1alpha1/clustertrustbundles", &[]).json(&body))
+    pub fn create_cluster_trust_bundle(
+        &self,
+        body: impl Body<V1alpha1ClusterTrustBundle>,
+    ) -> Create<V1alpha1ClusterTrustBundle> {
+        let template = "/apis/certificates.k8s.io/v1alpha1/clustertrustbundles";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Creates one `PodCertificateRequest` object.
     ///
-    /// `POST /apis/certificates.k8s.io/v1alpha1/namespaces/{namespace}/podcertificaterequests`. Options are on [`Create`].
+    /// `POST /apis/certificates.k8s.io/v1alpha1/namespaces/{namespace}/podcertificaterequests`. Options are
+    /// on [`Create`].
     #[deprecated = "removed in Kubernetes 1.35; use `CertificatesV1Api::create_namespaced_pod_certificate_request`"]
     #[inline]
-    pub fn create_namespaced_pod_certificate_request(&self, namespace: &str, body: impl Body<V1alpha1PodCertificateRequest>) -> Create<V1alpha1PodCertificateRequest> {
-        Create::new(Call::new(&self.client, "POST", "/apis/certificates.k8s.io/v1alpha1/namespaces/{namespace}/podcertificaterequests", &[namespace]).json(&body))
+    pub fn create_namespaced_pod_certificate_request(
+        &self,
+        namespace: &str,
+        body: impl Body<V1alpha1PodCertificateRequest>,
+    ) -> Create<V1alpha1PodCertificateRequest> {
+        let template = "/apis/certificates.k8s.io/v1alpha1/namespaces/{namespace}/podcertificaterequests";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Deletes one `ClusterTrustBundle` object.
@@ -33,7 +43,8 @@ impl CertificatesV1alpha1Api {
     #[deprecated = "removed in Kubernetes 1.37; use `CertificatesV1Api::delete_cluster_trust_bundle`"]
     #[inline]
     pub fn delete_cluster_trust_bundle(&self, name: &str) -> Delete<V1alpha1ClusterTrustBundle> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/certificates.k8s.io/v1alpha1/clustertrustbundles/{name}", &[name]))
+        let template = "/apis/certificates.k8s.io/v1alpha1/clustertrustbundles/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Deletes the `ClusterTrustBundle` objects across the cluster: all, or those selected.
@@ -42,25 +53,38 @@ impl CertificatesV1alpha1Api {
     #[deprecated = "removed in Kubernetes 1.37; use `CertificatesV1Api::delete_collection_cluster_trust_bundle`"]
     #[inline]
     pub fn delete_collection_cluster_trust_bundle(&self) -> DeleteCollection<V1alpha1ClusterTrustBundleList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/certificates.k8s.io/v1alpha1/clustertrustbundles", &[]))
+        let template = "/apis/certificates.k8s.io/v1alpha1/clustertrustbundles";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes the `PodCertificateRequest` objects in a namespace: all, or those selected.
     ///
-    /// `DELETE /apis/certificates.k8s.io/v1alpha1/namespaces/{namespace}/podcertificaterequests`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/certificates.k8s.io/v1alpha1/namespaces/{namespace}/podcertificaterequests`. Options are
+    /// on [`DeleteCollection`].
     #[deprecated = "removed in Kubernetes 1.35; use `CertificatesV1Api::delete_collection_namespaced_pod_certificate_request`"]
     #[inline]
-    pub fn delete_collection_namespaced_pod_certificate_request(&self, namespace: &str) -> DeleteCollection<V1alpha1PodCertificateRequestList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/certificates.k8s.io/v1alpha1/namespaces/{namespace}/podcertificaterequests", &[namespace]))
+    pub fn delete_collection_namespaced_pod_certificate_request(
+        &self,
+        namespace: &str,
+    ) -> DeleteCollection<V1alpha1PodCertificateRequestList> {
+        let template = "/apis/certificates.k8s.io/v1alpha1/namespaces/{namespace}/podcertificaterequests";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes one `PodCertificateRequest` object.
     ///
-    /// `DELETE /apis/certificates.k8s.io/v1alpha1/namespaces/{namespace}/podcertificaterequests/{name}`. Options are on [`Delete`].
+    /// `DELETE /apis/certificates.k8s.io/v1alpha1/namespaces/{namespace}/podcertificaterequests/{name}`.
+    /// Options are on [`Delete`].
     #[deprecated = "removed in Kubernetes 1.35; use `CertificatesV1Api::delete_namespaced_pod_certificate_request`"]
     #[inline]
-    pub fn delete_namespaced_pod_certificate_request(&self, name: &str, namespace: &str) -> Delete<V1alpha1PodCertificateRequest> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/certificates.k8s.io/v1alpha1/namespaces/{namespace}/podcertificaterequests/{name}", &[namespace, name]))
+    pub fn delete_namespaced_pod_certificate_request(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Delete<V1alpha1PodCertificateRequest> {
+        let template =
+            "/apis/certificates.k8s.io/v1alpha1/namespaces/{namespace}/podcertificaterequests/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Reads the server's `APIResourceList`.
@@ -69,7 +93,8 @@ impl CertificatesV1alpha1Api {
     #[deprecated = "removed in Kubernetes 1.37; use `CertificatesV1Api::get_api_resources`"]
     #[inline]
     pub fn get_api_resources(&self) -> Get<V1APIResourceList> {
-        Get::new(Call::new(&self.client, "GET", "/apis/certificates.k8s.io/v1alpha1/", &[]))
+        let template = "/apis/certificates.k8s.io/v1alpha1/";
+        Get::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `ClusterTrustBundle` objects across the cluster.
@@ -78,16 +103,22 @@ impl CertificatesV1alpha1Api {
     #[deprecated = "removed in Kubernetes 1.37; use `CertificatesV1Api::list_cluster_trust_bundle`"]
     #[inline]
     pub fn list_cluster_trust_bundle(&self) -> List<V1alpha1ClusterTrustBundleList> {
-        List::new(Call::new(&self.client, "GET", "/apis/certificates.k8s.io/v1alpha1/clustertrustbundles", &[]))
+        let template = "/apis/certificates.k8s.io/v1alpha1/clustertrustbundles";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `PodCertificateRequest` objects in a namespace.
     ///
-    /// `GET /apis/certificates.k8s.io/v1alpha1/namespaces/{namespace}/podcertificaterequests`. Options are on [`List`].
+    /// `GET /apis/certificates.k8s.io/v1alpha1/namespaces/{namespace}/podcertificaterequests`. Options are on
+    /// [`List`].
     #[deprecated = "removed in Kubernetes 1.35; use `CertificatesV1Api::list_namespaced_pod_certificate_request`"]
     #[inline]
-    pub fn list_namespaced_pod_certificate_request(&self, namespace: &str) -> List<V1alpha1PodCertificateRequestList> {
-        List::new(Call::new(&self.client, "GET", "/apis/certificates.k8s.io/v1alpha1/namespaces/{namespace}/podcertificaterequests", &[namespace]))
+    pub fn list_namespaced_pod_certificate_request(
+        &self,
+        namespace: &str,
+    ) -> List<V1alpha1PodCertificateRequestList> {
+        let template = "/apis/certificates.k8s.io/v1alpha1/namespaces/{namespace}/podcertificaterequests";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Lists or watches the `PodCertificateRequest` objects across the cluster.
@@ -96,7 +127,8 @@ impl CertificatesV1alpha1Api {
     #[deprecated = "removed in Kubernetes 1.35; use `CertificatesV1Api::list_pod_certificate_request_for_all_namespaces`"]
     #[inline]
     pub fn list_pod_certificate_request_for_all_namespaces(&self) -> List<V1alpha1PodCertificateRequestList> {
-        List::new(Call::new(&self.client, "GET", "/apis/certificates.k8s.io/v1alpha1/podcertificaterequests", &[]))
+        let template = "/apis/certificates.k8s.io/v1alpha1/podcertificaterequests";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Patches one `ClusterTrustBundle` object.
@@ -104,26 +136,55 @@ impl CertificatesV1alpha1Api {
     /// `PATCH /apis/certificates.k8s.io/v1alpha1/clustertrustbundles/{name}`. Options are on [`Patch`].
     #[deprecated = "removed in Kubernetes 1.37; use `CertificatesV1Api::patch_cluster_trust_bundle`"]
     #[inline]
-    pub fn patch_cluster_trust_bundle(&self, name: &str, body: impl Serialize) -> Patch<V1alpha1ClusterTrustBundle> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/certificates.k8s.io/v1alpha1/clustertrustbundles/{name}", &[name]).json(&body), PatchType::Strategic)
+    pub fn patch_cluster_trust_bundle(
+        &self,
+        name: &str,
+        body: impl Serialize,
+    ) -> Patch<V1alpha1ClusterTrustBundle> {
+        let template = "/apis/certificates.k8s.io/v1alpha1/clustertrustbundles/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Patches one `PodCertificateRequest` object.
     ///
-    /// `PATCH /apis/certificates.k8s.io/v1alpha1/namespaces/{namespace}/podcertificaterequests/{name}`. Options are on [`Patch`].
+    /// `PATCH /apis/certificates.k8s.io/v1alpha1/namespaces/{namespace}/podcertificaterequests/{name}`.
+    /// Options are on [`Patch`].
     #[deprecated = "removed in Kubernetes 1.35; use `CertificatesV1Api::patch_namespaced_pod_certificate_request`"]
     #[inline]
-    pub fn patch_namespaced_pod_certificate_request(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1alpha1PodCertificateRequest> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/certificates.k8s.io/v1alpha1/namespaces/{namespace}/podcertificaterequests/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_pod_certificate_request(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1alpha1PodCertificateRequest> {
+        let template =
+            "/apis/certificates.k8s.io/v1alpha1/namespaces/{namespace}/podcertificaterequests/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
-    /// Patches the `status` subresource of one `PodCertificateRequest` object.
+    /// Patches the `status` subresource of one `PodCertificateRequest` object. The body has the whole
+    /// object's shape, but changes to `spec` are ignored.
     ///
-    /// `PATCH /apis/certificates.k8s.io/v1alpha1/namespaces/{namespace}/podcertificaterequests/{name}/status`. Options are on [`Patch`].
+    /// `PATCH
+    /// /apis/certificates.k8s.io/v1alpha1/namespaces/{namespace}/podcertificaterequests/{name}/status`.
+    /// Options are on [`Patch`].
     #[deprecated = "removed in Kubernetes 1.35; use `CertificatesV1Api::patch_namespaced_pod_certificate_request_status`"]
     #[inline]
-    pub fn patch_namespaced_pod_certificate_request_status(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1alpha1PodCertificateRequest> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/certificates.k8s.io/v1alpha1/namespaces/{namespace}/podcertificaterequests/{name}/status", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_pod_certificate_request_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1alpha1PodCertificateRequest> {
+        let template =
+            "/apis/certificates.k8s.io/v1alpha1/namespaces/{namespace}/podcertificaterequests/{name}/status";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Reads one `ClusterTrustBundle` object.
@@ -132,25 +193,40 @@ impl CertificatesV1alpha1Api {
     #[deprecated = "removed in Kubernetes 1.37; use `CertificatesV1Api::read_cluster_trust_bundle`"]
     #[inline]
     pub fn read_cluster_trust_bundle(&self, name: &str) -> Read<V1alpha1ClusterTrustBundle> {
-        Read::new(Call::new(&self.client, "GET", "/apis/certificates.k8s.io/v1alpha1/clustertrustbundles/{name}", &[name]))
+        let template = "/apis/certificates.k8s.io/v1alpha1/clustertrustbundles/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Reads one `PodCertificateRequest` object.
     ///
-    /// `GET /apis/certificates.k8s.io/v1alpha1/namespaces/{namespace}/podcertificaterequests/{name}`. Options are on [`Read`].
+    /// `GET /apis/certificates.k8s.io/v1alpha1/namespaces/{namespace}/podcertificaterequests/{name}`. Options
+    /// are on [`Read`].
     #[deprecated = "removed in Kubernetes 1.35; use `CertificatesV1Api::read_namespaced_pod_certificate_request`"]
     #[inline]
-    pub fn read_namespaced_pod_certificate_request(&self, name: &str, namespace: &str) -> Read<V1alpha1PodCertificateRequest> {
-        Read::new(Call::new(&self.client, "GET", "/apis/certificates.k8s.io/v1alpha1/namespaces/{namespace}/podcertificaterequests/{name}", &[namespace, name]))
+    pub fn read_namespaced_pod_certificate_request(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Read<V1alpha1PodCertificateRequest> {
+        let template =
+            "/apis/certificates.k8s.io/v1alpha1/namespaces/{namespace}/podcertificaterequests/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
-    /// Reads the `status` subresource of one `PodCertificateRequest` object.
+    /// Reads the `status` subresource of one `PodCertificateRequest` object. The reply is the whole object.
     ///
-    /// `GET /apis/certificates.k8s.io/v1alpha1/namespaces/{namespace}/podcertificaterequests/{name}/status`. Options are on [`Read`].
+    /// `GET /apis/certificates.k8s.io/v1alpha1/namespaces/{namespace}/podcertificaterequests/{name}/status`.
+    /// Options are on [`Read`].
     #[deprecated = "removed in Kubernetes 1.35; use `CertificatesV1Api::read_namespaced_pod_certificate_request_status`"]
     #[inline]
-    pub fn read_namespaced_pod_certificate_request_status(&self, name: &str, namespace: &str) -> Read<V1alpha1PodCertificateRequest> {
-        Read::new(Call::new(&self.client, "GET", "/apis/certificates.k8s.io/v1alpha1/namespaces/{namespace}/podcertificaterequests/{name}/status", &[namespace, name]))
+    pub fn read_namespaced_pod_certificate_request_status(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Read<V1alpha1PodCertificateRequest> {
+        let template =
+            "/apis/certificates.k8s.io/v1alpha1/namespaces/{namespace}/podcertificaterequests/{name}/status";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Replaces one `ClusterTrustBundle` object.
@@ -158,25 +234,47 @@ impl CertificatesV1alpha1Api {
     /// `PUT /apis/certificates.k8s.io/v1alpha1/clustertrustbundles/{name}`. Options are on [`Replace`].
     #[deprecated = "removed in Kubernetes 1.37; use `CertificatesV1Api::replace_cluster_trust_bundle`"]
     #[inline]
-    pub fn replace_cluster_trust_bundle(&self, name: &str, body: impl Body<V1alpha1ClusterTrustBundle>) -> Replace<V1alpha1ClusterTrustBundle> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/certificates.k8s.io/v1alpha1/clustertrustbundles/{name}", &[name]).json(&body))
+    pub fn replace_cluster_trust_bundle(
+        &self,
+        name: &str,
+        body: impl Body<V1alpha1ClusterTrustBundle>,
+    ) -> Replace<V1alpha1ClusterTrustBundle> {
+        let template = "/apis/certificates.k8s.io/v1alpha1/clustertrustbundles/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
     /// Replaces one `PodCertificateRequest` object.
     ///
-    /// `PUT /apis/certificates.k8s.io/v1alpha1/namespaces/{namespace}/podcertificaterequests/{name}`. Options are on [`Replace`].
+    /// `PUT /apis/certificates.k8s.io/v1alpha1/namespaces/{namespace}/podcertificaterequests/{name}`. Options
+    /// are on [`Replace`].
     #[deprecated = "removed in Kubernetes 1.35; use `CertificatesV1Api::replace_namespaced_pod_certificate_request`"]
     #[inline]
-    pub fn replace_namespaced_pod_certificate_request(&self, name: &str, namespace: &str, body: impl Body<V1alpha1PodCertificateRequest>) -> Replace<V1alpha1PodCertificateRequest> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/certificates.k8s.io/v1alpha1/namespaces/{namespace}/podcertificaterequests/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_pod_certificate_request(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1alpha1PodCertificateRequest>,
+    ) -> Replace<V1alpha1PodCertificateRequest> {
+        let template =
+            "/apis/certificates.k8s.io/v1alpha1/namespaces/{namespace}/podcertificaterequests/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
-    /// Replaces the `status` subresource of one `PodCertificateRequest` object.
+    /// Replaces the `status` subresource of one `PodCertificateRequest` object. The body has the whole
+    /// object's shape, but changes to `spec` are ignored.
     ///
-    /// `PUT /apis/certificates.k8s.io/v1alpha1/namespaces/{namespace}/podcertificaterequests/{name}/status`. Options are on [`Replace`].
+    /// `PUT /apis/certificates.k8s.io/v1alpha1/namespaces/{namespace}/podcertificaterequests/{name}/status`.
+    /// Options are on [`Replace`].
     #[deprecated = "removed in Kubernetes 1.35; use `CertificatesV1Api::replace_namespaced_pod_certificate_request_status`"]
     #[inline]
-    pub fn replace_namespaced_pod_certificate_request_status(&self, name: &str, namespace: &str, body: impl Body<V1alpha1PodCertificateRequest>) -> Replace<V1alpha1PodCertificateRequest> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/certificates.k8s.io/v1alpha1/namespaces/{namespace}/podcertificaterequests/{name}/status", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_pod_certificate_request_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1alpha1PodCertificateRequest>,
+    ) -> Replace<V1alpha1PodCertificateRequest> {
+        let template =
+            "/apis/certificates.k8s.io/v1alpha1/namespaces/{namespace}/podcertificaterequests/{name}/status";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 }

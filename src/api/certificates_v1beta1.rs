@@ -16,36 +16,52 @@ impl CertificatesV1beta1Api {
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.25; use `CertificatesV1Api::create_certificate_signing_request`"]
     #[inline]
-    pub fn create_certificate_signing_request(&self, body: impl Body<V1beta1CertificateSigningRequest>) -> Create<V1beta1CertificateSigningRequest> {
-        Create::new(Call::new(&self.client, "POST", "/apis/certificates.k8s.io/v1beta1/certificatesigningrequests", &[]).json(&body))
+    pub fn create_certificate_signing_request(
+        &self,
+        body: impl Body<V1beta1CertificateSigningRequest>,
+    ) -> Create<V1beta1CertificateSigningRequest> {
+        let template = "/apis/certificates.k8s.io/v1beta1/certificatesigningrequests";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Creates one `ClusterTrustBundle` object.
     ///
     /// `POST /apis/certificates.k8s.io/v1beta1/clustertrustbundles`. Options are on [`Create`].
     #[inline]
-    pub fn create_cluster_trust_bundle(&self, body: impl Body<V1beta1ClusterTrustBundle>) -> Create<V1beta1ClusterTrustBundle> {
-        Create::new(Call::new(&self.client, "POST", "/apis/certificates.k8s.io/v1beta1/clustertrustbundles", &[]).json(&body))
+    pub fn create_cluster_trust_bundle(
+        &self,
+        body: impl Body<V1beta1ClusterTrustBundle>,
+    ) -> Create<V1beta1ClusterTrustBundle> {
+        let template = "/apis/certificates.k8s.io/v1beta1/clustertrustbundles";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Creates one `PodCertificateRequest` object.
     ///
-    /// `POST /apis/certificates.k8s.io/v1beta1/namespaces/{namespace}/podcertificaterequests`. Options are on [`Create`].
+    /// `POST /apis/certificates.k8s.io/v1beta1/namespaces/{namespace}/podcertificaterequests`. Options are on
+    /// [`Create`].
     #[inline]
-    pub fn create_namespaced_pod_certificate_request(&self, namespace: &str, body: impl Body<V1beta1PodCertificateRequest>) -> Create<V1beta1PodCertificateRequest> {
-        Create::new(Call::new(&self.client, "POST", "/apis/certificates.k8s.io/v1beta1/namespaces/{namespace}/podcertificaterequests", &[namespace]).json(&body))
+    pub fn create_namespaced_pod_certificate_request(
+        &self,
+        namespace: &str,
+        body: impl Body<V1beta1PodCertificateRequest>,
+    ) -> Create<V1beta1PodCertificateRequest> {
+        let template = "/apis/certificates.k8s.io/v1beta1/namespaces/{namespace}/podcertificaterequests";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Deletes one `CertificateSigningRequest` object.
     ///
-    /// `DELETE /apis/certificates.k8s.io/v1beta1/certificatesigningrequests/{name}`. Options are on [`Delete`].
+    /// `DELETE /apis/certificates.k8s.io/v1beta1/certificatesigningrequests/{name}`. Options are on
+    /// [`Delete`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.25; use `CertificatesV1Api::delete_certificate_signing_request`"]
     #[inline]
     pub fn delete_certificate_signing_request(&self, name: &str) -> Delete<V1beta1CertificateSigningRequest> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/certificates.k8s.io/v1beta1/certificatesigningrequests/{name}", &[name]))
+        let template = "/apis/certificates.k8s.io/v1beta1/certificatesigningrequests/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Deletes one `ClusterTrustBundle` object.
@@ -53,19 +69,24 @@ impl CertificatesV1beta1Api {
     /// `DELETE /apis/certificates.k8s.io/v1beta1/clustertrustbundles/{name}`. Options are on [`Delete`].
     #[inline]
     pub fn delete_cluster_trust_bundle(&self, name: &str) -> Delete<V1beta1ClusterTrustBundle> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/certificates.k8s.io/v1beta1/clustertrustbundles/{name}", &[name]))
+        let template = "/apis/certificates.k8s.io/v1beta1/clustertrustbundles/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Deletes the `CertificateSigningRequest` objects across the cluster: all, or those selected.
     ///
-    /// `DELETE /apis/certificates.k8s.io/v1beta1/certificatesigningrequests`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/certificates.k8s.io/v1beta1/certificatesigningrequests`. Options are on
+    /// [`DeleteCollection`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.25; use `CertificatesV1Api::delete_collection_certificate_signing_request`"]
     #[inline]
-    pub fn delete_collection_certificate_signing_request(&self) -> DeleteCollection<V1beta1CertificateSigningRequestList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/certificates.k8s.io/v1beta1/certificatesigningrequests", &[]))
+    pub fn delete_collection_certificate_signing_request(
+        &self,
+    ) -> DeleteCollection<V1beta1CertificateSigningRequestList> {
+        let template = "/apis/certificates.k8s.io/v1beta1/certificatesigningrequests";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes the `ClusterTrustBundle` objects across the cluster: all, or those selected.
@@ -73,23 +94,36 @@ impl CertificatesV1beta1Api {
     /// `DELETE /apis/certificates.k8s.io/v1beta1/clustertrustbundles`. Options are on [`DeleteCollection`].
     #[inline]
     pub fn delete_collection_cluster_trust_bundle(&self) -> DeleteCollection<V1beta1ClusterTrustBundleList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/certificates.k8s.io/v1beta1/clustertrustbundles", &[]))
+        let template = "/apis/certificates.k8s.io/v1beta1/clustertrustbundles";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes the `PodCertificateRequest` objects in a namespace: all, or those selected.
     ///
-    /// `DELETE /apis/certificates.k8s.io/v1beta1/namespaces/{namespace}/podcertificaterequests`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/certificates.k8s.io/v1beta1/namespaces/{namespace}/podcertificaterequests`. Options are
+    /// on [`DeleteCollection`].
     #[inline]
-    pub fn delete_collection_namespaced_pod_certificate_request(&self, namespace: &str) -> DeleteCollection<V1beta1PodCertificateRequestList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/certificates.k8s.io/v1beta1/namespaces/{namespace}/podcertificaterequests", &[namespace]))
+    pub fn delete_collection_namespaced_pod_certificate_request(
+        &self,
+        namespace: &str,
+    ) -> DeleteCollection<V1beta1PodCertificateRequestList> {
+        let template = "/apis/certificates.k8s.io/v1beta1/namespaces/{namespace}/podcertificaterequests";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes one `PodCertificateRequest` object.
     ///
-    /// `DELETE /apis/certificates.k8s.io/v1beta1/namespaces/{namespace}/podcertificaterequests/{name}`. Options are on [`Delete`].
+    /// `DELETE /apis/certificates.k8s.io/v1beta1/namespaces/{namespace}/podcertificaterequests/{name}`.
+    /// Options are on [`Delete`].
     #[inline]
-    pub fn delete_namespaced_pod_certificate_request(&self, name: &str, namespace: &str) -> Delete<V1beta1PodCertificateRequest> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/certificates.k8s.io/v1beta1/namespaces/{namespace}/podcertificaterequests/{name}", &[namespace, name]))
+    pub fn delete_namespaced_pod_certificate_request(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Delete<V1beta1PodCertificateRequest> {
+        let template =
+            "/apis/certificates.k8s.io/v1beta1/namespaces/{namespace}/podcertificaterequests/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Reads the server's `APIResourceList`.
@@ -97,7 +131,8 @@ impl CertificatesV1beta1Api {
     /// `GET /apis/certificates.k8s.io/v1beta1/`. Options are on [`Get`].
     #[inline]
     pub fn get_api_resources(&self) -> Get<V1APIResourceList> {
-        Get::new(Call::new(&self.client, "GET", "/apis/certificates.k8s.io/v1beta1/", &[]))
+        let template = "/apis/certificates.k8s.io/v1beta1/";
+        Get::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `CertificateSigningRequest` objects across the cluster.
@@ -109,7 +144,8 @@ impl CertificatesV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `CertificatesV1Api::list_certificate_signing_request`"]
     #[inline]
     pub fn list_certificate_signing_request(&self) -> List<V1beta1CertificateSigningRequestList> {
-        List::new(Call::new(&self.client, "GET", "/apis/certificates.k8s.io/v1beta1/certificatesigningrequests", &[]))
+        let template = "/apis/certificates.k8s.io/v1beta1/certificatesigningrequests";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `ClusterTrustBundle` objects across the cluster.
@@ -117,15 +153,21 @@ impl CertificatesV1beta1Api {
     /// `GET /apis/certificates.k8s.io/v1beta1/clustertrustbundles`. Options are on [`List`].
     #[inline]
     pub fn list_cluster_trust_bundle(&self) -> List<V1beta1ClusterTrustBundleList> {
-        List::new(Call::new(&self.client, "GET", "/apis/certificates.k8s.io/v1beta1/clustertrustbundles", &[]))
+        let template = "/apis/certificates.k8s.io/v1beta1/clustertrustbundles";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `PodCertificateRequest` objects in a namespace.
     ///
-    /// `GET /apis/certificates.k8s.io/v1beta1/namespaces/{namespace}/podcertificaterequests`. Options are on [`List`].
+    /// `GET /apis/certificates.k8s.io/v1beta1/namespaces/{namespace}/podcertificaterequests`. Options are on
+    /// [`List`].
     #[inline]
-    pub fn list_namespaced_pod_certificate_request(&self, namespace: &str) -> List<V1beta1PodCertificateRequestList> {
-        List::new(Call::new(&self.client, "GET", "/apis/certificates.k8s.io/v1beta1/namespaces/{namespace}/podcertificaterequests", &[namespace]))
+    pub fn list_namespaced_pod_certificate_request(
+        &self,
+        namespace: &str,
+    ) -> List<V1beta1PodCertificateRequestList> {
+        let template = "/apis/certificates.k8s.io/v1beta1/namespaces/{namespace}/podcertificaterequests";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Lists or watches the `PodCertificateRequest` objects across the cluster.
@@ -133,7 +175,8 @@ impl CertificatesV1beta1Api {
     /// `GET /apis/certificates.k8s.io/v1beta1/podcertificaterequests`. Options are on [`List`].
     #[inline]
     pub fn list_pod_certificate_request_for_all_namespaces(&self) -> List<V1beta1PodCertificateRequestList> {
-        List::new(Call::new(&self.client, "GET", "/apis/certificates.k8s.io/v1beta1/podcertificaterequests", &[]))
+        let template = "/apis/certificates.k8s.io/v1beta1/podcertificaterequests";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Patches one `CertificateSigningRequest` object.
@@ -144,56 +187,102 @@ impl CertificatesV1beta1Api {
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.25; use `CertificatesV1Api::patch_certificate_signing_request`"]
     #[inline]
-    pub fn patch_certificate_signing_request(&self, name: &str, body: impl Serialize) -> Patch<V1beta1CertificateSigningRequest> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/certificates.k8s.io/v1beta1/certificatesigningrequests/{name}", &[name]).json(&body), PatchType::Strategic)
+    pub fn patch_certificate_signing_request(
+        &self,
+        name: &str,
+        body: impl Serialize,
+    ) -> Patch<V1beta1CertificateSigningRequest> {
+        let template = "/apis/certificates.k8s.io/v1beta1/certificatesigningrequests/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Patches the `approval` subresource of one `CertificateSigningRequest` object.
     ///
-    /// `PATCH /apis/certificates.k8s.io/v1beta1/certificatesigningrequests/{name}/approval`. Options are on [`Patch`].
+    /// `PATCH /apis/certificates.k8s.io/v1beta1/certificatesigningrequests/{name}/approval`. Options are on
+    /// [`Patch`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.25; use `CertificatesV1Api::patch_certificate_signing_request_approval`"]
     #[inline]
-    pub fn patch_certificate_signing_request_approval(&self, name: &str, body: impl Serialize) -> Patch<V1beta1CertificateSigningRequest> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/certificates.k8s.io/v1beta1/certificatesigningrequests/{name}/approval", &[name]).json(&body), PatchType::Strategic)
+    pub fn patch_certificate_signing_request_approval(
+        &self,
+        name: &str,
+        body: impl Serialize,
+    ) -> Patch<V1beta1CertificateSigningRequest> {
+        let template = "/apis/certificates.k8s.io/v1beta1/certificatesigningrequests/{name}/approval";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
-    /// Patches the `status` subresource of one `CertificateSigningRequest` object.
+    /// Patches the `status` subresource of one `CertificateSigningRequest` object. The body has the whole
+    /// object's shape, but changes to `spec` are ignored.
     ///
-    /// `PATCH /apis/certificates.k8s.io/v1beta1/certificatesigningrequests/{name}/status`. Options are on [`Patch`].
+    /// `PATCH /apis/certificates.k8s.io/v1beta1/certificatesigningrequests/{name}/status`. Options are on
+    /// [`Patch`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.25; use `CertificatesV1Api::patch_certificate_signing_request_status`"]
     #[inline]
-    pub fn patch_certificate_signing_request_status(&self, name: &str, body: impl Serialize) -> Patch<V1beta1CertificateSigningRequest> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/certificates.k8s.io/v1beta1/certificatesigningrequests/{name}/status", &[name]).json(&body), PatchType::Strategic)
+    pub fn patch_certificate_signing_request_status(
+        &self,
+        name: &str,
+        body: impl Serialize,
+    ) -> Patch<V1beta1CertificateSigningRequest> {
+        let template = "/apis/certificates.k8s.io/v1beta1/certificatesigningrequests/{name}/status";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Patches one `ClusterTrustBundle` object.
     ///
     /// `PATCH /apis/certificates.k8s.io/v1beta1/clustertrustbundles/{name}`. Options are on [`Patch`].
     #[inline]
-    pub fn patch_cluster_trust_bundle(&self, name: &str, body: impl Serialize) -> Patch<V1beta1ClusterTrustBundle> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/certificates.k8s.io/v1beta1/clustertrustbundles/{name}", &[name]).json(&body), PatchType::Strategic)
+    pub fn patch_cluster_trust_bundle(
+        &self,
+        name: &str,
+        body: impl Serialize,
+    ) -> Patch<V1beta1ClusterTrustBundle> {
+        let template = "/apis/certificates.k8s.io/v1beta1/clustertrustbundles/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Patches one `PodCertificateRequest` object.
     ///
-    /// `PATCH /apis/certificates.k8s.io/v1beta1/namespaces/{namespace}/podcertificaterequests/{name}`. Options are on [`Patch`].
+    /// `PATCH /apis/certificates.k8s.io/v1beta1/namespaces/{namespace}/podcertificaterequests/{name}`.
+    /// Options are on [`Patch`].
     #[inline]
-    pub fn patch_namespaced_pod_certificate_request(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1beta1PodCertificateRequest> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/certificates.k8s.io/v1beta1/namespaces/{namespace}/podcertificaterequests/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_pod_certificate_request(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1beta1PodCertificateRequest> {
+        let template =
+            "/apis/certificates.k8s.io/v1beta1/namespaces/{namespace}/podcertificaterequests/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
-    /// Patches the `status` subresource of one `PodCertificateRequest` object.
+    /// Patches the `status` subresource of one `PodCertificateRequest` object. The body has the whole
+    /// object's shape, but changes to `spec` are ignored.
     ///
-    /// `PATCH /apis/certificates.k8s.io/v1beta1/namespaces/{namespace}/podcertificaterequests/{name}/status`. Options are on [`Patch`].
+    /// `PATCH /apis/certificates.k8s.io/v1beta1/namespaces/{namespace}/podcertificaterequests/{name}/status`.
+    /// Options are on [`Patch`].
     #[inline]
-    pub fn patch_namespaced_pod_certificate_request_status(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1beta1PodCertificateRequest> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/certificates.k8s.io/v1beta1/namespaces/{namespace}/podcertificaterequests/{name}/status", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_pod_certificate_request_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1beta1PodCertificateRequest> {
+        let template =
+            "/apis/certificates.k8s.io/v1beta1/namespaces/{namespace}/podcertificaterequests/{name}/status";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Reads one `CertificateSigningRequest` object.
@@ -205,31 +294,43 @@ impl CertificatesV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `CertificatesV1Api::read_certificate_signing_request`"]
     #[inline]
     pub fn read_certificate_signing_request(&self, name: &str) -> Read<V1beta1CertificateSigningRequest> {
-        Read::new(Call::new(&self.client, "GET", "/apis/certificates.k8s.io/v1beta1/certificatesigningrequests/{name}", &[name]))
+        let template = "/apis/certificates.k8s.io/v1beta1/certificatesigningrequests/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Reads the `approval` subresource of one `CertificateSigningRequest` object.
     ///
-    /// `GET /apis/certificates.k8s.io/v1beta1/certificatesigningrequests/{name}/approval`. Options are on [`Read`].
+    /// `GET /apis/certificates.k8s.io/v1beta1/certificatesigningrequests/{name}/approval`. Options are on
+    /// [`Read`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.25; use `CertificatesV1Api::read_certificate_signing_request_approval`"]
     #[inline]
-    pub fn read_certificate_signing_request_approval(&self, name: &str) -> Read<V1beta1CertificateSigningRequest> {
-        Read::new(Call::new(&self.client, "GET", "/apis/certificates.k8s.io/v1beta1/certificatesigningrequests/{name}/approval", &[name]))
+    pub fn read_certificate_signing_request_approval(
+        &self,
+        name: &str,
+    ) -> Read<V1beta1CertificateSigningRequest> {
+        let template = "/apis/certificates.k8s.io/v1beta1/certificatesigningrequests/{name}/approval";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
-    /// Reads the `status` subresource of one `CertificateSigningRequest` object.
+    /// Reads the `status` subresource of one `CertificateSigningRequest` object. The reply is the whole
+    /// object.
     ///
-    /// `GET /apis/certificates.k8s.io/v1beta1/certificatesigningrequests/{name}/status`. Options are on [`Read`].
+    /// `GET /apis/certificates.k8s.io/v1beta1/certificatesigningrequests/{name}/status`. Options are on
+    /// [`Read`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.25; use `CertificatesV1Api::read_certificate_signing_request_status`"]
     #[inline]
-    pub fn read_certificate_signing_request_status(&self, name: &str) -> Read<V1beta1CertificateSigningRequest> {
-        Read::new(Call::new(&self.client, "GET", "/apis/certificates.k8s.io/v1beta1/certificatesigningrequests/{name}/status", &[name]))
+    pub fn read_certificate_signing_request_status(
+        &self,
+        name: &str,
+    ) -> Read<V1beta1CertificateSigningRequest> {
+        let template = "/apis/certificates.k8s.io/v1beta1/certificatesigningrequests/{name}/status";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Reads one `ClusterTrustBundle` object.
@@ -237,23 +338,38 @@ impl CertificatesV1beta1Api {
     /// `GET /apis/certificates.k8s.io/v1beta1/clustertrustbundles/{name}`. Options are on [`Read`].
     #[inline]
     pub fn read_cluster_trust_bundle(&self, name: &str) -> Read<V1beta1ClusterTrustBundle> {
-        Read::new(Call::new(&self.client, "GET", "/apis/certificates.k8s.io/v1beta1/clustertrustbundles/{name}", &[name]))
+        let template = "/apis/certificates.k8s.io/v1beta1/clustertrustbundles/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Reads one `PodCertificateRequest` object.
     ///
-    /// `GET /apis/certificates.k8s.io/v1beta1/namespaces/{namespace}/podcertificaterequests/{name}`. Options are on [`Read`].
+    /// `GET /apis/certificates.k8s.io/v1beta1/namespaces/{namespace}/podcertificaterequests/{name}`. Options
+    /// are on [`Read`].
     #[inline]
-    pub fn read_namespaced_pod_certificate_request(&self, name: &str, namespace: &str) -> Read<V1beta1PodCertificateRequest> {
-        Read::new(Call::new(&self.client, "GET", "/apis/certificates.k8s.io/v1beta1/namespaces/{namespace}/podcertificaterequests/{name}", &[namespace, name]))
+    pub fn read_namespaced_pod_certificate_request(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Read<V1beta1PodCertificateRequest> {
+        let template =
+            "/apis/certificates.k8s.io/v1beta1/namespaces/{namespace}/podcertificaterequests/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
-    /// Reads the `status` subresource of one `PodCertificateRequest` object.
+    /// Reads the `status` subresource of one `PodCertificateRequest` object. The reply is the whole object.
     ///
-    /// `GET /apis/certificates.k8s.io/v1beta1/namespaces/{namespace}/podcertificaterequests/{name}/status`. Options are on [`Read`].
+    /// `GET /apis/certificates.k8s.io/v1beta1/namespaces/{namespace}/podcertificaterequests/{name}/status`.
+    /// Options are on [`Read`].
     #[inline]
-    pub fn read_namespaced_pod_certificate_request_status(&self, name: &str, namespace: &str) -> Read<V1beta1PodCertificateRequest> {
-        Read::new(Call::new(&self.client, "GET", "/apis/certificates.k8s.io/v1beta1/namespaces/{namespace}/podcertificaterequests/{name}/status", &[namespace, name]))
+    pub fn read_namespaced_pod_certificate_request_status(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Read<V1beta1PodCertificateRequest> {
+        let template =
+            "/apis/certificates.k8s.io/v1beta1/namespaces/{namespace}/podcertificaterequests/{name}/status";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Replaces one `CertificateSigningRequest` object.
@@ -264,55 +380,95 @@ impl CertificatesV1beta1Api {
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.25; use `CertificatesV1Api::replace_certificate_signing_request`"]
     #[inline]
-    pub fn replace_certificate_signing_request(&self, name: &str, body: impl Body<V1beta1CertificateSigningRequest>) -> Replace<V1beta1CertificateSigningRequest> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/certificates.k8s.io/v1beta1/certificatesigningrequests/{name}", &[name]).json(&body))
+    pub fn replace_certificate_signing_request(
+        &self,
+        name: &str,
+        body: impl Body<V1beta1CertificateSigningRequest>,
+    ) -> Replace<V1beta1CertificateSigningRequest> {
+        let template = "/apis/certificates.k8s.io/v1beta1/certificatesigningrequests/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
     /// Replaces the `approval` subresource of one `CertificateSigningRequest` object.
     ///
-    /// `PUT /apis/certificates.k8s.io/v1beta1/certificatesigningrequests/{name}/approval`. Options are on [`Replace`].
+    /// `PUT /apis/certificates.k8s.io/v1beta1/certificatesigningrequests/{name}/approval`. Options are on
+    /// [`Replace`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.25; use `CertificatesV1Api::replace_certificate_signing_request_approval`"]
     #[inline]
-    pub fn replace_certificate_signing_request_approval(&self, name: &str, body: impl Body<V1beta1CertificateSigningRequest>) -> Replace<V1beta1CertificateSigningRequest> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/certificates.k8s.io/v1beta1/certificatesigningrequests/{name}/approval", &[name]).json(&body))
+    pub fn replace_certificate_signing_request_approval(
+        &self,
+        name: &str,
+        body: impl Body<V1beta1CertificateSigningRequest>,
+    ) -> Replace<V1beta1CertificateSigningRequest> {
+        let template = "/apis/certificates.k8s.io/v1beta1/certificatesigningrequests/{name}/approval";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
-    /// Replaces the `status` subresource of one `CertificateSigningRequest` object.
+    /// Replaces the `status` subresource of one `CertificateSigningRequest` object. The body has the whole
+    /// object's shape, but changes to `spec` are ignored.
     ///
-    /// `PUT /apis/certificates.k8s.io/v1beta1/certificatesigningrequests/{name}/status`. Options are on [`Replace`].
+    /// `PUT /apis/certificates.k8s.io/v1beta1/certificatesigningrequests/{name}/status`. Options are on
+    /// [`Replace`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.25; use `CertificatesV1Api::replace_certificate_signing_request_status`"]
     #[inline]
-    pub fn replace_certificate_signing_request_status(&self, name: &str, body: impl Body<V1beta1CertificateSigningRequest>) -> Replace<V1beta1CertificateSigningRequest> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/certificates.k8s.io/v1beta1/certificatesigningrequests/{name}/status", &[name]).json(&body))
+    pub fn replace_certificate_signing_request_status(
+        &self,
+        name: &str,
+        body: impl Body<V1beta1CertificateSigningRequest>,
+    ) -> Replace<V1beta1CertificateSigningRequest> {
+        let template = "/apis/certificates.k8s.io/v1beta1/certificatesigningrequests/{name}/status";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
     /// Replaces one `ClusterTrustBundle` object.
     ///
     /// `PUT /apis/certificates.k8s.io/v1beta1/clustertrustbundles/{name}`. Options are on [`Replace`].
     #[inline]
-    pub fn replace_cluster_trust_bundle(&self, name: &str, body: impl Body<V1beta1ClusterTrustBundle>) -> Replace<V1beta1ClusterTrustBundle> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/certificates.k8s.io/v1beta1/clustertrustbundles/{name}", &[name]).json(&body))
+    pub fn replace_cluster_trust_bundle(
+        &self,
+        name: &str,
+        body: impl Body<V1beta1ClusterTrustBundle>,
+    ) -> Replace<V1beta1ClusterTrustBundle> {
+        let template = "/apis/certificates.k8s.io/v1beta1/clustertrustbundles/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
     /// Replaces one `PodCertificateRequest` object.
     ///
-    /// `PUT /apis/certificates.k8s.io/v1beta1/namespaces/{namespace}/podcertificaterequests/{name}`. Options are on [`Replace`].
+    /// `PUT /apis/certificates.k8s.io/v1beta1/namespaces/{namespace}/podcertificaterequests/{name}`. Options
+    /// are on [`Replace`].
     #[inline]
-    pub fn replace_namespaced_pod_certificate_request(&self, name: &str, namespace: &str, body: impl Body<V1beta1PodCertificateRequest>) -> Replace<V1beta1PodCertificateRequest> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/certificates.k8s.io/v1beta1/namespaces/{namespace}/podcertificaterequests/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_pod_certificate_request(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1beta1PodCertificateRequest>,
+    ) -> Replace<V1beta1PodCertificateRequest> {
+        let template =
+            "/apis/certificates.k8s.io/v1beta1/namespaces/{namespace}/podcertificaterequests/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
-    /// Replaces the `status` subresource of one `PodCertificateRequest` object.
+    /// Replaces the `status` subresource of one `PodCertificateRequest` object. The body has the whole
+    /// object's shape, but changes to `spec` are ignored.
     ///
-    /// `PUT /apis/certificates.k8s.io/v1beta1/namespaces/{namespace}/podcertificaterequests/{name}/status`. Options are on [`Replace`].
+    /// `PUT /apis/certificates.k8s.io/v1beta1/namespaces/{namespace}/podcertificaterequests/{name}/status`.
+    /// Options are on [`Replace`].
     #[inline]
-    pub fn replace_namespaced_pod_certificate_request_status(&self, name: &str, namespace: &str, body: impl Body<V1beta1PodCertificateRequest>) -> Replace<V1beta1PodCertificateRequest> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/certificates.k8s.io/v1beta1/namespaces/{namespace}/podcertificaterequests/{name}/status", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_pod_certificate_request_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1beta1PodCertificateRequest>,
+    ) -> Replace<V1beta1PodCertificateRequest> {
+        let template =
+            "/apis/certificates.k8s.io/v1beta1/namespaces/{namespace}/podcertificaterequests/{name}/status";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 }

@@ -13,15 +13,18 @@ impl CoordinationV1Api {
     /// `POST /apis/coordination.k8s.io/v1/namespaces/{namespace}/leases`. Options are on [`Create`].
     #[inline]
     pub fn create_namespaced_lease(&self, namespace: &str, body: impl Body<V1Lease>) -> Create<V1Lease> {
-        Create::new(Call::new(&self.client, "POST", "/apis/coordination.k8s.io/v1/namespaces/{namespace}/leases", &[namespace]).json(&body))
+        let template = "/apis/coordination.k8s.io/v1/namespaces/{namespace}/leases";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Deletes the `Lease` objects in a namespace: all, or those selected.
     ///
-    /// `DELETE /apis/coordination.k8s.io/v1/namespaces/{namespace}/leases`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/coordination.k8s.io/v1/namespaces/{namespace}/leases`. Options are on
+    /// [`DeleteCollection`].
     #[inline]
     pub fn delete_collection_namespaced_lease(&self, namespace: &str) -> DeleteCollection<V1LeaseList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/coordination.k8s.io/v1/namespaces/{namespace}/leases", &[namespace]))
+        let template = "/apis/coordination.k8s.io/v1/namespaces/{namespace}/leases";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes one `Lease` object.
@@ -29,7 +32,8 @@ impl CoordinationV1Api {
     /// `DELETE /apis/coordination.k8s.io/v1/namespaces/{namespace}/leases/{name}`. Options are on [`Delete`].
     #[inline]
     pub fn delete_namespaced_lease(&self, name: &str, namespace: &str) -> Delete<V1Lease> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/coordination.k8s.io/v1/namespaces/{namespace}/leases/{name}", &[namespace, name]))
+        let template = "/apis/coordination.k8s.io/v1/namespaces/{namespace}/leases/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Reads the server's `APIResourceList`.
@@ -37,7 +41,8 @@ impl CoordinationV1Api {
     /// `GET /apis/coordination.k8s.io/v1/`. Options are on [`Get`].
     #[inline]
     pub fn get_api_resources(&self) -> Get<V1APIResourceList> {
-        Get::new(Call::new(&self.client, "GET", "/apis/coordination.k8s.io/v1/", &[]))
+        let template = "/apis/coordination.k8s.io/v1/";
+        Get::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `Lease` objects across the cluster.
@@ -45,7 +50,8 @@ impl CoordinationV1Api {
     /// `GET /apis/coordination.k8s.io/v1/leases`. Options are on [`List`].
     #[inline]
     pub fn list_lease_for_all_namespaces(&self) -> List<V1LeaseList> {
-        List::new(Call::new(&self.client, "GET", "/apis/coordination.k8s.io/v1/leases", &[]))
+        let template = "/apis/coordination.k8s.io/v1/leases";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `Lease` objects in a namespace.
@@ -53,15 +59,25 @@ impl CoordinationV1Api {
     /// `GET /apis/coordination.k8s.io/v1/namespaces/{namespace}/leases`. Options are on [`List`].
     #[inline]
     pub fn list_namespaced_lease(&self, namespace: &str) -> List<V1LeaseList> {
-        List::new(Call::new(&self.client, "GET", "/apis/coordination.k8s.io/v1/namespaces/{namespace}/leases", &[namespace]))
+        let template = "/apis/coordination.k8s.io/v1/namespaces/{namespace}/leases";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Patches one `Lease` object.
     ///
     /// `PATCH /apis/coordination.k8s.io/v1/namespaces/{namespace}/leases/{name}`. Options are on [`Patch`].
     #[inline]
-    pub fn patch_namespaced_lease(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1Lease> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/coordination.k8s.io/v1/namespaces/{namespace}/leases/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_lease(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1Lease> {
+        let template = "/apis/coordination.k8s.io/v1/namespaces/{namespace}/leases/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Reads one `Lease` object.
@@ -69,14 +85,21 @@ impl CoordinationV1Api {
     /// `GET /apis/coordination.k8s.io/v1/namespaces/{namespace}/leases/{name}`. Options are on [`Read`].
     #[inline]
     pub fn read_namespaced_lease(&self, name: &str, namespace: &str) -> Read<V1Lease> {
-        Read::new(Call::new(&self.client, "GET", "/apis/coordination.k8s.io/v1/namespaces/{namespace}/leases/{name}", &[namespace, name]))
+        let template = "/apis/coordination.k8s.io/v1/namespaces/{namespace}/leases/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Replaces one `Lease` object.
     ///
     /// `PUT /apis/coordination.k8s.io/v1/namespaces/{namespace}/leases/{name}`. Options are on [`Replace`].
     #[inline]
-    pub fn replace_namespaced_lease(&self, name: &str, namespace: &str, body: impl Body<V1Lease>) -> Replace<V1Lease> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/coordination.k8s.io/v1/namespaces/{namespace}/leases/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_lease(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1Lease>,
+    ) -> Replace<V1Lease> {
+        let template = "/apis/coordination.k8s.io/v1/namespaces/{namespace}/leases/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 }

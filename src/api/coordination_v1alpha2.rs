@@ -10,26 +10,43 @@ api_class! {
 impl CoordinationV1alpha2Api {
     /// Creates one `LeaseCandidate` object.
     ///
-    /// `POST /apis/coordination.k8s.io/v1alpha2/namespaces/{namespace}/leasecandidates`. Options are on [`Create`].
+    /// `POST /apis/coordination.k8s.io/v1alpha2/namespaces/{namespace}/leasecandidates`. Options are on
+    /// [`Create`].
     #[inline]
-    pub fn create_namespaced_lease_candidate(&self, namespace: &str, body: impl Body<V1alpha2LeaseCandidate>) -> Create<V1alpha2LeaseCandidate> {
-        Create::new(Call::new(&self.client, "POST", "/apis/coordination.k8s.io/v1alpha2/namespaces/{namespace}/leasecandidates", &[namespace]).json(&body))
+    pub fn create_namespaced_lease_candidate(
+        &self,
+        namespace: &str,
+        body: impl Body<V1alpha2LeaseCandidate>,
+    ) -> Create<V1alpha2LeaseCandidate> {
+        let template = "/apis/coordination.k8s.io/v1alpha2/namespaces/{namespace}/leasecandidates";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Deletes the `LeaseCandidate` objects in a namespace: all, or those selected.
     ///
-    /// `DELETE /apis/coordination.k8s.io/v1alpha2/namespaces/{namespace}/leasecandidates`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/coordination.k8s.io/v1alpha2/namespaces/{namespace}/leasecandidates`. Options are on
+    /// [`DeleteCollection`].
     #[inline]
-    pub fn delete_collection_namespaced_lease_candidate(&self, namespace: &str) -> DeleteCollection<V1alpha2LeaseCandidateList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/coordination.k8s.io/v1alpha2/namespaces/{namespace}/leasecandidates", &[namespace]))
+    pub fn delete_collection_namespaced_lease_candidate(
+        &self,
+        namespace: &str,
+    ) -> DeleteCollection<V1alpha2LeaseCandidateList> {
+        let template = "/apis/coordination.k8s.io/v1alpha2/namespaces/{namespace}/leasecandidates";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes one `LeaseCandidate` object.
     ///
-    /// `DELETE /apis/coordination.k8s.io/v1alpha2/namespaces/{namespace}/leasecandidates/{name}`. Options are on [`Delete`].
+    /// `DELETE /apis/coordination.k8s.io/v1alpha2/namespaces/{namespace}/leasecandidates/{name}`. Options are
+    /// on [`Delete`].
     #[inline]
-    pub fn delete_namespaced_lease_candidate(&self, name: &str, namespace: &str) -> Delete<V1alpha2LeaseCandidate> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/coordination.k8s.io/v1alpha2/namespaces/{namespace}/leasecandidates/{name}", &[namespace, name]))
+    pub fn delete_namespaced_lease_candidate(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Delete<V1alpha2LeaseCandidate> {
+        let template = "/apis/coordination.k8s.io/v1alpha2/namespaces/{namespace}/leasecandidates/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Reads the server's `APIResourceList`.
@@ -37,7 +54,8 @@ impl CoordinationV1alpha2Api {
     /// `GET /apis/coordination.k8s.io/v1alpha2/`. Options are on [`Get`].
     #[inline]
     pub fn get_api_resources(&self) -> Get<V1APIResourceList> {
-        Get::new(Call::new(&self.client, "GET", "/apis/coordination.k8s.io/v1alpha2/", &[]))
+        let template = "/apis/coordination.k8s.io/v1alpha2/";
+        Get::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `LeaseCandidate` objects across the cluster.
@@ -45,38 +63,64 @@ impl CoordinationV1alpha2Api {
     /// `GET /apis/coordination.k8s.io/v1alpha2/leasecandidates`. Options are on [`List`].
     #[inline]
     pub fn list_lease_candidate_for_all_namespaces(&self) -> List<V1alpha2LeaseCandidateList> {
-        List::new(Call::new(&self.client, "GET", "/apis/coordination.k8s.io/v1alpha2/leasecandidates", &[]))
+        let template = "/apis/coordination.k8s.io/v1alpha2/leasecandidates";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `LeaseCandidate` objects in a namespace.
     ///
-    /// `GET /apis/coordination.k8s.io/v1alpha2/namespaces/{namespace}/leasecandidates`. Options are on [`List`].
+    /// `GET /apis/coordination.k8s.io/v1alpha2/namespaces/{namespace}/leasecandidates`. Options are on
+    /// [`List`].
     #[inline]
     pub fn list_namespaced_lease_candidate(&self, namespace: &str) -> List<V1alpha2LeaseCandidateList> {
-        List::new(Call::new(&self.client, "GET", "/apis/coordination.k8s.io/v1alpha2/namespaces/{namespace}/leasecandidates", &[namespace]))
+        let template = "/apis/coordination.k8s.io/v1alpha2/namespaces/{namespace}/leasecandidates";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Patches one `LeaseCandidate` object.
     ///
-    /// `PATCH /apis/coordination.k8s.io/v1alpha2/namespaces/{namespace}/leasecandidates/{name}`. Options are on [`Patch`].
+    /// `PATCH /apis/coordination.k8s.io/v1alpha2/namespaces/{namespace}/leasecandidates/{name}`. Options are
+    /// on [`Patch`].
     #[inline]
-    pub fn patch_namespaced_lease_candidate(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1alpha2LeaseCandidate> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/coordination.k8s.io/v1alpha2/namespaces/{namespace}/leasecandidates/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_lease_candidate(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1alpha2LeaseCandidate> {
+        let template = "/apis/coordination.k8s.io/v1alpha2/namespaces/{namespace}/leasecandidates/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Reads one `LeaseCandidate` object.
     ///
-    /// `GET /apis/coordination.k8s.io/v1alpha2/namespaces/{namespace}/leasecandidates/{name}`. Options are on [`Read`].
+    /// `GET /apis/coordination.k8s.io/v1alpha2/namespaces/{namespace}/leasecandidates/{name}`. Options are on
+    /// [`Read`].
     #[inline]
-    pub fn read_namespaced_lease_candidate(&self, name: &str, namespace: &str) -> Read<V1alpha2LeaseCandidate> {
-        Read::new(Call::new(&self.client, "GET", "/apis/coordination.k8s.io/v1alpha2/namespaces/{namespace}/leasecandidates/{name}", &[namespace, name]))
+    pub fn read_namespaced_lease_candidate(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Read<V1alpha2LeaseCandidate> {
+        let template = "/apis/coordination.k8s.io/v1alpha2/namespaces/{namespace}/leasecandidates/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Replaces one `LeaseCandidate` object.
     ///
-    /// `PUT /apis/coordination.k8s.io/v1alpha2/namespaces/{namespace}/leasecandidates/{name}`. Options are on [`Replace`].
+    /// `PUT /apis/coordination.k8s.io/v1alpha2/namespaces/{namespace}/leasecandidates/{name}`. Options are on
+    /// [`Replace`].
     #[inline]
-    pub fn replace_namespaced_lease_candidate(&self, name: &str, namespace: &str, body: impl Body<V1alpha2LeaseCandidate>) -> Replace<V1alpha2LeaseCandidate> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/coordination.k8s.io/v1alpha2/namespaces/{namespace}/leasecandidates/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_lease_candidate(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1alpha2LeaseCandidate>,
+    ) -> Replace<V1alpha2LeaseCandidate> {
+        let template = "/apis/coordination.k8s.io/v1alpha2/namespaces/{namespace}/leasecandidates/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 }

@@ -16,56 +16,82 @@ impl CoordinationV1beta1Api {
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.25; use `CoordinationV1Api::create_namespaced_lease`"]
     #[inline]
-    pub fn create_namespaced_lease(&self, namespace: &str, body: impl Body<V1beta1Lease>) -> Create<V1beta1Lease> {
-        Create::new(Call::new(&self.client, "POST", "/apis/coordination.k8s.io/v1beta1/namespaces/{namespace}/leases", &[namespace]).json(&body))
+    pub fn create_namespaced_lease(
+        &self,
+        namespace: &str,
+        body: impl Body<V1beta1Lease>,
+    ) -> Create<V1beta1Lease> {
+        let template = "/apis/coordination.k8s.io/v1beta1/namespaces/{namespace}/leases";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Creates one `LeaseCandidate` object.
     ///
-    /// `POST /apis/coordination.k8s.io/v1beta1/namespaces/{namespace}/leasecandidates`. Options are on [`Create`].
+    /// `POST /apis/coordination.k8s.io/v1beta1/namespaces/{namespace}/leasecandidates`. Options are on
+    /// [`Create`].
     #[inline]
-    pub fn create_namespaced_lease_candidate(&self, namespace: &str, body: impl Body<V1beta1LeaseCandidate>) -> Create<V1beta1LeaseCandidate> {
-        Create::new(Call::new(&self.client, "POST", "/apis/coordination.k8s.io/v1beta1/namespaces/{namespace}/leasecandidates", &[namespace]).json(&body))
+    pub fn create_namespaced_lease_candidate(
+        &self,
+        namespace: &str,
+        body: impl Body<V1beta1LeaseCandidate>,
+    ) -> Create<V1beta1LeaseCandidate> {
+        let template = "/apis/coordination.k8s.io/v1beta1/namespaces/{namespace}/leasecandidates";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Deletes the `Lease` objects in a namespace: all, or those selected.
     ///
-    /// `DELETE /apis/coordination.k8s.io/v1beta1/namespaces/{namespace}/leases`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/coordination.k8s.io/v1beta1/namespaces/{namespace}/leases`. Options are on
+    /// [`DeleteCollection`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.25; use `CoordinationV1Api::delete_collection_namespaced_lease`"]
     #[inline]
     pub fn delete_collection_namespaced_lease(&self, namespace: &str) -> DeleteCollection<V1beta1LeaseList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/coordination.k8s.io/v1beta1/namespaces/{namespace}/leases", &[namespace]))
+        let template = "/apis/coordination.k8s.io/v1beta1/namespaces/{namespace}/leases";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes the `LeaseCandidate` objects in a namespace: all, or those selected.
     ///
-    /// `DELETE /apis/coordination.k8s.io/v1beta1/namespaces/{namespace}/leasecandidates`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/coordination.k8s.io/v1beta1/namespaces/{namespace}/leasecandidates`. Options are on
+    /// [`DeleteCollection`].
     #[inline]
-    pub fn delete_collection_namespaced_lease_candidate(&self, namespace: &str) -> DeleteCollection<V1beta1LeaseCandidateList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/coordination.k8s.io/v1beta1/namespaces/{namespace}/leasecandidates", &[namespace]))
+    pub fn delete_collection_namespaced_lease_candidate(
+        &self,
+        namespace: &str,
+    ) -> DeleteCollection<V1beta1LeaseCandidateList> {
+        let template = "/apis/coordination.k8s.io/v1beta1/namespaces/{namespace}/leasecandidates";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes one `Lease` object.
     ///
-    /// `DELETE /apis/coordination.k8s.io/v1beta1/namespaces/{namespace}/leases/{name}`. Options are on [`Delete`].
+    /// `DELETE /apis/coordination.k8s.io/v1beta1/namespaces/{namespace}/leases/{name}`. Options are on
+    /// [`Delete`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.25; use `CoordinationV1Api::delete_namespaced_lease`"]
     #[inline]
     pub fn delete_namespaced_lease(&self, name: &str, namespace: &str) -> Delete<V1beta1Lease> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/coordination.k8s.io/v1beta1/namespaces/{namespace}/leases/{name}", &[namespace, name]))
+        let template = "/apis/coordination.k8s.io/v1beta1/namespaces/{namespace}/leases/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Deletes one `LeaseCandidate` object.
     ///
-    /// `DELETE /apis/coordination.k8s.io/v1beta1/namespaces/{namespace}/leasecandidates/{name}`. Options are on [`Delete`].
+    /// `DELETE /apis/coordination.k8s.io/v1beta1/namespaces/{namespace}/leasecandidates/{name}`. Options are
+    /// on [`Delete`].
     #[inline]
-    pub fn delete_namespaced_lease_candidate(&self, name: &str, namespace: &str) -> Delete<V1beta1LeaseCandidate> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/coordination.k8s.io/v1beta1/namespaces/{namespace}/leasecandidates/{name}", &[namespace, name]))
+    pub fn delete_namespaced_lease_candidate(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Delete<V1beta1LeaseCandidate> {
+        let template = "/apis/coordination.k8s.io/v1beta1/namespaces/{namespace}/leasecandidates/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Reads the server's `APIResourceList`.
@@ -73,7 +99,8 @@ impl CoordinationV1beta1Api {
     /// `GET /apis/coordination.k8s.io/v1beta1/`. Options are on [`Get`].
     #[inline]
     pub fn get_api_resources(&self) -> Get<V1APIResourceList> {
-        Get::new(Call::new(&self.client, "GET", "/apis/coordination.k8s.io/v1beta1/", &[]))
+        let template = "/apis/coordination.k8s.io/v1beta1/";
+        Get::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `LeaseCandidate` objects across the cluster.
@@ -81,7 +108,8 @@ impl CoordinationV1beta1Api {
     /// `GET /apis/coordination.k8s.io/v1beta1/leasecandidates`. Options are on [`List`].
     #[inline]
     pub fn list_lease_candidate_for_all_namespaces(&self) -> List<V1beta1LeaseCandidateList> {
-        List::new(Call::new(&self.client, "GET", "/apis/coordination.k8s.io/v1beta1/leasecandidates", &[]))
+        let template = "/apis/coordination.k8s.io/v1beta1/leasecandidates";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `Lease` objects across the cluster.
@@ -93,7 +121,8 @@ impl CoordinationV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `CoordinationV1Api::list_lease_for_all_namespaces`"]
     #[inline]
     pub fn list_lease_for_all_namespaces(&self) -> List<V1beta1LeaseList> {
-        List::new(Call::new(&self.client, "GET", "/apis/coordination.k8s.io/v1beta1/leases", &[]))
+        let template = "/apis/coordination.k8s.io/v1beta1/leases";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `Lease` objects in a namespace.
@@ -105,35 +134,58 @@ impl CoordinationV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `CoordinationV1Api::list_namespaced_lease`"]
     #[inline]
     pub fn list_namespaced_lease(&self, namespace: &str) -> List<V1beta1LeaseList> {
-        List::new(Call::new(&self.client, "GET", "/apis/coordination.k8s.io/v1beta1/namespaces/{namespace}/leases", &[namespace]))
+        let template = "/apis/coordination.k8s.io/v1beta1/namespaces/{namespace}/leases";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Lists or watches the `LeaseCandidate` objects in a namespace.
     ///
-    /// `GET /apis/coordination.k8s.io/v1beta1/namespaces/{namespace}/leasecandidates`. Options are on [`List`].
+    /// `GET /apis/coordination.k8s.io/v1beta1/namespaces/{namespace}/leasecandidates`. Options are on
+    /// [`List`].
     #[inline]
     pub fn list_namespaced_lease_candidate(&self, namespace: &str) -> List<V1beta1LeaseCandidateList> {
-        List::new(Call::new(&self.client, "GET", "/apis/coordination.k8s.io/v1beta1/namespaces/{namespace}/leasecandidates", &[namespace]))
+        let template = "/apis/coordination.k8s.io/v1beta1/namespaces/{namespace}/leasecandidates";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Patches one `Lease` object.
     ///
-    /// `PATCH /apis/coordination.k8s.io/v1beta1/namespaces/{namespace}/leases/{name}`. Options are on [`Patch`].
+    /// `PATCH /apis/coordination.k8s.io/v1beta1/namespaces/{namespace}/leases/{name}`. Options are on
+    /// [`Patch`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.25; use `CoordinationV1Api::patch_namespaced_lease`"]
     #[inline]
-    pub fn patch_namespaced_lease(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1beta1Lease> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/coordination.k8s.io/v1beta1/namespaces/{namespace}/leases/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_lease(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1beta1Lease> {
+        let template = "/apis/coordination.k8s.io/v1beta1/namespaces/{namespace}/leases/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Patches one `LeaseCandidate` object.
     ///
-    /// `PATCH /apis/coordination.k8s.io/v1beta1/namespaces/{namespace}/leasecandidates/{name}`. Options are on [`Patch`].
+    /// `PATCH /apis/coordination.k8s.io/v1beta1/namespaces/{namespace}/leasecandidates/{name}`. Options are
+    /// on [`Patch`].
     #[inline]
-    pub fn patch_namespaced_lease_candidate(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1beta1LeaseCandidate> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/coordination.k8s.io/v1beta1/namespaces/{namespace}/leasecandidates/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_lease_candidate(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1beta1LeaseCandidate> {
+        let template = "/apis/coordination.k8s.io/v1beta1/namespaces/{namespace}/leasecandidates/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Reads one `Lease` object.
@@ -145,34 +197,55 @@ impl CoordinationV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `CoordinationV1Api::read_namespaced_lease`"]
     #[inline]
     pub fn read_namespaced_lease(&self, name: &str, namespace: &str) -> Read<V1beta1Lease> {
-        Read::new(Call::new(&self.client, "GET", "/apis/coordination.k8s.io/v1beta1/namespaces/{namespace}/leases/{name}", &[namespace, name]))
+        let template = "/apis/coordination.k8s.io/v1beta1/namespaces/{namespace}/leases/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Reads one `LeaseCandidate` object.
     ///
-    /// `GET /apis/coordination.k8s.io/v1beta1/namespaces/{namespace}/leasecandidates/{name}`. Options are on [`Read`].
+    /// `GET /apis/coordination.k8s.io/v1beta1/namespaces/{namespace}/leasecandidates/{name}`. Options are on
+    /// [`Read`].
     #[inline]
-    pub fn read_namespaced_lease_candidate(&self, name: &str, namespace: &str) -> Read<V1beta1LeaseCandidate> {
-        Read::new(Call::new(&self.client, "GET", "/apis/coordination.k8s.io/v1beta1/namespaces/{namespace}/leasecandidates/{name}", &[namespace, name]))
+    pub fn read_namespaced_lease_candidate(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Read<V1beta1LeaseCandidate> {
+        let template = "/apis/coordination.k8s.io/v1beta1/namespaces/{namespace}/leasecandidates/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Replaces one `Lease` object.
     ///
-    /// `PUT /apis/coordination.k8s.io/v1beta1/namespaces/{namespace}/leases/{name}`. Options are on [`Replace`].
+    /// `PUT /apis/coordination.k8s.io/v1beta1/namespaces/{namespace}/leases/{name}`. Options are on
+    /// [`Replace`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.25; use `CoordinationV1Api::replace_namespaced_lease`"]
     #[inline]
-    pub fn replace_namespaced_lease(&self, name: &str, namespace: &str, body: impl Body<V1beta1Lease>) -> Replace<V1beta1Lease> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/coordination.k8s.io/v1beta1/namespaces/{namespace}/leases/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_lease(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1beta1Lease>,
+    ) -> Replace<V1beta1Lease> {
+        let template = "/apis/coordination.k8s.io/v1beta1/namespaces/{namespace}/leases/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
     /// Replaces one `LeaseCandidate` object.
     ///
-    /// `PUT /apis/coordination.k8s.io/v1beta1/namespaces/{namespace}/leasecandidates/{name}`. Options are on [`Replace`].
+    /// `PUT /apis/coordination.k8s.io/v1beta1/namespaces/{namespace}/leasecandidates/{name}`. Options are on
+    /// [`Replace`].
     #[inline]
-    pub fn replace_namespaced_lease_candidate(&self, name: &str, namespace: &str, body: impl Body<V1beta1LeaseCandidate>) -> Replace<V1beta1LeaseCandidate> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/coordination.k8s.io/v1beta1/namespaces/{namespace}/leasecandidates/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_lease_candidate(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1beta1LeaseCandidate>,
+    ) -> Replace<V1beta1LeaseCandidate> {
+        let template = "/apis/coordination.k8s.io/v1beta1/namespaces/{namespace}/leasecandidates/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 }

@@ -13,6 +13,7 @@ impl CoreApi {
     /// `GET /api/`. Options are on [`Get`].
     #[inline]
     pub fn get_api_versions(&self) -> Get<V1APIVersions> {
-        Get::new(Call::new(&self.client, "GET", "/api/", &[]))
+        let template = "/api/";
+        Get::new(Call::new(&self.client, "GET", template, &[]))
     }
 }

@@ -3,7 +3,9 @@
 use super::*;
 
 api_class! {
-    /// The kinds of `v1`: Binding, ComponentStatus, ConfigMap, Endpoints, Event, LimitRange, Namespace, Node, PersistentVolume, PersistentVolumeClaim, Pod, PodTemplate, ReplicationController, ResourceQuota, Secret, Service, ServiceAccount.
+    /// The kinds of `v1`: Binding, ComponentStatus, ConfigMap, Endpoints, Event, LimitRange, Namespace, Node,
+    /// PersistentVolume, PersistentVolumeClaim, Pod, PodTemplate, ReplicationController, ResourceQuota,
+    /// Secret, Service, ServiceAccount.
     CoreV1Api
 }
 
@@ -13,15 +15,22 @@ impl CoreV1Api {
     /// `DELETE /api/v1/namespaces/{namespace}/pods/{name}/proxy`. Options are on [`Proxy`].
     #[inline]
     pub fn connect_delete_namespaced_pod_proxy(&self, name: &str, namespace: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "DELETE", "/api/v1/namespaces/{namespace}/pods/{name}/proxy", &[namespace, name]))
+        let template = "/api/v1/namespaces/{namespace}/pods/{name}/proxy";
+        Proxy::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Has the API server pass this `DELETE` on to a pod.
     ///
     /// `DELETE /api/v1/namespaces/{namespace}/pods/{name}/proxy/{path}`. Options are on [`Proxy`].
     #[inline]
-    pub fn connect_delete_namespaced_pod_proxy_with_path(&self, name: &str, namespace: &str, path: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "DELETE", "/api/v1/namespaces/{namespace}/pods/{name}/proxy/{path}", &[namespace, name, path]))
+    pub fn connect_delete_namespaced_pod_proxy_with_path(
+        &self,
+        name: &str,
+        namespace: &str,
+        path: &str,
+    ) -> Proxy {
+        let template = "/api/v1/namespaces/{namespace}/pods/{name}/proxy/{path}";
+        Proxy::new(Call::new(&self.client, "DELETE", template, &[namespace, name, path]))
     }
 
     /// Has the API server pass this `DELETE` on to a service.
@@ -29,15 +38,22 @@ impl CoreV1Api {
     /// `DELETE /api/v1/namespaces/{namespace}/services/{name}/proxy`. Options are on [`Proxy`].
     #[inline]
     pub fn connect_delete_namespaced_service_proxy(&self, name: &str, namespace: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "DELETE", "/api/v1/namespaces/{namespace}/services/{name}/proxy", &[namespace, name]))
+        let template = "/api/v1/namespaces/{namespace}/services/{name}/proxy";
+        Proxy::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Has the API server pass this `DELETE` on to a service.
     ///
     /// `DELETE /api/v1/namespaces/{namespace}/services/{name}/proxy/{path}`. Options are on [`Proxy`].
     #[inline]
-    pub fn connect_delete_namespaced_service_proxy_with_path(&self, name: &str, namespace: &str, path: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "DELETE", "/api/v1/namespaces/{namespace}/services/{name}/proxy/{path}", &[namespace, name, path]))
+    pub fn connect_delete_namespaced_service_proxy_with_path(
+        &self,
+        name: &str,
+        namespace: &str,
+        path: &str,
+    ) -> Proxy {
+        let template = "/api/v1/namespaces/{namespace}/services/{name}/proxy/{path}";
+        Proxy::new(Call::new(&self.client, "DELETE", template, &[namespace, name, path]))
     }
 
     /// Has the API server pass this `DELETE` on to a node.
@@ -45,7 +61,8 @@ impl CoreV1Api {
     /// `DELETE /api/v1/nodes/{name}/proxy`. Options are on [`Proxy`].
     #[inline]
     pub fn connect_delete_node_proxy(&self, name: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "DELETE", "/api/v1/nodes/{name}/proxy", &[name]))
+        let template = "/api/v1/nodes/{name}/proxy";
+        Proxy::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Has the API server pass this `DELETE` on to a node.
@@ -53,7 +70,8 @@ impl CoreV1Api {
     /// `DELETE /api/v1/nodes/{name}/proxy/{path}`. Options are on [`Proxy`].
     #[inline]
     pub fn connect_delete_node_proxy_with_path(&self, name: &str, path: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "DELETE", "/api/v1/nodes/{name}/proxy/{path}", &[name, path]))
+        let template = "/api/v1/nodes/{name}/proxy/{path}";
+        Proxy::new(Call::new(&self.client, "DELETE", template, &[name, path]))
     }
 
     /// Attaches to a container's main process.
@@ -61,7 +79,8 @@ impl CoreV1Api {
     /// `GET /api/v1/namespaces/{namespace}/pods/{name}/attach`. Options are on [`Attach`].
     #[inline]
     pub fn connect_get_namespaced_pod_attach(&self, name: &str, namespace: &str) -> Attach {
-        Attach::new(Call::new(&self.client, "GET", "/api/v1/namespaces/{namespace}/pods/{name}/attach", &[namespace, name]))
+        let template = "/api/v1/namespaces/{namespace}/pods/{name}/attach";
+        Attach::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Runs a command in a container.
@@ -69,7 +88,8 @@ impl CoreV1Api {
     /// `GET /api/v1/namespaces/{namespace}/pods/{name}/exec`. Options are on [`Exec`].
     #[inline]
     pub fn connect_get_namespaced_pod_exec(&self, name: &str, namespace: &str) -> Exec {
-        Exec::new(Call::new(&self.client, "GET", "/api/v1/namespaces/{namespace}/pods/{name}/exec", &[namespace, name]))
+        let template = "/api/v1/namespaces/{namespace}/pods/{name}/exec";
+        Exec::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Connects to a port of a pod.
@@ -77,7 +97,8 @@ impl CoreV1Api {
     /// `GET /api/v1/namespaces/{namespace}/pods/{name}/portforward`. Options are on [`PortForward`].
     #[inline]
     pub fn connect_get_namespaced_pod_portforward(&self, name: &str, namespace: &str) -> PortForward {
-        PortForward::new(Call::new(&self.client, "GET", "/api/v1/namespaces/{namespace}/pods/{name}/portforward", &[namespace, name]))
+        let template = "/api/v1/namespaces/{namespace}/pods/{name}/portforward";
+        PortForward::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Has the API server pass this `GET` on to a pod.
@@ -85,15 +106,22 @@ impl CoreV1Api {
     /// `GET /api/v1/namespaces/{namespace}/pods/{name}/proxy`. Options are on [`Proxy`].
     #[inline]
     pub fn connect_get_namespaced_pod_proxy(&self, name: &str, namespace: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "GET", "/api/v1/namespaces/{namespace}/pods/{name}/proxy", &[namespace, name]))
+        let template = "/api/v1/namespaces/{namespace}/pods/{name}/proxy";
+        Proxy::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Has the API server pass this `GET` on to a pod.
     ///
     /// `GET /api/v1/namespaces/{namespace}/pods/{name}/proxy/{path}`. Options are on [`Proxy`].
     #[inline]
-    pub fn connect_get_namespaced_pod_proxy_with_path(&self, name: &str, namespace: &str, path: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "GET", "/api/v1/namespaces/{namespace}/pods/{name}/proxy/{path}", &[namespace, name, path]))
+    pub fn connect_get_namespaced_pod_proxy_with_path(
+        &self,
+        name: &str,
+        namespace: &str,
+        path: &str,
+    ) -> Proxy {
+        let template = "/api/v1/namespaces/{namespace}/pods/{name}/proxy/{path}";
+        Proxy::new(Call::new(&self.client, "GET", template, &[namespace, name, path]))
     }
 
     /// Has the API server pass this `GET` on to a service.
@@ -101,15 +129,22 @@ impl CoreV1Api {
     /// `GET /api/v1/namespaces/{namespace}/services/{name}/proxy`. Options are on [`Proxy`].
     #[inline]
     pub fn connect_get_namespaced_service_proxy(&self, name: &str, namespace: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "GET", "/api/v1/namespaces/{namespace}/services/{name}/proxy", &[namespace, name]))
+        let template = "/api/v1/namespaces/{namespace}/services/{name}/proxy";
+        Proxy::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Has the API server pass this `GET` on to a service.
     ///
     /// `GET /api/v1/namespaces/{namespace}/services/{name}/proxy/{path}`. Options are on [`Proxy`].
     #[inline]
-    pub fn connect_get_namespaced_service_proxy_with_path(&self, name: &str, namespace: &str, path: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "GET", "/api/v1/namespaces/{namespace}/services/{name}/proxy/{path}", &[namespace, name, path]))
+    pub fn connect_get_namespaced_service_proxy_with_path(
+        &self,
+        name: &str,
+        namespace: &str,
+        path: &str,
+    ) -> Proxy {
+        let template = "/api/v1/namespaces/{namespace}/services/{name}/proxy/{path}";
+        Proxy::new(Call::new(&self.client, "GET", template, &[namespace, name, path]))
     }
 
     /// Has the API server pass this `GET` on to a node.
@@ -117,7 +152,8 @@ impl CoreV1Api {
     /// `GET /api/v1/nodes/{name}/proxy`. Options are on [`Proxy`].
     #[inline]
     pub fn connect_get_node_proxy(&self, name: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "GET", "/api/v1/nodes/{name}/proxy", &[name]))
+        let template = "/api/v1/nodes/{name}/proxy";
+        Proxy::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Has the API server pass this `GET` on to a node.
@@ -125,7 +161,8 @@ impl CoreV1Api {
     /// `GET /api/v1/nodes/{name}/proxy/{path}`. Options are on [`Proxy`].
     #[inline]
     pub fn connect_get_node_proxy_with_path(&self, name: &str, path: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "GET", "/api/v1/nodes/{name}/proxy/{path}", &[name, path]))
+        let template = "/api/v1/nodes/{name}/proxy/{path}";
+        Proxy::new(Call::new(&self.client, "GET", template, &[name, path]))
     }
 
     /// Has the API server pass this `HEAD` on to a pod.
@@ -133,15 +170,22 @@ impl CoreV1Api {
     /// `HEAD /api/v1/namespaces/{namespace}/pods/{name}/proxy`. Options are on [`Proxy`].
     #[inline]
     pub fn connect_head_namespaced_pod_proxy(&self, name: &str, namespace: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "HEAD", "/api/v1/namespaces/{namespace}/pods/{name}/proxy", &[namespace, name]))
+        let template = "/api/v1/namespaces/{namespace}/pods/{name}/proxy";
+        Proxy::new(Call::new(&self.client, "HEAD", template, &[namespace, name]))
     }
 
     /// Has the API server pass this `HEAD` on to a pod.
     ///
     /// `HEAD /api/v1/namespaces/{namespace}/pods/{name}/proxy/{path}`. Options are on [`Proxy`].
     #[inline]
-    pub fn connect_head_namespaced_pod_proxy_with_path(&self, name: &str, namespace: &str, path: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "HEAD", "/api/v1/namespaces/{namespace}/pods/{name}/proxy/{path}", &[namespace, name, path]))
+    pub fn connect_head_namespaced_pod_proxy_with_path(
+        &self,
+        name: &str,
+        namespace: &str,
+        path: &str,
+    ) -> Proxy {
+        let template = "/api/v1/namespaces/{namespace}/pods/{name}/proxy/{path}";
+        Proxy::new(Call::new(&self.client, "HEAD", template, &[namespace, name, path]))
     }
 
     /// Has the API server pass this `HEAD` on to a service.
@@ -149,15 +193,22 @@ impl CoreV1Api {
     /// `HEAD /api/v1/namespaces/{namespace}/services/{name}/proxy`. Options are on [`Proxy`].
     #[inline]
     pub fn connect_head_namespaced_service_proxy(&self, name: &str, namespace: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "HEAD", "/api/v1/namespaces/{namespace}/services/{name}/proxy", &[namespace, name]))
+        let template = "/api/v1/namespaces/{namespace}/services/{name}/proxy";
+        Proxy::new(Call::new(&self.client, "HEAD", template, &[namespace, name]))
     }
 
     /// Has the API server pass this `HEAD` on to a service.
     ///
     /// `HEAD /api/v1/namespaces/{namespace}/services/{name}/proxy/{path}`. Options are on [`Proxy`].
     #[inline]
-    pub fn connect_head_namespaced_service_proxy_with_path(&self, name: &str, namespace: &str, path: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "HEAD", "/api/v1/namespaces/{namespace}/services/{name}/proxy/{path}", &[namespace, name, path]))
+    pub fn connect_head_namespaced_service_proxy_with_path(
+        &self,
+        name: &str,
+        namespace: &str,
+        path: &str,
+    ) -> Proxy {
+        let template = "/api/v1/namespaces/{namespace}/services/{name}/proxy/{path}";
+        Proxy::new(Call::new(&self.client, "HEAD", template, &[namespace, name, path]))
     }
 
     /// Has the API server pass this `HEAD` on to a node.
@@ -165,7 +216,8 @@ impl CoreV1Api {
     /// `HEAD /api/v1/nodes/{name}/proxy`. Options are on [`Proxy`].
     #[inline]
     pub fn connect_head_node_proxy(&self, name: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "HEAD", "/api/v1/nodes/{name}/proxy", &[name]))
+        let template = "/api/v1/nodes/{name}/proxy";
+        Proxy::new(Call::new(&self.client, "HEAD", template, &[name]))
     }
 
     /// Has the API server pass this `HEAD` on to a node.
@@ -173,7 +225,8 @@ impl CoreV1Api {
     /// `HEAD /api/v1/nodes/{name}/proxy/{path}`. Options are on [`Proxy`].
     #[inline]
     pub fn connect_head_node_proxy_with_path(&self, name: &str, path: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "HEAD", "/api/v1/nodes/{name}/proxy/{path}", &[name, path]))
+        let template = "/api/v1/nodes/{name}/proxy/{path}";
+        Proxy::new(Call::new(&self.client, "HEAD", template, &[name, path]))
     }
 
     /// Has the API server pass this `OPTIONS` on to a pod.
@@ -181,15 +234,22 @@ impl CoreV1Api {
     /// `OPTIONS /api/v1/namespaces/{namespace}/pods/{name}/proxy`. Options are on [`Proxy`].
     #[inline]
     pub fn connect_options_namespaced_pod_proxy(&self, name: &str, namespace: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "OPTIONS", "/api/v1/namespaces/{namespace}/pods/{name}/proxy", &[namespace, name]))
+        let template = "/api/v1/namespaces/{namespace}/pods/{name}/proxy";
+        Proxy::new(Call::new(&self.client, "OPTIONS", template, &[namespace, name]))
     }
 
     /// Has the API server pass this `OPTIONS` on to a pod.
     ///
     /// `OPTIONS /api/v1/namespaces/{namespace}/pods/{name}/proxy/{path}`. Options are on [`Proxy`].
     #[inline]
-    pub fn connect_options_namespaced_pod_proxy_with_path(&self, name: &str, namespace: &str, path: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "OPTIONS", "/api/v1/namespaces/{namespace}/pods/{name}/proxy/{path}", &[namespace, name, path]))
+    pub fn connect_options_namespaced_pod_proxy_with_path(
+        &self,
+        name: &str,
+        namespace: &str,
+        path: &str,
+    ) -> Proxy {
+        let template = "/api/v1/namespaces/{namespace}/pods/{name}/proxy/{path}";
+        Proxy::new(Call::new(&self.client, "OPTIONS", template, &[namespace, name, path]))
     }
 
     /// Has the API server pass this `OPTIONS` on to a service.
@@ -197,15 +257,22 @@ impl CoreV1Api {
     /// `OPTIONS /api/v1/namespaces/{namespace}/services/{name}/proxy`. Options are on [`Proxy`].
     #[inline]
     pub fn connect_options_namespaced_service_proxy(&self, name: &str, namespace: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "OPTIONS", "/api/v1/namespaces/{namespace}/services/{name}/proxy", &[namespace, name]))
+        let template = "/api/v1/namespaces/{namespace}/services/{name}/proxy";
+        Proxy::new(Call::new(&self.client, "OPTIONS", template, &[namespace, name]))
     }
 
     /// Has the API server pass this `OPTIONS` on to a service.
     ///
     /// `OPTIONS /api/v1/namespaces/{namespace}/services/{name}/proxy/{path}`. Options are on [`Proxy`].
     #[inline]
-    pub fn connect_options_namespaced_service_proxy_with_path(&self, name: &str, namespace: &str, path: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "OPTIONS", "/api/v1/namespaces/{namespace}/services/{name}/proxy/{path}", &[namespace, name, path]))
+    pub fn connect_options_namespaced_service_proxy_with_path(
+        &self,
+        name: &str,
+        namespace: &str,
+        path: &str,
+    ) -> Proxy {
+        let template = "/api/v1/namespaces/{namespace}/services/{name}/proxy/{path}";
+        Proxy::new(Call::new(&self.client, "OPTIONS", template, &[namespace, name, path]))
     }
 
     /// Has the API server pass this `OPTIONS` on to a node.
@@ -213,7 +280,8 @@ impl CoreV1Api {
     /// `OPTIONS /api/v1/nodes/{name}/proxy`. Options are on [`Proxy`].
     #[inline]
     pub fn connect_options_node_proxy(&self, name: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "OPTIONS", "/api/v1/nodes/{name}/proxy", &[name]))
+        let template = "/api/v1/nodes/{name}/proxy";
+        Proxy::new(Call::new(&self.client, "OPTIONS", template, &[name]))
     }
 
     /// Has the API server pass this `OPTIONS` on to a node.
@@ -221,7 +289,8 @@ impl CoreV1Api {
     /// `OPTIONS /api/v1/nodes/{name}/proxy/{path}`. Options are on [`Proxy`].
     #[inline]
     pub fn connect_options_node_proxy_with_path(&self, name: &str, path: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "OPTIONS", "/api/v1/nodes/{name}/proxy/{path}", &[name, path]))
+        let template = "/api/v1/nodes/{name}/proxy/{path}";
+        Proxy::new(Call::new(&self.client, "OPTIONS", template, &[name, path]))
     }
 
     /// Has the API server pass this `PATCH` on to a pod.
@@ -229,15 +298,22 @@ impl CoreV1Api {
     /// `PATCH /api/v1/namespaces/{namespace}/pods/{name}/proxy`. Options are on [`Proxy`].
     #[inline]
     pub fn connect_patch_namespaced_pod_proxy(&self, name: &str, namespace: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "PATCH", "/api/v1/namespaces/{namespace}/pods/{name}/proxy", &[namespace, name]))
+        let template = "/api/v1/namespaces/{namespace}/pods/{name}/proxy";
+        Proxy::new(Call::new(&self.client, "PATCH", template, &[namespace, name]))
     }
 
     /// Has the API server pass this `PATCH` on to a pod.
     ///
     /// `PATCH /api/v1/namespaces/{namespace}/pods/{name}/proxy/{path}`. Options are on [`Proxy`].
     #[inline]
-    pub fn connect_patch_namespaced_pod_proxy_with_path(&self, name: &str, namespace: &str, path: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "PATCH", "/api/v1/namespaces/{namespace}/pods/{name}/proxy/{path}", &[namespace, name, path]))
+    pub fn connect_patch_namespaced_pod_proxy_with_path(
+        &self,
+        name: &str,
+        namespace: &str,
+        path: &str,
+    ) -> Proxy {
+        let template = "/api/v1/namespaces/{namespace}/pods/{name}/proxy/{path}";
+        Proxy::new(Call::new(&self.client, "PATCH", template, &[namespace, name, path]))
     }
 
     /// Has the API server pass this `PATCH` on to a service.
@@ -245,15 +321,22 @@ impl CoreV1Api {
     /// `PATCH /api/v1/namespaces/{namespace}/services/{name}/proxy`. Options are on [`Proxy`].
     #[inline]
     pub fn connect_patch_namespaced_service_proxy(&self, name: &str, namespace: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "PATCH", "/api/v1/namespaces/{namespace}/services/{name}/proxy", &[namespace, name]))
+        let template = "/api/v1/namespaces/{namespace}/services/{name}/proxy";
+        Proxy::new(Call::new(&self.client, "PATCH", template, &[namespace, name]))
     }
 
     /// Has the API server pass this `PATCH` on to a service.
     ///
     /// `PATCH /api/v1/namespaces/{namespace}/services/{name}/proxy/{path}`. Options are on [`Proxy`].
     #[inline]
-    pub fn connect_patch_namespaced_service_proxy_with_path(&self, name: &str, namespace: &str, path: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "PATCH", "/api/v1/namespaces/{namespace}/services/{name}/proxy/{path}", &[namespace, name, path]))
+    pub fn connect_patch_namespaced_service_proxy_with_path(
+        &self,
+        name: &str,
+        namespace: &str,
+        path: &str,
+    ) -> Proxy {
+        let template = "/api/v1/namespaces/{namespace}/services/{name}/proxy/{path}";
+        Proxy::new(Call::new(&self.client, "PATCH", template, &[namespace, name, path]))
     }
 
     /// Has the API server pass this `PATCH` on to a node.
@@ -261,7 +344,8 @@ impl CoreV1Api {
     /// `PATCH /api/v1/nodes/{name}/proxy`. Options are on [`Proxy`].
     #[inline]
     pub fn connect_patch_node_proxy(&self, name: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "PATCH", "/api/v1/nodes/{name}/proxy", &[name]))
+        let template = "/api/v1/nodes/{name}/proxy";
+        Proxy::new(Call::new(&self.client, "PATCH", template, &[name]))
     }
 
     /// Has the API server pass this `PATCH` on to a node.
@@ -269,7 +353,8 @@ impl CoreV1Api {
     /// `PATCH /api/v1/nodes/{name}/proxy/{path}`. Options are on [`Proxy`].
     #[inline]
     pub fn connect_patch_node_proxy_with_path(&self, name: &str, path: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "PATCH", "/api/v1/nodes/{name}/proxy/{path}", &[name, path]))
+        let template = "/api/v1/nodes/{name}/proxy/{path}";
+        Proxy::new(Call::new(&self.client, "PATCH", template, &[name, path]))
     }
 
     /// Attaches to a container's main process.
@@ -277,7 +362,8 @@ impl CoreV1Api {
     /// `POST /api/v1/namespaces/{namespace}/pods/{name}/attach`. Options are on [`Attach`].
     #[inline]
     pub fn connect_post_namespaced_pod_attach(&self, name: &str, namespace: &str) -> Attach {
-        Attach::new(Call::new(&self.client, "POST", "/api/v1/namespaces/{namespace}/pods/{name}/attach", &[namespace, name]))
+        let template = "/api/v1/namespaces/{namespace}/pods/{name}/attach";
+        Attach::new(Call::new(&self.client, "POST", template, &[namespace, name]))
     }
 
     /// Runs a command in a container.
@@ -285,7 +371,8 @@ impl CoreV1Api {
     /// `POST /api/v1/namespaces/{namespace}/pods/{name}/exec`. Options are on [`Exec`].
     #[inline]
     pub fn connect_post_namespaced_pod_exec(&self, name: &str, namespace: &str) -> Exec {
-        Exec::new(Call::new(&self.client, "POST", "/api/v1/namespaces/{namespace}/pods/{name}/exec", &[namespace, name]))
+        let template = "/api/v1/namespaces/{namespace}/pods/{name}/exec";
+        Exec::new(Call::new(&self.client, "POST", template, &[namespace, name]))
     }
 
     /// Connects to a port of a pod.
@@ -293,7 +380,8 @@ impl CoreV1Api {
     /// `POST /api/v1/namespaces/{namespace}/pods/{name}/portforward`. Options are on [`PortForward`].
     #[inline]
     pub fn connect_post_namespaced_pod_portforward(&self, name: &str, namespace: &str) -> PortForward {
-        PortForward::new(Call::new(&self.client, "POST", "/api/v1/namespaces/{namespace}/pods/{name}/portforward", &[namespace, name]))
+        let template = "/api/v1/namespaces/{namespace}/pods/{name}/portforward";
+        PortForward::new(Call::new(&self.client, "POST", template, &[namespace, name]))
     }
 
     /// Has the API server pass this `POST` on to a pod.
@@ -301,15 +389,22 @@ impl CoreV1Api {
     /// `POST /api/v1/namespaces/{namespace}/pods/{name}/proxy`. Options are on [`Proxy`].
     #[inline]
     pub fn connect_post_namespaced_pod_proxy(&self, name: &str, namespace: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "POST", "/api/v1/namespaces/{namespace}/pods/{name}/proxy", &[namespace, name]))
+        let template = "/api/v1/namespaces/{namespace}/pods/{name}/proxy";
+        Proxy::new(Call::new(&self.client, "POST", template, &[namespace, name]))
     }
 
     /// Has the API server pass this `POST` on to a pod.
     ///
     /// `POST /api/v1/namespaces/{namespace}/pods/{name}/proxy/{path}`. Options are on [`Proxy`].
     #[inline]
-    pub fn connect_post_namespaced_pod_proxy_with_path(&self, name: &str, namespace: &str, path: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "POST", "/api/v1/namespaces/{namespace}/pods/{name}/proxy/{path}", &[namespace, name, path]))
+    pub fn connect_post_namespaced_pod_proxy_with_path(
+        &self,
+        name: &str,
+        namespace: &str,
+        path: &str,
+    ) -> Proxy {
+        let template = "/api/v1/namespaces/{namespace}/pods/{name}/proxy/{path}";
+        Proxy::new(Call::new(&self.client, "POST", template, &[namespace, name, path]))
     }
 
     /// Has the API server pass this `POST` on to a service.
@@ -317,15 +412,22 @@ impl CoreV1Api {
     /// `POST /api/v1/namespaces/{namespace}/services/{name}/proxy`. Options are on [`Proxy`].
     #[inline]
     pub fn connect_post_namespaced_service_proxy(&self, name: &str, namespace: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "POST", "/api/v1/namespaces/{namespace}/services/{name}/proxy", &[namespace, name]))
+        let template = "/api/v1/namespaces/{namespace}/services/{name}/proxy";
+        Proxy::new(Call::new(&self.client, "POST", template, &[namespace, name]))
     }
 
     /// Has the API server pass this `POST` on to a service.
     ///
     /// `POST /api/v1/namespaces/{namespace}/services/{name}/proxy/{path}`. Options are on [`Proxy`].
     #[inline]
-    pub fn connect_post_namespaced_service_proxy_with_path(&self, name: &str, namespace: &str, path: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "POST", "/api/v1/namespaces/{namespace}/services/{name}/proxy/{path}", &[namespace, name, path]))
+    pub fn connect_post_namespaced_service_proxy_with_path(
+        &self,
+        name: &str,
+        namespace: &str,
+        path: &str,
+    ) -> Proxy {
+        let template = "/api/v1/namespaces/{namespace}/services/{name}/proxy/{path}";
+        Proxy::new(Call::new(&self.client, "POST", template, &[namespace, name, path]))
     }
 
     /// Has the API server pass this `POST` on to a node.
@@ -333,7 +435,8 @@ impl CoreV1Api {
     /// `POST /api/v1/nodes/{name}/proxy`. Options are on [`Proxy`].
     #[inline]
     pub fn connect_post_node_proxy(&self, name: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "POST", "/api/v1/nodes/{name}/proxy", &[name]))
+        let template = "/api/v1/nodes/{name}/proxy";
+        Proxy::new(Call::new(&self.client, "POST", template, &[name]))
     }
 
     /// Has the API server pass this `POST` on to a node.
@@ -341,7 +444,8 @@ impl CoreV1Api {
     /// `POST /api/v1/nodes/{name}/proxy/{path}`. Options are on [`Proxy`].
     #[inline]
     pub fn connect_post_node_proxy_with_path(&self, name: &str, path: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "POST", "/api/v1/nodes/{name}/proxy/{path}", &[name, path]))
+        let template = "/api/v1/nodes/{name}/proxy/{path}";
+        Proxy::new(Call::new(&self.client, "POST", template, &[name, path]))
     }
 
     /// Has the API server pass this `PUT` on to a pod.
@@ -349,15 +453,22 @@ impl CoreV1Api {
     /// `PUT /api/v1/namespaces/{namespace}/pods/{name}/proxy`. Options are on [`Proxy`].
     #[inline]
     pub fn connect_put_namespaced_pod_proxy(&self, name: &str, namespace: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "PUT", "/api/v1/namespaces/{namespace}/pods/{name}/proxy", &[namespace, name]))
+        let template = "/api/v1/namespaces/{namespace}/pods/{name}/proxy";
+        Proxy::new(Call::new(&self.client, "PUT", template, &[namespace, name]))
     }
 
     /// Has the API server pass this `PUT` on to a pod.
     ///
     /// `PUT /api/v1/namespaces/{namespace}/pods/{name}/proxy/{path}`. Options are on [`Proxy`].
     #[inline]
-    pub fn connect_put_namespaced_pod_proxy_with_path(&self, name: &str, namespace: &str, path: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "PUT", "/api/v1/namespaces/{namespace}/pods/{name}/proxy/{path}", &[namespace, name, path]))
+    pub fn connect_put_namespaced_pod_proxy_with_path(
+        &self,
+        name: &str,
+        namespace: &str,
+        path: &str,
+    ) -> Proxy {
+        let template = "/api/v1/namespaces/{namespace}/pods/{name}/proxy/{path}";
+        Proxy::new(Call::new(&self.client, "PUT", template, &[namespace, name, path]))
     }
 
     /// Has the API server pass this `PUT` on to a service.
@@ -365,15 +476,22 @@ impl CoreV1Api {
     /// `PUT /api/v1/namespaces/{namespace}/services/{name}/proxy`. Options are on [`Proxy`].
     #[inline]
     pub fn connect_put_namespaced_service_proxy(&self, name: &str, namespace: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "PUT", "/api/v1/namespaces/{namespace}/services/{name}/proxy", &[namespace, name]))
+        let template = "/api/v1/namespaces/{namespace}/services/{name}/proxy";
+        Proxy::new(Call::new(&self.client, "PUT", template, &[namespace, name]))
     }
 
     /// Has the API server pass this `PUT` on to a service.
     ///
     /// `PUT /api/v1/namespaces/{namespace}/services/{name}/proxy/{path}`. Options are on [`Proxy`].
     #[inline]
-    pub fn connect_put_namespaced_service_proxy_with_path(&self, name: &str, namespace: &str, path: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "PUT", "/api/v1/namespaces/{namespace}/services/{name}/proxy/{path}", &[namespace, name, path]))
+    pub fn connect_put_namespaced_service_proxy_with_path(
+        &self,
+        name: &str,
+        namespace: &str,
+        path: &str,
+    ) -> Proxy {
+        let template = "/api/v1/namespaces/{namespace}/services/{name}/proxy/{path}";
+        Proxy::new(Call::new(&self.client, "PUT", template, &[namespace, name, path]))
     }
 
     /// Has the API server pass this `PUT` on to a node.
@@ -381,7 +499,8 @@ impl CoreV1Api {
     /// `PUT /api/v1/nodes/{name}/proxy`. Options are on [`Proxy`].
     #[inline]
     pub fn connect_put_node_proxy(&self, name: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "PUT", "/api/v1/nodes/{name}/proxy", &[name]))
+        let template = "/api/v1/nodes/{name}/proxy";
+        Proxy::new(Call::new(&self.client, "PUT", template, &[name]))
     }
 
     /// Has the API server pass this `PUT` on to a node.
@@ -389,7 +508,8 @@ impl CoreV1Api {
     /// `PUT /api/v1/nodes/{name}/proxy/{path}`. Options are on [`Proxy`].
     #[inline]
     pub fn connect_put_node_proxy_with_path(&self, name: &str, path: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "PUT", "/api/v1/nodes/{name}/proxy/{path}", &[name, path]))
+        let template = "/api/v1/nodes/{name}/proxy/{path}";
+        Proxy::new(Call::new(&self.client, "PUT", template, &[name, path]))
     }
 
     /// Creates one `Namespace` object.
@@ -397,55 +517,92 @@ impl CoreV1Api {
     /// `POST /api/v1/namespaces`. Options are on [`Create`].
     #[inline]
     pub fn create_namespace(&self, body: impl Body<V1Namespace>) -> Create<V1Namespace> {
-        Create::new(Call::new(&self.client, "POST", "/api/v1/namespaces", &[]).json(&body))
+        let template = "/api/v1/namespaces";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
-    /// Creates one `Binding` object.
+    /// Assigns the pod that the body names to a node. It is the older form of
+    /// `create_namespaced_pod_binding`.
     ///
     /// `POST /api/v1/namespaces/{namespace}/bindings`. Options are on [`Create`].
+    ///
+    /// ```no_run
+    /// # use kubernetes::{client::*, json};
+    /// # fn example(client: ApiClient) -> kubernetes::Result<()> {
+    /// let api = CoreV1Api::new(&client);
+    /// let body = json!({"metadata": {"name": "job-1"}, "target": {"kind": "Node", "name": "worker-1"}});
+    /// api.create_namespaced_binding("default", body).call()?;
+    /// # Ok(()) }
+    /// ```
     #[inline]
     pub fn create_namespaced_binding(&self, namespace: &str, body: impl Body<V1Binding>) -> Create<V1Status> {
-        Create::new(Call::new(&self.client, "POST", "/api/v1/namespaces/{namespace}/bindings", &[namespace]).json(&body))
+        let template = "/api/v1/namespaces/{namespace}/bindings";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Creates one `ConfigMap` object.
     ///
     /// `POST /api/v1/namespaces/{namespace}/configmaps`. Options are on [`Create`].
     #[inline]
-    pub fn create_namespaced_config_map(&self, namespace: &str, body: impl Body<V1ConfigMap>) -> Create<V1ConfigMap> {
-        Create::new(Call::new(&self.client, "POST", "/api/v1/namespaces/{namespace}/configmaps", &[namespace]).json(&body))
+    pub fn create_namespaced_config_map(
+        &self,
+        namespace: &str,
+        body: impl Body<V1ConfigMap>,
+    ) -> Create<V1ConfigMap> {
+        let template = "/api/v1/namespaces/{namespace}/configmaps";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Creates one `Endpoints` object.
     ///
     /// `POST /api/v1/namespaces/{namespace}/endpoints`. Options are on [`Create`].
     #[inline]
-    pub fn create_namespaced_endpoints(&self, namespace: &str, body: impl Body<V1Endpoints>) -> Create<V1Endpoints> {
-        Create::new(Call::new(&self.client, "POST", "/api/v1/namespaces/{namespace}/endpoints", &[namespace]).json(&body))
+    pub fn create_namespaced_endpoints(
+        &self,
+        namespace: &str,
+        body: impl Body<V1Endpoints>,
+    ) -> Create<V1Endpoints> {
+        let template = "/api/v1/namespaces/{namespace}/endpoints";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Creates one `Event` object.
     ///
     /// `POST /api/v1/namespaces/{namespace}/events`. Options are on [`Create`].
     #[inline]
-    pub fn create_namespaced_event(&self, namespace: &str, body: impl Body<CoreV1Event>) -> Create<CoreV1Event> {
-        Create::new(Call::new(&self.client, "POST", "/api/v1/namespaces/{namespace}/events", &[namespace]).json(&body))
+    pub fn create_namespaced_event(
+        &self,
+        namespace: &str,
+        body: impl Body<CoreV1Event>,
+    ) -> Create<CoreV1Event> {
+        let template = "/api/v1/namespaces/{namespace}/events";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Creates one `LimitRange` object.
     ///
     /// `POST /api/v1/namespaces/{namespace}/limitranges`. Options are on [`Create`].
     #[inline]
-    pub fn create_namespaced_limit_range(&self, namespace: &str, body: impl Body<V1LimitRange>) -> Create<V1LimitRange> {
-        Create::new(Call::new(&self.client, "POST", "/api/v1/namespaces/{namespace}/limitranges", &[namespace]).json(&body))
+    pub fn create_namespaced_limit_range(
+        &self,
+        namespace: &str,
+        body: impl Body<V1LimitRange>,
+    ) -> Create<V1LimitRange> {
+        let template = "/api/v1/namespaces/{namespace}/limitranges";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Creates one `PersistentVolumeClaim` object.
     ///
     /// `POST /api/v1/namespaces/{namespace}/persistentvolumeclaims`. Options are on [`Create`].
     #[inline]
-    pub fn create_namespaced_persistent_volume_claim(&self, namespace: &str, body: impl Body<V1PersistentVolumeClaim>) -> Create<V1PersistentVolumeClaim> {
-        Create::new(Call::new(&self.client, "POST", "/api/v1/namespaces/{namespace}/persistentvolumeclaims", &[namespace]).json(&body))
+    pub fn create_namespaced_persistent_volume_claim(
+        &self,
+        namespace: &str,
+        body: impl Body<V1PersistentVolumeClaim>,
+    ) -> Create<V1PersistentVolumeClaim> {
+        let template = "/api/v1/namespaces/{namespace}/persistentvolumeclaims";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Creates one `Pod` object.
@@ -453,47 +610,103 @@ impl CoreV1Api {
     /// `POST /api/v1/namespaces/{namespace}/pods`. Options are on [`Create`].
     #[inline]
     pub fn create_namespaced_pod(&self, namespace: &str, body: impl Body<V1Pod>) -> Create<V1Pod> {
-        Create::new(Call::new(&self.client, "POST", "/api/v1/namespaces/{namespace}/pods", &[namespace]).json(&body))
+        let template = "/api/v1/namespaces/{namespace}/pods";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
-    /// Posts to the `binding` subresource of one `Pod` object.
+    /// Assigns a pod to a node, as a scheduler does.
+    ///
+    /// Nothing checks that the pod fits there, and one that has a node already is a conflict. To keep the
+    /// built-in scheduler away, give the pod a `scheduler_name` of your own.
     ///
     /// `POST /api/v1/namespaces/{namespace}/pods/{name}/binding`. Options are on [`Create`].
+    ///
+    /// ```no_run
+    /// # use kubernetes::{client::*, json};
+    /// # fn example(client: ApiClient) -> kubernetes::Result<()> {
+    /// let api = CoreV1Api::new(&client);
+    /// let body = json!({"metadata": {"name": "job-0"}, "target": {"kind": "Node", "name": "worker-1"}});
+    /// api.create_namespaced_pod_binding("job-0", "default", body).call()?;
+    /// # Ok(()) }
+    /// ```
     #[inline]
-    pub fn create_namespaced_pod_binding(&self, name: &str, namespace: &str, body: impl Body<V1Binding>) -> Create<V1Status> {
-        Create::new(Call::new(&self.client, "POST", "/api/v1/namespaces/{namespace}/pods/{name}/binding", &[namespace, name]).json(&body))
+    pub fn create_namespaced_pod_binding(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1Binding>,
+    ) -> Create<V1Status> {
+        let template = "/api/v1/namespaces/{namespace}/pods/{name}/binding";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace, name]).json(&body))
     }
 
-    /// Posts to the `eviction` subresource of one `Pod` object.
+    /// Deletes a pod, unless that would break a PodDisruptionBudget.
+    ///
+    /// A budget that forbids it answers 429, so try again later. For all the pods of a node, there is
+    /// `utils::drain`.
     ///
     /// `POST /api/v1/namespaces/{namespace}/pods/{name}/eviction`. Options are on [`Create`].
+    ///
+    /// ```no_run
+    /// # use kubernetes::{client::*, json};
+    /// # fn example(client: ApiClient) -> kubernetes::Result<()> {
+    /// let api = CoreV1Api::new(&client);
+    /// let eviction = json!({"metadata": {"name": "web-0"}});
+    /// match api.create_namespaced_pod_eviction("web-0", "default", eviction).call() {
+    ///     Ok(_) => println!("evicted"),
+    ///     Err(error) if error.is_too_many_requests() => println!("its budget has no room"),
+    ///     Err(error) => return Err(error),
+    /// }
+    /// # Ok(()) }
+    /// ```
     #[inline]
-    pub fn create_namespaced_pod_eviction(&self, name: &str, namespace: &str, body: impl Body<V1Eviction>) -> Create<V1Status> {
-        Create::new(Call::new(&self.client, "POST", "/api/v1/namespaces/{namespace}/pods/{name}/eviction", &[namespace, name]).json(&body))
+    pub fn create_namespaced_pod_eviction(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1Eviction>,
+    ) -> Create<V1Status> {
+        let template = "/api/v1/namespaces/{namespace}/pods/{name}/eviction";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace, name]).json(&body))
     }
 
     /// Creates one `PodTemplate` object.
     ///
     /// `POST /api/v1/namespaces/{namespace}/podtemplates`. Options are on [`Create`].
     #[inline]
-    pub fn create_namespaced_pod_template(&self, namespace: &str, body: impl Body<V1PodTemplate>) -> Create<V1PodTemplate> {
-        Create::new(Call::new(&self.client, "POST", "/api/v1/namespaces/{namespace}/podtemplates", &[namespace]).json(&body))
+    pub fn create_namespaced_pod_template(
+        &self,
+        namespace: &str,
+        body: impl Body<V1PodTemplate>,
+    ) -> Create<V1PodTemplate> {
+        let template = "/api/v1/namespaces/{namespace}/podtemplates";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Creates one `ReplicationController` object.
     ///
     /// `POST /api/v1/namespaces/{namespace}/replicationcontrollers`. Options are on [`Create`].
     #[inline]
-    pub fn create_namespaced_replication_controller(&self, namespace: &str, body: impl Body<V1ReplicationController>) -> Create<V1ReplicationController> {
-        Create::new(Call::new(&self.client, "POST", "/api/v1/namespaces/{namespace}/replicationcontrollers", &[namespace]).json(&body))
+    pub fn create_namespaced_replication_controller(
+        &self,
+        namespace: &str,
+        body: impl Body<V1ReplicationController>,
+    ) -> Create<V1ReplicationController> {
+        let template = "/api/v1/namespaces/{namespace}/replicationcontrollers";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Creates one `ResourceQuota` object.
     ///
     /// `POST /api/v1/namespaces/{namespace}/resourcequotas`. Options are on [`Create`].
     #[inline]
-    pub fn create_namespaced_resource_quota(&self, namespace: &str, body: impl Body<V1ResourceQuota>) -> Create<V1ResourceQuota> {
-        Create::new(Call::new(&self.client, "POST", "/api/v1/namespaces/{namespace}/resourcequotas", &[namespace]).json(&body))
+    pub fn create_namespaced_resource_quota(
+        &self,
+        namespace: &str,
+        body: impl Body<V1ResourceQuota>,
+    ) -> Create<V1ResourceQuota> {
+        let template = "/api/v1/namespaces/{namespace}/resourcequotas";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Creates one `Secret` object.
@@ -501,31 +714,61 @@ impl CoreV1Api {
     /// `POST /api/v1/namespaces/{namespace}/secrets`. Options are on [`Create`].
     #[inline]
     pub fn create_namespaced_secret(&self, namespace: &str, body: impl Body<V1Secret>) -> Create<V1Secret> {
-        Create::new(Call::new(&self.client, "POST", "/api/v1/namespaces/{namespace}/secrets", &[namespace]).json(&body))
+        let template = "/api/v1/namespaces/{namespace}/secrets";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Creates one `Service` object.
     ///
     /// `POST /api/v1/namespaces/{namespace}/services`. Options are on [`Create`].
     #[inline]
-    pub fn create_namespaced_service(&self, namespace: &str, body: impl Body<V1Service>) -> Create<V1Service> {
-        Create::new(Call::new(&self.client, "POST", "/api/v1/namespaces/{namespace}/services", &[namespace]).json(&body))
+    pub fn create_namespaced_service(
+        &self,
+        namespace: &str,
+        body: impl Body<V1Service>,
+    ) -> Create<V1Service> {
+        let template = "/api/v1/namespaces/{namespace}/services";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Creates one `ServiceAccount` object.
     ///
     /// `POST /api/v1/namespaces/{namespace}/serviceaccounts`. Options are on [`Create`].
     #[inline]
-    pub fn create_namespaced_service_account(&self, namespace: &str, body: impl Body<V1ServiceAccount>) -> Create<V1ServiceAccount> {
-        Create::new(Call::new(&self.client, "POST", "/api/v1/namespaces/{namespace}/serviceaccounts", &[namespace]).json(&body))
+    pub fn create_namespaced_service_account(
+        &self,
+        namespace: &str,
+        body: impl Body<V1ServiceAccount>,
+    ) -> Create<V1ServiceAccount> {
+        let template = "/api/v1/namespaces/{namespace}/serviceaccounts";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
-    /// Posts to the `token` subresource of one `ServiceAccount` object.
+    /// Gets a token that acts as a service account until it expires, as `kubectl create token` does.
+    ///
+    /// Nothing is stored, so the reply is the only copy. Deleting the account, or the object that the token
+    /// is bound to, revokes it.
     ///
     /// `POST /api/v1/namespaces/{namespace}/serviceaccounts/{name}/token`. Options are on [`Create`].
+    ///
+    /// ```no_run
+    /// # use kubernetes::{client::*, json};
+    /// # fn example(client: ApiClient) -> kubernetes::Result<()> {
+    /// let api = CoreV1Api::new(&client);
+    /// let body = json!({"spec": {"expirationSeconds": 600}});
+    /// let reply = api.create_namespaced_service_account_token("deployer", "default", body).call()?;
+    /// println!("{}", reply.status().token());
+    /// # Ok(()) }
+    /// ```
     #[inline]
-    pub fn create_namespaced_service_account_token(&self, name: &str, namespace: &str, body: impl Body<AuthenticationV1TokenRequest>) -> Create<AuthenticationV1TokenRequest> {
-        Create::new(Call::new(&self.client, "POST", "/api/v1/namespaces/{namespace}/serviceaccounts/{name}/token", &[namespace, name]).json(&body))
+    pub fn create_namespaced_service_account_token(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<AuthenticationV1TokenRequest>,
+    ) -> Create<AuthenticationV1TokenRequest> {
+        let template = "/api/v1/namespaces/{namespace}/serviceaccounts/{name}/token";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace, name]).json(&body))
     }
 
     /// Creates one `Node` object.
@@ -533,31 +776,44 @@ impl CoreV1Api {
     /// `POST /api/v1/nodes`. Options are on [`Create`].
     #[inline]
     pub fn create_node(&self, body: impl Body<V1Node>) -> Create<V1Node> {
-        Create::new(Call::new(&self.client, "POST", "/api/v1/nodes", &[]).json(&body))
+        let template = "/api/v1/nodes";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Creates one `PersistentVolume` object.
     ///
     /// `POST /api/v1/persistentvolumes`. Options are on [`Create`].
     #[inline]
-    pub fn create_persistent_volume(&self, body: impl Body<V1PersistentVolume>) -> Create<V1PersistentVolume> {
-        Create::new(Call::new(&self.client, "POST", "/api/v1/persistentvolumes", &[]).json(&body))
+    pub fn create_persistent_volume(
+        &self,
+        body: impl Body<V1PersistentVolume>,
+    ) -> Create<V1PersistentVolume> {
+        let template = "/api/v1/persistentvolumes";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Deletes the `ConfigMap` objects in a namespace: all, or those selected.
     ///
     /// `DELETE /api/v1/namespaces/{namespace}/configmaps`. Options are on [`DeleteCollection`].
     #[inline]
-    pub fn delete_collection_namespaced_config_map(&self, namespace: &str) -> DeleteCollection<V1ConfigMapList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/api/v1/namespaces/{namespace}/configmaps", &[namespace]))
+    pub fn delete_collection_namespaced_config_map(
+        &self,
+        namespace: &str,
+    ) -> DeleteCollection<V1ConfigMapList> {
+        let template = "/api/v1/namespaces/{namespace}/configmaps";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes the `Endpoints` objects in a namespace: all, or those selected.
     ///
     /// `DELETE /api/v1/namespaces/{namespace}/endpoints`. Options are on [`DeleteCollection`].
     #[inline]
-    pub fn delete_collection_namespaced_endpoints(&self, namespace: &str) -> DeleteCollection<V1EndpointsList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/api/v1/namespaces/{namespace}/endpoints", &[namespace]))
+    pub fn delete_collection_namespaced_endpoints(
+        &self,
+        namespace: &str,
+    ) -> DeleteCollection<V1EndpointsList> {
+        let template = "/api/v1/namespaces/{namespace}/endpoints";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes the `Event` objects in a namespace: all, or those selected.
@@ -565,23 +821,32 @@ impl CoreV1Api {
     /// `DELETE /api/v1/namespaces/{namespace}/events`. Options are on [`DeleteCollection`].
     #[inline]
     pub fn delete_collection_namespaced_event(&self, namespace: &str) -> DeleteCollection<CoreV1EventList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/api/v1/namespaces/{namespace}/events", &[namespace]))
+        let template = "/api/v1/namespaces/{namespace}/events";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes the `LimitRange` objects in a namespace: all, or those selected.
     ///
     /// `DELETE /api/v1/namespaces/{namespace}/limitranges`. Options are on [`DeleteCollection`].
     #[inline]
-    pub fn delete_collection_namespaced_limit_range(&self, namespace: &str) -> DeleteCollection<V1LimitRangeList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/api/v1/namespaces/{namespace}/limitranges", &[namespace]))
+    pub fn delete_collection_namespaced_limit_range(
+        &self,
+        namespace: &str,
+    ) -> DeleteCollection<V1LimitRangeList> {
+        let template = "/api/v1/namespaces/{namespace}/limitranges";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes the `PersistentVolumeClaim` objects in a namespace: all, or those selected.
     ///
     /// `DELETE /api/v1/namespaces/{namespace}/persistentvolumeclaims`. Options are on [`DeleteCollection`].
     #[inline]
-    pub fn delete_collection_namespaced_persistent_volume_claim(&self, namespace: &str) -> DeleteCollection<V1PersistentVolumeClaimList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/api/v1/namespaces/{namespace}/persistentvolumeclaims", &[namespace]))
+    pub fn delete_collection_namespaced_persistent_volume_claim(
+        &self,
+        namespace: &str,
+    ) -> DeleteCollection<V1PersistentVolumeClaimList> {
+        let template = "/api/v1/namespaces/{namespace}/persistentvolumeclaims";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes the `Pod` objects in a namespace: all, or those selected.
@@ -589,31 +854,44 @@ impl CoreV1Api {
     /// `DELETE /api/v1/namespaces/{namespace}/pods`. Options are on [`DeleteCollection`].
     #[inline]
     pub fn delete_collection_namespaced_pod(&self, namespace: &str) -> DeleteCollection<V1PodList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/api/v1/namespaces/{namespace}/pods", &[namespace]))
+        let template = "/api/v1/namespaces/{namespace}/pods";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes the `PodTemplate` objects in a namespace: all, or those selected.
     ///
     /// `DELETE /api/v1/namespaces/{namespace}/podtemplates`. Options are on [`DeleteCollection`].
     #[inline]
-    pub fn delete_collection_namespaced_pod_template(&self, namespace: &str) -> DeleteCollection<V1PodTemplateList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/api/v1/namespaces/{namespace}/podtemplates", &[namespace]))
+    pub fn delete_collection_namespaced_pod_template(
+        &self,
+        namespace: &str,
+    ) -> DeleteCollection<V1PodTemplateList> {
+        let template = "/api/v1/namespaces/{namespace}/podtemplates";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes the `ReplicationController` objects in a namespace: all, or those selected.
     ///
     /// `DELETE /api/v1/namespaces/{namespace}/replicationcontrollers`. Options are on [`DeleteCollection`].
     #[inline]
-    pub fn delete_collection_namespaced_replication_controller(&self, namespace: &str) -> DeleteCollection<V1ReplicationControllerList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/api/v1/namespaces/{namespace}/replicationcontrollers", &[namespace]))
+    pub fn delete_collection_namespaced_replication_controller(
+        &self,
+        namespace: &str,
+    ) -> DeleteCollection<V1ReplicationControllerList> {
+        let template = "/api/v1/namespaces/{namespace}/replicationcontrollers";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes the `ResourceQuota` objects in a namespace: all, or those selected.
     ///
     /// `DELETE /api/v1/namespaces/{namespace}/resourcequotas`. Options are on [`DeleteCollection`].
     #[inline]
-    pub fn delete_collection_namespaced_resource_quota(&self, namespace: &str) -> DeleteCollection<V1ResourceQuotaList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/api/v1/namespaces/{namespace}/resourcequotas", &[namespace]))
+    pub fn delete_collection_namespaced_resource_quota(
+        &self,
+        namespace: &str,
+    ) -> DeleteCollection<V1ResourceQuotaList> {
+        let template = "/api/v1/namespaces/{namespace}/resourcequotas";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes the `Secret` objects in a namespace: all, or those selected.
@@ -621,7 +899,8 @@ impl CoreV1Api {
     /// `DELETE /api/v1/namespaces/{namespace}/secrets`. Options are on [`DeleteCollection`].
     #[inline]
     pub fn delete_collection_namespaced_secret(&self, namespace: &str) -> DeleteCollection<V1SecretList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/api/v1/namespaces/{namespace}/secrets", &[namespace]))
+        let template = "/api/v1/namespaces/{namespace}/secrets";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes the `Service` objects in a namespace: all, or those selected.
@@ -629,15 +908,20 @@ impl CoreV1Api {
     /// `DELETE /api/v1/namespaces/{namespace}/services`. Options are on [`DeleteCollection`].
     #[inline]
     pub fn delete_collection_namespaced_service(&self, namespace: &str) -> DeleteCollection<V1ServiceList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/api/v1/namespaces/{namespace}/services", &[namespace]))
+        let template = "/api/v1/namespaces/{namespace}/services";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes the `ServiceAccount` objects in a namespace: all, or those selected.
     ///
     /// `DELETE /api/v1/namespaces/{namespace}/serviceaccounts`. Options are on [`DeleteCollection`].
     #[inline]
-    pub fn delete_collection_namespaced_service_account(&self, namespace: &str) -> DeleteCollection<V1ServiceAccountList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/api/v1/namespaces/{namespace}/serviceaccounts", &[namespace]))
+    pub fn delete_collection_namespaced_service_account(
+        &self,
+        namespace: &str,
+    ) -> DeleteCollection<V1ServiceAccountList> {
+        let template = "/api/v1/namespaces/{namespace}/serviceaccounts";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes the `Node` objects across the cluster: all, or those selected.
@@ -645,7 +929,8 @@ impl CoreV1Api {
     /// `DELETE /api/v1/nodes`. Options are on [`DeleteCollection`].
     #[inline]
     pub fn delete_collection_node(&self) -> DeleteCollection<V1NodeList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/api/v1/nodes", &[]))
+        let template = "/api/v1/nodes";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes the `PersistentVolume` objects across the cluster: all, or those selected.
@@ -653,7 +938,8 @@ impl CoreV1Api {
     /// `DELETE /api/v1/persistentvolumes`. Options are on [`DeleteCollection`].
     #[inline]
     pub fn delete_collection_persistent_volume(&self) -> DeleteCollection<V1PersistentVolumeList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/api/v1/persistentvolumes", &[]))
+        let template = "/api/v1/persistentvolumes";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes one `Namespace` object.
@@ -661,7 +947,8 @@ impl CoreV1Api {
     /// `DELETE /api/v1/namespaces/{name}`. Options are on [`Delete`].
     #[inline]
     pub fn delete_namespace(&self, name: &str) -> Delete<V1Namespace> {
-        Delete::new(Call::new(&self.client, "DELETE", "/api/v1/namespaces/{name}", &[name]))
+        let template = "/api/v1/namespaces/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Deletes one `ConfigMap` object.
@@ -669,7 +956,8 @@ impl CoreV1Api {
     /// `DELETE /api/v1/namespaces/{namespace}/configmaps/{name}`. Options are on [`Delete`].
     #[inline]
     pub fn delete_namespaced_config_map(&self, name: &str, namespace: &str) -> Delete<V1ConfigMap> {
-        Delete::new(Call::new(&self.client, "DELETE", "/api/v1/namespaces/{namespace}/configmaps/{name}", &[namespace, name]))
+        let template = "/api/v1/namespaces/{namespace}/configmaps/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Deletes one `Endpoints` object.
@@ -677,7 +965,8 @@ impl CoreV1Api {
     /// `DELETE /api/v1/namespaces/{namespace}/endpoints/{name}`. Options are on [`Delete`].
     #[inline]
     pub fn delete_namespaced_endpoints(&self, name: &str, namespace: &str) -> Delete<V1Endpoints> {
-        Delete::new(Call::new(&self.client, "DELETE", "/api/v1/namespaces/{namespace}/endpoints/{name}", &[namespace, name]))
+        let template = "/api/v1/namespaces/{namespace}/endpoints/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Deletes one `Event` object.
@@ -685,7 +974,8 @@ impl CoreV1Api {
     /// `DELETE /api/v1/namespaces/{namespace}/events/{name}`. Options are on [`Delete`].
     #[inline]
     pub fn delete_namespaced_event(&self, name: &str, namespace: &str) -> Delete<CoreV1Event> {
-        Delete::new(Call::new(&self.client, "DELETE", "/api/v1/namespaces/{namespace}/events/{name}", &[namespace, name]))
+        let template = "/api/v1/namespaces/{namespace}/events/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Deletes one `LimitRange` object.
@@ -693,15 +983,21 @@ impl CoreV1Api {
     /// `DELETE /api/v1/namespaces/{namespace}/limitranges/{name}`. Options are on [`Delete`].
     #[inline]
     pub fn delete_namespaced_limit_range(&self, name: &str, namespace: &str) -> Delete<V1LimitRange> {
-        Delete::new(Call::new(&self.client, "DELETE", "/api/v1/namespaces/{namespace}/limitranges/{name}", &[namespace, name]))
+        let template = "/api/v1/namespaces/{namespace}/limitranges/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Deletes one `PersistentVolumeClaim` object.
     ///
     /// `DELETE /api/v1/namespaces/{namespace}/persistentvolumeclaims/{name}`. Options are on [`Delete`].
     #[inline]
-    pub fn delete_namespaced_persistent_volume_claim(&self, name: &str, namespace: &str) -> Delete<V1PersistentVolumeClaim> {
-        Delete::new(Call::new(&self.client, "DELETE", "/api/v1/namespaces/{namespace}/persistentvolumeclaims/{name}", &[namespace, name]))
+    pub fn delete_namespaced_persistent_volume_claim(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Delete<V1PersistentVolumeClaim> {
+        let template = "/api/v1/namespaces/{namespace}/persistentvolumeclaims/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Deletes one `Pod` object.
@@ -709,7 +1005,8 @@ impl CoreV1Api {
     /// `DELETE /api/v1/namespaces/{namespace}/pods/{name}`. Options are on [`Delete`].
     #[inline]
     pub fn delete_namespaced_pod(&self, name: &str, namespace: &str) -> Delete<V1Pod> {
-        Delete::new(Call::new(&self.client, "DELETE", "/api/v1/namespaces/{namespace}/pods/{name}", &[namespace, name]))
+        let template = "/api/v1/namespaces/{namespace}/pods/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Deletes one `PodTemplate` object.
@@ -717,15 +1014,21 @@ impl CoreV1Api {
     /// `DELETE /api/v1/namespaces/{namespace}/podtemplates/{name}`. Options are on [`Delete`].
     #[inline]
     pub fn delete_namespaced_pod_template(&self, name: &str, namespace: &str) -> Delete<V1PodTemplate> {
-        Delete::new(Call::new(&self.client, "DELETE", "/api/v1/namespaces/{namespace}/podtemplates/{name}", &[namespace, name]))
+        let template = "/api/v1/namespaces/{namespace}/podtemplates/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Deletes one `ReplicationController` object.
     ///
     /// `DELETE /api/v1/namespaces/{namespace}/replicationcontrollers/{name}`. Options are on [`Delete`].
     #[inline]
-    pub fn delete_namespaced_replication_controller(&self, name: &str, namespace: &str) -> Delete<V1ReplicationController> {
-        Delete::new(Call::new(&self.client, "DELETE", "/api/v1/namespaces/{namespace}/replicationcontrollers/{name}", &[namespace, name]))
+    pub fn delete_namespaced_replication_controller(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Delete<V1ReplicationController> {
+        let template = "/api/v1/namespaces/{namespace}/replicationcontrollers/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Deletes one `ResourceQuota` object.
@@ -733,7 +1036,8 @@ impl CoreV1Api {
     /// `DELETE /api/v1/namespaces/{namespace}/resourcequotas/{name}`. Options are on [`Delete`].
     #[inline]
     pub fn delete_namespaced_resource_quota(&self, name: &str, namespace: &str) -> Delete<V1ResourceQuota> {
-        Delete::new(Call::new(&self.client, "DELETE", "/api/v1/namespaces/{namespace}/resourcequotas/{name}", &[namespace, name]))
+        let template = "/api/v1/namespaces/{namespace}/resourcequotas/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Deletes one `Secret` object.
@@ -741,7 +1045,8 @@ impl CoreV1Api {
     /// `DELETE /api/v1/namespaces/{namespace}/secrets/{name}`. Options are on [`Delete`].
     #[inline]
     pub fn delete_namespaced_secret(&self, name: &str, namespace: &str) -> Delete<V1Secret> {
-        Delete::new(Call::new(&self.client, "DELETE", "/api/v1/namespaces/{namespace}/secrets/{name}", &[namespace, name]))
+        let template = "/api/v1/namespaces/{namespace}/secrets/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Deletes one `Service` object.
@@ -749,7 +1054,8 @@ impl CoreV1Api {
     /// `DELETE /api/v1/namespaces/{namespace}/services/{name}`. Options are on [`Delete`].
     #[inline]
     pub fn delete_namespaced_service(&self, name: &str, namespace: &str) -> Delete<V1Service> {
-        Delete::new(Call::new(&self.client, "DELETE", "/api/v1/namespaces/{namespace}/services/{name}", &[namespace, name]))
+        let template = "/api/v1/namespaces/{namespace}/services/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Deletes one `ServiceAccount` object.
@@ -757,7 +1063,8 @@ impl CoreV1Api {
     /// `DELETE /api/v1/namespaces/{namespace}/serviceaccounts/{name}`. Options are on [`Delete`].
     #[inline]
     pub fn delete_namespaced_service_account(&self, name: &str, namespace: &str) -> Delete<V1ServiceAccount> {
-        Delete::new(Call::new(&self.client, "DELETE", "/api/v1/namespaces/{namespace}/serviceaccounts/{name}", &[namespace, name]))
+        let template = "/api/v1/namespaces/{namespace}/serviceaccounts/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Deletes one `Node` object.
@@ -765,7 +1072,8 @@ impl CoreV1Api {
     /// `DELETE /api/v1/nodes/{name}`. Options are on [`Delete`].
     #[inline]
     pub fn delete_node(&self, name: &str) -> Delete<V1Node> {
-        Delete::new(Call::new(&self.client, "DELETE", "/api/v1/nodes/{name}", &[name]))
+        let template = "/api/v1/nodes/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Deletes one `PersistentVolume` object.
@@ -773,7 +1081,8 @@ impl CoreV1Api {
     /// `DELETE /api/v1/persistentvolumes/{name}`. Options are on [`Delete`].
     #[inline]
     pub fn delete_persistent_volume(&self, name: &str) -> Delete<V1PersistentVolume> {
-        Delete::new(Call::new(&self.client, "DELETE", "/api/v1/persistentvolumes/{name}", &[name]))
+        let template = "/api/v1/persistentvolumes/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Reads the server's `APIResourceList`.
@@ -781,7 +1090,8 @@ impl CoreV1Api {
     /// `GET /api/v1/`. Options are on [`Get`].
     #[inline]
     pub fn get_api_resources(&self) -> Get<V1APIResourceList> {
-        Get::new(Call::new(&self.client, "GET", "/api/v1/", &[]))
+        let template = "/api/v1/";
+        Get::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `ComponentStatus` objects across the cluster.
@@ -789,7 +1099,8 @@ impl CoreV1Api {
     /// `GET /api/v1/componentstatuses`. Options are on [`List`].
     #[inline]
     pub fn list_component_status(&self) -> List<V1ComponentStatusList> {
-        List::new(Call::new(&self.client, "GET", "/api/v1/componentstatuses", &[]))
+        let template = "/api/v1/componentstatuses";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `ConfigMap` objects across the cluster.
@@ -797,7 +1108,8 @@ impl CoreV1Api {
     /// `GET /api/v1/configmaps`. Options are on [`List`].
     #[inline]
     pub fn list_config_map_for_all_namespaces(&self) -> List<V1ConfigMapList> {
-        List::new(Call::new(&self.client, "GET", "/api/v1/configmaps", &[]))
+        let template = "/api/v1/configmaps";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `Endpoints` objects across the cluster.
@@ -805,7 +1117,8 @@ impl CoreV1Api {
     /// `GET /api/v1/endpoints`. Options are on [`List`].
     #[inline]
     pub fn list_endpoints_for_all_namespaces(&self) -> List<V1EndpointsList> {
-        List::new(Call::new(&self.client, "GET", "/api/v1/endpoints", &[]))
+        let template = "/api/v1/endpoints";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `Event` objects across the cluster.
@@ -813,7 +1126,8 @@ impl CoreV1Api {
     /// `GET /api/v1/events`. Options are on [`List`].
     #[inline]
     pub fn list_event_for_all_namespaces(&self) -> List<CoreV1EventList> {
-        List::new(Call::new(&self.client, "GET", "/api/v1/events", &[]))
+        let template = "/api/v1/events";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `LimitRange` objects across the cluster.
@@ -821,7 +1135,8 @@ impl CoreV1Api {
     /// `GET /api/v1/limitranges`. Options are on [`List`].
     #[inline]
     pub fn list_limit_range_for_all_namespaces(&self) -> List<V1LimitRangeList> {
-        List::new(Call::new(&self.client, "GET", "/api/v1/limitranges", &[]))
+        let template = "/api/v1/limitranges";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `Namespace` objects across the cluster.
@@ -829,7 +1144,8 @@ impl CoreV1Api {
     /// `GET /api/v1/namespaces`. Options are on [`List`].
     #[inline]
     pub fn list_namespace(&self) -> List<V1NamespaceList> {
-        List::new(Call::new(&self.client, "GET", "/api/v1/namespaces", &[]))
+        let template = "/api/v1/namespaces";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `ConfigMap` objects in a namespace.
@@ -837,7 +1153,8 @@ impl CoreV1Api {
     /// `GET /api/v1/namespaces/{namespace}/configmaps`. Options are on [`List`].
     #[inline]
     pub fn list_namespaced_config_map(&self, namespace: &str) -> List<V1ConfigMapList> {
-        List::new(Call::new(&self.client, "GET", "/api/v1/namespaces/{namespace}/configmaps", &[namespace]))
+        let template = "/api/v1/namespaces/{namespace}/configmaps";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Lists or watches the `Endpoints` objects in a namespace.
@@ -845,7 +1162,8 @@ impl CoreV1Api {
     /// `GET /api/v1/namespaces/{namespace}/endpoints`. Options are on [`List`].
     #[inline]
     pub fn list_namespaced_endpoints(&self, namespace: &str) -> List<V1EndpointsList> {
-        List::new(Call::new(&self.client, "GET", "/api/v1/namespaces/{namespace}/endpoints", &[namespace]))
+        let template = "/api/v1/namespaces/{namespace}/endpoints";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Lists or watches the `Event` objects in a namespace.
@@ -853,7 +1171,8 @@ impl CoreV1Api {
     /// `GET /api/v1/namespaces/{namespace}/events`. Options are on [`List`].
     #[inline]
     pub fn list_namespaced_event(&self, namespace: &str) -> List<CoreV1EventList> {
-        List::new(Call::new(&self.client, "GET", "/api/v1/namespaces/{namespace}/events", &[namespace]))
+        let template = "/api/v1/namespaces/{namespace}/events";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Lists or watches the `LimitRange` objects in a namespace.
@@ -861,15 +1180,20 @@ impl CoreV1Api {
     /// `GET /api/v1/namespaces/{namespace}/limitranges`. Options are on [`List`].
     #[inline]
     pub fn list_namespaced_limit_range(&self, namespace: &str) -> List<V1LimitRangeList> {
-        List::new(Call::new(&self.client, "GET", "/api/v1/namespaces/{namespace}/limitranges", &[namespace]))
+        let template = "/api/v1/namespaces/{namespace}/limitranges";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Lists or watches the `PersistentVolumeClaim` objects in a namespace.
     ///
     /// `GET /api/v1/namespaces/{namespace}/persistentvolumeclaims`. Options are on [`List`].
     #[inline]
-    pub fn list_namespaced_persistent_volume_claim(&self, namespace: &str) -> List<V1PersistentVolumeClaimList> {
-        List::new(Call::new(&self.client, "GET", "/api/v1/namespaces/{namespace}/persistentvolumeclaims", &[namespace]))
+    pub fn list_namespaced_persistent_volume_claim(
+        &self,
+        namespace: &str,
+    ) -> List<V1PersistentVolumeClaimList> {
+        let template = "/api/v1/namespaces/{namespace}/persistentvolumeclaims";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Lists or watches the `Pod` objects in a namespace.
@@ -877,7 +1201,8 @@ impl CoreV1Api {
     /// `GET /api/v1/namespaces/{namespace}/pods`. Options are on [`List`].
     #[inline]
     pub fn list_namespaced_pod(&self, namespace: &str) -> List<V1PodList> {
-        List::new(Call::new(&self.client, "GET", "/api/v1/namespaces/{namespace}/pods", &[namespace]))
+        let template = "/api/v1/namespaces/{namespace}/pods";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Lists or watches the `PodTemplate` objects in a namespace.
@@ -885,15 +1210,20 @@ impl CoreV1Api {
     /// `GET /api/v1/namespaces/{namespace}/podtemplates`. Options are on [`List`].
     #[inline]
     pub fn list_namespaced_pod_template(&self, namespace: &str) -> List<V1PodTemplateList> {
-        List::new(Call::new(&self.client, "GET", "/api/v1/namespaces/{namespace}/podtemplates", &[namespace]))
+        let template = "/api/v1/namespaces/{namespace}/podtemplates";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Lists or watches the `ReplicationController` objects in a namespace.
     ///
     /// `GET /api/v1/namespaces/{namespace}/replicationcontrollers`. Options are on [`List`].
     #[inline]
-    pub fn list_namespaced_replication_controller(&self, namespace: &str) -> List<V1ReplicationControllerList> {
-        List::new(Call::new(&self.client, "GET", "/api/v1/namespaces/{namespace}/replicationcontrollers", &[namespace]))
+    pub fn list_namespaced_replication_controller(
+        &self,
+        namespace: &str,
+    ) -> List<V1ReplicationControllerList> {
+        let template = "/api/v1/namespaces/{namespace}/replicationcontrollers";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Lists or watches the `ResourceQuota` objects in a namespace.
@@ -901,7 +1231,8 @@ impl CoreV1Api {
     /// `GET /api/v1/namespaces/{namespace}/resourcequotas`. Options are on [`List`].
     #[inline]
     pub fn list_namespaced_resource_quota(&self, namespace: &str) -> List<V1ResourceQuotaList> {
-        List::new(Call::new(&self.client, "GET", "/api/v1/namespaces/{namespace}/resourcequotas", &[namespace]))
+        let template = "/api/v1/namespaces/{namespace}/resourcequotas";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Lists or watches the `Secret` objects in a namespace.
@@ -909,7 +1240,8 @@ impl CoreV1Api {
     /// `GET /api/v1/namespaces/{namespace}/secrets`. Options are on [`List`].
     #[inline]
     pub fn list_namespaced_secret(&self, namespace: &str) -> List<V1SecretList> {
-        List::new(Call::new(&self.client, "GET", "/api/v1/namespaces/{namespace}/secrets", &[namespace]))
+        let template = "/api/v1/namespaces/{namespace}/secrets";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Lists or watches the `Service` objects in a namespace.
@@ -917,7 +1249,8 @@ impl CoreV1Api {
     /// `GET /api/v1/namespaces/{namespace}/services`. Options are on [`List`].
     #[inline]
     pub fn list_namespaced_service(&self, namespace: &str) -> List<V1ServiceList> {
-        List::new(Call::new(&self.client, "GET", "/api/v1/namespaces/{namespace}/services", &[namespace]))
+        let template = "/api/v1/namespaces/{namespace}/services";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Lists or watches the `ServiceAccount` objects in a namespace.
@@ -925,7 +1258,8 @@ impl CoreV1Api {
     /// `GET /api/v1/namespaces/{namespace}/serviceaccounts`. Options are on [`List`].
     #[inline]
     pub fn list_namespaced_service_account(&self, namespace: &str) -> List<V1ServiceAccountList> {
-        List::new(Call::new(&self.client, "GET", "/api/v1/namespaces/{namespace}/serviceaccounts", &[namespace]))
+        let template = "/api/v1/namespaces/{namespace}/serviceaccounts";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Lists or watches the `Node` objects across the cluster.
@@ -933,7 +1267,8 @@ impl CoreV1Api {
     /// `GET /api/v1/nodes`. Options are on [`List`].
     #[inline]
     pub fn list_node(&self) -> List<V1NodeList> {
-        List::new(Call::new(&self.client, "GET", "/api/v1/nodes", &[]))
+        let template = "/api/v1/nodes";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `PersistentVolume` objects across the cluster.
@@ -941,7 +1276,8 @@ impl CoreV1Api {
     /// `GET /api/v1/persistentvolumes`. Options are on [`List`].
     #[inline]
     pub fn list_persistent_volume(&self) -> List<V1PersistentVolumeList> {
-        List::new(Call::new(&self.client, "GET", "/api/v1/persistentvolumes", &[]))
+        let template = "/api/v1/persistentvolumes";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `PersistentVolumeClaim` objects across the cluster.
@@ -949,7 +1285,8 @@ impl CoreV1Api {
     /// `GET /api/v1/persistentvolumeclaims`. Options are on [`List`].
     #[inline]
     pub fn list_persistent_volume_claim_for_all_namespaces(&self) -> List<V1PersistentVolumeClaimList> {
-        List::new(Call::new(&self.client, "GET", "/api/v1/persistentvolumeclaims", &[]))
+        let template = "/api/v1/persistentvolumeclaims";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `Pod` objects across the cluster.
@@ -957,7 +1294,8 @@ impl CoreV1Api {
     /// `GET /api/v1/pods`. Options are on [`List`].
     #[inline]
     pub fn list_pod_for_all_namespaces(&self) -> List<V1PodList> {
-        List::new(Call::new(&self.client, "GET", "/api/v1/pods", &[]))
+        let template = "/api/v1/pods";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `PodTemplate` objects across the cluster.
@@ -965,7 +1303,8 @@ impl CoreV1Api {
     /// `GET /api/v1/podtemplates`. Options are on [`List`].
     #[inline]
     pub fn list_pod_template_for_all_namespaces(&self) -> List<V1PodTemplateList> {
-        List::new(Call::new(&self.client, "GET", "/api/v1/podtemplates", &[]))
+        let template = "/api/v1/podtemplates";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `ReplicationController` objects across the cluster.
@@ -973,7 +1312,8 @@ impl CoreV1Api {
     /// `GET /api/v1/replicationcontrollers`. Options are on [`List`].
     #[inline]
     pub fn list_replication_controller_for_all_namespaces(&self) -> List<V1ReplicationControllerList> {
-        List::new(Call::new(&self.client, "GET", "/api/v1/replicationcontrollers", &[]))
+        let template = "/api/v1/replicationcontrollers";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `ResourceQuota` objects across the cluster.
@@ -981,7 +1321,8 @@ impl CoreV1Api {
     /// `GET /api/v1/resourcequotas`. Options are on [`List`].
     #[inline]
     pub fn list_resource_quota_for_all_namespaces(&self) -> List<V1ResourceQuotaList> {
-        List::new(Call::new(&self.client, "GET", "/api/v1/resourcequotas", &[]))
+        let template = "/api/v1/resourcequotas";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `Secret` objects across the cluster.
@@ -989,7 +1330,8 @@ impl CoreV1Api {
     /// `GET /api/v1/secrets`. Options are on [`List`].
     #[inline]
     pub fn list_secret_for_all_namespaces(&self) -> List<V1SecretList> {
-        List::new(Call::new(&self.client, "GET", "/api/v1/secrets", &[]))
+        let template = "/api/v1/secrets";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `ServiceAccount` objects across the cluster.
@@ -997,7 +1339,8 @@ impl CoreV1Api {
     /// `GET /api/v1/serviceaccounts`. Options are on [`List`].
     #[inline]
     pub fn list_service_account_for_all_namespaces(&self) -> List<V1ServiceAccountList> {
-        List::new(Call::new(&self.client, "GET", "/api/v1/serviceaccounts", &[]))
+        let template = "/api/v1/serviceaccounts";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `Service` objects across the cluster.
@@ -1005,7 +1348,8 @@ impl CoreV1Api {
     /// `GET /api/v1/services`. Options are on [`List`].
     #[inline]
     pub fn list_service_for_all_namespaces(&self) -> List<V1ServiceList> {
-        List::new(Call::new(&self.client, "GET", "/api/v1/services", &[]))
+        let template = "/api/v1/services";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Patches one `Namespace` object.
@@ -1013,63 +1357,121 @@ impl CoreV1Api {
     /// `PATCH /api/v1/namespaces/{name}`. Options are on [`Patch`].
     #[inline]
     pub fn patch_namespace(&self, name: &str, body: impl Serialize) -> Patch<V1Namespace> {
-        Patch::new(Call::new(&self.client, "PATCH", "/api/v1/namespaces/{name}", &[name]).json(&body), PatchType::Strategic)
+        let template = "/api/v1/namespaces/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
-    /// Patches the `status` subresource of one `Namespace` object.
+    /// Patches the `status` subresource of one `Namespace` object. The body has the whole object's shape, but
+    /// changes to `spec` are ignored.
     ///
     /// `PATCH /api/v1/namespaces/{name}/status`. Options are on [`Patch`].
     #[inline]
     pub fn patch_namespace_status(&self, name: &str, body: impl Serialize) -> Patch<V1Namespace> {
-        Patch::new(Call::new(&self.client, "PATCH", "/api/v1/namespaces/{name}/status", &[name]).json(&body), PatchType::Strategic)
+        let template = "/api/v1/namespaces/{name}/status";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Patches one `ConfigMap` object.
     ///
     /// `PATCH /api/v1/namespaces/{namespace}/configmaps/{name}`. Options are on [`Patch`].
     #[inline]
-    pub fn patch_namespaced_config_map(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1ConfigMap> {
-        Patch::new(Call::new(&self.client, "PATCH", "/api/v1/namespaces/{namespace}/configmaps/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_config_map(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1ConfigMap> {
+        let template = "/api/v1/namespaces/{namespace}/configmaps/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Patches one `Endpoints` object.
     ///
     /// `PATCH /api/v1/namespaces/{namespace}/endpoints/{name}`. Options are on [`Patch`].
     #[inline]
-    pub fn patch_namespaced_endpoints(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1Endpoints> {
-        Patch::new(Call::new(&self.client, "PATCH", "/api/v1/namespaces/{namespace}/endpoints/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_endpoints(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1Endpoints> {
+        let template = "/api/v1/namespaces/{namespace}/endpoints/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Patches one `Event` object.
     ///
     /// `PATCH /api/v1/namespaces/{namespace}/events/{name}`. Options are on [`Patch`].
     #[inline]
-    pub fn patch_namespaced_event(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<CoreV1Event> {
-        Patch::new(Call::new(&self.client, "PATCH", "/api/v1/namespaces/{namespace}/events/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_event(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<CoreV1Event> {
+        let template = "/api/v1/namespaces/{namespace}/events/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Patches one `LimitRange` object.
     ///
     /// `PATCH /api/v1/namespaces/{namespace}/limitranges/{name}`. Options are on [`Patch`].
     #[inline]
-    pub fn patch_namespaced_limit_range(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1LimitRange> {
-        Patch::new(Call::new(&self.client, "PATCH", "/api/v1/namespaces/{namespace}/limitranges/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_limit_range(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1LimitRange> {
+        let template = "/api/v1/namespaces/{namespace}/limitranges/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Patches one `PersistentVolumeClaim` object.
     ///
     /// `PATCH /api/v1/namespaces/{namespace}/persistentvolumeclaims/{name}`. Options are on [`Patch`].
     #[inline]
-    pub fn patch_namespaced_persistent_volume_claim(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1PersistentVolumeClaim> {
-        Patch::new(Call::new(&self.client, "PATCH", "/api/v1/namespaces/{namespace}/persistentvolumeclaims/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_persistent_volume_claim(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1PersistentVolumeClaim> {
+        let template = "/api/v1/namespaces/{namespace}/persistentvolumeclaims/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
-    /// Patches the `status` subresource of one `PersistentVolumeClaim` object.
+    /// Patches the `status` subresource of one `PersistentVolumeClaim` object. The body has the whole
+    /// object's shape, but changes to `spec` are ignored.
     ///
     /// `PATCH /api/v1/namespaces/{namespace}/persistentvolumeclaims/{name}/status`. Options are on [`Patch`].
     #[inline]
-    pub fn patch_namespaced_persistent_volume_claim_status(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1PersistentVolumeClaim> {
-        Patch::new(Call::new(&self.client, "PATCH", "/api/v1/namespaces/{namespace}/persistentvolumeclaims/{name}/status", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_persistent_volume_claim_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1PersistentVolumeClaim> {
+        let template = "/api/v1/namespaces/{namespace}/persistentvolumeclaims/{name}/status";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Patches one `Pod` object.
@@ -1077,111 +1479,263 @@ impl CoreV1Api {
     /// `PATCH /api/v1/namespaces/{namespace}/pods/{name}`. Options are on [`Patch`].
     #[inline]
     pub fn patch_namespaced_pod(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1Pod> {
-        Patch::new(Call::new(&self.client, "PATCH", "/api/v1/namespaces/{namespace}/pods/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+        let template = "/api/v1/namespaces/{namespace}/pods/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
-    /// Patches the `ephemeralcontainers` subresource of one `Pod` object.
+    /// Adds a container to a running pod for debugging, as `kubectl debug` does.
+    ///
+    /// It is never restarted, and cannot be changed or removed. With `target_container_name` it sees that
+    /// container's processes.
     ///
     /// `PATCH /api/v1/namespaces/{namespace}/pods/{name}/ephemeralcontainers`. Options are on [`Patch`].
+    ///
+    /// ```no_run
+    /// # use kubernetes::{client::*, json};
+    /// # fn example(client: ApiClient) -> kubernetes::Result<()> {
+    /// let api = CoreV1Api::new(&client);
+    /// let debug =
+    ///     json!({"name": "debug", "image": "busybox", "command": ["sleep", "600"], "targetContainerName": "app"});
+    /// let body = json!({"spec": {"ephemeralContainers": [debug]}});
+    /// api.patch_namespaced_pod_ephemeralcontainers("web-0", "default", body).call()?;
+    /// # Ok(()) }
+    /// ```
     #[inline]
-    pub fn patch_namespaced_pod_ephemeralcontainers(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1Pod> {
-        Patch::new(Call::new(&self.client, "PATCH", "/api/v1/namespaces/{namespace}/pods/{name}/ephemeralcontainers", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_pod_ephemeralcontainers(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1Pod> {
+        let template = "/api/v1/namespaces/{namespace}/pods/{name}/ephemeralcontainers";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
-    /// Patches the `resize` subresource of one `Pod` object.
+    /// Changes the CPU and memory of a pod's containers, without replacing the pod. It needs Kubernetes 1.33.
+    ///
+    /// The pod's QoS class must stay the same. The node applies the change later: the conditions
+    /// `PodResizePending` and `PodResizeInProgress` tell how far it is.
     ///
     /// `PATCH /api/v1/namespaces/{namespace}/pods/{name}/resize`. Options are on [`Patch`].
+    ///
+    /// ```no_run
+    /// # use kubernetes::{client::*, json};
+    /// # fn example(client: ApiClient) -> kubernetes::Result<()> {
+    /// let api = CoreV1Api::new(&client);
+    /// let app = json!({"name": "app", "resources": {"requests": {"cpu": "200m"}}});
+    /// api.patch_namespaced_pod_resize("web-0", "default", json!({"spec": {"containers": [app]}})).call()?;
+    /// # Ok(()) }
+    /// ```
     #[inline]
-    pub fn patch_namespaced_pod_resize(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1Pod> {
-        Patch::new(Call::new(&self.client, "PATCH", "/api/v1/namespaces/{namespace}/pods/{name}/resize", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_pod_resize(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1Pod> {
+        let template = "/api/v1/namespaces/{namespace}/pods/{name}/resize";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
-    /// Patches the `status` subresource of one `Pod` object.
+    /// Patches the `status` subresource of one `Pod` object. The body has the whole object's shape, but
+    /// changes to `spec` are ignored.
     ///
     /// `PATCH /api/v1/namespaces/{namespace}/pods/{name}/status`. Options are on [`Patch`].
     #[inline]
-    pub fn patch_namespaced_pod_status(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1Pod> {
-        Patch::new(Call::new(&self.client, "PATCH", "/api/v1/namespaces/{namespace}/pods/{name}/status", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_pod_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1Pod> {
+        let template = "/api/v1/namespaces/{namespace}/pods/{name}/status";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Patches one `PodTemplate` object.
     ///
     /// `PATCH /api/v1/namespaces/{namespace}/podtemplates/{name}`. Options are on [`Patch`].
     #[inline]
-    pub fn patch_namespaced_pod_template(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1PodTemplate> {
-        Patch::new(Call::new(&self.client, "PATCH", "/api/v1/namespaces/{namespace}/podtemplates/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_pod_template(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1PodTemplate> {
+        let template = "/api/v1/namespaces/{namespace}/podtemplates/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Patches one `ReplicationController` object.
     ///
     /// `PATCH /api/v1/namespaces/{namespace}/replicationcontrollers/{name}`. Options are on [`Patch`].
     #[inline]
-    pub fn patch_namespaced_replication_controller(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1ReplicationController> {
-        Patch::new(Call::new(&self.client, "PATCH", "/api/v1/namespaces/{namespace}/replicationcontrollers/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_replication_controller(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1ReplicationController> {
+        let template = "/api/v1/namespaces/{namespace}/replicationcontrollers/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
-    /// Patches the `scale` subresource of one `ReplicationController` object.
+    /// Patches the `scale` subresource of one `ReplicationController` object. This sets the count of
+    /// replicas, as `kubectl scale` does.
     ///
     /// `PATCH /api/v1/namespaces/{namespace}/replicationcontrollers/{name}/scale`. Options are on [`Patch`].
     #[inline]
-    pub fn patch_namespaced_replication_controller_scale(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1Scale> {
-        Patch::new(Call::new(&self.client, "PATCH", "/api/v1/namespaces/{namespace}/replicationcontrollers/{name}/scale", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_replication_controller_scale(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1Scale> {
+        let template = "/api/v1/namespaces/{namespace}/replicationcontrollers/{name}/scale";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
-    /// Patches the `status` subresource of one `ReplicationController` object.
+    /// Patches the `status` subresource of one `ReplicationController` object. The body has the whole
+    /// object's shape, but changes to `spec` are ignored.
     ///
     /// `PATCH /api/v1/namespaces/{namespace}/replicationcontrollers/{name}/status`. Options are on [`Patch`].
     #[inline]
-    pub fn patch_namespaced_replication_controller_status(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1ReplicationController> {
-        Patch::new(Call::new(&self.client, "PATCH", "/api/v1/namespaces/{namespace}/replicationcontrollers/{name}/status", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_replication_controller_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1ReplicationController> {
+        let template = "/api/v1/namespaces/{namespace}/replicationcontrollers/{name}/status";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Patches one `ResourceQuota` object.
     ///
     /// `PATCH /api/v1/namespaces/{namespace}/resourcequotas/{name}`. Options are on [`Patch`].
     #[inline]
-    pub fn patch_namespaced_resource_quota(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1ResourceQuota> {
-        Patch::new(Call::new(&self.client, "PATCH", "/api/v1/namespaces/{namespace}/resourcequotas/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_resource_quota(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1ResourceQuota> {
+        let template = "/api/v1/namespaces/{namespace}/resourcequotas/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
-    /// Patches the `status` subresource of one `ResourceQuota` object.
+    /// Patches the `status` subresource of one `ResourceQuota` object. The body has the whole object's shape,
+    /// but changes to `spec` are ignored.
     ///
     /// `PATCH /api/v1/namespaces/{namespace}/resourcequotas/{name}/status`. Options are on [`Patch`].
     #[inline]
-    pub fn patch_namespaced_resource_quota_status(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1ResourceQuota> {
-        Patch::new(Call::new(&self.client, "PATCH", "/api/v1/namespaces/{namespace}/resourcequotas/{name}/status", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_resource_quota_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1ResourceQuota> {
+        let template = "/api/v1/namespaces/{namespace}/resourcequotas/{name}/status";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Patches one `Secret` object.
     ///
     /// `PATCH /api/v1/namespaces/{namespace}/secrets/{name}`. Options are on [`Patch`].
     #[inline]
-    pub fn patch_namespaced_secret(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1Secret> {
-        Patch::new(Call::new(&self.client, "PATCH", "/api/v1/namespaces/{namespace}/secrets/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_secret(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1Secret> {
+        let template = "/api/v1/namespaces/{namespace}/secrets/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Patches one `Service` object.
     ///
     /// `PATCH /api/v1/namespaces/{namespace}/services/{name}`. Options are on [`Patch`].
     #[inline]
-    pub fn patch_namespaced_service(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1Service> {
-        Patch::new(Call::new(&self.client, "PATCH", "/api/v1/namespaces/{namespace}/services/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_service(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1Service> {
+        let template = "/api/v1/namespaces/{namespace}/services/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Patches one `ServiceAccount` object.
     ///
     /// `PATCH /api/v1/namespaces/{namespace}/serviceaccounts/{name}`. Options are on [`Patch`].
     #[inline]
-    pub fn patch_namespaced_service_account(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1ServiceAccount> {
-        Patch::new(Call::new(&self.client, "PATCH", "/api/v1/namespaces/{namespace}/serviceaccounts/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_service_account(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1ServiceAccount> {
+        let template = "/api/v1/namespaces/{namespace}/serviceaccounts/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
-    /// Patches the `status` subresource of one `Service` object.
+    /// Patches the `status` subresource of one `Service` object. The body has the whole object's shape, but
+    /// changes to `spec` are ignored.
     ///
     /// `PATCH /api/v1/namespaces/{namespace}/services/{name}/status`. Options are on [`Patch`].
     #[inline]
-    pub fn patch_namespaced_service_status(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1Service> {
-        Patch::new(Call::new(&self.client, "PATCH", "/api/v1/namespaces/{namespace}/services/{name}/status", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_service_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1Service> {
+        let template = "/api/v1/namespaces/{namespace}/services/{name}/status";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Patches one `Node` object.
@@ -1189,15 +1743,18 @@ impl CoreV1Api {
     /// `PATCH /api/v1/nodes/{name}`. Options are on [`Patch`].
     #[inline]
     pub fn patch_node(&self, name: &str, body: impl Serialize) -> Patch<V1Node> {
-        Patch::new(Call::new(&self.client, "PATCH", "/api/v1/nodes/{name}", &[name]).json(&body), PatchType::Strategic)
+        let template = "/api/v1/nodes/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
-    /// Patches the `status` subresource of one `Node` object.
+    /// Patches the `status` subresource of one `Node` object. The body has the whole object's shape, but
+    /// changes to `spec` are ignored.
     ///
     /// `PATCH /api/v1/nodes/{name}/status`. Options are on [`Patch`].
     #[inline]
     pub fn patch_node_status(&self, name: &str, body: impl Serialize) -> Patch<V1Node> {
-        Patch::new(Call::new(&self.client, "PATCH", "/api/v1/nodes/{name}/status", &[name]).json(&body), PatchType::Strategic)
+        let template = "/api/v1/nodes/{name}/status";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Patches one `PersistentVolume` object.
@@ -1205,15 +1762,22 @@ impl CoreV1Api {
     /// `PATCH /api/v1/persistentvolumes/{name}`. Options are on [`Patch`].
     #[inline]
     pub fn patch_persistent_volume(&self, name: &str, body: impl Serialize) -> Patch<V1PersistentVolume> {
-        Patch::new(Call::new(&self.client, "PATCH", "/api/v1/persistentvolumes/{name}", &[name]).json(&body), PatchType::Strategic)
+        let template = "/api/v1/persistentvolumes/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
-    /// Patches the `status` subresource of one `PersistentVolume` object.
+    /// Patches the `status` subresource of one `PersistentVolume` object. The body has the whole object's
+    /// shape, but changes to `spec` are ignored.
     ///
     /// `PATCH /api/v1/persistentvolumes/{name}/status`. Options are on [`Patch`].
     #[inline]
-    pub fn patch_persistent_volume_status(&self, name: &str, body: impl Serialize) -> Patch<V1PersistentVolume> {
-        Patch::new(Call::new(&self.client, "PATCH", "/api/v1/persistentvolumes/{name}/status", &[name]).json(&body), PatchType::Strategic)
+    pub fn patch_persistent_volume_status(
+        &self,
+        name: &str,
+        body: impl Serialize,
+    ) -> Patch<V1PersistentVolume> {
+        let template = "/api/v1/persistentvolumes/{name}/status";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Has the API server pass this `DELETE` on to a pod.
@@ -1225,7 +1789,8 @@ impl CoreV1Api {
     #[deprecated = "removed by Kubernetes 1.17; use `CoreV1Api::connect_delete_namespaced_pod_proxy`"]
     #[inline]
     pub fn proxy_delete_namespaced_pod(&self, name: &str, namespace: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "DELETE", "/api/v1/proxy/namespaces/{namespace}/pods/{name}", &[namespace, name]))
+        let template = "/api/v1/proxy/namespaces/{namespace}/pods/{name}";
+        Proxy::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Has the API server pass this `DELETE` on to a pod.
@@ -1237,7 +1802,8 @@ impl CoreV1Api {
     #[deprecated = "removed by Kubernetes 1.17; use `CoreV1Api::connect_delete_namespaced_pod_proxy_with_path`"]
     #[inline]
     pub fn proxy_delete_namespaced_pod_with_path(&self, name: &str, namespace: &str, path: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "DELETE", "/api/v1/proxy/namespaces/{namespace}/pods/{name}/{path}", &[namespace, name, path]))
+        let template = "/api/v1/proxy/namespaces/{namespace}/pods/{name}/{path}";
+        Proxy::new(Call::new(&self.client, "DELETE", template, &[namespace, name, path]))
     }
 
     /// Has the API server pass this `DELETE` on to a service.
@@ -1249,7 +1815,8 @@ impl CoreV1Api {
     #[deprecated = "removed by Kubernetes 1.17; use `CoreV1Api::connect_delete_namespaced_service_proxy`"]
     #[inline]
     pub fn proxy_delete_namespaced_service(&self, name: &str, namespace: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "DELETE", "/api/v1/proxy/namespaces/{namespace}/services/{name}", &[namespace, name]))
+        let template = "/api/v1/proxy/namespaces/{namespace}/services/{name}";
+        Proxy::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Has the API server pass this `DELETE` on to a service.
@@ -1260,8 +1827,14 @@ impl CoreV1Api {
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.17; use `CoreV1Api::connect_delete_namespaced_service_proxy_with_path`"]
     #[inline]
-    pub fn proxy_delete_namespaced_service_with_path(&self, name: &str, namespace: &str, path: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "DELETE", "/api/v1/proxy/namespaces/{namespace}/services/{name}/{path}", &[namespace, name, path]))
+    pub fn proxy_delete_namespaced_service_with_path(
+        &self,
+        name: &str,
+        namespace: &str,
+        path: &str,
+    ) -> Proxy {
+        let template = "/api/v1/proxy/namespaces/{namespace}/services/{name}/{path}";
+        Proxy::new(Call::new(&self.client, "DELETE", template, &[namespace, name, path]))
     }
 
     /// Has the API server pass this `DELETE` on to a node.
@@ -1273,7 +1846,8 @@ impl CoreV1Api {
     #[deprecated = "removed by Kubernetes 1.17; use `CoreV1Api::connect_delete_node_proxy`"]
     #[inline]
     pub fn proxy_delete_node(&self, name: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "DELETE", "/api/v1/proxy/nodes/{name}", &[name]))
+        let template = "/api/v1/proxy/nodes/{name}";
+        Proxy::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Has the API server pass this `DELETE` on to a node.
@@ -1285,7 +1859,8 @@ impl CoreV1Api {
     #[deprecated = "removed by Kubernetes 1.17; use `CoreV1Api::connect_delete_node_proxy_with_path`"]
     #[inline]
     pub fn proxy_delete_node_with_path(&self, name: &str, path: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "DELETE", "/api/v1/proxy/nodes/{name}/{path}", &[name, path]))
+        let template = "/api/v1/proxy/nodes/{name}/{path}";
+        Proxy::new(Call::new(&self.client, "DELETE", template, &[name, path]))
     }
 
     /// Has the API server pass this `GET` on to a pod.
@@ -1297,7 +1872,8 @@ impl CoreV1Api {
     #[deprecated = "removed by Kubernetes 1.17; use `CoreV1Api::connect_get_namespaced_pod_proxy`"]
     #[inline]
     pub fn proxy_get_namespaced_pod(&self, name: &str, namespace: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "GET", "/api/v1/proxy/namespaces/{namespace}/pods/{name}", &[namespace, name]))
+        let template = "/api/v1/proxy/namespaces/{namespace}/pods/{name}";
+        Proxy::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Has the API server pass this `GET` on to a pod.
@@ -1309,7 +1885,8 @@ impl CoreV1Api {
     #[deprecated = "removed by Kubernetes 1.17; use `CoreV1Api::connect_get_namespaced_pod_proxy_with_path`"]
     #[inline]
     pub fn proxy_get_namespaced_pod_with_path(&self, name: &str, namespace: &str, path: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "GET", "/api/v1/proxy/namespaces/{namespace}/pods/{name}/{path}", &[namespace, name, path]))
+        let template = "/api/v1/proxy/namespaces/{namespace}/pods/{name}/{path}";
+        Proxy::new(Call::new(&self.client, "GET", template, &[namespace, name, path]))
     }
 
     /// Has the API server pass this `GET` on to a service.
@@ -1321,7 +1898,8 @@ impl CoreV1Api {
     #[deprecated = "removed by Kubernetes 1.17; use `CoreV1Api::connect_get_namespaced_service_proxy`"]
     #[inline]
     pub fn proxy_get_namespaced_service(&self, name: &str, namespace: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "GET", "/api/v1/proxy/namespaces/{namespace}/services/{name}", &[namespace, name]))
+        let template = "/api/v1/proxy/namespaces/{namespace}/services/{name}";
+        Proxy::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Has the API server pass this `GET` on to a service.
@@ -1333,7 +1911,8 @@ impl CoreV1Api {
     #[deprecated = "removed by Kubernetes 1.17; use `CoreV1Api::connect_get_namespaced_service_proxy_with_path`"]
     #[inline]
     pub fn proxy_get_namespaced_service_with_path(&self, name: &str, namespace: &str, path: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "GET", "/api/v1/proxy/namespaces/{namespace}/services/{name}/{path}", &[namespace, name, path]))
+        let template = "/api/v1/proxy/namespaces/{namespace}/services/{name}/{path}";
+        Proxy::new(Call::new(&self.client, "GET", template, &[namespace, name, path]))
     }
 
     /// Has the API server pass this `GET` on to a node.
@@ -1345,7 +1924,8 @@ impl CoreV1Api {
     #[deprecated = "removed by Kubernetes 1.17; use `CoreV1Api::connect_get_node_proxy`"]
     #[inline]
     pub fn proxy_get_node(&self, name: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "GET", "/api/v1/proxy/nodes/{name}", &[name]))
+        let template = "/api/v1/proxy/nodes/{name}";
+        Proxy::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Has the API server pass this `GET` on to a node.
@@ -1357,7 +1937,8 @@ impl CoreV1Api {
     #[deprecated = "removed by Kubernetes 1.17; use `CoreV1Api::connect_get_node_proxy_with_path`"]
     #[inline]
     pub fn proxy_get_node_with_path(&self, name: &str, path: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "GET", "/api/v1/proxy/nodes/{name}/{path}", &[name, path]))
+        let template = "/api/v1/proxy/nodes/{name}/{path}";
+        Proxy::new(Call::new(&self.client, "GET", template, &[name, path]))
     }
 
     /// Has the API server pass this `HEAD` on to a pod.
@@ -1369,7 +1950,8 @@ impl CoreV1Api {
     #[deprecated = "removed by Kubernetes 1.17; use `CoreV1Api::connect_head_namespaced_pod_proxy`"]
     #[inline]
     pub fn proxy_head_namespaced_pod(&self, name: &str, namespace: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "HEAD", "/api/v1/proxy/namespaces/{namespace}/pods/{name}", &[namespace, name]))
+        let template = "/api/v1/proxy/namespaces/{namespace}/pods/{name}";
+        Proxy::new(Call::new(&self.client, "HEAD", template, &[namespace, name]))
     }
 
     /// Has the API server pass this `HEAD` on to a pod.
@@ -1381,7 +1963,8 @@ impl CoreV1Api {
     #[deprecated = "removed by Kubernetes 1.17; use `CoreV1Api::connect_head_namespaced_pod_proxy_with_path`"]
     #[inline]
     pub fn proxy_head_namespaced_pod_with_path(&self, name: &str, namespace: &str, path: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "HEAD", "/api/v1/proxy/namespaces/{namespace}/pods/{name}/{path}", &[namespace, name, path]))
+        let template = "/api/v1/proxy/namespaces/{namespace}/pods/{name}/{path}";
+        Proxy::new(Call::new(&self.client, "HEAD", template, &[namespace, name, path]))
     }
 
     /// Has the API server pass this `HEAD` on to a service.
@@ -1393,7 +1976,8 @@ impl CoreV1Api {
     #[deprecated = "removed by Kubernetes 1.17; use `CoreV1Api::connect_head_namespaced_service_proxy`"]
     #[inline]
     pub fn proxy_head_namespaced_service(&self, name: &str, namespace: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "HEAD", "/api/v1/proxy/namespaces/{namespace}/services/{name}", &[namespace, name]))
+        let template = "/api/v1/proxy/namespaces/{namespace}/services/{name}";
+        Proxy::new(Call::new(&self.client, "HEAD", template, &[namespace, name]))
     }
 
     /// Has the API server pass this `HEAD` on to a service.
@@ -1405,7 +1989,8 @@ impl CoreV1Api {
     #[deprecated = "removed by Kubernetes 1.17; use `CoreV1Api::connect_head_namespaced_service_proxy_with_path`"]
     #[inline]
     pub fn proxy_head_namespaced_service_with_path(&self, name: &str, namespace: &str, path: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "HEAD", "/api/v1/proxy/namespaces/{namespace}/services/{name}/{path}", &[namespace, name, path]))
+        let template = "/api/v1/proxy/namespaces/{namespace}/services/{name}/{path}";
+        Proxy::new(Call::new(&self.client, "HEAD", template, &[namespace, name, path]))
     }
 
     /// Has the API server pass this `HEAD` on to a node.
@@ -1417,7 +2002,8 @@ impl CoreV1Api {
     #[deprecated = "removed by Kubernetes 1.17; use `CoreV1Api::connect_head_node_proxy`"]
     #[inline]
     pub fn proxy_head_node(&self, name: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "HEAD", "/api/v1/proxy/nodes/{name}", &[name]))
+        let template = "/api/v1/proxy/nodes/{name}";
+        Proxy::new(Call::new(&self.client, "HEAD", template, &[name]))
     }
 
     /// Has the API server pass this `HEAD` on to a node.
@@ -1429,7 +2015,8 @@ impl CoreV1Api {
     #[deprecated = "removed by Kubernetes 1.17; use `CoreV1Api::connect_head_node_proxy_with_path`"]
     #[inline]
     pub fn proxy_head_node_with_path(&self, name: &str, path: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "HEAD", "/api/v1/proxy/nodes/{name}/{path}", &[name, path]))
+        let template = "/api/v1/proxy/nodes/{name}/{path}";
+        Proxy::new(Call::new(&self.client, "HEAD", template, &[name, path]))
     }
 
     /// Has the API server pass this `OPTIONS` on to a pod.
@@ -1441,7 +2028,8 @@ impl CoreV1Api {
     #[deprecated = "removed by Kubernetes 1.17; use `CoreV1Api::connect_options_namespaced_pod_proxy`"]
     #[inline]
     pub fn proxy_options_namespaced_pod(&self, name: &str, namespace: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "OPTIONS", "/api/v1/proxy/namespaces/{namespace}/pods/{name}", &[namespace, name]))
+        let template = "/api/v1/proxy/namespaces/{namespace}/pods/{name}";
+        Proxy::new(Call::new(&self.client, "OPTIONS", template, &[namespace, name]))
     }
 
     /// Has the API server pass this `OPTIONS` on to a pod.
@@ -1453,7 +2041,8 @@ impl CoreV1Api {
     #[deprecated = "removed by Kubernetes 1.17; use `CoreV1Api::connect_options_namespaced_pod_proxy_with_path`"]
     #[inline]
     pub fn proxy_options_namespaced_pod_with_path(&self, name: &str, namespace: &str, path: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "OPTIONS", "/api/v1/proxy/namespaces/{namespace}/pods/{name}/{path}", &[namespace, name, path]))
+        let template = "/api/v1/proxy/namespaces/{namespace}/pods/{name}/{path}";
+        Proxy::new(Call::new(&self.client, "OPTIONS", template, &[namespace, name, path]))
     }
 
     /// Has the API server pass this `OPTIONS` on to a service.
@@ -1465,7 +2054,8 @@ impl CoreV1Api {
     #[deprecated = "removed by Kubernetes 1.17; use `CoreV1Api::connect_options_namespaced_service_proxy`"]
     #[inline]
     pub fn proxy_options_namespaced_service(&self, name: &str, namespace: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "OPTIONS", "/api/v1/proxy/namespaces/{namespace}/services/{name}", &[namespace, name]))
+        let template = "/api/v1/proxy/namespaces/{namespace}/services/{name}";
+        Proxy::new(Call::new(&self.client, "OPTIONS", template, &[namespace, name]))
     }
 
     /// Has the API server pass this `OPTIONS` on to a service.
@@ -1476,8 +2066,14 @@ impl CoreV1Api {
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.17; use `CoreV1Api::connect_options_namespaced_service_proxy_with_path`"]
     #[inline]
-    pub fn proxy_options_namespaced_service_with_path(&self, name: &str, namespace: &str, path: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "OPTIONS", "/api/v1/proxy/namespaces/{namespace}/services/{name}/{path}", &[namespace, name, path]))
+    pub fn proxy_options_namespaced_service_with_path(
+        &self,
+        name: &str,
+        namespace: &str,
+        path: &str,
+    ) -> Proxy {
+        let template = "/api/v1/proxy/namespaces/{namespace}/services/{name}/{path}";
+        Proxy::new(Call::new(&self.client, "OPTIONS", template, &[namespace, name, path]))
     }
 
     /// Has the API server pass this `OPTIONS` on to a node.
@@ -1489,7 +2085,8 @@ impl CoreV1Api {
     #[deprecated = "removed by Kubernetes 1.17; use `CoreV1Api::connect_options_node_proxy`"]
     #[inline]
     pub fn proxy_options_node(&self, name: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "OPTIONS", "/api/v1/proxy/nodes/{name}", &[name]))
+        let template = "/api/v1/proxy/nodes/{name}";
+        Proxy::new(Call::new(&self.client, "OPTIONS", template, &[name]))
     }
 
     /// Has the API server pass this `OPTIONS` on to a node.
@@ -1501,7 +2098,8 @@ impl CoreV1Api {
     #[deprecated = "removed by Kubernetes 1.17; use `CoreV1Api::connect_options_node_proxy_with_path`"]
     #[inline]
     pub fn proxy_options_node_with_path(&self, name: &str, path: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "OPTIONS", "/api/v1/proxy/nodes/{name}/{path}", &[name, path]))
+        let template = "/api/v1/proxy/nodes/{name}/{path}";
+        Proxy::new(Call::new(&self.client, "OPTIONS", template, &[name, path]))
     }
 
     /// Has the API server pass this `PATCH` on to a pod.
@@ -1513,7 +2111,8 @@ impl CoreV1Api {
     #[deprecated = "removed by Kubernetes 1.17; use `CoreV1Api::connect_patch_namespaced_pod_proxy`"]
     #[inline]
     pub fn proxy_patch_namespaced_pod(&self, name: &str, namespace: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "PATCH", "/api/v1/proxy/namespaces/{namespace}/pods/{name}", &[namespace, name]))
+        let template = "/api/v1/proxy/namespaces/{namespace}/pods/{name}";
+        Proxy::new(Call::new(&self.client, "PATCH", template, &[namespace, name]))
     }
 
     /// Has the API server pass this `PATCH` on to a pod.
@@ -1525,7 +2124,8 @@ impl CoreV1Api {
     #[deprecated = "removed by Kubernetes 1.17; use `CoreV1Api::connect_patch_namespaced_pod_proxy_with_path`"]
     #[inline]
     pub fn proxy_patch_namespaced_pod_with_path(&self, name: &str, namespace: &str, path: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "PATCH", "/api/v1/proxy/namespaces/{namespace}/pods/{name}/{path}", &[namespace, name, path]))
+        let template = "/api/v1/proxy/namespaces/{namespace}/pods/{name}/{path}";
+        Proxy::new(Call::new(&self.client, "PATCH", template, &[namespace, name, path]))
     }
 
     /// Has the API server pass this `PATCH` on to a service.
@@ -1537,7 +2137,8 @@ impl CoreV1Api {
     #[deprecated = "removed by Kubernetes 1.17; use `CoreV1Api::connect_patch_namespaced_service_proxy`"]
     #[inline]
     pub fn proxy_patch_namespaced_service(&self, name: &str, namespace: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "PATCH", "/api/v1/proxy/namespaces/{namespace}/services/{name}", &[namespace, name]))
+        let template = "/api/v1/proxy/namespaces/{namespace}/services/{name}";
+        Proxy::new(Call::new(&self.client, "PATCH", template, &[namespace, name]))
     }
 
     /// Has the API server pass this `PATCH` on to a service.
@@ -1549,7 +2150,8 @@ impl CoreV1Api {
     #[deprecated = "removed by Kubernetes 1.17; use `CoreV1Api::connect_patch_namespaced_service_proxy_with_path`"]
     #[inline]
     pub fn proxy_patch_namespaced_service_with_path(&self, name: &str, namespace: &str, path: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "PATCH", "/api/v1/proxy/namespaces/{namespace}/services/{name}/{path}", &[namespace, name, path]))
+        let template = "/api/v1/proxy/namespaces/{namespace}/services/{name}/{path}";
+        Proxy::new(Call::new(&self.client, "PATCH", template, &[namespace, name, path]))
     }
 
     /// Has the API server pass this `PATCH` on to a node.
@@ -1561,7 +2163,8 @@ impl CoreV1Api {
     #[deprecated = "removed by Kubernetes 1.17; use `CoreV1Api::connect_patch_node_proxy`"]
     #[inline]
     pub fn proxy_patch_node(&self, name: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "PATCH", "/api/v1/proxy/nodes/{name}", &[name]))
+        let template = "/api/v1/proxy/nodes/{name}";
+        Proxy::new(Call::new(&self.client, "PATCH", template, &[name]))
     }
 
     /// Has the API server pass this `PATCH` on to a node.
@@ -1573,7 +2176,8 @@ impl CoreV1Api {
     #[deprecated = "removed by Kubernetes 1.17; use `CoreV1Api::connect_patch_node_proxy_with_path`"]
     #[inline]
     pub fn proxy_patch_node_with_path(&self, name: &str, path: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "PATCH", "/api/v1/proxy/nodes/{name}/{path}", &[name, path]))
+        let template = "/api/v1/proxy/nodes/{name}/{path}";
+        Proxy::new(Call::new(&self.client, "PATCH", template, &[name, path]))
     }
 
     /// Has the API server pass this `POST` on to a pod.
@@ -1585,7 +2189,8 @@ impl CoreV1Api {
     #[deprecated = "removed by Kubernetes 1.17; use `CoreV1Api::connect_post_namespaced_pod_proxy`"]
     #[inline]
     pub fn proxy_post_namespaced_pod(&self, name: &str, namespace: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "POST", "/api/v1/proxy/namespaces/{namespace}/pods/{name}", &[namespace, name]))
+        let template = "/api/v1/proxy/namespaces/{namespace}/pods/{name}";
+        Proxy::new(Call::new(&self.client, "POST", template, &[namespace, name]))
     }
 
     /// Has the API server pass this `POST` on to a pod.
@@ -1597,7 +2202,8 @@ impl CoreV1Api {
     #[deprecated = "removed by Kubernetes 1.17; use `CoreV1Api::connect_post_namespaced_pod_proxy_with_path`"]
     #[inline]
     pub fn proxy_post_namespaced_pod_with_path(&self, name: &str, namespace: &str, path: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "POST", "/api/v1/proxy/namespaces/{namespace}/pods/{name}/{path}", &[namespace, name, path]))
+        let template = "/api/v1/proxy/namespaces/{namespace}/pods/{name}/{path}";
+        Proxy::new(Call::new(&self.client, "POST", template, &[namespace, name, path]))
     }
 
     /// Has the API server pass this `POST` on to a service.
@@ -1609,7 +2215,8 @@ impl CoreV1Api {
     #[deprecated = "removed by Kubernetes 1.17; use `CoreV1Api::connect_post_namespaced_service_proxy`"]
     #[inline]
     pub fn proxy_post_namespaced_service(&self, name: &str, namespace: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "POST", "/api/v1/proxy/namespaces/{namespace}/services/{name}", &[namespace, name]))
+        let template = "/api/v1/proxy/namespaces/{namespace}/services/{name}";
+        Proxy::new(Call::new(&self.client, "POST", template, &[namespace, name]))
     }
 
     /// Has the API server pass this `POST` on to a service.
@@ -1621,7 +2228,8 @@ impl CoreV1Api {
     #[deprecated = "removed by Kubernetes 1.17; use `CoreV1Api::connect_post_namespaced_service_proxy_with_path`"]
     #[inline]
     pub fn proxy_post_namespaced_service_with_path(&self, name: &str, namespace: &str, path: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "POST", "/api/v1/proxy/namespaces/{namespace}/services/{name}/{path}", &[namespace, name, path]))
+        let template = "/api/v1/proxy/namespaces/{namespace}/services/{name}/{path}";
+        Proxy::new(Call::new(&self.client, "POST", template, &[namespace, name, path]))
     }
 
     /// Has the API server pass this `POST` on to a node.
@@ -1633,7 +2241,8 @@ impl CoreV1Api {
     #[deprecated = "removed by Kubernetes 1.17; use `CoreV1Api::connect_post_node_proxy`"]
     #[inline]
     pub fn proxy_post_node(&self, name: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "POST", "/api/v1/proxy/nodes/{name}", &[name]))
+        let template = "/api/v1/proxy/nodes/{name}";
+        Proxy::new(Call::new(&self.client, "POST", template, &[name]))
     }
 
     /// Has the API server pass this `POST` on to a node.
@@ -1645,7 +2254,8 @@ impl CoreV1Api {
     #[deprecated = "removed by Kubernetes 1.17; use `CoreV1Api::connect_post_node_proxy_with_path`"]
     #[inline]
     pub fn proxy_post_node_with_path(&self, name: &str, path: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "POST", "/api/v1/proxy/nodes/{name}/{path}", &[name, path]))
+        let template = "/api/v1/proxy/nodes/{name}/{path}";
+        Proxy::new(Call::new(&self.client, "POST", template, &[name, path]))
     }
 
     /// Has the API server pass this `PUT` on to a pod.
@@ -1657,7 +2267,8 @@ impl CoreV1Api {
     #[deprecated = "removed by Kubernetes 1.17; use `CoreV1Api::connect_put_namespaced_pod_proxy`"]
     #[inline]
     pub fn proxy_put_namespaced_pod(&self, name: &str, namespace: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "PUT", "/api/v1/proxy/namespaces/{namespace}/pods/{name}", &[namespace, name]))
+        let template = "/api/v1/proxy/namespaces/{namespace}/pods/{name}";
+        Proxy::new(Call::new(&self.client, "PUT", template, &[namespace, name]))
     }
 
     /// Has the API server pass this `PUT` on to a pod.
@@ -1669,7 +2280,8 @@ impl CoreV1Api {
     #[deprecated = "removed by Kubernetes 1.17; use `CoreV1Api::connect_put_namespaced_pod_proxy_with_path`"]
     #[inline]
     pub fn proxy_put_namespaced_pod_with_path(&self, name: &str, namespace: &str, path: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "PUT", "/api/v1/proxy/namespaces/{namespace}/pods/{name}/{path}", &[namespace, name, path]))
+        let template = "/api/v1/proxy/namespaces/{namespace}/pods/{name}/{path}";
+        Proxy::new(Call::new(&self.client, "PUT", template, &[namespace, name, path]))
     }
 
     /// Has the API server pass this `PUT` on to a service.
@@ -1681,7 +2293,8 @@ impl CoreV1Api {
     #[deprecated = "removed by Kubernetes 1.17; use `CoreV1Api::connect_put_namespaced_service_proxy`"]
     #[inline]
     pub fn proxy_put_namespaced_service(&self, name: &str, namespace: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "PUT", "/api/v1/proxy/namespaces/{namespace}/services/{name}", &[namespace, name]))
+        let template = "/api/v1/proxy/namespaces/{namespace}/services/{name}";
+        Proxy::new(Call::new(&self.client, "PUT", template, &[namespace, name]))
     }
 
     /// Has the API server pass this `PUT` on to a service.
@@ -1693,7 +2306,8 @@ impl CoreV1Api {
     #[deprecated = "removed by Kubernetes 1.17; use `CoreV1Api::connect_put_namespaced_service_proxy_with_path`"]
     #[inline]
     pub fn proxy_put_namespaced_service_with_path(&self, name: &str, namespace: &str, path: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "PUT", "/api/v1/proxy/namespaces/{namespace}/services/{name}/{path}", &[namespace, name, path]))
+        let template = "/api/v1/proxy/namespaces/{namespace}/services/{name}/{path}";
+        Proxy::new(Call::new(&self.client, "PUT", template, &[namespace, name, path]))
     }
 
     /// Has the API server pass this `PUT` on to a node.
@@ -1705,7 +2319,8 @@ impl CoreV1Api {
     #[deprecated = "removed by Kubernetes 1.17; use `CoreV1Api::connect_put_node_proxy`"]
     #[inline]
     pub fn proxy_put_node(&self, name: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "PUT", "/api/v1/proxy/nodes/{name}", &[name]))
+        let template = "/api/v1/proxy/nodes/{name}";
+        Proxy::new(Call::new(&self.client, "PUT", template, &[name]))
     }
 
     /// Has the API server pass this `PUT` on to a node.
@@ -1717,7 +2332,8 @@ impl CoreV1Api {
     #[deprecated = "removed by Kubernetes 1.17; use `CoreV1Api::connect_put_node_proxy_with_path`"]
     #[inline]
     pub fn proxy_put_node_with_path(&self, name: &str, path: &str) -> Proxy {
-        Proxy::new(Call::new(&self.client, "PUT", "/api/v1/proxy/nodes/{name}/{path}", &[name, path]))
+        let template = "/api/v1/proxy/nodes/{name}/{path}";
+        Proxy::new(Call::new(&self.client, "PUT", template, &[name, path]))
     }
 
     /// Reads one `ComponentStatus` object.
@@ -1725,7 +2341,8 @@ impl CoreV1Api {
     /// `GET /api/v1/componentstatuses/{name}`. Options are on [`Read`].
     #[inline]
     pub fn read_component_status(&self, name: &str) -> Read<V1ComponentStatus> {
-        Read::new(Call::new(&self.client, "GET", "/api/v1/componentstatuses/{name}", &[name]))
+        let template = "/api/v1/componentstatuses/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Reads one `Namespace` object.
@@ -1733,15 +2350,17 @@ impl CoreV1Api {
     /// `GET /api/v1/namespaces/{name}`. Options are on [`Read`].
     #[inline]
     pub fn read_namespace(&self, name: &str) -> Read<V1Namespace> {
-        Read::new(Call::new(&self.client, "GET", "/api/v1/namespaces/{name}", &[name]))
+        let template = "/api/v1/namespaces/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
-    /// Reads the `status` subresource of one `Namespace` object.
+    /// Reads the `status` subresource of one `Namespace` object. The reply is the whole object.
     ///
     /// `GET /api/v1/namespaces/{name}/status`. Options are on [`Read`].
     #[inline]
     pub fn read_namespace_status(&self, name: &str) -> Read<V1Namespace> {
-        Read::new(Call::new(&self.client, "GET", "/api/v1/namespaces/{name}/status", &[name]))
+        let template = "/api/v1/namespaces/{name}/status";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Reads one `ConfigMap` object.
@@ -1749,7 +2368,8 @@ impl CoreV1Api {
     /// `GET /api/v1/namespaces/{namespace}/configmaps/{name}`. Options are on [`Read`].
     #[inline]
     pub fn read_namespaced_config_map(&self, name: &str, namespace: &str) -> Read<V1ConfigMap> {
-        Read::new(Call::new(&self.client, "GET", "/api/v1/namespaces/{namespace}/configmaps/{name}", &[namespace, name]))
+        let template = "/api/v1/namespaces/{namespace}/configmaps/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Reads one `Endpoints` object.
@@ -1757,7 +2377,8 @@ impl CoreV1Api {
     /// `GET /api/v1/namespaces/{namespace}/endpoints/{name}`. Options are on [`Read`].
     #[inline]
     pub fn read_namespaced_endpoints(&self, name: &str, namespace: &str) -> Read<V1Endpoints> {
-        Read::new(Call::new(&self.client, "GET", "/api/v1/namespaces/{namespace}/endpoints/{name}", &[namespace, name]))
+        let template = "/api/v1/namespaces/{namespace}/endpoints/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Reads one `Event` object.
@@ -1765,7 +2386,8 @@ impl CoreV1Api {
     /// `GET /api/v1/namespaces/{namespace}/events/{name}`. Options are on [`Read`].
     #[inline]
     pub fn read_namespaced_event(&self, name: &str, namespace: &str) -> Read<CoreV1Event> {
-        Read::new(Call::new(&self.client, "GET", "/api/v1/namespaces/{namespace}/events/{name}", &[namespace, name]))
+        let template = "/api/v1/namespaces/{namespace}/events/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Reads one `LimitRange` object.
@@ -1773,23 +2395,34 @@ impl CoreV1Api {
     /// `GET /api/v1/namespaces/{namespace}/limitranges/{name}`. Options are on [`Read`].
     #[inline]
     pub fn read_namespaced_limit_range(&self, name: &str, namespace: &str) -> Read<V1LimitRange> {
-        Read::new(Call::new(&self.client, "GET", "/api/v1/namespaces/{namespace}/limitranges/{name}", &[namespace, name]))
+        let template = "/api/v1/namespaces/{namespace}/limitranges/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Reads one `PersistentVolumeClaim` object.
     ///
     /// `GET /api/v1/namespaces/{namespace}/persistentvolumeclaims/{name}`. Options are on [`Read`].
     #[inline]
-    pub fn read_namespaced_persistent_volume_claim(&self, name: &str, namespace: &str) -> Read<V1PersistentVolumeClaim> {
-        Read::new(Call::new(&self.client, "GET", "/api/v1/namespaces/{namespace}/persistentvolumeclaims/{name}", &[namespace, name]))
+    pub fn read_namespaced_persistent_volume_claim(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Read<V1PersistentVolumeClaim> {
+        let template = "/api/v1/namespaces/{namespace}/persistentvolumeclaims/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
-    /// Reads the `status` subresource of one `PersistentVolumeClaim` object.
+    /// Reads the `status` subresource of one `PersistentVolumeClaim` object. The reply is the whole object.
     ///
     /// `GET /api/v1/namespaces/{namespace}/persistentvolumeclaims/{name}/status`. Options are on [`Read`].
     #[inline]
-    pub fn read_namespaced_persistent_volume_claim_status(&self, name: &str, namespace: &str) -> Read<V1PersistentVolumeClaim> {
-        Read::new(Call::new(&self.client, "GET", "/api/v1/namespaces/{namespace}/persistentvolumeclaims/{name}/status", &[namespace, name]))
+    pub fn read_namespaced_persistent_volume_claim_status(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Read<V1PersistentVolumeClaim> {
+        let template = "/api/v1/namespaces/{namespace}/persistentvolumeclaims/{name}/status";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Reads one `Pod` object.
@@ -1797,15 +2430,28 @@ impl CoreV1Api {
     /// `GET /api/v1/namespaces/{namespace}/pods/{name}`. Options are on [`Read`].
     #[inline]
     pub fn read_namespaced_pod(&self, name: &str, namespace: &str) -> Read<V1Pod> {
-        Read::new(Call::new(&self.client, "GET", "/api/v1/namespaces/{namespace}/pods/{name}", &[namespace, name]))
+        let template = "/api/v1/namespaces/{namespace}/pods/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
-    /// Reads the `ephemeralcontainers` subresource of one `Pod` object.
+    /// Reads a whole pod, with the rights of one who adds debugging containers.
     ///
     /// `GET /api/v1/namespaces/{namespace}/pods/{name}/ephemeralcontainers`. Options are on [`Read`].
+    ///
+    /// ```no_run
+    /// # use kubernetes::{client::*, json};
+    /// # fn example(client: ApiClient) -> kubernetes::Result<()> {
+    /// let api = CoreV1Api::new(&client);
+    /// let pod = api.read_namespaced_pod_ephemeralcontainers("web-0", "default").call()?;
+    /// for container in pod.spec().ephemeral_containers() {
+    ///     println!("{}", container.name());
+    /// }
+    /// # Ok(()) }
+    /// ```
     #[inline]
     pub fn read_namespaced_pod_ephemeralcontainers(&self, name: &str, namespace: &str) -> Read<V1Pod> {
-        Read::new(Call::new(&self.client, "GET", "/api/v1/namespaces/{namespace}/pods/{name}/ephemeralcontainers", &[namespace, name]))
+        let template = "/api/v1/namespaces/{namespace}/pods/{name}/ephemeralcontainers";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Reads or follows a container's log.
@@ -1813,23 +2459,36 @@ impl CoreV1Api {
     /// `GET /api/v1/namespaces/{namespace}/pods/{name}/log`. Options are on [`Log`].
     #[inline]
     pub fn read_namespaced_pod_log(&self, name: &str, namespace: &str) -> Log {
-        Log::new(Call::new(&self.client, "GET", "/api/v1/namespaces/{namespace}/pods/{name}/log", &[namespace, name]))
+        let template = "/api/v1/namespaces/{namespace}/pods/{name}/log";
+        Log::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
-    /// Reads the `resize` subresource of one `Pod` object.
+    /// Reads a whole pod, with the rights of one who resizes it. The spec has the wanted resources, and each
+    /// container's status those in force.
     ///
     /// `GET /api/v1/namespaces/{namespace}/pods/{name}/resize`. Options are on [`Read`].
+    ///
+    /// ```no_run
+    /// # use kubernetes::{client::*, json};
+    /// # fn example(client: ApiClient) -> kubernetes::Result<()> {
+    /// let api = CoreV1Api::new(&client);
+    /// let pod = api.read_namespaced_pod_resize("web-0", "default").call()?;
+    /// println!("{}", pod.spec().containers()[0].resources().requests()["cpu"]);
+    /// # Ok(()) }
+    /// ```
     #[inline]
     pub fn read_namespaced_pod_resize(&self, name: &str, namespace: &str) -> Read<V1Pod> {
-        Read::new(Call::new(&self.client, "GET", "/api/v1/namespaces/{namespace}/pods/{name}/resize", &[namespace, name]))
+        let template = "/api/v1/namespaces/{namespace}/pods/{name}/resize";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
-    /// Reads the `status` subresource of one `Pod` object.
+    /// Reads the `status` subresource of one `Pod` object. The reply is the whole object.
     ///
     /// `GET /api/v1/namespaces/{namespace}/pods/{name}/status`. Options are on [`Read`].
     #[inline]
     pub fn read_namespaced_pod_status(&self, name: &str, namespace: &str) -> Read<V1Pod> {
-        Read::new(Call::new(&self.client, "GET", "/api/v1/namespaces/{namespace}/pods/{name}/status", &[namespace, name]))
+        let template = "/api/v1/namespaces/{namespace}/pods/{name}/status";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Reads one `PodTemplate` object.
@@ -1837,31 +2496,44 @@ impl CoreV1Api {
     /// `GET /api/v1/namespaces/{namespace}/podtemplates/{name}`. Options are on [`Read`].
     #[inline]
     pub fn read_namespaced_pod_template(&self, name: &str, namespace: &str) -> Read<V1PodTemplate> {
-        Read::new(Call::new(&self.client, "GET", "/api/v1/namespaces/{namespace}/podtemplates/{name}", &[namespace, name]))
+        let template = "/api/v1/namespaces/{namespace}/podtemplates/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Reads one `ReplicationController` object.
     ///
     /// `GET /api/v1/namespaces/{namespace}/replicationcontrollers/{name}`. Options are on [`Read`].
     #[inline]
-    pub fn read_namespaced_replication_controller(&self, name: &str, namespace: &str) -> Read<V1ReplicationController> {
-        Read::new(Call::new(&self.client, "GET", "/api/v1/namespaces/{namespace}/replicationcontrollers/{name}", &[namespace, name]))
+    pub fn read_namespaced_replication_controller(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Read<V1ReplicationController> {
+        let template = "/api/v1/namespaces/{namespace}/replicationcontrollers/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
-    /// Reads the `scale` subresource of one `ReplicationController` object.
+    /// Reads the `scale` subresource of one `ReplicationController` object. It has the wanted and the current
+    /// count of replicas.
     ///
     /// `GET /api/v1/namespaces/{namespace}/replicationcontrollers/{name}/scale`. Options are on [`Read`].
     #[inline]
     pub fn read_namespaced_replication_controller_scale(&self, name: &str, namespace: &str) -> Read<V1Scale> {
-        Read::new(Call::new(&self.client, "GET", "/api/v1/namespaces/{namespace}/replicationcontrollers/{name}/scale", &[namespace, name]))
+        let template = "/api/v1/namespaces/{namespace}/replicationcontrollers/{name}/scale";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
-    /// Reads the `status` subresource of one `ReplicationController` object.
+    /// Reads the `status` subresource of one `ReplicationController` object. The reply is the whole object.
     ///
     /// `GET /api/v1/namespaces/{namespace}/replicationcontrollers/{name}/status`. Options are on [`Read`].
     #[inline]
-    pub fn read_namespaced_replication_controller_status(&self, name: &str, namespace: &str) -> Read<V1ReplicationController> {
-        Read::new(Call::new(&self.client, "GET", "/api/v1/namespaces/{namespace}/replicationcontrollers/{name}/status", &[namespace, name]))
+    pub fn read_namespaced_replication_controller_status(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Read<V1ReplicationController> {
+        let template = "/api/v1/namespaces/{namespace}/replicationcontrollers/{name}/status";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Reads one `ResourceQuota` object.
@@ -1869,15 +2541,21 @@ impl CoreV1Api {
     /// `GET /api/v1/namespaces/{namespace}/resourcequotas/{name}`. Options are on [`Read`].
     #[inline]
     pub fn read_namespaced_resource_quota(&self, name: &str, namespace: &str) -> Read<V1ResourceQuota> {
-        Read::new(Call::new(&self.client, "GET", "/api/v1/namespaces/{namespace}/resourcequotas/{name}", &[namespace, name]))
+        let template = "/api/v1/namespaces/{namespace}/resourcequotas/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
-    /// Reads the `status` subresource of one `ResourceQuota` object.
+    /// Reads the `status` subresource of one `ResourceQuota` object. The reply is the whole object.
     ///
     /// `GET /api/v1/namespaces/{namespace}/resourcequotas/{name}/status`. Options are on [`Read`].
     #[inline]
-    pub fn read_namespaced_resource_quota_status(&self, name: &str, namespace: &str) -> Read<V1ResourceQuota> {
-        Read::new(Call::new(&self.client, "GET", "/api/v1/namespaces/{namespace}/resourcequotas/{name}/status", &[namespace, name]))
+    pub fn read_namespaced_resource_quota_status(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Read<V1ResourceQuota> {
+        let template = "/api/v1/namespaces/{namespace}/resourcequotas/{name}/status";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Reads one `Secret` object.
@@ -1885,7 +2563,8 @@ impl CoreV1Api {
     /// `GET /api/v1/namespaces/{namespace}/secrets/{name}`. Options are on [`Read`].
     #[inline]
     pub fn read_namespaced_secret(&self, name: &str, namespace: &str) -> Read<V1Secret> {
-        Read::new(Call::new(&self.client, "GET", "/api/v1/namespaces/{namespace}/secrets/{name}", &[namespace, name]))
+        let template = "/api/v1/namespaces/{namespace}/secrets/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Reads one `Service` object.
@@ -1893,7 +2572,8 @@ impl CoreV1Api {
     /// `GET /api/v1/namespaces/{namespace}/services/{name}`. Options are on [`Read`].
     #[inline]
     pub fn read_namespaced_service(&self, name: &str, namespace: &str) -> Read<V1Service> {
-        Read::new(Call::new(&self.client, "GET", "/api/v1/namespaces/{namespace}/services/{name}", &[namespace, name]))
+        let template = "/api/v1/namespaces/{namespace}/services/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Reads one `ServiceAccount` object.
@@ -1901,15 +2581,17 @@ impl CoreV1Api {
     /// `GET /api/v1/namespaces/{namespace}/serviceaccounts/{name}`. Options are on [`Read`].
     #[inline]
     pub fn read_namespaced_service_account(&self, name: &str, namespace: &str) -> Read<V1ServiceAccount> {
-        Read::new(Call::new(&self.client, "GET", "/api/v1/namespaces/{namespace}/serviceaccounts/{name}", &[namespace, name]))
+        let template = "/api/v1/namespaces/{namespace}/serviceaccounts/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
-    /// Reads the `status` subresource of one `Service` object.
+    /// Reads the `status` subresource of one `Service` object. The reply is the whole object.
     ///
     /// `GET /api/v1/namespaces/{namespace}/services/{name}/status`. Options are on [`Read`].
     #[inline]
     pub fn read_namespaced_service_status(&self, name: &str, namespace: &str) -> Read<V1Service> {
-        Read::new(Call::new(&self.client, "GET", "/api/v1/namespaces/{namespace}/services/{name}/status", &[namespace, name]))
+        let template = "/api/v1/namespaces/{namespace}/services/{name}/status";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Reads one `Node` object.
@@ -1917,15 +2599,17 @@ impl CoreV1Api {
     /// `GET /api/v1/nodes/{name}`. Options are on [`Read`].
     #[inline]
     pub fn read_node(&self, name: &str) -> Read<V1Node> {
-        Read::new(Call::new(&self.client, "GET", "/api/v1/nodes/{name}", &[name]))
+        let template = "/api/v1/nodes/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
-    /// Reads the `status` subresource of one `Node` object.
+    /// Reads the `status` subresource of one `Node` object. The reply is the whole object.
     ///
     /// `GET /api/v1/nodes/{name}/status`. Options are on [`Read`].
     #[inline]
     pub fn read_node_status(&self, name: &str) -> Read<V1Node> {
-        Read::new(Call::new(&self.client, "GET", "/api/v1/nodes/{name}/status", &[name]))
+        let template = "/api/v1/nodes/{name}/status";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Reads one `PersistentVolume` object.
@@ -1933,15 +2617,17 @@ impl CoreV1Api {
     /// `GET /api/v1/persistentvolumes/{name}`. Options are on [`Read`].
     #[inline]
     pub fn read_persistent_volume(&self, name: &str) -> Read<V1PersistentVolume> {
-        Read::new(Call::new(&self.client, "GET", "/api/v1/persistentvolumes/{name}", &[name]))
+        let template = "/api/v1/persistentvolumes/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
-    /// Reads the `status` subresource of one `PersistentVolume` object.
+    /// Reads the `status` subresource of one `PersistentVolume` object. The reply is the whole object.
     ///
     /// `GET /api/v1/persistentvolumes/{name}/status`. Options are on [`Read`].
     #[inline]
     pub fn read_persistent_volume_status(&self, name: &str) -> Read<V1PersistentVolume> {
-        Read::new(Call::new(&self.client, "GET", "/api/v1/persistentvolumes/{name}/status", &[name]))
+        let template = "/api/v1/persistentvolumes/{name}/status";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Replaces one `Namespace` object.
@@ -1949,183 +2635,353 @@ impl CoreV1Api {
     /// `PUT /api/v1/namespaces/{name}`. Options are on [`Replace`].
     #[inline]
     pub fn replace_namespace(&self, name: &str, body: impl Body<V1Namespace>) -> Replace<V1Namespace> {
-        Replace::new(Call::new(&self.client, "PUT", "/api/v1/namespaces/{name}", &[name]).json(&body))
+        let template = "/api/v1/namespaces/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
-    /// Replaces the `finalize` subresource of one `Namespace` object.
+    /// Sets a namespace's `spec.finalizers`, which no other call can change.
+    ///
+    /// Emptying them lets a namespace that is stuck in `Terminating` go. Whatever is still in it then stays
+    /// stored, so first read its conditions for the cause.
     ///
     /// `PUT /api/v1/namespaces/{name}/finalize`. Options are on [`Replace`].
+    ///
+    /// ```no_run
+    /// # use kubernetes::{client::*, json};
+    /// # fn example(client: ApiClient) -> kubernetes::Result<()> {
+    /// let api = CoreV1Api::new(&client);
+    /// let mut namespace = api.read_namespace("stuck").call()?;
+    /// namespace.spec_mut().finalizers_mut().clear();
+    /// api.replace_namespace_finalize("stuck", namespace).call()?;
+    /// # Ok(()) }
+    /// ```
     #[inline]
-    pub fn replace_namespace_finalize(&self, name: &str, body: impl Body<V1Namespace>) -> Replace<V1Namespace> {
-        Replace::new(Call::new(&self.client, "PUT", "/api/v1/namespaces/{name}/finalize", &[name]).json(&body))
+    pub fn replace_namespace_finalize(
+        &self,
+        name: &str,
+        body: impl Body<V1Namespace>,
+    ) -> Replace<V1Namespace> {
+        let template = "/api/v1/namespaces/{name}/finalize";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
-    /// Replaces the `status` subresource of one `Namespace` object.
+    /// Replaces the `status` subresource of one `Namespace` object. The body has the whole object's shape,
+    /// but changes to `spec` are ignored.
     ///
     /// `PUT /api/v1/namespaces/{name}/status`. Options are on [`Replace`].
     #[inline]
     pub fn replace_namespace_status(&self, name: &str, body: impl Body<V1Namespace>) -> Replace<V1Namespace> {
-        Replace::new(Call::new(&self.client, "PUT", "/api/v1/namespaces/{name}/status", &[name]).json(&body))
+        let template = "/api/v1/namespaces/{name}/status";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
     /// Replaces one `ConfigMap` object.
     ///
     /// `PUT /api/v1/namespaces/{namespace}/configmaps/{name}`. Options are on [`Replace`].
     #[inline]
-    pub fn replace_namespaced_config_map(&self, name: &str, namespace: &str, body: impl Body<V1ConfigMap>) -> Replace<V1ConfigMap> {
-        Replace::new(Call::new(&self.client, "PUT", "/api/v1/namespaces/{namespace}/configmaps/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_config_map(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1ConfigMap>,
+    ) -> Replace<V1ConfigMap> {
+        let template = "/api/v1/namespaces/{namespace}/configmaps/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
     /// Replaces one `Endpoints` object.
     ///
     /// `PUT /api/v1/namespaces/{namespace}/endpoints/{name}`. Options are on [`Replace`].
     #[inline]
-    pub fn replace_namespaced_endpoints(&self, name: &str, namespace: &str, body: impl Body<V1Endpoints>) -> Replace<V1Endpoints> {
-        Replace::new(Call::new(&self.client, "PUT", "/api/v1/namespaces/{namespace}/endpoints/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_endpoints(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1Endpoints>,
+    ) -> Replace<V1Endpoints> {
+        let template = "/api/v1/namespaces/{namespace}/endpoints/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
     /// Replaces one `Event` object.
     ///
     /// `PUT /api/v1/namespaces/{namespace}/events/{name}`. Options are on [`Replace`].
     #[inline]
-    pub fn replace_namespaced_event(&self, name: &str, namespace: &str, body: impl Body<CoreV1Event>) -> Replace<CoreV1Event> {
-        Replace::new(Call::new(&self.client, "PUT", "/api/v1/namespaces/{namespace}/events/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_event(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<CoreV1Event>,
+    ) -> Replace<CoreV1Event> {
+        let template = "/api/v1/namespaces/{namespace}/events/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
     /// Replaces one `LimitRange` object.
     ///
     /// `PUT /api/v1/namespaces/{namespace}/limitranges/{name}`. Options are on [`Replace`].
     #[inline]
-    pub fn replace_namespaced_limit_range(&self, name: &str, namespace: &str, body: impl Body<V1LimitRange>) -> Replace<V1LimitRange> {
-        Replace::new(Call::new(&self.client, "PUT", "/api/v1/namespaces/{namespace}/limitranges/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_limit_range(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1LimitRange>,
+    ) -> Replace<V1LimitRange> {
+        let template = "/api/v1/namespaces/{namespace}/limitranges/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
     /// Replaces one `PersistentVolumeClaim` object.
     ///
     /// `PUT /api/v1/namespaces/{namespace}/persistentvolumeclaims/{name}`. Options are on [`Replace`].
     #[inline]
-    pub fn replace_namespaced_persistent_volume_claim(&self, name: &str, namespace: &str, body: impl Body<V1PersistentVolumeClaim>) -> Replace<V1PersistentVolumeClaim> {
-        Replace::new(Call::new(&self.client, "PUT", "/api/v1/namespaces/{namespace}/persistentvolumeclaims/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_persistent_volume_claim(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1PersistentVolumeClaim>,
+    ) -> Replace<V1PersistentVolumeClaim> {
+        let template = "/api/v1/namespaces/{namespace}/persistentvolumeclaims/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
-    /// Replaces the `status` subresource of one `PersistentVolumeClaim` object.
+    /// Replaces the `status` subresource of one `PersistentVolumeClaim` object. The body has the whole
+    /// object's shape, but changes to `spec` are ignored.
     ///
     /// `PUT /api/v1/namespaces/{namespace}/persistentvolumeclaims/{name}/status`. Options are on [`Replace`].
     #[inline]
-    pub fn replace_namespaced_persistent_volume_claim_status(&self, name: &str, namespace: &str, body: impl Body<V1PersistentVolumeClaim>) -> Replace<V1PersistentVolumeClaim> {
-        Replace::new(Call::new(&self.client, "PUT", "/api/v1/namespaces/{namespace}/persistentvolumeclaims/{name}/status", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_persistent_volume_claim_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1PersistentVolumeClaim>,
+    ) -> Replace<V1PersistentVolumeClaim> {
+        let template = "/api/v1/namespaces/{namespace}/persistentvolumeclaims/{name}/status";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
     /// Replaces one `Pod` object.
     ///
     /// `PUT /api/v1/namespaces/{namespace}/pods/{name}`. Options are on [`Replace`].
     #[inline]
-    pub fn replace_namespaced_pod(&self, name: &str, namespace: &str, body: impl Body<V1Pod>) -> Replace<V1Pod> {
-        Replace::new(Call::new(&self.client, "PUT", "/api/v1/namespaces/{namespace}/pods/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_pod(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1Pod>,
+    ) -> Replace<V1Pod> {
+        let template = "/api/v1/namespaces/{namespace}/pods/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
-    /// Replaces the `ephemeralcontainers` subresource of one `Pod` object.
+    /// Adds containers to a running pod for debugging. The body is the whole pod, with the ephemeral
+    /// containers that it has already.
     ///
     /// `PUT /api/v1/namespaces/{namespace}/pods/{name}/ephemeralcontainers`. Options are on [`Replace`].
+    ///
+    /// ```no_run
+    /// # use kubernetes::{client::*, json};
+    /// # fn example(client: ApiClient) -> kubernetes::Result<()> {
+    /// let api = CoreV1Api::new(&client);
+    /// let mut pod = api.read_namespaced_pod("web-0", "default").call()?;
+    /// let shell = V1EphemeralContainer::new().with_name("shell").with_image("busybox").with_stdin(true);
+    /// pod.spec_mut().ephemeral_containers_mut().push(shell);
+    /// api.replace_namespaced_pod_ephemeralcontainers("web-0", "default", pod).call()?;
+    /// # Ok(()) }
+    /// ```
     #[inline]
-    pub fn replace_namespaced_pod_ephemeralcontainers(&self, name: &str, namespace: &str, body: impl Body<V1Pod>) -> Replace<V1Pod> {
-        Replace::new(Call::new(&self.client, "PUT", "/api/v1/namespaces/{namespace}/pods/{name}/ephemeralcontainers", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_pod_ephemeralcontainers(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1Pod>,
+    ) -> Replace<V1Pod> {
+        let template = "/api/v1/namespaces/{namespace}/pods/{name}/ephemeralcontainers";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
-    /// Replaces the `resize` subresource of one `Pod` object.
+    /// Changes the CPU and memory of a pod's containers, without replacing the pod. The body is the whole
+    /// pod. It needs Kubernetes 1.33.
     ///
     /// `PUT /api/v1/namespaces/{namespace}/pods/{name}/resize`. Options are on [`Replace`].
+    ///
+    /// ```no_run
+    /// # use kubernetes::{client::*, json};
+    /// # fn example(client: ApiClient) -> kubernetes::Result<()> {
+    /// let api = CoreV1Api::new(&client);
+    /// let mut pod = api.read_namespaced_pod("web-0", "default").call()?;
+    /// pod.spec_mut().containers_mut()[0].resources_mut().requests_mut().insert("cpu".into(), "300m".into());
+    /// api.replace_namespaced_pod_resize("web-0", "default", pod).call()?;
+    /// # Ok(()) }
+    /// ```
     #[inline]
-    pub fn replace_namespaced_pod_resize(&self, name: &str, namespace: &str, body: impl Body<V1Pod>) -> Replace<V1Pod> {
-        Replace::new(Call::new(&self.client, "PUT", "/api/v1/namespaces/{namespace}/pods/{name}/resize", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_pod_resize(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1Pod>,
+    ) -> Replace<V1Pod> {
+        let template = "/api/v1/namespaces/{namespace}/pods/{name}/resize";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
-    /// Replaces the `status` subresource of one `Pod` object.
+    /// Replaces the `status` subresource of one `Pod` object. The body has the whole object's shape, but
+    /// changes to `spec` are ignored.
     ///
     /// `PUT /api/v1/namespaces/{namespace}/pods/{name}/status`. Options are on [`Replace`].
     #[inline]
-    pub fn replace_namespaced_pod_status(&self, name: &str, namespace: &str, body: impl Body<V1Pod>) -> Replace<V1Pod> {
-        Replace::new(Call::new(&self.client, "PUT", "/api/v1/namespaces/{namespace}/pods/{name}/status", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_pod_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1Pod>,
+    ) -> Replace<V1Pod> {
+        let template = "/api/v1/namespaces/{namespace}/pods/{name}/status";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
     /// Replaces one `PodTemplate` object.
     ///
     /// `PUT /api/v1/namespaces/{namespace}/podtemplates/{name}`. Options are on [`Replace`].
     #[inline]
-    pub fn replace_namespaced_pod_template(&self, name: &str, namespace: &str, body: impl Body<V1PodTemplate>) -> Replace<V1PodTemplate> {
-        Replace::new(Call::new(&self.client, "PUT", "/api/v1/namespaces/{namespace}/podtemplates/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_pod_template(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1PodTemplate>,
+    ) -> Replace<V1PodTemplate> {
+        let template = "/api/v1/namespaces/{namespace}/podtemplates/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
     /// Replaces one `ReplicationController` object.
     ///
     /// `PUT /api/v1/namespaces/{namespace}/replicationcontrollers/{name}`. Options are on [`Replace`].
     #[inline]
-    pub fn replace_namespaced_replication_controller(&self, name: &str, namespace: &str, body: impl Body<V1ReplicationController>) -> Replace<V1ReplicationController> {
-        Replace::new(Call::new(&self.client, "PUT", "/api/v1/namespaces/{namespace}/replicationcontrollers/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_replication_controller(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1ReplicationController>,
+    ) -> Replace<V1ReplicationController> {
+        let template = "/api/v1/namespaces/{namespace}/replicationcontrollers/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
-    /// Replaces the `scale` subresource of one `ReplicationController` object.
+    /// Replaces the `scale` subresource of one `ReplicationController` object. This sets the count of
+    /// replicas, as `kubectl scale` does.
     ///
     /// `PUT /api/v1/namespaces/{namespace}/replicationcontrollers/{name}/scale`. Options are on [`Replace`].
     #[inline]
-    pub fn replace_namespaced_replication_controller_scale(&self, name: &str, namespace: &str, body: impl Body<V1Scale>) -> Replace<V1Scale> {
-        Replace::new(Call::new(&self.client, "PUT", "/api/v1/namespaces/{namespace}/replicationcontrollers/{name}/scale", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_replication_controller_scale(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1Scale>,
+    ) -> Replace<V1Scale> {
+        let template = "/api/v1/namespaces/{namespace}/replicationcontrollers/{name}/scale";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
-    /// Replaces the `status` subresource of one `ReplicationController` object.
+    /// Replaces the `status` subresource of one `ReplicationController` object. The body has the whole
+    /// object's shape, but changes to `spec` are ignored.
     ///
     /// `PUT /api/v1/namespaces/{namespace}/replicationcontrollers/{name}/status`. Options are on [`Replace`].
     #[inline]
-    pub fn replace_namespaced_replication_controller_status(&self, name: &str, namespace: &str, body: impl Body<V1ReplicationController>) -> Replace<V1ReplicationController> {
-        Replace::new(Call::new(&self.client, "PUT", "/api/v1/namespaces/{namespace}/replicationcontrollers/{name}/status", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_replication_controller_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1ReplicationController>,
+    ) -> Replace<V1ReplicationController> {
+        let template = "/api/v1/namespaces/{namespace}/replicationcontrollers/{name}/status";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
     /// Replaces one `ResourceQuota` object.
     ///
     /// `PUT /api/v1/namespaces/{namespace}/resourcequotas/{name}`. Options are on [`Replace`].
     #[inline]
-    pub fn replace_namespaced_resource_quota(&self, name: &str, namespace: &str, body: impl Body<V1ResourceQuota>) -> Replace<V1ResourceQuota> {
-        Replace::new(Call::new(&self.client, "PUT", "/api/v1/namespaces/{namespace}/resourcequotas/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_resource_quota(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1ResourceQuota>,
+    ) -> Replace<V1ResourceQuota> {
+        let template = "/api/v1/namespaces/{namespace}/resourcequotas/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
-    /// Replaces the `status` subresource of one `ResourceQuota` object.
+    /// Replaces the `status` subresource of one `ResourceQuota` object. The body has the whole object's
+    /// shape, but changes to `spec` are ignored.
     ///
     /// `PUT /api/v1/namespaces/{namespace}/resourcequotas/{name}/status`. Options are on [`Replace`].
     #[inline]
-    pub fn replace_namespaced_resource_quota_status(&self, name: &str, namespace: &str, body: impl Body<V1ResourceQuota>) -> Replace<V1ResourceQuota> {
-        Replace::new(Call::new(&self.client, "PUT", "/api/v1/namespaces/{namespace}/resourcequotas/{name}/status", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_resource_quota_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1ResourceQuota>,
+    ) -> Replace<V1ResourceQuota> {
+        let template = "/api/v1/namespaces/{namespace}/resourcequotas/{name}/status";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
     /// Replaces one `Secret` object.
     ///
     /// `PUT /api/v1/namespaces/{namespace}/secrets/{name}`. Options are on [`Replace`].
     #[inline]
-    pub fn replace_namespaced_secret(&self, name: &str, namespace: &str, body: impl Body<V1Secret>) -> Replace<V1Secret> {
-        Replace::new(Call::new(&self.client, "PUT", "/api/v1/namespaces/{namespace}/secrets/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_secret(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1Secret>,
+    ) -> Replace<V1Secret> {
+        let template = "/api/v1/namespaces/{namespace}/secrets/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
     /// Replaces one `Service` object.
     ///
     /// `PUT /api/v1/namespaces/{namespace}/services/{name}`. Options are on [`Replace`].
     #[inline]
-    pub fn replace_namespaced_service(&self, name: &str, namespace: &str, body: impl Body<V1Service>) -> Replace<V1Service> {
-        Replace::new(Call::new(&self.client, "PUT", "/api/v1/namespaces/{namespace}/services/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_service(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1Service>,
+    ) -> Replace<V1Service> {
+        let template = "/api/v1/namespaces/{namespace}/services/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
     /// Replaces one `ServiceAccount` object.
     ///
     /// `PUT /api/v1/namespaces/{namespace}/serviceaccounts/{name}`. Options are on [`Replace`].
     #[inline]
-    pub fn replace_namespaced_service_account(&self, name: &str, namespace: &str, body: impl Body<V1ServiceAccount>) -> Replace<V1ServiceAccount> {
-        Replace::new(Call::new(&self.client, "PUT", "/api/v1/namespaces/{namespace}/serviceaccounts/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_service_account(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1ServiceAccount>,
+    ) -> Replace<V1ServiceAccount> {
+        let template = "/api/v1/namespaces/{namespace}/serviceaccounts/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
-    /// Replaces the `status` subresource of one `Service` object.
+    /// Replaces the `status` subresource of one `Service` object. The body has the whole object's shape, but
+    /// changes to `spec` are ignored.
     ///
     /// `PUT /api/v1/namespaces/{namespace}/services/{name}/status`. Options are on [`Replace`].
     #[inline]
-    pub fn replace_namespaced_service_status(&self, name: &str, namespace: &str, body: impl Body<V1Service>) -> Replace<V1Service> {
-        Replace::new(Call::new(&self.client, "PUT", "/api/v1/namespaces/{namespace}/services/{name}/status", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_service_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1Service>,
+    ) -> Replace<V1Service> {
+        let template = "/api/v1/namespaces/{namespace}/services/{name}/status";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
     /// Replaces one `Node` object.
@@ -2133,30 +2989,44 @@ impl CoreV1Api {
     /// `PUT /api/v1/nodes/{name}`. Options are on [`Replace`].
     #[inline]
     pub fn replace_node(&self, name: &str, body: impl Body<V1Node>) -> Replace<V1Node> {
-        Replace::new(Call::new(&self.client, "PUT", "/api/v1/nodes/{name}", &[name]).json(&body))
+        let template = "/api/v1/nodes/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
-    /// Replaces the `status` subresource of one `Node` object.
+    /// Replaces the `status` subresource of one `Node` object. The body has the whole object's shape, but
+    /// changes to `spec` are ignored.
     ///
     /// `PUT /api/v1/nodes/{name}/status`. Options are on [`Replace`].
     #[inline]
     pub fn replace_node_status(&self, name: &str, body: impl Body<V1Node>) -> Replace<V1Node> {
-        Replace::new(Call::new(&self.client, "PUT", "/api/v1/nodes/{name}/status", &[name]).json(&body))
+        let template = "/api/v1/nodes/{name}/status";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
     /// Replaces one `PersistentVolume` object.
     ///
     /// `PUT /api/v1/persistentvolumes/{name}`. Options are on [`Replace`].
     #[inline]
-    pub fn replace_persistent_volume(&self, name: &str, body: impl Body<V1PersistentVolume>) -> Replace<V1PersistentVolume> {
-        Replace::new(Call::new(&self.client, "PUT", "/api/v1/persistentvolumes/{name}", &[name]).json(&body))
+    pub fn replace_persistent_volume(
+        &self,
+        name: &str,
+        body: impl Body<V1PersistentVolume>,
+    ) -> Replace<V1PersistentVolume> {
+        let template = "/api/v1/persistentvolumes/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
-    /// Replaces the `status` subresource of one `PersistentVolume` object.
+    /// Replaces the `status` subresource of one `PersistentVolume` object. The body has the whole object's
+    /// shape, but changes to `spec` are ignored.
     ///
     /// `PUT /api/v1/persistentvolumes/{name}/status`. Options are on [`Replace`].
     #[inline]
-    pub fn replace_persistent_volume_status(&self, name: &str, body: impl Body<V1PersistentVolume>) -> Replace<V1PersistentVolume> {
-        Replace::new(Call::new(&self.client, "PUT", "/api/v1/persistentvolumes/{name}/status", &[name]).json(&body))
+    pub fn replace_persistent_volume_status(
+        &self,
+        name: &str,
+        body: impl Body<V1PersistentVolume>,
+    ) -> Replace<V1PersistentVolume> {
+        let template = "/api/v1/persistentvolumes/{name}/status";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 }

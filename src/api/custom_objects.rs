@@ -12,48 +12,95 @@ impl CustomObjectsApi {
     ///
     /// `POST /apis/{group}/{version}/{plural}`. Options are on [`Create`].
     #[inline]
-    pub fn create_cluster_custom_object(&self, group: &str, version: &str, plural: &str, body: impl Serialize) -> Create<Value> {
-        Create::new(Call::new(&self.client, "POST", "/apis/{group}/{version}/{plural}", &[group, version, plural]).json(&body))
+    pub fn create_cluster_custom_object(
+        &self,
+        group: &str,
+        version: &str,
+        plural: &str,
+        body: impl Serialize,
+    ) -> Create<Value> {
+        let template = "/apis/{group}/{version}/{plural}";
+        Create::new(Call::new(&self.client, "POST", template, &[group, version, plural]).json(&body))
     }
 
     /// Creates one custom object.
     ///
     /// `POST /apis/{group}/{version}/namespaces/{namespace}/{plural}`. Options are on [`Create`].
     #[inline]
-    pub fn create_namespaced_custom_object(&self, group: &str, version: &str, namespace: &str, plural: &str, body: impl Serialize) -> Create<Value> {
-        Create::new(Call::new(&self.client, "POST", "/apis/{group}/{version}/namespaces/{namespace}/{plural}", &[group, version, namespace, plural]).json(&body))
+    pub fn create_namespaced_custom_object(
+        &self,
+        group: &str,
+        version: &str,
+        namespace: &str,
+        plural: &str,
+        body: impl Serialize,
+    ) -> Create<Value> {
+        let template = "/apis/{group}/{version}/namespaces/{namespace}/{plural}";
+        Create::new(
+            Call::new(&self.client, "POST", template, &[group, version, namespace, plural]).json(&body),
+        )
     }
 
     /// Deletes one custom object.
     ///
     /// `DELETE /apis/{group}/{version}/{plural}/{name}`. Options are on [`Delete`].
     #[inline]
-    pub fn delete_cluster_custom_object(&self, group: &str, version: &str, plural: &str, name: &str) -> Delete<Value> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/{group}/{version}/{plural}/{name}", &[group, version, plural, name]))
+    pub fn delete_cluster_custom_object(
+        &self,
+        group: &str,
+        version: &str,
+        plural: &str,
+        name: &str,
+    ) -> Delete<Value> {
+        let template = "/apis/{group}/{version}/{plural}/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[group, version, plural, name]))
     }
 
     /// Deletes the custom objects across the cluster: all, or those selected.
     ///
     /// `DELETE /apis/{group}/{version}/{plural}`. Options are on [`DeleteCollection`].
     #[inline]
-    pub fn delete_collection_cluster_custom_object(&self, group: &str, version: &str, plural: &str) -> DeleteCollection<Value> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/{group}/{version}/{plural}", &[group, version, plural]))
+    pub fn delete_collection_cluster_custom_object(
+        &self,
+        group: &str,
+        version: &str,
+        plural: &str,
+    ) -> DeleteCollection<Value> {
+        let template = "/apis/{group}/{version}/{plural}";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[group, version, plural]))
     }
 
     /// Deletes the custom objects in a namespace: all, or those selected.
     ///
     /// `DELETE /apis/{group}/{version}/namespaces/{namespace}/{plural}`. Options are on [`DeleteCollection`].
     #[inline]
-    pub fn delete_collection_namespaced_custom_object(&self, group: &str, version: &str, namespace: &str, plural: &str) -> DeleteCollection<Value> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/{group}/{version}/namespaces/{namespace}/{plural}", &[group, version, namespace, plural]))
+    pub fn delete_collection_namespaced_custom_object(
+        &self,
+        group: &str,
+        version: &str,
+        namespace: &str,
+        plural: &str,
+    ) -> DeleteCollection<Value> {
+        let template = "/apis/{group}/{version}/namespaces/{namespace}/{plural}";
+        DeleteCollection::new(
+            Call::new(&self.client, "DELETE", template, &[group, version, namespace, plural]),
+        )
     }
 
     /// Deletes one custom object.
     ///
     /// `DELETE /apis/{group}/{version}/namespaces/{namespace}/{plural}/{name}`. Options are on [`Delete`].
     #[inline]
-    pub fn delete_namespaced_custom_object(&self, group: &str, version: &str, namespace: &str, plural: &str, name: &str) -> Delete<Value> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/{group}/{version}/namespaces/{namespace}/{plural}/{name}", &[group, version, namespace, plural, name]))
+    pub fn delete_namespaced_custom_object(
+        &self,
+        group: &str,
+        version: &str,
+        namespace: &str,
+        plural: &str,
+        name: &str,
+    ) -> Delete<Value> {
+        let template = "/apis/{group}/{version}/namespaces/{namespace}/{plural}/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[group, version, namespace, plural, name]))
     }
 
     /// Reads the server's `APIResourceList`.
@@ -61,55 +108,103 @@ impl CustomObjectsApi {
     /// `GET /apis/{group}/{version}`. Options are on [`Get`].
     #[inline]
     pub fn get_api_resources(&self, group: &str, version: &str) -> Get<V1APIResourceList> {
-        Get::new(Call::new(&self.client, "GET", "/apis/{group}/{version}", &[group, version]))
+        let template = "/apis/{group}/{version}";
+        Get::new(Call::new(&self.client, "GET", template, &[group, version]))
     }
 
     /// Reads one custom object.
     ///
     /// `GET /apis/{group}/{version}/{plural}/{name}`. Options are on [`Read`].
     #[inline]
-    pub fn get_cluster_custom_object(&self, group: &str, version: &str, plural: &str, name: &str) -> Read<Value> {
-        Read::new(Call::new(&self.client, "GET", "/apis/{group}/{version}/{plural}/{name}", &[group, version, plural, name]))
+    pub fn get_cluster_custom_object(
+        &self,
+        group: &str,
+        version: &str,
+        plural: &str,
+        name: &str,
+    ) -> Read<Value> {
+        let template = "/apis/{group}/{version}/{plural}/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[group, version, plural, name]))
     }
 
-    /// Reads the `scale` subresource of one custom object.
+    /// Reads the `scale` subresource of one custom object. It has the wanted and the current count of
+    /// replicas.
     ///
     /// `GET /apis/{group}/{version}/{plural}/{name}/scale`. Options are on [`Read`].
     #[inline]
-    pub fn get_cluster_custom_object_scale(&self, group: &str, version: &str, plural: &str, name: &str) -> Read<Value> {
-        Read::new(Call::new(&self.client, "GET", "/apis/{group}/{version}/{plural}/{name}/scale", &[group, version, plural, name]))
+    pub fn get_cluster_custom_object_scale(
+        &self,
+        group: &str,
+        version: &str,
+        plural: &str,
+        name: &str,
+    ) -> Read<Value> {
+        let template = "/apis/{group}/{version}/{plural}/{name}/scale";
+        Read::new(Call::new(&self.client, "GET", template, &[group, version, plural, name]))
     }
 
-    /// Reads the `status` subresource of one custom object.
+    /// Reads the `status` subresource of one custom object. The reply is the whole object.
     ///
     /// `GET /apis/{group}/{version}/{plural}/{name}/status`. Options are on [`Read`].
     #[inline]
-    pub fn get_cluster_custom_object_status(&self, group: &str, version: &str, plural: &str, name: &str) -> Read<Value> {
-        Read::new(Call::new(&self.client, "GET", "/apis/{group}/{version}/{plural}/{name}/status", &[group, version, plural, name]))
+    pub fn get_cluster_custom_object_status(
+        &self,
+        group: &str,
+        version: &str,
+        plural: &str,
+        name: &str,
+    ) -> Read<Value> {
+        let template = "/apis/{group}/{version}/{plural}/{name}/status";
+        Read::new(Call::new(&self.client, "GET", template, &[group, version, plural, name]))
     }
 
     /// Reads one custom object.
     ///
     /// `GET /apis/{group}/{version}/namespaces/{namespace}/{plural}/{name}`. Options are on [`Read`].
     #[inline]
-    pub fn get_namespaced_custom_object(&self, group: &str, version: &str, namespace: &str, plural: &str, name: &str) -> Read<Value> {
-        Read::new(Call::new(&self.client, "GET", "/apis/{group}/{version}/namespaces/{namespace}/{plural}/{name}", &[group, version, namespace, plural, name]))
+    pub fn get_namespaced_custom_object(
+        &self,
+        group: &str,
+        version: &str,
+        namespace: &str,
+        plural: &str,
+        name: &str,
+    ) -> Read<Value> {
+        let template = "/apis/{group}/{version}/namespaces/{namespace}/{plural}/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[group, version, namespace, plural, name]))
     }
 
-    /// Reads the `scale` subresource of one custom object.
+    /// Reads the `scale` subresource of one custom object. It has the wanted and the current count of
+    /// replicas.
     ///
     /// `GET /apis/{group}/{version}/namespaces/{namespace}/{plural}/{name}/scale`. Options are on [`Read`].
     #[inline]
-    pub fn get_namespaced_custom_object_scale(&self, group: &str, version: &str, namespace: &str, plural: &str, name: &str) -> Read<Value> {
-        Read::new(Call::new(&self.client, "GET", "/apis/{group}/{version}/namespaces/{namespace}/{plural}/{name}/scale", &[group, version, namespace, plural, name]))
+    pub fn get_namespaced_custom_object_scale(
+        &self,
+        group: &str,
+        version: &str,
+        namespace: &str,
+        plural: &str,
+        name: &str,
+    ) -> Read<Value> {
+        let template = "/apis/{group}/{version}/namespaces/{namespace}/{plural}/{name}/scale";
+        Read::new(Call::new(&self.client, "GET", template, &[group, version, namespace, plural, name]))
     }
 
-    /// Reads the `status` subresource of one custom object.
+    /// Reads the `status` subresource of one custom object. The reply is the whole object.
     ///
     /// `GET /apis/{group}/{version}/namespaces/{namespace}/{plural}/{name}/status`. Options are on [`Read`].
     #[inline]
-    pub fn get_namespaced_custom_object_status(&self, group: &str, version: &str, namespace: &str, plural: &str, name: &str) -> Read<Value> {
-        Read::new(Call::new(&self.client, "GET", "/apis/{group}/{version}/namespaces/{namespace}/{plural}/{name}/status", &[group, version, namespace, plural, name]))
+    pub fn get_namespaced_custom_object_status(
+        &self,
+        group: &str,
+        version: &str,
+        namespace: &str,
+        plural: &str,
+        name: &str,
+    ) -> Read<Value> {
+        let template = "/apis/{group}/{version}/namespaces/{namespace}/{plural}/{name}/status";
+        Read::new(Call::new(&self.client, "GET", template, &[group, version, namespace, plural, name]))
     }
 
     /// Lists or watches the custom objects across the cluster.
@@ -117,118 +212,270 @@ impl CustomObjectsApi {
     /// `GET /apis/{group}/{version}/{plural}`. Options are on [`List`].
     #[inline]
     pub fn list_cluster_custom_object(&self, group: &str, version: &str, plural: &str) -> List<Value> {
-        List::new(Call::new(&self.client, "GET", "/apis/{group}/{version}/{plural}", &[group, version, plural]))
+        let template = "/apis/{group}/{version}/{plural}";
+        List::new(Call::new(&self.client, "GET", template, &[group, version, plural]))
     }
 
     /// Lists or watches the custom objects across the cluster.
     ///
     /// `GET /apis/{group}/{version}/{resource_plural}`. Options are on [`List`].
     #[inline]
-    pub fn list_custom_object_for_all_namespaces(&self, group: &str, version: &str, resource_plural: &str) -> List<Value> {
-        List::new(Call::new(&self.client, "GET", "/apis/{group}/{version}/{resource_plural}", &[group, version, resource_plural]))
+    pub fn list_custom_object_for_all_namespaces(
+        &self,
+        group: &str,
+        version: &str,
+        resource_plural: &str,
+    ) -> List<Value> {
+        let template = "/apis/{group}/{version}/{resource_plural}";
+        List::new(Call::new(&self.client, "GET", template, &[group, version, resource_plural]))
     }
 
     /// Lists or watches the custom objects in a namespace.
     ///
     /// `GET /apis/{group}/{version}/namespaces/{namespace}/{plural}`. Options are on [`List`].
     #[inline]
-    pub fn list_namespaced_custom_object(&self, group: &str, version: &str, namespace: &str, plural: &str) -> List<Value> {
-        List::new(Call::new(&self.client, "GET", "/apis/{group}/{version}/namespaces/{namespace}/{plural}", &[group, version, namespace, plural]))
+    pub fn list_namespaced_custom_object(
+        &self,
+        group: &str,
+        version: &str,
+        namespace: &str,
+        plural: &str,
+    ) -> List<Value> {
+        let template = "/apis/{group}/{version}/namespaces/{namespace}/{plural}";
+        List::new(Call::new(&self.client, "GET", template, &[group, version, namespace, plural]))
     }
 
     /// Patches one custom object.
     ///
     /// `PATCH /apis/{group}/{version}/{plural}/{name}`. Options are on [`Patch`].
     #[inline]
-    pub fn patch_cluster_custom_object(&self, group: &str, version: &str, plural: &str, name: &str, body: impl Serialize) -> Patch<Value> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/{group}/{version}/{plural}/{name}", &[group, version, plural, name]).json(&body), PatchType::Merge)
+    pub fn patch_cluster_custom_object(
+        &self,
+        group: &str,
+        version: &str,
+        plural: &str,
+        name: &str,
+        body: impl Serialize,
+    ) -> Patch<Value> {
+        let template = "/apis/{group}/{version}/{plural}/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[group, version, plural, name]).json(&body),
+            PatchType::Merge,
+        )
     }
 
-    /// Patches the `scale` subresource of one custom object.
+    /// Patches the `scale` subresource of one custom object. This sets the count of replicas, as `kubectl
+    /// scale` does.
     ///
     /// `PATCH /apis/{group}/{version}/{plural}/{name}/scale`. Options are on [`Patch`].
     #[inline]
-    pub fn patch_cluster_custom_object_scale(&self, group: &str, version: &str, plural: &str, name: &str, body: impl Serialize) -> Patch<Value> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/{group}/{version}/{plural}/{name}/scale", &[group, version, plural, name]).json(&body), PatchType::Merge)
+    pub fn patch_cluster_custom_object_scale(
+        &self,
+        group: &str,
+        version: &str,
+        plural: &str,
+        name: &str,
+        body: impl Serialize,
+    ) -> Patch<Value> {
+        let template = "/apis/{group}/{version}/{plural}/{name}/scale";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[group, version, plural, name]).json(&body),
+            PatchType::Merge,
+        )
     }
 
-    /// Patches the `status` subresource of one custom object.
+    /// Patches the `status` subresource of one custom object. The body has the whole object's shape, but
+    /// changes to `spec` are ignored.
     ///
     /// `PATCH /apis/{group}/{version}/{plural}/{name}/status`. Options are on [`Patch`].
     #[inline]
-    pub fn patch_cluster_custom_object_status(&self, group: &str, version: &str, plural: &str, name: &str, body: impl Serialize) -> Patch<Value> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/{group}/{version}/{plural}/{name}/status", &[group, version, plural, name]).json(&body), PatchType::Merge)
+    pub fn patch_cluster_custom_object_status(
+        &self,
+        group: &str,
+        version: &str,
+        plural: &str,
+        name: &str,
+        body: impl Serialize,
+    ) -> Patch<Value> {
+        let template = "/apis/{group}/{version}/{plural}/{name}/status";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[group, version, plural, name]).json(&body),
+            PatchType::Merge,
+        )
     }
 
     /// Patches one custom object.
     ///
     /// `PATCH /apis/{group}/{version}/namespaces/{namespace}/{plural}/{name}`. Options are on [`Patch`].
     #[inline]
-    pub fn patch_namespaced_custom_object(&self, group: &str, version: &str, namespace: &str, plural: &str, name: &str, body: impl Serialize) -> Patch<Value> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/{group}/{version}/namespaces/{namespace}/{plural}/{name}", &[group, version, namespace, plural, name]).json(&body), PatchType::Merge)
+    pub fn patch_namespaced_custom_object(
+        &self,
+        group: &str,
+        version: &str,
+        namespace: &str,
+        plural: &str,
+        name: &str,
+        body: impl Serialize,
+    ) -> Patch<Value> {
+        let template = "/apis/{group}/{version}/namespaces/{namespace}/{plural}/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[group, version, namespace, plural, name]).json(&body),
+            PatchType::Merge,
+        )
     }
 
-    /// Patches the `scale` subresource of one custom object.
+    /// Patches the `scale` subresource of one custom object. This sets the count of replicas, as `kubectl
+    /// scale` does.
     ///
-    /// `PATCH /apis/{group}/{version}/namespaces/{namespace}/{plural}/{name}/scale`. Options are on [`Patch`].
+    /// `PATCH /apis/{group}/{version}/namespaces/{namespace}/{plural}/{name}/scale`. Options are on
+    /// [`Patch`].
     #[inline]
-    pub fn patch_namespaced_custom_object_scale(&self, group: &str, version: &str, namespace: &str, plural: &str, name: &str, body: impl Serialize) -> Patch<Value> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/{group}/{version}/namespaces/{namespace}/{plural}/{name}/scale", &[group, version, namespace, plural, name]).json(&body), PatchType::Merge)
+    pub fn patch_namespaced_custom_object_scale(
+        &self,
+        group: &str,
+        version: &str,
+        namespace: &str,
+        plural: &str,
+        name: &str,
+        body: impl Serialize,
+    ) -> Patch<Value> {
+        let template = "/apis/{group}/{version}/namespaces/{namespace}/{plural}/{name}/scale";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[group, version, namespace, plural, name]).json(&body),
+            PatchType::Merge,
+        )
     }
 
-    /// Patches the `status` subresource of one custom object.
+    /// Patches the `status` subresource of one custom object. The body has the whole object's shape, but
+    /// changes to `spec` are ignored.
     ///
-    /// `PATCH /apis/{group}/{version}/namespaces/{namespace}/{plural}/{name}/status`. Options are on [`Patch`].
+    /// `PATCH /apis/{group}/{version}/namespaces/{namespace}/{plural}/{name}/status`. Options are on
+    /// [`Patch`].
     #[inline]
-    pub fn patch_namespaced_custom_object_status(&self, group: &str, version: &str, namespace: &str, plural: &str, name: &str, body: impl Serialize) -> Patch<Value> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/{group}/{version}/namespaces/{namespace}/{plural}/{name}/status", &[group, version, namespace, plural, name]).json(&body), PatchType::Merge)
+    pub fn patch_namespaced_custom_object_status(
+        &self,
+        group: &str,
+        version: &str,
+        namespace: &str,
+        plural: &str,
+        name: &str,
+        body: impl Serialize,
+    ) -> Patch<Value> {
+        let template = "/apis/{group}/{version}/namespaces/{namespace}/{plural}/{name}/status";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[group, version, namespace, plural, name]).json(&body),
+            PatchType::Merge,
+        )
     }
 
     /// Replaces one custom object.
     ///
     /// `PUT /apis/{group}/{version}/{plural}/{name}`. Options are on [`Replace`].
     #[inline]
-    pub fn replace_cluster_custom_object(&self, group: &str, version: &str, plural: &str, name: &str, body: impl Serialize) -> Replace<Value> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/{group}/{version}/{plural}/{name}", &[group, version, plural, name]).json(&body))
+    pub fn replace_cluster_custom_object(
+        &self,
+        group: &str,
+        version: &str,
+        plural: &str,
+        name: &str,
+        body: impl Serialize,
+    ) -> Replace<Value> {
+        let template = "/apis/{group}/{version}/{plural}/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[group, version, plural, name]).json(&body))
     }
 
-    /// Replaces the `scale` subresource of one custom object.
+    /// Replaces the `scale` subresource of one custom object. This sets the count of replicas, as `kubectl
+    /// scale` does.
     ///
     /// `PUT /apis/{group}/{version}/{plural}/{name}/scale`. Options are on [`Replace`].
     #[inline]
-    pub fn replace_cluster_custom_object_scale(&self, group: &str, version: &str, plural: &str, name: &str, body: impl Serialize) -> Replace<Value> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/{group}/{version}/{plural}/{name}/scale", &[group, version, plural, name]).json(&body))
+    pub fn replace_cluster_custom_object_scale(
+        &self,
+        group: &str,
+        version: &str,
+        plural: &str,
+        name: &str,
+        body: impl Serialize,
+    ) -> Replace<Value> {
+        let template = "/apis/{group}/{version}/{plural}/{name}/scale";
+        Replace::new(Call::new(&self.client, "PUT", template, &[group, version, plural, name]).json(&body))
     }
 
-    /// Replaces the `status` subresource of one custom object.
+    /// Replaces the `status` subresource of one custom object. The body has the whole object's shape, but
+    /// changes to `spec` are ignored.
     ///
     /// `PUT /apis/{group}/{version}/{plural}/{name}/status`. Options are on [`Replace`].
     #[inline]
-    pub fn replace_cluster_custom_object_status(&self, group: &str, version: &str, plural: &str, name: &str, body: impl Serialize) -> Replace<Value> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/{group}/{version}/{plural}/{name}/status", &[group, version, plural, name]).json(&body))
+    pub fn replace_cluster_custom_object_status(
+        &self,
+        group: &str,
+        version: &str,
+        plural: &str,
+        name: &str,
+        body: impl Serialize,
+    ) -> Replace<Value> {
+        let template = "/apis/{group}/{version}/{plural}/{name}/status";
+        Replace::new(Call::new(&self.client, "PUT", template, &[group, version, plural, name]).json(&body))
     }
 
     /// Replaces one custom object.
     ///
     /// `PUT /apis/{group}/{version}/namespaces/{namespace}/{plural}/{name}`. Options are on [`Replace`].
     #[inline]
-    pub fn replace_namespaced_custom_object(&self, group: &str, version: &str, namespace: &str, plural: &str, name: &str, body: impl Serialize) -> Replace<Value> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/{group}/{version}/namespaces/{namespace}/{plural}/{name}", &[group, version, namespace, plural, name]).json(&body))
+    pub fn replace_namespaced_custom_object(
+        &self,
+        group: &str,
+        version: &str,
+        namespace: &str,
+        plural: &str,
+        name: &str,
+        body: impl Serialize,
+    ) -> Replace<Value> {
+        let template = "/apis/{group}/{version}/namespaces/{namespace}/{plural}/{name}";
+        Replace::new(
+            Call::new(&self.client, "PUT", template, &[group, version, namespace, plural, name]).json(&body),
+        )
     }
 
-    /// Replaces the `scale` subresource of one custom object.
+    /// Replaces the `scale` subresource of one custom object. This sets the count of replicas, as `kubectl
+    /// scale` does.
     ///
-    /// `PUT /apis/{group}/{version}/namespaces/{namespace}/{plural}/{name}/scale`. Options are on [`Replace`].
+    /// `PUT /apis/{group}/{version}/namespaces/{namespace}/{plural}/{name}/scale`. Options are on
+    /// [`Replace`].
     #[inline]
-    pub fn replace_namespaced_custom_object_scale(&self, group: &str, version: &str, namespace: &str, plural: &str, name: &str, body: impl Serialize) -> Replace<Value> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/{group}/{version}/namespaces/{namespace}/{plural}/{name}/scale", &[group, version, namespace, plural, name]).json(&body))
+    pub fn replace_namespaced_custom_object_scale(
+        &self,
+        group: &str,
+        version: &str,
+        namespace: &str,
+        plural: &str,
+        name: &str,
+        body: impl Serialize,
+    ) -> Replace<Value> {
+        let template = "/apis/{group}/{version}/namespaces/{namespace}/{plural}/{name}/scale";
+        Replace::new(
+            Call::new(&self.client, "PUT", template, &[group, version, namespace, plural, name]).json(&body),
+        )
     }
 
-    /// Replaces the `status` subresource of one custom object.
+    /// Replaces the `status` subresource of one custom object. The body has the whole object's shape, but
+    /// changes to `spec` are ignored.
     ///
-    /// `PUT /apis/{group}/{version}/namespaces/{namespace}/{plural}/{name}/status`. Options are on [`Replace`].
+    /// `PUT /apis/{group}/{version}/namespaces/{namespace}/{plural}/{name}/status`. Options are on
+    /// [`Replace`].
     #[inline]
-    pub fn replace_namespaced_custom_object_status(&self, group: &str, version: &str, namespace: &str, plural: &str, name: &str, body: impl Serialize) -> Replace<Value> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/{group}/{version}/namespaces/{namespace}/{plural}/{name}/status", &[group, version, namespace, plural, name]).json(&body))
+    pub fn replace_namespaced_custom_object_status(
+        &self,
+        group: &str,
+        version: &str,
+        namespace: &str,
+        plural: &str,
+        name: &str,
+        body: impl Serialize,
+    ) -> Replace<Value> {
+        let template = "/apis/{group}/{version}/namespaces/{namespace}/{plural}/{name}/status";
+        Replace::new(
+            Call::new(&self.client, "PUT", template, &[group, version, namespace, plural, name]).json(&body),
+        )
     }
 }

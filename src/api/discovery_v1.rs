@@ -12,24 +12,36 @@ impl DiscoveryV1Api {
     ///
     /// `POST /apis/discovery.k8s.io/v1/namespaces/{namespace}/endpointslices`. Options are on [`Create`].
     #[inline]
-    pub fn create_namespaced_endpoint_slice(&self, namespace: &str, body: impl Body<V1EndpointSlice>) -> Create<V1EndpointSlice> {
-        Create::new(Call::new(&self.client, "POST", "/apis/discovery.k8s.io/v1/namespaces/{namespace}/endpointslices", &[namespace]).json(&body))
+    pub fn create_namespaced_endpoint_slice(
+        &self,
+        namespace: &str,
+        body: impl Body<V1EndpointSlice>,
+    ) -> Create<V1EndpointSlice> {
+        let template = "/apis/discovery.k8s.io/v1/namespaces/{namespace}/endpointslices";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Deletes the `EndpointSlice` objects in a namespace: all, or those selected.
     ///
-    /// `DELETE /apis/discovery.k8s.io/v1/namespaces/{namespace}/endpointslices`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/discovery.k8s.io/v1/namespaces/{namespace}/endpointslices`. Options are on
+    /// [`DeleteCollection`].
     #[inline]
-    pub fn delete_collection_namespaced_endpoint_slice(&self, namespace: &str) -> DeleteCollection<V1EndpointSliceList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/discovery.k8s.io/v1/namespaces/{namespace}/endpointslices", &[namespace]))
+    pub fn delete_collection_namespaced_endpoint_slice(
+        &self,
+        namespace: &str,
+    ) -> DeleteCollection<V1EndpointSliceList> {
+        let template = "/apis/discovery.k8s.io/v1/namespaces/{namespace}/endpointslices";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes one `EndpointSlice` object.
     ///
-    /// `DELETE /apis/discovery.k8s.io/v1/namespaces/{namespace}/endpointslices/{name}`. Options are on [`Delete`].
+    /// `DELETE /apis/discovery.k8s.io/v1/namespaces/{namespace}/endpointslices/{name}`. Options are on
+    /// [`Delete`].
     #[inline]
     pub fn delete_namespaced_endpoint_slice(&self, name: &str, namespace: &str) -> Delete<V1EndpointSlice> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/discovery.k8s.io/v1/namespaces/{namespace}/endpointslices/{name}", &[namespace, name]))
+        let template = "/apis/discovery.k8s.io/v1/namespaces/{namespace}/endpointslices/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Reads the server's `APIResourceList`.
@@ -37,7 +49,8 @@ impl DiscoveryV1Api {
     /// `GET /apis/discovery.k8s.io/v1/`. Options are on [`Get`].
     #[inline]
     pub fn get_api_resources(&self) -> Get<V1APIResourceList> {
-        Get::new(Call::new(&self.client, "GET", "/apis/discovery.k8s.io/v1/", &[]))
+        let template = "/apis/discovery.k8s.io/v1/";
+        Get::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `EndpointSlice` objects across the cluster.
@@ -45,7 +58,8 @@ impl DiscoveryV1Api {
     /// `GET /apis/discovery.k8s.io/v1/endpointslices`. Options are on [`List`].
     #[inline]
     pub fn list_endpoint_slice_for_all_namespaces(&self) -> List<V1EndpointSliceList> {
-        List::new(Call::new(&self.client, "GET", "/apis/discovery.k8s.io/v1/endpointslices", &[]))
+        let template = "/apis/discovery.k8s.io/v1/endpointslices";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `EndpointSlice` objects in a namespace.
@@ -53,15 +67,26 @@ impl DiscoveryV1Api {
     /// `GET /apis/discovery.k8s.io/v1/namespaces/{namespace}/endpointslices`. Options are on [`List`].
     #[inline]
     pub fn list_namespaced_endpoint_slice(&self, namespace: &str) -> List<V1EndpointSliceList> {
-        List::new(Call::new(&self.client, "GET", "/apis/discovery.k8s.io/v1/namespaces/{namespace}/endpointslices", &[namespace]))
+        let template = "/apis/discovery.k8s.io/v1/namespaces/{namespace}/endpointslices";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Patches one `EndpointSlice` object.
     ///
-    /// `PATCH /apis/discovery.k8s.io/v1/namespaces/{namespace}/endpointslices/{name}`. Options are on [`Patch`].
+    /// `PATCH /apis/discovery.k8s.io/v1/namespaces/{namespace}/endpointslices/{name}`. Options are on
+    /// [`Patch`].
     #[inline]
-    pub fn patch_namespaced_endpoint_slice(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1EndpointSlice> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/discovery.k8s.io/v1/namespaces/{namespace}/endpointslices/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_endpoint_slice(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1EndpointSlice> {
+        let template = "/apis/discovery.k8s.io/v1/namespaces/{namespace}/endpointslices/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Reads one `EndpointSlice` object.
@@ -69,14 +94,22 @@ impl DiscoveryV1Api {
     /// `GET /apis/discovery.k8s.io/v1/namespaces/{namespace}/endpointslices/{name}`. Options are on [`Read`].
     #[inline]
     pub fn read_namespaced_endpoint_slice(&self, name: &str, namespace: &str) -> Read<V1EndpointSlice> {
-        Read::new(Call::new(&self.client, "GET", "/apis/discovery.k8s.io/v1/namespaces/{namespace}/endpointslices/{name}", &[namespace, name]))
+        let template = "/apis/discovery.k8s.io/v1/namespaces/{namespace}/endpointslices/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Replaces one `EndpointSlice` object.
     ///
-    /// `PUT /apis/discovery.k8s.io/v1/namespaces/{namespace}/endpointslices/{name}`. Options are on [`Replace`].
+    /// `PUT /apis/discovery.k8s.io/v1/namespaces/{namespace}/endpointslices/{name}`. Options are on
+    /// [`Replace`].
     #[inline]
-    pub fn replace_namespaced_endpoint_slice(&self, name: &str, namespace: &str, body: impl Body<V1EndpointSlice>) -> Replace<V1EndpointSlice> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/discovery.k8s.io/v1/namespaces/{namespace}/endpointslices/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_endpoint_slice(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1EndpointSlice>,
+    ) -> Replace<V1EndpointSlice> {
+        let template = "/apis/discovery.k8s.io/v1/namespaces/{namespace}/endpointslices/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 }

@@ -13,29 +13,46 @@ api_class! {
 impl DiscoveryV1beta1Api {
     /// Creates one `EndpointSlice` object.
     ///
-    /// `POST /apis/discovery.k8s.io/v1beta1/namespaces/{namespace}/endpointslices`. Options are on [`Create`].
+    /// `POST /apis/discovery.k8s.io/v1beta1/namespaces/{namespace}/endpointslices`. Options are on
+    /// [`Create`].
     #[deprecated = "removed by Kubernetes 1.25; use `DiscoveryV1Api::create_namespaced_endpoint_slice`"]
     #[inline]
-    pub fn create_namespaced_endpoint_slice(&self, namespace: &str, body: impl Body<V1beta1EndpointSlice>) -> Create<V1beta1EndpointSlice> {
-        Create::new(Call::new(&self.client, "POST", "/apis/discovery.k8s.io/v1beta1/namespaces/{namespace}/endpointslices", &[namespace]).json(&body))
+    pub fn create_namespaced_endpoint_slice(
+        &self,
+        namespace: &str,
+        body: impl Body<V1beta1EndpointSlice>,
+    ) -> Create<V1beta1EndpointSlice> {
+        let template = "/apis/discovery.k8s.io/v1beta1/namespaces/{namespace}/endpointslices";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Deletes the `EndpointSlice` objects in a namespace: all, or those selected.
     ///
-    /// `DELETE /apis/discovery.k8s.io/v1beta1/namespaces/{namespace}/endpointslices`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/discovery.k8s.io/v1beta1/namespaces/{namespace}/endpointslices`. Options are on
+    /// [`DeleteCollection`].
     #[deprecated = "removed by Kubernetes 1.25; use `DiscoveryV1Api::delete_collection_namespaced_endpoint_slice`"]
     #[inline]
-    pub fn delete_collection_namespaced_endpoint_slice(&self, namespace: &str) -> DeleteCollection<V1beta1EndpointSliceList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/discovery.k8s.io/v1beta1/namespaces/{namespace}/endpointslices", &[namespace]))
+    pub fn delete_collection_namespaced_endpoint_slice(
+        &self,
+        namespace: &str,
+    ) -> DeleteCollection<V1beta1EndpointSliceList> {
+        let template = "/apis/discovery.k8s.io/v1beta1/namespaces/{namespace}/endpointslices";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes one `EndpointSlice` object.
     ///
-    /// `DELETE /apis/discovery.k8s.io/v1beta1/namespaces/{namespace}/endpointslices/{name}`. Options are on [`Delete`].
+    /// `DELETE /apis/discovery.k8s.io/v1beta1/namespaces/{namespace}/endpointslices/{name}`. Options are on
+    /// [`Delete`].
     #[deprecated = "removed by Kubernetes 1.25; use `DiscoveryV1Api::delete_namespaced_endpoint_slice`"]
     #[inline]
-    pub fn delete_namespaced_endpoint_slice(&self, name: &str, namespace: &str) -> Delete<V1beta1EndpointSlice> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/discovery.k8s.io/v1beta1/namespaces/{namespace}/endpointslices/{name}", &[namespace, name]))
+    pub fn delete_namespaced_endpoint_slice(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Delete<V1beta1EndpointSlice> {
+        let template = "/apis/discovery.k8s.io/v1beta1/namespaces/{namespace}/endpointslices/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Reads the server's `APIResourceList`.
@@ -44,7 +61,8 @@ impl DiscoveryV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `DiscoveryV1Api::get_api_resources`"]
     #[inline]
     pub fn get_api_resources(&self) -> Get<V1APIResourceList> {
-        Get::new(Call::new(&self.client, "GET", "/apis/discovery.k8s.io/v1beta1/", &[]))
+        let template = "/apis/discovery.k8s.io/v1beta1/";
+        Get::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `EndpointSlice` objects across the cluster.
@@ -53,7 +71,8 @@ impl DiscoveryV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `DiscoveryV1Api::list_endpoint_slice_for_all_namespaces`"]
     #[inline]
     pub fn list_endpoint_slice_for_all_namespaces(&self) -> List<V1beta1EndpointSliceList> {
-        List::new(Call::new(&self.client, "GET", "/apis/discovery.k8s.io/v1beta1/endpointslices", &[]))
+        let template = "/apis/discovery.k8s.io/v1beta1/endpointslices";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `EndpointSlice` objects in a namespace.
@@ -62,33 +81,53 @@ impl DiscoveryV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `DiscoveryV1Api::list_namespaced_endpoint_slice`"]
     #[inline]
     pub fn list_namespaced_endpoint_slice(&self, namespace: &str) -> List<V1beta1EndpointSliceList> {
-        List::new(Call::new(&self.client, "GET", "/apis/discovery.k8s.io/v1beta1/namespaces/{namespace}/endpointslices", &[namespace]))
+        let template = "/apis/discovery.k8s.io/v1beta1/namespaces/{namespace}/endpointslices";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Patches one `EndpointSlice` object.
     ///
-    /// `PATCH /apis/discovery.k8s.io/v1beta1/namespaces/{namespace}/endpointslices/{name}`. Options are on [`Patch`].
+    /// `PATCH /apis/discovery.k8s.io/v1beta1/namespaces/{namespace}/endpointslices/{name}`. Options are on
+    /// [`Patch`].
     #[deprecated = "removed by Kubernetes 1.25; use `DiscoveryV1Api::patch_namespaced_endpoint_slice`"]
     #[inline]
-    pub fn patch_namespaced_endpoint_slice(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1beta1EndpointSlice> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/discovery.k8s.io/v1beta1/namespaces/{namespace}/endpointslices/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_endpoint_slice(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1beta1EndpointSlice> {
+        let template = "/apis/discovery.k8s.io/v1beta1/namespaces/{namespace}/endpointslices/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Reads one `EndpointSlice` object.
     ///
-    /// `GET /apis/discovery.k8s.io/v1beta1/namespaces/{namespace}/endpointslices/{name}`. Options are on [`Read`].
+    /// `GET /apis/discovery.k8s.io/v1beta1/namespaces/{namespace}/endpointslices/{name}`. Options are on
+    /// [`Read`].
     #[deprecated = "removed by Kubernetes 1.25; use `DiscoveryV1Api::read_namespaced_endpoint_slice`"]
     #[inline]
     pub fn read_namespaced_endpoint_slice(&self, name: &str, namespace: &str) -> Read<V1beta1EndpointSlice> {
-        Read::new(Call::new(&self.client, "GET", "/apis/discovery.k8s.io/v1beta1/namespaces/{namespace}/endpointslices/{name}", &[namespace, name]))
+        let template = "/apis/discovery.k8s.io/v1beta1/namespaces/{namespace}/endpointslices/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Replaces one `EndpointSlice` object.
     ///
-    /// `PUT /apis/discovery.k8s.io/v1beta1/namespaces/{namespace}/endpointslices/{name}`. Options are on [`Replace`].
+    /// `PUT /apis/discovery.k8s.io/v1beta1/namespaces/{namespace}/endpointslices/{name}`. Options are on
+    /// [`Replace`].
     #[deprecated = "removed by Kubernetes 1.25; use `DiscoveryV1Api::replace_namespaced_endpoint_slice`"]
     #[inline]
-    pub fn replace_namespaced_endpoint_slice(&self, name: &str, namespace: &str, body: impl Body<V1beta1EndpointSlice>) -> Replace<V1beta1EndpointSlice> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/discovery.k8s.io/v1beta1/namespaces/{namespace}/endpointslices/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_endpoint_slice(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1beta1EndpointSlice>,
+    ) -> Replace<V1beta1EndpointSlice> {
+        let template = "/apis/discovery.k8s.io/v1beta1/namespaces/{namespace}/endpointslices/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 }

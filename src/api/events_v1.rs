@@ -12,8 +12,13 @@ impl EventsV1Api {
     ///
     /// `POST /apis/events.k8s.io/v1/namespaces/{namespace}/events`. Options are on [`Create`].
     #[inline]
-    pub fn create_namespaced_event(&self, namespace: &str, body: impl Body<EventsV1Event>) -> Create<EventsV1Event> {
-        Create::new(Call::new(&self.client, "POST", "/apis/events.k8s.io/v1/namespaces/{namespace}/events", &[namespace]).json(&body))
+    pub fn create_namespaced_event(
+        &self,
+        namespace: &str,
+        body: impl Body<EventsV1Event>,
+    ) -> Create<EventsV1Event> {
+        let template = "/apis/events.k8s.io/v1/namespaces/{namespace}/events";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Deletes the `Event` objects in a namespace: all, or those selected.
@@ -21,7 +26,8 @@ impl EventsV1Api {
     /// `DELETE /apis/events.k8s.io/v1/namespaces/{namespace}/events`. Options are on [`DeleteCollection`].
     #[inline]
     pub fn delete_collection_namespaced_event(&self, namespace: &str) -> DeleteCollection<EventsV1EventList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/events.k8s.io/v1/namespaces/{namespace}/events", &[namespace]))
+        let template = "/apis/events.k8s.io/v1/namespaces/{namespace}/events";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes one `Event` object.
@@ -29,7 +35,8 @@ impl EventsV1Api {
     /// `DELETE /apis/events.k8s.io/v1/namespaces/{namespace}/events/{name}`. Options are on [`Delete`].
     #[inline]
     pub fn delete_namespaced_event(&self, name: &str, namespace: &str) -> Delete<EventsV1Event> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/events.k8s.io/v1/namespaces/{namespace}/events/{name}", &[namespace, name]))
+        let template = "/apis/events.k8s.io/v1/namespaces/{namespace}/events/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Reads the server's `APIResourceList`.
@@ -37,7 +44,8 @@ impl EventsV1Api {
     /// `GET /apis/events.k8s.io/v1/`. Options are on [`Get`].
     #[inline]
     pub fn get_api_resources(&self) -> Get<V1APIResourceList> {
-        Get::new(Call::new(&self.client, "GET", "/apis/events.k8s.io/v1/", &[]))
+        let template = "/apis/events.k8s.io/v1/";
+        Get::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `Event` objects across the cluster.
@@ -45,7 +53,8 @@ impl EventsV1Api {
     /// `GET /apis/events.k8s.io/v1/events`. Options are on [`List`].
     #[inline]
     pub fn list_event_for_all_namespaces(&self) -> List<EventsV1EventList> {
-        List::new(Call::new(&self.client, "GET", "/apis/events.k8s.io/v1/events", &[]))
+        let template = "/apis/events.k8s.io/v1/events";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `Event` objects in a namespace.
@@ -53,15 +62,25 @@ impl EventsV1Api {
     /// `GET /apis/events.k8s.io/v1/namespaces/{namespace}/events`. Options are on [`List`].
     #[inline]
     pub fn list_namespaced_event(&self, namespace: &str) -> List<EventsV1EventList> {
-        List::new(Call::new(&self.client, "GET", "/apis/events.k8s.io/v1/namespaces/{namespace}/events", &[namespace]))
+        let template = "/apis/events.k8s.io/v1/namespaces/{namespace}/events";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Patches one `Event` object.
     ///
     /// `PATCH /apis/events.k8s.io/v1/namespaces/{namespace}/events/{name}`. Options are on [`Patch`].
     #[inline]
-    pub fn patch_namespaced_event(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<EventsV1Event> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/events.k8s.io/v1/namespaces/{namespace}/events/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_event(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<EventsV1Event> {
+        let template = "/apis/events.k8s.io/v1/namespaces/{namespace}/events/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Reads one `Event` object.
@@ -69,14 +88,21 @@ impl EventsV1Api {
     /// `GET /apis/events.k8s.io/v1/namespaces/{namespace}/events/{name}`. Options are on [`Read`].
     #[inline]
     pub fn read_namespaced_event(&self, name: &str, namespace: &str) -> Read<EventsV1Event> {
-        Read::new(Call::new(&self.client, "GET", "/apis/events.k8s.io/v1/namespaces/{namespace}/events/{name}", &[namespace, name]))
+        let template = "/apis/events.k8s.io/v1/namespaces/{namespace}/events/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Replaces one `Event` object.
     ///
     /// `PUT /apis/events.k8s.io/v1/namespaces/{namespace}/events/{name}`. Options are on [`Replace`].
     #[inline]
-    pub fn replace_namespaced_event(&self, name: &str, namespace: &str, body: impl Body<EventsV1Event>) -> Replace<EventsV1Event> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/events.k8s.io/v1/namespaces/{namespace}/events/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_event(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<EventsV1Event>,
+    ) -> Replace<EventsV1Event> {
+        let template = "/apis/events.k8s.io/v1/namespaces/{namespace}/events/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 }

@@ -16,17 +16,24 @@ impl EventsV1beta1Api {
     /// `POST /apis/events.k8s.io/v1beta1/namespaces/{namespace}/events`. Options are on [`Create`].
     #[deprecated = "removed by Kubernetes 1.25; use `EventsV1Api::create_namespaced_event`"]
     #[inline]
-    pub fn create_namespaced_event(&self, namespace: &str, body: impl Body<V1beta1Event>) -> Create<V1beta1Event> {
-        Create::new(Call::new(&self.client, "POST", "/apis/events.k8s.io/v1beta1/namespaces/{namespace}/events", &[namespace]).json(&body))
+    pub fn create_namespaced_event(
+        &self,
+        namespace: &str,
+        body: impl Body<V1beta1Event>,
+    ) -> Create<V1beta1Event> {
+        let template = "/apis/events.k8s.io/v1beta1/namespaces/{namespace}/events";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Deletes the `Event` objects in a namespace: all, or those selected.
     ///
-    /// `DELETE /apis/events.k8s.io/v1beta1/namespaces/{namespace}/events`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/events.k8s.io/v1beta1/namespaces/{namespace}/events`. Options are on
+    /// [`DeleteCollection`].
     #[deprecated = "removed by Kubernetes 1.25; use `EventsV1Api::delete_collection_namespaced_event`"]
     #[inline]
     pub fn delete_collection_namespaced_event(&self, namespace: &str) -> DeleteCollection<V1beta1EventList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/events.k8s.io/v1beta1/namespaces/{namespace}/events", &[namespace]))
+        let template = "/apis/events.k8s.io/v1beta1/namespaces/{namespace}/events";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes one `Event` object.
@@ -35,7 +42,8 @@ impl EventsV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `EventsV1Api::delete_namespaced_event`"]
     #[inline]
     pub fn delete_namespaced_event(&self, name: &str, namespace: &str) -> Delete<V1beta1Event> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/events.k8s.io/v1beta1/namespaces/{namespace}/events/{name}", &[namespace, name]))
+        let template = "/apis/events.k8s.io/v1beta1/namespaces/{namespace}/events/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Reads the server's `APIResourceList`.
@@ -44,7 +52,8 @@ impl EventsV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `EventsV1Api::get_api_resources`"]
     #[inline]
     pub fn get_api_resources(&self) -> Get<V1APIResourceList> {
-        Get::new(Call::new(&self.client, "GET", "/apis/events.k8s.io/v1beta1/", &[]))
+        let template = "/apis/events.k8s.io/v1beta1/";
+        Get::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `Event` objects across the cluster.
@@ -53,7 +62,8 @@ impl EventsV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `EventsV1Api::list_event_for_all_namespaces`"]
     #[inline]
     pub fn list_event_for_all_namespaces(&self) -> List<V1beta1EventList> {
-        List::new(Call::new(&self.client, "GET", "/apis/events.k8s.io/v1beta1/events", &[]))
+        let template = "/apis/events.k8s.io/v1beta1/events";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `Event` objects in a namespace.
@@ -62,7 +72,8 @@ impl EventsV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `EventsV1Api::list_namespaced_event`"]
     #[inline]
     pub fn list_namespaced_event(&self, namespace: &str) -> List<V1beta1EventList> {
-        List::new(Call::new(&self.client, "GET", "/apis/events.k8s.io/v1beta1/namespaces/{namespace}/events", &[namespace]))
+        let template = "/apis/events.k8s.io/v1beta1/namespaces/{namespace}/events";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Patches one `Event` object.
@@ -70,8 +81,17 @@ impl EventsV1beta1Api {
     /// `PATCH /apis/events.k8s.io/v1beta1/namespaces/{namespace}/events/{name}`. Options are on [`Patch`].
     #[deprecated = "removed by Kubernetes 1.25; use `EventsV1Api::patch_namespaced_event`"]
     #[inline]
-    pub fn patch_namespaced_event(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1beta1Event> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/events.k8s.io/v1beta1/namespaces/{namespace}/events/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_event(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1beta1Event> {
+        let template = "/apis/events.k8s.io/v1beta1/namespaces/{namespace}/events/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Reads one `Event` object.
@@ -80,7 +100,8 @@ impl EventsV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `EventsV1Api::read_namespaced_event`"]
     #[inline]
     pub fn read_namespaced_event(&self, name: &str, namespace: &str) -> Read<V1beta1Event> {
-        Read::new(Call::new(&self.client, "GET", "/apis/events.k8s.io/v1beta1/namespaces/{namespace}/events/{name}", &[namespace, name]))
+        let template = "/apis/events.k8s.io/v1beta1/namespaces/{namespace}/events/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Replaces one `Event` object.
@@ -88,7 +109,13 @@ impl EventsV1beta1Api {
     /// `PUT /apis/events.k8s.io/v1beta1/namespaces/{namespace}/events/{name}`. Options are on [`Replace`].
     #[deprecated = "removed by Kubernetes 1.25; use `EventsV1Api::replace_namespaced_event`"]
     #[inline]
-    pub fn replace_namespaced_event(&self, name: &str, namespace: &str, body: impl Body<V1beta1Event>) -> Replace<V1beta1Event> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/events.k8s.io/v1beta1/namespaces/{namespace}/events/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_event(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1beta1Event>,
+    ) -> Replace<V1beta1Event> {
+        let template = "/apis/events.k8s.io/v1beta1/namespaces/{namespace}/events/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 }

@@ -17,6 +17,7 @@ impl ExtensionsApi {
     #[deprecated = "removed by Kubernetes 1.25; use `AppsApi` or `NetworkingApi`"]
     #[inline]
     pub fn get_api_group(&self) -> Get<V1APIGroup> {
-        Get::new(Call::new(&self.client, "GET", "/apis/extensions/", &[]))
+        let template = "/apis/extensions/";
+        Get::new(Call::new(&self.client, "GET", template, &[]))
     }
 }

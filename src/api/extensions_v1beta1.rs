@@ -16,8 +16,13 @@ impl ExtensionsV1beta1Api {
     /// `POST /apis/extensions/v1beta1/namespaces/{namespace}/daemonsets`. Options are on [`Create`].
     #[deprecated = "removed by Kubernetes 1.17; use `AppsV1Api::create_namespaced_daemon_set`"]
     #[inline]
-    pub fn create_namespaced_daemon_set(&self, namespace: &str, body: impl Body<V1beta1DaemonSet>) -> Create<V1beta1DaemonSet> {
-        Create::new(Call::new(&self.client, "POST", "/apis/extensions/v1beta1/namespaces/{namespace}/daemonsets", &[namespace]).json(&body))
+    pub fn create_namespaced_daemon_set(
+        &self,
+        namespace: &str,
+        body: impl Body<V1beta1DaemonSet>,
+    ) -> Create<V1beta1DaemonSet> {
+        let template = "/apis/extensions/v1beta1/namespaces/{namespace}/daemonsets";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Creates one `Deployment` object.
@@ -25,17 +30,29 @@ impl ExtensionsV1beta1Api {
     /// `POST /apis/extensions/v1beta1/namespaces/{namespace}/deployments`. Options are on [`Create`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::create_namespaced_deployment`"]
     #[inline]
-    pub fn create_namespaced_deployment(&self, namespace: &str, body: impl Body<ExtensionsV1beta1Deployment>) -> Create<ExtensionsV1beta1Deployment> {
-        Create::new(Call::new(&self.client, "POST", "/apis/extensions/v1beta1/namespaces/{namespace}/deployments", &[namespace]).json(&body))
+    pub fn create_namespaced_deployment(
+        &self,
+        namespace: &str,
+        body: impl Body<ExtensionsV1beta1Deployment>,
+    ) -> Create<ExtensionsV1beta1Deployment> {
+        let template = "/apis/extensions/v1beta1/namespaces/{namespace}/deployments";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Posts to the `rollback` subresource of one `Deployment` object.
     ///
-    /// `POST /apis/extensions/v1beta1/namespaces/{namespace}/deployments/{name}/rollback`. Options are on [`Create`].
+    /// `POST /apis/extensions/v1beta1/namespaces/{namespace}/deployments/{name}/rollback`. Options are on
+    /// [`Create`].
     #[deprecated = "removed by Kubernetes 1.21; use a patch that restores an older ReplicaSet's pod template"]
     #[inline]
-    pub fn create_namespaced_deployment_rollback(&self, name: &str, namespace: &str, body: impl Body<ExtensionsV1beta1DeploymentRollback>) -> Create<V1Status> {
-        Create::new(Call::new(&self.client, "POST", "/apis/extensions/v1beta1/namespaces/{namespace}/deployments/{name}/rollback", &[namespace, name]).json(&body))
+    pub fn create_namespaced_deployment_rollback(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<ExtensionsV1beta1DeploymentRollback>,
+    ) -> Create<V1Status> {
+        let template = "/apis/extensions/v1beta1/namespaces/{namespace}/deployments/{name}/rollback";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace, name]).json(&body))
     }
 
     /// Creates one `Ingress` object.
@@ -43,8 +60,13 @@ impl ExtensionsV1beta1Api {
     /// `POST /apis/extensions/v1beta1/namespaces/{namespace}/ingresses`. Options are on [`Create`].
     #[deprecated = "removed by Kubernetes 1.25; use `NetworkingV1Api::create_namespaced_ingress`"]
     #[inline]
-    pub fn create_namespaced_ingress(&self, namespace: &str, body: impl Body<ExtensionsV1beta1Ingress>) -> Create<ExtensionsV1beta1Ingress> {
-        Create::new(Call::new(&self.client, "POST", "/apis/extensions/v1beta1/namespaces/{namespace}/ingresses", &[namespace]).json(&body))
+    pub fn create_namespaced_ingress(
+        &self,
+        namespace: &str,
+        body: impl Body<ExtensionsV1beta1Ingress>,
+    ) -> Create<ExtensionsV1beta1Ingress> {
+        let template = "/apis/extensions/v1beta1/namespaces/{namespace}/ingresses";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Creates one `NetworkPolicy` object.
@@ -52,8 +74,13 @@ impl ExtensionsV1beta1Api {
     /// `POST /apis/extensions/v1beta1/namespaces/{namespace}/networkpolicies`. Options are on [`Create`].
     #[deprecated = "removed by Kubernetes 1.17; use `NetworkingV1Api::create_namespaced_network_policy`"]
     #[inline]
-    pub fn create_namespaced_network_policy(&self, namespace: &str, body: impl Body<V1beta1NetworkPolicy>) -> Create<V1beta1NetworkPolicy> {
-        Create::new(Call::new(&self.client, "POST", "/apis/extensions/v1beta1/namespaces/{namespace}/networkpolicies", &[namespace]).json(&body))
+    pub fn create_namespaced_network_policy(
+        &self,
+        namespace: &str,
+        body: impl Body<V1beta1NetworkPolicy>,
+    ) -> Create<V1beta1NetworkPolicy> {
+        let template = "/apis/extensions/v1beta1/namespaces/{namespace}/networkpolicies";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Creates one `ReplicaSet` object.
@@ -61,8 +88,13 @@ impl ExtensionsV1beta1Api {
     /// `POST /apis/extensions/v1beta1/namespaces/{namespace}/replicasets`. Options are on [`Create`].
     #[deprecated = "removed by Kubernetes 1.17; use `AppsV1Api::create_namespaced_replica_set`"]
     #[inline]
-    pub fn create_namespaced_replica_set(&self, namespace: &str, body: impl Body<V1beta1ReplicaSet>) -> Create<V1beta1ReplicaSet> {
-        Create::new(Call::new(&self.client, "POST", "/apis/extensions/v1beta1/namespaces/{namespace}/replicasets", &[namespace]).json(&body))
+    pub fn create_namespaced_replica_set(
+        &self,
+        namespace: &str,
+        body: impl Body<V1beta1ReplicaSet>,
+    ) -> Create<V1beta1ReplicaSet> {
+        let template = "/apis/extensions/v1beta1/namespaces/{namespace}/replicasets";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Creates one `PodSecurityPolicy` object.
@@ -70,8 +102,12 @@ impl ExtensionsV1beta1Api {
     /// `POST /apis/extensions/v1beta1/podsecuritypolicies`. Options are on [`Create`].
     #[deprecated = "removed by Kubernetes 1.17; use Pod Security admission, which a namespace's labels configure"]
     #[inline]
-    pub fn create_pod_security_policy(&self, body: impl Body<V1beta1PodSecurityPolicy>) -> Create<V1beta1PodSecurityPolicy> {
-        Create::new(Call::new(&self.client, "POST", "/apis/extensions/v1beta1/podsecuritypolicies", &[]).json(&body))
+    pub fn create_pod_security_policy(
+        &self,
+        body: impl Body<V1beta1PodSecurityPolicy>,
+    ) -> Create<V1beta1PodSecurityPolicy> {
+        let template = "/apis/extensions/v1beta1/podsecuritypolicies";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Creates one `ThirdPartyResource` object.
@@ -79,53 +115,82 @@ impl ExtensionsV1beta1Api {
     /// `POST /apis/extensions/v1beta1/thirdpartyresources`. Options are on [`Create`].
     #[deprecated = "removed in Kubernetes 1.8; use a `V1CustomResourceDefinition`"]
     #[inline]
-    pub fn create_third_party_resource(&self, body: impl Body<V1beta1ThirdPartyResource>) -> Create<V1beta1ThirdPartyResource> {
-        Create::new(Call::new(&self.client, "POST", "/apis/extensions/v1beta1/thirdpartyresources", &[]).json(&body))
+    pub fn create_third_party_resource(
+        &self,
+        body: impl Body<V1beta1ThirdPartyResource>,
+    ) -> Create<V1beta1ThirdPartyResource> {
+        let template = "/apis/extensions/v1beta1/thirdpartyresources";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Deletes the `DaemonSet` objects in a namespace: all, or those selected.
     ///
-    /// `DELETE /apis/extensions/v1beta1/namespaces/{namespace}/daemonsets`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/extensions/v1beta1/namespaces/{namespace}/daemonsets`. Options are on
+    /// [`DeleteCollection`].
     #[deprecated = "removed by Kubernetes 1.17; use `AppsV1Api::delete_collection_namespaced_daemon_set`"]
     #[inline]
-    pub fn delete_collection_namespaced_daemon_set(&self, namespace: &str) -> DeleteCollection<V1beta1DaemonSetList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/extensions/v1beta1/namespaces/{namespace}/daemonsets", &[namespace]))
+    pub fn delete_collection_namespaced_daemon_set(
+        &self,
+        namespace: &str,
+    ) -> DeleteCollection<V1beta1DaemonSetList> {
+        let template = "/apis/extensions/v1beta1/namespaces/{namespace}/daemonsets";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes the `Deployment` objects in a namespace: all, or those selected.
     ///
-    /// `DELETE /apis/extensions/v1beta1/namespaces/{namespace}/deployments`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/extensions/v1beta1/namespaces/{namespace}/deployments`. Options are on
+    /// [`DeleteCollection`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::delete_collection_namespaced_deployment`"]
     #[inline]
-    pub fn delete_collection_namespaced_deployment(&self, namespace: &str) -> DeleteCollection<ExtensionsV1beta1DeploymentList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/extensions/v1beta1/namespaces/{namespace}/deployments", &[namespace]))
+    pub fn delete_collection_namespaced_deployment(
+        &self,
+        namespace: &str,
+    ) -> DeleteCollection<ExtensionsV1beta1DeploymentList> {
+        let template = "/apis/extensions/v1beta1/namespaces/{namespace}/deployments";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes the `Ingress` objects in a namespace: all, or those selected.
     ///
-    /// `DELETE /apis/extensions/v1beta1/namespaces/{namespace}/ingresses`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/extensions/v1beta1/namespaces/{namespace}/ingresses`. Options are on
+    /// [`DeleteCollection`].
     #[deprecated = "removed by Kubernetes 1.25; use `NetworkingV1Api::delete_collection_namespaced_ingress`"]
     #[inline]
-    pub fn delete_collection_namespaced_ingress(&self, namespace: &str) -> DeleteCollection<ExtensionsV1beta1IngressList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/extensions/v1beta1/namespaces/{namespace}/ingresses", &[namespace]))
+    pub fn delete_collection_namespaced_ingress(
+        &self,
+        namespace: &str,
+    ) -> DeleteCollection<ExtensionsV1beta1IngressList> {
+        let template = "/apis/extensions/v1beta1/namespaces/{namespace}/ingresses";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes the `NetworkPolicy` objects in a namespace: all, or those selected.
     ///
-    /// `DELETE /apis/extensions/v1beta1/namespaces/{namespace}/networkpolicies`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/extensions/v1beta1/namespaces/{namespace}/networkpolicies`. Options are on
+    /// [`DeleteCollection`].
     #[deprecated = "removed by Kubernetes 1.17; use `NetworkingV1Api::delete_collection_namespaced_network_policy`"]
     #[inline]
-    pub fn delete_collection_namespaced_network_policy(&self, namespace: &str) -> DeleteCollection<V1beta1NetworkPolicyList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/extensions/v1beta1/namespaces/{namespace}/networkpolicies", &[namespace]))
+    pub fn delete_collection_namespaced_network_policy(
+        &self,
+        namespace: &str,
+    ) -> DeleteCollection<V1beta1NetworkPolicyList> {
+        let template = "/apis/extensions/v1beta1/namespaces/{namespace}/networkpolicies";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes the `ReplicaSet` objects in a namespace: all, or those selected.
     ///
-    /// `DELETE /apis/extensions/v1beta1/namespaces/{namespace}/replicasets`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/extensions/v1beta1/namespaces/{namespace}/replicasets`. Options are on
+    /// [`DeleteCollection`].
     #[deprecated = "removed by Kubernetes 1.17; use `AppsV1Api::delete_collection_namespaced_replica_set`"]
     #[inline]
-    pub fn delete_collection_namespaced_replica_set(&self, namespace: &str) -> DeleteCollection<V1beta1ReplicaSetList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/extensions/v1beta1/namespaces/{namespace}/replicasets", &[namespace]))
+    pub fn delete_collection_namespaced_replica_set(
+        &self,
+        namespace: &str,
+    ) -> DeleteCollection<V1beta1ReplicaSetList> {
+        let template = "/apis/extensions/v1beta1/namespaces/{namespace}/replicasets";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes the `PodSecurityPolicy` objects across the cluster: all, or those selected.
@@ -134,7 +199,8 @@ impl ExtensionsV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.17; use Pod Security admission, which a namespace's labels configure"]
     #[inline]
     pub fn delete_collection_pod_security_policy(&self) -> DeleteCollection<V1beta1PodSecurityPolicyList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/extensions/v1beta1/podsecuritypolicies", &[]))
+        let template = "/apis/extensions/v1beta1/podsecuritypolicies";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes the `ThirdPartyResource` objects across the cluster: all, or those selected.
@@ -143,7 +209,8 @@ impl ExtensionsV1beta1Api {
     #[deprecated = "removed in Kubernetes 1.8; use a `V1CustomResourceDefinition`"]
     #[inline]
     pub fn delete_collection_third_party_resource(&self) -> DeleteCollection<V1beta1ThirdPartyResourceList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/extensions/v1beta1/thirdpartyresources", &[]))
+        let template = "/apis/extensions/v1beta1/thirdpartyresources";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes one `DaemonSet` object.
@@ -152,16 +219,23 @@ impl ExtensionsV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.17; use `AppsV1Api::delete_namespaced_daemon_set`"]
     #[inline]
     pub fn delete_namespaced_daemon_set(&self, name: &str, namespace: &str) -> Delete<V1beta1DaemonSet> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/extensions/v1beta1/namespaces/{namespace}/daemonsets/{name}", &[namespace, name]))
+        let template = "/apis/extensions/v1beta1/namespaces/{namespace}/daemonsets/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Deletes one `Deployment` object.
     ///
-    /// `DELETE /apis/extensions/v1beta1/namespaces/{namespace}/deployments/{name}`. Options are on [`Delete`].
+    /// `DELETE /apis/extensions/v1beta1/namespaces/{namespace}/deployments/{name}`. Options are on
+    /// [`Delete`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::delete_namespaced_deployment`"]
     #[inline]
-    pub fn delete_namespaced_deployment(&self, name: &str, namespace: &str) -> Delete<ExtensionsV1beta1Deployment> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/extensions/v1beta1/namespaces/{namespace}/deployments/{name}", &[namespace, name]))
+    pub fn delete_namespaced_deployment(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Delete<ExtensionsV1beta1Deployment> {
+        let template = "/apis/extensions/v1beta1/namespaces/{namespace}/deployments/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Deletes one `Ingress` object.
@@ -170,25 +244,34 @@ impl ExtensionsV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `NetworkingV1Api::delete_namespaced_ingress`"]
     #[inline]
     pub fn delete_namespaced_ingress(&self, name: &str, namespace: &str) -> Delete<ExtensionsV1beta1Ingress> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/extensions/v1beta1/namespaces/{namespace}/ingresses/{name}", &[namespace, name]))
+        let template = "/apis/extensions/v1beta1/namespaces/{namespace}/ingresses/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Deletes one `NetworkPolicy` object.
     ///
-    /// `DELETE /apis/extensions/v1beta1/namespaces/{namespace}/networkpolicies/{name}`. Options are on [`Delete`].
+    /// `DELETE /apis/extensions/v1beta1/namespaces/{namespace}/networkpolicies/{name}`. Options are on
+    /// [`Delete`].
     #[deprecated = "removed by Kubernetes 1.17; use `NetworkingV1Api::delete_namespaced_network_policy`"]
     #[inline]
-    pub fn delete_namespaced_network_policy(&self, name: &str, namespace: &str) -> Delete<V1beta1NetworkPolicy> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/extensions/v1beta1/namespaces/{namespace}/networkpolicies/{name}", &[namespace, name]))
+    pub fn delete_namespaced_network_policy(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Delete<V1beta1NetworkPolicy> {
+        let template = "/apis/extensions/v1beta1/namespaces/{namespace}/networkpolicies/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Deletes one `ReplicaSet` object.
     ///
-    /// `DELETE /apis/extensions/v1beta1/namespaces/{namespace}/replicasets/{name}`. Options are on [`Delete`].
+    /// `DELETE /apis/extensions/v1beta1/namespaces/{namespace}/replicasets/{name}`. Options are on
+    /// [`Delete`].
     #[deprecated = "removed by Kubernetes 1.17; use `AppsV1Api::delete_namespaced_replica_set`"]
     #[inline]
     pub fn delete_namespaced_replica_set(&self, name: &str, namespace: &str) -> Delete<V1beta1ReplicaSet> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/extensions/v1beta1/namespaces/{namespace}/replicasets/{name}", &[namespace, name]))
+        let template = "/apis/extensions/v1beta1/namespaces/{namespace}/replicasets/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Deletes one `PodSecurityPolicy` object.
@@ -197,7 +280,8 @@ impl ExtensionsV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.17; use Pod Security admission, which a namespace's labels configure"]
     #[inline]
     pub fn delete_pod_security_policy(&self, name: &str) -> Delete<V1beta1PodSecurityPolicy> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/extensions/v1beta1/podsecuritypolicies/{name}", &[name]))
+        let template = "/apis/extensions/v1beta1/podsecuritypolicies/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Deletes one `ThirdPartyResource` object.
@@ -206,7 +290,8 @@ impl ExtensionsV1beta1Api {
     #[deprecated = "removed in Kubernetes 1.8; use a `V1CustomResourceDefinition`"]
     #[inline]
     pub fn delete_third_party_resource(&self, name: &str) -> Delete<V1beta1ThirdPartyResource> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/extensions/v1beta1/thirdpartyresources/{name}", &[name]))
+        let template = "/apis/extensions/v1beta1/thirdpartyresources/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Reads the server's `APIResourceList`.
@@ -215,7 +300,8 @@ impl ExtensionsV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use the same method of `AppsV1Api` or `NetworkingV1Api`"]
     #[inline]
     pub fn get_api_resources(&self) -> Get<V1APIResourceList> {
-        Get::new(Call::new(&self.client, "GET", "/apis/extensions/v1beta1/", &[]))
+        let template = "/apis/extensions/v1beta1/";
+        Get::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `DaemonSet` objects across the cluster.
@@ -224,7 +310,8 @@ impl ExtensionsV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.17; use `AppsV1Api::list_daemon_set_for_all_namespaces`"]
     #[inline]
     pub fn list_daemon_set_for_all_namespaces(&self) -> List<V1beta1DaemonSetList> {
-        List::new(Call::new(&self.client, "GET", "/apis/extensions/v1beta1/daemonsets", &[]))
+        let template = "/apis/extensions/v1beta1/daemonsets";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `Deployment` objects across the cluster.
@@ -233,7 +320,8 @@ impl ExtensionsV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::list_deployment_for_all_namespaces`"]
     #[inline]
     pub fn list_deployment_for_all_namespaces(&self) -> List<ExtensionsV1beta1DeploymentList> {
-        List::new(Call::new(&self.client, "GET", "/apis/extensions/v1beta1/deployments", &[]))
+        let template = "/apis/extensions/v1beta1/deployments";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `Ingress` objects across the cluster.
@@ -242,7 +330,8 @@ impl ExtensionsV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `NetworkingV1Api::list_ingress_for_all_namespaces`"]
     #[inline]
     pub fn list_ingress_for_all_namespaces(&self) -> List<ExtensionsV1beta1IngressList> {
-        List::new(Call::new(&self.client, "GET", "/apis/extensions/v1beta1/ingresses", &[]))
+        let template = "/apis/extensions/v1beta1/ingresses";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `DaemonSet` objects in a namespace.
@@ -251,7 +340,8 @@ impl ExtensionsV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.17; use `AppsV1Api::list_namespaced_daemon_set`"]
     #[inline]
     pub fn list_namespaced_daemon_set(&self, namespace: &str) -> List<V1beta1DaemonSetList> {
-        List::new(Call::new(&self.client, "GET", "/apis/extensions/v1beta1/namespaces/{namespace}/daemonsets", &[namespace]))
+        let template = "/apis/extensions/v1beta1/namespaces/{namespace}/daemonsets";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Lists or watches the `Deployment` objects in a namespace.
@@ -260,7 +350,8 @@ impl ExtensionsV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::list_namespaced_deployment`"]
     #[inline]
     pub fn list_namespaced_deployment(&self, namespace: &str) -> List<ExtensionsV1beta1DeploymentList> {
-        List::new(Call::new(&self.client, "GET", "/apis/extensions/v1beta1/namespaces/{namespace}/deployments", &[namespace]))
+        let template = "/apis/extensions/v1beta1/namespaces/{namespace}/deployments";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Lists or watches the `Ingress` objects in a namespace.
@@ -269,7 +360,8 @@ impl ExtensionsV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `NetworkingV1Api::list_namespaced_ingress`"]
     #[inline]
     pub fn list_namespaced_ingress(&self, namespace: &str) -> List<ExtensionsV1beta1IngressList> {
-        List::new(Call::new(&self.client, "GET", "/apis/extensions/v1beta1/namespaces/{namespace}/ingresses", &[namespace]))
+        let template = "/apis/extensions/v1beta1/namespaces/{namespace}/ingresses";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Lists or watches the `NetworkPolicy` objects in a namespace.
@@ -278,7 +370,8 @@ impl ExtensionsV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.17; use `NetworkingV1Api::list_namespaced_network_policy`"]
     #[inline]
     pub fn list_namespaced_network_policy(&self, namespace: &str) -> List<V1beta1NetworkPolicyList> {
-        List::new(Call::new(&self.client, "GET", "/apis/extensions/v1beta1/namespaces/{namespace}/networkpolicies", &[namespace]))
+        let template = "/apis/extensions/v1beta1/namespaces/{namespace}/networkpolicies";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Lists or watches the `ReplicaSet` objects in a namespace.
@@ -287,7 +380,8 @@ impl ExtensionsV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.17; use `AppsV1Api::list_namespaced_replica_set`"]
     #[inline]
     pub fn list_namespaced_replica_set(&self, namespace: &str) -> List<V1beta1ReplicaSetList> {
-        List::new(Call::new(&self.client, "GET", "/apis/extensions/v1beta1/namespaces/{namespace}/replicasets", &[namespace]))
+        let template = "/apis/extensions/v1beta1/namespaces/{namespace}/replicasets";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Lists or watches the `NetworkPolicy` objects across the cluster.
@@ -296,7 +390,8 @@ impl ExtensionsV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.17; use `NetworkingV1Api::list_network_policy_for_all_namespaces`"]
     #[inline]
     pub fn list_network_policy_for_all_namespaces(&self) -> List<V1beta1NetworkPolicyList> {
-        List::new(Call::new(&self.client, "GET", "/apis/extensions/v1beta1/networkpolicies", &[]))
+        let template = "/apis/extensions/v1beta1/networkpolicies";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `PodSecurityPolicy` objects across the cluster.
@@ -305,7 +400,8 @@ impl ExtensionsV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.17; use Pod Security admission, which a namespace's labels configure"]
     #[inline]
     pub fn list_pod_security_policy(&self) -> List<V1beta1PodSecurityPolicyList> {
-        List::new(Call::new(&self.client, "GET", "/apis/extensions/v1beta1/podsecuritypolicies", &[]))
+        let template = "/apis/extensions/v1beta1/podsecuritypolicies";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `ReplicaSet` objects across the cluster.
@@ -314,7 +410,8 @@ impl ExtensionsV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.17; use `AppsV1Api::list_replica_set_for_all_namespaces`"]
     #[inline]
     pub fn list_replica_set_for_all_namespaces(&self) -> List<V1beta1ReplicaSetList> {
-        List::new(Call::new(&self.client, "GET", "/apis/extensions/v1beta1/replicasets", &[]))
+        let template = "/apis/extensions/v1beta1/replicasets";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `ThirdPartyResource` objects across the cluster.
@@ -323,7 +420,8 @@ impl ExtensionsV1beta1Api {
     #[deprecated = "removed in Kubernetes 1.8; use a `V1CustomResourceDefinition`"]
     #[inline]
     pub fn list_third_party_resource(&self) -> List<V1beta1ThirdPartyResourceList> {
-        List::new(Call::new(&self.client, "GET", "/apis/extensions/v1beta1/thirdpartyresources", &[]))
+        let template = "/apis/extensions/v1beta1/thirdpartyresources";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Patches one `DaemonSet` object.
@@ -331,17 +429,37 @@ impl ExtensionsV1beta1Api {
     /// `PATCH /apis/extensions/v1beta1/namespaces/{namespace}/daemonsets/{name}`. Options are on [`Patch`].
     #[deprecated = "removed by Kubernetes 1.17; use `AppsV1Api::patch_namespaced_daemon_set`"]
     #[inline]
-    pub fn patch_namespaced_daemon_set(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1beta1DaemonSet> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/extensions/v1beta1/namespaces/{namespace}/daemonsets/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_daemon_set(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1beta1DaemonSet> {
+        let template = "/apis/extensions/v1beta1/namespaces/{namespace}/daemonsets/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
-    /// Patches the `status` subresource of one `DaemonSet` object.
+    /// Patches the `status` subresource of one `DaemonSet` object. The body has the whole object's shape, but
+    /// changes to `spec` are ignored.
     ///
-    /// `PATCH /apis/extensions/v1beta1/namespaces/{namespace}/daemonsets/{name}/status`. Options are on [`Patch`].
+    /// `PATCH /apis/extensions/v1beta1/namespaces/{namespace}/daemonsets/{name}/status`. Options are on
+    /// [`Patch`].
     #[deprecated = "removed by Kubernetes 1.17; use `AppsV1Api::patch_namespaced_daemon_set_status`"]
     #[inline]
-    pub fn patch_namespaced_daemon_set_status(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1beta1DaemonSet> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/extensions/v1beta1/namespaces/{namespace}/daemonsets/{name}/status", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_daemon_set_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1beta1DaemonSet> {
+        let template = "/apis/extensions/v1beta1/namespaces/{namespace}/daemonsets/{name}/status";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Patches one `Deployment` object.
@@ -349,26 +467,57 @@ impl ExtensionsV1beta1Api {
     /// `PATCH /apis/extensions/v1beta1/namespaces/{namespace}/deployments/{name}`. Options are on [`Patch`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::patch_namespaced_deployment`"]
     #[inline]
-    pub fn patch_namespaced_deployment(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<ExtensionsV1beta1Deployment> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/extensions/v1beta1/namespaces/{namespace}/deployments/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_deployment(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<ExtensionsV1beta1Deployment> {
+        let template = "/apis/extensions/v1beta1/namespaces/{namespace}/deployments/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
-    /// Patches the `scale` subresource of one `Deployment` object.
+    /// Patches the `scale` subresource of one `Deployment` object. This sets the count of replicas, as
+    /// `kubectl scale` does.
     ///
-    /// `PATCH /apis/extensions/v1beta1/namespaces/{namespace}/deployments/{name}/scale`. Options are on [`Patch`].
+    /// `PATCH /apis/extensions/v1beta1/namespaces/{namespace}/deployments/{name}/scale`. Options are on
+    /// [`Patch`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::patch_namespaced_deployment_scale`"]
     #[inline]
-    pub fn patch_namespaced_deployment_scale(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<ExtensionsV1beta1Scale> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/extensions/v1beta1/namespaces/{namespace}/deployments/{name}/scale", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_deployment_scale(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<ExtensionsV1beta1Scale> {
+        let template = "/apis/extensions/v1beta1/namespaces/{namespace}/deployments/{name}/scale";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
-    /// Patches the `status` subresource of one `Deployment` object.
+    /// Patches the `status` subresource of one `Deployment` object. The body has the whole object's shape,
+    /// but changes to `spec` are ignored.
     ///
-    /// `PATCH /apis/extensions/v1beta1/namespaces/{namespace}/deployments/{name}/status`. Options are on [`Patch`].
+    /// `PATCH /apis/extensions/v1beta1/namespaces/{namespace}/deployments/{name}/status`. Options are on
+    /// [`Patch`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::patch_namespaced_deployment_status`"]
     #[inline]
-    pub fn patch_namespaced_deployment_status(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<ExtensionsV1beta1Deployment> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/extensions/v1beta1/namespaces/{namespace}/deployments/{name}/status", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_deployment_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<ExtensionsV1beta1Deployment> {
+        let template = "/apis/extensions/v1beta1/namespaces/{namespace}/deployments/{name}/status";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Patches one `Ingress` object.
@@ -376,26 +525,56 @@ impl ExtensionsV1beta1Api {
     /// `PATCH /apis/extensions/v1beta1/namespaces/{namespace}/ingresses/{name}`. Options are on [`Patch`].
     #[deprecated = "removed by Kubernetes 1.25; use `NetworkingV1Api::patch_namespaced_ingress`"]
     #[inline]
-    pub fn patch_namespaced_ingress(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<ExtensionsV1beta1Ingress> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/extensions/v1beta1/namespaces/{namespace}/ingresses/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_ingress(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<ExtensionsV1beta1Ingress> {
+        let template = "/apis/extensions/v1beta1/namespaces/{namespace}/ingresses/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
-    /// Patches the `status` subresource of one `Ingress` object.
+    /// Patches the `status` subresource of one `Ingress` object. The body has the whole object's shape, but
+    /// changes to `spec` are ignored.
     ///
-    /// `PATCH /apis/extensions/v1beta1/namespaces/{namespace}/ingresses/{name}/status`. Options are on [`Patch`].
+    /// `PATCH /apis/extensions/v1beta1/namespaces/{namespace}/ingresses/{name}/status`. Options are on
+    /// [`Patch`].
     #[deprecated = "removed by Kubernetes 1.25; use `NetworkingV1Api::patch_namespaced_ingress_status`"]
     #[inline]
-    pub fn patch_namespaced_ingress_status(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<ExtensionsV1beta1Ingress> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/extensions/v1beta1/namespaces/{namespace}/ingresses/{name}/status", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_ingress_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<ExtensionsV1beta1Ingress> {
+        let template = "/apis/extensions/v1beta1/namespaces/{namespace}/ingresses/{name}/status";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Patches one `NetworkPolicy` object.
     ///
-    /// `PATCH /apis/extensions/v1beta1/namespaces/{namespace}/networkpolicies/{name}`. Options are on [`Patch`].
+    /// `PATCH /apis/extensions/v1beta1/namespaces/{namespace}/networkpolicies/{name}`. Options are on
+    /// [`Patch`].
     #[deprecated = "removed by Kubernetes 1.17; use `NetworkingV1Api::patch_namespaced_network_policy`"]
     #[inline]
-    pub fn patch_namespaced_network_policy(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1beta1NetworkPolicy> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/extensions/v1beta1/namespaces/{namespace}/networkpolicies/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_network_policy(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1beta1NetworkPolicy> {
+        let template = "/apis/extensions/v1beta1/namespaces/{namespace}/networkpolicies/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Patches one `ReplicaSet` object.
@@ -403,35 +582,77 @@ impl ExtensionsV1beta1Api {
     /// `PATCH /apis/extensions/v1beta1/namespaces/{namespace}/replicasets/{name}`. Options are on [`Patch`].
     #[deprecated = "removed by Kubernetes 1.17; use `AppsV1Api::patch_namespaced_replica_set`"]
     #[inline]
-    pub fn patch_namespaced_replica_set(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1beta1ReplicaSet> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/extensions/v1beta1/namespaces/{namespace}/replicasets/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_replica_set(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1beta1ReplicaSet> {
+        let template = "/apis/extensions/v1beta1/namespaces/{namespace}/replicasets/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
-    /// Patches the `scale` subresource of one `ReplicaSet` object.
+    /// Patches the `scale` subresource of one `ReplicaSet` object. This sets the count of replicas, as
+    /// `kubectl scale` does.
     ///
-    /// `PATCH /apis/extensions/v1beta1/namespaces/{namespace}/replicasets/{name}/scale`. Options are on [`Patch`].
+    /// `PATCH /apis/extensions/v1beta1/namespaces/{namespace}/replicasets/{name}/scale`. Options are on
+    /// [`Patch`].
     #[deprecated = "removed by Kubernetes 1.17; use `AppsV1Api::patch_namespaced_replica_set_scale`"]
     #[inline]
-    pub fn patch_namespaced_replica_set_scale(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<ExtensionsV1beta1Scale> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/extensions/v1beta1/namespaces/{namespace}/replicasets/{name}/scale", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_replica_set_scale(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<ExtensionsV1beta1Scale> {
+        let template = "/apis/extensions/v1beta1/namespaces/{namespace}/replicasets/{name}/scale";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
-    /// Patches the `status` subresource of one `ReplicaSet` object.
+    /// Patches the `status` subresource of one `ReplicaSet` object. The body has the whole object's shape,
+    /// but changes to `spec` are ignored.
     ///
-    /// `PATCH /apis/extensions/v1beta1/namespaces/{namespace}/replicasets/{name}/status`. Options are on [`Patch`].
+    /// `PATCH /apis/extensions/v1beta1/namespaces/{namespace}/replicasets/{name}/status`. Options are on
+    /// [`Patch`].
     #[deprecated = "removed by Kubernetes 1.17; use `AppsV1Api::patch_namespaced_replica_set_status`"]
     #[inline]
-    pub fn patch_namespaced_replica_set_status(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1beta1ReplicaSet> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/extensions/v1beta1/namespaces/{namespace}/replicasets/{name}/status", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_replica_set_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1beta1ReplicaSet> {
+        let template = "/apis/extensions/v1beta1/namespaces/{namespace}/replicasets/{name}/status";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
-    /// Patches the `scale` subresource of one object.
+    /// Patches the `scale` subresource of one object. This sets the count of replicas, as `kubectl scale`
+    /// does.
     ///
-    /// `PATCH /apis/extensions/v1beta1/namespaces/{namespace}/replicationcontrollers/{name}/scale`. Options are on [`Patch`].
+    /// `PATCH /apis/extensions/v1beta1/namespaces/{namespace}/replicationcontrollers/{name}/scale`. Options
+    /// are on [`Patch`].
     #[deprecated = "removed by Kubernetes 1.17; use the `replication_controller_scale` methods of `CoreV1Api`"]
     #[inline]
-    pub fn patch_namespaced_replication_controller_dummy_scale(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<ExtensionsV1beta1Scale> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/extensions/v1beta1/namespaces/{namespace}/replicationcontrollers/{name}/scale", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_replication_controller_dummy_scale(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<ExtensionsV1beta1Scale> {
+        let template = "/apis/extensions/v1beta1/namespaces/{namespace}/replicationcontrollers/{name}/scale";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Patches one `PodSecurityPolicy` object.
@@ -439,8 +660,13 @@ impl ExtensionsV1beta1Api {
     /// `PATCH /apis/extensions/v1beta1/podsecuritypolicies/{name}`. Options are on [`Patch`].
     #[deprecated = "removed by Kubernetes 1.17; use Pod Security admission, which a namespace's labels configure"]
     #[inline]
-    pub fn patch_pod_security_policy(&self, name: &str, body: impl Serialize) -> Patch<V1beta1PodSecurityPolicy> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/extensions/v1beta1/podsecuritypolicies/{name}", &[name]).json(&body), PatchType::Strategic)
+    pub fn patch_pod_security_policy(
+        &self,
+        name: &str,
+        body: impl Serialize,
+    ) -> Patch<V1beta1PodSecurityPolicy> {
+        let template = "/apis/extensions/v1beta1/podsecuritypolicies/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Patches one `ThirdPartyResource` object.
@@ -448,8 +674,13 @@ impl ExtensionsV1beta1Api {
     /// `PATCH /apis/extensions/v1beta1/thirdpartyresources/{name}`. Options are on [`Patch`].
     #[deprecated = "removed in Kubernetes 1.8; use a `V1CustomResourceDefinition`"]
     #[inline]
-    pub fn patch_third_party_resource(&self, name: &str, body: impl Serialize) -> Patch<V1beta1ThirdPartyResource> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/extensions/v1beta1/thirdpartyresources/{name}", &[name]).json(&body), PatchType::Strategic)
+    pub fn patch_third_party_resource(
+        &self,
+        name: &str,
+        body: impl Serialize,
+    ) -> Patch<V1beta1ThirdPartyResource> {
+        let template = "/apis/extensions/v1beta1/thirdpartyresources/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Reads one `DaemonSet` object.
@@ -458,16 +689,19 @@ impl ExtensionsV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.17; use `AppsV1Api::read_namespaced_daemon_set`"]
     #[inline]
     pub fn read_namespaced_daemon_set(&self, name: &str, namespace: &str) -> Read<V1beta1DaemonSet> {
-        Read::new(Call::new(&self.client, "GET", "/apis/extensions/v1beta1/namespaces/{namespace}/daemonsets/{name}", &[namespace, name]))
+        let template = "/apis/extensions/v1beta1/namespaces/{namespace}/daemonsets/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
-    /// Reads the `status` subresource of one `DaemonSet` object.
+    /// Reads the `status` subresource of one `DaemonSet` object. The reply is the whole object.
     ///
-    /// `GET /apis/extensions/v1beta1/namespaces/{namespace}/daemonsets/{name}/status`. Options are on [`Read`].
+    /// `GET /apis/extensions/v1beta1/namespaces/{namespace}/daemonsets/{name}/status`. Options are on
+    /// [`Read`].
     #[deprecated = "removed by Kubernetes 1.17; use `AppsV1Api::read_namespaced_daemon_set_status`"]
     #[inline]
     pub fn read_namespaced_daemon_set_status(&self, name: &str, namespace: &str) -> Read<V1beta1DaemonSet> {
-        Read::new(Call::new(&self.client, "GET", "/apis/extensions/v1beta1/namespaces/{namespace}/daemonsets/{name}/status", &[namespace, name]))
+        let template = "/apis/extensions/v1beta1/namespaces/{namespace}/daemonsets/{name}/status";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Reads one `Deployment` object.
@@ -475,26 +709,44 @@ impl ExtensionsV1beta1Api {
     /// `GET /apis/extensions/v1beta1/namespaces/{namespace}/deployments/{name}`. Options are on [`Read`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::read_namespaced_deployment`"]
     #[inline]
-    pub fn read_namespaced_deployment(&self, name: &str, namespace: &str) -> Read<ExtensionsV1beta1Deployment> {
-        Read::new(Call::new(&self.client, "GET", "/apis/extensions/v1beta1/namespaces/{namespace}/deployments/{name}", &[namespace, name]))
+    pub fn read_namespaced_deployment(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Read<ExtensionsV1beta1Deployment> {
+        let template = "/apis/extensions/v1beta1/namespaces/{namespace}/deployments/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
-    /// Reads the `scale` subresource of one `Deployment` object.
+    /// Reads the `scale` subresource of one `Deployment` object. It has the wanted and the current count of
+    /// replicas.
     ///
-    /// `GET /apis/extensions/v1beta1/namespaces/{namespace}/deployments/{name}/scale`. Options are on [`Read`].
+    /// `GET /apis/extensions/v1beta1/namespaces/{namespace}/deployments/{name}/scale`. Options are on
+    /// [`Read`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::read_namespaced_deployment_scale`"]
     #[inline]
-    pub fn read_namespaced_deployment_scale(&self, name: &str, namespace: &str) -> Read<ExtensionsV1beta1Scale> {
-        Read::new(Call::new(&self.client, "GET", "/apis/extensions/v1beta1/namespaces/{namespace}/deployments/{name}/scale", &[namespace, name]))
+    pub fn read_namespaced_deployment_scale(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Read<ExtensionsV1beta1Scale> {
+        let template = "/apis/extensions/v1beta1/namespaces/{namespace}/deployments/{name}/scale";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
-    /// Reads the `status` subresource of one `Deployment` object.
+    /// Reads the `status` subresource of one `Deployment` object. The reply is the whole object.
     ///
-    /// `GET /apis/extensions/v1beta1/namespaces/{namespace}/deployments/{name}/status`. Options are on [`Read`].
+    /// `GET /apis/extensions/v1beta1/namespaces/{namespace}/deployments/{name}/status`. Options are on
+    /// [`Read`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::read_namespaced_deployment_status`"]
     #[inline]
-    pub fn read_namespaced_deployment_status(&self, name: &str, namespace: &str) -> Read<ExtensionsV1beta1Deployment> {
-        Read::new(Call::new(&self.client, "GET", "/apis/extensions/v1beta1/namespaces/{namespace}/deployments/{name}/status", &[namespace, name]))
+    pub fn read_namespaced_deployment_status(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Read<ExtensionsV1beta1Deployment> {
+        let template = "/apis/extensions/v1beta1/namespaces/{namespace}/deployments/{name}/status";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Reads one `Ingress` object.
@@ -503,16 +755,23 @@ impl ExtensionsV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `NetworkingV1Api::read_namespaced_ingress`"]
     #[inline]
     pub fn read_namespaced_ingress(&self, name: &str, namespace: &str) -> Read<ExtensionsV1beta1Ingress> {
-        Read::new(Call::new(&self.client, "GET", "/apis/extensions/v1beta1/namespaces/{namespace}/ingresses/{name}", &[namespace, name]))
+        let template = "/apis/extensions/v1beta1/namespaces/{namespace}/ingresses/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
-    /// Reads the `status` subresource of one `Ingress` object.
+    /// Reads the `status` subresource of one `Ingress` object. The reply is the whole object.
     ///
-    /// `GET /apis/extensions/v1beta1/namespaces/{namespace}/ingresses/{name}/status`. Options are on [`Read`].
+    /// `GET /apis/extensions/v1beta1/namespaces/{namespace}/ingresses/{name}/status`. Options are on
+    /// [`Read`].
     #[deprecated = "removed by Kubernetes 1.25; use `NetworkingV1Api::read_namespaced_ingress_status`"]
     #[inline]
-    pub fn read_namespaced_ingress_status(&self, name: &str, namespace: &str) -> Read<ExtensionsV1beta1Ingress> {
-        Read::new(Call::new(&self.client, "GET", "/apis/extensions/v1beta1/namespaces/{namespace}/ingresses/{name}/status", &[namespace, name]))
+    pub fn read_namespaced_ingress_status(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Read<ExtensionsV1beta1Ingress> {
+        let template = "/apis/extensions/v1beta1/namespaces/{namespace}/ingresses/{name}/status";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Reads one `NetworkPolicy` object.
@@ -521,7 +780,8 @@ impl ExtensionsV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.17; use `NetworkingV1Api::read_namespaced_network_policy`"]
     #[inline]
     pub fn read_namespaced_network_policy(&self, name: &str, namespace: &str) -> Read<V1beta1NetworkPolicy> {
-        Read::new(Call::new(&self.client, "GET", "/apis/extensions/v1beta1/namespaces/{namespace}/networkpolicies/{name}", &[namespace, name]))
+        let template = "/apis/extensions/v1beta1/namespaces/{namespace}/networkpolicies/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Reads one `ReplicaSet` object.
@@ -530,34 +790,50 @@ impl ExtensionsV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.17; use `AppsV1Api::read_namespaced_replica_set`"]
     #[inline]
     pub fn read_namespaced_replica_set(&self, name: &str, namespace: &str) -> Read<V1beta1ReplicaSet> {
-        Read::new(Call::new(&self.client, "GET", "/apis/extensions/v1beta1/namespaces/{namespace}/replicasets/{name}", &[namespace, name]))
+        let template = "/apis/extensions/v1beta1/namespaces/{namespace}/replicasets/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
-    /// Reads the `scale` subresource of one `ReplicaSet` object.
+    /// Reads the `scale` subresource of one `ReplicaSet` object. It has the wanted and the current count of
+    /// replicas.
     ///
-    /// `GET /apis/extensions/v1beta1/namespaces/{namespace}/replicasets/{name}/scale`. Options are on [`Read`].
+    /// `GET /apis/extensions/v1beta1/namespaces/{namespace}/replicasets/{name}/scale`. Options are on
+    /// [`Read`].
     #[deprecated = "removed by Kubernetes 1.17; use `AppsV1Api::read_namespaced_replica_set_scale`"]
     #[inline]
-    pub fn read_namespaced_replica_set_scale(&self, name: &str, namespace: &str) -> Read<ExtensionsV1beta1Scale> {
-        Read::new(Call::new(&self.client, "GET", "/apis/extensions/v1beta1/namespaces/{namespace}/replicasets/{name}/scale", &[namespace, name]))
+    pub fn read_namespaced_replica_set_scale(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Read<ExtensionsV1beta1Scale> {
+        let template = "/apis/extensions/v1beta1/namespaces/{namespace}/replicasets/{name}/scale";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
-    /// Reads the `status` subresource of one `ReplicaSet` object.
+    /// Reads the `status` subresource of one `ReplicaSet` object. The reply is the whole object.
     ///
-    /// `GET /apis/extensions/v1beta1/namespaces/{namespace}/replicasets/{name}/status`. Options are on [`Read`].
+    /// `GET /apis/extensions/v1beta1/namespaces/{namespace}/replicasets/{name}/status`. Options are on
+    /// [`Read`].
     #[deprecated = "removed by Kubernetes 1.17; use `AppsV1Api::read_namespaced_replica_set_status`"]
     #[inline]
     pub fn read_namespaced_replica_set_status(&self, name: &str, namespace: &str) -> Read<V1beta1ReplicaSet> {
-        Read::new(Call::new(&self.client, "GET", "/apis/extensions/v1beta1/namespaces/{namespace}/replicasets/{name}/status", &[namespace, name]))
+        let template = "/apis/extensions/v1beta1/namespaces/{namespace}/replicasets/{name}/status";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
-    /// Reads the `scale` subresource of one object.
+    /// Reads the `scale` subresource of one object. It has the wanted and the current count of replicas.
     ///
-    /// `GET /apis/extensions/v1beta1/namespaces/{namespace}/replicationcontrollers/{name}/scale`. Options are on [`Read`].
+    /// `GET /apis/extensions/v1beta1/namespaces/{namespace}/replicationcontrollers/{name}/scale`. Options are
+    /// on [`Read`].
     #[deprecated = "removed by Kubernetes 1.17; use the `replication_controller_scale` methods of `CoreV1Api`"]
     #[inline]
-    pub fn read_namespaced_replication_controller_dummy_scale(&self, name: &str, namespace: &str) -> Read<ExtensionsV1beta1Scale> {
-        Read::new(Call::new(&self.client, "GET", "/apis/extensions/v1beta1/namespaces/{namespace}/replicationcontrollers/{name}/scale", &[namespace, name]))
+    pub fn read_namespaced_replication_controller_dummy_scale(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Read<ExtensionsV1beta1Scale> {
+        let template = "/apis/extensions/v1beta1/namespaces/{namespace}/replicationcontrollers/{name}/scale";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Reads one `PodSecurityPolicy` object.
@@ -566,7 +842,8 @@ impl ExtensionsV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.17; use Pod Security admission, which a namespace's labels configure"]
     #[inline]
     pub fn read_pod_security_policy(&self, name: &str) -> Read<V1beta1PodSecurityPolicy> {
-        Read::new(Call::new(&self.client, "GET", "/apis/extensions/v1beta1/podsecuritypolicies/{name}", &[name]))
+        let template = "/apis/extensions/v1beta1/podsecuritypolicies/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Reads one `ThirdPartyResource` object.
@@ -575,7 +852,8 @@ impl ExtensionsV1beta1Api {
     #[deprecated = "removed in Kubernetes 1.8; use a `V1CustomResourceDefinition`"]
     #[inline]
     pub fn read_third_party_resource(&self, name: &str) -> Read<V1beta1ThirdPartyResource> {
-        Read::new(Call::new(&self.client, "GET", "/apis/extensions/v1beta1/thirdpartyresources/{name}", &[name]))
+        let template = "/apis/extensions/v1beta1/thirdpartyresources/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Replaces one `DaemonSet` object.
@@ -583,17 +861,31 @@ impl ExtensionsV1beta1Api {
     /// `PUT /apis/extensions/v1beta1/namespaces/{namespace}/daemonsets/{name}`. Options are on [`Replace`].
     #[deprecated = "removed by Kubernetes 1.17; use `AppsV1Api::replace_namespaced_daemon_set`"]
     #[inline]
-    pub fn replace_namespaced_daemon_set(&self, name: &str, namespace: &str, body: impl Body<V1beta1DaemonSet>) -> Replace<V1beta1DaemonSet> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/extensions/v1beta1/namespaces/{namespace}/daemonsets/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_daemon_set(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1beta1DaemonSet>,
+    ) -> Replace<V1beta1DaemonSet> {
+        let template = "/apis/extensions/v1beta1/namespaces/{namespace}/daemonsets/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
-    /// Replaces the `status` subresource of one `DaemonSet` object.
+    /// Replaces the `status` subresource of one `DaemonSet` object. The body has the whole object's shape,
+    /// but changes to `spec` are ignored.
     ///
-    /// `PUT /apis/extensions/v1beta1/namespaces/{namespace}/daemonsets/{name}/status`. Options are on [`Replace`].
+    /// `PUT /apis/extensions/v1beta1/namespaces/{namespace}/daemonsets/{name}/status`. Options are on
+    /// [`Replace`].
     #[deprecated = "removed by Kubernetes 1.17; use `AppsV1Api::replace_namespaced_daemon_set_status`"]
     #[inline]
-    pub fn replace_namespaced_daemon_set_status(&self, name: &str, namespace: &str, body: impl Body<V1beta1DaemonSet>) -> Replace<V1beta1DaemonSet> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/extensions/v1beta1/namespaces/{namespace}/daemonsets/{name}/status", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_daemon_set_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1beta1DaemonSet>,
+    ) -> Replace<V1beta1DaemonSet> {
+        let template = "/apis/extensions/v1beta1/namespaces/{namespace}/daemonsets/{name}/status";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
     /// Replaces one `Deployment` object.
@@ -601,26 +893,48 @@ impl ExtensionsV1beta1Api {
     /// `PUT /apis/extensions/v1beta1/namespaces/{namespace}/deployments/{name}`. Options are on [`Replace`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::replace_namespaced_deployment`"]
     #[inline]
-    pub fn replace_namespaced_deployment(&self, name: &str, namespace: &str, body: impl Body<ExtensionsV1beta1Deployment>) -> Replace<ExtensionsV1beta1Deployment> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/extensions/v1beta1/namespaces/{namespace}/deployments/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_deployment(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<ExtensionsV1beta1Deployment>,
+    ) -> Replace<ExtensionsV1beta1Deployment> {
+        let template = "/apis/extensions/v1beta1/namespaces/{namespace}/deployments/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
-    /// Replaces the `scale` subresource of one `Deployment` object.
+    /// Replaces the `scale` subresource of one `Deployment` object. This sets the count of replicas, as
+    /// `kubectl scale` does.
     ///
-    /// `PUT /apis/extensions/v1beta1/namespaces/{namespace}/deployments/{name}/scale`. Options are on [`Replace`].
+    /// `PUT /apis/extensions/v1beta1/namespaces/{namespace}/deployments/{name}/scale`. Options are on
+    /// [`Replace`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::replace_namespaced_deployment_scale`"]
     #[inline]
-    pub fn replace_namespaced_deployment_scale(&self, name: &str, namespace: &str, body: impl Body<ExtensionsV1beta1Scale>) -> Replace<ExtensionsV1beta1Scale> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/extensions/v1beta1/namespaces/{namespace}/deployments/{name}/scale", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_deployment_scale(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<ExtensionsV1beta1Scale>,
+    ) -> Replace<ExtensionsV1beta1Scale> {
+        let template = "/apis/extensions/v1beta1/namespaces/{namespace}/deployments/{name}/scale";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
-    /// Replaces the `status` subresource of one `Deployment` object.
+    /// Replaces the `status` subresource of one `Deployment` object. The body has the whole object's shape,
+    /// but changes to `spec` are ignored.
     ///
-    /// `PUT /apis/extensions/v1beta1/namespaces/{namespace}/deployments/{name}/status`. Options are on [`Replace`].
+    /// `PUT /apis/extensions/v1beta1/namespaces/{namespace}/deployments/{name}/status`. Options are on
+    /// [`Replace`].
     #[deprecated = "removed by Kubernetes 1.21; use `AppsV1Api::replace_namespaced_deployment_status`"]
     #[inline]
-    pub fn replace_namespaced_deployment_status(&self, name: &str, namespace: &str, body: impl Body<ExtensionsV1beta1Deployment>) -> Replace<ExtensionsV1beta1Deployment> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/extensions/v1beta1/namespaces/{namespace}/deployments/{name}/status", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_deployment_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<ExtensionsV1beta1Deployment>,
+    ) -> Replace<ExtensionsV1beta1Deployment> {
+        let template = "/apis/extensions/v1beta1/namespaces/{namespace}/deployments/{name}/status";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
     /// Replaces one `Ingress` object.
@@ -628,26 +942,47 @@ impl ExtensionsV1beta1Api {
     /// `PUT /apis/extensions/v1beta1/namespaces/{namespace}/ingresses/{name}`. Options are on [`Replace`].
     #[deprecated = "removed by Kubernetes 1.25; use `NetworkingV1Api::replace_namespaced_ingress`"]
     #[inline]
-    pub fn replace_namespaced_ingress(&self, name: &str, namespace: &str, body: impl Body<ExtensionsV1beta1Ingress>) -> Replace<ExtensionsV1beta1Ingress> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/extensions/v1beta1/namespaces/{namespace}/ingresses/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_ingress(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<ExtensionsV1beta1Ingress>,
+    ) -> Replace<ExtensionsV1beta1Ingress> {
+        let template = "/apis/extensions/v1beta1/namespaces/{namespace}/ingresses/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
-    /// Replaces the `status` subresource of one `Ingress` object.
+    /// Replaces the `status` subresource of one `Ingress` object. The body has the whole object's shape, but
+    /// changes to `spec` are ignored.
     ///
-    /// `PUT /apis/extensions/v1beta1/namespaces/{namespace}/ingresses/{name}/status`. Options are on [`Replace`].
+    /// `PUT /apis/extensions/v1beta1/namespaces/{namespace}/ingresses/{name}/status`. Options are on
+    /// [`Replace`].
     #[deprecated = "removed by Kubernetes 1.25; use `NetworkingV1Api::replace_namespaced_ingress_status`"]
     #[inline]
-    pub fn replace_namespaced_ingress_status(&self, name: &str, namespace: &str, body: impl Body<ExtensionsV1beta1Ingress>) -> Replace<ExtensionsV1beta1Ingress> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/extensions/v1beta1/namespaces/{namespace}/ingresses/{name}/status", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_ingress_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<ExtensionsV1beta1Ingress>,
+    ) -> Replace<ExtensionsV1beta1Ingress> {
+        let template = "/apis/extensions/v1beta1/namespaces/{namespace}/ingresses/{name}/status";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
     /// Replaces one `NetworkPolicy` object.
     ///
-    /// `PUT /apis/extensions/v1beta1/namespaces/{namespace}/networkpolicies/{name}`. Options are on [`Replace`].
+    /// `PUT /apis/extensions/v1beta1/namespaces/{namespace}/networkpolicies/{name}`. Options are on
+    /// [`Replace`].
     #[deprecated = "removed by Kubernetes 1.17; use `NetworkingV1Api::replace_namespaced_network_policy`"]
     #[inline]
-    pub fn replace_namespaced_network_policy(&self, name: &str, namespace: &str, body: impl Body<V1beta1NetworkPolicy>) -> Replace<V1beta1NetworkPolicy> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/extensions/v1beta1/namespaces/{namespace}/networkpolicies/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_network_policy(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1beta1NetworkPolicy>,
+    ) -> Replace<V1beta1NetworkPolicy> {
+        let template = "/apis/extensions/v1beta1/namespaces/{namespace}/networkpolicies/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
     /// Replaces one `ReplicaSet` object.
@@ -655,35 +990,65 @@ impl ExtensionsV1beta1Api {
     /// `PUT /apis/extensions/v1beta1/namespaces/{namespace}/replicasets/{name}`. Options are on [`Replace`].
     #[deprecated = "removed by Kubernetes 1.17; use `AppsV1Api::replace_namespaced_replica_set`"]
     #[inline]
-    pub fn replace_namespaced_replica_set(&self, name: &str, namespace: &str, body: impl Body<V1beta1ReplicaSet>) -> Replace<V1beta1ReplicaSet> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/extensions/v1beta1/namespaces/{namespace}/replicasets/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_replica_set(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1beta1ReplicaSet>,
+    ) -> Replace<V1beta1ReplicaSet> {
+        let template = "/apis/extensions/v1beta1/namespaces/{namespace}/replicasets/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
-    /// Replaces the `scale` subresource of one `ReplicaSet` object.
+    /// Replaces the `scale` subresource of one `ReplicaSet` object. This sets the count of replicas, as
+    /// `kubectl scale` does.
     ///
-    /// `PUT /apis/extensions/v1beta1/namespaces/{namespace}/replicasets/{name}/scale`. Options are on [`Replace`].
+    /// `PUT /apis/extensions/v1beta1/namespaces/{namespace}/replicasets/{name}/scale`. Options are on
+    /// [`Replace`].
     #[deprecated = "removed by Kubernetes 1.17; use `AppsV1Api::replace_namespaced_replica_set_scale`"]
     #[inline]
-    pub fn replace_namespaced_replica_set_scale(&self, name: &str, namespace: &str, body: impl Body<ExtensionsV1beta1Scale>) -> Replace<ExtensionsV1beta1Scale> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/extensions/v1beta1/namespaces/{namespace}/replicasets/{name}/scale", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_replica_set_scale(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<ExtensionsV1beta1Scale>,
+    ) -> Replace<ExtensionsV1beta1Scale> {
+        let template = "/apis/extensions/v1beta1/namespaces/{namespace}/replicasets/{name}/scale";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
-    /// Replaces the `status` subresource of one `ReplicaSet` object.
+    /// Replaces the `status` subresource of one `ReplicaSet` object. The body has the whole object's shape,
+    /// but changes to `spec` are ignored.
     ///
-    /// `PUT /apis/extensions/v1beta1/namespaces/{namespace}/replicasets/{name}/status`. Options are on [`Replace`].
+    /// `PUT /apis/extensions/v1beta1/namespaces/{namespace}/replicasets/{name}/status`. Options are on
+    /// [`Replace`].
     #[deprecated = "removed by Kubernetes 1.17; use `AppsV1Api::replace_namespaced_replica_set_status`"]
     #[inline]
-    pub fn replace_namespaced_replica_set_status(&self, name: &str, namespace: &str, body: impl Body<V1beta1ReplicaSet>) -> Replace<V1beta1ReplicaSet> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/extensions/v1beta1/namespaces/{namespace}/replicasets/{name}/status", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_replica_set_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1beta1ReplicaSet>,
+    ) -> Replace<V1beta1ReplicaSet> {
+        let template = "/apis/extensions/v1beta1/namespaces/{namespace}/replicasets/{name}/status";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
-    /// Replaces the `scale` subresource of one object.
+    /// Replaces the `scale` subresource of one object. This sets the count of replicas, as `kubectl scale`
+    /// does.
     ///
-    /// `PUT /apis/extensions/v1beta1/namespaces/{namespace}/replicationcontrollers/{name}/scale`. Options are on [`Replace`].
+    /// `PUT /apis/extensions/v1beta1/namespaces/{namespace}/replicationcontrollers/{name}/scale`. Options are
+    /// on [`Replace`].
     #[deprecated = "removed by Kubernetes 1.17; use the `replication_controller_scale` methods of `CoreV1Api`"]
     #[inline]
-    pub fn replace_namespaced_replication_controller_dummy_scale(&self, name: &str, namespace: &str, body: impl Body<ExtensionsV1beta1Scale>) -> Replace<ExtensionsV1beta1Scale> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/extensions/v1beta1/namespaces/{namespace}/replicationcontrollers/{name}/scale", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_replication_controller_dummy_scale(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<ExtensionsV1beta1Scale>,
+    ) -> Replace<ExtensionsV1beta1Scale> {
+        let template = "/apis/extensions/v1beta1/namespaces/{namespace}/replicationcontrollers/{name}/scale";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
     /// Replaces one `PodSecurityPolicy` object.
@@ -691,8 +1056,13 @@ impl ExtensionsV1beta1Api {
     /// `PUT /apis/extensions/v1beta1/podsecuritypolicies/{name}`. Options are on [`Replace`].
     #[deprecated = "removed by Kubernetes 1.17; use Pod Security admission, which a namespace's labels configure"]
     #[inline]
-    pub fn replace_pod_security_policy(&self, name: &str, body: impl Body<V1beta1PodSecurityPolicy>) -> Replace<V1beta1PodSecurityPolicy> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/extensions/v1beta1/podsecuritypolicies/{name}", &[name]).json(&body))
+    pub fn replace_pod_security_policy(
+        &self,
+        name: &str,
+        body: impl Body<V1beta1PodSecurityPolicy>,
+    ) -> Replace<V1beta1PodSecurityPolicy> {
+        let template = "/apis/extensions/v1beta1/podsecuritypolicies/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
     /// Replaces one `ThirdPartyResource` object.
@@ -700,7 +1070,12 @@ impl ExtensionsV1beta1Api {
     /// `PUT /apis/extensions/v1beta1/thirdpartyresources/{name}`. Options are on [`Replace`].
     #[deprecated = "removed in Kubernetes 1.8; use a `V1CustomResourceDefinition`"]
     #[inline]
-    pub fn replace_third_party_resource(&self, name: &str, body: impl Body<V1beta1ThirdPartyResource>) -> Replace<V1beta1ThirdPartyResource> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/extensions/v1beta1/thirdpartyresources/{name}", &[name]).json(&body))
+    pub fn replace_third_party_resource(
+        &self,
+        name: &str,
+        body: impl Body<V1beta1ThirdPartyResource>,
+    ) -> Replace<V1beta1ThirdPartyResource> {
+        let template = "/apis/extensions/v1beta1/thirdpartyresources/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 }

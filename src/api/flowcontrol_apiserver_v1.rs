@@ -13,15 +13,20 @@ impl FlowcontrolApiserverV1Api {
     /// `POST /apis/flowcontrol.apiserver.k8s.io/v1/flowschemas`. Options are on [`Create`].
     #[inline]
     pub fn create_flow_schema(&self, body: impl Body<V1FlowSchema>) -> Create<V1FlowSchema> {
-        Create::new(Call::new(&self.client, "POST", "/apis/flowcontrol.apiserver.k8s.io/v1/flowschemas", &[]).json(&body))
+        let template = "/apis/flowcontrol.apiserver.k8s.io/v1/flowschemas";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Creates one `PriorityLevelConfiguration` object.
     ///
     /// `POST /apis/flowcontrol.apiserver.k8s.io/v1/prioritylevelconfigurations`. Options are on [`Create`].
     #[inline]
-    pub fn create_priority_level_configuration(&self, body: impl Body<V1PriorityLevelConfiguration>) -> Create<V1PriorityLevelConfiguration> {
-        Create::new(Call::new(&self.client, "POST", "/apis/flowcontrol.apiserver.k8s.io/v1/prioritylevelconfigurations", &[]).json(&body))
+    pub fn create_priority_level_configuration(
+        &self,
+        body: impl Body<V1PriorityLevelConfiguration>,
+    ) -> Create<V1PriorityLevelConfiguration> {
+        let template = "/apis/flowcontrol.apiserver.k8s.io/v1/prioritylevelconfigurations";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Deletes the `FlowSchema` objects across the cluster: all, or those selected.
@@ -29,15 +34,20 @@ impl FlowcontrolApiserverV1Api {
     /// `DELETE /apis/flowcontrol.apiserver.k8s.io/v1/flowschemas`. Options are on [`DeleteCollection`].
     #[inline]
     pub fn delete_collection_flow_schema(&self) -> DeleteCollection<V1FlowSchemaList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/flowcontrol.apiserver.k8s.io/v1/flowschemas", &[]))
+        let template = "/apis/flowcontrol.apiserver.k8s.io/v1/flowschemas";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes the `PriorityLevelConfiguration` objects across the cluster: all, or those selected.
     ///
-    /// `DELETE /apis/flowcontrol.apiserver.k8s.io/v1/prioritylevelconfigurations`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/flowcontrol.apiserver.k8s.io/v1/prioritylevelconfigurations`. Options are on
+    /// [`DeleteCollection`].
     #[inline]
-    pub fn delete_collection_priority_level_configuration(&self) -> DeleteCollection<V1PriorityLevelConfigurationList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/flowcontrol.apiserver.k8s.io/v1/prioritylevelconfigurations", &[]))
+    pub fn delete_collection_priority_level_configuration(
+        &self,
+    ) -> DeleteCollection<V1PriorityLevelConfigurationList> {
+        let template = "/apis/flowcontrol.apiserver.k8s.io/v1/prioritylevelconfigurations";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes one `FlowSchema` object.
@@ -45,15 +55,18 @@ impl FlowcontrolApiserverV1Api {
     /// `DELETE /apis/flowcontrol.apiserver.k8s.io/v1/flowschemas/{name}`. Options are on [`Delete`].
     #[inline]
     pub fn delete_flow_schema(&self, name: &str) -> Delete<V1FlowSchema> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/flowcontrol.apiserver.k8s.io/v1/flowschemas/{name}", &[name]))
+        let template = "/apis/flowcontrol.apiserver.k8s.io/v1/flowschemas/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Deletes one `PriorityLevelConfiguration` object.
     ///
-    /// `DELETE /apis/flowcontrol.apiserver.k8s.io/v1/prioritylevelconfigurations/{name}`. Options are on [`Delete`].
+    /// `DELETE /apis/flowcontrol.apiserver.k8s.io/v1/prioritylevelconfigurations/{name}`. Options are on
+    /// [`Delete`].
     #[inline]
     pub fn delete_priority_level_configuration(&self, name: &str) -> Delete<V1PriorityLevelConfiguration> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/flowcontrol.apiserver.k8s.io/v1/prioritylevelconfigurations/{name}", &[name]))
+        let template = "/apis/flowcontrol.apiserver.k8s.io/v1/prioritylevelconfigurations/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Reads the server's `APIResourceList`.
@@ -61,7 +74,8 @@ impl FlowcontrolApiserverV1Api {
     /// `GET /apis/flowcontrol.apiserver.k8s.io/v1/`. Options are on [`Get`].
     #[inline]
     pub fn get_api_resources(&self) -> Get<V1APIResourceList> {
-        Get::new(Call::new(&self.client, "GET", "/apis/flowcontrol.apiserver.k8s.io/v1/", &[]))
+        let template = "/apis/flowcontrol.apiserver.k8s.io/v1/";
+        Get::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `FlowSchema` objects across the cluster.
@@ -69,7 +83,8 @@ impl FlowcontrolApiserverV1Api {
     /// `GET /apis/flowcontrol.apiserver.k8s.io/v1/flowschemas`. Options are on [`List`].
     #[inline]
     pub fn list_flow_schema(&self) -> List<V1FlowSchemaList> {
-        List::new(Call::new(&self.client, "GET", "/apis/flowcontrol.apiserver.k8s.io/v1/flowschemas", &[]))
+        let template = "/apis/flowcontrol.apiserver.k8s.io/v1/flowschemas";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `PriorityLevelConfiguration` objects across the cluster.
@@ -77,7 +92,8 @@ impl FlowcontrolApiserverV1Api {
     /// `GET /apis/flowcontrol.apiserver.k8s.io/v1/prioritylevelconfigurations`. Options are on [`List`].
     #[inline]
     pub fn list_priority_level_configuration(&self) -> List<V1PriorityLevelConfigurationList> {
-        List::new(Call::new(&self.client, "GET", "/apis/flowcontrol.apiserver.k8s.io/v1/prioritylevelconfigurations", &[]))
+        let template = "/apis/flowcontrol.apiserver.k8s.io/v1/prioritylevelconfigurations";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Patches one `FlowSchema` object.
@@ -85,31 +101,47 @@ impl FlowcontrolApiserverV1Api {
     /// `PATCH /apis/flowcontrol.apiserver.k8s.io/v1/flowschemas/{name}`. Options are on [`Patch`].
     #[inline]
     pub fn patch_flow_schema(&self, name: &str, body: impl Serialize) -> Patch<V1FlowSchema> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/flowcontrol.apiserver.k8s.io/v1/flowschemas/{name}", &[name]).json(&body), PatchType::Strategic)
+        let template = "/apis/flowcontrol.apiserver.k8s.io/v1/flowschemas/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
-    /// Patches the `status` subresource of one `FlowSchema` object.
+    /// Patches the `status` subresource of one `FlowSchema` object. The body has the whole object's shape,
+    /// but changes to `spec` are ignored.
     ///
     /// `PATCH /apis/flowcontrol.apiserver.k8s.io/v1/flowschemas/{name}/status`. Options are on [`Patch`].
     #[inline]
     pub fn patch_flow_schema_status(&self, name: &str, body: impl Serialize) -> Patch<V1FlowSchema> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/flowcontrol.apiserver.k8s.io/v1/flowschemas/{name}/status", &[name]).json(&body), PatchType::Strategic)
+        let template = "/apis/flowcontrol.apiserver.k8s.io/v1/flowschemas/{name}/status";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Patches one `PriorityLevelConfiguration` object.
     ///
-    /// `PATCH /apis/flowcontrol.apiserver.k8s.io/v1/prioritylevelconfigurations/{name}`. Options are on [`Patch`].
+    /// `PATCH /apis/flowcontrol.apiserver.k8s.io/v1/prioritylevelconfigurations/{name}`. Options are on
+    /// [`Patch`].
     #[inline]
-    pub fn patch_priority_level_configuration(&self, name: &str, body: impl Serialize) -> Patch<V1PriorityLevelConfiguration> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/flowcontrol.apiserver.k8s.io/v1/prioritylevelconfigurations/{name}", &[name]).json(&body), PatchType::Strategic)
+    pub fn patch_priority_level_configuration(
+        &self,
+        name: &str,
+        body: impl Serialize,
+    ) -> Patch<V1PriorityLevelConfiguration> {
+        let template = "/apis/flowcontrol.apiserver.k8s.io/v1/prioritylevelconfigurations/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
-    /// Patches the `status` subresource of one `PriorityLevelConfiguration` object.
+    /// Patches the `status` subresource of one `PriorityLevelConfiguration` object. The body has the whole
+    /// object's shape, but changes to `spec` are ignored.
     ///
-    /// `PATCH /apis/flowcontrol.apiserver.k8s.io/v1/prioritylevelconfigurations/{name}/status`. Options are on [`Patch`].
+    /// `PATCH /apis/flowcontrol.apiserver.k8s.io/v1/prioritylevelconfigurations/{name}/status`. Options are
+    /// on [`Patch`].
     #[inline]
-    pub fn patch_priority_level_configuration_status(&self, name: &str, body: impl Serialize) -> Patch<V1PriorityLevelConfiguration> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/flowcontrol.apiserver.k8s.io/v1/prioritylevelconfigurations/{name}/status", &[name]).json(&body), PatchType::Strategic)
+    pub fn patch_priority_level_configuration_status(
+        &self,
+        name: &str,
+        body: impl Serialize,
+    ) -> Patch<V1PriorityLevelConfiguration> {
+        let template = "/apis/flowcontrol.apiserver.k8s.io/v1/prioritylevelconfigurations/{name}/status";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Reads one `FlowSchema` object.
@@ -117,31 +149,38 @@ impl FlowcontrolApiserverV1Api {
     /// `GET /apis/flowcontrol.apiserver.k8s.io/v1/flowschemas/{name}`. Options are on [`Read`].
     #[inline]
     pub fn read_flow_schema(&self, name: &str) -> Read<V1FlowSchema> {
-        Read::new(Call::new(&self.client, "GET", "/apis/flowcontrol.apiserver.k8s.io/v1/flowschemas/{name}", &[name]))
+        let template = "/apis/flowcontrol.apiserver.k8s.io/v1/flowschemas/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
-    /// Reads the `status` subresource of one `FlowSchema` object.
+    /// Reads the `status` subresource of one `FlowSchema` object. The reply is the whole object.
     ///
     /// `GET /apis/flowcontrol.apiserver.k8s.io/v1/flowschemas/{name}/status`. Options are on [`Read`].
     #[inline]
     pub fn read_flow_schema_status(&self, name: &str) -> Read<V1FlowSchema> {
-        Read::new(Call::new(&self.client, "GET", "/apis/flowcontrol.apiserver.k8s.io/v1/flowschemas/{name}/status", &[name]))
+        let template = "/apis/flowcontrol.apiserver.k8s.io/v1/flowschemas/{name}/status";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Reads one `PriorityLevelConfiguration` object.
     ///
-    /// `GET /apis/flowcontrol.apiserver.k8s.io/v1/prioritylevelconfigurations/{name}`. Options are on [`Read`].
+    /// `GET /apis/flowcontrol.apiserver.k8s.io/v1/prioritylevelconfigurations/{name}`. Options are on
+    /// [`Read`].
     #[inline]
     pub fn read_priority_level_configuration(&self, name: &str) -> Read<V1PriorityLevelConfiguration> {
-        Read::new(Call::new(&self.client, "GET", "/apis/flowcontrol.apiserver.k8s.io/v1/prioritylevelconfigurations/{name}", &[name]))
+        let template = "/apis/flowcontrol.apiserver.k8s.io/v1/prioritylevelconfigurations/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
-    /// Reads the `status` subresource of one `PriorityLevelConfiguration` object.
+    /// Reads the `status` subresource of one `PriorityLevelConfiguration` object. The reply is the whole
+    /// object.
     ///
-    /// `GET /apis/flowcontrol.apiserver.k8s.io/v1/prioritylevelconfigurations/{name}/status`. Options are on [`Read`].
+    /// `GET /apis/flowcontrol.apiserver.k8s.io/v1/prioritylevelconfigurations/{name}/status`. Options are on
+    /// [`Read`].
     #[inline]
     pub fn read_priority_level_configuration_status(&self, name: &str) -> Read<V1PriorityLevelConfiguration> {
-        Read::new(Call::new(&self.client, "GET", "/apis/flowcontrol.apiserver.k8s.io/v1/prioritylevelconfigurations/{name}/status", &[name]))
+        let template = "/apis/flowcontrol.apiserver.k8s.io/v1/prioritylevelconfigurations/{name}/status";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Replaces one `FlowSchema` object.
@@ -149,30 +188,50 @@ impl FlowcontrolApiserverV1Api {
     /// `PUT /apis/flowcontrol.apiserver.k8s.io/v1/flowschemas/{name}`. Options are on [`Replace`].
     #[inline]
     pub fn replace_flow_schema(&self, name: &str, body: impl Body<V1FlowSchema>) -> Replace<V1FlowSchema> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/flowcontrol.apiserver.k8s.io/v1/flowschemas/{name}", &[name]).json(&body))
+        let template = "/apis/flowcontrol.apiserver.k8s.io/v1/flowschemas/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
-    /// Replaces the `status` subresource of one `FlowSchema` object.
+    /// Replaces the `status` subresource of one `FlowSchema` object. The body has the whole object's shape,
+    /// but changes to `spec` are ignored.
     ///
     /// `PUT /apis/flowcontrol.apiserver.k8s.io/v1/flowschemas/{name}/status`. Options are on [`Replace`].
     #[inline]
-    pub fn replace_flow_schema_status(&self, name: &str, body: impl Body<V1FlowSchema>) -> Replace<V1FlowSchema> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/flowcontrol.apiserver.k8s.io/v1/flowschemas/{name}/status", &[name]).json(&body))
+    pub fn replace_flow_schema_status(
+        &self,
+        name: &str,
+        body: impl Body<V1FlowSchema>,
+    ) -> Replace<V1FlowSchema> {
+        let template = "/apis/flowcontrol.apiserver.k8s.io/v1/flowschemas/{name}/status";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
     /// Replaces one `PriorityLevelConfiguration` object.
     ///
-    /// `PUT /apis/flowcontrol.apiserver.k8s.io/v1/prioritylevelconfigurations/{name}`. Options are on [`Replace`].
+    /// `PUT /apis/flowcontrol.apiserver.k8s.io/v1/prioritylevelconfigurations/{name}`. Options are on
+    /// [`Replace`].
     #[inline]
-    pub fn replace_priority_level_configuration(&self, name: &str, body: impl Body<V1PriorityLevelConfiguration>) -> Replace<V1PriorityLevelConfiguration> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/flowcontrol.apiserver.k8s.io/v1/prioritylevelconfigurations/{name}", &[name]).json(&body))
+    pub fn replace_priority_level_configuration(
+        &self,
+        name: &str,
+        body: impl Body<V1PriorityLevelConfiguration>,
+    ) -> Replace<V1PriorityLevelConfiguration> {
+        let template = "/apis/flowcontrol.apiserver.k8s.io/v1/prioritylevelconfigurations/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
-    /// Replaces the `status` subresource of one `PriorityLevelConfiguration` object.
+    /// Replaces the `status` subresource of one `PriorityLevelConfiguration` object. The body has the whole
+    /// object's shape, but changes to `spec` are ignored.
     ///
-    /// `PUT /apis/flowcontrol.apiserver.k8s.io/v1/prioritylevelconfigurations/{name}/status`. Options are on [`Replace`].
+    /// `PUT /apis/flowcontrol.apiserver.k8s.io/v1/prioritylevelconfigurations/{name}/status`. Options are on
+    /// [`Replace`].
     #[inline]
-    pub fn replace_priority_level_configuration_status(&self, name: &str, body: impl Body<V1PriorityLevelConfiguration>) -> Replace<V1PriorityLevelConfiguration> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/flowcontrol.apiserver.k8s.io/v1/prioritylevelconfigurations/{name}/status", &[name]).json(&body))
+    pub fn replace_priority_level_configuration_status(
+        &self,
+        name: &str,
+        body: impl Body<V1PriorityLevelConfiguration>,
+    ) -> Replace<V1PriorityLevelConfiguration> {
+        let template = "/apis/flowcontrol.apiserver.k8s.io/v1/prioritylevelconfigurations/{name}/status";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 }

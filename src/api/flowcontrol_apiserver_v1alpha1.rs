@@ -17,16 +17,22 @@ impl FlowcontrolApiserverV1alpha1Api {
     #[deprecated = "removed by Kubernetes 1.21; use `FlowcontrolApiserverV1Api::create_flow_schema`"]
     #[inline]
     pub fn create_flow_schema(&self, body: impl Body<V1alpha1FlowSchema>) -> Create<V1alpha1FlowSchema> {
-        Create::new(Call::new(&self.client, "POST", "/apis/flowcontrol.apiserver.k8s.io/v1alpha1/flowschemas", &[]).json(&body))
+        let template = "/apis/flowcontrol.apiserver.k8s.io/v1alpha1/flowschemas";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Creates one `PriorityLevelConfiguration` object.
     ///
-    /// `POST /apis/flowcontrol.apiserver.k8s.io/v1alpha1/prioritylevelconfigurations`. Options are on [`Create`].
+    /// `POST /apis/flowcontrol.apiserver.k8s.io/v1alpha1/prioritylevelconfigurations`. Options are on
+    /// [`Create`].
     #[deprecated = "removed by Kubernetes 1.21; use `FlowcontrolApiserverV1Api::create_priority_level_configuration`"]
     #[inline]
-    pub fn create_priority_level_configuration(&self, body: impl Body<V1alpha1PriorityLevelConfiguration>) -> Create<V1alpha1PriorityLevelConfiguration> {
-        Create::new(Call::new(&self.client, "POST", "/apis/flowcontrol.apiserver.k8s.io/v1alpha1/prioritylevelconfigurations", &[]).json(&body))
+    pub fn create_priority_level_configuration(
+        &self,
+        body: impl Body<V1alpha1PriorityLevelConfiguration>,
+    ) -> Create<V1alpha1PriorityLevelConfiguration> {
+        let template = "/apis/flowcontrol.apiserver.k8s.io/v1alpha1/prioritylevelconfigurations";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Deletes the `FlowSchema` objects across the cluster: all, or those selected.
@@ -35,16 +41,21 @@ impl FlowcontrolApiserverV1alpha1Api {
     #[deprecated = "removed by Kubernetes 1.21; use `FlowcontrolApiserverV1Api::delete_collection_flow_schema`"]
     #[inline]
     pub fn delete_collection_flow_schema(&self) -> DeleteCollection<V1alpha1FlowSchemaList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/flowcontrol.apiserver.k8s.io/v1alpha1/flowschemas", &[]))
+        let template = "/apis/flowcontrol.apiserver.k8s.io/v1alpha1/flowschemas";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes the `PriorityLevelConfiguration` objects across the cluster: all, or those selected.
     ///
-    /// `DELETE /apis/flowcontrol.apiserver.k8s.io/v1alpha1/prioritylevelconfigurations`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/flowcontrol.apiserver.k8s.io/v1alpha1/prioritylevelconfigurations`. Options are on
+    /// [`DeleteCollection`].
     #[deprecated = "removed by Kubernetes 1.21; use `FlowcontrolApiserverV1Api::delete_collection_priority_level_configuration`"]
     #[inline]
-    pub fn delete_collection_priority_level_configuration(&self) -> DeleteCollection<V1alpha1PriorityLevelConfigurationList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/flowcontrol.apiserver.k8s.io/v1alpha1/prioritylevelconfigurations", &[]))
+    pub fn delete_collection_priority_level_configuration(
+        &self,
+    ) -> DeleteCollection<V1alpha1PriorityLevelConfigurationList> {
+        let template = "/apis/flowcontrol.apiserver.k8s.io/v1alpha1/prioritylevelconfigurations";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes one `FlowSchema` object.
@@ -53,16 +64,22 @@ impl FlowcontrolApiserverV1alpha1Api {
     #[deprecated = "removed by Kubernetes 1.21; use `FlowcontrolApiserverV1Api::delete_flow_schema`"]
     #[inline]
     pub fn delete_flow_schema(&self, name: &str) -> Delete<V1alpha1FlowSchema> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/flowcontrol.apiserver.k8s.io/v1alpha1/flowschemas/{name}", &[name]))
+        let template = "/apis/flowcontrol.apiserver.k8s.io/v1alpha1/flowschemas/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Deletes one `PriorityLevelConfiguration` object.
     ///
-    /// `DELETE /apis/flowcontrol.apiserver.k8s.io/v1alpha1/prioritylevelconfigurations/{name}`. Options are on [`Delete`].
+    /// `DELETE /apis/flowcontrol.apiserver.k8s.io/v1alpha1/prioritylevelconfigurations/{name}`. Options are
+    /// on [`Delete`].
     #[deprecated = "removed by Kubernetes 1.21; use `FlowcontrolApiserverV1Api::delete_priority_level_configuration`"]
     #[inline]
-    pub fn delete_priority_level_configuration(&self, name: &str) -> Delete<V1alpha1PriorityLevelConfiguration> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/flowcontrol.apiserver.k8s.io/v1alpha1/prioritylevelconfigurations/{name}", &[name]))
+    pub fn delete_priority_level_configuration(
+        &self,
+        name: &str,
+    ) -> Delete<V1alpha1PriorityLevelConfiguration> {
+        let template = "/apis/flowcontrol.apiserver.k8s.io/v1alpha1/prioritylevelconfigurations/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Reads the server's `APIResourceList`.
@@ -71,7 +88,8 @@ impl FlowcontrolApiserverV1alpha1Api {
     #[deprecated = "removed by Kubernetes 1.21; use `FlowcontrolApiserverV1Api::get_api_resources`"]
     #[inline]
     pub fn get_api_resources(&self) -> Get<V1APIResourceList> {
-        Get::new(Call::new(&self.client, "GET", "/apis/flowcontrol.apiserver.k8s.io/v1alpha1/", &[]))
+        let template = "/apis/flowcontrol.apiserver.k8s.io/v1alpha1/";
+        Get::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `FlowSchema` objects across the cluster.
@@ -80,16 +98,19 @@ impl FlowcontrolApiserverV1alpha1Api {
     #[deprecated = "removed by Kubernetes 1.21; use `FlowcontrolApiserverV1Api::list_flow_schema`"]
     #[inline]
     pub fn list_flow_schema(&self) -> List<V1alpha1FlowSchemaList> {
-        List::new(Call::new(&self.client, "GET", "/apis/flowcontrol.apiserver.k8s.io/v1alpha1/flowschemas", &[]))
+        let template = "/apis/flowcontrol.apiserver.k8s.io/v1alpha1/flowschemas";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `PriorityLevelConfiguration` objects across the cluster.
     ///
-    /// `GET /apis/flowcontrol.apiserver.k8s.io/v1alpha1/prioritylevelconfigurations`. Options are on [`List`].
+    /// `GET /apis/flowcontrol.apiserver.k8s.io/v1alpha1/prioritylevelconfigurations`. Options are on
+    /// [`List`].
     #[deprecated = "removed by Kubernetes 1.21; use `FlowcontrolApiserverV1Api::list_priority_level_configuration`"]
     #[inline]
     pub fn list_priority_level_configuration(&self) -> List<V1alpha1PriorityLevelConfigurationList> {
-        List::new(Call::new(&self.client, "GET", "/apis/flowcontrol.apiserver.k8s.io/v1alpha1/prioritylevelconfigurations", &[]))
+        let template = "/apis/flowcontrol.apiserver.k8s.io/v1alpha1/prioritylevelconfigurations";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Patches one `FlowSchema` object.
@@ -98,34 +119,52 @@ impl FlowcontrolApiserverV1alpha1Api {
     #[deprecated = "removed by Kubernetes 1.21; use `FlowcontrolApiserverV1Api::patch_flow_schema`"]
     #[inline]
     pub fn patch_flow_schema(&self, name: &str, body: impl Serialize) -> Patch<V1alpha1FlowSchema> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/flowcontrol.apiserver.k8s.io/v1alpha1/flowschemas/{name}", &[name]).json(&body), PatchType::Strategic)
+        let template = "/apis/flowcontrol.apiserver.k8s.io/v1alpha1/flowschemas/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
-    /// Patches the `status` subresource of one `FlowSchema` object.
+    /// Patches the `status` subresource of one `FlowSchema` object. The body has the whole object's shape,
+    /// but changes to `spec` are ignored.
     ///
-    /// `PATCH /apis/flowcontrol.apiserver.k8s.io/v1alpha1/flowschemas/{name}/status`. Options are on [`Patch`].
+    /// `PATCH /apis/flowcontrol.apiserver.k8s.io/v1alpha1/flowschemas/{name}/status`. Options are on
+    /// [`Patch`].
     #[deprecated = "removed by Kubernetes 1.21; use `FlowcontrolApiserverV1Api::patch_flow_schema_status`"]
     #[inline]
     pub fn patch_flow_schema_status(&self, name: &str, body: impl Serialize) -> Patch<V1alpha1FlowSchema> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/flowcontrol.apiserver.k8s.io/v1alpha1/flowschemas/{name}/status", &[name]).json(&body), PatchType::Strategic)
+        let template = "/apis/flowcontrol.apiserver.k8s.io/v1alpha1/flowschemas/{name}/status";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Patches one `PriorityLevelConfiguration` object.
     ///
-    /// `PATCH /apis/flowcontrol.apiserver.k8s.io/v1alpha1/prioritylevelconfigurations/{name}`. Options are on [`Patch`].
+    /// `PATCH /apis/flowcontrol.apiserver.k8s.io/v1alpha1/prioritylevelconfigurations/{name}`. Options are on
+    /// [`Patch`].
     #[deprecated = "removed by Kubernetes 1.21; use `FlowcontrolApiserverV1Api::patch_priority_level_configuration`"]
     #[inline]
-    pub fn patch_priority_level_configuration(&self, name: &str, body: impl Serialize) -> Patch<V1alpha1PriorityLevelConfiguration> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/flowcontrol.apiserver.k8s.io/v1alpha1/prioritylevelconfigurations/{name}", &[name]).json(&body), PatchType::Strategic)
+    pub fn patch_priority_level_configuration(
+        &self,
+        name: &str,
+        body: impl Serialize,
+    ) -> Patch<V1alpha1PriorityLevelConfiguration> {
+        let template = "/apis/flowcontrol.apiserver.k8s.io/v1alpha1/prioritylevelconfigurations/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
-    /// Patches the `status` subresource of one `PriorityLevelConfiguration` object.
+    /// Patches the `status` subresource of one `PriorityLevelConfiguration` object. The body has the whole
+    /// object's shape, but changes to `spec` are ignored.
     ///
-    /// `PATCH /apis/flowcontrol.apiserver.k8s.io/v1alpha1/prioritylevelconfigurations/{name}/status`. Options are on [`Patch`].
+    /// `PATCH /apis/flowcontrol.apiserver.k8s.io/v1alpha1/prioritylevelconfigurations/{name}/status`. Options
+    /// are on [`Patch`].
     #[deprecated = "removed by Kubernetes 1.21; use `FlowcontrolApiserverV1Api::patch_priority_level_configuration_status`"]
     #[inline]
-    pub fn patch_priority_level_configuration_status(&self, name: &str, body: impl Serialize) -> Patch<V1alpha1PriorityLevelConfiguration> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/flowcontrol.apiserver.k8s.io/v1alpha1/prioritylevelconfigurations/{name}/status", &[name]).json(&body), PatchType::Strategic)
+    pub fn patch_priority_level_configuration_status(
+        &self,
+        name: &str,
+        body: impl Serialize,
+    ) -> Patch<V1alpha1PriorityLevelConfiguration> {
+        let template =
+            "/apis/flowcontrol.apiserver.k8s.io/v1alpha1/prioritylevelconfigurations/{name}/status";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Reads one `FlowSchema` object.
@@ -134,34 +173,45 @@ impl FlowcontrolApiserverV1alpha1Api {
     #[deprecated = "removed by Kubernetes 1.21; use `FlowcontrolApiserverV1Api::read_flow_schema`"]
     #[inline]
     pub fn read_flow_schema(&self, name: &str) -> Read<V1alpha1FlowSchema> {
-        Read::new(Call::new(&self.client, "GET", "/apis/flowcontrol.apiserver.k8s.io/v1alpha1/flowschemas/{name}", &[name]))
+        let template = "/apis/flowcontrol.apiserver.k8s.io/v1alpha1/flowschemas/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
-    /// Reads the `status` subresource of one `FlowSchema` object.
+    /// Reads the `status` subresource of one `FlowSchema` object. The reply is the whole object.
     ///
     /// `GET /apis/flowcontrol.apiserver.k8s.io/v1alpha1/flowschemas/{name}/status`. Options are on [`Read`].
     #[deprecated = "removed by Kubernetes 1.21; use `FlowcontrolApiserverV1Api::read_flow_schema_status`"]
     #[inline]
     pub fn read_flow_schema_status(&self, name: &str) -> Read<V1alpha1FlowSchema> {
-        Read::new(Call::new(&self.client, "GET", "/apis/flowcontrol.apiserver.k8s.io/v1alpha1/flowschemas/{name}/status", &[name]))
+        let template = "/apis/flowcontrol.apiserver.k8s.io/v1alpha1/flowschemas/{name}/status";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Reads one `PriorityLevelConfiguration` object.
     ///
-    /// `GET /apis/flowcontrol.apiserver.k8s.io/v1alpha1/prioritylevelconfigurations/{name}`. Options are on [`Read`].
+    /// `GET /apis/flowcontrol.apiserver.k8s.io/v1alpha1/prioritylevelconfigurations/{name}`. Options are on
+    /// [`Read`].
     #[deprecated = "removed by Kubernetes 1.21; use `FlowcontrolApiserverV1Api::read_priority_level_configuration`"]
     #[inline]
     pub fn read_priority_level_configuration(&self, name: &str) -> Read<V1alpha1PriorityLevelConfiguration> {
-        Read::new(Call::new(&self.client, "GET", "/apis/flowcontrol.apiserver.k8s.io/v1alpha1/prioritylevelconfigurations/{name}", &[name]))
+        let template = "/apis/flowcontrol.apiserver.k8s.io/v1alpha1/prioritylevelconfigurations/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
-    /// Reads the `status` subresource of one `PriorityLevelConfiguration` object.
+    /// Reads the `status` subresource of one `PriorityLevelConfiguration` object. The reply is the whole
+    /// object.
     ///
-    /// `GET /apis/flowcontrol.apiserver.k8s.io/v1alpha1/prioritylevelconfigurations/{name}/status`. Options are on [`Read`].
+    /// `GET /apis/flowcontrol.apiserver.k8s.io/v1alpha1/prioritylevelconfigurations/{name}/status`. Options
+    /// are on [`Read`].
     #[deprecated = "removed by Kubernetes 1.21; use `FlowcontrolApiserverV1Api::read_priority_level_configuration_status`"]
     #[inline]
-    pub fn read_priority_level_configuration_status(&self, name: &str) -> Read<V1alpha1PriorityLevelConfiguration> {
-        Read::new(Call::new(&self.client, "GET", "/apis/flowcontrol.apiserver.k8s.io/v1alpha1/prioritylevelconfigurations/{name}/status", &[name]))
+    pub fn read_priority_level_configuration_status(
+        &self,
+        name: &str,
+    ) -> Read<V1alpha1PriorityLevelConfiguration> {
+        let template =
+            "/apis/flowcontrol.apiserver.k8s.io/v1alpha1/prioritylevelconfigurations/{name}/status";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Replaces one `FlowSchema` object.
@@ -169,34 +219,60 @@ impl FlowcontrolApiserverV1alpha1Api {
     /// `PUT /apis/flowcontrol.apiserver.k8s.io/v1alpha1/flowschemas/{name}`. Options are on [`Replace`].
     #[deprecated = "removed by Kubernetes 1.21; use `FlowcontrolApiserverV1Api::replace_flow_schema`"]
     #[inline]
-    pub fn replace_flow_schema(&self, name: &str, body: impl Body<V1alpha1FlowSchema>) -> Replace<V1alpha1FlowSchema> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/flowcontrol.apiserver.k8s.io/v1alpha1/flowschemas/{name}", &[name]).json(&body))
+    pub fn replace_flow_schema(
+        &self,
+        name: &str,
+        body: impl Body<V1alpha1FlowSchema>,
+    ) -> Replace<V1alpha1FlowSchema> {
+        let template = "/apis/flowcontrol.apiserver.k8s.io/v1alpha1/flowschemas/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
-    /// Replaces the `status` subresource of one `FlowSchema` object.
+    /// Replaces the `status` subresource of one `FlowSchema` object. The body has the whole object's shape,
+    /// but changes to `spec` are ignored.
     ///
-    /// `PUT /apis/flowcontrol.apiserver.k8s.io/v1alpha1/flowschemas/{name}/status`. Options are on [`Replace`].
+    /// `PUT /apis/flowcontrol.apiserver.k8s.io/v1alpha1/flowschemas/{name}/status`. Options are on
+    /// [`Replace`].
     #[deprecated = "removed by Kubernetes 1.21; use `FlowcontrolApiserverV1Api::replace_flow_schema_status`"]
     #[inline]
-    pub fn replace_flow_schema_status(&self, name: &str, body: impl Body<V1alpha1FlowSchema>) -> Replace<V1alpha1FlowSchema> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/flowcontrol.apiserver.k8s.io/v1alpha1/flowschemas/{name}/status", &[name]).json(&body))
+    pub fn replace_flow_schema_status(
+        &self,
+        name: &str,
+        body: impl Body<V1alpha1FlowSchema>,
+    ) -> Replace<V1alpha1FlowSchema> {
+        let template = "/apis/flowcontrol.apiserver.k8s.io/v1alpha1/flowschemas/{name}/status";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
     /// Replaces one `PriorityLevelConfiguration` object.
     ///
-    /// `PUT /apis/flowcontrol.apiserver.k8s.io/v1alpha1/prioritylevelconfigurations/{name}`. Options are on [`Replace`].
+    /// `PUT /apis/flowcontrol.apiserver.k8s.io/v1alpha1/prioritylevelconfigurations/{name}`. Options are on
+    /// [`Replace`].
     #[deprecated = "removed by Kubernetes 1.21; use `FlowcontrolApiserverV1Api::replace_priority_level_configuration`"]
     #[inline]
-    pub fn replace_priority_level_configuration(&self, name: &str, body: impl Body<V1alpha1PriorityLevelConfiguration>) -> Replace<V1alpha1PriorityLevelConfiguration> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/flowcontrol.apiserver.k8s.io/v1alpha1/prioritylevelconfigurations/{name}", &[name]).json(&body))
+    pub fn replace_priority_level_configuration(
+        &self,
+        name: &str,
+        body: impl Body<V1alpha1PriorityLevelConfiguration>,
+    ) -> Replace<V1alpha1PriorityLevelConfiguration> {
+        let template = "/apis/flowcontrol.apiserver.k8s.io/v1alpha1/prioritylevelconfigurations/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
-    /// Replaces the `status` subresource of one `PriorityLevelConfiguration` object.
+    /// Replaces the `status` subresource of one `PriorityLevelConfiguration` object. The body has the whole
+    /// object's shape, but changes to `spec` are ignored.
     ///
-    /// `PUT /apis/flowcontrol.apiserver.k8s.io/v1alpha1/prioritylevelconfigurations/{name}/status`. Options are on [`Replace`].
+    /// `PUT /apis/flowcontrol.apiserver.k8s.io/v1alpha1/prioritylevelconfigurations/{name}/status`. Options
+    /// are on [`Replace`].
     #[deprecated = "removed by Kubernetes 1.21; use `FlowcontrolApiserverV1Api::replace_priority_level_configuration_status`"]
     #[inline]
-    pub fn replace_priority_level_configuration_status(&self, name: &str, body: impl Body<V1alpha1PriorityLevelConfiguration>) -> Replace<V1alpha1PriorityLevelConfiguration> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/flowcontrol.apiserver.k8s.io/v1alpha1/prioritylevelconfigurations/{name}/status", &[name]).json(&body))
+    pub fn replace_priority_level_configuration_status(
+        &self,
+        name: &str,
+        body: impl Body<V1alpha1PriorityLevelConfiguration>,
+    ) -> Replace<V1alpha1PriorityLevelConfiguration> {
+        let template =
+            "/apis/flowcontrol.apiserver.k8s.io/v1alpha1/prioritylevelconfigurations/{name}/status";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 }

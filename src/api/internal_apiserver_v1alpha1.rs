@@ -12,16 +12,22 @@ impl InternalApiserverV1alpha1Api {
     ///
     /// `POST /apis/internal.apiserver.k8s.io/v1alpha1/storageversions`. Options are on [`Create`].
     #[inline]
-    pub fn create_storage_version(&self, body: impl Body<V1alpha1StorageVersion>) -> Create<V1alpha1StorageVersion> {
-        Create::new(Call::new(&self.client, "POST", "/apis/internal.apiserver.k8s.io/v1alpha1/storageversions", &[]).json(&body))
+    pub fn create_storage_version(
+        &self,
+        body: impl Body<V1alpha1StorageVersion>,
+    ) -> Create<V1alpha1StorageVersion> {
+        let template = "/apis/internal.apiserver.k8s.io/v1alpha1/storageversions";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Deletes the `StorageVersion` objects across the cluster: all, or those selected.
     ///
-    /// `DELETE /apis/internal.apiserver.k8s.io/v1alpha1/storageversions`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/internal.apiserver.k8s.io/v1alpha1/storageversions`. Options are on
+    /// [`DeleteCollection`].
     #[inline]
     pub fn delete_collection_storage_version(&self) -> DeleteCollection<V1alpha1StorageVersionList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/internal.apiserver.k8s.io/v1alpha1/storageversions", &[]))
+        let template = "/apis/internal.apiserver.k8s.io/v1alpha1/storageversions";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes one `StorageVersion` object.
@@ -29,7 +35,8 @@ impl InternalApiserverV1alpha1Api {
     /// `DELETE /apis/internal.apiserver.k8s.io/v1alpha1/storageversions/{name}`. Options are on [`Delete`].
     #[inline]
     pub fn delete_storage_version(&self, name: &str) -> Delete<V1alpha1StorageVersion> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/internal.apiserver.k8s.io/v1alpha1/storageversions/{name}", &[name]))
+        let template = "/apis/internal.apiserver.k8s.io/v1alpha1/storageversions/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Reads the server's `APIResourceList`.
@@ -37,7 +44,8 @@ impl InternalApiserverV1alpha1Api {
     /// `GET /apis/internal.apiserver.k8s.io/v1alpha1/`. Options are on [`Get`].
     #[inline]
     pub fn get_api_resources(&self) -> Get<V1APIResourceList> {
-        Get::new(Call::new(&self.client, "GET", "/apis/internal.apiserver.k8s.io/v1alpha1/", &[]))
+        let template = "/apis/internal.apiserver.k8s.io/v1alpha1/";
+        Get::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `StorageVersion` objects across the cluster.
@@ -45,7 +53,8 @@ impl InternalApiserverV1alpha1Api {
     /// `GET /apis/internal.apiserver.k8s.io/v1alpha1/storageversions`. Options are on [`List`].
     #[inline]
     pub fn list_storage_version(&self) -> List<V1alpha1StorageVersionList> {
-        List::new(Call::new(&self.client, "GET", "/apis/internal.apiserver.k8s.io/v1alpha1/storageversions", &[]))
+        let template = "/apis/internal.apiserver.k8s.io/v1alpha1/storageversions";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Patches one `StorageVersion` object.
@@ -53,15 +62,23 @@ impl InternalApiserverV1alpha1Api {
     /// `PATCH /apis/internal.apiserver.k8s.io/v1alpha1/storageversions/{name}`. Options are on [`Patch`].
     #[inline]
     pub fn patch_storage_version(&self, name: &str, body: impl Serialize) -> Patch<V1alpha1StorageVersion> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/internal.apiserver.k8s.io/v1alpha1/storageversions/{name}", &[name]).json(&body), PatchType::Strategic)
+        let template = "/apis/internal.apiserver.k8s.io/v1alpha1/storageversions/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
-    /// Patches the `status` subresource of one `StorageVersion` object.
+    /// Patches the `status` subresource of one `StorageVersion` object. The body has the whole object's
+    /// shape, but changes to `spec` are ignored.
     ///
-    /// `PATCH /apis/internal.apiserver.k8s.io/v1alpha1/storageversions/{name}/status`. Options are on [`Patch`].
+    /// `PATCH /apis/internal.apiserver.k8s.io/v1alpha1/storageversions/{name}/status`. Options are on
+    /// [`Patch`].
     #[inline]
-    pub fn patch_storage_version_status(&self, name: &str, body: impl Serialize) -> Patch<V1alpha1StorageVersion> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/internal.apiserver.k8s.io/v1alpha1/storageversions/{name}/status", &[name]).json(&body), PatchType::Strategic)
+    pub fn patch_storage_version_status(
+        &self,
+        name: &str,
+        body: impl Serialize,
+    ) -> Patch<V1alpha1StorageVersion> {
+        let template = "/apis/internal.apiserver.k8s.io/v1alpha1/storageversions/{name}/status";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Reads one `StorageVersion` object.
@@ -69,30 +86,44 @@ impl InternalApiserverV1alpha1Api {
     /// `GET /apis/internal.apiserver.k8s.io/v1alpha1/storageversions/{name}`. Options are on [`Read`].
     #[inline]
     pub fn read_storage_version(&self, name: &str) -> Read<V1alpha1StorageVersion> {
-        Read::new(Call::new(&self.client, "GET", "/apis/internal.apiserver.k8s.io/v1alpha1/storageversions/{name}", &[name]))
+        let template = "/apis/internal.apiserver.k8s.io/v1alpha1/storageversions/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
-    /// Reads the `status` subresource of one `StorageVersion` object.
+    /// Reads the `status` subresource of one `StorageVersion` object. The reply is the whole object.
     ///
     /// `GET /apis/internal.apiserver.k8s.io/v1alpha1/storageversions/{name}/status`. Options are on [`Read`].
     #[inline]
     pub fn read_storage_version_status(&self, name: &str) -> Read<V1alpha1StorageVersion> {
-        Read::new(Call::new(&self.client, "GET", "/apis/internal.apiserver.k8s.io/v1alpha1/storageversions/{name}/status", &[name]))
+        let template = "/apis/internal.apiserver.k8s.io/v1alpha1/storageversions/{name}/status";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Replaces one `StorageVersion` object.
     ///
     /// `PUT /apis/internal.apiserver.k8s.io/v1alpha1/storageversions/{name}`. Options are on [`Replace`].
     #[inline]
-    pub fn replace_storage_version(&self, name: &str, body: impl Body<V1alpha1StorageVersion>) -> Replace<V1alpha1StorageVersion> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/internal.apiserver.k8s.io/v1alpha1/storageversions/{name}", &[name]).json(&body))
+    pub fn replace_storage_version(
+        &self,
+        name: &str,
+        body: impl Body<V1alpha1StorageVersion>,
+    ) -> Replace<V1alpha1StorageVersion> {
+        let template = "/apis/internal.apiserver.k8s.io/v1alpha1/storageversions/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
-    /// Replaces the `status` subresource of one `StorageVersion` object.
+    /// Replaces the `status` subresource of one `StorageVersion` object. The body has the whole object's
+    /// shape, but changes to `spec` are ignored.
     ///
-    /// `PUT /apis/internal.apiserver.k8s.io/v1alpha1/storageversions/{name}/status`. Options are on [`Replace`].
+    /// `PUT /apis/internal.apiserver.k8s.io/v1alpha1/storageversions/{name}/status`. Options are on
+    /// [`Replace`].
     #[inline]
-    pub fn replace_storage_version_status(&self, name: &str, body: impl Body<V1alpha1StorageVersion>) -> Replace<V1alpha1StorageVersion> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/internal.apiserver.k8s.io/v1alpha1/storageversions/{name}/status", &[name]).json(&body))
+    pub fn replace_storage_version_status(
+        &self,
+        name: &str,
+        body: impl Body<V1alpha1StorageVersion>,
+    ) -> Replace<V1alpha1StorageVersion> {
+        let template = "/apis/internal.apiserver.k8s.io/v1alpha1/storageversions/{name}/status";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 }

@@ -12,48 +12,77 @@ impl LifecycleV1alpha1Api {
     ///
     /// `POST /apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictions`. Options are on [`Create`].
     #[inline]
-    pub fn create_namespaced_eviction(&self, namespace: &str, body: impl Body<V1alpha1Eviction>) -> Create<V1alpha1Eviction> {
-        Create::new(Call::new(&self.client, "POST", "/apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictions", &[namespace]).json(&body))
+    pub fn create_namespaced_eviction(
+        &self,
+        namespace: &str,
+        body: impl Body<V1alpha1Eviction>,
+    ) -> Create<V1alpha1Eviction> {
+        let template = "/apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictions";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Creates one `EvictionRequest` object.
     ///
-    /// `POST /apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictionrequests`. Options are on [`Create`].
+    /// `POST /apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictionrequests`. Options are on
+    /// [`Create`].
     #[inline]
-    pub fn create_namespaced_eviction_request(&self, namespace: &str, body: impl Body<V1alpha1EvictionRequest>) -> Create<V1alpha1EvictionRequest> {
-        Create::new(Call::new(&self.client, "POST", "/apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictionrequests", &[namespace]).json(&body))
+    pub fn create_namespaced_eviction_request(
+        &self,
+        namespace: &str,
+        body: impl Body<V1alpha1EvictionRequest>,
+    ) -> Create<V1alpha1EvictionRequest> {
+        let template = "/apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictionrequests";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Deletes the `Eviction` objects in a namespace: all, or those selected.
     ///
-    /// `DELETE /apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictions`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictions`. Options are on
+    /// [`DeleteCollection`].
     #[inline]
-    pub fn delete_collection_namespaced_eviction(&self, namespace: &str) -> DeleteCollection<V1alpha1EvictionList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictions", &[namespace]))
+    pub fn delete_collection_namespaced_eviction(
+        &self,
+        namespace: &str,
+    ) -> DeleteCollection<V1alpha1EvictionList> {
+        let template = "/apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictions";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes the `EvictionRequest` objects in a namespace: all, or those selected.
     ///
-    /// `DELETE /apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictionrequests`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictionrequests`. Options are on
+    /// [`DeleteCollection`].
     #[inline]
-    pub fn delete_collection_namespaced_eviction_request(&self, namespace: &str) -> DeleteCollection<V1alpha1EvictionRequestList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictionrequests", &[namespace]))
+    pub fn delete_collection_namespaced_eviction_request(
+        &self,
+        namespace: &str,
+    ) -> DeleteCollection<V1alpha1EvictionRequestList> {
+        let template = "/apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictionrequests";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes one `Eviction` object.
     ///
-    /// `DELETE /apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictions/{name}`. Options are on [`Delete`].
+    /// `DELETE /apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictions/{name}`. Options are on
+    /// [`Delete`].
     #[inline]
     pub fn delete_namespaced_eviction(&self, name: &str, namespace: &str) -> Delete<V1alpha1Eviction> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictions/{name}", &[namespace, name]))
+        let template = "/apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictions/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Deletes one `EvictionRequest` object.
     ///
-    /// `DELETE /apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictionrequests/{name}`. Options are on [`Delete`].
+    /// `DELETE /apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictionrequests/{name}`. Options are
+    /// on [`Delete`].
     #[inline]
-    pub fn delete_namespaced_eviction_request(&self, name: &str, namespace: &str) -> Delete<V1alpha1EvictionRequest> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictionrequests/{name}", &[namespace, name]))
+    pub fn delete_namespaced_eviction_request(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Delete<V1alpha1EvictionRequest> {
+        let template = "/apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictionrequests/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Reads the server's `APIResourceList`.
@@ -61,7 +90,8 @@ impl LifecycleV1alpha1Api {
     /// `GET /apis/lifecycle.k8s.io/v1alpha1/`. Options are on [`Get`].
     #[inline]
     pub fn get_api_resources(&self) -> Get<V1APIResourceList> {
-        Get::new(Call::new(&self.client, "GET", "/apis/lifecycle.k8s.io/v1alpha1/", &[]))
+        let template = "/apis/lifecycle.k8s.io/v1alpha1/";
+        Get::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `Eviction` objects across the cluster.
@@ -69,7 +99,8 @@ impl LifecycleV1alpha1Api {
     /// `GET /apis/lifecycle.k8s.io/v1alpha1/evictions`. Options are on [`List`].
     #[inline]
     pub fn list_eviction_for_all_namespaces(&self) -> List<V1alpha1EvictionList> {
-        List::new(Call::new(&self.client, "GET", "/apis/lifecycle.k8s.io/v1alpha1/evictions", &[]))
+        let template = "/apis/lifecycle.k8s.io/v1alpha1/evictions";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `EvictionRequest` objects across the cluster.
@@ -77,7 +108,8 @@ impl LifecycleV1alpha1Api {
     /// `GET /apis/lifecycle.k8s.io/v1alpha1/evictionrequests`. Options are on [`List`].
     #[inline]
     pub fn list_eviction_request_for_all_namespaces(&self) -> List<V1alpha1EvictionRequestList> {
-        List::new(Call::new(&self.client, "GET", "/apis/lifecycle.k8s.io/v1alpha1/evictionrequests", &[]))
+        let template = "/apis/lifecycle.k8s.io/v1alpha1/evictionrequests";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `Eviction` objects in a namespace.
@@ -85,110 +117,204 @@ impl LifecycleV1alpha1Api {
     /// `GET /apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictions`. Options are on [`List`].
     #[inline]
     pub fn list_namespaced_eviction(&self, namespace: &str) -> List<V1alpha1EvictionList> {
-        List::new(Call::new(&self.client, "GET", "/apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictions", &[namespace]))
+        let template = "/apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictions";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Lists or watches the `EvictionRequest` objects in a namespace.
     ///
-    /// `GET /apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictionrequests`. Options are on [`List`].
+    /// `GET /apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictionrequests`. Options are on
+    /// [`List`].
     #[inline]
     pub fn list_namespaced_eviction_request(&self, namespace: &str) -> List<V1alpha1EvictionRequestList> {
-        List::new(Call::new(&self.client, "GET", "/apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictionrequests", &[namespace]))
+        let template = "/apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictionrequests";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Patches one `Eviction` object.
     ///
-    /// `PATCH /apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictions/{name}`. Options are on [`Patch`].
+    /// `PATCH /apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictions/{name}`. Options are on
+    /// [`Patch`].
     #[inline]
-    pub fn patch_namespaced_eviction(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1alpha1Eviction> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictions/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_eviction(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1alpha1Eviction> {
+        let template = "/apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictions/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Patches one `EvictionRequest` object.
     ///
-    /// `PATCH /apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictionrequests/{name}`. Options are on [`Patch`].
+    /// `PATCH /apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictionrequests/{name}`. Options are on
+    /// [`Patch`].
     #[inline]
-    pub fn patch_namespaced_eviction_request(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1alpha1EvictionRequest> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictionrequests/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_eviction_request(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1alpha1EvictionRequest> {
+        let template = "/apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictionrequests/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
-    /// Patches the `status` subresource of one `EvictionRequest` object.
+    /// Patches the `status` subresource of one `EvictionRequest` object. The body has the whole object's
+    /// shape, but changes to `spec` are ignored.
     ///
-    /// `PATCH /apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictionrequests/{name}/status`. Options are on [`Patch`].
+    /// `PATCH /apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictionrequests/{name}/status`. Options
+    /// are on [`Patch`].
     #[inline]
-    pub fn patch_namespaced_eviction_request_status(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1alpha1EvictionRequest> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictionrequests/{name}/status", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_eviction_request_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1alpha1EvictionRequest> {
+        let template =
+            "/apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictionrequests/{name}/status";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
-    /// Patches the `status` subresource of one `Eviction` object.
+    /// Patches the `status` subresource of one `Eviction` object. The body has the whole object's shape, but
+    /// changes to `spec` are ignored.
     ///
-    /// `PATCH /apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictions/{name}/status`. Options are on [`Patch`].
+    /// `PATCH /apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictions/{name}/status`. Options are on
+    /// [`Patch`].
     #[inline]
-    pub fn patch_namespaced_eviction_status(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1alpha1Eviction> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictions/{name}/status", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_eviction_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1alpha1Eviction> {
+        let template = "/apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictions/{name}/status";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Reads one `Eviction` object.
     ///
-    /// `GET /apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictions/{name}`. Options are on [`Read`].
+    /// `GET /apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictions/{name}`. Options are on
+    /// [`Read`].
     #[inline]
     pub fn read_namespaced_eviction(&self, name: &str, namespace: &str) -> Read<V1alpha1Eviction> {
-        Read::new(Call::new(&self.client, "GET", "/apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictions/{name}", &[namespace, name]))
+        let template = "/apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictions/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Reads one `EvictionRequest` object.
     ///
-    /// `GET /apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictionrequests/{name}`. Options are on [`Read`].
+    /// `GET /apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictionrequests/{name}`. Options are on
+    /// [`Read`].
     #[inline]
-    pub fn read_namespaced_eviction_request(&self, name: &str, namespace: &str) -> Read<V1alpha1EvictionRequest> {
-        Read::new(Call::new(&self.client, "GET", "/apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictionrequests/{name}", &[namespace, name]))
+    pub fn read_namespaced_eviction_request(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Read<V1alpha1EvictionRequest> {
+        let template = "/apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictionrequests/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
-    /// Reads the `status` subresource of one `EvictionRequest` object.
+    /// Reads the `status` subresource of one `EvictionRequest` object. The reply is the whole object.
     ///
-    /// `GET /apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictionrequests/{name}/status`. Options are on [`Read`].
+    /// `GET /apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictionrequests/{name}/status`. Options
+    /// are on [`Read`].
     #[inline]
-    pub fn read_namespaced_eviction_request_status(&self, name: &str, namespace: &str) -> Read<V1alpha1EvictionRequest> {
-        Read::new(Call::new(&self.client, "GET", "/apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictionrequests/{name}/status", &[namespace, name]))
+    pub fn read_namespaced_eviction_request_status(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Read<V1alpha1EvictionRequest> {
+        let template =
+            "/apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictionrequests/{name}/status";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
-    /// Reads the `status` subresource of one `Eviction` object.
+    /// Reads the `status` subresource of one `Eviction` object. The reply is the whole object.
     ///
-    /// `GET /apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictions/{name}/status`. Options are on [`Read`].
+    /// `GET /apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictions/{name}/status`. Options are on
+    /// [`Read`].
     #[inline]
     pub fn read_namespaced_eviction_status(&self, name: &str, namespace: &str) -> Read<V1alpha1Eviction> {
-        Read::new(Call::new(&self.client, "GET", "/apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictions/{name}/status", &[namespace, name]))
+        let template = "/apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictions/{name}/status";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Replaces one `Eviction` object.
     ///
-    /// `PUT /apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictions/{name}`. Options are on [`Replace`].
+    /// `PUT /apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictions/{name}`. Options are on
+    /// [`Replace`].
     #[inline]
-    pub fn replace_namespaced_eviction(&self, name: &str, namespace: &str, body: impl Body<V1alpha1Eviction>) -> Replace<V1alpha1Eviction> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictions/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_eviction(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1alpha1Eviction>,
+    ) -> Replace<V1alpha1Eviction> {
+        let template = "/apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictions/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
     /// Replaces one `EvictionRequest` object.
     ///
-    /// `PUT /apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictionrequests/{name}`. Options are on [`Replace`].
+    /// `PUT /apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictionrequests/{name}`. Options are on
+    /// [`Replace`].
     #[inline]
-    pub fn replace_namespaced_eviction_request(&self, name: &str, namespace: &str, body: impl Body<V1alpha1EvictionRequest>) -> Replace<V1alpha1EvictionRequest> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictionrequests/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_eviction_request(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1alpha1EvictionRequest>,
+    ) -> Replace<V1alpha1EvictionRequest> {
+        let template = "/apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictionrequests/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
-    /// Replaces the `status` subresource of one `EvictionRequest` object.
+    /// Replaces the `status` subresource of one `EvictionRequest` object. The body has the whole object's
+    /// shape, but changes to `spec` are ignored.
     ///
-    /// `PUT /apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictionrequests/{name}/status`. Options are on [`Replace`].
+    /// `PUT /apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictionrequests/{name}/status`. Options
+    /// are on [`Replace`].
     #[inline]
-    pub fn replace_namespaced_eviction_request_status(&self, name: &str, namespace: &str, body: impl Body<V1alpha1EvictionRequest>) -> Replace<V1alpha1EvictionRequest> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictionrequests/{name}/status", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_eviction_request_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1alpha1EvictionRequest>,
+    ) -> Replace<V1alpha1EvictionRequest> {
+        let template =
+            "/apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictionrequests/{name}/status";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
-    /// Replaces the `status` subresource of one `Eviction` object.
+    /// Replaces the `status` subresource of one `Eviction` object. The body has the whole object's shape, but
+    /// changes to `spec` are ignored.
     ///
-    /// `PUT /apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictions/{name}/status`. Options are on [`Replace`].
+    /// `PUT /apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictions/{name}/status`. Options are on
+    /// [`Replace`].
     #[inline]
-    pub fn replace_namespaced_eviction_status(&self, name: &str, namespace: &str, body: impl Body<V1alpha1Eviction>) -> Replace<V1alpha1Eviction> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictions/{name}/status", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_eviction_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1alpha1Eviction>,
+    ) -> Replace<V1alpha1Eviction> {
+        let template = "/apis/lifecycle.k8s.io/v1alpha1/namespaces/{namespace}/evictions/{name}/status";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 }

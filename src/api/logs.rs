@@ -13,7 +13,8 @@ impl LogsApi {
     /// `GET /logs/{logpath}`. Options are on [`Text`].
     #[inline]
     pub fn log_file_handler(&self, logpath: &str) -> Text {
-        Text::new(Call::new(&self.client, "GET", "/logs/{logpath}", &[logpath]))
+        let template = "/logs/{logpath}";
+        Text::new(Call::new(&self.client, "GET", template, &[logpath]))
     }
 
     /// Reads `/logs/` as text.
@@ -21,6 +22,7 @@ impl LogsApi {
     /// `GET /logs/`. Options are on [`Text`].
     #[inline]
     pub fn log_file_list_handler(&self) -> Text {
-        Text::new(Call::new(&self.client, "GET", "/logs/", &[]))
+        let template = "/logs/";
+        Text::new(Call::new(&self.client, "GET", template, &[]))
     }
 }

@@ -13,7 +13,8 @@ impl NetworkingV1Api {
     /// `POST /apis/networking.k8s.io/v1/ingressclasses`. Options are on [`Create`].
     #[inline]
     pub fn create_ingress_class(&self, body: impl Body<V1IngressClass>) -> Create<V1IngressClass> {
-        Create::new(Call::new(&self.client, "POST", "/apis/networking.k8s.io/v1/ingressclasses", &[]).json(&body))
+        let template = "/apis/networking.k8s.io/v1/ingressclasses";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Creates one `IPAddress` object.
@@ -21,23 +22,34 @@ impl NetworkingV1Api {
     /// `POST /apis/networking.k8s.io/v1/ipaddresses`. Options are on [`Create`].
     #[inline]
     pub fn create_ip_address(&self, body: impl Body<V1IPAddress>) -> Create<V1IPAddress> {
-        Create::new(Call::new(&self.client, "POST", "/apis/networking.k8s.io/v1/ipaddresses", &[]).json(&body))
+        let template = "/apis/networking.k8s.io/v1/ipaddresses";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Creates one `Ingress` object.
     ///
     /// `POST /apis/networking.k8s.io/v1/namespaces/{namespace}/ingresses`. Options are on [`Create`].
     #[inline]
-    pub fn create_namespaced_ingress(&self, namespace: &str, body: impl Body<V1Ingress>) -> Create<V1Ingress> {
-        Create::new(Call::new(&self.client, "POST", "/apis/networking.k8s.io/v1/namespaces/{namespace}/ingresses", &[namespace]).json(&body))
+    pub fn create_namespaced_ingress(
+        &self,
+        namespace: &str,
+        body: impl Body<V1Ingress>,
+    ) -> Create<V1Ingress> {
+        let template = "/apis/networking.k8s.io/v1/namespaces/{namespace}/ingresses";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Creates one `NetworkPolicy` object.
     ///
     /// `POST /apis/networking.k8s.io/v1/namespaces/{namespace}/networkpolicies`. Options are on [`Create`].
     #[inline]
-    pub fn create_namespaced_network_policy(&self, namespace: &str, body: impl Body<V1NetworkPolicy>) -> Create<V1NetworkPolicy> {
-        Create::new(Call::new(&self.client, "POST", "/apis/networking.k8s.io/v1/namespaces/{namespace}/networkpolicies", &[namespace]).json(&body))
+    pub fn create_namespaced_network_policy(
+        &self,
+        namespace: &str,
+        body: impl Body<V1NetworkPolicy>,
+    ) -> Create<V1NetworkPolicy> {
+        let template = "/apis/networking.k8s.io/v1/namespaces/{namespace}/networkpolicies";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Creates one `ServiceCIDR` object.
@@ -45,7 +57,8 @@ impl NetworkingV1Api {
     /// `POST /apis/networking.k8s.io/v1/servicecidrs`. Options are on [`Create`].
     #[inline]
     pub fn create_service_cidr(&self, body: impl Body<V1ServiceCIDR>) -> Create<V1ServiceCIDR> {
-        Create::new(Call::new(&self.client, "POST", "/apis/networking.k8s.io/v1/servicecidrs", &[]).json(&body))
+        let template = "/apis/networking.k8s.io/v1/servicecidrs";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Deletes the `IngressClass` objects across the cluster: all, or those selected.
@@ -53,7 +66,8 @@ impl NetworkingV1Api {
     /// `DELETE /apis/networking.k8s.io/v1/ingressclasses`. Options are on [`DeleteCollection`].
     #[inline]
     pub fn delete_collection_ingress_class(&self) -> DeleteCollection<V1IngressClassList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/networking.k8s.io/v1/ingressclasses", &[]))
+        let template = "/apis/networking.k8s.io/v1/ingressclasses";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes the `IPAddress` objects across the cluster: all, or those selected.
@@ -61,23 +75,31 @@ impl NetworkingV1Api {
     /// `DELETE /apis/networking.k8s.io/v1/ipaddresses`. Options are on [`DeleteCollection`].
     #[inline]
     pub fn delete_collection_ip_address(&self) -> DeleteCollection<V1IPAddressList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/networking.k8s.io/v1/ipaddresses", &[]))
+        let template = "/apis/networking.k8s.io/v1/ipaddresses";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes the `Ingress` objects in a namespace: all, or those selected.
     ///
-    /// `DELETE /apis/networking.k8s.io/v1/namespaces/{namespace}/ingresses`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/networking.k8s.io/v1/namespaces/{namespace}/ingresses`. Options are on
+    /// [`DeleteCollection`].
     #[inline]
     pub fn delete_collection_namespaced_ingress(&self, namespace: &str) -> DeleteCollection<V1IngressList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/networking.k8s.io/v1/namespaces/{namespace}/ingresses", &[namespace]))
+        let template = "/apis/networking.k8s.io/v1/namespaces/{namespace}/ingresses";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes the `NetworkPolicy` objects in a namespace: all, or those selected.
     ///
-    /// `DELETE /apis/networking.k8s.io/v1/namespaces/{namespace}/networkpolicies`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/networking.k8s.io/v1/namespaces/{namespace}/networkpolicies`. Options are on
+    /// [`DeleteCollection`].
     #[inline]
-    pub fn delete_collection_namespaced_network_policy(&self, namespace: &str) -> DeleteCollection<V1NetworkPolicyList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/networking.k8s.io/v1/namespaces/{namespace}/networkpolicies", &[namespace]))
+    pub fn delete_collection_namespaced_network_policy(
+        &self,
+        namespace: &str,
+    ) -> DeleteCollection<V1NetworkPolicyList> {
+        let template = "/apis/networking.k8s.io/v1/namespaces/{namespace}/networkpolicies";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes the `ServiceCIDR` objects across the cluster: all, or those selected.
@@ -85,7 +107,8 @@ impl NetworkingV1Api {
     /// `DELETE /apis/networking.k8s.io/v1/servicecidrs`. Options are on [`DeleteCollection`].
     #[inline]
     pub fn delete_collection_service_cidr(&self) -> DeleteCollection<V1ServiceCIDRList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/networking.k8s.io/v1/servicecidrs", &[]))
+        let template = "/apis/networking.k8s.io/v1/servicecidrs";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes one `IngressClass` object.
@@ -93,7 +116,8 @@ impl NetworkingV1Api {
     /// `DELETE /apis/networking.k8s.io/v1/ingressclasses/{name}`. Options are on [`Delete`].
     #[inline]
     pub fn delete_ingress_class(&self, name: &str) -> Delete<V1IngressClass> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/networking.k8s.io/v1/ingressclasses/{name}", &[name]))
+        let template = "/apis/networking.k8s.io/v1/ingressclasses/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Deletes one `IPAddress` object.
@@ -101,23 +125,28 @@ impl NetworkingV1Api {
     /// `DELETE /apis/networking.k8s.io/v1/ipaddresses/{name}`. Options are on [`Delete`].
     #[inline]
     pub fn delete_ip_address(&self, name: &str) -> Delete<V1IPAddress> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/networking.k8s.io/v1/ipaddresses/{name}", &[name]))
+        let template = "/apis/networking.k8s.io/v1/ipaddresses/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Deletes one `Ingress` object.
     ///
-    /// `DELETE /apis/networking.k8s.io/v1/namespaces/{namespace}/ingresses/{name}`. Options are on [`Delete`].
+    /// `DELETE /apis/networking.k8s.io/v1/namespaces/{namespace}/ingresses/{name}`. Options are on
+    /// [`Delete`].
     #[inline]
     pub fn delete_namespaced_ingress(&self, name: &str, namespace: &str) -> Delete<V1Ingress> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/networking.k8s.io/v1/namespaces/{namespace}/ingresses/{name}", &[namespace, name]))
+        let template = "/apis/networking.k8s.io/v1/namespaces/{namespace}/ingresses/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Deletes one `NetworkPolicy` object.
     ///
-    /// `DELETE /apis/networking.k8s.io/v1/namespaces/{namespace}/networkpolicies/{name}`. Options are on [`Delete`].
+    /// `DELETE /apis/networking.k8s.io/v1/namespaces/{namespace}/networkpolicies/{name}`. Options are on
+    /// [`Delete`].
     #[inline]
     pub fn delete_namespaced_network_policy(&self, name: &str, namespace: &str) -> Delete<V1NetworkPolicy> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/networking.k8s.io/v1/namespaces/{namespace}/networkpolicies/{name}", &[namespace, name]))
+        let template = "/apis/networking.k8s.io/v1/namespaces/{namespace}/networkpolicies/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Deletes one `ServiceCIDR` object.
@@ -125,7 +154,8 @@ impl NetworkingV1Api {
     /// `DELETE /apis/networking.k8s.io/v1/servicecidrs/{name}`. Options are on [`Delete`].
     #[inline]
     pub fn delete_service_cidr(&self, name: &str) -> Delete<V1ServiceCIDR> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/networking.k8s.io/v1/servicecidrs/{name}", &[name]))
+        let template = "/apis/networking.k8s.io/v1/servicecidrs/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Reads the server's `APIResourceList`.
@@ -133,7 +163,8 @@ impl NetworkingV1Api {
     /// `GET /apis/networking.k8s.io/v1/`. Options are on [`Get`].
     #[inline]
     pub fn get_api_resources(&self) -> Get<V1APIResourceList> {
-        Get::new(Call::new(&self.client, "GET", "/apis/networking.k8s.io/v1/", &[]))
+        let template = "/apis/networking.k8s.io/v1/";
+        Get::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `IngressClass` objects across the cluster.
@@ -141,7 +172,8 @@ impl NetworkingV1Api {
     /// `GET /apis/networking.k8s.io/v1/ingressclasses`. Options are on [`List`].
     #[inline]
     pub fn list_ingress_class(&self) -> List<V1IngressClassList> {
-        List::new(Call::new(&self.client, "GET", "/apis/networking.k8s.io/v1/ingressclasses", &[]))
+        let template = "/apis/networking.k8s.io/v1/ingressclasses";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `Ingress` objects across the cluster.
@@ -149,7 +181,8 @@ impl NetworkingV1Api {
     /// `GET /apis/networking.k8s.io/v1/ingresses`. Options are on [`List`].
     #[inline]
     pub fn list_ingress_for_all_namespaces(&self) -> List<V1IngressList> {
-        List::new(Call::new(&self.client, "GET", "/apis/networking.k8s.io/v1/ingresses", &[]))
+        let template = "/apis/networking.k8s.io/v1/ingresses";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `IPAddress` objects across the cluster.
@@ -157,7 +190,8 @@ impl NetworkingV1Api {
     /// `GET /apis/networking.k8s.io/v1/ipaddresses`. Options are on [`List`].
     #[inline]
     pub fn list_ip_address(&self) -> List<V1IPAddressList> {
-        List::new(Call::new(&self.client, "GET", "/apis/networking.k8s.io/v1/ipaddresses", &[]))
+        let template = "/apis/networking.k8s.io/v1/ipaddresses";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `Ingress` objects in a namespace.
@@ -165,7 +199,8 @@ impl NetworkingV1Api {
     /// `GET /apis/networking.k8s.io/v1/namespaces/{namespace}/ingresses`. Options are on [`List`].
     #[inline]
     pub fn list_namespaced_ingress(&self, namespace: &str) -> List<V1IngressList> {
-        List::new(Call::new(&self.client, "GET", "/apis/networking.k8s.io/v1/namespaces/{namespace}/ingresses", &[namespace]))
+        let template = "/apis/networking.k8s.io/v1/namespaces/{namespace}/ingresses";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Lists or watches the `NetworkPolicy` objects in a namespace.
@@ -173,7 +208,8 @@ impl NetworkingV1Api {
     /// `GET /apis/networking.k8s.io/v1/namespaces/{namespace}/networkpolicies`. Options are on [`List`].
     #[inline]
     pub fn list_namespaced_network_policy(&self, namespace: &str) -> List<V1NetworkPolicyList> {
-        List::new(Call::new(&self.client, "GET", "/apis/networking.k8s.io/v1/namespaces/{namespace}/networkpolicies", &[namespace]))
+        let template = "/apis/networking.k8s.io/v1/namespaces/{namespace}/networkpolicies";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Lists or watches the `NetworkPolicy` objects across the cluster.
@@ -181,7 +217,8 @@ impl NetworkingV1Api {
     /// `GET /apis/networking.k8s.io/v1/networkpolicies`. Options are on [`List`].
     #[inline]
     pub fn list_network_policy_for_all_namespaces(&self) -> List<V1NetworkPolicyList> {
-        List::new(Call::new(&self.client, "GET", "/apis/networking.k8s.io/v1/networkpolicies", &[]))
+        let template = "/apis/networking.k8s.io/v1/networkpolicies";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `ServiceCIDR` objects across the cluster.
@@ -189,7 +226,8 @@ impl NetworkingV1Api {
     /// `GET /apis/networking.k8s.io/v1/servicecidrs`. Options are on [`List`].
     #[inline]
     pub fn list_service_cidr(&self) -> List<V1ServiceCIDRList> {
-        List::new(Call::new(&self.client, "GET", "/apis/networking.k8s.io/v1/servicecidrs", &[]))
+        let template = "/apis/networking.k8s.io/v1/servicecidrs";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Patches one `IngressClass` object.
@@ -197,7 +235,8 @@ impl NetworkingV1Api {
     /// `PATCH /apis/networking.k8s.io/v1/ingressclasses/{name}`. Options are on [`Patch`].
     #[inline]
     pub fn patch_ingress_class(&self, name: &str, body: impl Serialize) -> Patch<V1IngressClass> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/networking.k8s.io/v1/ingressclasses/{name}", &[name]).json(&body), PatchType::Strategic)
+        let template = "/apis/networking.k8s.io/v1/ingressclasses/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Patches one `IPAddress` object.
@@ -205,43 +244,85 @@ impl NetworkingV1Api {
     /// `PATCH /apis/networking.k8s.io/v1/ipaddresses/{name}`. Options are on [`Patch`].
     #[inline]
     pub fn patch_ip_address(&self, name: &str, body: impl Serialize) -> Patch<V1IPAddress> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/networking.k8s.io/v1/ipaddresses/{name}", &[name]).json(&body), PatchType::Strategic)
+        let template = "/apis/networking.k8s.io/v1/ipaddresses/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Patches one `Ingress` object.
     ///
     /// `PATCH /apis/networking.k8s.io/v1/namespaces/{namespace}/ingresses/{name}`. Options are on [`Patch`].
     #[inline]
-    pub fn patch_namespaced_ingress(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1Ingress> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/networking.k8s.io/v1/namespaces/{namespace}/ingresses/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_ingress(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1Ingress> {
+        let template = "/apis/networking.k8s.io/v1/namespaces/{namespace}/ingresses/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
-    /// Patches the `status` subresource of one `Ingress` object.
+    /// Patches the `status` subresource of one `Ingress` object. The body has the whole object's shape, but
+    /// changes to `spec` are ignored.
     ///
-    /// `PATCH /apis/networking.k8s.io/v1/namespaces/{namespace}/ingresses/{name}/status`. Options are on [`Patch`].
+    /// `PATCH /apis/networking.k8s.io/v1/namespaces/{namespace}/ingresses/{name}/status`. Options are on
+    /// [`Patch`].
     #[inline]
-    pub fn patch_namespaced_ingress_status(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1Ingress> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/networking.k8s.io/v1/namespaces/{namespace}/ingresses/{name}/status", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_ingress_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1Ingress> {
+        let template = "/apis/networking.k8s.io/v1/namespaces/{namespace}/ingresses/{name}/status";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Patches one `NetworkPolicy` object.
     ///
-    /// `PATCH /apis/networking.k8s.io/v1/namespaces/{namespace}/networkpolicies/{name}`. Options are on [`Patch`].
+    /// `PATCH /apis/networking.k8s.io/v1/namespaces/{namespace}/networkpolicies/{name}`. Options are on
+    /// [`Patch`].
     #[inline]
-    pub fn patch_namespaced_network_policy(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1NetworkPolicy> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/networking.k8s.io/v1/namespaces/{namespace}/networkpolicies/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_network_policy(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1NetworkPolicy> {
+        let template = "/apis/networking.k8s.io/v1/namespaces/{namespace}/networkpolicies/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
-    /// Patches the `status` subresource of one `NetworkPolicy` object.
+    /// Patches the `status` subresource of one `NetworkPolicy` object. The body has the whole object's shape,
+    /// but changes to `spec` are ignored.
     ///
-    /// `PATCH /apis/networking.k8s.io/v1/namespaces/{namespace}/networkpolicies/{name}/status`. Options are on [`Patch`].
+    /// `PATCH /apis/networking.k8s.io/v1/namespaces/{namespace}/networkpolicies/{name}/status`. Options are
+    /// on [`Patch`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.29, with no direct replacement"]
     #[inline]
-    pub fn patch_namespaced_network_policy_status(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1NetworkPolicy> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/networking.k8s.io/v1/namespaces/{namespace}/networkpolicies/{name}/status", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_network_policy_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1NetworkPolicy> {
+        let template = "/apis/networking.k8s.io/v1/namespaces/{namespace}/networkpolicies/{name}/status";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Patches one `ServiceCIDR` object.
@@ -249,15 +330,18 @@ impl NetworkingV1Api {
     /// `PATCH /apis/networking.k8s.io/v1/servicecidrs/{name}`. Options are on [`Patch`].
     #[inline]
     pub fn patch_service_cidr(&self, name: &str, body: impl Serialize) -> Patch<V1ServiceCIDR> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/networking.k8s.io/v1/servicecidrs/{name}", &[name]).json(&body), PatchType::Strategic)
+        let template = "/apis/networking.k8s.io/v1/servicecidrs/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
-    /// Patches the `status` subresource of one `ServiceCIDR` object.
+    /// Patches the `status` subresource of one `ServiceCIDR` object. The body has the whole object's shape,
+    /// but changes to `spec` are ignored.
     ///
     /// `PATCH /apis/networking.k8s.io/v1/servicecidrs/{name}/status`. Options are on [`Patch`].
     #[inline]
     pub fn patch_service_cidr_status(&self, name: &str, body: impl Serialize) -> Patch<V1ServiceCIDR> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/networking.k8s.io/v1/servicecidrs/{name}/status", &[name]).json(&body), PatchType::Strategic)
+        let template = "/apis/networking.k8s.io/v1/servicecidrs/{name}/status";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Reads one `IngressClass` object.
@@ -265,7 +349,8 @@ impl NetworkingV1Api {
     /// `GET /apis/networking.k8s.io/v1/ingressclasses/{name}`. Options are on [`Read`].
     #[inline]
     pub fn read_ingress_class(&self, name: &str) -> Read<V1IngressClass> {
-        Read::new(Call::new(&self.client, "GET", "/apis/networking.k8s.io/v1/ingressclasses/{name}", &[name]))
+        let template = "/apis/networking.k8s.io/v1/ingressclasses/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Reads one `IPAddress` object.
@@ -273,7 +358,8 @@ impl NetworkingV1Api {
     /// `GET /apis/networking.k8s.io/v1/ipaddresses/{name}`. Options are on [`Read`].
     #[inline]
     pub fn read_ip_address(&self, name: &str) -> Read<V1IPAddress> {
-        Read::new(Call::new(&self.client, "GET", "/apis/networking.k8s.io/v1/ipaddresses/{name}", &[name]))
+        let template = "/apis/networking.k8s.io/v1/ipaddresses/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Reads one `Ingress` object.
@@ -281,35 +367,46 @@ impl NetworkingV1Api {
     /// `GET /apis/networking.k8s.io/v1/namespaces/{namespace}/ingresses/{name}`. Options are on [`Read`].
     #[inline]
     pub fn read_namespaced_ingress(&self, name: &str, namespace: &str) -> Read<V1Ingress> {
-        Read::new(Call::new(&self.client, "GET", "/apis/networking.k8s.io/v1/namespaces/{namespace}/ingresses/{name}", &[namespace, name]))
+        let template = "/apis/networking.k8s.io/v1/namespaces/{namespace}/ingresses/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
-    /// Reads the `status` subresource of one `Ingress` object.
+    /// Reads the `status` subresource of one `Ingress` object. The reply is the whole object.
     ///
-    /// `GET /apis/networking.k8s.io/v1/namespaces/{namespace}/ingresses/{name}/status`. Options are on [`Read`].
+    /// `GET /apis/networking.k8s.io/v1/namespaces/{namespace}/ingresses/{name}/status`. Options are on
+    /// [`Read`].
     #[inline]
     pub fn read_namespaced_ingress_status(&self, name: &str, namespace: &str) -> Read<V1Ingress> {
-        Read::new(Call::new(&self.client, "GET", "/apis/networking.k8s.io/v1/namespaces/{namespace}/ingresses/{name}/status", &[namespace, name]))
+        let template = "/apis/networking.k8s.io/v1/namespaces/{namespace}/ingresses/{name}/status";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Reads one `NetworkPolicy` object.
     ///
-    /// `GET /apis/networking.k8s.io/v1/namespaces/{namespace}/networkpolicies/{name}`. Options are on [`Read`].
+    /// `GET /apis/networking.k8s.io/v1/namespaces/{namespace}/networkpolicies/{name}`. Options are on
+    /// [`Read`].
     #[inline]
     pub fn read_namespaced_network_policy(&self, name: &str, namespace: &str) -> Read<V1NetworkPolicy> {
-        Read::new(Call::new(&self.client, "GET", "/apis/networking.k8s.io/v1/namespaces/{namespace}/networkpolicies/{name}", &[namespace, name]))
+        let template = "/apis/networking.k8s.io/v1/namespaces/{namespace}/networkpolicies/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
-    /// Reads the `status` subresource of one `NetworkPolicy` object.
+    /// Reads the `status` subresource of one `NetworkPolicy` object. The reply is the whole object.
     ///
-    /// `GET /apis/networking.k8s.io/v1/namespaces/{namespace}/networkpolicies/{name}/status`. Options are on [`Read`].
+    /// `GET /apis/networking.k8s.io/v1/namespaces/{namespace}/networkpolicies/{name}/status`. Options are on
+    /// [`Read`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.29, with no direct replacement"]
     #[inline]
-    pub fn read_namespaced_network_policy_status(&self, name: &str, namespace: &str) -> Read<V1NetworkPolicy> {
-        Read::new(Call::new(&self.client, "GET", "/apis/networking.k8s.io/v1/namespaces/{namespace}/networkpolicies/{name}/status", &[namespace, name]))
+    pub fn read_namespaced_network_policy_status(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Read<V1NetworkPolicy> {
+        let template = "/apis/networking.k8s.io/v1/namespaces/{namespace}/networkpolicies/{name}/status";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Reads one `ServiceCIDR` object.
@@ -317,23 +414,30 @@ impl NetworkingV1Api {
     /// `GET /apis/networking.k8s.io/v1/servicecidrs/{name}`. Options are on [`Read`].
     #[inline]
     pub fn read_service_cidr(&self, name: &str) -> Read<V1ServiceCIDR> {
-        Read::new(Call::new(&self.client, "GET", "/apis/networking.k8s.io/v1/servicecidrs/{name}", &[name]))
+        let template = "/apis/networking.k8s.io/v1/servicecidrs/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
-    /// Reads the `status` subresource of one `ServiceCIDR` object.
+    /// Reads the `status` subresource of one `ServiceCIDR` object. The reply is the whole object.
     ///
     /// `GET /apis/networking.k8s.io/v1/servicecidrs/{name}/status`. Options are on [`Read`].
     #[inline]
     pub fn read_service_cidr_status(&self, name: &str) -> Read<V1ServiceCIDR> {
-        Read::new(Call::new(&self.client, "GET", "/apis/networking.k8s.io/v1/servicecidrs/{name}/status", &[name]))
+        let template = "/apis/networking.k8s.io/v1/servicecidrs/{name}/status";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Replaces one `IngressClass` object.
     ///
     /// `PUT /apis/networking.k8s.io/v1/ingressclasses/{name}`. Options are on [`Replace`].
     #[inline]
-    pub fn replace_ingress_class(&self, name: &str, body: impl Body<V1IngressClass>) -> Replace<V1IngressClass> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/networking.k8s.io/v1/ingressclasses/{name}", &[name]).json(&body))
+    pub fn replace_ingress_class(
+        &self,
+        name: &str,
+        body: impl Body<V1IngressClass>,
+    ) -> Replace<V1IngressClass> {
+        let template = "/apis/networking.k8s.io/v1/ingressclasses/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
     /// Replaces one `IPAddress` object.
@@ -341,43 +445,73 @@ impl NetworkingV1Api {
     /// `PUT /apis/networking.k8s.io/v1/ipaddresses/{name}`. Options are on [`Replace`].
     #[inline]
     pub fn replace_ip_address(&self, name: &str, body: impl Body<V1IPAddress>) -> Replace<V1IPAddress> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/networking.k8s.io/v1/ipaddresses/{name}", &[name]).json(&body))
+        let template = "/apis/networking.k8s.io/v1/ipaddresses/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
     /// Replaces one `Ingress` object.
     ///
     /// `PUT /apis/networking.k8s.io/v1/namespaces/{namespace}/ingresses/{name}`. Options are on [`Replace`].
     #[inline]
-    pub fn replace_namespaced_ingress(&self, name: &str, namespace: &str, body: impl Body<V1Ingress>) -> Replace<V1Ingress> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/networking.k8s.io/v1/namespaces/{namespace}/ingresses/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_ingress(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1Ingress>,
+    ) -> Replace<V1Ingress> {
+        let template = "/apis/networking.k8s.io/v1/namespaces/{namespace}/ingresses/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
-    /// Replaces the `status` subresource of one `Ingress` object.
+    /// Replaces the `status` subresource of one `Ingress` object. The body has the whole object's shape, but
+    /// changes to `spec` are ignored.
     ///
-    /// `PUT /apis/networking.k8s.io/v1/namespaces/{namespace}/ingresses/{name}/status`. Options are on [`Replace`].
+    /// `PUT /apis/networking.k8s.io/v1/namespaces/{namespace}/ingresses/{name}/status`. Options are on
+    /// [`Replace`].
     #[inline]
-    pub fn replace_namespaced_ingress_status(&self, name: &str, namespace: &str, body: impl Body<V1Ingress>) -> Replace<V1Ingress> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/networking.k8s.io/v1/namespaces/{namespace}/ingresses/{name}/status", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_ingress_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1Ingress>,
+    ) -> Replace<V1Ingress> {
+        let template = "/apis/networking.k8s.io/v1/namespaces/{namespace}/ingresses/{name}/status";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
     /// Replaces one `NetworkPolicy` object.
     ///
-    /// `PUT /apis/networking.k8s.io/v1/namespaces/{namespace}/networkpolicies/{name}`. Options are on [`Replace`].
+    /// `PUT /apis/networking.k8s.io/v1/namespaces/{namespace}/networkpolicies/{name}`. Options are on
+    /// [`Replace`].
     #[inline]
-    pub fn replace_namespaced_network_policy(&self, name: &str, namespace: &str, body: impl Body<V1NetworkPolicy>) -> Replace<V1NetworkPolicy> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/networking.k8s.io/v1/namespaces/{namespace}/networkpolicies/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_network_policy(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1NetworkPolicy>,
+    ) -> Replace<V1NetworkPolicy> {
+        let template = "/apis/networking.k8s.io/v1/namespaces/{namespace}/networkpolicies/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
-    /// Replaces the `status` subresource of one `NetworkPolicy` object.
+    /// Replaces the `status` subresource of one `NetworkPolicy` object. The body has the whole object's
+    /// shape, but changes to `spec` are ignored.
     ///
-    /// `PUT /apis/networking.k8s.io/v1/namespaces/{namespace}/networkpolicies/{name}/status`. Options are on [`Replace`].
+    /// `PUT /apis/networking.k8s.io/v1/namespaces/{namespace}/networkpolicies/{name}/status`. Options are on
+    /// [`Replace`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.29, with no direct replacement"]
     #[inline]
-    pub fn replace_namespaced_network_policy_status(&self, name: &str, namespace: &str, body: impl Body<V1NetworkPolicy>) -> Replace<V1NetworkPolicy> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/networking.k8s.io/v1/namespaces/{namespace}/networkpolicies/{name}/status", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_network_policy_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1NetworkPolicy>,
+    ) -> Replace<V1NetworkPolicy> {
+        let template = "/apis/networking.k8s.io/v1/namespaces/{namespace}/networkpolicies/{name}/status";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
     /// Replaces one `ServiceCIDR` object.
@@ -385,14 +519,21 @@ impl NetworkingV1Api {
     /// `PUT /apis/networking.k8s.io/v1/servicecidrs/{name}`. Options are on [`Replace`].
     #[inline]
     pub fn replace_service_cidr(&self, name: &str, body: impl Body<V1ServiceCIDR>) -> Replace<V1ServiceCIDR> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/networking.k8s.io/v1/servicecidrs/{name}", &[name]).json(&body))
+        let template = "/apis/networking.k8s.io/v1/servicecidrs/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
-    /// Replaces the `status` subresource of one `ServiceCIDR` object.
+    /// Replaces the `status` subresource of one `ServiceCIDR` object. The body has the whole object's shape,
+    /// but changes to `spec` are ignored.
     ///
     /// `PUT /apis/networking.k8s.io/v1/servicecidrs/{name}/status`. Options are on [`Replace`].
     #[inline]
-    pub fn replace_service_cidr_status(&self, name: &str, body: impl Body<V1ServiceCIDR>) -> Replace<V1ServiceCIDR> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/networking.k8s.io/v1/servicecidrs/{name}/status", &[name]).json(&body))
+    pub fn replace_service_cidr_status(
+        &self,
+        name: &str,
+        body: impl Body<V1ServiceCIDR>,
+    ) -> Replace<V1ServiceCIDR> {
+        let template = "/apis/networking.k8s.io/v1/servicecidrs/{name}/status";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 }

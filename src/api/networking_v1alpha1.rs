@@ -17,7 +17,8 @@ impl NetworkingV1alpha1Api {
     #[deprecated = "removed by Kubernetes 1.29; use the network plugin's own address management"]
     #[inline]
     pub fn create_cluster_cidr(&self, body: impl Body<V1alpha1ClusterCIDR>) -> Create<V1alpha1ClusterCIDR> {
-        Create::new(Call::new(&self.client, "POST", "/apis/networking.k8s.io/v1alpha1/clustercidrs", &[]).json(&body))
+        let template = "/apis/networking.k8s.io/v1alpha1/clustercidrs";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Creates one `IPAddress` object.
@@ -26,7 +27,8 @@ impl NetworkingV1alpha1Api {
     #[deprecated = "removed by Kubernetes 1.33; use `NetworkingV1Api::create_ip_address`"]
     #[inline]
     pub fn create_ip_address(&self, body: impl Body<V1alpha1IPAddress>) -> Create<V1alpha1IPAddress> {
-        Create::new(Call::new(&self.client, "POST", "/apis/networking.k8s.io/v1alpha1/ipaddresses", &[]).json(&body))
+        let template = "/apis/networking.k8s.io/v1alpha1/ipaddresses";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Creates one `ServiceCIDR` object.
@@ -35,7 +37,8 @@ impl NetworkingV1alpha1Api {
     #[deprecated = "removed by Kubernetes 1.33; use `NetworkingV1Api::create_service_cidr`"]
     #[inline]
     pub fn create_service_cidr(&self, body: impl Body<V1alpha1ServiceCIDR>) -> Create<V1alpha1ServiceCIDR> {
-        Create::new(Call::new(&self.client, "POST", "/apis/networking.k8s.io/v1alpha1/servicecidrs", &[]).json(&body))
+        let template = "/apis/networking.k8s.io/v1alpha1/servicecidrs";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Deletes one `ClusterCIDR` object.
@@ -44,7 +47,8 @@ impl NetworkingV1alpha1Api {
     #[deprecated = "removed by Kubernetes 1.29; use the network plugin's own address management"]
     #[inline]
     pub fn delete_cluster_cidr(&self, name: &str) -> Delete<V1alpha1ClusterCIDR> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/networking.k8s.io/v1alpha1/clustercidrs/{name}", &[name]))
+        let template = "/apis/networking.k8s.io/v1alpha1/clustercidrs/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Deletes the `ClusterCIDR` objects across the cluster: all, or those selected.
@@ -53,7 +57,8 @@ impl NetworkingV1alpha1Api {
     #[deprecated = "removed by Kubernetes 1.29; use the network plugin's own address management"]
     #[inline]
     pub fn delete_collection_cluster_cidr(&self) -> DeleteCollection<V1alpha1ClusterCIDRList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/networking.k8s.io/v1alpha1/clustercidrs", &[]))
+        let template = "/apis/networking.k8s.io/v1alpha1/clustercidrs";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes the `IPAddress` objects across the cluster: all, or those selected.
@@ -62,7 +67,8 @@ impl NetworkingV1alpha1Api {
     #[deprecated = "removed by Kubernetes 1.33; use `NetworkingV1Api::delete_collection_ip_address`"]
     #[inline]
     pub fn delete_collection_ip_address(&self) -> DeleteCollection<V1alpha1IPAddressList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/networking.k8s.io/v1alpha1/ipaddresses", &[]))
+        let template = "/apis/networking.k8s.io/v1alpha1/ipaddresses";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes the `ServiceCIDR` objects across the cluster: all, or those selected.
@@ -71,7 +77,8 @@ impl NetworkingV1alpha1Api {
     #[deprecated = "removed by Kubernetes 1.33; use `NetworkingV1Api::delete_collection_service_cidr`"]
     #[inline]
     pub fn delete_collection_service_cidr(&self) -> DeleteCollection<V1alpha1ServiceCIDRList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/networking.k8s.io/v1alpha1/servicecidrs", &[]))
+        let template = "/apis/networking.k8s.io/v1alpha1/servicecidrs";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes one `IPAddress` object.
@@ -80,7 +87,8 @@ impl NetworkingV1alpha1Api {
     #[deprecated = "removed by Kubernetes 1.33; use `NetworkingV1Api::delete_ip_address`"]
     #[inline]
     pub fn delete_ip_address(&self, name: &str) -> Delete<V1alpha1IPAddress> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/networking.k8s.io/v1alpha1/ipaddresses/{name}", &[name]))
+        let template = "/apis/networking.k8s.io/v1alpha1/ipaddresses/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Deletes one `ServiceCIDR` object.
@@ -89,7 +97,8 @@ impl NetworkingV1alpha1Api {
     #[deprecated = "removed by Kubernetes 1.33; use `NetworkingV1Api::delete_service_cidr`"]
     #[inline]
     pub fn delete_service_cidr(&self, name: &str) -> Delete<V1alpha1ServiceCIDR> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/networking.k8s.io/v1alpha1/servicecidrs/{name}", &[name]))
+        let template = "/apis/networking.k8s.io/v1alpha1/servicecidrs/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Reads the server's `APIResourceList`.
@@ -98,7 +107,8 @@ impl NetworkingV1alpha1Api {
     #[deprecated = "removed by Kubernetes 1.33; use `NetworkingV1Api::get_api_resources`"]
     #[inline]
     pub fn get_api_resources(&self) -> Get<V1APIResourceList> {
-        Get::new(Call::new(&self.client, "GET", "/apis/networking.k8s.io/v1alpha1/", &[]))
+        let template = "/apis/networking.k8s.io/v1alpha1/";
+        Get::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `ClusterCIDR` objects across the cluster.
@@ -107,7 +117,8 @@ impl NetworkingV1alpha1Api {
     #[deprecated = "removed by Kubernetes 1.29; use the network plugin's own address management"]
     #[inline]
     pub fn list_cluster_cidr(&self) -> List<V1alpha1ClusterCIDRList> {
-        List::new(Call::new(&self.client, "GET", "/apis/networking.k8s.io/v1alpha1/clustercidrs", &[]))
+        let template = "/apis/networking.k8s.io/v1alpha1/clustercidrs";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `IPAddress` objects across the cluster.
@@ -116,7 +127,8 @@ impl NetworkingV1alpha1Api {
     #[deprecated = "removed by Kubernetes 1.33; use `NetworkingV1Api::list_ip_address`"]
     #[inline]
     pub fn list_ip_address(&self) -> List<V1alpha1IPAddressList> {
-        List::new(Call::new(&self.client, "GET", "/apis/networking.k8s.io/v1alpha1/ipaddresses", &[]))
+        let template = "/apis/networking.k8s.io/v1alpha1/ipaddresses";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `ServiceCIDR` objects across the cluster.
@@ -125,7 +137,8 @@ impl NetworkingV1alpha1Api {
     #[deprecated = "removed by Kubernetes 1.33; use `NetworkingV1Api::list_service_cidr`"]
     #[inline]
     pub fn list_service_cidr(&self) -> List<V1alpha1ServiceCIDRList> {
-        List::new(Call::new(&self.client, "GET", "/apis/networking.k8s.io/v1alpha1/servicecidrs", &[]))
+        let template = "/apis/networking.k8s.io/v1alpha1/servicecidrs";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Patches one `ClusterCIDR` object.
@@ -134,7 +147,8 @@ impl NetworkingV1alpha1Api {
     #[deprecated = "removed by Kubernetes 1.29; use the network plugin's own address management"]
     #[inline]
     pub fn patch_cluster_cidr(&self, name: &str, body: impl Serialize) -> Patch<V1alpha1ClusterCIDR> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/networking.k8s.io/v1alpha1/clustercidrs/{name}", &[name]).json(&body), PatchType::Strategic)
+        let template = "/apis/networking.k8s.io/v1alpha1/clustercidrs/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Patches one `IPAddress` object.
@@ -143,7 +157,8 @@ impl NetworkingV1alpha1Api {
     #[deprecated = "removed by Kubernetes 1.33; use `NetworkingV1Api::patch_ip_address`"]
     #[inline]
     pub fn patch_ip_address(&self, name: &str, body: impl Serialize) -> Patch<V1alpha1IPAddress> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/networking.k8s.io/v1alpha1/ipaddresses/{name}", &[name]).json(&body), PatchType::Strategic)
+        let template = "/apis/networking.k8s.io/v1alpha1/ipaddresses/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Patches one `ServiceCIDR` object.
@@ -152,16 +167,19 @@ impl NetworkingV1alpha1Api {
     #[deprecated = "removed by Kubernetes 1.33; use `NetworkingV1Api::patch_service_cidr`"]
     #[inline]
     pub fn patch_service_cidr(&self, name: &str, body: impl Serialize) -> Patch<V1alpha1ServiceCIDR> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/networking.k8s.io/v1alpha1/servicecidrs/{name}", &[name]).json(&body), PatchType::Strategic)
+        let template = "/apis/networking.k8s.io/v1alpha1/servicecidrs/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
-    /// Patches the `status` subresource of one `ServiceCIDR` object.
+    /// Patches the `status` subresource of one `ServiceCIDR` object. The body has the whole object's shape,
+    /// but changes to `spec` are ignored.
     ///
     /// `PATCH /apis/networking.k8s.io/v1alpha1/servicecidrs/{name}/status`. Options are on [`Patch`].
     #[deprecated = "removed by Kubernetes 1.33; use `NetworkingV1Api::patch_service_cidr_status`"]
     #[inline]
     pub fn patch_service_cidr_status(&self, name: &str, body: impl Serialize) -> Patch<V1alpha1ServiceCIDR> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/networking.k8s.io/v1alpha1/servicecidrs/{name}/status", &[name]).json(&body), PatchType::Strategic)
+        let template = "/apis/networking.k8s.io/v1alpha1/servicecidrs/{name}/status";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Reads one `ClusterCIDR` object.
@@ -170,7 +188,8 @@ impl NetworkingV1alpha1Api {
     #[deprecated = "removed by Kubernetes 1.29; use the network plugin's own address management"]
     #[inline]
     pub fn read_cluster_cidr(&self, name: &str) -> Read<V1alpha1ClusterCIDR> {
-        Read::new(Call::new(&self.client, "GET", "/apis/networking.k8s.io/v1alpha1/clustercidrs/{name}", &[name]))
+        let template = "/apis/networking.k8s.io/v1alpha1/clustercidrs/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Reads one `IPAddress` object.
@@ -179,7 +198,8 @@ impl NetworkingV1alpha1Api {
     #[deprecated = "removed by Kubernetes 1.33; use `NetworkingV1Api::read_ip_address`"]
     #[inline]
     pub fn read_ip_address(&self, name: &str) -> Read<V1alpha1IPAddress> {
-        Read::new(Call::new(&self.client, "GET", "/apis/networking.k8s.io/v1alpha1/ipaddresses/{name}", &[name]))
+        let template = "/apis/networking.k8s.io/v1alpha1/ipaddresses/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Reads one `ServiceCIDR` object.
@@ -188,16 +208,18 @@ impl NetworkingV1alpha1Api {
     #[deprecated = "removed by Kubernetes 1.33; use `NetworkingV1Api::read_service_cidr`"]
     #[inline]
     pub fn read_service_cidr(&self, name: &str) -> Read<V1alpha1ServiceCIDR> {
-        Read::new(Call::new(&self.client, "GET", "/apis/networking.k8s.io/v1alpha1/servicecidrs/{name}", &[name]))
+        let template = "/apis/networking.k8s.io/v1alpha1/servicecidrs/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
-    /// Reads the `status` subresource of one `ServiceCIDR` object.
+    /// Reads the `status` subresource of one `ServiceCIDR` object. The reply is the whole object.
     ///
     /// `GET /apis/networking.k8s.io/v1alpha1/servicecidrs/{name}/status`. Options are on [`Read`].
     #[deprecated = "removed by Kubernetes 1.33; use `NetworkingV1Api::read_service_cidr_status`"]
     #[inline]
     pub fn read_service_cidr_status(&self, name: &str) -> Read<V1alpha1ServiceCIDR> {
-        Read::new(Call::new(&self.client, "GET", "/apis/networking.k8s.io/v1alpha1/servicecidrs/{name}/status", &[name]))
+        let template = "/apis/networking.k8s.io/v1alpha1/servicecidrs/{name}/status";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Replaces one `ClusterCIDR` object.
@@ -205,8 +227,13 @@ impl NetworkingV1alpha1Api {
     /// `PUT /apis/networking.k8s.io/v1alpha1/clustercidrs/{name}`. Options are on [`Replace`].
     #[deprecated = "removed by Kubernetes 1.29; use the network plugin's own address management"]
     #[inline]
-    pub fn replace_cluster_cidr(&self, name: &str, body: impl Body<V1alpha1ClusterCIDR>) -> Replace<V1alpha1ClusterCIDR> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/networking.k8s.io/v1alpha1/clustercidrs/{name}", &[name]).json(&body))
+    pub fn replace_cluster_cidr(
+        &self,
+        name: &str,
+        body: impl Body<V1alpha1ClusterCIDR>,
+    ) -> Replace<V1alpha1ClusterCIDR> {
+        let template = "/apis/networking.k8s.io/v1alpha1/clustercidrs/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
     /// Replaces one `IPAddress` object.
@@ -214,8 +241,13 @@ impl NetworkingV1alpha1Api {
     /// `PUT /apis/networking.k8s.io/v1alpha1/ipaddresses/{name}`. Options are on [`Replace`].
     #[deprecated = "removed by Kubernetes 1.33; use `NetworkingV1Api::replace_ip_address`"]
     #[inline]
-    pub fn replace_ip_address(&self, name: &str, body: impl Body<V1alpha1IPAddress>) -> Replace<V1alpha1IPAddress> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/networking.k8s.io/v1alpha1/ipaddresses/{name}", &[name]).json(&body))
+    pub fn replace_ip_address(
+        &self,
+        name: &str,
+        body: impl Body<V1alpha1IPAddress>,
+    ) -> Replace<V1alpha1IPAddress> {
+        let template = "/apis/networking.k8s.io/v1alpha1/ipaddresses/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
     /// Replaces one `ServiceCIDR` object.
@@ -223,16 +255,27 @@ impl NetworkingV1alpha1Api {
     /// `PUT /apis/networking.k8s.io/v1alpha1/servicecidrs/{name}`. Options are on [`Replace`].
     #[deprecated = "removed by Kubernetes 1.33; use `NetworkingV1Api::replace_service_cidr`"]
     #[inline]
-    pub fn replace_service_cidr(&self, name: &str, body: impl Body<V1alpha1ServiceCIDR>) -> Replace<V1alpha1ServiceCIDR> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/networking.k8s.io/v1alpha1/servicecidrs/{name}", &[name]).json(&body))
+    pub fn replace_service_cidr(
+        &self,
+        name: &str,
+        body: impl Body<V1alpha1ServiceCIDR>,
+    ) -> Replace<V1alpha1ServiceCIDR> {
+        let template = "/apis/networking.k8s.io/v1alpha1/servicecidrs/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
-    /// Replaces the `status` subresource of one `ServiceCIDR` object.
+    /// Replaces the `status` subresource of one `ServiceCIDR` object. The body has the whole object's shape,
+    /// but changes to `spec` are ignored.
     ///
     /// `PUT /apis/networking.k8s.io/v1alpha1/servicecidrs/{name}/status`. Options are on [`Replace`].
     #[deprecated = "removed by Kubernetes 1.33; use `NetworkingV1Api::replace_service_cidr_status`"]
     #[inline]
-    pub fn replace_service_cidr_status(&self, name: &str, body: impl Body<V1alpha1ServiceCIDR>) -> Replace<V1alpha1ServiceCIDR> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/networking.k8s.io/v1alpha1/servicecidrs/{name}/status", &[name]).json(&body))
+    pub fn replace_service_cidr_status(
+        &self,
+        name: &str,
+        body: impl Body<V1alpha1ServiceCIDR>,
+    ) -> Replace<V1alpha1ServiceCIDR> {
+        let template = "/apis/networking.k8s.io/v1alpha1/servicecidrs/{name}/status";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 }

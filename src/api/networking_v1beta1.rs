@@ -18,7 +18,8 @@ impl NetworkingV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `NetworkingV1Api::create_ingress_class`"]
     #[inline]
     pub fn create_ingress_class(&self, body: impl Body<V1beta1IngressClass>) -> Create<V1beta1IngressClass> {
-        Create::new(Call::new(&self.client, "POST", "/apis/networking.k8s.io/v1beta1/ingressclasses", &[]).json(&body))
+        let template = "/apis/networking.k8s.io/v1beta1/ingressclasses";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Creates one `IPAddress` object.
@@ -27,7 +28,8 @@ impl NetworkingV1beta1Api {
     #[deprecated = "removed in Kubernetes 1.37; use `NetworkingV1Api::create_ip_address`"]
     #[inline]
     pub fn create_ip_address(&self, body: impl Body<V1beta1IPAddress>) -> Create<V1beta1IPAddress> {
-        Create::new(Call::new(&self.client, "POST", "/apis/networking.k8s.io/v1beta1/ipaddresses", &[]).json(&body))
+        let template = "/apis/networking.k8s.io/v1beta1/ipaddresses";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Creates one `Ingress` object.
@@ -38,8 +40,13 @@ impl NetworkingV1beta1Api {
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.25; use `NetworkingV1Api::create_namespaced_ingress`"]
     #[inline]
-    pub fn create_namespaced_ingress(&self, namespace: &str, body: impl Body<NetworkingV1beta1Ingress>) -> Create<NetworkingV1beta1Ingress> {
-        Create::new(Call::new(&self.client, "POST", "/apis/networking.k8s.io/v1beta1/namespaces/{namespace}/ingresses", &[namespace]).json(&body))
+    pub fn create_namespaced_ingress(
+        &self,
+        namespace: &str,
+        body: impl Body<NetworkingV1beta1Ingress>,
+    ) -> Create<NetworkingV1beta1Ingress> {
+        let template = "/apis/networking.k8s.io/v1beta1/namespaces/{namespace}/ingresses";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Creates one `ServiceCIDR` object.
@@ -48,7 +55,8 @@ impl NetworkingV1beta1Api {
     #[deprecated = "removed in Kubernetes 1.37; use `NetworkingV1Api::create_service_cidr`"]
     #[inline]
     pub fn create_service_cidr(&self, body: impl Body<V1beta1ServiceCIDR>) -> Create<V1beta1ServiceCIDR> {
-        Create::new(Call::new(&self.client, "POST", "/apis/networking.k8s.io/v1beta1/servicecidrs", &[]).json(&body))
+        let template = "/apis/networking.k8s.io/v1beta1/servicecidrs";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Deletes the `IngressClass` objects across the cluster: all, or those selected.
@@ -60,7 +68,8 @@ impl NetworkingV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `NetworkingV1Api::delete_collection_ingress_class`"]
     #[inline]
     pub fn delete_collection_ingress_class(&self) -> DeleteCollection<V1beta1IngressClassList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/networking.k8s.io/v1beta1/ingressclasses", &[]))
+        let template = "/apis/networking.k8s.io/v1beta1/ingressclasses";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes the `IPAddress` objects across the cluster: all, or those selected.
@@ -69,19 +78,25 @@ impl NetworkingV1beta1Api {
     #[deprecated = "removed in Kubernetes 1.37; use `NetworkingV1Api::delete_collection_ip_address`"]
     #[inline]
     pub fn delete_collection_ip_address(&self) -> DeleteCollection<V1beta1IPAddressList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/networking.k8s.io/v1beta1/ipaddresses", &[]))
+        let template = "/apis/networking.k8s.io/v1beta1/ipaddresses";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes the `Ingress` objects in a namespace: all, or those selected.
     ///
-    /// `DELETE /apis/networking.k8s.io/v1beta1/namespaces/{namespace}/ingresses`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/networking.k8s.io/v1beta1/namespaces/{namespace}/ingresses`. Options are on
+    /// [`DeleteCollection`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.25; use `NetworkingV1Api::delete_collection_namespaced_ingress`"]
     #[inline]
-    pub fn delete_collection_namespaced_ingress(&self, namespace: &str) -> DeleteCollection<NetworkingV1beta1IngressList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/networking.k8s.io/v1beta1/namespaces/{namespace}/ingresses", &[namespace]))
+    pub fn delete_collection_namespaced_ingress(
+        &self,
+        namespace: &str,
+    ) -> DeleteCollection<NetworkingV1beta1IngressList> {
+        let template = "/apis/networking.k8s.io/v1beta1/namespaces/{namespace}/ingresses";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes the `ServiceCIDR` objects across the cluster: all, or those selected.
@@ -90,7 +105,8 @@ impl NetworkingV1beta1Api {
     #[deprecated = "removed in Kubernetes 1.37; use `NetworkingV1Api::delete_collection_service_cidr`"]
     #[inline]
     pub fn delete_collection_service_cidr(&self) -> DeleteCollection<V1beta1ServiceCIDRList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/networking.k8s.io/v1beta1/servicecidrs", &[]))
+        let template = "/apis/networking.k8s.io/v1beta1/servicecidrs";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes one `IngressClass` object.
@@ -102,7 +118,8 @@ impl NetworkingV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `NetworkingV1Api::delete_ingress_class`"]
     #[inline]
     pub fn delete_ingress_class(&self, name: &str) -> Delete<V1beta1IngressClass> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/networking.k8s.io/v1beta1/ingressclasses/{name}", &[name]))
+        let template = "/apis/networking.k8s.io/v1beta1/ingressclasses/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Deletes one `IPAddress` object.
@@ -111,19 +128,22 @@ impl NetworkingV1beta1Api {
     #[deprecated = "removed in Kubernetes 1.37; use `NetworkingV1Api::delete_ip_address`"]
     #[inline]
     pub fn delete_ip_address(&self, name: &str) -> Delete<V1beta1IPAddress> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/networking.k8s.io/v1beta1/ipaddresses/{name}", &[name]))
+        let template = "/apis/networking.k8s.io/v1beta1/ipaddresses/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Deletes one `Ingress` object.
     ///
-    /// `DELETE /apis/networking.k8s.io/v1beta1/namespaces/{namespace}/ingresses/{name}`. Options are on [`Delete`].
+    /// `DELETE /apis/networking.k8s.io/v1beta1/namespaces/{namespace}/ingresses/{name}`. Options are on
+    /// [`Delete`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.25; use `NetworkingV1Api::delete_namespaced_ingress`"]
     #[inline]
     pub fn delete_namespaced_ingress(&self, name: &str, namespace: &str) -> Delete<NetworkingV1beta1Ingress> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/networking.k8s.io/v1beta1/namespaces/{namespace}/ingresses/{name}", &[namespace, name]))
+        let template = "/apis/networking.k8s.io/v1beta1/namespaces/{namespace}/ingresses/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Deletes one `ServiceCIDR` object.
@@ -132,7 +152,8 @@ impl NetworkingV1beta1Api {
     #[deprecated = "removed in Kubernetes 1.37; use `NetworkingV1Api::delete_service_cidr`"]
     #[inline]
     pub fn delete_service_cidr(&self, name: &str) -> Delete<V1beta1ServiceCIDR> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/networking.k8s.io/v1beta1/servicecidrs/{name}", &[name]))
+        let template = "/apis/networking.k8s.io/v1beta1/servicecidrs/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Reads the server's `APIResourceList`.
@@ -141,7 +162,8 @@ impl NetworkingV1beta1Api {
     #[deprecated = "removed in Kubernetes 1.37; use `NetworkingV1Api::get_api_resources`"]
     #[inline]
     pub fn get_api_resources(&self) -> Get<V1APIResourceList> {
-        Get::new(Call::new(&self.client, "GET", "/apis/networking.k8s.io/v1beta1/", &[]))
+        let template = "/apis/networking.k8s.io/v1beta1/";
+        Get::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `IngressClass` objects across the cluster.
@@ -153,7 +175,8 @@ impl NetworkingV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `NetworkingV1Api::list_ingress_class`"]
     #[inline]
     pub fn list_ingress_class(&self) -> List<V1beta1IngressClassList> {
-        List::new(Call::new(&self.client, "GET", "/apis/networking.k8s.io/v1beta1/ingressclasses", &[]))
+        let template = "/apis/networking.k8s.io/v1beta1/ingressclasses";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `Ingress` objects across the cluster.
@@ -165,7 +188,8 @@ impl NetworkingV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `NetworkingV1Api::list_ingress_for_all_namespaces`"]
     #[inline]
     pub fn list_ingress_for_all_namespaces(&self) -> List<NetworkingV1beta1IngressList> {
-        List::new(Call::new(&self.client, "GET", "/apis/networking.k8s.io/v1beta1/ingresses", &[]))
+        let template = "/apis/networking.k8s.io/v1beta1/ingresses";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `IPAddress` objects across the cluster.
@@ -174,7 +198,8 @@ impl NetworkingV1beta1Api {
     #[deprecated = "removed in Kubernetes 1.37; use `NetworkingV1Api::list_ip_address`"]
     #[inline]
     pub fn list_ip_address(&self) -> List<V1beta1IPAddressList> {
-        List::new(Call::new(&self.client, "GET", "/apis/networking.k8s.io/v1beta1/ipaddresses", &[]))
+        let template = "/apis/networking.k8s.io/v1beta1/ipaddresses";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `Ingress` objects in a namespace.
@@ -186,7 +211,8 @@ impl NetworkingV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `NetworkingV1Api::list_namespaced_ingress`"]
     #[inline]
     pub fn list_namespaced_ingress(&self, namespace: &str) -> List<NetworkingV1beta1IngressList> {
-        List::new(Call::new(&self.client, "GET", "/apis/networking.k8s.io/v1beta1/namespaces/{namespace}/ingresses", &[namespace]))
+        let template = "/apis/networking.k8s.io/v1beta1/namespaces/{namespace}/ingresses";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Lists or watches the `ServiceCIDR` objects across the cluster.
@@ -195,7 +221,8 @@ impl NetworkingV1beta1Api {
     #[deprecated = "removed in Kubernetes 1.37; use `NetworkingV1Api::list_service_cidr`"]
     #[inline]
     pub fn list_service_cidr(&self) -> List<V1beta1ServiceCIDRList> {
-        List::new(Call::new(&self.client, "GET", "/apis/networking.k8s.io/v1beta1/servicecidrs", &[]))
+        let template = "/apis/networking.k8s.io/v1beta1/servicecidrs";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Patches one `IngressClass` object.
@@ -207,7 +234,8 @@ impl NetworkingV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `NetworkingV1Api::patch_ingress_class`"]
     #[inline]
     pub fn patch_ingress_class(&self, name: &str, body: impl Serialize) -> Patch<V1beta1IngressClass> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/networking.k8s.io/v1beta1/ingressclasses/{name}", &[name]).json(&body), PatchType::Strategic)
+        let template = "/apis/networking.k8s.io/v1beta1/ingressclasses/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Patches one `IPAddress` object.
@@ -216,31 +244,53 @@ impl NetworkingV1beta1Api {
     #[deprecated = "removed in Kubernetes 1.37; use `NetworkingV1Api::patch_ip_address`"]
     #[inline]
     pub fn patch_ip_address(&self, name: &str, body: impl Serialize) -> Patch<V1beta1IPAddress> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/networking.k8s.io/v1beta1/ipaddresses/{name}", &[name]).json(&body), PatchType::Strategic)
+        let template = "/apis/networking.k8s.io/v1beta1/ipaddresses/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Patches one `Ingress` object.
     ///
-    /// `PATCH /apis/networking.k8s.io/v1beta1/namespaces/{namespace}/ingresses/{name}`. Options are on [`Patch`].
+    /// `PATCH /apis/networking.k8s.io/v1beta1/namespaces/{namespace}/ingresses/{name}`. Options are on
+    /// [`Patch`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.25; use `NetworkingV1Api::patch_namespaced_ingress`"]
     #[inline]
-    pub fn patch_namespaced_ingress(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<NetworkingV1beta1Ingress> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/networking.k8s.io/v1beta1/namespaces/{namespace}/ingresses/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_ingress(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<NetworkingV1beta1Ingress> {
+        let template = "/apis/networking.k8s.io/v1beta1/namespaces/{namespace}/ingresses/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
-    /// Patches the `status` subresource of one `Ingress` object.
+    /// Patches the `status` subresource of one `Ingress` object. The body has the whole object's shape, but
+    /// changes to `spec` are ignored.
     ///
-    /// `PATCH /apis/networking.k8s.io/v1beta1/namespaces/{namespace}/ingresses/{name}/status`. Options are on [`Patch`].
+    /// `PATCH /apis/networking.k8s.io/v1beta1/namespaces/{namespace}/ingresses/{name}/status`. Options are on
+    /// [`Patch`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.25; use `NetworkingV1Api::patch_namespaced_ingress_status`"]
     #[inline]
-    pub fn patch_namespaced_ingress_status(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<NetworkingV1beta1Ingress> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/networking.k8s.io/v1beta1/namespaces/{namespace}/ingresses/{name}/status", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_ingress_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<NetworkingV1beta1Ingress> {
+        let template = "/apis/networking.k8s.io/v1beta1/namespaces/{namespace}/ingresses/{name}/status";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Patches one `ServiceCIDR` object.
@@ -249,16 +299,19 @@ impl NetworkingV1beta1Api {
     #[deprecated = "removed in Kubernetes 1.37; use `NetworkingV1Api::patch_service_cidr`"]
     #[inline]
     pub fn patch_service_cidr(&self, name: &str, body: impl Serialize) -> Patch<V1beta1ServiceCIDR> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/networking.k8s.io/v1beta1/servicecidrs/{name}", &[name]).json(&body), PatchType::Strategic)
+        let template = "/apis/networking.k8s.io/v1beta1/servicecidrs/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
-    /// Patches the `status` subresource of one `ServiceCIDR` object.
+    /// Patches the `status` subresource of one `ServiceCIDR` object. The body has the whole object's shape,
+    /// but changes to `spec` are ignored.
     ///
     /// `PATCH /apis/networking.k8s.io/v1beta1/servicecidrs/{name}/status`. Options are on [`Patch`].
     #[deprecated = "removed in Kubernetes 1.37; use `NetworkingV1Api::patch_service_cidr_status`"]
     #[inline]
     pub fn patch_service_cidr_status(&self, name: &str, body: impl Serialize) -> Patch<V1beta1ServiceCIDR> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/networking.k8s.io/v1beta1/servicecidrs/{name}/status", &[name]).json(&body), PatchType::Strategic)
+        let template = "/apis/networking.k8s.io/v1beta1/servicecidrs/{name}/status";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Reads one `IngressClass` object.
@@ -270,7 +323,8 @@ impl NetworkingV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `NetworkingV1Api::read_ingress_class`"]
     #[inline]
     pub fn read_ingress_class(&self, name: &str) -> Read<V1beta1IngressClass> {
-        Read::new(Call::new(&self.client, "GET", "/apis/networking.k8s.io/v1beta1/ingressclasses/{name}", &[name]))
+        let template = "/apis/networking.k8s.io/v1beta1/ingressclasses/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Reads one `IPAddress` object.
@@ -279,31 +333,40 @@ impl NetworkingV1beta1Api {
     #[deprecated = "removed in Kubernetes 1.37; use `NetworkingV1Api::read_ip_address`"]
     #[inline]
     pub fn read_ip_address(&self, name: &str) -> Read<V1beta1IPAddress> {
-        Read::new(Call::new(&self.client, "GET", "/apis/networking.k8s.io/v1beta1/ipaddresses/{name}", &[name]))
+        let template = "/apis/networking.k8s.io/v1beta1/ipaddresses/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Reads one `Ingress` object.
     ///
-    /// `GET /apis/networking.k8s.io/v1beta1/namespaces/{namespace}/ingresses/{name}`. Options are on [`Read`].
+    /// `GET /apis/networking.k8s.io/v1beta1/namespaces/{namespace}/ingresses/{name}`. Options are on
+    /// [`Read`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.25; use `NetworkingV1Api::read_namespaced_ingress`"]
     #[inline]
     pub fn read_namespaced_ingress(&self, name: &str, namespace: &str) -> Read<NetworkingV1beta1Ingress> {
-        Read::new(Call::new(&self.client, "GET", "/apis/networking.k8s.io/v1beta1/namespaces/{namespace}/ingresses/{name}", &[namespace, name]))
+        let template = "/apis/networking.k8s.io/v1beta1/namespaces/{namespace}/ingresses/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
-    /// Reads the `status` subresource of one `Ingress` object.
+    /// Reads the `status` subresource of one `Ingress` object. The reply is the whole object.
     ///
-    /// `GET /apis/networking.k8s.io/v1beta1/namespaces/{namespace}/ingresses/{name}/status`. Options are on [`Read`].
+    /// `GET /apis/networking.k8s.io/v1beta1/namespaces/{namespace}/ingresses/{name}/status`. Options are on
+    /// [`Read`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.25; use `NetworkingV1Api::read_namespaced_ingress_status`"]
     #[inline]
-    pub fn read_namespaced_ingress_status(&self, name: &str, namespace: &str) -> Read<NetworkingV1beta1Ingress> {
-        Read::new(Call::new(&self.client, "GET", "/apis/networking.k8s.io/v1beta1/namespaces/{namespace}/ingresses/{name}/status", &[namespace, name]))
+    pub fn read_namespaced_ingress_status(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Read<NetworkingV1beta1Ingress> {
+        let template = "/apis/networking.k8s.io/v1beta1/namespaces/{namespace}/ingresses/{name}/status";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Reads one `ServiceCIDR` object.
@@ -312,16 +375,18 @@ impl NetworkingV1beta1Api {
     #[deprecated = "removed in Kubernetes 1.37; use `NetworkingV1Api::read_service_cidr`"]
     #[inline]
     pub fn read_service_cidr(&self, name: &str) -> Read<V1beta1ServiceCIDR> {
-        Read::new(Call::new(&self.client, "GET", "/apis/networking.k8s.io/v1beta1/servicecidrs/{name}", &[name]))
+        let template = "/apis/networking.k8s.io/v1beta1/servicecidrs/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
-    /// Reads the `status` subresource of one `ServiceCIDR` object.
+    /// Reads the `status` subresource of one `ServiceCIDR` object. The reply is the whole object.
     ///
     /// `GET /apis/networking.k8s.io/v1beta1/servicecidrs/{name}/status`. Options are on [`Read`].
     #[deprecated = "removed in Kubernetes 1.37; use `NetworkingV1Api::read_service_cidr_status`"]
     #[inline]
     pub fn read_service_cidr_status(&self, name: &str) -> Read<V1beta1ServiceCIDR> {
-        Read::new(Call::new(&self.client, "GET", "/apis/networking.k8s.io/v1beta1/servicecidrs/{name}/status", &[name]))
+        let template = "/apis/networking.k8s.io/v1beta1/servicecidrs/{name}/status";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Replaces one `IngressClass` object.
@@ -332,8 +397,13 @@ impl NetworkingV1beta1Api {
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.25; use `NetworkingV1Api::replace_ingress_class`"]
     #[inline]
-    pub fn replace_ingress_class(&self, name: &str, body: impl Body<V1beta1IngressClass>) -> Replace<V1beta1IngressClass> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/networking.k8s.io/v1beta1/ingressclasses/{name}", &[name]).json(&body))
+    pub fn replace_ingress_class(
+        &self,
+        name: &str,
+        body: impl Body<V1beta1IngressClass>,
+    ) -> Replace<V1beta1IngressClass> {
+        let template = "/apis/networking.k8s.io/v1beta1/ingressclasses/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
     /// Replaces one `IPAddress` object.
@@ -341,32 +411,52 @@ impl NetworkingV1beta1Api {
     /// `PUT /apis/networking.k8s.io/v1beta1/ipaddresses/{name}`. Options are on [`Replace`].
     #[deprecated = "removed in Kubernetes 1.37; use `NetworkingV1Api::replace_ip_address`"]
     #[inline]
-    pub fn replace_ip_address(&self, name: &str, body: impl Body<V1beta1IPAddress>) -> Replace<V1beta1IPAddress> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/networking.k8s.io/v1beta1/ipaddresses/{name}", &[name]).json(&body))
+    pub fn replace_ip_address(
+        &self,
+        name: &str,
+        body: impl Body<V1beta1IPAddress>,
+    ) -> Replace<V1beta1IPAddress> {
+        let template = "/apis/networking.k8s.io/v1beta1/ipaddresses/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
     /// Replaces one `Ingress` object.
     ///
-    /// `PUT /apis/networking.k8s.io/v1beta1/namespaces/{namespace}/ingresses/{name}`. Options are on [`Replace`].
+    /// `PUT /apis/networking.k8s.io/v1beta1/namespaces/{namespace}/ingresses/{name}`. Options are on
+    /// [`Replace`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.25; use `NetworkingV1Api::replace_namespaced_ingress`"]
     #[inline]
-    pub fn replace_namespaced_ingress(&self, name: &str, namespace: &str, body: impl Body<NetworkingV1beta1Ingress>) -> Replace<NetworkingV1beta1Ingress> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/networking.k8s.io/v1beta1/namespaces/{namespace}/ingresses/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_ingress(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<NetworkingV1beta1Ingress>,
+    ) -> Replace<NetworkingV1beta1Ingress> {
+        let template = "/apis/networking.k8s.io/v1beta1/namespaces/{namespace}/ingresses/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
-    /// Replaces the `status` subresource of one `Ingress` object.
+    /// Replaces the `status` subresource of one `Ingress` object. The body has the whole object's shape, but
+    /// changes to `spec` are ignored.
     ///
-    /// `PUT /apis/networking.k8s.io/v1beta1/namespaces/{namespace}/ingresses/{name}/status`. Options are on [`Replace`].
+    /// `PUT /apis/networking.k8s.io/v1beta1/namespaces/{namespace}/ingresses/{name}/status`. Options are on
+    /// [`Replace`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.25; use `NetworkingV1Api::replace_namespaced_ingress_status`"]
     #[inline]
-    pub fn replace_namespaced_ingress_status(&self, name: &str, namespace: &str, body: impl Body<NetworkingV1beta1Ingress>) -> Replace<NetworkingV1beta1Ingress> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/networking.k8s.io/v1beta1/namespaces/{namespace}/ingresses/{name}/status", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_ingress_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<NetworkingV1beta1Ingress>,
+    ) -> Replace<NetworkingV1beta1Ingress> {
+        let template = "/apis/networking.k8s.io/v1beta1/namespaces/{namespace}/ingresses/{name}/status";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
     /// Replaces one `ServiceCIDR` object.
@@ -374,16 +464,27 @@ impl NetworkingV1beta1Api {
     /// `PUT /apis/networking.k8s.io/v1beta1/servicecidrs/{name}`. Options are on [`Replace`].
     #[deprecated = "removed in Kubernetes 1.37; use `NetworkingV1Api::replace_service_cidr`"]
     #[inline]
-    pub fn replace_service_cidr(&self, name: &str, body: impl Body<V1beta1ServiceCIDR>) -> Replace<V1beta1ServiceCIDR> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/networking.k8s.io/v1beta1/servicecidrs/{name}", &[name]).json(&body))
+    pub fn replace_service_cidr(
+        &self,
+        name: &str,
+        body: impl Body<V1beta1ServiceCIDR>,
+    ) -> Replace<V1beta1ServiceCIDR> {
+        let template = "/apis/networking.k8s.io/v1beta1/servicecidrs/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
-    /// Replaces the `status` subresource of one `ServiceCIDR` object.
+    /// Replaces the `status` subresource of one `ServiceCIDR` object. The body has the whole object's shape,
+    /// but changes to `spec` are ignored.
     ///
     /// `PUT /apis/networking.k8s.io/v1beta1/servicecidrs/{name}/status`. Options are on [`Replace`].
     #[deprecated = "removed in Kubernetes 1.37; use `NetworkingV1Api::replace_service_cidr_status`"]
     #[inline]
-    pub fn replace_service_cidr_status(&self, name: &str, body: impl Body<V1beta1ServiceCIDR>) -> Replace<V1beta1ServiceCIDR> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/networking.k8s.io/v1beta1/servicecidrs/{name}/status", &[name]).json(&body))
+    pub fn replace_service_cidr_status(
+        &self,
+        name: &str,
+        body: impl Body<V1beta1ServiceCIDR>,
+    ) -> Replace<V1beta1ServiceCIDR> {
+        let template = "/apis/networking.k8s.io/v1beta1/servicecidrs/{name}/status";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 }

@@ -13,7 +13,8 @@ impl NodeV1Api {
     /// `POST /apis/node.k8s.io/v1/runtimeclasses`. Options are on [`Create`].
     #[inline]
     pub fn create_runtime_class(&self, body: impl Body<V1RuntimeClass>) -> Create<V1RuntimeClass> {
-        Create::new(Call::new(&self.client, "POST", "/apis/node.k8s.io/v1/runtimeclasses", &[]).json(&body))
+        let template = "/apis/node.k8s.io/v1/runtimeclasses";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Deletes the `RuntimeClass` objects across the cluster: all, or those selected.
@@ -21,7 +22,8 @@ impl NodeV1Api {
     /// `DELETE /apis/node.k8s.io/v1/runtimeclasses`. Options are on [`DeleteCollection`].
     #[inline]
     pub fn delete_collection_runtime_class(&self) -> DeleteCollection<V1RuntimeClassList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/node.k8s.io/v1/runtimeclasses", &[]))
+        let template = "/apis/node.k8s.io/v1/runtimeclasses";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes one `RuntimeClass` object.
@@ -29,7 +31,8 @@ impl NodeV1Api {
     /// `DELETE /apis/node.k8s.io/v1/runtimeclasses/{name}`. Options are on [`Delete`].
     #[inline]
     pub fn delete_runtime_class(&self, name: &str) -> Delete<V1RuntimeClass> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/node.k8s.io/v1/runtimeclasses/{name}", &[name]))
+        let template = "/apis/node.k8s.io/v1/runtimeclasses/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Reads the server's `APIResourceList`.
@@ -37,7 +40,8 @@ impl NodeV1Api {
     /// `GET /apis/node.k8s.io/v1/`. Options are on [`Get`].
     #[inline]
     pub fn get_api_resources(&self) -> Get<V1APIResourceList> {
-        Get::new(Call::new(&self.client, "GET", "/apis/node.k8s.io/v1/", &[]))
+        let template = "/apis/node.k8s.io/v1/";
+        Get::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `RuntimeClass` objects across the cluster.
@@ -45,7 +49,8 @@ impl NodeV1Api {
     /// `GET /apis/node.k8s.io/v1/runtimeclasses`. Options are on [`List`].
     #[inline]
     pub fn list_runtime_class(&self) -> List<V1RuntimeClassList> {
-        List::new(Call::new(&self.client, "GET", "/apis/node.k8s.io/v1/runtimeclasses", &[]))
+        let template = "/apis/node.k8s.io/v1/runtimeclasses";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Patches one `RuntimeClass` object.
@@ -53,7 +58,8 @@ impl NodeV1Api {
     /// `PATCH /apis/node.k8s.io/v1/runtimeclasses/{name}`. Options are on [`Patch`].
     #[inline]
     pub fn patch_runtime_class(&self, name: &str, body: impl Serialize) -> Patch<V1RuntimeClass> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/node.k8s.io/v1/runtimeclasses/{name}", &[name]).json(&body), PatchType::Strategic)
+        let template = "/apis/node.k8s.io/v1/runtimeclasses/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Reads one `RuntimeClass` object.
@@ -61,14 +67,20 @@ impl NodeV1Api {
     /// `GET /apis/node.k8s.io/v1/runtimeclasses/{name}`. Options are on [`Read`].
     #[inline]
     pub fn read_runtime_class(&self, name: &str) -> Read<V1RuntimeClass> {
-        Read::new(Call::new(&self.client, "GET", "/apis/node.k8s.io/v1/runtimeclasses/{name}", &[name]))
+        let template = "/apis/node.k8s.io/v1/runtimeclasses/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Replaces one `RuntimeClass` object.
     ///
     /// `PUT /apis/node.k8s.io/v1/runtimeclasses/{name}`. Options are on [`Replace`].
     #[inline]
-    pub fn replace_runtime_class(&self, name: &str, body: impl Body<V1RuntimeClass>) -> Replace<V1RuntimeClass> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/node.k8s.io/v1/runtimeclasses/{name}", &[name]).json(&body))
+    pub fn replace_runtime_class(
+        &self,
+        name: &str,
+        body: impl Body<V1RuntimeClass>,
+    ) -> Replace<V1RuntimeClass> {
+        let template = "/apis/node.k8s.io/v1/runtimeclasses/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 }

@@ -16,8 +16,12 @@ impl NodeV1alpha1Api {
     /// `POST /apis/node.k8s.io/v1alpha1/runtimeclasses`. Options are on [`Create`].
     #[deprecated = "removed by Kubernetes 1.25; use `NodeV1Api::create_runtime_class`"]
     #[inline]
-    pub fn create_runtime_class(&self, body: impl Body<V1alpha1RuntimeClass>) -> Create<V1alpha1RuntimeClass> {
-        Create::new(Call::new(&self.client, "POST", "/apis/node.k8s.io/v1alpha1/runtimeclasses", &[]).json(&body))
+    pub fn create_runtime_class(
+        &self,
+        body: impl Body<V1alpha1RuntimeClass>,
+    ) -> Create<V1alpha1RuntimeClass> {
+        let template = "/apis/node.k8s.io/v1alpha1/runtimeclasses";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Deletes the `RuntimeClass` objects across the cluster: all, or those selected.
@@ -26,7 +30,8 @@ impl NodeV1alpha1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `NodeV1Api::delete_collection_runtime_class`"]
     #[inline]
     pub fn delete_collection_runtime_class(&self) -> DeleteCollection<V1alpha1RuntimeClassList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/node.k8s.io/v1alpha1/runtimeclasses", &[]))
+        let template = "/apis/node.k8s.io/v1alpha1/runtimeclasses";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes one `RuntimeClass` object.
@@ -35,7 +40,8 @@ impl NodeV1alpha1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `NodeV1Api::delete_runtime_class`"]
     #[inline]
     pub fn delete_runtime_class(&self, name: &str) -> Delete<V1alpha1RuntimeClass> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/node.k8s.io/v1alpha1/runtimeclasses/{name}", &[name]))
+        let template = "/apis/node.k8s.io/v1alpha1/runtimeclasses/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Reads the server's `APIResourceList`.
@@ -44,7 +50,8 @@ impl NodeV1alpha1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `NodeV1Api::get_api_resources`"]
     #[inline]
     pub fn get_api_resources(&self) -> Get<V1APIResourceList> {
-        Get::new(Call::new(&self.client, "GET", "/apis/node.k8s.io/v1alpha1/", &[]))
+        let template = "/apis/node.k8s.io/v1alpha1/";
+        Get::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `RuntimeClass` objects across the cluster.
@@ -53,7 +60,8 @@ impl NodeV1alpha1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `NodeV1Api::list_runtime_class`"]
     #[inline]
     pub fn list_runtime_class(&self) -> List<V1alpha1RuntimeClassList> {
-        List::new(Call::new(&self.client, "GET", "/apis/node.k8s.io/v1alpha1/runtimeclasses", &[]))
+        let template = "/apis/node.k8s.io/v1alpha1/runtimeclasses";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Patches one `RuntimeClass` object.
@@ -62,7 +70,8 @@ impl NodeV1alpha1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `NodeV1Api::patch_runtime_class`"]
     #[inline]
     pub fn patch_runtime_class(&self, name: &str, body: impl Serialize) -> Patch<V1alpha1RuntimeClass> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/node.k8s.io/v1alpha1/runtimeclasses/{name}", &[name]).json(&body), PatchType::Strategic)
+        let template = "/apis/node.k8s.io/v1alpha1/runtimeclasses/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Reads one `RuntimeClass` object.
@@ -71,7 +80,8 @@ impl NodeV1alpha1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `NodeV1Api::read_runtime_class`"]
     #[inline]
     pub fn read_runtime_class(&self, name: &str) -> Read<V1alpha1RuntimeClass> {
-        Read::new(Call::new(&self.client, "GET", "/apis/node.k8s.io/v1alpha1/runtimeclasses/{name}", &[name]))
+        let template = "/apis/node.k8s.io/v1alpha1/runtimeclasses/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Replaces one `RuntimeClass` object.
@@ -79,7 +89,12 @@ impl NodeV1alpha1Api {
     /// `PUT /apis/node.k8s.io/v1alpha1/runtimeclasses/{name}`. Options are on [`Replace`].
     #[deprecated = "removed by Kubernetes 1.25; use `NodeV1Api::replace_runtime_class`"]
     #[inline]
-    pub fn replace_runtime_class(&self, name: &str, body: impl Body<V1alpha1RuntimeClass>) -> Replace<V1alpha1RuntimeClass> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/node.k8s.io/v1alpha1/runtimeclasses/{name}", &[name]).json(&body))
+    pub fn replace_runtime_class(
+        &self,
+        name: &str,
+        body: impl Body<V1alpha1RuntimeClass>,
+    ) -> Replace<V1alpha1RuntimeClass> {
+        let template = "/apis/node.k8s.io/v1alpha1/runtimeclasses/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 }

@@ -17,7 +17,8 @@ impl NodeV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `NodeV1Api::create_runtime_class`"]
     #[inline]
     pub fn create_runtime_class(&self, body: impl Body<V1beta1RuntimeClass>) -> Create<V1beta1RuntimeClass> {
-        Create::new(Call::new(&self.client, "POST", "/apis/node.k8s.io/v1beta1/runtimeclasses", &[]).json(&body))
+        let template = "/apis/node.k8s.io/v1beta1/runtimeclasses";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Deletes the `RuntimeClass` objects across the cluster: all, or those selected.
@@ -26,7 +27,8 @@ impl NodeV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `NodeV1Api::delete_collection_runtime_class`"]
     #[inline]
     pub fn delete_collection_runtime_class(&self) -> DeleteCollection<V1beta1RuntimeClassList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/node.k8s.io/v1beta1/runtimeclasses", &[]))
+        let template = "/apis/node.k8s.io/v1beta1/runtimeclasses";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes one `RuntimeClass` object.
@@ -35,7 +37,8 @@ impl NodeV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `NodeV1Api::delete_runtime_class`"]
     #[inline]
     pub fn delete_runtime_class(&self, name: &str) -> Delete<V1beta1RuntimeClass> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/node.k8s.io/v1beta1/runtimeclasses/{name}", &[name]))
+        let template = "/apis/node.k8s.io/v1beta1/runtimeclasses/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Reads the server's `APIResourceList`.
@@ -44,7 +47,8 @@ impl NodeV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `NodeV1Api::get_api_resources`"]
     #[inline]
     pub fn get_api_resources(&self) -> Get<V1APIResourceList> {
-        Get::new(Call::new(&self.client, "GET", "/apis/node.k8s.io/v1beta1/", &[]))
+        let template = "/apis/node.k8s.io/v1beta1/";
+        Get::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `RuntimeClass` objects across the cluster.
@@ -53,7 +57,8 @@ impl NodeV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `NodeV1Api::list_runtime_class`"]
     #[inline]
     pub fn list_runtime_class(&self) -> List<V1beta1RuntimeClassList> {
-        List::new(Call::new(&self.client, "GET", "/apis/node.k8s.io/v1beta1/runtimeclasses", &[]))
+        let template = "/apis/node.k8s.io/v1beta1/runtimeclasses";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Patches one `RuntimeClass` object.
@@ -62,7 +67,8 @@ impl NodeV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `NodeV1Api::patch_runtime_class`"]
     #[inline]
     pub fn patch_runtime_class(&self, name: &str, body: impl Serialize) -> Patch<V1beta1RuntimeClass> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/node.k8s.io/v1beta1/runtimeclasses/{name}", &[name]).json(&body), PatchType::Strategic)
+        let template = "/apis/node.k8s.io/v1beta1/runtimeclasses/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Reads one `RuntimeClass` object.
@@ -71,7 +77,8 @@ impl NodeV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `NodeV1Api::read_runtime_class`"]
     #[inline]
     pub fn read_runtime_class(&self, name: &str) -> Read<V1beta1RuntimeClass> {
-        Read::new(Call::new(&self.client, "GET", "/apis/node.k8s.io/v1beta1/runtimeclasses/{name}", &[name]))
+        let template = "/apis/node.k8s.io/v1beta1/runtimeclasses/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Replaces one `RuntimeClass` object.
@@ -79,7 +86,12 @@ impl NodeV1beta1Api {
     /// `PUT /apis/node.k8s.io/v1beta1/runtimeclasses/{name}`. Options are on [`Replace`].
     #[deprecated = "removed by Kubernetes 1.25; use `NodeV1Api::replace_runtime_class`"]
     #[inline]
-    pub fn replace_runtime_class(&self, name: &str, body: impl Body<V1beta1RuntimeClass>) -> Replace<V1beta1RuntimeClass> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/node.k8s.io/v1beta1/runtimeclasses/{name}", &[name]).json(&body))
+    pub fn replace_runtime_class(
+        &self,
+        name: &str,
+        body: impl Body<V1beta1RuntimeClass>,
+    ) -> Replace<V1beta1RuntimeClass> {
+        let template = "/apis/node.k8s.io/v1beta1/runtimeclasses/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 }

@@ -13,6 +13,7 @@ impl OpenidApi {
     /// `GET /openid/v1/jwks`. Options are on [`Text`].
     #[inline]
     pub fn get_service_account_issuer_open_id_keyset(&self) -> Text {
-        Text::new(Call::new(&self.client, "GET", "/openid/v1/jwks", &[]))
+        let template = "/openid/v1/jwks";
+        Text::new(Call::new(&self.client, "GET", template, &[]))
     }
 }

@@ -13,6 +13,7 @@ impl PolicyApi {
     /// `GET /apis/policy/`. Options are on [`Get`].
     #[inline]
     pub fn get_api_group(&self) -> Get<V1APIGroup> {
-        Get::new(Call::new(&self.client, "GET", "/apis/policy/", &[]))
+        let template = "/apis/policy/";
+        Get::new(Call::new(&self.client, "GET", template, &[]))
     }
 }

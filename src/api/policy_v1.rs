@@ -12,24 +12,40 @@ impl PolicyV1Api {
     ///
     /// `POST /apis/policy/v1/namespaces/{namespace}/poddisruptionbudgets`. Options are on [`Create`].
     #[inline]
-    pub fn create_namespaced_pod_disruption_budget(&self, namespace: &str, body: impl Body<V1PodDisruptionBudget>) -> Create<V1PodDisruptionBudget> {
-        Create::new(Call::new(&self.client, "POST", "/apis/policy/v1/namespaces/{namespace}/poddisruptionbudgets", &[namespace]).json(&body))
+    pub fn create_namespaced_pod_disruption_budget(
+        &self,
+        namespace: &str,
+        body: impl Body<V1PodDisruptionBudget>,
+    ) -> Create<V1PodDisruptionBudget> {
+        let template = "/apis/policy/v1/namespaces/{namespace}/poddisruptionbudgets";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Deletes the `PodDisruptionBudget` objects in a namespace: all, or those selected.
     ///
-    /// `DELETE /apis/policy/v1/namespaces/{namespace}/poddisruptionbudgets`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/policy/v1/namespaces/{namespace}/poddisruptionbudgets`. Options are on
+    /// [`DeleteCollection`].
     #[inline]
-    pub fn delete_collection_namespaced_pod_disruption_budget(&self, namespace: &str) -> DeleteCollection<V1PodDisruptionBudgetList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/policy/v1/namespaces/{namespace}/poddisruptionbudgets", &[namespace]))
+    pub fn delete_collection_namespaced_pod_disruption_budget(
+        &self,
+        namespace: &str,
+    ) -> DeleteCollection<V1PodDisruptionBudgetList> {
+        let template = "/apis/policy/v1/namespaces/{namespace}/poddisruptionbudgets";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes one `PodDisruptionBudget` object.
     ///
-    /// `DELETE /apis/policy/v1/namespaces/{namespace}/poddisruptionbudgets/{name}`. Options are on [`Delete`].
+    /// `DELETE /apis/policy/v1/namespaces/{namespace}/poddisruptionbudgets/{name}`. Options are on
+    /// [`Delete`].
     #[inline]
-    pub fn delete_namespaced_pod_disruption_budget(&self, name: &str, namespace: &str) -> Delete<V1PodDisruptionBudget> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/policy/v1/namespaces/{namespace}/poddisruptionbudgets/{name}", &[namespace, name]))
+    pub fn delete_namespaced_pod_disruption_budget(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Delete<V1PodDisruptionBudget> {
+        let template = "/apis/policy/v1/namespaces/{namespace}/poddisruptionbudgets/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Reads the server's `APIResourceList`.
@@ -37,7 +53,8 @@ impl PolicyV1Api {
     /// `GET /apis/policy/v1/`. Options are on [`Get`].
     #[inline]
     pub fn get_api_resources(&self) -> Get<V1APIResourceList> {
-        Get::new(Call::new(&self.client, "GET", "/apis/policy/v1/", &[]))
+        let template = "/apis/policy/v1/";
+        Get::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `PodDisruptionBudget` objects in a namespace.
@@ -45,7 +62,8 @@ impl PolicyV1Api {
     /// `GET /apis/policy/v1/namespaces/{namespace}/poddisruptionbudgets`. Options are on [`List`].
     #[inline]
     pub fn list_namespaced_pod_disruption_budget(&self, namespace: &str) -> List<V1PodDisruptionBudgetList> {
-        List::new(Call::new(&self.client, "GET", "/apis/policy/v1/namespaces/{namespace}/poddisruptionbudgets", &[namespace]))
+        let template = "/apis/policy/v1/namespaces/{namespace}/poddisruptionbudgets";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Lists or watches the `PodDisruptionBudget` objects across the cluster.
@@ -53,54 +71,100 @@ impl PolicyV1Api {
     /// `GET /apis/policy/v1/poddisruptionbudgets`. Options are on [`List`].
     #[inline]
     pub fn list_pod_disruption_budget_for_all_namespaces(&self) -> List<V1PodDisruptionBudgetList> {
-        List::new(Call::new(&self.client, "GET", "/apis/policy/v1/poddisruptionbudgets", &[]))
+        let template = "/apis/policy/v1/poddisruptionbudgets";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Patches one `PodDisruptionBudget` object.
     ///
     /// `PATCH /apis/policy/v1/namespaces/{namespace}/poddisruptionbudgets/{name}`. Options are on [`Patch`].
     #[inline]
-    pub fn patch_namespaced_pod_disruption_budget(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1PodDisruptionBudget> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/policy/v1/namespaces/{namespace}/poddisruptionbudgets/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_pod_disruption_budget(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1PodDisruptionBudget> {
+        let template = "/apis/policy/v1/namespaces/{namespace}/poddisruptionbudgets/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
-    /// Patches the `status` subresource of one `PodDisruptionBudget` object.
+    /// Patches the `status` subresource of one `PodDisruptionBudget` object. The body has the whole object's
+    /// shape, but changes to `spec` are ignored.
     ///
-    /// `PATCH /apis/policy/v1/namespaces/{namespace}/poddisruptionbudgets/{name}/status`. Options are on [`Patch`].
+    /// `PATCH /apis/policy/v1/namespaces/{namespace}/poddisruptionbudgets/{name}/status`. Options are on
+    /// [`Patch`].
     #[inline]
-    pub fn patch_namespaced_pod_disruption_budget_status(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1PodDisruptionBudget> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/policy/v1/namespaces/{namespace}/poddisruptionbudgets/{name}/status", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_pod_disruption_budget_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1PodDisruptionBudget> {
+        let template = "/apis/policy/v1/namespaces/{namespace}/poddisruptionbudgets/{name}/status";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Reads one `PodDisruptionBudget` object.
     ///
     /// `GET /apis/policy/v1/namespaces/{namespace}/poddisruptionbudgets/{name}`. Options are on [`Read`].
     #[inline]
-    pub fn read_namespaced_pod_disruption_budget(&self, name: &str, namespace: &str) -> Read<V1PodDisruptionBudget> {
-        Read::new(Call::new(&self.client, "GET", "/apis/policy/v1/namespaces/{namespace}/poddisruptionbudgets/{name}", &[namespace, name]))
+    pub fn read_namespaced_pod_disruption_budget(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Read<V1PodDisruptionBudget> {
+        let template = "/apis/policy/v1/namespaces/{namespace}/poddisruptionbudgets/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
-    /// Reads the `status` subresource of one `PodDisruptionBudget` object.
+    /// Reads the `status` subresource of one `PodDisruptionBudget` object. The reply is the whole object.
     ///
-    /// `GET /apis/policy/v1/namespaces/{namespace}/poddisruptionbudgets/{name}/status`. Options are on [`Read`].
+    /// `GET /apis/policy/v1/namespaces/{namespace}/poddisruptionbudgets/{name}/status`. Options are on
+    /// [`Read`].
     #[inline]
-    pub fn read_namespaced_pod_disruption_budget_status(&self, name: &str, namespace: &str) -> Read<V1PodDisruptionBudget> {
-        Read::new(Call::new(&self.client, "GET", "/apis/policy/v1/namespaces/{namespace}/poddisruptionbudgets/{name}/status", &[namespace, name]))
+    pub fn read_namespaced_pod_disruption_budget_status(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Read<V1PodDisruptionBudget> {
+        let template = "/apis/policy/v1/namespaces/{namespace}/poddisruptionbudgets/{name}/status";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Replaces one `PodDisruptionBudget` object.
     ///
     /// `PUT /apis/policy/v1/namespaces/{namespace}/poddisruptionbudgets/{name}`. Options are on [`Replace`].
     #[inline]
-    pub fn replace_namespaced_pod_disruption_budget(&self, name: &str, namespace: &str, body: impl Body<V1PodDisruptionBudget>) -> Replace<V1PodDisruptionBudget> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/policy/v1/namespaces/{namespace}/poddisruptionbudgets/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_pod_disruption_budget(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1PodDisruptionBudget>,
+    ) -> Replace<V1PodDisruptionBudget> {
+        let template = "/apis/policy/v1/namespaces/{namespace}/poddisruptionbudgets/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
-    /// Replaces the `status` subresource of one `PodDisruptionBudget` object.
+    /// Replaces the `status` subresource of one `PodDisruptionBudget` object. The body has the whole object's
+    /// shape, but changes to `spec` are ignored.
     ///
-    /// `PUT /apis/policy/v1/namespaces/{namespace}/poddisruptionbudgets/{name}/status`. Options are on [`Replace`].
+    /// `PUT /apis/policy/v1/namespaces/{namespace}/poddisruptionbudgets/{name}/status`. Options are on
+    /// [`Replace`].
     #[inline]
-    pub fn replace_namespaced_pod_disruption_budget_status(&self, name: &str, namespace: &str, body: impl Body<V1PodDisruptionBudget>) -> Replace<V1PodDisruptionBudget> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/policy/v1/namespaces/{namespace}/poddisruptionbudgets/{name}/status", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_pod_disruption_budget_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1PodDisruptionBudget>,
+    ) -> Replace<V1PodDisruptionBudget> {
+        let template = "/apis/policy/v1/namespaces/{namespace}/poddisruptionbudgets/{name}/status";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 }

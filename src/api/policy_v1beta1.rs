@@ -16,8 +16,13 @@ impl PolicyV1beta1Api {
     /// `POST /apis/policy/v1beta1/namespaces/{namespace}/poddisruptionbudgets`. Options are on [`Create`].
     #[deprecated = "removed by Kubernetes 1.25; use `PolicyV1Api::create_namespaced_pod_disruption_budget`"]
     #[inline]
-    pub fn create_namespaced_pod_disruption_budget(&self, namespace: &str, body: impl Body<V1beta1PodDisruptionBudget>) -> Create<V1beta1PodDisruptionBudget> {
-        Create::new(Call::new(&self.client, "POST", "/apis/policy/v1beta1/namespaces/{namespace}/poddisruptionbudgets", &[namespace]).json(&body))
+    pub fn create_namespaced_pod_disruption_budget(
+        &self,
+        namespace: &str,
+        body: impl Body<V1beta1PodDisruptionBudget>,
+    ) -> Create<V1beta1PodDisruptionBudget> {
+        let template = "/apis/policy/v1beta1/namespaces/{namespace}/poddisruptionbudgets";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Creates one `PodSecurityPolicy` object.
@@ -25,17 +30,26 @@ impl PolicyV1beta1Api {
     /// `POST /apis/policy/v1beta1/podsecuritypolicies`. Options are on [`Create`].
     #[deprecated = "removed by Kubernetes 1.25; use Pod Security admission, which a namespace's labels configure"]
     #[inline]
-    pub fn create_pod_security_policy(&self, body: impl Body<PolicyV1beta1PodSecurityPolicy>) -> Create<PolicyV1beta1PodSecurityPolicy> {
-        Create::new(Call::new(&self.client, "POST", "/apis/policy/v1beta1/podsecuritypolicies", &[]).json(&body))
+    pub fn create_pod_security_policy(
+        &self,
+        body: impl Body<PolicyV1beta1PodSecurityPolicy>,
+    ) -> Create<PolicyV1beta1PodSecurityPolicy> {
+        let template = "/apis/policy/v1beta1/podsecuritypolicies";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Deletes the `PodDisruptionBudget` objects in a namespace: all, or those selected.
     ///
-    /// `DELETE /apis/policy/v1beta1/namespaces/{namespace}/poddisruptionbudgets`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/policy/v1beta1/namespaces/{namespace}/poddisruptionbudgets`. Options are on
+    /// [`DeleteCollection`].
     #[deprecated = "removed by Kubernetes 1.25; use `PolicyV1Api::delete_collection_namespaced_pod_disruption_budget`"]
     #[inline]
-    pub fn delete_collection_namespaced_pod_disruption_budget(&self, namespace: &str) -> DeleteCollection<V1beta1PodDisruptionBudgetList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/policy/v1beta1/namespaces/{namespace}/poddisruptionbudgets", &[namespace]))
+    pub fn delete_collection_namespaced_pod_disruption_budget(
+        &self,
+        namespace: &str,
+    ) -> DeleteCollection<V1beta1PodDisruptionBudgetList> {
+        let template = "/apis/policy/v1beta1/namespaces/{namespace}/poddisruptionbudgets";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes the `PodSecurityPolicy` objects across the cluster: all, or those selected.
@@ -43,17 +57,26 @@ impl PolicyV1beta1Api {
     /// `DELETE /apis/policy/v1beta1/podsecuritypolicies`. Options are on [`DeleteCollection`].
     #[deprecated = "removed by Kubernetes 1.25; use Pod Security admission, which a namespace's labels configure"]
     #[inline]
-    pub fn delete_collection_pod_security_policy(&self) -> DeleteCollection<PolicyV1beta1PodSecurityPolicyList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/policy/v1beta1/podsecuritypolicies", &[]))
+    pub fn delete_collection_pod_security_policy(
+        &self,
+    ) -> DeleteCollection<PolicyV1beta1PodSecurityPolicyList> {
+        let template = "/apis/policy/v1beta1/podsecuritypolicies";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes one `PodDisruptionBudget` object.
     ///
-    /// `DELETE /apis/policy/v1beta1/namespaces/{namespace}/poddisruptionbudgets/{name}`. Options are on [`Delete`].
+    /// `DELETE /apis/policy/v1beta1/namespaces/{namespace}/poddisruptionbudgets/{name}`. Options are on
+    /// [`Delete`].
     #[deprecated = "removed by Kubernetes 1.25; use `PolicyV1Api::delete_namespaced_pod_disruption_budget`"]
     #[inline]
-    pub fn delete_namespaced_pod_disruption_budget(&self, name: &str, namespace: &str) -> Delete<V1beta1PodDisruptionBudget> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/policy/v1beta1/namespaces/{namespace}/poddisruptionbudgets/{name}", &[namespace, name]))
+    pub fn delete_namespaced_pod_disruption_budget(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Delete<V1beta1PodDisruptionBudget> {
+        let template = "/apis/policy/v1beta1/namespaces/{namespace}/poddisruptionbudgets/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Deletes one `PodSecurityPolicy` object.
@@ -62,7 +85,8 @@ impl PolicyV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use Pod Security admission, which a namespace's labels configure"]
     #[inline]
     pub fn delete_pod_security_policy(&self, name: &str) -> Delete<PolicyV1beta1PodSecurityPolicy> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/policy/v1beta1/podsecuritypolicies/{name}", &[name]))
+        let template = "/apis/policy/v1beta1/podsecuritypolicies/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Reads the server's `APIResourceList`.
@@ -71,7 +95,8 @@ impl PolicyV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `PolicyV1Api::get_api_resources`"]
     #[inline]
     pub fn get_api_resources(&self) -> Get<V1APIResourceList> {
-        Get::new(Call::new(&self.client, "GET", "/apis/policy/v1beta1/", &[]))
+        let template = "/apis/policy/v1beta1/";
+        Get::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `PodDisruptionBudget` objects in a namespace.
@@ -79,8 +104,12 @@ impl PolicyV1beta1Api {
     /// `GET /apis/policy/v1beta1/namespaces/{namespace}/poddisruptionbudgets`. Options are on [`List`].
     #[deprecated = "removed by Kubernetes 1.25; use `PolicyV1Api::list_namespaced_pod_disruption_budget`"]
     #[inline]
-    pub fn list_namespaced_pod_disruption_budget(&self, namespace: &str) -> List<V1beta1PodDisruptionBudgetList> {
-        List::new(Call::new(&self.client, "GET", "/apis/policy/v1beta1/namespaces/{namespace}/poddisruptionbudgets", &[namespace]))
+    pub fn list_namespaced_pod_disruption_budget(
+        &self,
+        namespace: &str,
+    ) -> List<V1beta1PodDisruptionBudgetList> {
+        let template = "/apis/policy/v1beta1/namespaces/{namespace}/poddisruptionbudgets";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Lists or watches the `PodDisruptionBudget` objects across the cluster.
@@ -89,7 +118,8 @@ impl PolicyV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `PolicyV1Api::list_pod_disruption_budget_for_all_namespaces`"]
     #[inline]
     pub fn list_pod_disruption_budget_for_all_namespaces(&self) -> List<V1beta1PodDisruptionBudgetList> {
-        List::new(Call::new(&self.client, "GET", "/apis/policy/v1beta1/poddisruptionbudgets", &[]))
+        let template = "/apis/policy/v1beta1/poddisruptionbudgets";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `PodSecurityPolicy` objects across the cluster.
@@ -98,25 +128,47 @@ impl PolicyV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use Pod Security admission, which a namespace's labels configure"]
     #[inline]
     pub fn list_pod_security_policy(&self) -> List<PolicyV1beta1PodSecurityPolicyList> {
-        List::new(Call::new(&self.client, "GET", "/apis/policy/v1beta1/podsecuritypolicies", &[]))
+        let template = "/apis/policy/v1beta1/podsecuritypolicies";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Patches one `PodDisruptionBudget` object.
     ///
-    /// `PATCH /apis/policy/v1beta1/namespaces/{namespace}/poddisruptionbudgets/{name}`. Options are on [`Patch`].
+    /// `PATCH /apis/policy/v1beta1/namespaces/{namespace}/poddisruptionbudgets/{name}`. Options are on
+    /// [`Patch`].
     #[deprecated = "removed by Kubernetes 1.25; use `PolicyV1Api::patch_namespaced_pod_disruption_budget`"]
     #[inline]
-    pub fn patch_namespaced_pod_disruption_budget(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1beta1PodDisruptionBudget> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/policy/v1beta1/namespaces/{namespace}/poddisruptionbudgets/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_pod_disruption_budget(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1beta1PodDisruptionBudget> {
+        let template = "/apis/policy/v1beta1/namespaces/{namespace}/poddisruptionbudgets/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
-    /// Patches the `status` subresource of one `PodDisruptionBudget` object.
+    /// Patches the `status` subresource of one `PodDisruptionBudget` object. The body has the whole object's
+    /// shape, but changes to `spec` are ignored.
     ///
-    /// `PATCH /apis/policy/v1beta1/namespaces/{namespace}/poddisruptionbudgets/{name}/status`. Options are on [`Patch`].
+    /// `PATCH /apis/policy/v1beta1/namespaces/{namespace}/poddisruptionbudgets/{name}/status`. Options are on
+    /// [`Patch`].
     #[deprecated = "removed by Kubernetes 1.25; use `PolicyV1Api::patch_namespaced_pod_disruption_budget_status`"]
     #[inline]
-    pub fn patch_namespaced_pod_disruption_budget_status(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1beta1PodDisruptionBudget> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/policy/v1beta1/namespaces/{namespace}/poddisruptionbudgets/{name}/status", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_pod_disruption_budget_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1beta1PodDisruptionBudget> {
+        let template = "/apis/policy/v1beta1/namespaces/{namespace}/poddisruptionbudgets/{name}/status";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Patches one `PodSecurityPolicy` object.
@@ -124,26 +176,43 @@ impl PolicyV1beta1Api {
     /// `PATCH /apis/policy/v1beta1/podsecuritypolicies/{name}`. Options are on [`Patch`].
     #[deprecated = "removed by Kubernetes 1.25; use Pod Security admission, which a namespace's labels configure"]
     #[inline]
-    pub fn patch_pod_security_policy(&self, name: &str, body: impl Serialize) -> Patch<PolicyV1beta1PodSecurityPolicy> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/policy/v1beta1/podsecuritypolicies/{name}", &[name]).json(&body), PatchType::Strategic)
+    pub fn patch_pod_security_policy(
+        &self,
+        name: &str,
+        body: impl Serialize,
+    ) -> Patch<PolicyV1beta1PodSecurityPolicy> {
+        let template = "/apis/policy/v1beta1/podsecuritypolicies/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Reads one `PodDisruptionBudget` object.
     ///
-    /// `GET /apis/policy/v1beta1/namespaces/{namespace}/poddisruptionbudgets/{name}`. Options are on [`Read`].
+    /// `GET /apis/policy/v1beta1/namespaces/{namespace}/poddisruptionbudgets/{name}`. Options are on
+    /// [`Read`].
     #[deprecated = "removed by Kubernetes 1.25; use `PolicyV1Api::read_namespaced_pod_disruption_budget`"]
     #[inline]
-    pub fn read_namespaced_pod_disruption_budget(&self, name: &str, namespace: &str) -> Read<V1beta1PodDisruptionBudget> {
-        Read::new(Call::new(&self.client, "GET", "/apis/policy/v1beta1/namespaces/{namespace}/poddisruptionbudgets/{name}", &[namespace, name]))
+    pub fn read_namespaced_pod_disruption_budget(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Read<V1beta1PodDisruptionBudget> {
+        let template = "/apis/policy/v1beta1/namespaces/{namespace}/poddisruptionbudgets/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
-    /// Reads the `status` subresource of one `PodDisruptionBudget` object.
+    /// Reads the `status` subresource of one `PodDisruptionBudget` object. The reply is the whole object.
     ///
-    /// `GET /apis/policy/v1beta1/namespaces/{namespace}/poddisruptionbudgets/{name}/status`. Options are on [`Read`].
+    /// `GET /apis/policy/v1beta1/namespaces/{namespace}/poddisruptionbudgets/{name}/status`. Options are on
+    /// [`Read`].
     #[deprecated = "removed by Kubernetes 1.25; use `PolicyV1Api::read_namespaced_pod_disruption_budget_status`"]
     #[inline]
-    pub fn read_namespaced_pod_disruption_budget_status(&self, name: &str, namespace: &str) -> Read<V1beta1PodDisruptionBudget> {
-        Read::new(Call::new(&self.client, "GET", "/apis/policy/v1beta1/namespaces/{namespace}/poddisruptionbudgets/{name}/status", &[namespace, name]))
+    pub fn read_namespaced_pod_disruption_budget_status(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Read<V1beta1PodDisruptionBudget> {
+        let template = "/apis/policy/v1beta1/namespaces/{namespace}/poddisruptionbudgets/{name}/status";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Reads one `PodSecurityPolicy` object.
@@ -152,25 +221,41 @@ impl PolicyV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use Pod Security admission, which a namespace's labels configure"]
     #[inline]
     pub fn read_pod_security_policy(&self, name: &str) -> Read<PolicyV1beta1PodSecurityPolicy> {
-        Read::new(Call::new(&self.client, "GET", "/apis/policy/v1beta1/podsecuritypolicies/{name}", &[name]))
+        let template = "/apis/policy/v1beta1/podsecuritypolicies/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Replaces one `PodDisruptionBudget` object.
     ///
-    /// `PUT /apis/policy/v1beta1/namespaces/{namespace}/poddisruptionbudgets/{name}`. Options are on [`Replace`].
+    /// `PUT /apis/policy/v1beta1/namespaces/{namespace}/poddisruptionbudgets/{name}`. Options are on
+    /// [`Replace`].
     #[deprecated = "removed by Kubernetes 1.25; use `PolicyV1Api::replace_namespaced_pod_disruption_budget`"]
     #[inline]
-    pub fn replace_namespaced_pod_disruption_budget(&self, name: &str, namespace: &str, body: impl Body<V1beta1PodDisruptionBudget>) -> Replace<V1beta1PodDisruptionBudget> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/policy/v1beta1/namespaces/{namespace}/poddisruptionbudgets/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_pod_disruption_budget(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1beta1PodDisruptionBudget>,
+    ) -> Replace<V1beta1PodDisruptionBudget> {
+        let template = "/apis/policy/v1beta1/namespaces/{namespace}/poddisruptionbudgets/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
-    /// Replaces the `status` subresource of one `PodDisruptionBudget` object.
+    /// Replaces the `status` subresource of one `PodDisruptionBudget` object. The body has the whole object's
+    /// shape, but changes to `spec` are ignored.
     ///
-    /// `PUT /apis/policy/v1beta1/namespaces/{namespace}/poddisruptionbudgets/{name}/status`. Options are on [`Replace`].
+    /// `PUT /apis/policy/v1beta1/namespaces/{namespace}/poddisruptionbudgets/{name}/status`. Options are on
+    /// [`Replace`].
     #[deprecated = "removed by Kubernetes 1.25; use `PolicyV1Api::replace_namespaced_pod_disruption_budget_status`"]
     #[inline]
-    pub fn replace_namespaced_pod_disruption_budget_status(&self, name: &str, namespace: &str, body: impl Body<V1beta1PodDisruptionBudget>) -> Replace<V1beta1PodDisruptionBudget> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/policy/v1beta1/namespaces/{namespace}/poddisruptionbudgets/{name}/status", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_pod_disruption_budget_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1beta1PodDisruptionBudget>,
+    ) -> Replace<V1beta1PodDisruptionBudget> {
+        let template = "/apis/policy/v1beta1/namespaces/{namespace}/poddisruptionbudgets/{name}/status";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
     /// Replaces one `PodSecurityPolicy` object.
@@ -178,7 +263,12 @@ impl PolicyV1beta1Api {
     /// `PUT /apis/policy/v1beta1/podsecuritypolicies/{name}`. Options are on [`Replace`].
     #[deprecated = "removed by Kubernetes 1.25; use Pod Security admission, which a namespace's labels configure"]
     #[inline]
-    pub fn replace_pod_security_policy(&self, name: &str, body: impl Body<PolicyV1beta1PodSecurityPolicy>) -> Replace<PolicyV1beta1PodSecurityPolicy> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/policy/v1beta1/podsecuritypolicies/{name}", &[name]).json(&body))
+    pub fn replace_pod_security_policy(
+        &self,
+        name: &str,
+        body: impl Body<PolicyV1beta1PodSecurityPolicy>,
+    ) -> Replace<PolicyV1beta1PodSecurityPolicy> {
+        let template = "/apis/policy/v1beta1/podsecuritypolicies/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 }

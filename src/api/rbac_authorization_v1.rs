@@ -13,15 +13,20 @@ impl RbacAuthorizationV1Api {
     /// `POST /apis/rbac.authorization.k8s.io/v1/clusterroles`. Options are on [`Create`].
     #[inline]
     pub fn create_cluster_role(&self, body: impl Body<V1ClusterRole>) -> Create<V1ClusterRole> {
-        Create::new(Call::new(&self.client, "POST", "/apis/rbac.authorization.k8s.io/v1/clusterroles", &[]).json(&body))
+        let template = "/apis/rbac.authorization.k8s.io/v1/clusterroles";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Creates one `ClusterRoleBinding` object.
     ///
     /// `POST /apis/rbac.authorization.k8s.io/v1/clusterrolebindings`. Options are on [`Create`].
     #[inline]
-    pub fn create_cluster_role_binding(&self, body: impl Body<V1ClusterRoleBinding>) -> Create<V1ClusterRoleBinding> {
-        Create::new(Call::new(&self.client, "POST", "/apis/rbac.authorization.k8s.io/v1/clusterrolebindings", &[]).json(&body))
+    pub fn create_cluster_role_binding(
+        &self,
+        body: impl Body<V1ClusterRoleBinding>,
+    ) -> Create<V1ClusterRoleBinding> {
+        let template = "/apis/rbac.authorization.k8s.io/v1/clusterrolebindings";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Creates one `Role` object.
@@ -29,15 +34,22 @@ impl RbacAuthorizationV1Api {
     /// `POST /apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/roles`. Options are on [`Create`].
     #[inline]
     pub fn create_namespaced_role(&self, namespace: &str, body: impl Body<V1Role>) -> Create<V1Role> {
-        Create::new(Call::new(&self.client, "POST", "/apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/roles", &[namespace]).json(&body))
+        let template = "/apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/roles";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Creates one `RoleBinding` object.
     ///
-    /// `POST /apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/rolebindings`. Options are on [`Create`].
+    /// `POST /apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/rolebindings`. Options are on
+    /// [`Create`].
     #[inline]
-    pub fn create_namespaced_role_binding(&self, namespace: &str, body: impl Body<V1RoleBinding>) -> Create<V1RoleBinding> {
-        Create::new(Call::new(&self.client, "POST", "/apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/rolebindings", &[namespace]).json(&body))
+    pub fn create_namespaced_role_binding(
+        &self,
+        namespace: &str,
+        body: impl Body<V1RoleBinding>,
+    ) -> Create<V1RoleBinding> {
+        let template = "/apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/rolebindings";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Deletes one `ClusterRole` object.
@@ -45,7 +57,8 @@ impl RbacAuthorizationV1Api {
     /// `DELETE /apis/rbac.authorization.k8s.io/v1/clusterroles/{name}`. Options are on [`Delete`].
     #[inline]
     pub fn delete_cluster_role(&self, name: &str) -> Delete<V1ClusterRole> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/rbac.authorization.k8s.io/v1/clusterroles/{name}", &[name]))
+        let template = "/apis/rbac.authorization.k8s.io/v1/clusterroles/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Deletes one `ClusterRoleBinding` object.
@@ -53,7 +66,8 @@ impl RbacAuthorizationV1Api {
     /// `DELETE /apis/rbac.authorization.k8s.io/v1/clusterrolebindings/{name}`. Options are on [`Delete`].
     #[inline]
     pub fn delete_cluster_role_binding(&self, name: &str) -> Delete<V1ClusterRoleBinding> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/rbac.authorization.k8s.io/v1/clusterrolebindings/{name}", &[name]))
+        let template = "/apis/rbac.authorization.k8s.io/v1/clusterrolebindings/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Deletes the `ClusterRole` objects across the cluster: all, or those selected.
@@ -61,7 +75,8 @@ impl RbacAuthorizationV1Api {
     /// `DELETE /apis/rbac.authorization.k8s.io/v1/clusterroles`. Options are on [`DeleteCollection`].
     #[inline]
     pub fn delete_collection_cluster_role(&self) -> DeleteCollection<V1ClusterRoleList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/rbac.authorization.k8s.io/v1/clusterroles", &[]))
+        let template = "/apis/rbac.authorization.k8s.io/v1/clusterroles";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes the `ClusterRoleBinding` objects across the cluster: all, or those selected.
@@ -69,39 +84,51 @@ impl RbacAuthorizationV1Api {
     /// `DELETE /apis/rbac.authorization.k8s.io/v1/clusterrolebindings`. Options are on [`DeleteCollection`].
     #[inline]
     pub fn delete_collection_cluster_role_binding(&self) -> DeleteCollection<V1ClusterRoleBindingList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/rbac.authorization.k8s.io/v1/clusterrolebindings", &[]))
+        let template = "/apis/rbac.authorization.k8s.io/v1/clusterrolebindings";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes the `Role` objects in a namespace: all, or those selected.
     ///
-    /// `DELETE /apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/roles`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/roles`. Options are on
+    /// [`DeleteCollection`].
     #[inline]
     pub fn delete_collection_namespaced_role(&self, namespace: &str) -> DeleteCollection<V1RoleList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/roles", &[namespace]))
+        let template = "/apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/roles";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes the `RoleBinding` objects in a namespace: all, or those selected.
     ///
-    /// `DELETE /apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/rolebindings`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/rolebindings`. Options are on
+    /// [`DeleteCollection`].
     #[inline]
-    pub fn delete_collection_namespaced_role_binding(&self, namespace: &str) -> DeleteCollection<V1RoleBindingList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/rolebindings", &[namespace]))
+    pub fn delete_collection_namespaced_role_binding(
+        &self,
+        namespace: &str,
+    ) -> DeleteCollection<V1RoleBindingList> {
+        let template = "/apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/rolebindings";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes one `Role` object.
     ///
-    /// `DELETE /apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/roles/{name}`. Options are on [`Delete`].
+    /// `DELETE /apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/roles/{name}`. Options are on
+    /// [`Delete`].
     #[inline]
     pub fn delete_namespaced_role(&self, name: &str, namespace: &str) -> Delete<V1Role> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/roles/{name}", &[namespace, name]))
+        let template = "/apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/roles/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Deletes one `RoleBinding` object.
     ///
-    /// `DELETE /apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/rolebindings/{name}`. Options are on [`Delete`].
+    /// `DELETE /apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/rolebindings/{name}`. Options are on
+    /// [`Delete`].
     #[inline]
     pub fn delete_namespaced_role_binding(&self, name: &str, namespace: &str) -> Delete<V1RoleBinding> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/rolebindings/{name}", &[namespace, name]))
+        let template = "/apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/rolebindings/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Reads the server's `APIResourceList`.
@@ -109,7 +136,8 @@ impl RbacAuthorizationV1Api {
     /// `GET /apis/rbac.authorization.k8s.io/v1/`. Options are on [`Get`].
     #[inline]
     pub fn get_api_resources(&self) -> Get<V1APIResourceList> {
-        Get::new(Call::new(&self.client, "GET", "/apis/rbac.authorization.k8s.io/v1/", &[]))
+        let template = "/apis/rbac.authorization.k8s.io/v1/";
+        Get::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `ClusterRole` objects across the cluster.
@@ -117,7 +145,8 @@ impl RbacAuthorizationV1Api {
     /// `GET /apis/rbac.authorization.k8s.io/v1/clusterroles`. Options are on [`List`].
     #[inline]
     pub fn list_cluster_role(&self) -> List<V1ClusterRoleList> {
-        List::new(Call::new(&self.client, "GET", "/apis/rbac.authorization.k8s.io/v1/clusterroles", &[]))
+        let template = "/apis/rbac.authorization.k8s.io/v1/clusterroles";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `ClusterRoleBinding` objects across the cluster.
@@ -125,7 +154,8 @@ impl RbacAuthorizationV1Api {
     /// `GET /apis/rbac.authorization.k8s.io/v1/clusterrolebindings`. Options are on [`List`].
     #[inline]
     pub fn list_cluster_role_binding(&self) -> List<V1ClusterRoleBindingList> {
-        List::new(Call::new(&self.client, "GET", "/apis/rbac.authorization.k8s.io/v1/clusterrolebindings", &[]))
+        let template = "/apis/rbac.authorization.k8s.io/v1/clusterrolebindings";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `Role` objects in a namespace.
@@ -133,7 +163,8 @@ impl RbacAuthorizationV1Api {
     /// `GET /apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/roles`. Options are on [`List`].
     #[inline]
     pub fn list_namespaced_role(&self, namespace: &str) -> List<V1RoleList> {
-        List::new(Call::new(&self.client, "GET", "/apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/roles", &[namespace]))
+        let template = "/apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/roles";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Lists or watches the `RoleBinding` objects in a namespace.
@@ -141,7 +172,8 @@ impl RbacAuthorizationV1Api {
     /// `GET /apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/rolebindings`. Options are on [`List`].
     #[inline]
     pub fn list_namespaced_role_binding(&self, namespace: &str) -> List<V1RoleBindingList> {
-        List::new(Call::new(&self.client, "GET", "/apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/rolebindings", &[namespace]))
+        let template = "/apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/rolebindings";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Lists or watches the `RoleBinding` objects across the cluster.
@@ -149,7 +181,8 @@ impl RbacAuthorizationV1Api {
     /// `GET /apis/rbac.authorization.k8s.io/v1/rolebindings`. Options are on [`List`].
     #[inline]
     pub fn list_role_binding_for_all_namespaces(&self) -> List<V1RoleBindingList> {
-        List::new(Call::new(&self.client, "GET", "/apis/rbac.authorization.k8s.io/v1/rolebindings", &[]))
+        let template = "/apis/rbac.authorization.k8s.io/v1/rolebindings";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `Role` objects across the cluster.
@@ -157,7 +190,8 @@ impl RbacAuthorizationV1Api {
     /// `GET /apis/rbac.authorization.k8s.io/v1/roles`. Options are on [`List`].
     #[inline]
     pub fn list_role_for_all_namespaces(&self) -> List<V1RoleList> {
-        List::new(Call::new(&self.client, "GET", "/apis/rbac.authorization.k8s.io/v1/roles", &[]))
+        let template = "/apis/rbac.authorization.k8s.io/v1/roles";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Patches one `ClusterRole` object.
@@ -165,31 +199,52 @@ impl RbacAuthorizationV1Api {
     /// `PATCH /apis/rbac.authorization.k8s.io/v1/clusterroles/{name}`. Options are on [`Patch`].
     #[inline]
     pub fn patch_cluster_role(&self, name: &str, body: impl Serialize) -> Patch<V1ClusterRole> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/rbac.authorization.k8s.io/v1/clusterroles/{name}", &[name]).json(&body), PatchType::Strategic)
+        let template = "/apis/rbac.authorization.k8s.io/v1/clusterroles/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Patches one `ClusterRoleBinding` object.
     ///
     /// `PATCH /apis/rbac.authorization.k8s.io/v1/clusterrolebindings/{name}`. Options are on [`Patch`].
     #[inline]
-    pub fn patch_cluster_role_binding(&self, name: &str, body: impl Serialize) -> Patch<V1ClusterRoleBinding> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/rbac.authorization.k8s.io/v1/clusterrolebindings/{name}", &[name]).json(&body), PatchType::Strategic)
+    pub fn patch_cluster_role_binding(
+        &self,
+        name: &str,
+        body: impl Serialize,
+    ) -> Patch<V1ClusterRoleBinding> {
+        let template = "/apis/rbac.authorization.k8s.io/v1/clusterrolebindings/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Patches one `Role` object.
     ///
-    /// `PATCH /apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/roles/{name}`. Options are on [`Patch`].
+    /// `PATCH /apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/roles/{name}`. Options are on
+    /// [`Patch`].
     #[inline]
     pub fn patch_namespaced_role(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1Role> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/roles/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+        let template = "/apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/roles/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Patches one `RoleBinding` object.
     ///
-    /// `PATCH /apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/rolebindings/{name}`. Options are on [`Patch`].
+    /// `PATCH /apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/rolebindings/{name}`. Options are on
+    /// [`Patch`].
     #[inline]
-    pub fn patch_namespaced_role_binding(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1RoleBinding> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/rolebindings/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_role_binding(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1RoleBinding> {
+        let template = "/apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/rolebindings/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Reads one `ClusterRole` object.
@@ -197,7 +252,8 @@ impl RbacAuthorizationV1Api {
     /// `GET /apis/rbac.authorization.k8s.io/v1/clusterroles/{name}`. Options are on [`Read`].
     #[inline]
     pub fn read_cluster_role(&self, name: &str) -> Read<V1ClusterRole> {
-        Read::new(Call::new(&self.client, "GET", "/apis/rbac.authorization.k8s.io/v1/clusterroles/{name}", &[name]))
+        let template = "/apis/rbac.authorization.k8s.io/v1/clusterroles/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Reads one `ClusterRoleBinding` object.
@@ -205,7 +261,8 @@ impl RbacAuthorizationV1Api {
     /// `GET /apis/rbac.authorization.k8s.io/v1/clusterrolebindings/{name}`. Options are on [`Read`].
     #[inline]
     pub fn read_cluster_role_binding(&self, name: &str) -> Read<V1ClusterRoleBinding> {
-        Read::new(Call::new(&self.client, "GET", "/apis/rbac.authorization.k8s.io/v1/clusterrolebindings/{name}", &[name]))
+        let template = "/apis/rbac.authorization.k8s.io/v1/clusterrolebindings/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Reads one `Role` object.
@@ -213,15 +270,18 @@ impl RbacAuthorizationV1Api {
     /// `GET /apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/roles/{name}`. Options are on [`Read`].
     #[inline]
     pub fn read_namespaced_role(&self, name: &str, namespace: &str) -> Read<V1Role> {
-        Read::new(Call::new(&self.client, "GET", "/apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/roles/{name}", &[namespace, name]))
+        let template = "/apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/roles/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Reads one `RoleBinding` object.
     ///
-    /// `GET /apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/rolebindings/{name}`. Options are on [`Read`].
+    /// `GET /apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/rolebindings/{name}`. Options are on
+    /// [`Read`].
     #[inline]
     pub fn read_namespaced_role_binding(&self, name: &str, namespace: &str) -> Read<V1RoleBinding> {
-        Read::new(Call::new(&self.client, "GET", "/apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/rolebindings/{name}", &[namespace, name]))
+        let template = "/apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/rolebindings/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Replaces one `ClusterRole` object.
@@ -229,30 +289,50 @@ impl RbacAuthorizationV1Api {
     /// `PUT /apis/rbac.authorization.k8s.io/v1/clusterroles/{name}`. Options are on [`Replace`].
     #[inline]
     pub fn replace_cluster_role(&self, name: &str, body: impl Body<V1ClusterRole>) -> Replace<V1ClusterRole> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/rbac.authorization.k8s.io/v1/clusterroles/{name}", &[name]).json(&body))
+        let template = "/apis/rbac.authorization.k8s.io/v1/clusterroles/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
     /// Replaces one `ClusterRoleBinding` object.
     ///
     /// `PUT /apis/rbac.authorization.k8s.io/v1/clusterrolebindings/{name}`. Options are on [`Replace`].
     #[inline]
-    pub fn replace_cluster_role_binding(&self, name: &str, body: impl Body<V1ClusterRoleBinding>) -> Replace<V1ClusterRoleBinding> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/rbac.authorization.k8s.io/v1/clusterrolebindings/{name}", &[name]).json(&body))
+    pub fn replace_cluster_role_binding(
+        &self,
+        name: &str,
+        body: impl Body<V1ClusterRoleBinding>,
+    ) -> Replace<V1ClusterRoleBinding> {
+        let template = "/apis/rbac.authorization.k8s.io/v1/clusterrolebindings/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
     /// Replaces one `Role` object.
     ///
-    /// `PUT /apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/roles/{name}`. Options are on [`Replace`].
+    /// `PUT /apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/roles/{name}`. Options are on
+    /// [`Replace`].
     #[inline]
-    pub fn replace_namespaced_role(&self, name: &str, namespace: &str, body: impl Body<V1Role>) -> Replace<V1Role> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/roles/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_role(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1Role>,
+    ) -> Replace<V1Role> {
+        let template = "/apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/roles/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
     /// Replaces one `RoleBinding` object.
     ///
-    /// `PUT /apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/rolebindings/{name}`. Options are on [`Replace`].
+    /// `PUT /apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/rolebindings/{name}`. Options are on
+    /// [`Replace`].
     #[inline]
-    pub fn replace_namespaced_role_binding(&self, name: &str, namespace: &str, body: impl Body<V1RoleBinding>) -> Replace<V1RoleBinding> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/rolebindings/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_role_binding(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1RoleBinding>,
+    ) -> Replace<V1RoleBinding> {
+        let template = "/apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/rolebindings/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 }

@@ -17,7 +17,8 @@ impl RbacAuthorizationV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `RbacAuthorizationV1Api::create_cluster_role`"]
     #[inline]
     pub fn create_cluster_role(&self, body: impl Body<V1beta1ClusterRole>) -> Create<V1beta1ClusterRole> {
-        Create::new(Call::new(&self.client, "POST", "/apis/rbac.authorization.k8s.io/v1beta1/clusterroles", &[]).json(&body))
+        let template = "/apis/rbac.authorization.k8s.io/v1beta1/clusterroles";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Creates one `ClusterRoleBinding` object.
@@ -25,26 +26,42 @@ impl RbacAuthorizationV1beta1Api {
     /// `POST /apis/rbac.authorization.k8s.io/v1beta1/clusterrolebindings`. Options are on [`Create`].
     #[deprecated = "removed by Kubernetes 1.25; use `RbacAuthorizationV1Api::create_cluster_role_binding`"]
     #[inline]
-    pub fn create_cluster_role_binding(&self, body: impl Body<V1beta1ClusterRoleBinding>) -> Create<V1beta1ClusterRoleBinding> {
-        Create::new(Call::new(&self.client, "POST", "/apis/rbac.authorization.k8s.io/v1beta1/clusterrolebindings", &[]).json(&body))
+    pub fn create_cluster_role_binding(
+        &self,
+        body: impl Body<V1beta1ClusterRoleBinding>,
+    ) -> Create<V1beta1ClusterRoleBinding> {
+        let template = "/apis/rbac.authorization.k8s.io/v1beta1/clusterrolebindings";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Creates one `Role` object.
     ///
-    /// `POST /apis/rbac.authorization.k8s.io/v1beta1/namespaces/{namespace}/roles`. Options are on [`Create`].
+    /// `POST /apis/rbac.authorization.k8s.io/v1beta1/namespaces/{namespace}/roles`. Options are on
+    /// [`Create`].
     #[deprecated = "removed by Kubernetes 1.25; use `RbacAuthorizationV1Api::create_namespaced_role`"]
     #[inline]
-    pub fn create_namespaced_role(&self, namespace: &str, body: impl Body<V1beta1Role>) -> Create<V1beta1Role> {
-        Create::new(Call::new(&self.client, "POST", "/apis/rbac.authorization.k8s.io/v1beta1/namespaces/{namespace}/roles", &[namespace]).json(&body))
+    pub fn create_namespaced_role(
+        &self,
+        namespace: &str,
+        body: impl Body<V1beta1Role>,
+    ) -> Create<V1beta1Role> {
+        let template = "/apis/rbac.authorization.k8s.io/v1beta1/namespaces/{namespace}/roles";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Creates one `RoleBinding` object.
     ///
-    /// `POST /apis/rbac.authorization.k8s.io/v1beta1/namespaces/{namespace}/rolebindings`. Options are on [`Create`].
+    /// `POST /apis/rbac.authorization.k8s.io/v1beta1/namespaces/{namespace}/rolebindings`. Options are on
+    /// [`Create`].
     #[deprecated = "removed by Kubernetes 1.25; use `RbacAuthorizationV1Api::create_namespaced_role_binding`"]
     #[inline]
-    pub fn create_namespaced_role_binding(&self, namespace: &str, body: impl Body<V1beta1RoleBinding>) -> Create<V1beta1RoleBinding> {
-        Create::new(Call::new(&self.client, "POST", "/apis/rbac.authorization.k8s.io/v1beta1/namespaces/{namespace}/rolebindings", &[namespace]).json(&body))
+    pub fn create_namespaced_role_binding(
+        &self,
+        namespace: &str,
+        body: impl Body<V1beta1RoleBinding>,
+    ) -> Create<V1beta1RoleBinding> {
+        let template = "/apis/rbac.authorization.k8s.io/v1beta1/namespaces/{namespace}/rolebindings";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Deletes one `ClusterRole` object.
@@ -53,16 +70,19 @@ impl RbacAuthorizationV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `RbacAuthorizationV1Api::delete_cluster_role`"]
     #[inline]
     pub fn delete_cluster_role(&self, name: &str) -> Delete<V1beta1ClusterRole> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/rbac.authorization.k8s.io/v1beta1/clusterroles/{name}", &[name]))
+        let template = "/apis/rbac.authorization.k8s.io/v1beta1/clusterroles/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Deletes one `ClusterRoleBinding` object.
     ///
-    /// `DELETE /apis/rbac.authorization.k8s.io/v1beta1/clusterrolebindings/{name}`. Options are on [`Delete`].
+    /// `DELETE /apis/rbac.authorization.k8s.io/v1beta1/clusterrolebindings/{name}`. Options are on
+    /// [`Delete`].
     #[deprecated = "removed by Kubernetes 1.25; use `RbacAuthorizationV1Api::delete_cluster_role_binding`"]
     #[inline]
     pub fn delete_cluster_role_binding(&self, name: &str) -> Delete<V1beta1ClusterRoleBinding> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/rbac.authorization.k8s.io/v1beta1/clusterrolebindings/{name}", &[name]))
+        let template = "/apis/rbac.authorization.k8s.io/v1beta1/clusterrolebindings/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Deletes the `ClusterRole` objects across the cluster: all, or those selected.
@@ -71,52 +91,66 @@ impl RbacAuthorizationV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `RbacAuthorizationV1Api::delete_collection_cluster_role`"]
     #[inline]
     pub fn delete_collection_cluster_role(&self) -> DeleteCollection<V1beta1ClusterRoleList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/rbac.authorization.k8s.io/v1beta1/clusterroles", &[]))
+        let template = "/apis/rbac.authorization.k8s.io/v1beta1/clusterroles";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes the `ClusterRoleBinding` objects across the cluster: all, or those selected.
     ///
-    /// `DELETE /apis/rbac.authorization.k8s.io/v1beta1/clusterrolebindings`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/rbac.authorization.k8s.io/v1beta1/clusterrolebindings`. Options are on
+    /// [`DeleteCollection`].
     #[deprecated = "removed by Kubernetes 1.25; use `RbacAuthorizationV1Api::delete_collection_cluster_role_binding`"]
     #[inline]
     pub fn delete_collection_cluster_role_binding(&self) -> DeleteCollection<V1beta1ClusterRoleBindingList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/rbac.authorization.k8s.io/v1beta1/clusterrolebindings", &[]))
+        let template = "/apis/rbac.authorization.k8s.io/v1beta1/clusterrolebindings";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes the `Role` objects in a namespace: all, or those selected.
     ///
-    /// `DELETE /apis/rbac.authorization.k8s.io/v1beta1/namespaces/{namespace}/roles`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/rbac.authorization.k8s.io/v1beta1/namespaces/{namespace}/roles`. Options are on
+    /// [`DeleteCollection`].
     #[deprecated = "removed by Kubernetes 1.25; use `RbacAuthorizationV1Api::delete_collection_namespaced_role`"]
     #[inline]
     pub fn delete_collection_namespaced_role(&self, namespace: &str) -> DeleteCollection<V1beta1RoleList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/rbac.authorization.k8s.io/v1beta1/namespaces/{namespace}/roles", &[namespace]))
+        let template = "/apis/rbac.authorization.k8s.io/v1beta1/namespaces/{namespace}/roles";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes the `RoleBinding` objects in a namespace: all, or those selected.
     ///
-    /// `DELETE /apis/rbac.authorization.k8s.io/v1beta1/namespaces/{namespace}/rolebindings`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/rbac.authorization.k8s.io/v1beta1/namespaces/{namespace}/rolebindings`. Options are on
+    /// [`DeleteCollection`].
     #[deprecated = "removed by Kubernetes 1.25; use `RbacAuthorizationV1Api::delete_collection_namespaced_role_binding`"]
     #[inline]
-    pub fn delete_collection_namespaced_role_binding(&self, namespace: &str) -> DeleteCollection<V1beta1RoleBindingList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/rbac.authorization.k8s.io/v1beta1/namespaces/{namespace}/rolebindings", &[namespace]))
+    pub fn delete_collection_namespaced_role_binding(
+        &self,
+        namespace: &str,
+    ) -> DeleteCollection<V1beta1RoleBindingList> {
+        let template = "/apis/rbac.authorization.k8s.io/v1beta1/namespaces/{namespace}/rolebindings";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes one `Role` object.
     ///
-    /// `DELETE /apis/rbac.authorization.k8s.io/v1beta1/namespaces/{namespace}/roles/{name}`. Options are on [`Delete`].
+    /// `DELETE /apis/rbac.authorization.k8s.io/v1beta1/namespaces/{namespace}/roles/{name}`. Options are on
+    /// [`Delete`].
     #[deprecated = "removed by Kubernetes 1.25; use `RbacAuthorizationV1Api::delete_namespaced_role`"]
     #[inline]
     pub fn delete_namespaced_role(&self, name: &str, namespace: &str) -> Delete<V1beta1Role> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/rbac.authorization.k8s.io/v1beta1/namespaces/{namespace}/roles/{name}", &[namespace, name]))
+        let template = "/apis/rbac.authorization.k8s.io/v1beta1/namespaces/{namespace}/roles/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Deletes one `RoleBinding` object.
     ///
-    /// `DELETE /apis/rbac.authorization.k8s.io/v1beta1/namespaces/{namespace}/rolebindings/{name}`. Options are on [`Delete`].
+    /// `DELETE /apis/rbac.authorization.k8s.io/v1beta1/namespaces/{namespace}/rolebindings/{name}`. Options
+    /// are on [`Delete`].
     #[deprecated = "removed by Kubernetes 1.25; use `RbacAuthorizationV1Api::delete_namespaced_role_binding`"]
     #[inline]
     pub fn delete_namespaced_role_binding(&self, name: &str, namespace: &str) -> Delete<V1beta1RoleBinding> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/rbac.authorization.k8s.io/v1beta1/namespaces/{namespace}/rolebindings/{name}", &[namespace, name]))
+        let template = "/apis/rbac.authorization.k8s.io/v1beta1/namespaces/{namespace}/rolebindings/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Reads the server's `APIResourceList`.
@@ -125,7 +159,8 @@ impl RbacAuthorizationV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `RbacAuthorizationV1Api::get_api_resources`"]
     #[inline]
     pub fn get_api_resources(&self) -> Get<V1APIResourceList> {
-        Get::new(Call::new(&self.client, "GET", "/apis/rbac.authorization.k8s.io/v1beta1/", &[]))
+        let template = "/apis/rbac.authorization.k8s.io/v1beta1/";
+        Get::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `ClusterRole` objects across the cluster.
@@ -134,7 +169,8 @@ impl RbacAuthorizationV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `RbacAuthorizationV1Api::list_cluster_role`"]
     #[inline]
     pub fn list_cluster_role(&self) -> List<V1beta1ClusterRoleList> {
-        List::new(Call::new(&self.client, "GET", "/apis/rbac.authorization.k8s.io/v1beta1/clusterroles", &[]))
+        let template = "/apis/rbac.authorization.k8s.io/v1beta1/clusterroles";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `ClusterRoleBinding` objects across the cluster.
@@ -143,7 +179,8 @@ impl RbacAuthorizationV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `RbacAuthorizationV1Api::list_cluster_role_binding`"]
     #[inline]
     pub fn list_cluster_role_binding(&self) -> List<V1beta1ClusterRoleBindingList> {
-        List::new(Call::new(&self.client, "GET", "/apis/rbac.authorization.k8s.io/v1beta1/clusterrolebindings", &[]))
+        let template = "/apis/rbac.authorization.k8s.io/v1beta1/clusterrolebindings";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `Role` objects in a namespace.
@@ -152,16 +189,19 @@ impl RbacAuthorizationV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `RbacAuthorizationV1Api::list_namespaced_role`"]
     #[inline]
     pub fn list_namespaced_role(&self, namespace: &str) -> List<V1beta1RoleList> {
-        List::new(Call::new(&self.client, "GET", "/apis/rbac.authorization.k8s.io/v1beta1/namespaces/{namespace}/roles", &[namespace]))
+        let template = "/apis/rbac.authorization.k8s.io/v1beta1/namespaces/{namespace}/roles";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Lists or watches the `RoleBinding` objects in a namespace.
     ///
-    /// `GET /apis/rbac.authorization.k8s.io/v1beta1/namespaces/{namespace}/rolebindings`. Options are on [`List`].
+    /// `GET /apis/rbac.authorization.k8s.io/v1beta1/namespaces/{namespace}/rolebindings`. Options are on
+    /// [`List`].
     #[deprecated = "removed by Kubernetes 1.25; use `RbacAuthorizationV1Api::list_namespaced_role_binding`"]
     #[inline]
     pub fn list_namespaced_role_binding(&self, namespace: &str) -> List<V1beta1RoleBindingList> {
-        List::new(Call::new(&self.client, "GET", "/apis/rbac.authorization.k8s.io/v1beta1/namespaces/{namespace}/rolebindings", &[namespace]))
+        let template = "/apis/rbac.authorization.k8s.io/v1beta1/namespaces/{namespace}/rolebindings";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Lists or watches the `RoleBinding` objects across the cluster.
@@ -170,7 +210,8 @@ impl RbacAuthorizationV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `RbacAuthorizationV1Api::list_role_binding_for_all_namespaces`"]
     #[inline]
     pub fn list_role_binding_for_all_namespaces(&self) -> List<V1beta1RoleBindingList> {
-        List::new(Call::new(&self.client, "GET", "/apis/rbac.authorization.k8s.io/v1beta1/rolebindings", &[]))
+        let template = "/apis/rbac.authorization.k8s.io/v1beta1/rolebindings";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `Role` objects across the cluster.
@@ -179,7 +220,8 @@ impl RbacAuthorizationV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `RbacAuthorizationV1Api::list_role_for_all_namespaces`"]
     #[inline]
     pub fn list_role_for_all_namespaces(&self) -> List<V1beta1RoleList> {
-        List::new(Call::new(&self.client, "GET", "/apis/rbac.authorization.k8s.io/v1beta1/roles", &[]))
+        let template = "/apis/rbac.authorization.k8s.io/v1beta1/roles";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Patches one `ClusterRole` object.
@@ -188,7 +230,8 @@ impl RbacAuthorizationV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `RbacAuthorizationV1Api::patch_cluster_role`"]
     #[inline]
     pub fn patch_cluster_role(&self, name: &str, body: impl Serialize) -> Patch<V1beta1ClusterRole> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/rbac.authorization.k8s.io/v1beta1/clusterroles/{name}", &[name]).json(&body), PatchType::Strategic)
+        let template = "/apis/rbac.authorization.k8s.io/v1beta1/clusterroles/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Patches one `ClusterRoleBinding` object.
@@ -196,26 +239,51 @@ impl RbacAuthorizationV1beta1Api {
     /// `PATCH /apis/rbac.authorization.k8s.io/v1beta1/clusterrolebindings/{name}`. Options are on [`Patch`].
     #[deprecated = "removed by Kubernetes 1.25; use `RbacAuthorizationV1Api::patch_cluster_role_binding`"]
     #[inline]
-    pub fn patch_cluster_role_binding(&self, name: &str, body: impl Serialize) -> Patch<V1beta1ClusterRoleBinding> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/rbac.authorization.k8s.io/v1beta1/clusterrolebindings/{name}", &[name]).json(&body), PatchType::Strategic)
+    pub fn patch_cluster_role_binding(
+        &self,
+        name: &str,
+        body: impl Serialize,
+    ) -> Patch<V1beta1ClusterRoleBinding> {
+        let template = "/apis/rbac.authorization.k8s.io/v1beta1/clusterrolebindings/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Patches one `Role` object.
     ///
-    /// `PATCH /apis/rbac.authorization.k8s.io/v1beta1/namespaces/{namespace}/roles/{name}`. Options are on [`Patch`].
+    /// `PATCH /apis/rbac.authorization.k8s.io/v1beta1/namespaces/{namespace}/roles/{name}`. Options are on
+    /// [`Patch`].
     #[deprecated = "removed by Kubernetes 1.25; use `RbacAuthorizationV1Api::patch_namespaced_role`"]
     #[inline]
-    pub fn patch_namespaced_role(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1beta1Role> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/rbac.authorization.k8s.io/v1beta1/namespaces/{namespace}/roles/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_role(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1beta1Role> {
+        let template = "/apis/rbac.authorization.k8s.io/v1beta1/namespaces/{namespace}/roles/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Patches one `RoleBinding` object.
     ///
-    /// `PATCH /apis/rbac.authorization.k8s.io/v1beta1/namespaces/{namespace}/rolebindings/{name}`. Options are on [`Patch`].
+    /// `PATCH /apis/rbac.authorization.k8s.io/v1beta1/namespaces/{namespace}/rolebindings/{name}`. Options
+    /// are on [`Patch`].
     #[deprecated = "removed by Kubernetes 1.25; use `RbacAuthorizationV1Api::patch_namespaced_role_binding`"]
     #[inline]
-    pub fn patch_namespaced_role_binding(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1beta1RoleBinding> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/rbac.authorization.k8s.io/v1beta1/namespaces/{namespace}/rolebindings/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_role_binding(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1beta1RoleBinding> {
+        let template = "/apis/rbac.authorization.k8s.io/v1beta1/namespaces/{namespace}/rolebindings/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Reads one `ClusterRole` object.
@@ -224,7 +292,8 @@ impl RbacAuthorizationV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `RbacAuthorizationV1Api::read_cluster_role`"]
     #[inline]
     pub fn read_cluster_role(&self, name: &str) -> Read<V1beta1ClusterRole> {
-        Read::new(Call::new(&self.client, "GET", "/apis/rbac.authorization.k8s.io/v1beta1/clusterroles/{name}", &[name]))
+        let template = "/apis/rbac.authorization.k8s.io/v1beta1/clusterroles/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Reads one `ClusterRoleBinding` object.
@@ -233,25 +302,30 @@ impl RbacAuthorizationV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `RbacAuthorizationV1Api::read_cluster_role_binding`"]
     #[inline]
     pub fn read_cluster_role_binding(&self, name: &str) -> Read<V1beta1ClusterRoleBinding> {
-        Read::new(Call::new(&self.client, "GET", "/apis/rbac.authorization.k8s.io/v1beta1/clusterrolebindings/{name}", &[name]))
+        let template = "/apis/rbac.authorization.k8s.io/v1beta1/clusterrolebindings/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Reads one `Role` object.
     ///
-    /// `GET /apis/rbac.authorization.k8s.io/v1beta1/namespaces/{namespace}/roles/{name}`. Options are on [`Read`].
+    /// `GET /apis/rbac.authorization.k8s.io/v1beta1/namespaces/{namespace}/roles/{name}`. Options are on
+    /// [`Read`].
     #[deprecated = "removed by Kubernetes 1.25; use `RbacAuthorizationV1Api::read_namespaced_role`"]
     #[inline]
     pub fn read_namespaced_role(&self, name: &str, namespace: &str) -> Read<V1beta1Role> {
-        Read::new(Call::new(&self.client, "GET", "/apis/rbac.authorization.k8s.io/v1beta1/namespaces/{namespace}/roles/{name}", &[namespace, name]))
+        let template = "/apis/rbac.authorization.k8s.io/v1beta1/namespaces/{namespace}/roles/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Reads one `RoleBinding` object.
     ///
-    /// `GET /apis/rbac.authorization.k8s.io/v1beta1/namespaces/{namespace}/rolebindings/{name}`. Options are on [`Read`].
+    /// `GET /apis/rbac.authorization.k8s.io/v1beta1/namespaces/{namespace}/rolebindings/{name}`. Options are
+    /// on [`Read`].
     #[deprecated = "removed by Kubernetes 1.25; use `RbacAuthorizationV1Api::read_namespaced_role_binding`"]
     #[inline]
     pub fn read_namespaced_role_binding(&self, name: &str, namespace: &str) -> Read<V1beta1RoleBinding> {
-        Read::new(Call::new(&self.client, "GET", "/apis/rbac.authorization.k8s.io/v1beta1/namespaces/{namespace}/rolebindings/{name}", &[namespace, name]))
+        let template = "/apis/rbac.authorization.k8s.io/v1beta1/namespaces/{namespace}/rolebindings/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Replaces one `ClusterRole` object.
@@ -259,8 +333,13 @@ impl RbacAuthorizationV1beta1Api {
     /// `PUT /apis/rbac.authorization.k8s.io/v1beta1/clusterroles/{name}`. Options are on [`Replace`].
     #[deprecated = "removed by Kubernetes 1.25; use `RbacAuthorizationV1Api::replace_cluster_role`"]
     #[inline]
-    pub fn replace_cluster_role(&self, name: &str, body: impl Body<V1beta1ClusterRole>) -> Replace<V1beta1ClusterRole> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/rbac.authorization.k8s.io/v1beta1/clusterroles/{name}", &[name]).json(&body))
+    pub fn replace_cluster_role(
+        &self,
+        name: &str,
+        body: impl Body<V1beta1ClusterRole>,
+    ) -> Replace<V1beta1ClusterRole> {
+        let template = "/apis/rbac.authorization.k8s.io/v1beta1/clusterroles/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
     /// Replaces one `ClusterRoleBinding` object.
@@ -268,25 +347,44 @@ impl RbacAuthorizationV1beta1Api {
     /// `PUT /apis/rbac.authorization.k8s.io/v1beta1/clusterrolebindings/{name}`. Options are on [`Replace`].
     #[deprecated = "removed by Kubernetes 1.25; use `RbacAuthorizationV1Api::replace_cluster_role_binding`"]
     #[inline]
-    pub fn replace_cluster_role_binding(&self, name: &str, body: impl Body<V1beta1ClusterRoleBinding>) -> Replace<V1beta1ClusterRoleBinding> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/rbac.authorization.k8s.io/v1beta1/clusterrolebindings/{name}", &[name]).json(&body))
+    pub fn replace_cluster_role_binding(
+        &self,
+        name: &str,
+        body: impl Body<V1beta1ClusterRoleBinding>,
+    ) -> Replace<V1beta1ClusterRoleBinding> {
+        let template = "/apis/rbac.authorization.k8s.io/v1beta1/clusterrolebindings/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
     /// Replaces one `Role` object.
     ///
-    /// `PUT /apis/rbac.authorization.k8s.io/v1beta1/namespaces/{namespace}/roles/{name}`. Options are on [`Replace`].
+    /// `PUT /apis/rbac.authorization.k8s.io/v1beta1/namespaces/{namespace}/roles/{name}`. Options are on
+    /// [`Replace`].
     #[deprecated = "removed by Kubernetes 1.25; use `RbacAuthorizationV1Api::replace_namespaced_role`"]
     #[inline]
-    pub fn replace_namespaced_role(&self, name: &str, namespace: &str, body: impl Body<V1beta1Role>) -> Replace<V1beta1Role> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/rbac.authorization.k8s.io/v1beta1/namespaces/{namespace}/roles/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_role(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1beta1Role>,
+    ) -> Replace<V1beta1Role> {
+        let template = "/apis/rbac.authorization.k8s.io/v1beta1/namespaces/{namespace}/roles/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
     /// Replaces one `RoleBinding` object.
     ///
-    /// `PUT /apis/rbac.authorization.k8s.io/v1beta1/namespaces/{namespace}/rolebindings/{name}`. Options are on [`Replace`].
+    /// `PUT /apis/rbac.authorization.k8s.io/v1beta1/namespaces/{namespace}/rolebindings/{name}`. Options are
+    /// on [`Replace`].
     #[deprecated = "removed by Kubernetes 1.25; use `RbacAuthorizationV1Api::replace_namespaced_role_binding`"]
     #[inline]
-    pub fn replace_namespaced_role_binding(&self, name: &str, namespace: &str, body: impl Body<V1beta1RoleBinding>) -> Replace<V1beta1RoleBinding> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/rbac.authorization.k8s.io/v1beta1/namespaces/{namespace}/rolebindings/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_role_binding(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1beta1RoleBinding>,
+    ) -> Replace<V1beta1RoleBinding> {
+        let template = "/apis/rbac.authorization.k8s.io/v1beta1/namespaces/{namespace}/rolebindings/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 }

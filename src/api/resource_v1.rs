@@ -3,7 +3,8 @@
 use super::*;
 
 api_class! {
-    /// The kinds of `resource.k8s.io/v1`: DeviceClass, DeviceTaintRule, ResourceClaim, ResourceClaimTemplate, ResourceSlice.
+    /// The kinds of `resource.k8s.io/v1`: DeviceClass, DeviceTaintRule, ResourceClaim, ResourceClaimTemplate,
+    /// ResourceSlice.
     ResourceV1Api
 }
 
@@ -13,7 +14,8 @@ impl ResourceV1Api {
     /// `POST /apis/resource.k8s.io/v1/deviceclasses`. Options are on [`Create`].
     #[inline]
     pub fn create_device_class(&self, body: impl Body<V1DeviceClass>) -> Create<V1DeviceClass> {
-        Create::new(Call::new(&self.client, "POST", "/apis/resource.k8s.io/v1/deviceclasses", &[]).json(&body))
+        let template = "/apis/resource.k8s.io/v1/deviceclasses";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Creates one `DeviceTaintRule` object.
@@ -21,23 +23,35 @@ impl ResourceV1Api {
     /// `POST /apis/resource.k8s.io/v1/devicetaintrules`. Options are on [`Create`].
     #[inline]
     pub fn create_device_taint_rule(&self, body: impl Body<V1DeviceTaintRule>) -> Create<V1DeviceTaintRule> {
-        Create::new(Call::new(&self.client, "POST", "/apis/resource.k8s.io/v1/devicetaintrules", &[]).json(&body))
+        let template = "/apis/resource.k8s.io/v1/devicetaintrules";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Creates one `ResourceClaim` object.
     ///
     /// `POST /apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaims`. Options are on [`Create`].
     #[inline]
-    pub fn create_namespaced_resource_claim(&self, namespace: &str, body: impl Body<ResourceV1ResourceClaim>) -> Create<ResourceV1ResourceClaim> {
-        Create::new(Call::new(&self.client, "POST", "/apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaims", &[namespace]).json(&body))
+    pub fn create_namespaced_resource_claim(
+        &self,
+        namespace: &str,
+        body: impl Body<ResourceV1ResourceClaim>,
+    ) -> Create<ResourceV1ResourceClaim> {
+        let template = "/apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaims";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Creates one `ResourceClaimTemplate` object.
     ///
-    /// `POST /apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaimtemplates`. Options are on [`Create`].
+    /// `POST /apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaimtemplates`. Options are on
+    /// [`Create`].
     #[inline]
-    pub fn create_namespaced_resource_claim_template(&self, namespace: &str, body: impl Body<V1ResourceClaimTemplate>) -> Create<V1ResourceClaimTemplate> {
-        Create::new(Call::new(&self.client, "POST", "/apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaimtemplates", &[namespace]).json(&body))
+    pub fn create_namespaced_resource_claim_template(
+        &self,
+        namespace: &str,
+        body: impl Body<V1ResourceClaimTemplate>,
+    ) -> Create<V1ResourceClaimTemplate> {
+        let template = "/apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaimtemplates";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Creates one `ResourceSlice` object.
@@ -45,7 +59,8 @@ impl ResourceV1Api {
     /// `POST /apis/resource.k8s.io/v1/resourceslices`. Options are on [`Create`].
     #[inline]
     pub fn create_resource_slice(&self, body: impl Body<V1ResourceSlice>) -> Create<V1ResourceSlice> {
-        Create::new(Call::new(&self.client, "POST", "/apis/resource.k8s.io/v1/resourceslices", &[]).json(&body))
+        let template = "/apis/resource.k8s.io/v1/resourceslices";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Deletes the `DeviceClass` objects across the cluster: all, or those selected.
@@ -53,7 +68,8 @@ impl ResourceV1Api {
     /// `DELETE /apis/resource.k8s.io/v1/deviceclasses`. Options are on [`DeleteCollection`].
     #[inline]
     pub fn delete_collection_device_class(&self) -> DeleteCollection<V1DeviceClassList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/resource.k8s.io/v1/deviceclasses", &[]))
+        let template = "/apis/resource.k8s.io/v1/deviceclasses";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes the `DeviceTaintRule` objects across the cluster: all, or those selected.
@@ -61,23 +77,34 @@ impl ResourceV1Api {
     /// `DELETE /apis/resource.k8s.io/v1/devicetaintrules`. Options are on [`DeleteCollection`].
     #[inline]
     pub fn delete_collection_device_taint_rule(&self) -> DeleteCollection<V1DeviceTaintRuleList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/resource.k8s.io/v1/devicetaintrules", &[]))
+        let template = "/apis/resource.k8s.io/v1/devicetaintrules";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes the `ResourceClaim` objects in a namespace: all, or those selected.
     ///
-    /// `DELETE /apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaims`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaims`. Options are on
+    /// [`DeleteCollection`].
     #[inline]
-    pub fn delete_collection_namespaced_resource_claim(&self, namespace: &str) -> DeleteCollection<V1ResourceClaimList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaims", &[namespace]))
+    pub fn delete_collection_namespaced_resource_claim(
+        &self,
+        namespace: &str,
+    ) -> DeleteCollection<V1ResourceClaimList> {
+        let template = "/apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaims";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes the `ResourceClaimTemplate` objects in a namespace: all, or those selected.
     ///
-    /// `DELETE /apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaimtemplates`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaimtemplates`. Options are on
+    /// [`DeleteCollection`].
     #[inline]
-    pub fn delete_collection_namespaced_resource_claim_template(&self, namespace: &str) -> DeleteCollection<V1ResourceClaimTemplateList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaimtemplates", &[namespace]))
+    pub fn delete_collection_namespaced_resource_claim_template(
+        &self,
+        namespace: &str,
+    ) -> DeleteCollection<V1ResourceClaimTemplateList> {
+        let template = "/apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaimtemplates";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes the `ResourceSlice` objects across the cluster: all, or those selected.
@@ -85,7 +112,8 @@ impl ResourceV1Api {
     /// `DELETE /apis/resource.k8s.io/v1/resourceslices`. Options are on [`DeleteCollection`].
     #[inline]
     pub fn delete_collection_resource_slice(&self) -> DeleteCollection<V1ResourceSliceList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/resource.k8s.io/v1/resourceslices", &[]))
+        let template = "/apis/resource.k8s.io/v1/resourceslices";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes one `DeviceClass` object.
@@ -93,7 +121,8 @@ impl ResourceV1Api {
     /// `DELETE /apis/resource.k8s.io/v1/deviceclasses/{name}`. Options are on [`Delete`].
     #[inline]
     pub fn delete_device_class(&self, name: &str) -> Delete<V1DeviceClass> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/resource.k8s.io/v1/deviceclasses/{name}", &[name]))
+        let template = "/apis/resource.k8s.io/v1/deviceclasses/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Deletes one `DeviceTaintRule` object.
@@ -101,23 +130,36 @@ impl ResourceV1Api {
     /// `DELETE /apis/resource.k8s.io/v1/devicetaintrules/{name}`. Options are on [`Delete`].
     #[inline]
     pub fn delete_device_taint_rule(&self, name: &str) -> Delete<V1DeviceTaintRule> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/resource.k8s.io/v1/devicetaintrules/{name}", &[name]))
+        let template = "/apis/resource.k8s.io/v1/devicetaintrules/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Deletes one `ResourceClaim` object.
     ///
-    /// `DELETE /apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaims/{name}`. Options are on [`Delete`].
+    /// `DELETE /apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaims/{name}`. Options are on
+    /// [`Delete`].
     #[inline]
-    pub fn delete_namespaced_resource_claim(&self, name: &str, namespace: &str) -> Delete<ResourceV1ResourceClaim> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaims/{name}", &[namespace, name]))
+    pub fn delete_namespaced_resource_claim(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Delete<ResourceV1ResourceClaim> {
+        let template = "/apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaims/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Deletes one `ResourceClaimTemplate` object.
     ///
-    /// `DELETE /apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaimtemplates/{name}`. Options are on [`Delete`].
+    /// `DELETE /apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaimtemplates/{name}`. Options are on
+    /// [`Delete`].
     #[inline]
-    pub fn delete_namespaced_resource_claim_template(&self, name: &str, namespace: &str) -> Delete<V1ResourceClaimTemplate> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaimtemplates/{name}", &[namespace, name]))
+    pub fn delete_namespaced_resource_claim_template(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Delete<V1ResourceClaimTemplate> {
+        let template = "/apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaimtemplates/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Deletes one `ResourceSlice` object.
@@ -125,7 +167,8 @@ impl ResourceV1Api {
     /// `DELETE /apis/resource.k8s.io/v1/resourceslices/{name}`. Options are on [`Delete`].
     #[inline]
     pub fn delete_resource_slice(&self, name: &str) -> Delete<V1ResourceSlice> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/resource.k8s.io/v1/resourceslices/{name}", &[name]))
+        let template = "/apis/resource.k8s.io/v1/resourceslices/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Reads the server's `APIResourceList`.
@@ -133,7 +176,8 @@ impl ResourceV1Api {
     /// `GET /apis/resource.k8s.io/v1/`. Options are on [`Get`].
     #[inline]
     pub fn get_api_resources(&self) -> Get<V1APIResourceList> {
-        Get::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1/", &[]))
+        let template = "/apis/resource.k8s.io/v1/";
+        Get::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `DeviceClass` objects across the cluster.
@@ -141,7 +185,8 @@ impl ResourceV1Api {
     /// `GET /apis/resource.k8s.io/v1/deviceclasses`. Options are on [`List`].
     #[inline]
     pub fn list_device_class(&self) -> List<V1DeviceClassList> {
-        List::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1/deviceclasses", &[]))
+        let template = "/apis/resource.k8s.io/v1/deviceclasses";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `DeviceTaintRule` objects across the cluster.
@@ -149,7 +194,8 @@ impl ResourceV1Api {
     /// `GET /apis/resource.k8s.io/v1/devicetaintrules`. Options are on [`List`].
     #[inline]
     pub fn list_device_taint_rule(&self) -> List<V1DeviceTaintRuleList> {
-        List::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1/devicetaintrules", &[]))
+        let template = "/apis/resource.k8s.io/v1/devicetaintrules";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `ResourceClaim` objects in a namespace.
@@ -157,15 +203,20 @@ impl ResourceV1Api {
     /// `GET /apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaims`. Options are on [`List`].
     #[inline]
     pub fn list_namespaced_resource_claim(&self, namespace: &str) -> List<V1ResourceClaimList> {
-        List::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaims", &[namespace]))
+        let template = "/apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaims";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Lists or watches the `ResourceClaimTemplate` objects in a namespace.
     ///
     /// `GET /apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaimtemplates`. Options are on [`List`].
     #[inline]
-    pub fn list_namespaced_resource_claim_template(&self, namespace: &str) -> List<V1ResourceClaimTemplateList> {
-        List::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaimtemplates", &[namespace]))
+    pub fn list_namespaced_resource_claim_template(
+        &self,
+        namespace: &str,
+    ) -> List<V1ResourceClaimTemplateList> {
+        let template = "/apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaimtemplates";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Lists or watches the `ResourceClaim` objects across the cluster.
@@ -173,7 +224,8 @@ impl ResourceV1Api {
     /// `GET /apis/resource.k8s.io/v1/resourceclaims`. Options are on [`List`].
     #[inline]
     pub fn list_resource_claim_for_all_namespaces(&self) -> List<V1ResourceClaimList> {
-        List::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1/resourceclaims", &[]))
+        let template = "/apis/resource.k8s.io/v1/resourceclaims";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `ResourceClaimTemplate` objects across the cluster.
@@ -181,7 +233,8 @@ impl ResourceV1Api {
     /// `GET /apis/resource.k8s.io/v1/resourceclaimtemplates`. Options are on [`List`].
     #[inline]
     pub fn list_resource_claim_template_for_all_namespaces(&self) -> List<V1ResourceClaimTemplateList> {
-        List::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1/resourceclaimtemplates", &[]))
+        let template = "/apis/resource.k8s.io/v1/resourceclaimtemplates";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `ResourceSlice` objects across the cluster.
@@ -189,7 +242,8 @@ impl ResourceV1Api {
     /// `GET /apis/resource.k8s.io/v1/resourceslices`. Options are on [`List`].
     #[inline]
     pub fn list_resource_slice(&self) -> List<V1ResourceSliceList> {
-        List::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1/resourceslices", &[]))
+        let template = "/apis/resource.k8s.io/v1/resourceslices";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Patches one `DeviceClass` object.
@@ -197,7 +251,8 @@ impl ResourceV1Api {
     /// `PATCH /apis/resource.k8s.io/v1/deviceclasses/{name}`. Options are on [`Patch`].
     #[inline]
     pub fn patch_device_class(&self, name: &str, body: impl Serialize) -> Patch<V1DeviceClass> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/resource.k8s.io/v1/deviceclasses/{name}", &[name]).json(&body), PatchType::Strategic)
+        let template = "/apis/resource.k8s.io/v1/deviceclasses/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Patches one `DeviceTaintRule` object.
@@ -205,39 +260,77 @@ impl ResourceV1Api {
     /// `PATCH /apis/resource.k8s.io/v1/devicetaintrules/{name}`. Options are on [`Patch`].
     #[inline]
     pub fn patch_device_taint_rule(&self, name: &str, body: impl Serialize) -> Patch<V1DeviceTaintRule> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/resource.k8s.io/v1/devicetaintrules/{name}", &[name]).json(&body), PatchType::Strategic)
+        let template = "/apis/resource.k8s.io/v1/devicetaintrules/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
-    /// Patches the `status` subresource of one `DeviceTaintRule` object.
+    /// Patches the `status` subresource of one `DeviceTaintRule` object. The body has the whole object's
+    /// shape, but changes to `spec` are ignored.
     ///
     /// `PATCH /apis/resource.k8s.io/v1/devicetaintrules/{name}/status`. Options are on [`Patch`].
     #[inline]
-    pub fn patch_device_taint_rule_status(&self, name: &str, body: impl Serialize) -> Patch<V1DeviceTaintRule> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/resource.k8s.io/v1/devicetaintrules/{name}/status", &[name]).json(&body), PatchType::Strategic)
+    pub fn patch_device_taint_rule_status(
+        &self,
+        name: &str,
+        body: impl Serialize,
+    ) -> Patch<V1DeviceTaintRule> {
+        let template = "/apis/resource.k8s.io/v1/devicetaintrules/{name}/status";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Patches one `ResourceClaim` object.
     ///
-    /// `PATCH /apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaims/{name}`. Options are on [`Patch`].
+    /// `PATCH /apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaims/{name}`. Options are on
+    /// [`Patch`].
     #[inline]
-    pub fn patch_namespaced_resource_claim(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<ResourceV1ResourceClaim> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaims/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_resource_claim(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<ResourceV1ResourceClaim> {
+        let template = "/apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaims/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
-    /// Patches the `status` subresource of one `ResourceClaim` object.
+    /// Patches the `status` subresource of one `ResourceClaim` object. The body has the whole object's shape,
+    /// but changes to `spec` are ignored.
     ///
-    /// `PATCH /apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaims/{name}/status`. Options are on [`Patch`].
+    /// `PATCH /apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaims/{name}/status`. Options are on
+    /// [`Patch`].
     #[inline]
-    pub fn patch_namespaced_resource_claim_status(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<ResourceV1ResourceClaim> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaims/{name}/status", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_resource_claim_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<ResourceV1ResourceClaim> {
+        let template = "/apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaims/{name}/status";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Patches one `ResourceClaimTemplate` object.
     ///
-    /// `PATCH /apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaimtemplates/{name}`. Options are on [`Patch`].
+    /// `PATCH /apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaimtemplates/{name}`. Options are on
+    /// [`Patch`].
     #[inline]
-    pub fn patch_namespaced_resource_claim_template(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1ResourceClaimTemplate> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaimtemplates/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_resource_claim_template(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1ResourceClaimTemplate> {
+        let template = "/apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaimtemplates/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Patches one `ResourceSlice` object.
@@ -245,7 +338,8 @@ impl ResourceV1Api {
     /// `PATCH /apis/resource.k8s.io/v1/resourceslices/{name}`. Options are on [`Patch`].
     #[inline]
     pub fn patch_resource_slice(&self, name: &str, body: impl Serialize) -> Patch<V1ResourceSlice> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/resource.k8s.io/v1/resourceslices/{name}", &[name]).json(&body), PatchType::Strategic)
+        let template = "/apis/resource.k8s.io/v1/resourceslices/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Reads one `DeviceClass` object.
@@ -253,7 +347,8 @@ impl ResourceV1Api {
     /// `GET /apis/resource.k8s.io/v1/deviceclasses/{name}`. Options are on [`Read`].
     #[inline]
     pub fn read_device_class(&self, name: &str) -> Read<V1DeviceClass> {
-        Read::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1/deviceclasses/{name}", &[name]))
+        let template = "/apis/resource.k8s.io/v1/deviceclasses/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Reads one `DeviceTaintRule` object.
@@ -261,39 +356,58 @@ impl ResourceV1Api {
     /// `GET /apis/resource.k8s.io/v1/devicetaintrules/{name}`. Options are on [`Read`].
     #[inline]
     pub fn read_device_taint_rule(&self, name: &str) -> Read<V1DeviceTaintRule> {
-        Read::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1/devicetaintrules/{name}", &[name]))
+        let template = "/apis/resource.k8s.io/v1/devicetaintrules/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
-    /// Reads the `status` subresource of one `DeviceTaintRule` object.
+    /// Reads the `status` subresource of one `DeviceTaintRule` object. The reply is the whole object.
     ///
     /// `GET /apis/resource.k8s.io/v1/devicetaintrules/{name}/status`. Options are on [`Read`].
     #[inline]
     pub fn read_device_taint_rule_status(&self, name: &str) -> Read<V1DeviceTaintRule> {
-        Read::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1/devicetaintrules/{name}/status", &[name]))
+        let template = "/apis/resource.k8s.io/v1/devicetaintrules/{name}/status";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Reads one `ResourceClaim` object.
     ///
     /// `GET /apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaims/{name}`. Options are on [`Read`].
     #[inline]
-    pub fn read_namespaced_resource_claim(&self, name: &str, namespace: &str) -> Read<ResourceV1ResourceClaim> {
-        Read::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaims/{name}", &[namespace, name]))
+    pub fn read_namespaced_resource_claim(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Read<ResourceV1ResourceClaim> {
+        let template = "/apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaims/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
-    /// Reads the `status` subresource of one `ResourceClaim` object.
+    /// Reads the `status` subresource of one `ResourceClaim` object. The reply is the whole object.
     ///
-    /// `GET /apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaims/{name}/status`. Options are on [`Read`].
+    /// `GET /apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaims/{name}/status`. Options are on
+    /// [`Read`].
     #[inline]
-    pub fn read_namespaced_resource_claim_status(&self, name: &str, namespace: &str) -> Read<ResourceV1ResourceClaim> {
-        Read::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaims/{name}/status", &[namespace, name]))
+    pub fn read_namespaced_resource_claim_status(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Read<ResourceV1ResourceClaim> {
+        let template = "/apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaims/{name}/status";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Reads one `ResourceClaimTemplate` object.
     ///
-    /// `GET /apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaimtemplates/{name}`. Options are on [`Read`].
+    /// `GET /apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaimtemplates/{name}`. Options are on
+    /// [`Read`].
     #[inline]
-    pub fn read_namespaced_resource_claim_template(&self, name: &str, namespace: &str) -> Read<V1ResourceClaimTemplate> {
-        Read::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaimtemplates/{name}", &[namespace, name]))
+    pub fn read_namespaced_resource_claim_template(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Read<V1ResourceClaimTemplate> {
+        let template = "/apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaimtemplates/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Reads one `ResourceSlice` object.
@@ -301,7 +415,8 @@ impl ResourceV1Api {
     /// `GET /apis/resource.k8s.io/v1/resourceslices/{name}`. Options are on [`Read`].
     #[inline]
     pub fn read_resource_slice(&self, name: &str) -> Read<V1ResourceSlice> {
-        Read::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1/resourceslices/{name}", &[name]))
+        let template = "/apis/resource.k8s.io/v1/resourceslices/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Replaces one `DeviceClass` object.
@@ -309,54 +424,93 @@ impl ResourceV1Api {
     /// `PUT /apis/resource.k8s.io/v1/deviceclasses/{name}`. Options are on [`Replace`].
     #[inline]
     pub fn replace_device_class(&self, name: &str, body: impl Body<V1DeviceClass>) -> Replace<V1DeviceClass> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/resource.k8s.io/v1/deviceclasses/{name}", &[name]).json(&body))
+        let template = "/apis/resource.k8s.io/v1/deviceclasses/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
     /// Replaces one `DeviceTaintRule` object.
     ///
     /// `PUT /apis/resource.k8s.io/v1/devicetaintrules/{name}`. Options are on [`Replace`].
     #[inline]
-    pub fn replace_device_taint_rule(&self, name: &str, body: impl Body<V1DeviceTaintRule>) -> Replace<V1DeviceTaintRule> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/resource.k8s.io/v1/devicetaintrules/{name}", &[name]).json(&body))
+    pub fn replace_device_taint_rule(
+        &self,
+        name: &str,
+        body: impl Body<V1DeviceTaintRule>,
+    ) -> Replace<V1DeviceTaintRule> {
+        let template = "/apis/resource.k8s.io/v1/devicetaintrules/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
-    /// Replaces the `status` subresource of one `DeviceTaintRule` object.
+    /// Replaces the `status` subresource of one `DeviceTaintRule` object. The body has the whole object's
+    /// shape, but changes to `spec` are ignored.
     ///
     /// `PUT /apis/resource.k8s.io/v1/devicetaintrules/{name}/status`. Options are on [`Replace`].
     #[inline]
-    pub fn replace_device_taint_rule_status(&self, name: &str, body: impl Body<V1DeviceTaintRule>) -> Replace<V1DeviceTaintRule> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/resource.k8s.io/v1/devicetaintrules/{name}/status", &[name]).json(&body))
+    pub fn replace_device_taint_rule_status(
+        &self,
+        name: &str,
+        body: impl Body<V1DeviceTaintRule>,
+    ) -> Replace<V1DeviceTaintRule> {
+        let template = "/apis/resource.k8s.io/v1/devicetaintrules/{name}/status";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
     /// Replaces one `ResourceClaim` object.
     ///
-    /// `PUT /apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaims/{name}`. Options are on [`Replace`].
+    /// `PUT /apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaims/{name}`. Options are on
+    /// [`Replace`].
     #[inline]
-    pub fn replace_namespaced_resource_claim(&self, name: &str, namespace: &str, body: impl Body<ResourceV1ResourceClaim>) -> Replace<ResourceV1ResourceClaim> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaims/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_resource_claim(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<ResourceV1ResourceClaim>,
+    ) -> Replace<ResourceV1ResourceClaim> {
+        let template = "/apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaims/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
-    /// Replaces the `status` subresource of one `ResourceClaim` object.
+    /// Replaces the `status` subresource of one `ResourceClaim` object. The body has the whole object's
+    /// shape, but changes to `spec` are ignored.
     ///
-    /// `PUT /apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaims/{name}/status`. Options are on [`Replace`].
+    /// `PUT /apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaims/{name}/status`. Options are on
+    /// [`Replace`].
     #[inline]
-    pub fn replace_namespaced_resource_claim_status(&self, name: &str, namespace: &str, body: impl Body<ResourceV1ResourceClaim>) -> Replace<ResourceV1ResourceClaim> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaims/{name}/status", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_resource_claim_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<ResourceV1ResourceClaim>,
+    ) -> Replace<ResourceV1ResourceClaim> {
+        let template = "/apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaims/{name}/status";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
     /// Replaces one `ResourceClaimTemplate` object.
     ///
-    /// `PUT /apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaimtemplates/{name}`. Options are on [`Replace`].
+    /// `PUT /apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaimtemplates/{name}`. Options are on
+    /// [`Replace`].
     #[inline]
-    pub fn replace_namespaced_resource_claim_template(&self, name: &str, namespace: &str, body: impl Body<V1ResourceClaimTemplate>) -> Replace<V1ResourceClaimTemplate> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaimtemplates/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_resource_claim_template(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1ResourceClaimTemplate>,
+    ) -> Replace<V1ResourceClaimTemplate> {
+        let template = "/apis/resource.k8s.io/v1/namespaces/{namespace}/resourceclaimtemplates/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
     /// Replaces one `ResourceSlice` object.
     ///
     /// `PUT /apis/resource.k8s.io/v1/resourceslices/{name}`. Options are on [`Replace`].
     #[inline]
-    pub fn replace_resource_slice(&self, name: &str, body: impl Body<V1ResourceSlice>) -> Replace<V1ResourceSlice> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/resource.k8s.io/v1/resourceslices/{name}", &[name]).json(&body))
+    pub fn replace_resource_slice(
+        &self,
+        name: &str,
+        body: impl Body<V1ResourceSlice>,
+    ) -> Replace<V1ResourceSlice> {
+        let template = "/apis/resource.k8s.io/v1/resourceslices/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 }

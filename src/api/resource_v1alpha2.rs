@@ -3,7 +3,8 @@
 use super::*;
 
 api_class! {
-    /// The kinds of `resource.k8s.io/v1alpha2`: PodSchedulingContext, ResourceClaim, ResourceClaimTemplate, ResourceClass.
+    /// The kinds of `resource.k8s.io/v1alpha2`: PodSchedulingContext, ResourceClaim, ResourceClaimTemplate,
+    /// ResourceClass.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.33; use `ResourceV1Api`"]
@@ -13,29 +14,47 @@ api_class! {
 impl ResourceV1alpha2Api {
     /// Creates one `PodSchedulingContext` object.
     ///
-    /// `POST /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/podschedulingcontexts`. Options are on [`Create`].
+    /// `POST /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/podschedulingcontexts`. Options are on
+    /// [`Create`].
     #[deprecated = "removed by Kubernetes 1.33, with no direct replacement"]
     #[inline]
-    pub fn create_namespaced_pod_scheduling_context(&self, namespace: &str, body: impl Body<V1alpha2PodSchedulingContext>) -> Create<V1alpha2PodSchedulingContext> {
-        Create::new(Call::new(&self.client, "POST", "/apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/podschedulingcontexts", &[namespace]).json(&body))
+    pub fn create_namespaced_pod_scheduling_context(
+        &self,
+        namespace: &str,
+        body: impl Body<V1alpha2PodSchedulingContext>,
+    ) -> Create<V1alpha2PodSchedulingContext> {
+        let template = "/apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/podschedulingcontexts";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Creates one `ResourceClaim` object.
     ///
-    /// `POST /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaims`. Options are on [`Create`].
+    /// `POST /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaims`. Options are on
+    /// [`Create`].
     #[deprecated = "removed by Kubernetes 1.33; use `ResourceV1Api::create_namespaced_resource_claim`"]
     #[inline]
-    pub fn create_namespaced_resource_claim(&self, namespace: &str, body: impl Body<V1alpha2ResourceClaim>) -> Create<V1alpha2ResourceClaim> {
-        Create::new(Call::new(&self.client, "POST", "/apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaims", &[namespace]).json(&body))
+    pub fn create_namespaced_resource_claim(
+        &self,
+        namespace: &str,
+        body: impl Body<V1alpha2ResourceClaim>,
+    ) -> Create<V1alpha2ResourceClaim> {
+        let template = "/apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaims";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Creates one `ResourceClaimTemplate` object.
     ///
-    /// `POST /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaimtemplates`. Options are on [`Create`].
+    /// `POST /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaimtemplates`. Options are on
+    /// [`Create`].
     #[deprecated = "removed by Kubernetes 1.33; use `ResourceV1Api::create_namespaced_resource_claim_template`"]
     #[inline]
-    pub fn create_namespaced_resource_claim_template(&self, namespace: &str, body: impl Body<V1alpha2ResourceClaimTemplate>) -> Create<V1alpha2ResourceClaimTemplate> {
-        Create::new(Call::new(&self.client, "POST", "/apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaimtemplates", &[namespace]).json(&body))
+    pub fn create_namespaced_resource_claim_template(
+        &self,
+        namespace: &str,
+        body: impl Body<V1alpha2ResourceClaimTemplate>,
+    ) -> Create<V1alpha2ResourceClaimTemplate> {
+        let template = "/apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaimtemplates";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Creates one `ResourceClass` object.
@@ -43,35 +62,54 @@ impl ResourceV1alpha2Api {
     /// `POST /apis/resource.k8s.io/v1alpha2/resourceclasses`. Options are on [`Create`].
     #[deprecated = "removed by Kubernetes 1.33; use a `V1DeviceClass`"]
     #[inline]
-    pub fn create_resource_class(&self, body: impl Body<V1alpha2ResourceClass>) -> Create<V1alpha2ResourceClass> {
-        Create::new(Call::new(&self.client, "POST", "/apis/resource.k8s.io/v1alpha2/resourceclasses", &[]).json(&body))
+    pub fn create_resource_class(
+        &self,
+        body: impl Body<V1alpha2ResourceClass>,
+    ) -> Create<V1alpha2ResourceClass> {
+        let template = "/apis/resource.k8s.io/v1alpha2/resourceclasses";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Deletes the `PodSchedulingContext` objects in a namespace: all, or those selected.
     ///
-    /// `DELETE /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/podschedulingcontexts`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/podschedulingcontexts`. Options are on
+    /// [`DeleteCollection`].
     #[deprecated = "removed by Kubernetes 1.33, with no direct replacement"]
     #[inline]
-    pub fn delete_collection_namespaced_pod_scheduling_context(&self, namespace: &str) -> DeleteCollection<V1alpha2PodSchedulingContextList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/podschedulingcontexts", &[namespace]))
+    pub fn delete_collection_namespaced_pod_scheduling_context(
+        &self,
+        namespace: &str,
+    ) -> DeleteCollection<V1alpha2PodSchedulingContextList> {
+        let template = "/apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/podschedulingcontexts";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes the `ResourceClaim` objects in a namespace: all, or those selected.
     ///
-    /// `DELETE /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaims`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaims`. Options are on
+    /// [`DeleteCollection`].
     #[deprecated = "removed by Kubernetes 1.33; use `ResourceV1Api::delete_collection_namespaced_resource_claim`"]
     #[inline]
-    pub fn delete_collection_namespaced_resource_claim(&self, namespace: &str) -> DeleteCollection<V1alpha2ResourceClaimList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaims", &[namespace]))
+    pub fn delete_collection_namespaced_resource_claim(
+        &self,
+        namespace: &str,
+    ) -> DeleteCollection<V1alpha2ResourceClaimList> {
+        let template = "/apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaims";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes the `ResourceClaimTemplate` objects in a namespace: all, or those selected.
     ///
-    /// `DELETE /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaimtemplates`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaimtemplates`. Options are on
+    /// [`DeleteCollection`].
     #[deprecated = "removed by Kubernetes 1.33; use `ResourceV1Api::delete_collection_namespaced_resource_claim_template`"]
     #[inline]
-    pub fn delete_collection_namespaced_resource_claim_template(&self, namespace: &str) -> DeleteCollection<V1alpha2ResourceClaimTemplateList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaimtemplates", &[namespace]))
+    pub fn delete_collection_namespaced_resource_claim_template(
+        &self,
+        namespace: &str,
+    ) -> DeleteCollection<V1alpha2ResourceClaimTemplateList> {
+        let template = "/apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaimtemplates";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes the `ResourceClass` objects across the cluster: all, or those selected.
@@ -80,34 +118,53 @@ impl ResourceV1alpha2Api {
     #[deprecated = "removed by Kubernetes 1.33; use a `V1DeviceClass`"]
     #[inline]
     pub fn delete_collection_resource_class(&self) -> DeleteCollection<V1alpha2ResourceClassList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/resource.k8s.io/v1alpha2/resourceclasses", &[]))
+        let template = "/apis/resource.k8s.io/v1alpha2/resourceclasses";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes one `PodSchedulingContext` object.
     ///
-    /// `DELETE /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/podschedulingcontexts/{name}`. Options are on [`Delete`].
+    /// `DELETE /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/podschedulingcontexts/{name}`. Options
+    /// are on [`Delete`].
     #[deprecated = "removed by Kubernetes 1.33, with no direct replacement"]
     #[inline]
-    pub fn delete_namespaced_pod_scheduling_context(&self, name: &str, namespace: &str) -> Delete<V1alpha2PodSchedulingContext> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/podschedulingcontexts/{name}", &[namespace, name]))
+    pub fn delete_namespaced_pod_scheduling_context(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Delete<V1alpha2PodSchedulingContext> {
+        let template = "/apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/podschedulingcontexts/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Deletes one `ResourceClaim` object.
     ///
-    /// `DELETE /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaims/{name}`. Options are on [`Delete`].
+    /// `DELETE /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaims/{name}`. Options are on
+    /// [`Delete`].
     #[deprecated = "removed by Kubernetes 1.33; use `ResourceV1Api::delete_namespaced_resource_claim`"]
     #[inline]
-    pub fn delete_namespaced_resource_claim(&self, name: &str, namespace: &str) -> Delete<V1alpha2ResourceClaim> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaims/{name}", &[namespace, name]))
+    pub fn delete_namespaced_resource_claim(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Delete<V1alpha2ResourceClaim> {
+        let template = "/apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaims/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Deletes one `ResourceClaimTemplate` object.
     ///
-    /// `DELETE /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaimtemplates/{name}`. Options are on [`Delete`].
+    /// `DELETE /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaimtemplates/{name}`. Options
+    /// are on [`Delete`].
     #[deprecated = "removed by Kubernetes 1.33; use `ResourceV1Api::delete_namespaced_resource_claim_template`"]
     #[inline]
-    pub fn delete_namespaced_resource_claim_template(&self, name: &str, namespace: &str) -> Delete<V1alpha2ResourceClaimTemplate> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaimtemplates/{name}", &[namespace, name]))
+    pub fn delete_namespaced_resource_claim_template(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Delete<V1alpha2ResourceClaimTemplate> {
+        let template = "/apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaimtemplates/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Deletes one `ResourceClass` object.
@@ -116,7 +173,8 @@ impl ResourceV1alpha2Api {
     #[deprecated = "removed by Kubernetes 1.33; use a `V1DeviceClass`"]
     #[inline]
     pub fn delete_resource_class(&self, name: &str) -> Delete<V1alpha2ResourceClass> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/resource.k8s.io/v1alpha2/resourceclasses/{name}", &[name]))
+        let template = "/apis/resource.k8s.io/v1alpha2/resourceclasses/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Reads the server's `APIResourceList`.
@@ -125,16 +183,22 @@ impl ResourceV1alpha2Api {
     #[deprecated = "removed by Kubernetes 1.33; use `ResourceV1Api::get_api_resources`"]
     #[inline]
     pub fn get_api_resources(&self) -> Get<V1APIResourceList> {
-        Get::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1alpha2/", &[]))
+        let template = "/apis/resource.k8s.io/v1alpha2/";
+        Get::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `PodSchedulingContext` objects in a namespace.
     ///
-    /// `GET /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/podschedulingcontexts`. Options are on [`List`].
+    /// `GET /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/podschedulingcontexts`. Options are on
+    /// [`List`].
     #[deprecated = "removed by Kubernetes 1.33, with no direct replacement"]
     #[inline]
-    pub fn list_namespaced_pod_scheduling_context(&self, namespace: &str) -> List<V1alpha2PodSchedulingContextList> {
-        List::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/podschedulingcontexts", &[namespace]))
+    pub fn list_namespaced_pod_scheduling_context(
+        &self,
+        namespace: &str,
+    ) -> List<V1alpha2PodSchedulingContextList> {
+        let template = "/apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/podschedulingcontexts";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Lists or watches the `ResourceClaim` objects in a namespace.
@@ -143,16 +207,22 @@ impl ResourceV1alpha2Api {
     #[deprecated = "removed by Kubernetes 1.33; use `ResourceV1Api::list_namespaced_resource_claim`"]
     #[inline]
     pub fn list_namespaced_resource_claim(&self, namespace: &str) -> List<V1alpha2ResourceClaimList> {
-        List::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaims", &[namespace]))
+        let template = "/apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaims";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Lists or watches the `ResourceClaimTemplate` objects in a namespace.
     ///
-    /// `GET /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaimtemplates`. Options are on [`List`].
+    /// `GET /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaimtemplates`. Options are on
+    /// [`List`].
     #[deprecated = "removed by Kubernetes 1.33; use `ResourceV1Api::list_namespaced_resource_claim_template`"]
     #[inline]
-    pub fn list_namespaced_resource_claim_template(&self, namespace: &str) -> List<V1alpha2ResourceClaimTemplateList> {
-        List::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaimtemplates", &[namespace]))
+    pub fn list_namespaced_resource_claim_template(
+        &self,
+        namespace: &str,
+    ) -> List<V1alpha2ResourceClaimTemplateList> {
+        let template = "/apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaimtemplates";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Lists or watches the `PodSchedulingContext` objects across the cluster.
@@ -161,7 +231,8 @@ impl ResourceV1alpha2Api {
     #[deprecated = "removed by Kubernetes 1.33, with no direct replacement"]
     #[inline]
     pub fn list_pod_scheduling_context_for_all_namespaces(&self) -> List<V1alpha2PodSchedulingContextList> {
-        List::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1alpha2/podschedulingcontexts", &[]))
+        let template = "/apis/resource.k8s.io/v1alpha2/podschedulingcontexts";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `ResourceClaim` objects across the cluster.
@@ -170,7 +241,8 @@ impl ResourceV1alpha2Api {
     #[deprecated = "removed by Kubernetes 1.33; use `ResourceV1Api::list_resource_claim_for_all_namespaces`"]
     #[inline]
     pub fn list_resource_claim_for_all_namespaces(&self) -> List<V1alpha2ResourceClaimList> {
-        List::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1alpha2/resourceclaims", &[]))
+        let template = "/apis/resource.k8s.io/v1alpha2/resourceclaims";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `ResourceClaimTemplate` objects across the cluster.
@@ -179,7 +251,8 @@ impl ResourceV1alpha2Api {
     #[deprecated = "removed by Kubernetes 1.33; use `ResourceV1Api::list_resource_claim_template_for_all_namespaces`"]
     #[inline]
     pub fn list_resource_claim_template_for_all_namespaces(&self) -> List<V1alpha2ResourceClaimTemplateList> {
-        List::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1alpha2/resourceclaimtemplates", &[]))
+        let template = "/apis/resource.k8s.io/v1alpha2/resourceclaimtemplates";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `ResourceClass` objects across the cluster.
@@ -188,52 +261,106 @@ impl ResourceV1alpha2Api {
     #[deprecated = "removed by Kubernetes 1.33; use a `V1DeviceClass`"]
     #[inline]
     pub fn list_resource_class(&self) -> List<V1alpha2ResourceClassList> {
-        List::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1alpha2/resourceclasses", &[]))
+        let template = "/apis/resource.k8s.io/v1alpha2/resourceclasses";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Patches one `PodSchedulingContext` object.
     ///
-    /// `PATCH /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/podschedulingcontexts/{name}`. Options are on [`Patch`].
+    /// `PATCH /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/podschedulingcontexts/{name}`. Options
+    /// are on [`Patch`].
     #[deprecated = "removed by Kubernetes 1.33, with no direct replacement"]
     #[inline]
-    pub fn patch_namespaced_pod_scheduling_context(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1alpha2PodSchedulingContext> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/podschedulingcontexts/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_pod_scheduling_context(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1alpha2PodSchedulingContext> {
+        let template = "/apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/podschedulingcontexts/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
-    /// Patches the `status` subresource of one `PodSchedulingContext` object.
+    /// Patches the `status` subresource of one `PodSchedulingContext` object. The body has the whole object's
+    /// shape, but changes to `spec` are ignored.
     ///
-    /// `PATCH /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/podschedulingcontexts/{name}/status`. Options are on [`Patch`].
+    /// `PATCH /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/podschedulingcontexts/{name}/status`.
+    /// Options are on [`Patch`].
     #[deprecated = "removed by Kubernetes 1.33, with no direct replacement"]
     #[inline]
-    pub fn patch_namespaced_pod_scheduling_context_status(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1alpha2PodSchedulingContext> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/podschedulingcontexts/{name}/status", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_pod_scheduling_context_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1alpha2PodSchedulingContext> {
+        let template =
+            "/apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/podschedulingcontexts/{name}/status";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Patches one `ResourceClaim` object.
     ///
-    /// `PATCH /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaims/{name}`. Options are on [`Patch`].
+    /// `PATCH /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaims/{name}`. Options are on
+    /// [`Patch`].
     #[deprecated = "removed by Kubernetes 1.33; use `ResourceV1Api::patch_namespaced_resource_claim`"]
     #[inline]
-    pub fn patch_namespaced_resource_claim(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1alpha2ResourceClaim> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaims/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_resource_claim(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1alpha2ResourceClaim> {
+        let template = "/apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaims/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
-    /// Patches the `status` subresource of one `ResourceClaim` object.
+    /// Patches the `status` subresource of one `ResourceClaim` object. The body has the whole object's shape,
+    /// but changes to `spec` are ignored.
     ///
-    /// `PATCH /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaims/{name}/status`. Options are on [`Patch`].
+    /// `PATCH /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaims/{name}/status`. Options
+    /// are on [`Patch`].
     #[deprecated = "removed by Kubernetes 1.33; use `ResourceV1Api::patch_namespaced_resource_claim_status`"]
     #[inline]
-    pub fn patch_namespaced_resource_claim_status(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1alpha2ResourceClaim> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaims/{name}/status", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_resource_claim_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1alpha2ResourceClaim> {
+        let template = "/apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaims/{name}/status";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Patches one `ResourceClaimTemplate` object.
     ///
-    /// `PATCH /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaimtemplates/{name}`. Options are on [`Patch`].
+    /// `PATCH /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaimtemplates/{name}`. Options
+    /// are on [`Patch`].
     #[deprecated = "removed by Kubernetes 1.33; use `ResourceV1Api::patch_namespaced_resource_claim_template`"]
     #[inline]
-    pub fn patch_namespaced_resource_claim_template(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1alpha2ResourceClaimTemplate> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaimtemplates/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_resource_claim_template(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1alpha2ResourceClaimTemplate> {
+        let template = "/apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaimtemplates/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Patches one `ResourceClass` object.
@@ -242,52 +369,80 @@ impl ResourceV1alpha2Api {
     #[deprecated = "removed by Kubernetes 1.33; use a `V1DeviceClass`"]
     #[inline]
     pub fn patch_resource_class(&self, name: &str, body: impl Serialize) -> Patch<V1alpha2ResourceClass> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/resource.k8s.io/v1alpha2/resourceclasses/{name}", &[name]).json(&body), PatchType::Strategic)
+        let template = "/apis/resource.k8s.io/v1alpha2/resourceclasses/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Reads one `PodSchedulingContext` object.
     ///
-    /// `GET /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/podschedulingcontexts/{name}`. Options are on [`Read`].
+    /// `GET /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/podschedulingcontexts/{name}`. Options are
+    /// on [`Read`].
     #[deprecated = "removed by Kubernetes 1.33, with no direct replacement"]
     #[inline]
-    pub fn read_namespaced_pod_scheduling_context(&self, name: &str, namespace: &str) -> Read<V1alpha2PodSchedulingContext> {
-        Read::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/podschedulingcontexts/{name}", &[namespace, name]))
+    pub fn read_namespaced_pod_scheduling_context(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Read<V1alpha2PodSchedulingContext> {
+        let template = "/apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/podschedulingcontexts/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
-    /// Reads the `status` subresource of one `PodSchedulingContext` object.
+    /// Reads the `status` subresource of one `PodSchedulingContext` object. The reply is the whole object.
     ///
-    /// `GET /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/podschedulingcontexts/{name}/status`. Options are on [`Read`].
+    /// `GET /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/podschedulingcontexts/{name}/status`.
+    /// Options are on [`Read`].
     #[deprecated = "removed by Kubernetes 1.33, with no direct replacement"]
     #[inline]
-    pub fn read_namespaced_pod_scheduling_context_status(&self, name: &str, namespace: &str) -> Read<V1alpha2PodSchedulingContext> {
-        Read::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/podschedulingcontexts/{name}/status", &[namespace, name]))
+    pub fn read_namespaced_pod_scheduling_context_status(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Read<V1alpha2PodSchedulingContext> {
+        let template =
+            "/apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/podschedulingcontexts/{name}/status";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Reads one `ResourceClaim` object.
     ///
-    /// `GET /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaims/{name}`. Options are on [`Read`].
+    /// `GET /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaims/{name}`. Options are on
+    /// [`Read`].
     #[deprecated = "removed by Kubernetes 1.33; use `ResourceV1Api::read_namespaced_resource_claim`"]
     #[inline]
     pub fn read_namespaced_resource_claim(&self, name: &str, namespace: &str) -> Read<V1alpha2ResourceClaim> {
-        Read::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaims/{name}", &[namespace, name]))
+        let template = "/apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaims/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
-    /// Reads the `status` subresource of one `ResourceClaim` object.
+    /// Reads the `status` subresource of one `ResourceClaim` object. The reply is the whole object.
     ///
-    /// `GET /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaims/{name}/status`. Options are on [`Read`].
+    /// `GET /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaims/{name}/status`. Options are
+    /// on [`Read`].
     #[deprecated = "removed by Kubernetes 1.33; use `ResourceV1Api::read_namespaced_resource_claim_status`"]
     #[inline]
-    pub fn read_namespaced_resource_claim_status(&self, name: &str, namespace: &str) -> Read<V1alpha2ResourceClaim> {
-        Read::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaims/{name}/status", &[namespace, name]))
+    pub fn read_namespaced_resource_claim_status(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Read<V1alpha2ResourceClaim> {
+        let template = "/apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaims/{name}/status";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Reads one `ResourceClaimTemplate` object.
     ///
-    /// `GET /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaimtemplates/{name}`. Options are on [`Read`].
+    /// `GET /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaimtemplates/{name}`. Options are
+    /// on [`Read`].
     #[deprecated = "removed by Kubernetes 1.33; use `ResourceV1Api::read_namespaced_resource_claim_template`"]
     #[inline]
-    pub fn read_namespaced_resource_claim_template(&self, name: &str, namespace: &str) -> Read<V1alpha2ResourceClaimTemplate> {
-        Read::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaimtemplates/{name}", &[namespace, name]))
+    pub fn read_namespaced_resource_claim_template(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Read<V1alpha2ResourceClaimTemplate> {
+        let template = "/apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaimtemplates/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Reads one `ResourceClass` object.
@@ -296,52 +451,91 @@ impl ResourceV1alpha2Api {
     #[deprecated = "removed by Kubernetes 1.33; use a `V1DeviceClass`"]
     #[inline]
     pub fn read_resource_class(&self, name: &str) -> Read<V1alpha2ResourceClass> {
-        Read::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1alpha2/resourceclasses/{name}", &[name]))
+        let template = "/apis/resource.k8s.io/v1alpha2/resourceclasses/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Replaces one `PodSchedulingContext` object.
     ///
-    /// `PUT /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/podschedulingcontexts/{name}`. Options are on [`Replace`].
+    /// `PUT /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/podschedulingcontexts/{name}`. Options are
+    /// on [`Replace`].
     #[deprecated = "removed by Kubernetes 1.33, with no direct replacement"]
     #[inline]
-    pub fn replace_namespaced_pod_scheduling_context(&self, name: &str, namespace: &str, body: impl Body<V1alpha2PodSchedulingContext>) -> Replace<V1alpha2PodSchedulingContext> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/podschedulingcontexts/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_pod_scheduling_context(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1alpha2PodSchedulingContext>,
+    ) -> Replace<V1alpha2PodSchedulingContext> {
+        let template = "/apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/podschedulingcontexts/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
-    /// Replaces the `status` subresource of one `PodSchedulingContext` object.
+    /// Replaces the `status` subresource of one `PodSchedulingContext` object. The body has the whole
+    /// object's shape, but changes to `spec` are ignored.
     ///
-    /// `PUT /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/podschedulingcontexts/{name}/status`. Options are on [`Replace`].
+    /// `PUT /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/podschedulingcontexts/{name}/status`.
+    /// Options are on [`Replace`].
     #[deprecated = "removed by Kubernetes 1.33, with no direct replacement"]
     #[inline]
-    pub fn replace_namespaced_pod_scheduling_context_status(&self, name: &str, namespace: &str, body: impl Body<V1alpha2PodSchedulingContext>) -> Replace<V1alpha2PodSchedulingContext> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/podschedulingcontexts/{name}/status", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_pod_scheduling_context_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1alpha2PodSchedulingContext>,
+    ) -> Replace<V1alpha2PodSchedulingContext> {
+        let template =
+            "/apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/podschedulingcontexts/{name}/status";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
     /// Replaces one `ResourceClaim` object.
     ///
-    /// `PUT /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaims/{name}`. Options are on [`Replace`].
+    /// `PUT /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaims/{name}`. Options are on
+    /// [`Replace`].
     #[deprecated = "removed by Kubernetes 1.33; use `ResourceV1Api::replace_namespaced_resource_claim`"]
     #[inline]
-    pub fn replace_namespaced_resource_claim(&self, name: &str, namespace: &str, body: impl Body<V1alpha2ResourceClaim>) -> Replace<V1alpha2ResourceClaim> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaims/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_resource_claim(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1alpha2ResourceClaim>,
+    ) -> Replace<V1alpha2ResourceClaim> {
+        let template = "/apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaims/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
-    /// Replaces the `status` subresource of one `ResourceClaim` object.
+    /// Replaces the `status` subresource of one `ResourceClaim` object. The body has the whole object's
+    /// shape, but changes to `spec` are ignored.
     ///
-    /// `PUT /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaims/{name}/status`. Options are on [`Replace`].
+    /// `PUT /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaims/{name}/status`. Options are
+    /// on [`Replace`].
     #[deprecated = "removed by Kubernetes 1.33; use `ResourceV1Api::replace_namespaced_resource_claim_status`"]
     #[inline]
-    pub fn replace_namespaced_resource_claim_status(&self, name: &str, namespace: &str, body: impl Body<V1alpha2ResourceClaim>) -> Replace<V1alpha2ResourceClaim> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaims/{name}/status", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_resource_claim_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1alpha2ResourceClaim>,
+    ) -> Replace<V1alpha2ResourceClaim> {
+        let template = "/apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaims/{name}/status";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
     /// Replaces one `ResourceClaimTemplate` object.
     ///
-    /// `PUT /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaimtemplates/{name}`. Options are on [`Replace`].
+    /// `PUT /apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaimtemplates/{name}`. Options are
+    /// on [`Replace`].
     #[deprecated = "removed by Kubernetes 1.33; use `ResourceV1Api::replace_namespaced_resource_claim_template`"]
     #[inline]
-    pub fn replace_namespaced_resource_claim_template(&self, name: &str, namespace: &str, body: impl Body<V1alpha2ResourceClaimTemplate>) -> Replace<V1alpha2ResourceClaimTemplate> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaimtemplates/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_resource_claim_template(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1alpha2ResourceClaimTemplate>,
+    ) -> Replace<V1alpha2ResourceClaimTemplate> {
+        let template = "/apis/resource.k8s.io/v1alpha2/namespaces/{namespace}/resourceclaimtemplates/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
     /// Replaces one `ResourceClass` object.
@@ -349,7 +543,12 @@ impl ResourceV1alpha2Api {
     /// `PUT /apis/resource.k8s.io/v1alpha2/resourceclasses/{name}`. Options are on [`Replace`].
     #[deprecated = "removed by Kubernetes 1.33; use a `V1DeviceClass`"]
     #[inline]
-    pub fn replace_resource_class(&self, name: &str, body: impl Body<V1alpha2ResourceClass>) -> Replace<V1alpha2ResourceClass> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/resource.k8s.io/v1alpha2/resourceclasses/{name}", &[name]).json(&body))
+    pub fn replace_resource_class(
+        &self,
+        name: &str,
+        body: impl Body<V1alpha2ResourceClass>,
+    ) -> Replace<V1alpha2ResourceClass> {
+        let template = "/apis/resource.k8s.io/v1alpha2/resourceclasses/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 }

@@ -14,41 +14,62 @@ impl ResourceV1alpha3Api {
     #[deprecated = "removed in Kubernetes 1.34; use `ResourceV1Api::create_device_class`"]
     #[inline]
     pub fn create_device_class(&self, body: impl Body<V1alpha3DeviceClass>) -> Create<V1alpha3DeviceClass> {
-        Create::new(Call::new(&self.client, "POST", "/apis/resource.k8s.io/v1alpha3/deviceclasses", &[]).json(&body))
+        let template = "/apis/resource.k8s.io/v1alpha3/deviceclasses";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Creates one `DeviceTaintRule` object.
     ///
     /// `POST /apis/resource.k8s.io/v1alpha3/devicetaintrules`. Options are on [`Create`].
     #[inline]
-    pub fn create_device_taint_rule(&self, body: impl Body<V1alpha3DeviceTaintRule>) -> Create<V1alpha3DeviceTaintRule> {
-        Create::new(Call::new(&self.client, "POST", "/apis/resource.k8s.io/v1alpha3/devicetaintrules", &[]).json(&body))
+    pub fn create_device_taint_rule(
+        &self,
+        body: impl Body<V1alpha3DeviceTaintRule>,
+    ) -> Create<V1alpha3DeviceTaintRule> {
+        let template = "/apis/resource.k8s.io/v1alpha3/devicetaintrules";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Creates one `ResourceClaim` object.
     ///
-    /// `POST /apis/resource.k8s.io/v1alpha3/namespaces/{namespace}/resourceclaims`. Options are on [`Create`].
+    /// `POST /apis/resource.k8s.io/v1alpha3/namespaces/{namespace}/resourceclaims`. Options are on
+    /// [`Create`].
     #[deprecated = "removed in Kubernetes 1.34; use `ResourceV1Api::create_namespaced_resource_claim`"]
     #[inline]
-    pub fn create_namespaced_resource_claim(&self, namespace: &str, body: impl Body<V1alpha3ResourceClaim>) -> Create<V1alpha3ResourceClaim> {
-        Create::new(Call::new(&self.client, "POST", "/apis/resource.k8s.io/v1alpha3/namespaces/{namespace}/resourceclaims", &[namespace]).json(&body))
+    pub fn create_namespaced_resource_claim(
+        &self,
+        namespace: &str,
+        body: impl Body<V1alpha3ResourceClaim>,
+    ) -> Create<V1alpha3ResourceClaim> {
+        let template = "/apis/resource.k8s.io/v1alpha3/namespaces/{namespace}/resourceclaims";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Creates one `ResourceClaimTemplate` object.
     ///
-    /// `POST /apis/resource.k8s.io/v1alpha3/namespaces/{namespace}/resourceclaimtemplates`. Options are on [`Create`].
+    /// `POST /apis/resource.k8s.io/v1alpha3/namespaces/{namespace}/resourceclaimtemplates`. Options are on
+    /// [`Create`].
     #[deprecated = "removed in Kubernetes 1.34; use `ResourceV1Api::create_namespaced_resource_claim_template`"]
     #[inline]
-    pub fn create_namespaced_resource_claim_template(&self, namespace: &str, body: impl Body<V1alpha3ResourceClaimTemplate>) -> Create<V1alpha3ResourceClaimTemplate> {
-        Create::new(Call::new(&self.client, "POST", "/apis/resource.k8s.io/v1alpha3/namespaces/{namespace}/resourceclaimtemplates", &[namespace]).json(&body))
+    pub fn create_namespaced_resource_claim_template(
+        &self,
+        namespace: &str,
+        body: impl Body<V1alpha3ResourceClaimTemplate>,
+    ) -> Create<V1alpha3ResourceClaimTemplate> {
+        let template = "/apis/resource.k8s.io/v1alpha3/namespaces/{namespace}/resourceclaimtemplates";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Creates one `ResourcePoolStatusRequest` object.
     ///
     /// `POST /apis/resource.k8s.io/v1alpha3/resourcepoolstatusrequests`. Options are on [`Create`].
     #[inline]
-    pub fn create_resource_pool_status_request(&self, body: impl Body<V1alpha3ResourcePoolStatusRequest>) -> Create<V1alpha3ResourcePoolStatusRequest> {
-        Create::new(Call::new(&self.client, "POST", "/apis/resource.k8s.io/v1alpha3/resourcepoolstatusrequests", &[]).json(&body))
+    pub fn create_resource_pool_status_request(
+        &self,
+        body: impl Body<V1alpha3ResourcePoolStatusRequest>,
+    ) -> Create<V1alpha3ResourcePoolStatusRequest> {
+        let template = "/apis/resource.k8s.io/v1alpha3/resourcepoolstatusrequests";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Creates one `ResourceSlice` object.
@@ -56,8 +77,12 @@ impl ResourceV1alpha3Api {
     /// `POST /apis/resource.k8s.io/v1alpha3/resourceslices`. Options are on [`Create`].
     #[deprecated = "removed in Kubernetes 1.34; use `ResourceV1Api::create_resource_slice`"]
     #[inline]
-    pub fn create_resource_slice(&self, body: impl Body<V1alpha3ResourceSlice>) -> Create<V1alpha3ResourceSlice> {
-        Create::new(Call::new(&self.client, "POST", "/apis/resource.k8s.io/v1alpha3/resourceslices", &[]).json(&body))
+    pub fn create_resource_slice(
+        &self,
+        body: impl Body<V1alpha3ResourceSlice>,
+    ) -> Create<V1alpha3ResourceSlice> {
+        let template = "/apis/resource.k8s.io/v1alpha3/resourceslices";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Deletes the `DeviceClass` objects across the cluster: all, or those selected.
@@ -66,7 +91,8 @@ impl ResourceV1alpha3Api {
     #[deprecated = "removed in Kubernetes 1.34; use `ResourceV1Api::delete_collection_device_class`"]
     #[inline]
     pub fn delete_collection_device_class(&self) -> DeleteCollection<V1alpha3DeviceClassList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/resource.k8s.io/v1alpha3/deviceclasses", &[]))
+        let template = "/apis/resource.k8s.io/v1alpha3/deviceclasses";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes the `DeviceTaintRule` objects across the cluster: all, or those selected.
@@ -74,33 +100,48 @@ impl ResourceV1alpha3Api {
     /// `DELETE /apis/resource.k8s.io/v1alpha3/devicetaintrules`. Options are on [`DeleteCollection`].
     #[inline]
     pub fn delete_collection_device_taint_rule(&self) -> DeleteCollection<V1alpha3DeviceTaintRuleList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/resource.k8s.io/v1alpha3/devicetaintrules", &[]))
+        let template = "/apis/resource.k8s.io/v1alpha3/devicetaintrules";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes the `ResourceClaim` objects in a namespace: all, or those selected.
     ///
-    /// `DELETE /apis/resource.k8s.io/v1alpha3/namespaces/{namespace}/resourceclaims`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/resource.k8s.io/v1alpha3/namespaces/{namespace}/resourceclaims`. Options are on
+    /// [`DeleteCollection`].
     #[deprecated = "removed in Kubernetes 1.34; use `ResourceV1Api::delete_collection_namespaced_resource_claim`"]
     #[inline]
-    pub fn delete_collection_namespaced_resource_claim(&self, namespace: &str) -> DeleteCollection<V1alpha3ResourceClaimList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/resource.k8s.io/v1alpha3/namespaces/{namespace}/resourceclaims", &[namespace]))
+    pub fn delete_collection_namespaced_resource_claim(
+        &self,
+        namespace: &str,
+    ) -> DeleteCollection<V1alpha3ResourceClaimList> {
+        let template = "/apis/resource.k8s.io/v1alpha3/namespaces/{namespace}/resourceclaims";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes the `ResourceClaimTemplate` objects in a namespace: all, or those selected.
     ///
-    /// `DELETE /apis/resource.k8s.io/v1alpha3/namespaces/{namespace}/resourceclaimtemplates`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/resource.k8s.io/v1alpha3/namespaces/{namespace}/resourceclaimtemplates`. Options are on
+    /// [`DeleteCollection`].
     #[deprecated = "removed in Kubernetes 1.34; use `ResourceV1Api::delete_collection_namespaced_resource_claim_template`"]
     #[inline]
-    pub fn delete_collection_namespaced_resource_claim_template(&self, namespace: &str) -> DeleteCollection<V1alpha3ResourceClaimTemplateList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/resource.k8s.io/v1alpha3/namespaces/{namespace}/resourceclaimtemplates", &[namespace]))
+    pub fn delete_collection_namespaced_resource_claim_template(
+        &self,
+        namespace: &str,
+    ) -> DeleteCollection<V1alpha3ResourceClaimTemplateList> {
+        let template = "/apis/resource.k8s.io/v1alpha3/namespaces/{namespace}/resourceclaimtemplates";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes the `ResourcePoolStatusRequest` objects across the cluster: all, or those selected.
     ///
-    /// `DELETE /apis/resource.k8s.io/v1alpha3/resourcepoolstatusrequests`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/resource.k8s.io/v1alpha3/resourcepoolstatusrequests`. Options are on
+    /// [`DeleteCollection`].
     #[inline]
-    pub fn delete_collection_resource_pool_status_request(&self) -> DeleteCollection<V1alpha3ResourcePoolStatusRequestList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/resource.k8s.io/v1alpha3/resourcepoolstatusrequests", &[]))
+    pub fn delete_collection_resource_pool_status_request(
+        &self,
+    ) -> DeleteCollection<V1alpha3ResourcePoolStatusRequestList> {
+        let template = "/apis/resource.k8s.io/v1alpha3/resourcepoolstatusrequests";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes the `ResourceSlice` objects across the cluster: all, or those selected.
@@ -109,7 +150,8 @@ impl ResourceV1alpha3Api {
     #[deprecated = "removed in Kubernetes 1.34; use `ResourceV1Api::delete_collection_resource_slice`"]
     #[inline]
     pub fn delete_collection_resource_slice(&self) -> DeleteCollection<V1alpha3ResourceSliceList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/resource.k8s.io/v1alpha3/resourceslices", &[]))
+        let template = "/apis/resource.k8s.io/v1alpha3/resourceslices";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes one `DeviceClass` object.
@@ -118,7 +160,8 @@ impl ResourceV1alpha3Api {
     #[deprecated = "removed in Kubernetes 1.34; use `ResourceV1Api::delete_device_class`"]
     #[inline]
     pub fn delete_device_class(&self, name: &str) -> Delete<V1alpha3DeviceClass> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/resource.k8s.io/v1alpha3/deviceclasses/{name}", &[name]))
+        let template = "/apis/resource.k8s.io/v1alpha3/deviceclasses/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Deletes one `DeviceTaintRule` object.
@@ -126,33 +169,50 @@ impl ResourceV1alpha3Api {
     /// `DELETE /apis/resource.k8s.io/v1alpha3/devicetaintrules/{name}`. Options are on [`Delete`].
     #[inline]
     pub fn delete_device_taint_rule(&self, name: &str) -> Delete<V1alpha3DeviceTaintRule> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/resource.k8s.io/v1alpha3/devicetaintrules/{name}", &[name]))
+        let template = "/apis/resource.k8s.io/v1alpha3/devicetaintrules/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Deletes one `ResourceClaim` object.
     ///
-    /// `DELETE /apis/resource.k8s.io/v1alpha3/namespaces/{namespace}/resourceclaims/{name}`. Options are on [`Delete`].
+    /// `DELETE /apis/resource.k8s.io/v1alpha3/namespaces/{namespace}/resourceclaims/{name}`. Options are on
+    /// [`Delete`].
     #[deprecated = "removed in Kubernetes 1.34; use `ResourceV1Api::delete_namespaced_resource_claim`"]
     #[inline]
-    pub fn delete_namespaced_resource_claim(&self, name: &str, namespace: &str) -> Delete<V1alpha3ResourceClaim> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/resource.k8s.io/v1alpha3/namespaces/{namespace}/resourceclaims/{name}", &[namespace, name]))
+    pub fn delete_namespaced_resource_claim(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Delete<V1alpha3ResourceClaim> {
+        let template = "/apis/resource.k8s.io/v1alpha3/namespaces/{namespace}/resourceclaims/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Deletes one `ResourceClaimTemplate` object.
     ///
-    /// `DELETE /apis/resource.k8s.io/v1alpha3/namespaces/{namespace}/resourceclaimtemplates/{name}`. Options are on [`Delete`].
+    /// `DELETE /apis/resource.k8s.io/v1alpha3/namespaces/{namespace}/resourceclaimtemplates/{name}`. Options
+    /// are on [`Delete`].
     #[deprecated = "removed in Kubernetes 1.34; use `ResourceV1Api::delete_namespaced_resource_claim_template`"]
     #[inline]
-    pub fn delete_namespaced_resource_claim_template(&self, name: &str, namespace: &str) -> Delete<V1alpha3ResourceClaimTemplate> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/resource.k8s.io/v1alpha3/namespaces/{namespace}/resourceclaimtemplates/{name}", &[namespace, name]))
+    pub fn delete_namespaced_resource_claim_template(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Delete<V1alpha3ResourceClaimTemplate> {
+        let template = "/apis/resource.k8s.io/v1alpha3/namespaces/{namespace}/resourceclaimtemplates/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Deletes one `ResourcePoolStatusRequest` object.
     ///
     /// `DELETE /apis/resource.k8s.io/v1alpha3/resourcepoolstatusrequests/{name}`. Options are on [`Delete`].
     #[inline]
-    pub fn delete_resource_pool_status_request(&self, name: &str) -> Delete<V1alpha3ResourcePoolStatusRequest> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/resource.k8s.io/v1alpha3/resourcepoolstatusrequests/{name}", &[name]))
+    pub fn delete_resource_pool_status_request(
+        &self,
+        name: &str,
+    ) -> Delete<V1alpha3ResourcePoolStatusRequest> {
+        let template = "/apis/resource.k8s.io/v1alpha3/resourcepoolstatusrequests/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Deletes one `ResourceSlice` object.
@@ -161,7 +221,8 @@ impl ResourceV1alpha3Api {
     #[deprecated = "removed in Kubernetes 1.34; use `ResourceV1Api::delete_resource_slice`"]
     #[inline]
     pub fn delete_resource_slice(&self, name: &str) -> Delete<V1alpha3ResourceSlice> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/resource.k8s.io/v1alpha3/resourceslices/{name}", &[name]))
+        let template = "/apis/resource.k8s.io/v1alpha3/resourceslices/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Reads the server's `APIResourceList`.
@@ -169,7 +230,8 @@ impl ResourceV1alpha3Api {
     /// `GET /apis/resource.k8s.io/v1alpha3/`. Options are on [`Get`].
     #[inline]
     pub fn get_api_resources(&self) -> Get<V1APIResourceList> {
-        Get::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1alpha3/", &[]))
+        let template = "/apis/resource.k8s.io/v1alpha3/";
+        Get::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `DeviceClass` objects across the cluster.
@@ -178,7 +240,8 @@ impl ResourceV1alpha3Api {
     #[deprecated = "removed in Kubernetes 1.34; use `ResourceV1Api::list_device_class`"]
     #[inline]
     pub fn list_device_class(&self) -> List<V1alpha3DeviceClassList> {
-        List::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1alpha3/deviceclasses", &[]))
+        let template = "/apis/resource.k8s.io/v1alpha3/deviceclasses";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `DeviceTaintRule` objects across the cluster.
@@ -186,7 +249,8 @@ impl ResourceV1alpha3Api {
     /// `GET /apis/resource.k8s.io/v1alpha3/devicetaintrules`. Options are on [`List`].
     #[inline]
     pub fn list_device_taint_rule(&self) -> List<V1alpha3DeviceTaintRuleList> {
-        List::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1alpha3/devicetaintrules", &[]))
+        let template = "/apis/resource.k8s.io/v1alpha3/devicetaintrules";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `ResourceClaim` objects in a namespace.
@@ -195,16 +259,22 @@ impl ResourceV1alpha3Api {
     #[deprecated = "removed in Kubernetes 1.34; use `ResourceV1Api::list_namespaced_resource_claim`"]
     #[inline]
     pub fn list_namespaced_resource_claim(&self, namespace: &str) -> List<V1alpha3ResourceClaimList> {
-        List::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1alpha3/namespaces/{namespace}/resourceclaims", &[namespace]))
+        let template = "/apis/resource.k8s.io/v1alpha3/namespaces/{namespace}/resourceclaims";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Lists or watches the `ResourceClaimTemplate` objects in a namespace.
     ///
-    /// `GET /apis/resource.k8s.io/v1alpha3/namespaces/{namespace}/resourceclaimtemplates`. Options are on [`List`].
+    /// `GET /apis/resource.k8s.io/v1alpha3/namespaces/{namespace}/resourceclaimtemplates`. Options are on
+    /// [`List`].
     #[deprecated = "removed in Kubernetes 1.34; use `ResourceV1Api::list_namespaced_resource_claim_template`"]
     #[inline]
-    pub fn list_namespaced_resource_claim_template(&self, namespace: &str) -> List<V1alpha3ResourceClaimTemplateList> {
-        List::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1alpha3/namespaces/{namespace}/resourceclaimtemplates", &[namespace]))
+    pub fn list_namespaced_resource_claim_template(
+        &self,
+        namespace: &str,
+    ) -> List<V1alpha3ResourceClaimTemplateList> {
+        let template = "/apis/resource.k8s.io/v1alpha3/namespaces/{namespace}/resourceclaimtemplates";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Lists or watches the `ResourceClaim` objects across the cluster.
@@ -213,7 +283,8 @@ impl ResourceV1alpha3Api {
     #[deprecated = "removed in Kubernetes 1.34; use `ResourceV1Api::list_resource_claim_for_all_namespaces`"]
     #[inline]
     pub fn list_resource_claim_for_all_namespaces(&self) -> List<V1alpha3ResourceClaimList> {
-        List::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1alpha3/resourceclaims", &[]))
+        let template = "/apis/resource.k8s.io/v1alpha3/resourceclaims";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `ResourceClaimTemplate` objects across the cluster.
@@ -222,7 +293,8 @@ impl ResourceV1alpha3Api {
     #[deprecated = "removed in Kubernetes 1.34; use `ResourceV1Api::list_resource_claim_template_for_all_namespaces`"]
     #[inline]
     pub fn list_resource_claim_template_for_all_namespaces(&self) -> List<V1alpha3ResourceClaimTemplateList> {
-        List::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1alpha3/resourceclaimtemplates", &[]))
+        let template = "/apis/resource.k8s.io/v1alpha3/resourceclaimtemplates";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `ResourcePoolStatusRequest` objects across the cluster.
@@ -230,7 +302,8 @@ impl ResourceV1alpha3Api {
     /// `GET /apis/resource.k8s.io/v1alpha3/resourcepoolstatusrequests`. Options are on [`List`].
     #[inline]
     pub fn list_resource_pool_status_request(&self) -> List<V1alpha3ResourcePoolStatusRequestList> {
-        List::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1alpha3/resourcepoolstatusrequests", &[]))
+        let template = "/apis/resource.k8s.io/v1alpha3/resourcepoolstatusrequests";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `ResourceSlice` objects across the cluster.
@@ -239,7 +312,8 @@ impl ResourceV1alpha3Api {
     #[deprecated = "removed in Kubernetes 1.34; use `ResourceV1Api::list_resource_slice`"]
     #[inline]
     pub fn list_resource_slice(&self) -> List<V1alpha3ResourceSliceList> {
-        List::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1alpha3/resourceslices", &[]))
+        let template = "/apis/resource.k8s.io/v1alpha3/resourceslices";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Patches one `DeviceClass` object.
@@ -248,66 +322,121 @@ impl ResourceV1alpha3Api {
     #[deprecated = "removed in Kubernetes 1.34; use `ResourceV1Api::patch_device_class`"]
     #[inline]
     pub fn patch_device_class(&self, name: &str, body: impl Serialize) -> Patch<V1alpha3DeviceClass> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/resource.k8s.io/v1alpha3/deviceclasses/{name}", &[name]).json(&body), PatchType::Strategic)
+        let template = "/apis/resource.k8s.io/v1alpha3/deviceclasses/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Patches one `DeviceTaintRule` object.
     ///
     /// `PATCH /apis/resource.k8s.io/v1alpha3/devicetaintrules/{name}`. Options are on [`Patch`].
     #[inline]
-    pub fn patch_device_taint_rule(&self, name: &str, body: impl Serialize) -> Patch<V1alpha3DeviceTaintRule> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/resource.k8s.io/v1alpha3/devicetaintrules/{name}", &[name]).json(&body), PatchType::Strategic)
+    pub fn patch_device_taint_rule(
+        &self,
+        name: &str,
+        body: impl Serialize,
+    ) -> Patch<V1alpha3DeviceTaintRule> {
+        let template = "/apis/resource.k8s.io/v1alpha3/devicetaintrules/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
-    /// Patches the `status` subresource of one `DeviceTaintRule` object.
+    /// Patches the `status` subresource of one `DeviceTaintRule` object. The body has the whole object's
+    /// shape, but changes to `spec` are ignored.
     ///
     /// `PATCH /apis/resource.k8s.io/v1alpha3/devicetaintrules/{name}/status`. Options are on [`Patch`].
     #[inline]
-    pub fn patch_device_taint_rule_status(&self, name: &str, body: impl Serialize) -> Patch<V1alpha3DeviceTaintRule> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/resource.k8s.io/v1alpha3/devicetaintrules/{name}/status", &[name]).json(&body), PatchType::Strategic)
+    pub fn patch_device_taint_rule_status(
+        &self,
+        name: &str,
+        body: impl Serialize,
+    ) -> Patch<V1alpha3DeviceTaintRule> {
+        let template = "/apis/resource.k8s.io/v1alpha3/devicetaintrules/{name}/status";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Patches one `ResourceClaim` object.
     ///
-    /// `PATCH /apis/resource.k8s.io/v1alpha3/namespaces/{namespace}/resourceclaims/{name}`. Options are on [`Patch`].
+    /// `PATCH /apis/resource.k8s.io/v1alpha3/namespaces/{namespace}/resourceclaims/{name}`. Options are on
+    /// [`Patch`].
     #[deprecated = "removed in Kubernetes 1.34; use `ResourceV1Api::patch_namespaced_resource_claim`"]
     #[inline]
-    pub fn patch_namespaced_resource_claim(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1alpha3ResourceClaim> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/resource.k8s.io/v1alpha3/namespaces/{namespace}/resourceclaims/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_resource_claim(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1alpha3ResourceClaim> {
+        let template = "/apis/resource.k8s.io/v1alpha3/namespaces/{namespace}/resourceclaims/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
-    /// Patches the `status` subresource of one `ResourceClaim` object.
+    /// Patches the `status` subresource of one `ResourceClaim` object. The body has the whole object's shape,
+    /// but changes to `spec` are ignored.
     ///
-    /// `PATCH /apis/resource.k8s.io/v1alpha3/namespaces/{namespace}/resourceclaims/{name}/status`. Options are on [`Patch`].
+    /// `PATCH /apis/resource.k8s.io/v1alpha3/namespaces/{namespace}/resourceclaims/{name}/status`. Options
+    /// are on [`Patch`].
     #[deprecated = "removed in Kubernetes 1.34; use `ResourceV1Api::patch_namespaced_resource_claim_status`"]
     #[inline]
-    pub fn patch_namespaced_resource_claim_status(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1alpha3ResourceClaim> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/resource.k8s.io/v1alpha3/namespaces/{namespace}/resourceclaims/{name}/status", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_resource_claim_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1alpha3ResourceClaim> {
+        let template = "/apis/resource.k8s.io/v1alpha3/namespaces/{namespace}/resourceclaims/{name}/status";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Patches one `ResourceClaimTemplate` object.
     ///
-    /// `PATCH /apis/resource.k8s.io/v1alpha3/namespaces/{namespace}/resourceclaimtemplates/{name}`. Options are on [`Patch`].
+    /// `PATCH /apis/resource.k8s.io/v1alpha3/namespaces/{namespace}/resourceclaimtemplates/{name}`. Options
+    /// are on [`Patch`].
     #[deprecated = "removed in Kubernetes 1.34; use `ResourceV1Api::patch_namespaced_resource_claim_template`"]
     #[inline]
-    pub fn patch_namespaced_resource_claim_template(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1alpha3ResourceClaimTemplate> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/resource.k8s.io/v1alpha3/namespaces/{namespace}/resourceclaimtemplates/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_resource_claim_template(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1alpha3ResourceClaimTemplate> {
+        let template = "/apis/resource.k8s.io/v1alpha3/namespaces/{namespace}/resourceclaimtemplates/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Patches one `ResourcePoolStatusRequest` object.
     ///
     /// `PATCH /apis/resource.k8s.io/v1alpha3/resourcepoolstatusrequests/{name}`. Options are on [`Patch`].
     #[inline]
-    pub fn patch_resource_pool_status_request(&self, name: &str, body: impl Serialize) -> Patch<V1alpha3ResourcePoolStatusRequest> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/resource.k8s.io/v1alpha3/resourcepoolstatusrequests/{name}", &[name]).json(&body), PatchType::Strategic)
+    pub fn patch_resource_pool_status_request(
+        &self,
+        name: &str,
+        body: impl Serialize,
+    ) -> Patch<V1alpha3ResourcePoolStatusRequest> {
+        let template = "/apis/resource.k8s.io/v1alpha3/resourcepoolstatusrequests/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
-    /// Patches the `status` subresource of one `ResourcePoolStatusRequest` object.
+    /// Patches the `status` subresource of one `ResourcePoolStatusRequest` object. The body has the whole
+    /// object's shape, but changes to `spec` are ignored.
     ///
-    /// `PATCH /apis/resource.k8s.io/v1alpha3/resourcepoolstatusrequests/{name}/status`. Options are on [`Patch`].
+    /// `PATCH /apis/resource.k8s.io/v1alpha3/resourcepoolstatusrequests/{name}/status`. Options are on
+    /// [`Patch`].
     #[inline]
-    pub fn patch_resource_pool_status_request_status(&self, name: &str, body: impl Serialize) -> Patch<V1alpha3ResourcePoolStatusRequest> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/resource.k8s.io/v1alpha3/resourcepoolstatusrequests/{name}/status", &[name]).json(&body), PatchType::Strategic)
+    pub fn patch_resource_pool_status_request_status(
+        &self,
+        name: &str,
+        body: impl Serialize,
+    ) -> Patch<V1alpha3ResourcePoolStatusRequest> {
+        let template = "/apis/resource.k8s.io/v1alpha3/resourcepoolstatusrequests/{name}/status";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Patches one `ResourceSlice` object.
@@ -316,7 +445,8 @@ impl ResourceV1alpha3Api {
     #[deprecated = "removed in Kubernetes 1.34; use `ResourceV1Api::patch_resource_slice`"]
     #[inline]
     pub fn patch_resource_slice(&self, name: &str, body: impl Serialize) -> Patch<V1alpha3ResourceSlice> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/resource.k8s.io/v1alpha3/resourceslices/{name}", &[name]).json(&body), PatchType::Strategic)
+        let template = "/apis/resource.k8s.io/v1alpha3/resourceslices/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Reads one `DeviceClass` object.
@@ -325,7 +455,8 @@ impl ResourceV1alpha3Api {
     #[deprecated = "removed in Kubernetes 1.34; use `ResourceV1Api::read_device_class`"]
     #[inline]
     pub fn read_device_class(&self, name: &str) -> Read<V1alpha3DeviceClass> {
-        Read::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1alpha3/deviceclasses/{name}", &[name]))
+        let template = "/apis/resource.k8s.io/v1alpha3/deviceclasses/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Reads one `DeviceTaintRule` object.
@@ -333,42 +464,58 @@ impl ResourceV1alpha3Api {
     /// `GET /apis/resource.k8s.io/v1alpha3/devicetaintrules/{name}`. Options are on [`Read`].
     #[inline]
     pub fn read_device_taint_rule(&self, name: &str) -> Read<V1alpha3DeviceTaintRule> {
-        Read::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1alpha3/devicetaintrules/{name}", &[name]))
+        let template = "/apis/resource.k8s.io/v1alpha3/devicetaintrules/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
-    /// Reads the `status` subresource of one `DeviceTaintRule` object.
+    /// Reads the `status` subresource of one `DeviceTaintRule` object. The reply is the whole object.
     ///
     /// `GET /apis/resource.k8s.io/v1alpha3/devicetaintrules/{name}/status`. Options are on [`Read`].
     #[inline]
     pub fn read_device_taint_rule_status(&self, name: &str) -> Read<V1alpha3DeviceTaintRule> {
-        Read::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1alpha3/devicetaintrules/{name}/status", &[name]))
+        let template = "/apis/resource.k8s.io/v1alpha3/devicetaintrules/{name}/status";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Reads one `ResourceClaim` object.
     ///
-    /// `GET /apis/resource.k8s.io/v1alpha3/namespaces/{namespace}/resourceclaims/{name}`. Options are on [`Read`].
+    /// `GET /apis/resource.k8s.io/v1alpha3/namespaces/{namespace}/resourceclaims/{name}`. Options are on
+    /// [`Read`].
     #[deprecated = "removed in Kubernetes 1.34; use `ResourceV1Api::read_namespaced_resource_claim`"]
     #[inline]
     pub fn read_namespaced_resource_claim(&self, name: &str, namespace: &str) -> Read<V1alpha3ResourceClaim> {
-        Read::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1alpha3/namespaces/{namespace}/resourceclaims/{name}", &[namespace, name]))
+        let template = "/apis/resource.k8s.io/v1alpha3/namespaces/{namespace}/resourceclaims/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
-    /// Reads the `status` subresource of one `ResourceClaim` object.
+    /// Reads the `status` subresource of one `ResourceClaim` object. The reply is the whole object.
     ///
-    /// `GET /apis/resource.k8s.io/v1alpha3/namespaces/{namespace}/resourceclaims/{name}/status`. Options are on [`Read`].
+    /// `GET /apis/resource.k8s.io/v1alpha3/namespaces/{namespace}/resourceclaims/{name}/status`. Options are
+    /// on [`Read`].
     #[deprecated = "removed in Kubernetes 1.34; use `ResourceV1Api::read_namespaced_resource_claim_status`"]
     #[inline]
-    pub fn read_namespaced_resource_claim_status(&self, name: &str, namespace: &str) -> Read<V1alpha3ResourceClaim> {
-        Read::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1alpha3/namespaces/{namespace}/resourceclaims/{name}/status", &[namespace, name]))
+    pub fn read_namespaced_resource_claim_status(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Read<V1alpha3ResourceClaim> {
+        let template = "/apis/resource.k8s.io/v1alpha3/namespaces/{namespace}/resourceclaims/{name}/status";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Reads one `ResourceClaimTemplate` object.
     ///
-    /// `GET /apis/resource.k8s.io/v1alpha3/namespaces/{namespace}/resourceclaimtemplates/{name}`. Options are on [`Read`].
+    /// `GET /apis/resource.k8s.io/v1alpha3/namespaces/{namespace}/resourceclaimtemplates/{name}`. Options are
+    /// on [`Read`].
     #[deprecated = "removed in Kubernetes 1.34; use `ResourceV1Api::read_namespaced_resource_claim_template`"]
     #[inline]
-    pub fn read_namespaced_resource_claim_template(&self, name: &str, namespace: &str) -> Read<V1alpha3ResourceClaimTemplate> {
-        Read::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1alpha3/namespaces/{namespace}/resourceclaimtemplates/{name}", &[namespace, name]))
+    pub fn read_namespaced_resource_claim_template(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Read<V1alpha3ResourceClaimTemplate> {
+        let template = "/apis/resource.k8s.io/v1alpha3/namespaces/{namespace}/resourceclaimtemplates/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Reads one `ResourcePoolStatusRequest` object.
@@ -376,15 +523,22 @@ impl ResourceV1alpha3Api {
     /// `GET /apis/resource.k8s.io/v1alpha3/resourcepoolstatusrequests/{name}`. Options are on [`Read`].
     #[inline]
     pub fn read_resource_pool_status_request(&self, name: &str) -> Read<V1alpha3ResourcePoolStatusRequest> {
-        Read::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1alpha3/resourcepoolstatusrequests/{name}", &[name]))
+        let template = "/apis/resource.k8s.io/v1alpha3/resourcepoolstatusrequests/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
-    /// Reads the `status` subresource of one `ResourcePoolStatusRequest` object.
+    /// Reads the `status` subresource of one `ResourcePoolStatusRequest` object. The reply is the whole
+    /// object.
     ///
-    /// `GET /apis/resource.k8s.io/v1alpha3/resourcepoolstatusrequests/{name}/status`. Options are on [`Read`].
+    /// `GET /apis/resource.k8s.io/v1alpha3/resourcepoolstatusrequests/{name}/status`. Options are on
+    /// [`Read`].
     #[inline]
-    pub fn read_resource_pool_status_request_status(&self, name: &str) -> Read<V1alpha3ResourcePoolStatusRequest> {
-        Read::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1alpha3/resourcepoolstatusrequests/{name}/status", &[name]))
+    pub fn read_resource_pool_status_request_status(
+        &self,
+        name: &str,
+    ) -> Read<V1alpha3ResourcePoolStatusRequest> {
+        let template = "/apis/resource.k8s.io/v1alpha3/resourcepoolstatusrequests/{name}/status";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Reads one `ResourceSlice` object.
@@ -393,7 +547,8 @@ impl ResourceV1alpha3Api {
     #[deprecated = "removed in Kubernetes 1.34; use `ResourceV1Api::read_resource_slice`"]
     #[inline]
     pub fn read_resource_slice(&self, name: &str) -> Read<V1alpha3ResourceSlice> {
-        Read::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1alpha3/resourceslices/{name}", &[name]))
+        let template = "/apis/resource.k8s.io/v1alpha3/resourceslices/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Replaces one `DeviceClass` object.
@@ -401,67 +556,117 @@ impl ResourceV1alpha3Api {
     /// `PUT /apis/resource.k8s.io/v1alpha3/deviceclasses/{name}`. Options are on [`Replace`].
     #[deprecated = "removed in Kubernetes 1.34; use `ResourceV1Api::replace_device_class`"]
     #[inline]
-    pub fn replace_device_class(&self, name: &str, body: impl Body<V1alpha3DeviceClass>) -> Replace<V1alpha3DeviceClass> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/resource.k8s.io/v1alpha3/deviceclasses/{name}", &[name]).json(&body))
+    pub fn replace_device_class(
+        &self,
+        name: &str,
+        body: impl Body<V1alpha3DeviceClass>,
+    ) -> Replace<V1alpha3DeviceClass> {
+        let template = "/apis/resource.k8s.io/v1alpha3/deviceclasses/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
     /// Replaces one `DeviceTaintRule` object.
     ///
     /// `PUT /apis/resource.k8s.io/v1alpha3/devicetaintrules/{name}`. Options are on [`Replace`].
     #[inline]
-    pub fn replace_device_taint_rule(&self, name: &str, body: impl Body<V1alpha3DeviceTaintRule>) -> Replace<V1alpha3DeviceTaintRule> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/resource.k8s.io/v1alpha3/devicetaintrules/{name}", &[name]).json(&body))
+    pub fn replace_device_taint_rule(
+        &self,
+        name: &str,
+        body: impl Body<V1alpha3DeviceTaintRule>,
+    ) -> Replace<V1alpha3DeviceTaintRule> {
+        let template = "/apis/resource.k8s.io/v1alpha3/devicetaintrules/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
-    /// Replaces the `status` subresource of one `DeviceTaintRule` object.
+    /// Replaces the `status` subresource of one `DeviceTaintRule` object. The body has the whole object's
+    /// shape, but changes to `spec` are ignored.
     ///
     /// `PUT /apis/resource.k8s.io/v1alpha3/devicetaintrules/{name}/status`. Options are on [`Replace`].
     #[inline]
-    pub fn replace_device_taint_rule_status(&self, name: &str, body: impl Body<V1alpha3DeviceTaintRule>) -> Replace<V1alpha3DeviceTaintRule> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/resource.k8s.io/v1alpha3/devicetaintrules/{name}/status", &[name]).json(&body))
+    pub fn replace_device_taint_rule_status(
+        &self,
+        name: &str,
+        body: impl Body<V1alpha3DeviceTaintRule>,
+    ) -> Replace<V1alpha3DeviceTaintRule> {
+        let template = "/apis/resource.k8s.io/v1alpha3/devicetaintrules/{name}/status";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
     /// Replaces one `ResourceClaim` object.
     ///
-    /// `PUT /apis/resource.k8s.io/v1alpha3/namespaces/{namespace}/resourceclaims/{name}`. Options are on [`Replace`].
+    /// `PUT /apis/resource.k8s.io/v1alpha3/namespaces/{namespace}/resourceclaims/{name}`. Options are on
+    /// [`Replace`].
     #[deprecated = "removed in Kubernetes 1.34; use `ResourceV1Api::replace_namespaced_resource_claim`"]
     #[inline]
-    pub fn replace_namespaced_resource_claim(&self, name: &str, namespace: &str, body: impl Body<V1alpha3ResourceClaim>) -> Replace<V1alpha3ResourceClaim> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/resource.k8s.io/v1alpha3/namespaces/{namespace}/resourceclaims/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_resource_claim(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1alpha3ResourceClaim>,
+    ) -> Replace<V1alpha3ResourceClaim> {
+        let template = "/apis/resource.k8s.io/v1alpha3/namespaces/{namespace}/resourceclaims/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
-    /// Replaces the `status` subresource of one `ResourceClaim` object.
+    /// Replaces the `status` subresource of one `ResourceClaim` object. The body has the whole object's
+    /// shape, but changes to `spec` are ignored.
     ///
-    /// `PUT /apis/resource.k8s.io/v1alpha3/namespaces/{namespace}/resourceclaims/{name}/status`. Options are on [`Replace`].
+    /// `PUT /apis/resource.k8s.io/v1alpha3/namespaces/{namespace}/resourceclaims/{name}/status`. Options are
+    /// on [`Replace`].
     #[deprecated = "removed in Kubernetes 1.34; use `ResourceV1Api::replace_namespaced_resource_claim_status`"]
     #[inline]
-    pub fn replace_namespaced_resource_claim_status(&self, name: &str, namespace: &str, body: impl Body<V1alpha3ResourceClaim>) -> Replace<V1alpha3ResourceClaim> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/resource.k8s.io/v1alpha3/namespaces/{namespace}/resourceclaims/{name}/status", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_resource_claim_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1alpha3ResourceClaim>,
+    ) -> Replace<V1alpha3ResourceClaim> {
+        let template = "/apis/resource.k8s.io/v1alpha3/namespaces/{namespace}/resourceclaims/{name}/status";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
     /// Replaces one `ResourceClaimTemplate` object.
     ///
-    /// `PUT /apis/resource.k8s.io/v1alpha3/namespaces/{namespace}/resourceclaimtemplates/{name}`. Options are on [`Replace`].
+    /// `PUT /apis/resource.k8s.io/v1alpha3/namespaces/{namespace}/resourceclaimtemplates/{name}`. Options are
+    /// on [`Replace`].
     #[deprecated = "removed in Kubernetes 1.34; use `ResourceV1Api::replace_namespaced_resource_claim_template`"]
     #[inline]
-    pub fn replace_namespaced_resource_claim_template(&self, name: &str, namespace: &str, body: impl Body<V1alpha3ResourceClaimTemplate>) -> Replace<V1alpha3ResourceClaimTemplate> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/resource.k8s.io/v1alpha3/namespaces/{namespace}/resourceclaimtemplates/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_resource_claim_template(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1alpha3ResourceClaimTemplate>,
+    ) -> Replace<V1alpha3ResourceClaimTemplate> {
+        let template = "/apis/resource.k8s.io/v1alpha3/namespaces/{namespace}/resourceclaimtemplates/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
     /// Replaces one `ResourcePoolStatusRequest` object.
     ///
     /// `PUT /apis/resource.k8s.io/v1alpha3/resourcepoolstatusrequests/{name}`. Options are on [`Replace`].
     #[inline]
-    pub fn replace_resource_pool_status_request(&self, name: &str, body: impl Body<V1alpha3ResourcePoolStatusRequest>) -> Replace<V1alpha3ResourcePoolStatusRequest> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/resource.k8s.io/v1alpha3/resourcepoolstatusrequests/{name}", &[name]).json(&body))
+    pub fn replace_resource_pool_status_request(
+        &self,
+        name: &str,
+        body: impl Body<V1alpha3ResourcePoolStatusRequest>,
+    ) -> Replace<V1alpha3ResourcePoolStatusRequest> {
+        let template = "/apis/resource.k8s.io/v1alpha3/resourcepoolstatusrequests/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
-    /// Replaces the `status` subresource of one `ResourcePoolStatusRequest` object.
+    /// Replaces the `status` subresource of one `ResourcePoolStatusRequest` object. The body has the whole
+    /// object's shape, but changes to `spec` are ignored.
     ///
-    /// `PUT /apis/resource.k8s.io/v1alpha3/resourcepoolstatusrequests/{name}/status`. Options are on [`Replace`].
+    /// `PUT /apis/resource.k8s.io/v1alpha3/resourcepoolstatusrequests/{name}/status`. Options are on
+    /// [`Replace`].
     #[inline]
-    pub fn replace_resource_pool_status_request_status(&self, name: &str, body: impl Body<V1alpha3ResourcePoolStatusRequest>) -> Replace<V1alpha3ResourcePoolStatusRequest> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/resource.k8s.io/v1alpha3/resourcepoolstatusrequests/{name}/status", &[name]).json(&body))
+    pub fn replace_resource_pool_status_request_status(
+        &self,
+        name: &str,
+        body: impl Body<V1alpha3ResourcePoolStatusRequest>,
+    ) -> Replace<V1alpha3ResourcePoolStatusRequest> {
+        let template = "/apis/resource.k8s.io/v1alpha3/resourcepoolstatusrequests/{name}/status";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
     /// Replaces one `ResourceSlice` object.
@@ -469,7 +674,12 @@ impl ResourceV1alpha3Api {
     /// `PUT /apis/resource.k8s.io/v1alpha3/resourceslices/{name}`. Options are on [`Replace`].
     #[deprecated = "removed in Kubernetes 1.34; use `ResourceV1Api::replace_resource_slice`"]
     #[inline]
-    pub fn replace_resource_slice(&self, name: &str, body: impl Body<V1alpha3ResourceSlice>) -> Replace<V1alpha3ResourceSlice> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/resource.k8s.io/v1alpha3/resourceslices/{name}", &[name]).json(&body))
+    pub fn replace_resource_slice(
+        &self,
+        name: &str,
+        body: impl Body<V1alpha3ResourceSlice>,
+    ) -> Replace<V1alpha3ResourceSlice> {
+        let template = "/apis/resource.k8s.io/v1alpha3/resourceslices/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 }

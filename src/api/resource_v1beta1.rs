@@ -3,7 +3,8 @@
 use super::*;
 
 api_class! {
-    /// The kinds of `resource.k8s.io/v1beta1`: DeviceClass, ResourceClaim, ResourceClaimTemplate, ResourceSlice.
+    /// The kinds of `resource.k8s.io/v1beta1`: DeviceClass, ResourceClaim, ResourceClaimTemplate,
+    /// ResourceSlice.
     ResourceV1beta1Api
 }
 
@@ -13,31 +14,47 @@ impl ResourceV1beta1Api {
     /// `POST /apis/resource.k8s.io/v1beta1/deviceclasses`. Options are on [`Create`].
     #[inline]
     pub fn create_device_class(&self, body: impl Body<V1beta1DeviceClass>) -> Create<V1beta1DeviceClass> {
-        Create::new(Call::new(&self.client, "POST", "/apis/resource.k8s.io/v1beta1/deviceclasses", &[]).json(&body))
+        let template = "/apis/resource.k8s.io/v1beta1/deviceclasses";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Creates one `ResourceClaim` object.
     ///
     /// `POST /apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaims`. Options are on [`Create`].
     #[inline]
-    pub fn create_namespaced_resource_claim(&self, namespace: &str, body: impl Body<V1beta1ResourceClaim>) -> Create<V1beta1ResourceClaim> {
-        Create::new(Call::new(&self.client, "POST", "/apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaims", &[namespace]).json(&body))
+    pub fn create_namespaced_resource_claim(
+        &self,
+        namespace: &str,
+        body: impl Body<V1beta1ResourceClaim>,
+    ) -> Create<V1beta1ResourceClaim> {
+        let template = "/apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaims";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Creates one `ResourceClaimTemplate` object.
     ///
-    /// `POST /apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaimtemplates`. Options are on [`Create`].
+    /// `POST /apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaimtemplates`. Options are on
+    /// [`Create`].
     #[inline]
-    pub fn create_namespaced_resource_claim_template(&self, namespace: &str, body: impl Body<V1beta1ResourceClaimTemplate>) -> Create<V1beta1ResourceClaimTemplate> {
-        Create::new(Call::new(&self.client, "POST", "/apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaimtemplates", &[namespace]).json(&body))
+    pub fn create_namespaced_resource_claim_template(
+        &self,
+        namespace: &str,
+        body: impl Body<V1beta1ResourceClaimTemplate>,
+    ) -> Create<V1beta1ResourceClaimTemplate> {
+        let template = "/apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaimtemplates";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Creates one `ResourceSlice` object.
     ///
     /// `POST /apis/resource.k8s.io/v1beta1/resourceslices`. Options are on [`Create`].
     #[inline]
-    pub fn create_resource_slice(&self, body: impl Body<V1beta1ResourceSlice>) -> Create<V1beta1ResourceSlice> {
-        Create::new(Call::new(&self.client, "POST", "/apis/resource.k8s.io/v1beta1/resourceslices", &[]).json(&body))
+    pub fn create_resource_slice(
+        &self,
+        body: impl Body<V1beta1ResourceSlice>,
+    ) -> Create<V1beta1ResourceSlice> {
+        let template = "/apis/resource.k8s.io/v1beta1/resourceslices";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Deletes the `DeviceClass` objects across the cluster: all, or those selected.
@@ -45,23 +62,34 @@ impl ResourceV1beta1Api {
     /// `DELETE /apis/resource.k8s.io/v1beta1/deviceclasses`. Options are on [`DeleteCollection`].
     #[inline]
     pub fn delete_collection_device_class(&self) -> DeleteCollection<V1beta1DeviceClassList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/resource.k8s.io/v1beta1/deviceclasses", &[]))
+        let template = "/apis/resource.k8s.io/v1beta1/deviceclasses";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes the `ResourceClaim` objects in a namespace: all, or those selected.
     ///
-    /// `DELETE /apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaims`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaims`. Options are on
+    /// [`DeleteCollection`].
     #[inline]
-    pub fn delete_collection_namespaced_resource_claim(&self, namespace: &str) -> DeleteCollection<V1beta1ResourceClaimList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaims", &[namespace]))
+    pub fn delete_collection_namespaced_resource_claim(
+        &self,
+        namespace: &str,
+    ) -> DeleteCollection<V1beta1ResourceClaimList> {
+        let template = "/apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaims";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes the `ResourceClaimTemplate` objects in a namespace: all, or those selected.
     ///
-    /// `DELETE /apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaimtemplates`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaimtemplates`. Options are on
+    /// [`DeleteCollection`].
     #[inline]
-    pub fn delete_collection_namespaced_resource_claim_template(&self, namespace: &str) -> DeleteCollection<V1beta1ResourceClaimTemplateList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaimtemplates", &[namespace]))
+    pub fn delete_collection_namespaced_resource_claim_template(
+        &self,
+        namespace: &str,
+    ) -> DeleteCollection<V1beta1ResourceClaimTemplateList> {
+        let template = "/apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaimtemplates";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes the `ResourceSlice` objects across the cluster: all, or those selected.
@@ -69,7 +97,8 @@ impl ResourceV1beta1Api {
     /// `DELETE /apis/resource.k8s.io/v1beta1/resourceslices`. Options are on [`DeleteCollection`].
     #[inline]
     pub fn delete_collection_resource_slice(&self) -> DeleteCollection<V1beta1ResourceSliceList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/resource.k8s.io/v1beta1/resourceslices", &[]))
+        let template = "/apis/resource.k8s.io/v1beta1/resourceslices";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes one `DeviceClass` object.
@@ -77,23 +106,36 @@ impl ResourceV1beta1Api {
     /// `DELETE /apis/resource.k8s.io/v1beta1/deviceclasses/{name}`. Options are on [`Delete`].
     #[inline]
     pub fn delete_device_class(&self, name: &str) -> Delete<V1beta1DeviceClass> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/resource.k8s.io/v1beta1/deviceclasses/{name}", &[name]))
+        let template = "/apis/resource.k8s.io/v1beta1/deviceclasses/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Deletes one `ResourceClaim` object.
     ///
-    /// `DELETE /apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaims/{name}`. Options are on [`Delete`].
+    /// `DELETE /apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaims/{name}`. Options are on
+    /// [`Delete`].
     #[inline]
-    pub fn delete_namespaced_resource_claim(&self, name: &str, namespace: &str) -> Delete<V1beta1ResourceClaim> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaims/{name}", &[namespace, name]))
+    pub fn delete_namespaced_resource_claim(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Delete<V1beta1ResourceClaim> {
+        let template = "/apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaims/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Deletes one `ResourceClaimTemplate` object.
     ///
-    /// `DELETE /apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaimtemplates/{name}`. Options are on [`Delete`].
+    /// `DELETE /apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaimtemplates/{name}`. Options
+    /// are on [`Delete`].
     #[inline]
-    pub fn delete_namespaced_resource_claim_template(&self, name: &str, namespace: &str) -> Delete<V1beta1ResourceClaimTemplate> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaimtemplates/{name}", &[namespace, name]))
+    pub fn delete_namespaced_resource_claim_template(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Delete<V1beta1ResourceClaimTemplate> {
+        let template = "/apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaimtemplates/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Deletes one `ResourceSlice` object.
@@ -101,7 +143,8 @@ impl ResourceV1beta1Api {
     /// `DELETE /apis/resource.k8s.io/v1beta1/resourceslices/{name}`. Options are on [`Delete`].
     #[inline]
     pub fn delete_resource_slice(&self, name: &str) -> Delete<V1beta1ResourceSlice> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/resource.k8s.io/v1beta1/resourceslices/{name}", &[name]))
+        let template = "/apis/resource.k8s.io/v1beta1/resourceslices/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Reads the server's `APIResourceList`.
@@ -109,7 +152,8 @@ impl ResourceV1beta1Api {
     /// `GET /apis/resource.k8s.io/v1beta1/`. Options are on [`Get`].
     #[inline]
     pub fn get_api_resources(&self) -> Get<V1APIResourceList> {
-        Get::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1beta1/", &[]))
+        let template = "/apis/resource.k8s.io/v1beta1/";
+        Get::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `DeviceClass` objects across the cluster.
@@ -117,7 +161,8 @@ impl ResourceV1beta1Api {
     /// `GET /apis/resource.k8s.io/v1beta1/deviceclasses`. Options are on [`List`].
     #[inline]
     pub fn list_device_class(&self) -> List<V1beta1DeviceClassList> {
-        List::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1beta1/deviceclasses", &[]))
+        let template = "/apis/resource.k8s.io/v1beta1/deviceclasses";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `ResourceClaim` objects in a namespace.
@@ -125,15 +170,21 @@ impl ResourceV1beta1Api {
     /// `GET /apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaims`. Options are on [`List`].
     #[inline]
     pub fn list_namespaced_resource_claim(&self, namespace: &str) -> List<V1beta1ResourceClaimList> {
-        List::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaims", &[namespace]))
+        let template = "/apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaims";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Lists or watches the `ResourceClaimTemplate` objects in a namespace.
     ///
-    /// `GET /apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaimtemplates`. Options are on [`List`].
+    /// `GET /apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaimtemplates`. Options are on
+    /// [`List`].
     #[inline]
-    pub fn list_namespaced_resource_claim_template(&self, namespace: &str) -> List<V1beta1ResourceClaimTemplateList> {
-        List::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaimtemplates", &[namespace]))
+    pub fn list_namespaced_resource_claim_template(
+        &self,
+        namespace: &str,
+    ) -> List<V1beta1ResourceClaimTemplateList> {
+        let template = "/apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaimtemplates";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Lists or watches the `ResourceClaim` objects across the cluster.
@@ -141,7 +192,8 @@ impl ResourceV1beta1Api {
     /// `GET /apis/resource.k8s.io/v1beta1/resourceclaims`. Options are on [`List`].
     #[inline]
     pub fn list_resource_claim_for_all_namespaces(&self) -> List<V1beta1ResourceClaimList> {
-        List::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1beta1/resourceclaims", &[]))
+        let template = "/apis/resource.k8s.io/v1beta1/resourceclaims";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `ResourceClaimTemplate` objects across the cluster.
@@ -149,7 +201,8 @@ impl ResourceV1beta1Api {
     /// `GET /apis/resource.k8s.io/v1beta1/resourceclaimtemplates`. Options are on [`List`].
     #[inline]
     pub fn list_resource_claim_template_for_all_namespaces(&self) -> List<V1beta1ResourceClaimTemplateList> {
-        List::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1beta1/resourceclaimtemplates", &[]))
+        let template = "/apis/resource.k8s.io/v1beta1/resourceclaimtemplates";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `ResourceSlice` objects across the cluster.
@@ -157,7 +210,8 @@ impl ResourceV1beta1Api {
     /// `GET /apis/resource.k8s.io/v1beta1/resourceslices`. Options are on [`List`].
     #[inline]
     pub fn list_resource_slice(&self) -> List<V1beta1ResourceSliceList> {
-        List::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1beta1/resourceslices", &[]))
+        let template = "/apis/resource.k8s.io/v1beta1/resourceslices";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Patches one `DeviceClass` object.
@@ -165,31 +219,63 @@ impl ResourceV1beta1Api {
     /// `PATCH /apis/resource.k8s.io/v1beta1/deviceclasses/{name}`. Options are on [`Patch`].
     #[inline]
     pub fn patch_device_class(&self, name: &str, body: impl Serialize) -> Patch<V1beta1DeviceClass> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/resource.k8s.io/v1beta1/deviceclasses/{name}", &[name]).json(&body), PatchType::Strategic)
+        let template = "/apis/resource.k8s.io/v1beta1/deviceclasses/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Patches one `ResourceClaim` object.
     ///
-    /// `PATCH /apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaims/{name}`. Options are on [`Patch`].
+    /// `PATCH /apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaims/{name}`. Options are on
+    /// [`Patch`].
     #[inline]
-    pub fn patch_namespaced_resource_claim(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1beta1ResourceClaim> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaims/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_resource_claim(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1beta1ResourceClaim> {
+        let template = "/apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaims/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
-    /// Patches the `status` subresource of one `ResourceClaim` object.
+    /// Patches the `status` subresource of one `ResourceClaim` object. The body has the whole object's shape,
+    /// but changes to `spec` are ignored.
     ///
-    /// `PATCH /apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaims/{name}/status`. Options are on [`Patch`].
+    /// `PATCH /apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaims/{name}/status`. Options are
+    /// on [`Patch`].
     #[inline]
-    pub fn patch_namespaced_resource_claim_status(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1beta1ResourceClaim> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaims/{name}/status", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_resource_claim_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1beta1ResourceClaim> {
+        let template = "/apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaims/{name}/status";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Patches one `ResourceClaimTemplate` object.
     ///
-    /// `PATCH /apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaimtemplates/{name}`. Options are on [`Patch`].
+    /// `PATCH /apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaimtemplates/{name}`. Options
+    /// are on [`Patch`].
     #[inline]
-    pub fn patch_namespaced_resource_claim_template(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1beta1ResourceClaimTemplate> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaimtemplates/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_resource_claim_template(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1beta1ResourceClaimTemplate> {
+        let template = "/apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaimtemplates/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Patches one `ResourceSlice` object.
@@ -197,7 +283,8 @@ impl ResourceV1beta1Api {
     /// `PATCH /apis/resource.k8s.io/v1beta1/resourceslices/{name}`. Options are on [`Patch`].
     #[inline]
     pub fn patch_resource_slice(&self, name: &str, body: impl Serialize) -> Patch<V1beta1ResourceSlice> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/resource.k8s.io/v1beta1/resourceslices/{name}", &[name]).json(&body), PatchType::Strategic)
+        let template = "/apis/resource.k8s.io/v1beta1/resourceslices/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Reads one `DeviceClass` object.
@@ -205,31 +292,46 @@ impl ResourceV1beta1Api {
     /// `GET /apis/resource.k8s.io/v1beta1/deviceclasses/{name}`. Options are on [`Read`].
     #[inline]
     pub fn read_device_class(&self, name: &str) -> Read<V1beta1DeviceClass> {
-        Read::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1beta1/deviceclasses/{name}", &[name]))
+        let template = "/apis/resource.k8s.io/v1beta1/deviceclasses/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Reads one `ResourceClaim` object.
     ///
-    /// `GET /apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaims/{name}`. Options are on [`Read`].
+    /// `GET /apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaims/{name}`. Options are on
+    /// [`Read`].
     #[inline]
     pub fn read_namespaced_resource_claim(&self, name: &str, namespace: &str) -> Read<V1beta1ResourceClaim> {
-        Read::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaims/{name}", &[namespace, name]))
+        let template = "/apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaims/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
-    /// Reads the `status` subresource of one `ResourceClaim` object.
+    /// Reads the `status` subresource of one `ResourceClaim` object. The reply is the whole object.
     ///
-    /// `GET /apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaims/{name}/status`. Options are on [`Read`].
+    /// `GET /apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaims/{name}/status`. Options are
+    /// on [`Read`].
     #[inline]
-    pub fn read_namespaced_resource_claim_status(&self, name: &str, namespace: &str) -> Read<V1beta1ResourceClaim> {
-        Read::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaims/{name}/status", &[namespace, name]))
+    pub fn read_namespaced_resource_claim_status(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Read<V1beta1ResourceClaim> {
+        let template = "/apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaims/{name}/status";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Reads one `ResourceClaimTemplate` object.
     ///
-    /// `GET /apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaimtemplates/{name}`. Options are on [`Read`].
+    /// `GET /apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaimtemplates/{name}`. Options are
+    /// on [`Read`].
     #[inline]
-    pub fn read_namespaced_resource_claim_template(&self, name: &str, namespace: &str) -> Read<V1beta1ResourceClaimTemplate> {
-        Read::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaimtemplates/{name}", &[namespace, name]))
+    pub fn read_namespaced_resource_claim_template(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Read<V1beta1ResourceClaimTemplate> {
+        let template = "/apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaimtemplates/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Reads one `ResourceSlice` object.
@@ -237,46 +339,79 @@ impl ResourceV1beta1Api {
     /// `GET /apis/resource.k8s.io/v1beta1/resourceslices/{name}`. Options are on [`Read`].
     #[inline]
     pub fn read_resource_slice(&self, name: &str) -> Read<V1beta1ResourceSlice> {
-        Read::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1beta1/resourceslices/{name}", &[name]))
+        let template = "/apis/resource.k8s.io/v1beta1/resourceslices/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Replaces one `DeviceClass` object.
     ///
     /// `PUT /apis/resource.k8s.io/v1beta1/deviceclasses/{name}`. Options are on [`Replace`].
     #[inline]
-    pub fn replace_device_class(&self, name: &str, body: impl Body<V1beta1DeviceClass>) -> Replace<V1beta1DeviceClass> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/resource.k8s.io/v1beta1/deviceclasses/{name}", &[name]).json(&body))
+    pub fn replace_device_class(
+        &self,
+        name: &str,
+        body: impl Body<V1beta1DeviceClass>,
+    ) -> Replace<V1beta1DeviceClass> {
+        let template = "/apis/resource.k8s.io/v1beta1/deviceclasses/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
     /// Replaces one `ResourceClaim` object.
     ///
-    /// `PUT /apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaims/{name}`. Options are on [`Replace`].
+    /// `PUT /apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaims/{name}`. Options are on
+    /// [`Replace`].
     #[inline]
-    pub fn replace_namespaced_resource_claim(&self, name: &str, namespace: &str, body: impl Body<V1beta1ResourceClaim>) -> Replace<V1beta1ResourceClaim> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaims/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_resource_claim(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1beta1ResourceClaim>,
+    ) -> Replace<V1beta1ResourceClaim> {
+        let template = "/apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaims/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
-    /// Replaces the `status` subresource of one `ResourceClaim` object.
+    /// Replaces the `status` subresource of one `ResourceClaim` object. The body has the whole object's
+    /// shape, but changes to `spec` are ignored.
     ///
-    /// `PUT /apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaims/{name}/status`. Options are on [`Replace`].
+    /// `PUT /apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaims/{name}/status`. Options are
+    /// on [`Replace`].
     #[inline]
-    pub fn replace_namespaced_resource_claim_status(&self, name: &str, namespace: &str, body: impl Body<V1beta1ResourceClaim>) -> Replace<V1beta1ResourceClaim> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaims/{name}/status", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_resource_claim_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1beta1ResourceClaim>,
+    ) -> Replace<V1beta1ResourceClaim> {
+        let template = "/apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaims/{name}/status";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
     /// Replaces one `ResourceClaimTemplate` object.
     ///
-    /// `PUT /apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaimtemplates/{name}`. Options are on [`Replace`].
+    /// `PUT /apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaimtemplates/{name}`. Options are
+    /// on [`Replace`].
     #[inline]
-    pub fn replace_namespaced_resource_claim_template(&self, name: &str, namespace: &str, body: impl Body<V1beta1ResourceClaimTemplate>) -> Replace<V1beta1ResourceClaimTemplate> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaimtemplates/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_resource_claim_template(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1beta1ResourceClaimTemplate>,
+    ) -> Replace<V1beta1ResourceClaimTemplate> {
+        let template = "/apis/resource.k8s.io/v1beta1/namespaces/{namespace}/resourceclaimtemplates/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
     /// Replaces one `ResourceSlice` object.
     ///
     /// `PUT /apis/resource.k8s.io/v1beta1/resourceslices/{name}`. Options are on [`Replace`].
     #[inline]
-    pub fn replace_resource_slice(&self, name: &str, body: impl Body<V1beta1ResourceSlice>) -> Replace<V1beta1ResourceSlice> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/resource.k8s.io/v1beta1/resourceslices/{name}", &[name]).json(&body))
+    pub fn replace_resource_slice(
+        &self,
+        name: &str,
+        body: impl Body<V1beta1ResourceSlice>,
+    ) -> Replace<V1beta1ResourceSlice> {
+        let template = "/apis/resource.k8s.io/v1beta1/resourceslices/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 }

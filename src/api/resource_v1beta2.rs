@@ -3,7 +3,8 @@
 use super::*;
 
 api_class! {
-    /// The kinds of `resource.k8s.io/v1beta2`: DeviceClass, DeviceTaintRule, ResourceClaim, ResourceClaimTemplate, ResourceSlice.
+    /// The kinds of `resource.k8s.io/v1beta2`: DeviceClass, DeviceTaintRule, ResourceClaim,
+    /// ResourceClaimTemplate, ResourceSlice.
     ResourceV1beta2Api
 }
 
@@ -13,39 +14,59 @@ impl ResourceV1beta2Api {
     /// `POST /apis/resource.k8s.io/v1beta2/deviceclasses`. Options are on [`Create`].
     #[inline]
     pub fn create_device_class(&self, body: impl Body<V1beta2DeviceClass>) -> Create<V1beta2DeviceClass> {
-        Create::new(Call::new(&self.client, "POST", "/apis/resource.k8s.io/v1beta2/deviceclasses", &[]).json(&body))
+        let template = "/apis/resource.k8s.io/v1beta2/deviceclasses";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Creates one `DeviceTaintRule` object.
     ///
     /// `POST /apis/resource.k8s.io/v1beta2/devicetaintrules`. Options are on [`Create`].
     #[inline]
-    pub fn create_device_taint_rule(&self, body: impl Body<V1beta2DeviceTaintRule>) -> Create<V1beta2DeviceTaintRule> {
-        Create::new(Call::new(&self.client, "POST", "/apis/resource.k8s.io/v1beta2/devicetaintrules", &[]).json(&body))
+    pub fn create_device_taint_rule(
+        &self,
+        body: impl Body<V1beta2DeviceTaintRule>,
+    ) -> Create<V1beta2DeviceTaintRule> {
+        let template = "/apis/resource.k8s.io/v1beta2/devicetaintrules";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Creates one `ResourceClaim` object.
     ///
     /// `POST /apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaims`. Options are on [`Create`].
     #[inline]
-    pub fn create_namespaced_resource_claim(&self, namespace: &str, body: impl Body<V1beta2ResourceClaim>) -> Create<V1beta2ResourceClaim> {
-        Create::new(Call::new(&self.client, "POST", "/apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaims", &[namespace]).json(&body))
+    pub fn create_namespaced_resource_claim(
+        &self,
+        namespace: &str,
+        body: impl Body<V1beta2ResourceClaim>,
+    ) -> Create<V1beta2ResourceClaim> {
+        let template = "/apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaims";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Creates one `ResourceClaimTemplate` object.
     ///
-    /// `POST /apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaimtemplates`. Options are on [`Create`].
+    /// `POST /apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaimtemplates`. Options are on
+    /// [`Create`].
     #[inline]
-    pub fn create_namespaced_resource_claim_template(&self, namespace: &str, body: impl Body<V1beta2ResourceClaimTemplate>) -> Create<V1beta2ResourceClaimTemplate> {
-        Create::new(Call::new(&self.client, "POST", "/apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaimtemplates", &[namespace]).json(&body))
+    pub fn create_namespaced_resource_claim_template(
+        &self,
+        namespace: &str,
+        body: impl Body<V1beta2ResourceClaimTemplate>,
+    ) -> Create<V1beta2ResourceClaimTemplate> {
+        let template = "/apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaimtemplates";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Creates one `ResourceSlice` object.
     ///
     /// `POST /apis/resource.k8s.io/v1beta2/resourceslices`. Options are on [`Create`].
     #[inline]
-    pub fn create_resource_slice(&self, body: impl Body<V1beta2ResourceSlice>) -> Create<V1beta2ResourceSlice> {
-        Create::new(Call::new(&self.client, "POST", "/apis/resource.k8s.io/v1beta2/resourceslices", &[]).json(&body))
+    pub fn create_resource_slice(
+        &self,
+        body: impl Body<V1beta2ResourceSlice>,
+    ) -> Create<V1beta2ResourceSlice> {
+        let template = "/apis/resource.k8s.io/v1beta2/resourceslices";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Deletes the `DeviceClass` objects across the cluster: all, or those selected.
@@ -53,7 +74,8 @@ impl ResourceV1beta2Api {
     /// `DELETE /apis/resource.k8s.io/v1beta2/deviceclasses`. Options are on [`DeleteCollection`].
     #[inline]
     pub fn delete_collection_device_class(&self) -> DeleteCollection<V1beta2DeviceClassList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/resource.k8s.io/v1beta2/deviceclasses", &[]))
+        let template = "/apis/resource.k8s.io/v1beta2/deviceclasses";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes the `DeviceTaintRule` objects across the cluster: all, or those selected.
@@ -61,23 +83,34 @@ impl ResourceV1beta2Api {
     /// `DELETE /apis/resource.k8s.io/v1beta2/devicetaintrules`. Options are on [`DeleteCollection`].
     #[inline]
     pub fn delete_collection_device_taint_rule(&self) -> DeleteCollection<V1beta2DeviceTaintRuleList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/resource.k8s.io/v1beta2/devicetaintrules", &[]))
+        let template = "/apis/resource.k8s.io/v1beta2/devicetaintrules";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes the `ResourceClaim` objects in a namespace: all, or those selected.
     ///
-    /// `DELETE /apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaims`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaims`. Options are on
+    /// [`DeleteCollection`].
     #[inline]
-    pub fn delete_collection_namespaced_resource_claim(&self, namespace: &str) -> DeleteCollection<V1beta2ResourceClaimList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaims", &[namespace]))
+    pub fn delete_collection_namespaced_resource_claim(
+        &self,
+        namespace: &str,
+    ) -> DeleteCollection<V1beta2ResourceClaimList> {
+        let template = "/apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaims";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes the `ResourceClaimTemplate` objects in a namespace: all, or those selected.
     ///
-    /// `DELETE /apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaimtemplates`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaimtemplates`. Options are on
+    /// [`DeleteCollection`].
     #[inline]
-    pub fn delete_collection_namespaced_resource_claim_template(&self, namespace: &str) -> DeleteCollection<V1beta2ResourceClaimTemplateList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaimtemplates", &[namespace]))
+    pub fn delete_collection_namespaced_resource_claim_template(
+        &self,
+        namespace: &str,
+    ) -> DeleteCollection<V1beta2ResourceClaimTemplateList> {
+        let template = "/apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaimtemplates";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes the `ResourceSlice` objects across the cluster: all, or those selected.
@@ -85,7 +118,8 @@ impl ResourceV1beta2Api {
     /// `DELETE /apis/resource.k8s.io/v1beta2/resourceslices`. Options are on [`DeleteCollection`].
     #[inline]
     pub fn delete_collection_resource_slice(&self) -> DeleteCollection<V1beta2ResourceSliceList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/resource.k8s.io/v1beta2/resourceslices", &[]))
+        let template = "/apis/resource.k8s.io/v1beta2/resourceslices";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes one `DeviceClass` object.
@@ -93,7 +127,8 @@ impl ResourceV1beta2Api {
     /// `DELETE /apis/resource.k8s.io/v1beta2/deviceclasses/{name}`. Options are on [`Delete`].
     #[inline]
     pub fn delete_device_class(&self, name: &str) -> Delete<V1beta2DeviceClass> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/resource.k8s.io/v1beta2/deviceclasses/{name}", &[name]))
+        let template = "/apis/resource.k8s.io/v1beta2/deviceclasses/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Deletes one `DeviceTaintRule` object.
@@ -101,23 +136,36 @@ impl ResourceV1beta2Api {
     /// `DELETE /apis/resource.k8s.io/v1beta2/devicetaintrules/{name}`. Options are on [`Delete`].
     #[inline]
     pub fn delete_device_taint_rule(&self, name: &str) -> Delete<V1beta2DeviceTaintRule> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/resource.k8s.io/v1beta2/devicetaintrules/{name}", &[name]))
+        let template = "/apis/resource.k8s.io/v1beta2/devicetaintrules/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Deletes one `ResourceClaim` object.
     ///
-    /// `DELETE /apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaims/{name}`. Options are on [`Delete`].
+    /// `DELETE /apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaims/{name}`. Options are on
+    /// [`Delete`].
     #[inline]
-    pub fn delete_namespaced_resource_claim(&self, name: &str, namespace: &str) -> Delete<V1beta2ResourceClaim> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaims/{name}", &[namespace, name]))
+    pub fn delete_namespaced_resource_claim(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Delete<V1beta2ResourceClaim> {
+        let template = "/apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaims/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Deletes one `ResourceClaimTemplate` object.
     ///
-    /// `DELETE /apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaimtemplates/{name}`. Options are on [`Delete`].
+    /// `DELETE /apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaimtemplates/{name}`. Options
+    /// are on [`Delete`].
     #[inline]
-    pub fn delete_namespaced_resource_claim_template(&self, name: &str, namespace: &str) -> Delete<V1beta2ResourceClaimTemplate> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaimtemplates/{name}", &[namespace, name]))
+    pub fn delete_namespaced_resource_claim_template(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Delete<V1beta2ResourceClaimTemplate> {
+        let template = "/apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaimtemplates/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Deletes one `ResourceSlice` object.
@@ -125,7 +173,8 @@ impl ResourceV1beta2Api {
     /// `DELETE /apis/resource.k8s.io/v1beta2/resourceslices/{name}`. Options are on [`Delete`].
     #[inline]
     pub fn delete_resource_slice(&self, name: &str) -> Delete<V1beta2ResourceSlice> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/resource.k8s.io/v1beta2/resourceslices/{name}", &[name]))
+        let template = "/apis/resource.k8s.io/v1beta2/resourceslices/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Reads the server's `APIResourceList`.
@@ -133,7 +182,8 @@ impl ResourceV1beta2Api {
     /// `GET /apis/resource.k8s.io/v1beta2/`. Options are on [`Get`].
     #[inline]
     pub fn get_api_resources(&self) -> Get<V1APIResourceList> {
-        Get::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1beta2/", &[]))
+        let template = "/apis/resource.k8s.io/v1beta2/";
+        Get::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `DeviceClass` objects across the cluster.
@@ -141,7 +191,8 @@ impl ResourceV1beta2Api {
     /// `GET /apis/resource.k8s.io/v1beta2/deviceclasses`. Options are on [`List`].
     #[inline]
     pub fn list_device_class(&self) -> List<V1beta2DeviceClassList> {
-        List::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1beta2/deviceclasses", &[]))
+        let template = "/apis/resource.k8s.io/v1beta2/deviceclasses";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `DeviceTaintRule` objects across the cluster.
@@ -149,7 +200,8 @@ impl ResourceV1beta2Api {
     /// `GET /apis/resource.k8s.io/v1beta2/devicetaintrules`. Options are on [`List`].
     #[inline]
     pub fn list_device_taint_rule(&self) -> List<V1beta2DeviceTaintRuleList> {
-        List::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1beta2/devicetaintrules", &[]))
+        let template = "/apis/resource.k8s.io/v1beta2/devicetaintrules";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `ResourceClaim` objects in a namespace.
@@ -157,15 +209,21 @@ impl ResourceV1beta2Api {
     /// `GET /apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaims`. Options are on [`List`].
     #[inline]
     pub fn list_namespaced_resource_claim(&self, namespace: &str) -> List<V1beta2ResourceClaimList> {
-        List::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaims", &[namespace]))
+        let template = "/apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaims";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Lists or watches the `ResourceClaimTemplate` objects in a namespace.
     ///
-    /// `GET /apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaimtemplates`. Options are on [`List`].
+    /// `GET /apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaimtemplates`. Options are on
+    /// [`List`].
     #[inline]
-    pub fn list_namespaced_resource_claim_template(&self, namespace: &str) -> List<V1beta2ResourceClaimTemplateList> {
-        List::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaimtemplates", &[namespace]))
+    pub fn list_namespaced_resource_claim_template(
+        &self,
+        namespace: &str,
+    ) -> List<V1beta2ResourceClaimTemplateList> {
+        let template = "/apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaimtemplates";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Lists or watches the `ResourceClaim` objects across the cluster.
@@ -173,7 +231,8 @@ impl ResourceV1beta2Api {
     /// `GET /apis/resource.k8s.io/v1beta2/resourceclaims`. Options are on [`List`].
     #[inline]
     pub fn list_resource_claim_for_all_namespaces(&self) -> List<V1beta2ResourceClaimList> {
-        List::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1beta2/resourceclaims", &[]))
+        let template = "/apis/resource.k8s.io/v1beta2/resourceclaims";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `ResourceClaimTemplate` objects across the cluster.
@@ -181,7 +240,8 @@ impl ResourceV1beta2Api {
     /// `GET /apis/resource.k8s.io/v1beta2/resourceclaimtemplates`. Options are on [`List`].
     #[inline]
     pub fn list_resource_claim_template_for_all_namespaces(&self) -> List<V1beta2ResourceClaimTemplateList> {
-        List::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1beta2/resourceclaimtemplates", &[]))
+        let template = "/apis/resource.k8s.io/v1beta2/resourceclaimtemplates";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `ResourceSlice` objects across the cluster.
@@ -189,7 +249,8 @@ impl ResourceV1beta2Api {
     /// `GET /apis/resource.k8s.io/v1beta2/resourceslices`. Options are on [`List`].
     #[inline]
     pub fn list_resource_slice(&self) -> List<V1beta2ResourceSliceList> {
-        List::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1beta2/resourceslices", &[]))
+        let template = "/apis/resource.k8s.io/v1beta2/resourceslices";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Patches one `DeviceClass` object.
@@ -197,7 +258,8 @@ impl ResourceV1beta2Api {
     /// `PATCH /apis/resource.k8s.io/v1beta2/deviceclasses/{name}`. Options are on [`Patch`].
     #[inline]
     pub fn patch_device_class(&self, name: &str, body: impl Serialize) -> Patch<V1beta2DeviceClass> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/resource.k8s.io/v1beta2/deviceclasses/{name}", &[name]).json(&body), PatchType::Strategic)
+        let template = "/apis/resource.k8s.io/v1beta2/deviceclasses/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Patches one `DeviceTaintRule` object.
@@ -205,39 +267,77 @@ impl ResourceV1beta2Api {
     /// `PATCH /apis/resource.k8s.io/v1beta2/devicetaintrules/{name}`. Options are on [`Patch`].
     #[inline]
     pub fn patch_device_taint_rule(&self, name: &str, body: impl Serialize) -> Patch<V1beta2DeviceTaintRule> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/resource.k8s.io/v1beta2/devicetaintrules/{name}", &[name]).json(&body), PatchType::Strategic)
+        let template = "/apis/resource.k8s.io/v1beta2/devicetaintrules/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
-    /// Patches the `status` subresource of one `DeviceTaintRule` object.
+    /// Patches the `status` subresource of one `DeviceTaintRule` object. The body has the whole object's
+    /// shape, but changes to `spec` are ignored.
     ///
     /// `PATCH /apis/resource.k8s.io/v1beta2/devicetaintrules/{name}/status`. Options are on [`Patch`].
     #[inline]
-    pub fn patch_device_taint_rule_status(&self, name: &str, body: impl Serialize) -> Patch<V1beta2DeviceTaintRule> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/resource.k8s.io/v1beta2/devicetaintrules/{name}/status", &[name]).json(&body), PatchType::Strategic)
+    pub fn patch_device_taint_rule_status(
+        &self,
+        name: &str,
+        body: impl Serialize,
+    ) -> Patch<V1beta2DeviceTaintRule> {
+        let template = "/apis/resource.k8s.io/v1beta2/devicetaintrules/{name}/status";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Patches one `ResourceClaim` object.
     ///
-    /// `PATCH /apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaims/{name}`. Options are on [`Patch`].
+    /// `PATCH /apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaims/{name}`. Options are on
+    /// [`Patch`].
     #[inline]
-    pub fn patch_namespaced_resource_claim(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1beta2ResourceClaim> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaims/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_resource_claim(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1beta2ResourceClaim> {
+        let template = "/apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaims/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
-    /// Patches the `status` subresource of one `ResourceClaim` object.
+    /// Patches the `status` subresource of one `ResourceClaim` object. The body has the whole object's shape,
+    /// but changes to `spec` are ignored.
     ///
-    /// `PATCH /apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaims/{name}/status`. Options are on [`Patch`].
+    /// `PATCH /apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaims/{name}/status`. Options are
+    /// on [`Patch`].
     #[inline]
-    pub fn patch_namespaced_resource_claim_status(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1beta2ResourceClaim> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaims/{name}/status", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_resource_claim_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1beta2ResourceClaim> {
+        let template = "/apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaims/{name}/status";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Patches one `ResourceClaimTemplate` object.
     ///
-    /// `PATCH /apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaimtemplates/{name}`. Options are on [`Patch`].
+    /// `PATCH /apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaimtemplates/{name}`. Options
+    /// are on [`Patch`].
     #[inline]
-    pub fn patch_namespaced_resource_claim_template(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1beta2ResourceClaimTemplate> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaimtemplates/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_resource_claim_template(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1beta2ResourceClaimTemplate> {
+        let template = "/apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaimtemplates/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Patches one `ResourceSlice` object.
@@ -245,7 +345,8 @@ impl ResourceV1beta2Api {
     /// `PATCH /apis/resource.k8s.io/v1beta2/resourceslices/{name}`. Options are on [`Patch`].
     #[inline]
     pub fn patch_resource_slice(&self, name: &str, body: impl Serialize) -> Patch<V1beta2ResourceSlice> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/resource.k8s.io/v1beta2/resourceslices/{name}", &[name]).json(&body), PatchType::Strategic)
+        let template = "/apis/resource.k8s.io/v1beta2/resourceslices/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Reads one `DeviceClass` object.
@@ -253,7 +354,8 @@ impl ResourceV1beta2Api {
     /// `GET /apis/resource.k8s.io/v1beta2/deviceclasses/{name}`. Options are on [`Read`].
     #[inline]
     pub fn read_device_class(&self, name: &str) -> Read<V1beta2DeviceClass> {
-        Read::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1beta2/deviceclasses/{name}", &[name]))
+        let template = "/apis/resource.k8s.io/v1beta2/deviceclasses/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Reads one `DeviceTaintRule` object.
@@ -261,39 +363,55 @@ impl ResourceV1beta2Api {
     /// `GET /apis/resource.k8s.io/v1beta2/devicetaintrules/{name}`. Options are on [`Read`].
     #[inline]
     pub fn read_device_taint_rule(&self, name: &str) -> Read<V1beta2DeviceTaintRule> {
-        Read::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1beta2/devicetaintrules/{name}", &[name]))
+        let template = "/apis/resource.k8s.io/v1beta2/devicetaintrules/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
-    /// Reads the `status` subresource of one `DeviceTaintRule` object.
+    /// Reads the `status` subresource of one `DeviceTaintRule` object. The reply is the whole object.
     ///
     /// `GET /apis/resource.k8s.io/v1beta2/devicetaintrules/{name}/status`. Options are on [`Read`].
     #[inline]
     pub fn read_device_taint_rule_status(&self, name: &str) -> Read<V1beta2DeviceTaintRule> {
-        Read::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1beta2/devicetaintrules/{name}/status", &[name]))
+        let template = "/apis/resource.k8s.io/v1beta2/devicetaintrules/{name}/status";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Reads one `ResourceClaim` object.
     ///
-    /// `GET /apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaims/{name}`. Options are on [`Read`].
+    /// `GET /apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaims/{name}`. Options are on
+    /// [`Read`].
     #[inline]
     pub fn read_namespaced_resource_claim(&self, name: &str, namespace: &str) -> Read<V1beta2ResourceClaim> {
-        Read::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaims/{name}", &[namespace, name]))
+        let template = "/apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaims/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
-    /// Reads the `status` subresource of one `ResourceClaim` object.
+    /// Reads the `status` subresource of one `ResourceClaim` object. The reply is the whole object.
     ///
-    /// `GET /apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaims/{name}/status`. Options are on [`Read`].
+    /// `GET /apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaims/{name}/status`. Options are
+    /// on [`Read`].
     #[inline]
-    pub fn read_namespaced_resource_claim_status(&self, name: &str, namespace: &str) -> Read<V1beta2ResourceClaim> {
-        Read::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaims/{name}/status", &[namespace, name]))
+    pub fn read_namespaced_resource_claim_status(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Read<V1beta2ResourceClaim> {
+        let template = "/apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaims/{name}/status";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Reads one `ResourceClaimTemplate` object.
     ///
-    /// `GET /apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaimtemplates/{name}`. Options are on [`Read`].
+    /// `GET /apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaimtemplates/{name}`. Options are
+    /// on [`Read`].
     #[inline]
-    pub fn read_namespaced_resource_claim_template(&self, name: &str, namespace: &str) -> Read<V1beta2ResourceClaimTemplate> {
-        Read::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaimtemplates/{name}", &[namespace, name]))
+    pub fn read_namespaced_resource_claim_template(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Read<V1beta2ResourceClaimTemplate> {
+        let template = "/apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaimtemplates/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Reads one `ResourceSlice` object.
@@ -301,62 +419,106 @@ impl ResourceV1beta2Api {
     /// `GET /apis/resource.k8s.io/v1beta2/resourceslices/{name}`. Options are on [`Read`].
     #[inline]
     pub fn read_resource_slice(&self, name: &str) -> Read<V1beta2ResourceSlice> {
-        Read::new(Call::new(&self.client, "GET", "/apis/resource.k8s.io/v1beta2/resourceslices/{name}", &[name]))
+        let template = "/apis/resource.k8s.io/v1beta2/resourceslices/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Replaces one `DeviceClass` object.
     ///
     /// `PUT /apis/resource.k8s.io/v1beta2/deviceclasses/{name}`. Options are on [`Replace`].
     #[inline]
-    pub fn replace_device_class(&self, name: &str, body: impl Body<V1beta2DeviceClass>) -> Replace<V1beta2DeviceClass> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/resource.k8s.io/v1beta2/deviceclasses/{name}", &[name]).json(&body))
+    pub fn replace_device_class(
+        &self,
+        name: &str,
+        body: impl Body<V1beta2DeviceClass>,
+    ) -> Replace<V1beta2DeviceClass> {
+        let template = "/apis/resource.k8s.io/v1beta2/deviceclasses/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
     /// Replaces one `DeviceTaintRule` object.
     ///
     /// `PUT /apis/resource.k8s.io/v1beta2/devicetaintrules/{name}`. Options are on [`Replace`].
     #[inline]
-    pub fn replace_device_taint_rule(&self, name: &str, body: impl Body<V1beta2DeviceTaintRule>) -> Replace<V1beta2DeviceTaintRule> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/resource.k8s.io/v1beta2/devicetaintrules/{name}", &[name]).json(&body))
+    pub fn replace_device_taint_rule(
+        &self,
+        name: &str,
+        body: impl Body<V1beta2DeviceTaintRule>,
+    ) -> Replace<V1beta2DeviceTaintRule> {
+        let template = "/apis/resource.k8s.io/v1beta2/devicetaintrules/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
-    /// Replaces the `status` subresource of one `DeviceTaintRule` object.
+    /// Replaces the `status` subresource of one `DeviceTaintRule` object. The body has the whole object's
+    /// shape, but changes to `spec` are ignored.
     ///
     /// `PUT /apis/resource.k8s.io/v1beta2/devicetaintrules/{name}/status`. Options are on [`Replace`].
     #[inline]
-    pub fn replace_device_taint_rule_status(&self, name: &str, body: impl Body<V1beta2DeviceTaintRule>) -> Replace<V1beta2DeviceTaintRule> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/resource.k8s.io/v1beta2/devicetaintrules/{name}/status", &[name]).json(&body))
+    pub fn replace_device_taint_rule_status(
+        &self,
+        name: &str,
+        body: impl Body<V1beta2DeviceTaintRule>,
+    ) -> Replace<V1beta2DeviceTaintRule> {
+        let template = "/apis/resource.k8s.io/v1beta2/devicetaintrules/{name}/status";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
     /// Replaces one `ResourceClaim` object.
     ///
-    /// `PUT /apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaims/{name}`. Options are on [`Replace`].
+    /// `PUT /apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaims/{name}`. Options are on
+    /// [`Replace`].
     #[inline]
-    pub fn replace_namespaced_resource_claim(&self, name: &str, namespace: &str, body: impl Body<V1beta2ResourceClaim>) -> Replace<V1beta2ResourceClaim> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaims/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_resource_claim(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1beta2ResourceClaim>,
+    ) -> Replace<V1beta2ResourceClaim> {
+        let template = "/apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaims/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
-    /// Replaces the `status` subresource of one `ResourceClaim` object.
+    /// Replaces the `status` subresource of one `ResourceClaim` object. The body has the whole object's
+    /// shape, but changes to `spec` are ignored.
     ///
-    /// `PUT /apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaims/{name}/status`. Options are on [`Replace`].
+    /// `PUT /apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaims/{name}/status`. Options are
+    /// on [`Replace`].
     #[inline]
-    pub fn replace_namespaced_resource_claim_status(&self, name: &str, namespace: &str, body: impl Body<V1beta2ResourceClaim>) -> Replace<V1beta2ResourceClaim> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaims/{name}/status", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_resource_claim_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1beta2ResourceClaim>,
+    ) -> Replace<V1beta2ResourceClaim> {
+        let template = "/apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaims/{name}/status";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
     /// Replaces one `ResourceClaimTemplate` object.
     ///
-    /// `PUT /apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaimtemplates/{name}`. Options are on [`Replace`].
+    /// `PUT /apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaimtemplates/{name}`. Options are
+    /// on [`Replace`].
     #[inline]
-    pub fn replace_namespaced_resource_claim_template(&self, name: &str, namespace: &str, body: impl Body<V1beta2ResourceClaimTemplate>) -> Replace<V1beta2ResourceClaimTemplate> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaimtemplates/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_resource_claim_template(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1beta2ResourceClaimTemplate>,
+    ) -> Replace<V1beta2ResourceClaimTemplate> {
+        let template = "/apis/resource.k8s.io/v1beta2/namespaces/{namespace}/resourceclaimtemplates/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
     /// Replaces one `ResourceSlice` object.
     ///
     /// `PUT /apis/resource.k8s.io/v1beta2/resourceslices/{name}`. Options are on [`Replace`].
     #[inline]
-    pub fn replace_resource_slice(&self, name: &str, body: impl Body<V1beta2ResourceSlice>) -> Replace<V1beta2ResourceSlice> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/resource.k8s.io/v1beta2/resourceslices/{name}", &[name]).json(&body))
+    pub fn replace_resource_slice(
+        &self,
+        name: &str,
+        body: impl Body<V1beta2ResourceSlice>,
+    ) -> Replace<V1beta2ResourceSlice> {
+        let template = "/apis/resource.k8s.io/v1beta2/resourceslices/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 }

@@ -13,7 +13,8 @@ impl SchedulingV1Api {
     /// `POST /apis/scheduling.k8s.io/v1/priorityclasses`. Options are on [`Create`].
     #[inline]
     pub fn create_priority_class(&self, body: impl Body<V1PriorityClass>) -> Create<V1PriorityClass> {
-        Create::new(Call::new(&self.client, "POST", "/apis/scheduling.k8s.io/v1/priorityclasses", &[]).json(&body))
+        let template = "/apis/scheduling.k8s.io/v1/priorityclasses";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Deletes the `PriorityClass` objects across the cluster: all, or those selected.
@@ -21,7 +22,8 @@ impl SchedulingV1Api {
     /// `DELETE /apis/scheduling.k8s.io/v1/priorityclasses`. Options are on [`DeleteCollection`].
     #[inline]
     pub fn delete_collection_priority_class(&self) -> DeleteCollection<V1PriorityClassList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/scheduling.k8s.io/v1/priorityclasses", &[]))
+        let template = "/apis/scheduling.k8s.io/v1/priorityclasses";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes one `PriorityClass` object.
@@ -29,7 +31,8 @@ impl SchedulingV1Api {
     /// `DELETE /apis/scheduling.k8s.io/v1/priorityclasses/{name}`. Options are on [`Delete`].
     #[inline]
     pub fn delete_priority_class(&self, name: &str) -> Delete<V1PriorityClass> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/scheduling.k8s.io/v1/priorityclasses/{name}", &[name]))
+        let template = "/apis/scheduling.k8s.io/v1/priorityclasses/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Reads the server's `APIResourceList`.
@@ -37,7 +40,8 @@ impl SchedulingV1Api {
     /// `GET /apis/scheduling.k8s.io/v1/`. Options are on [`Get`].
     #[inline]
     pub fn get_api_resources(&self) -> Get<V1APIResourceList> {
-        Get::new(Call::new(&self.client, "GET", "/apis/scheduling.k8s.io/v1/", &[]))
+        let template = "/apis/scheduling.k8s.io/v1/";
+        Get::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `PriorityClass` objects across the cluster.
@@ -45,7 +49,8 @@ impl SchedulingV1Api {
     /// `GET /apis/scheduling.k8s.io/v1/priorityclasses`. Options are on [`List`].
     #[inline]
     pub fn list_priority_class(&self) -> List<V1PriorityClassList> {
-        List::new(Call::new(&self.client, "GET", "/apis/scheduling.k8s.io/v1/priorityclasses", &[]))
+        let template = "/apis/scheduling.k8s.io/v1/priorityclasses";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Patches one `PriorityClass` object.
@@ -53,7 +58,8 @@ impl SchedulingV1Api {
     /// `PATCH /apis/scheduling.k8s.io/v1/priorityclasses/{name}`. Options are on [`Patch`].
     #[inline]
     pub fn patch_priority_class(&self, name: &str, body: impl Serialize) -> Patch<V1PriorityClass> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/scheduling.k8s.io/v1/priorityclasses/{name}", &[name]).json(&body), PatchType::Strategic)
+        let template = "/apis/scheduling.k8s.io/v1/priorityclasses/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Reads one `PriorityClass` object.
@@ -61,14 +67,20 @@ impl SchedulingV1Api {
     /// `GET /apis/scheduling.k8s.io/v1/priorityclasses/{name}`. Options are on [`Read`].
     #[inline]
     pub fn read_priority_class(&self, name: &str) -> Read<V1PriorityClass> {
-        Read::new(Call::new(&self.client, "GET", "/apis/scheduling.k8s.io/v1/priorityclasses/{name}", &[name]))
+        let template = "/apis/scheduling.k8s.io/v1/priorityclasses/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Replaces one `PriorityClass` object.
     ///
     /// `PUT /apis/scheduling.k8s.io/v1/priorityclasses/{name}`. Options are on [`Replace`].
     #[inline]
-    pub fn replace_priority_class(&self, name: &str, body: impl Body<V1PriorityClass>) -> Replace<V1PriorityClass> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/scheduling.k8s.io/v1/priorityclasses/{name}", &[name]).json(&body))
+    pub fn replace_priority_class(
+        &self,
+        name: &str,
+        body: impl Body<V1PriorityClass>,
+    ) -> Replace<V1PriorityClass> {
+        let template = "/apis/scheduling.k8s.io/v1/priorityclasses/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 }

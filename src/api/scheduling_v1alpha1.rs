@@ -14,8 +14,13 @@ impl SchedulingV1alpha1Api {
     /// `POST /apis/scheduling.k8s.io/v1alpha1/namespaces/{namespace}/workloads`. Options are on [`Create`].
     #[deprecated = "removed in Kubernetes 1.36; use `SchedulingV1beta1Api::create_namespaced_workload`"]
     #[inline]
-    pub fn create_namespaced_workload(&self, namespace: &str, body: impl Body<V1alpha1Workload>) -> Create<V1alpha1Workload> {
-        Create::new(Call::new(&self.client, "POST", "/apis/scheduling.k8s.io/v1alpha1/namespaces/{namespace}/workloads", &[namespace]).json(&body))
+    pub fn create_namespaced_workload(
+        &self,
+        namespace: &str,
+        body: impl Body<V1alpha1Workload>,
+    ) -> Create<V1alpha1Workload> {
+        let template = "/apis/scheduling.k8s.io/v1alpha1/namespaces/{namespace}/workloads";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Creates one `PriorityClass` object.
@@ -26,17 +31,26 @@ impl SchedulingV1alpha1Api {
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.25; use `SchedulingV1Api::create_priority_class`"]
     #[inline]
-    pub fn create_priority_class(&self, body: impl Body<V1alpha1PriorityClass>) -> Create<V1alpha1PriorityClass> {
-        Create::new(Call::new(&self.client, "POST", "/apis/scheduling.k8s.io/v1alpha1/priorityclasses", &[]).json(&body))
+    pub fn create_priority_class(
+        &self,
+        body: impl Body<V1alpha1PriorityClass>,
+    ) -> Create<V1alpha1PriorityClass> {
+        let template = "/apis/scheduling.k8s.io/v1alpha1/priorityclasses";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Deletes the `Workload` objects in a namespace: all, or those selected.
     ///
-    /// `DELETE /apis/scheduling.k8s.io/v1alpha1/namespaces/{namespace}/workloads`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/scheduling.k8s.io/v1alpha1/namespaces/{namespace}/workloads`. Options are on
+    /// [`DeleteCollection`].
     #[deprecated = "removed in Kubernetes 1.36; use `SchedulingV1beta1Api::delete_collection_namespaced_workload`"]
     #[inline]
-    pub fn delete_collection_namespaced_workload(&self, namespace: &str) -> DeleteCollection<V1alpha1WorkloadList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/scheduling.k8s.io/v1alpha1/namespaces/{namespace}/workloads", &[namespace]))
+    pub fn delete_collection_namespaced_workload(
+        &self,
+        namespace: &str,
+    ) -> DeleteCollection<V1alpha1WorkloadList> {
+        let template = "/apis/scheduling.k8s.io/v1alpha1/namespaces/{namespace}/workloads";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes the `PriorityClass` objects across the cluster: all, or those selected.
@@ -48,16 +62,19 @@ impl SchedulingV1alpha1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `SchedulingV1Api::delete_collection_priority_class`"]
     #[inline]
     pub fn delete_collection_priority_class(&self) -> DeleteCollection<V1alpha1PriorityClassList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/scheduling.k8s.io/v1alpha1/priorityclasses", &[]))
+        let template = "/apis/scheduling.k8s.io/v1alpha1/priorityclasses";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes one `Workload` object.
     ///
-    /// `DELETE /apis/scheduling.k8s.io/v1alpha1/namespaces/{namespace}/workloads/{name}`. Options are on [`Delete`].
+    /// `DELETE /apis/scheduling.k8s.io/v1alpha1/namespaces/{namespace}/workloads/{name}`. Options are on
+    /// [`Delete`].
     #[deprecated = "removed in Kubernetes 1.36; use `SchedulingV1beta1Api::delete_namespaced_workload`"]
     #[inline]
     pub fn delete_namespaced_workload(&self, name: &str, namespace: &str) -> Delete<V1alpha1Workload> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/scheduling.k8s.io/v1alpha1/namespaces/{namespace}/workloads/{name}", &[namespace, name]))
+        let template = "/apis/scheduling.k8s.io/v1alpha1/namespaces/{namespace}/workloads/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Deletes one `PriorityClass` object.
@@ -69,7 +86,8 @@ impl SchedulingV1alpha1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `SchedulingV1Api::delete_priority_class`"]
     #[inline]
     pub fn delete_priority_class(&self, name: &str) -> Delete<V1alpha1PriorityClass> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/scheduling.k8s.io/v1alpha1/priorityclasses/{name}", &[name]))
+        let template = "/apis/scheduling.k8s.io/v1alpha1/priorityclasses/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Reads the server's `APIResourceList`.
@@ -78,7 +96,8 @@ impl SchedulingV1alpha1Api {
     #[deprecated = "removed in Kubernetes 1.36; use `SchedulingV1Api::get_api_resources`"]
     #[inline]
     pub fn get_api_resources(&self) -> Get<V1APIResourceList> {
-        Get::new(Call::new(&self.client, "GET", "/apis/scheduling.k8s.io/v1alpha1/", &[]))
+        let template = "/apis/scheduling.k8s.io/v1alpha1/";
+        Get::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `Workload` objects in a namespace.
@@ -87,7 +106,8 @@ impl SchedulingV1alpha1Api {
     #[deprecated = "removed in Kubernetes 1.36; use `SchedulingV1beta1Api::list_namespaced_workload`"]
     #[inline]
     pub fn list_namespaced_workload(&self, namespace: &str) -> List<V1alpha1WorkloadList> {
-        List::new(Call::new(&self.client, "GET", "/apis/scheduling.k8s.io/v1alpha1/namespaces/{namespace}/workloads", &[namespace]))
+        let template = "/apis/scheduling.k8s.io/v1alpha1/namespaces/{namespace}/workloads";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Lists or watches the `PriorityClass` objects across the cluster.
@@ -99,7 +119,8 @@ impl SchedulingV1alpha1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `SchedulingV1Api::list_priority_class`"]
     #[inline]
     pub fn list_priority_class(&self) -> List<V1alpha1PriorityClassList> {
-        List::new(Call::new(&self.client, "GET", "/apis/scheduling.k8s.io/v1alpha1/priorityclasses", &[]))
+        let template = "/apis/scheduling.k8s.io/v1alpha1/priorityclasses";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `Workload` objects across the cluster.
@@ -108,16 +129,27 @@ impl SchedulingV1alpha1Api {
     #[deprecated = "removed in Kubernetes 1.36; use `SchedulingV1beta1Api::list_workload_for_all_namespaces`"]
     #[inline]
     pub fn list_workload_for_all_namespaces(&self) -> List<V1alpha1WorkloadList> {
-        List::new(Call::new(&self.client, "GET", "/apis/scheduling.k8s.io/v1alpha1/workloads", &[]))
+        let template = "/apis/scheduling.k8s.io/v1alpha1/workloads";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Patches one `Workload` object.
     ///
-    /// `PATCH /apis/scheduling.k8s.io/v1alpha1/namespaces/{namespace}/workloads/{name}`. Options are on [`Patch`].
+    /// `PATCH /apis/scheduling.k8s.io/v1alpha1/namespaces/{namespace}/workloads/{name}`. Options are on
+    /// [`Patch`].
     #[deprecated = "removed in Kubernetes 1.36; use `SchedulingV1beta1Api::patch_namespaced_workload`"]
     #[inline]
-    pub fn patch_namespaced_workload(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1alpha1Workload> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/scheduling.k8s.io/v1alpha1/namespaces/{namespace}/workloads/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_workload(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1alpha1Workload> {
+        let template = "/apis/scheduling.k8s.io/v1alpha1/namespaces/{namespace}/workloads/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Patches one `PriorityClass` object.
@@ -129,16 +161,19 @@ impl SchedulingV1alpha1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `SchedulingV1Api::patch_priority_class`"]
     #[inline]
     pub fn patch_priority_class(&self, name: &str, body: impl Serialize) -> Patch<V1alpha1PriorityClass> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/scheduling.k8s.io/v1alpha1/priorityclasses/{name}", &[name]).json(&body), PatchType::Strategic)
+        let template = "/apis/scheduling.k8s.io/v1alpha1/priorityclasses/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Reads one `Workload` object.
     ///
-    /// `GET /apis/scheduling.k8s.io/v1alpha1/namespaces/{namespace}/workloads/{name}`. Options are on [`Read`].
+    /// `GET /apis/scheduling.k8s.io/v1alpha1/namespaces/{namespace}/workloads/{name}`. Options are on
+    /// [`Read`].
     #[deprecated = "removed in Kubernetes 1.36; use `SchedulingV1beta1Api::read_namespaced_workload`"]
     #[inline]
     pub fn read_namespaced_workload(&self, name: &str, namespace: &str) -> Read<V1alpha1Workload> {
-        Read::new(Call::new(&self.client, "GET", "/apis/scheduling.k8s.io/v1alpha1/namespaces/{namespace}/workloads/{name}", &[namespace, name]))
+        let template = "/apis/scheduling.k8s.io/v1alpha1/namespaces/{namespace}/workloads/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Reads one `PriorityClass` object.
@@ -150,16 +185,24 @@ impl SchedulingV1alpha1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `SchedulingV1Api::read_priority_class`"]
     #[inline]
     pub fn read_priority_class(&self, name: &str) -> Read<V1alpha1PriorityClass> {
-        Read::new(Call::new(&self.client, "GET", "/apis/scheduling.k8s.io/v1alpha1/priorityclasses/{name}", &[name]))
+        let template = "/apis/scheduling.k8s.io/v1alpha1/priorityclasses/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Replaces one `Workload` object.
     ///
-    /// `PUT /apis/scheduling.k8s.io/v1alpha1/namespaces/{namespace}/workloads/{name}`. Options are on [`Replace`].
+    /// `PUT /apis/scheduling.k8s.io/v1alpha1/namespaces/{namespace}/workloads/{name}`. Options are on
+    /// [`Replace`].
     #[deprecated = "removed in Kubernetes 1.36; use `SchedulingV1beta1Api::replace_namespaced_workload`"]
     #[inline]
-    pub fn replace_namespaced_workload(&self, name: &str, namespace: &str, body: impl Body<V1alpha1Workload>) -> Replace<V1alpha1Workload> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/scheduling.k8s.io/v1alpha1/namespaces/{namespace}/workloads/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_workload(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1alpha1Workload>,
+    ) -> Replace<V1alpha1Workload> {
+        let template = "/apis/scheduling.k8s.io/v1alpha1/namespaces/{namespace}/workloads/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
     /// Replaces one `PriorityClass` object.
@@ -170,7 +213,12 @@ impl SchedulingV1alpha1Api {
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.25; use `SchedulingV1Api::replace_priority_class`"]
     #[inline]
-    pub fn replace_priority_class(&self, name: &str, body: impl Body<V1alpha1PriorityClass>) -> Replace<V1alpha1PriorityClass> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/scheduling.k8s.io/v1alpha1/priorityclasses/{name}", &[name]).json(&body))
+    pub fn replace_priority_class(
+        &self,
+        name: &str,
+        body: impl Body<V1alpha1PriorityClass>,
+    ) -> Replace<V1alpha1PriorityClass> {
+        let template = "/apis/scheduling.k8s.io/v1alpha1/priorityclasses/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 }

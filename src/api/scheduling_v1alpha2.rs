@@ -14,8 +14,13 @@ impl SchedulingV1alpha2Api {
     /// `POST /apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/podgroups`. Options are on [`Create`].
     #[deprecated = "removed in Kubernetes 1.37; use `SchedulingV1beta1Api::create_namespaced_pod_group`"]
     #[inline]
-    pub fn create_namespaced_pod_group(&self, namespace: &str, body: impl Body<V1alpha2PodGroup>) -> Create<V1alpha2PodGroup> {
-        Create::new(Call::new(&self.client, "POST", "/apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/podgroups", &[namespace]).json(&body))
+    pub fn create_namespaced_pod_group(
+        &self,
+        namespace: &str,
+        body: impl Body<V1alpha2PodGroup>,
+    ) -> Create<V1alpha2PodGroup> {
+        let template = "/apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/podgroups";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Creates one `Workload` object.
@@ -23,44 +28,63 @@ impl SchedulingV1alpha2Api {
     /// `POST /apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/workloads`. Options are on [`Create`].
     #[deprecated = "removed in Kubernetes 1.37; use `SchedulingV1beta1Api::create_namespaced_workload`"]
     #[inline]
-    pub fn create_namespaced_workload(&self, namespace: &str, body: impl Body<V1alpha2Workload>) -> Create<V1alpha2Workload> {
-        Create::new(Call::new(&self.client, "POST", "/apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/workloads", &[namespace]).json(&body))
+    pub fn create_namespaced_workload(
+        &self,
+        namespace: &str,
+        body: impl Body<V1alpha2Workload>,
+    ) -> Create<V1alpha2Workload> {
+        let template = "/apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/workloads";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Deletes the `PodGroup` objects in a namespace: all, or those selected.
     ///
-    /// `DELETE /apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/podgroups`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/podgroups`. Options are on
+    /// [`DeleteCollection`].
     #[deprecated = "removed in Kubernetes 1.37; use `SchedulingV1beta1Api::delete_collection_namespaced_pod_group`"]
     #[inline]
-    pub fn delete_collection_namespaced_pod_group(&self, namespace: &str) -> DeleteCollection<V1alpha2PodGroupList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/podgroups", &[namespace]))
+    pub fn delete_collection_namespaced_pod_group(
+        &self,
+        namespace: &str,
+    ) -> DeleteCollection<V1alpha2PodGroupList> {
+        let template = "/apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/podgroups";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes the `Workload` objects in a namespace: all, or those selected.
     ///
-    /// `DELETE /apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/workloads`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/workloads`. Options are on
+    /// [`DeleteCollection`].
     #[deprecated = "removed in Kubernetes 1.37; use `SchedulingV1beta1Api::delete_collection_namespaced_workload`"]
     #[inline]
-    pub fn delete_collection_namespaced_workload(&self, namespace: &str) -> DeleteCollection<V1alpha2WorkloadList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/workloads", &[namespace]))
+    pub fn delete_collection_namespaced_workload(
+        &self,
+        namespace: &str,
+    ) -> DeleteCollection<V1alpha2WorkloadList> {
+        let template = "/apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/workloads";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes one `PodGroup` object.
     ///
-    /// `DELETE /apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/podgroups/{name}`. Options are on [`Delete`].
+    /// `DELETE /apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/podgroups/{name}`. Options are on
+    /// [`Delete`].
     #[deprecated = "removed in Kubernetes 1.37; use `SchedulingV1beta1Api::delete_namespaced_pod_group`"]
     #[inline]
     pub fn delete_namespaced_pod_group(&self, name: &str, namespace: &str) -> Delete<V1alpha2PodGroup> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/podgroups/{name}", &[namespace, name]))
+        let template = "/apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/podgroups/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Deletes one `Workload` object.
     ///
-    /// `DELETE /apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/workloads/{name}`. Options are on [`Delete`].
+    /// `DELETE /apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/workloads/{name}`. Options are on
+    /// [`Delete`].
     #[deprecated = "removed in Kubernetes 1.37; use `SchedulingV1beta1Api::delete_namespaced_workload`"]
     #[inline]
     pub fn delete_namespaced_workload(&self, name: &str, namespace: &str) -> Delete<V1alpha2Workload> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/workloads/{name}", &[namespace, name]))
+        let template = "/apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/workloads/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Reads the server's `APIResourceList`.
@@ -69,7 +93,8 @@ impl SchedulingV1alpha2Api {
     #[deprecated = "removed in Kubernetes 1.37; use `SchedulingV1Api::get_api_resources`"]
     #[inline]
     pub fn get_api_resources(&self) -> Get<V1APIResourceList> {
-        Get::new(Call::new(&self.client, "GET", "/apis/scheduling.k8s.io/v1alpha2/", &[]))
+        let template = "/apis/scheduling.k8s.io/v1alpha2/";
+        Get::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `PodGroup` objects in a namespace.
@@ -78,7 +103,8 @@ impl SchedulingV1alpha2Api {
     #[deprecated = "removed in Kubernetes 1.37; use `SchedulingV1beta1Api::list_namespaced_pod_group`"]
     #[inline]
     pub fn list_namespaced_pod_group(&self, namespace: &str) -> List<V1alpha2PodGroupList> {
-        List::new(Call::new(&self.client, "GET", "/apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/podgroups", &[namespace]))
+        let template = "/apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/podgroups";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Lists or watches the `Workload` objects in a namespace.
@@ -87,7 +113,8 @@ impl SchedulingV1alpha2Api {
     #[deprecated = "removed in Kubernetes 1.37; use `SchedulingV1beta1Api::list_namespaced_workload`"]
     #[inline]
     pub fn list_namespaced_workload(&self, namespace: &str) -> List<V1alpha2WorkloadList> {
-        List::new(Call::new(&self.client, "GET", "/apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/workloads", &[namespace]))
+        let template = "/apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/workloads";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Lists or watches the `PodGroup` objects across the cluster.
@@ -96,7 +123,8 @@ impl SchedulingV1alpha2Api {
     #[deprecated = "removed in Kubernetes 1.37; use `SchedulingV1beta1Api::list_pod_group_for_all_namespaces`"]
     #[inline]
     pub fn list_pod_group_for_all_namespaces(&self) -> List<V1alpha2PodGroupList> {
-        List::new(Call::new(&self.client, "GET", "/apis/scheduling.k8s.io/v1alpha2/podgroups", &[]))
+        let template = "/apis/scheduling.k8s.io/v1alpha2/podgroups";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `Workload` objects across the cluster.
@@ -105,87 +133,147 @@ impl SchedulingV1alpha2Api {
     #[deprecated = "removed in Kubernetes 1.37; use `SchedulingV1beta1Api::list_workload_for_all_namespaces`"]
     #[inline]
     pub fn list_workload_for_all_namespaces(&self) -> List<V1alpha2WorkloadList> {
-        List::new(Call::new(&self.client, "GET", "/apis/scheduling.k8s.io/v1alpha2/workloads", &[]))
+        let template = "/apis/scheduling.k8s.io/v1alpha2/workloads";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Patches one `PodGroup` object.
     ///
-    /// `PATCH /apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/podgroups/{name}`. Options are on [`Patch`].
+    /// `PATCH /apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/podgroups/{name}`. Options are on
+    /// [`Patch`].
     #[deprecated = "removed in Kubernetes 1.37; use `SchedulingV1beta1Api::patch_namespaced_pod_group`"]
     #[inline]
-    pub fn patch_namespaced_pod_group(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1alpha2PodGroup> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/podgroups/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_pod_group(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1alpha2PodGroup> {
+        let template = "/apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/podgroups/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
-    /// Patches the `status` subresource of one `PodGroup` object.
+    /// Patches the `status` subresource of one `PodGroup` object. The body has the whole object's shape, but
+    /// changes to `spec` are ignored.
     ///
-    /// `PATCH /apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/podgroups/{name}/status`. Options are on [`Patch`].
+    /// `PATCH /apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/podgroups/{name}/status`. Options are
+    /// on [`Patch`].
     #[deprecated = "removed in Kubernetes 1.37; use `SchedulingV1beta1Api::patch_namespaced_pod_group_status`"]
     #[inline]
-    pub fn patch_namespaced_pod_group_status(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1alpha2PodGroup> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/podgroups/{name}/status", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_pod_group_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1alpha2PodGroup> {
+        let template = "/apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/podgroups/{name}/status";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Patches one `Workload` object.
     ///
-    /// `PATCH /apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/workloads/{name}`. Options are on [`Patch`].
+    /// `PATCH /apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/workloads/{name}`. Options are on
+    /// [`Patch`].
     #[deprecated = "removed in Kubernetes 1.37; use `SchedulingV1beta1Api::patch_namespaced_workload`"]
     #[inline]
-    pub fn patch_namespaced_workload(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1alpha2Workload> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/workloads/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_workload(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1alpha2Workload> {
+        let template = "/apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/workloads/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Reads one `PodGroup` object.
     ///
-    /// `GET /apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/podgroups/{name}`. Options are on [`Read`].
+    /// `GET /apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/podgroups/{name}`. Options are on
+    /// [`Read`].
     #[deprecated = "removed in Kubernetes 1.37; use `SchedulingV1beta1Api::read_namespaced_pod_group`"]
     #[inline]
     pub fn read_namespaced_pod_group(&self, name: &str, namespace: &str) -> Read<V1alpha2PodGroup> {
-        Read::new(Call::new(&self.client, "GET", "/apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/podgroups/{name}", &[namespace, name]))
+        let template = "/apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/podgroups/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
-    /// Reads the `status` subresource of one `PodGroup` object.
+    /// Reads the `status` subresource of one `PodGroup` object. The reply is the whole object.
     ///
-    /// `GET /apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/podgroups/{name}/status`. Options are on [`Read`].
+    /// `GET /apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/podgroups/{name}/status`. Options are on
+    /// [`Read`].
     #[deprecated = "removed in Kubernetes 1.37; use `SchedulingV1beta1Api::read_namespaced_pod_group_status`"]
     #[inline]
     pub fn read_namespaced_pod_group_status(&self, name: &str, namespace: &str) -> Read<V1alpha2PodGroup> {
-        Read::new(Call::new(&self.client, "GET", "/apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/podgroups/{name}/status", &[namespace, name]))
+        let template = "/apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/podgroups/{name}/status";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Reads one `Workload` object.
     ///
-    /// `GET /apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/workloads/{name}`. Options are on [`Read`].
+    /// `GET /apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/workloads/{name}`. Options are on
+    /// [`Read`].
     #[deprecated = "removed in Kubernetes 1.37; use `SchedulingV1beta1Api::read_namespaced_workload`"]
     #[inline]
     pub fn read_namespaced_workload(&self, name: &str, namespace: &str) -> Read<V1alpha2Workload> {
-        Read::new(Call::new(&self.client, "GET", "/apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/workloads/{name}", &[namespace, name]))
+        let template = "/apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/workloads/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Replaces one `PodGroup` object.
     ///
-    /// `PUT /apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/podgroups/{name}`. Options are on [`Replace`].
+    /// `PUT /apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/podgroups/{name}`. Options are on
+    /// [`Replace`].
     #[deprecated = "removed in Kubernetes 1.37; use `SchedulingV1beta1Api::replace_namespaced_pod_group`"]
     #[inline]
-    pub fn replace_namespaced_pod_group(&self, name: &str, namespace: &str, body: impl Body<V1alpha2PodGroup>) -> Replace<V1alpha2PodGroup> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/podgroups/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_pod_group(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1alpha2PodGroup>,
+    ) -> Replace<V1alpha2PodGroup> {
+        let template = "/apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/podgroups/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
-    /// Replaces the `status` subresource of one `PodGroup` object.
+    /// Replaces the `status` subresource of one `PodGroup` object. The body has the whole object's shape, but
+    /// changes to `spec` are ignored.
     ///
-    /// `PUT /apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/podgroups/{name}/status`. Options are on [`Replace`].
+    /// `PUT /apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/podgroups/{name}/status`. Options are on
+    /// [`Replace`].
     #[deprecated = "removed in Kubernetes 1.37; use `SchedulingV1beta1Api::replace_namespaced_pod_group_status`"]
     #[inline]
-    pub fn replace_namespaced_pod_group_status(&self, name: &str, namespace: &str, body: impl Body<V1alpha2PodGroup>) -> Replace<V1alpha2PodGroup> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/podgroups/{name}/status", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_pod_group_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1alpha2PodGroup>,
+    ) -> Replace<V1alpha2PodGroup> {
+        let template = "/apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/podgroups/{name}/status";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
     /// Replaces one `Workload` object.
     ///
-    /// `PUT /apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/workloads/{name}`. Options are on [`Replace`].
+    /// `PUT /apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/workloads/{name}`. Options are on
+    /// [`Replace`].
     #[deprecated = "removed in Kubernetes 1.37; use `SchedulingV1beta1Api::replace_namespaced_workload`"]
     #[inline]
-    pub fn replace_namespaced_workload(&self, name: &str, namespace: &str, body: impl Body<V1alpha2Workload>) -> Replace<V1alpha2Workload> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/workloads/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_workload(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1alpha2Workload>,
+    ) -> Replace<V1alpha2Workload> {
+        let template = "/apis/scheduling.k8s.io/v1alpha2/namespaces/{namespace}/workloads/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 }

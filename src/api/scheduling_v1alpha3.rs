@@ -10,74 +10,115 @@ api_class! {
 impl SchedulingV1alpha3Api {
     /// Creates one `CompositePodGroup` object.
     ///
-    /// `POST /apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/compositepodgroups`. Options are on [`Create`].
+    /// `POST /apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/compositepodgroups`. Options are on
+    /// [`Create`].
     #[inline]
-    pub fn create_namespaced_composite_pod_group(&self, namespace: &str, body: impl Body<V1alpha3CompositePodGroup>) -> Create<V1alpha3CompositePodGroup> {
-        Create::new(Call::new(&self.client, "POST", "/apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/compositepodgroups", &[namespace]).json(&body))
+    pub fn create_namespaced_composite_pod_group(
+        &self,
+        namespace: &str,
+        body: impl Body<V1alpha3CompositePodGroup>,
+    ) -> Create<V1alpha3CompositePodGroup> {
+        let template = "/apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/compositepodgroups";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Creates one `PodGroup` object.
     ///
     /// `POST /apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/podgroups`. Options are on [`Create`].
     #[inline]
-    pub fn create_namespaced_pod_group(&self, namespace: &str, body: impl Body<V1alpha3PodGroup>) -> Create<V1alpha3PodGroup> {
-        Create::new(Call::new(&self.client, "POST", "/apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/podgroups", &[namespace]).json(&body))
+    pub fn create_namespaced_pod_group(
+        &self,
+        namespace: &str,
+        body: impl Body<V1alpha3PodGroup>,
+    ) -> Create<V1alpha3PodGroup> {
+        let template = "/apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/podgroups";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Creates one `Workload` object.
     ///
     /// `POST /apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/workloads`. Options are on [`Create`].
     #[inline]
-    pub fn create_namespaced_workload(&self, namespace: &str, body: impl Body<V1alpha3Workload>) -> Create<V1alpha3Workload> {
-        Create::new(Call::new(&self.client, "POST", "/apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/workloads", &[namespace]).json(&body))
+    pub fn create_namespaced_workload(
+        &self,
+        namespace: &str,
+        body: impl Body<V1alpha3Workload>,
+    ) -> Create<V1alpha3Workload> {
+        let template = "/apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/workloads";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Deletes the `CompositePodGroup` objects in a namespace: all, or those selected.
     ///
-    /// `DELETE /apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/compositepodgroups`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/compositepodgroups`. Options are on
+    /// [`DeleteCollection`].
     #[inline]
-    pub fn delete_collection_namespaced_composite_pod_group(&self, namespace: &str) -> DeleteCollection<V1alpha3CompositePodGroupList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/compositepodgroups", &[namespace]))
+    pub fn delete_collection_namespaced_composite_pod_group(
+        &self,
+        namespace: &str,
+    ) -> DeleteCollection<V1alpha3CompositePodGroupList> {
+        let template = "/apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/compositepodgroups";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes the `PodGroup` objects in a namespace: all, or those selected.
     ///
-    /// `DELETE /apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/podgroups`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/podgroups`. Options are on
+    /// [`DeleteCollection`].
     #[inline]
-    pub fn delete_collection_namespaced_pod_group(&self, namespace: &str) -> DeleteCollection<V1alpha3PodGroupList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/podgroups", &[namespace]))
+    pub fn delete_collection_namespaced_pod_group(
+        &self,
+        namespace: &str,
+    ) -> DeleteCollection<V1alpha3PodGroupList> {
+        let template = "/apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/podgroups";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes the `Workload` objects in a namespace: all, or those selected.
     ///
-    /// `DELETE /apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/workloads`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/workloads`. Options are on
+    /// [`DeleteCollection`].
     #[inline]
-    pub fn delete_collection_namespaced_workload(&self, namespace: &str) -> DeleteCollection<V1alpha3WorkloadList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/workloads", &[namespace]))
+    pub fn delete_collection_namespaced_workload(
+        &self,
+        namespace: &str,
+    ) -> DeleteCollection<V1alpha3WorkloadList> {
+        let template = "/apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/workloads";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes one `CompositePodGroup` object.
     ///
-    /// `DELETE /apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/compositepodgroups/{name}`. Options are on [`Delete`].
+    /// `DELETE /apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/compositepodgroups/{name}`. Options
+    /// are on [`Delete`].
     #[inline]
-    pub fn delete_namespaced_composite_pod_group(&self, name: &str, namespace: &str) -> Delete<V1alpha3CompositePodGroup> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/compositepodgroups/{name}", &[namespace, name]))
+    pub fn delete_namespaced_composite_pod_group(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Delete<V1alpha3CompositePodGroup> {
+        let template = "/apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/compositepodgroups/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Deletes one `PodGroup` object.
     ///
-    /// `DELETE /apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/podgroups/{name}`. Options are on [`Delete`].
+    /// `DELETE /apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/podgroups/{name}`. Options are on
+    /// [`Delete`].
     #[inline]
     pub fn delete_namespaced_pod_group(&self, name: &str, namespace: &str) -> Delete<V1alpha3PodGroup> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/podgroups/{name}", &[namespace, name]))
+        let template = "/apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/podgroups/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Deletes one `Workload` object.
     ///
-    /// `DELETE /apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/workloads/{name}`. Options are on [`Delete`].
+    /// `DELETE /apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/workloads/{name}`. Options are on
+    /// [`Delete`].
     #[inline]
     pub fn delete_namespaced_workload(&self, name: &str, namespace: &str) -> Delete<V1alpha3Workload> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/workloads/{name}", &[namespace, name]))
+        let template = "/apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/workloads/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Reads the server's `APIResourceList`.
@@ -85,7 +126,8 @@ impl SchedulingV1alpha3Api {
     /// `GET /apis/scheduling.k8s.io/v1alpha3/`. Options are on [`Get`].
     #[inline]
     pub fn get_api_resources(&self) -> Get<V1APIResourceList> {
-        Get::new(Call::new(&self.client, "GET", "/apis/scheduling.k8s.io/v1alpha3/", &[]))
+        let template = "/apis/scheduling.k8s.io/v1alpha3/";
+        Get::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `CompositePodGroup` objects across the cluster.
@@ -93,15 +135,21 @@ impl SchedulingV1alpha3Api {
     /// `GET /apis/scheduling.k8s.io/v1alpha3/compositepodgroups`. Options are on [`List`].
     #[inline]
     pub fn list_composite_pod_group_for_all_namespaces(&self) -> List<V1alpha3CompositePodGroupList> {
-        List::new(Call::new(&self.client, "GET", "/apis/scheduling.k8s.io/v1alpha3/compositepodgroups", &[]))
+        let template = "/apis/scheduling.k8s.io/v1alpha3/compositepodgroups";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `CompositePodGroup` objects in a namespace.
     ///
-    /// `GET /apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/compositepodgroups`. Options are on [`List`].
+    /// `GET /apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/compositepodgroups`. Options are on
+    /// [`List`].
     #[inline]
-    pub fn list_namespaced_composite_pod_group(&self, namespace: &str) -> List<V1alpha3CompositePodGroupList> {
-        List::new(Call::new(&self.client, "GET", "/apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/compositepodgroups", &[namespace]))
+    pub fn list_namespaced_composite_pod_group(
+        &self,
+        namespace: &str,
+    ) -> List<V1alpha3CompositePodGroupList> {
+        let template = "/apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/compositepodgroups";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Lists or watches the `PodGroup` objects in a namespace.
@@ -109,7 +157,8 @@ impl SchedulingV1alpha3Api {
     /// `GET /apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/podgroups`. Options are on [`List`].
     #[inline]
     pub fn list_namespaced_pod_group(&self, namespace: &str) -> List<V1alpha3PodGroupList> {
-        List::new(Call::new(&self.client, "GET", "/apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/podgroups", &[namespace]))
+        let template = "/apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/podgroups";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Lists or watches the `Workload` objects in a namespace.
@@ -117,7 +166,8 @@ impl SchedulingV1alpha3Api {
     /// `GET /apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/workloads`. Options are on [`List`].
     #[inline]
     pub fn list_namespaced_workload(&self, namespace: &str) -> List<V1alpha3WorkloadList> {
-        List::new(Call::new(&self.client, "GET", "/apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/workloads", &[namespace]))
+        let template = "/apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/workloads";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Lists or watches the `PodGroup` objects across the cluster.
@@ -125,7 +175,8 @@ impl SchedulingV1alpha3Api {
     /// `GET /apis/scheduling.k8s.io/v1alpha3/podgroups`. Options are on [`List`].
     #[inline]
     pub fn list_pod_group_for_all_namespaces(&self) -> List<V1alpha3PodGroupList> {
-        List::new(Call::new(&self.client, "GET", "/apis/scheduling.k8s.io/v1alpha3/podgroups", &[]))
+        let template = "/apis/scheduling.k8s.io/v1alpha3/podgroups";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `Workload` objects across the cluster.
@@ -133,126 +184,237 @@ impl SchedulingV1alpha3Api {
     /// `GET /apis/scheduling.k8s.io/v1alpha3/workloads`. Options are on [`List`].
     #[inline]
     pub fn list_workload_for_all_namespaces(&self) -> List<V1alpha3WorkloadList> {
-        List::new(Call::new(&self.client, "GET", "/apis/scheduling.k8s.io/v1alpha3/workloads", &[]))
+        let template = "/apis/scheduling.k8s.io/v1alpha3/workloads";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Patches one `CompositePodGroup` object.
     ///
-    /// `PATCH /apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/compositepodgroups/{name}`. Options are on [`Patch`].
+    /// `PATCH /apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/compositepodgroups/{name}`. Options are
+    /// on [`Patch`].
     #[inline]
-    pub fn patch_namespaced_composite_pod_group(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1alpha3CompositePodGroup> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/compositepodgroups/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_composite_pod_group(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1alpha3CompositePodGroup> {
+        let template = "/apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/compositepodgroups/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
-    /// Patches the `status` subresource of one `CompositePodGroup` object.
+    /// Patches the `status` subresource of one `CompositePodGroup` object. The body has the whole object's
+    /// shape, but changes to `spec` are ignored.
     ///
-    /// `PATCH /apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/compositepodgroups/{name}/status`. Options are on [`Patch`].
+    /// `PATCH /apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/compositepodgroups/{name}/status`.
+    /// Options are on [`Patch`].
     #[inline]
-    pub fn patch_namespaced_composite_pod_group_status(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1alpha3CompositePodGroup> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/compositepodgroups/{name}/status", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_composite_pod_group_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1alpha3CompositePodGroup> {
+        let template =
+            "/apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/compositepodgroups/{name}/status";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Patches one `PodGroup` object.
     ///
-    /// `PATCH /apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/podgroups/{name}`. Options are on [`Patch`].
+    /// `PATCH /apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/podgroups/{name}`. Options are on
+    /// [`Patch`].
     #[inline]
-    pub fn patch_namespaced_pod_group(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1alpha3PodGroup> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/podgroups/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_pod_group(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1alpha3PodGroup> {
+        let template = "/apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/podgroups/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
-    /// Patches the `status` subresource of one `PodGroup` object.
+    /// Patches the `status` subresource of one `PodGroup` object. The body has the whole object's shape, but
+    /// changes to `spec` are ignored.
     ///
-    /// `PATCH /apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/podgroups/{name}/status`. Options are on [`Patch`].
+    /// `PATCH /apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/podgroups/{name}/status`. Options are
+    /// on [`Patch`].
     #[inline]
-    pub fn patch_namespaced_pod_group_status(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1alpha3PodGroup> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/podgroups/{name}/status", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_pod_group_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1alpha3PodGroup> {
+        let template = "/apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/podgroups/{name}/status";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Patches one `Workload` object.
     ///
-    /// `PATCH /apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/workloads/{name}`. Options are on [`Patch`].
+    /// `PATCH /apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/workloads/{name}`. Options are on
+    /// [`Patch`].
     #[inline]
-    pub fn patch_namespaced_workload(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1alpha3Workload> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/workloads/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_workload(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1alpha3Workload> {
+        let template = "/apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/workloads/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Reads one `CompositePodGroup` object.
     ///
-    /// `GET /apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/compositepodgroups/{name}`. Options are on [`Read`].
+    /// `GET /apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/compositepodgroups/{name}`. Options are
+    /// on [`Read`].
     #[inline]
-    pub fn read_namespaced_composite_pod_group(&self, name: &str, namespace: &str) -> Read<V1alpha3CompositePodGroup> {
-        Read::new(Call::new(&self.client, "GET", "/apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/compositepodgroups/{name}", &[namespace, name]))
+    pub fn read_namespaced_composite_pod_group(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Read<V1alpha3CompositePodGroup> {
+        let template = "/apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/compositepodgroups/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
-    /// Reads the `status` subresource of one `CompositePodGroup` object.
+    /// Reads the `status` subresource of one `CompositePodGroup` object. The reply is the whole object.
     ///
-    /// `GET /apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/compositepodgroups/{name}/status`. Options are on [`Read`].
+    /// `GET /apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/compositepodgroups/{name}/status`.
+    /// Options are on [`Read`].
     #[inline]
-    pub fn read_namespaced_composite_pod_group_status(&self, name: &str, namespace: &str) -> Read<V1alpha3CompositePodGroup> {
-        Read::new(Call::new(&self.client, "GET", "/apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/compositepodgroups/{name}/status", &[namespace, name]))
+    pub fn read_namespaced_composite_pod_group_status(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Read<V1alpha3CompositePodGroup> {
+        let template =
+            "/apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/compositepodgroups/{name}/status";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Reads one `PodGroup` object.
     ///
-    /// `GET /apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/podgroups/{name}`. Options are on [`Read`].
+    /// `GET /apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/podgroups/{name}`. Options are on
+    /// [`Read`].
     #[inline]
     pub fn read_namespaced_pod_group(&self, name: &str, namespace: &str) -> Read<V1alpha3PodGroup> {
-        Read::new(Call::new(&self.client, "GET", "/apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/podgroups/{name}", &[namespace, name]))
+        let template = "/apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/podgroups/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
-    /// Reads the `status` subresource of one `PodGroup` object.
+    /// Reads the `status` subresource of one `PodGroup` object. The reply is the whole object.
     ///
-    /// `GET /apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/podgroups/{name}/status`. Options are on [`Read`].
+    /// `GET /apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/podgroups/{name}/status`. Options are on
+    /// [`Read`].
     #[inline]
     pub fn read_namespaced_pod_group_status(&self, name: &str, namespace: &str) -> Read<V1alpha3PodGroup> {
-        Read::new(Call::new(&self.client, "GET", "/apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/podgroups/{name}/status", &[namespace, name]))
+        let template = "/apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/podgroups/{name}/status";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Reads one `Workload` object.
     ///
-    /// `GET /apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/workloads/{name}`. Options are on [`Read`].
+    /// `GET /apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/workloads/{name}`. Options are on
+    /// [`Read`].
     #[inline]
     pub fn read_namespaced_workload(&self, name: &str, namespace: &str) -> Read<V1alpha3Workload> {
-        Read::new(Call::new(&self.client, "GET", "/apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/workloads/{name}", &[namespace, name]))
+        let template = "/apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/workloads/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Replaces one `CompositePodGroup` object.
     ///
-    /// `PUT /apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/compositepodgroups/{name}`. Options are on [`Replace`].
+    /// `PUT /apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/compositepodgroups/{name}`. Options are
+    /// on [`Replace`].
     #[inline]
-    pub fn replace_namespaced_composite_pod_group(&self, name: &str, namespace: &str, body: impl Body<V1alpha3CompositePodGroup>) -> Replace<V1alpha3CompositePodGroup> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/compositepodgroups/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_composite_pod_group(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1alpha3CompositePodGroup>,
+    ) -> Replace<V1alpha3CompositePodGroup> {
+        let template = "/apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/compositepodgroups/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
-    /// Replaces the `status` subresource of one `CompositePodGroup` object.
+    /// Replaces the `status` subresource of one `CompositePodGroup` object. The body has the whole object's
+    /// shape, but changes to `spec` are ignored.
     ///
-    /// `PUT /apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/compositepodgroups/{name}/status`. Options are on [`Replace`].
+    /// `PUT /apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/compositepodgroups/{name}/status`.
+    /// Options are on [`Replace`].
     #[inline]
-    pub fn replace_namespaced_composite_pod_group_status(&self, name: &str, namespace: &str, body: impl Body<V1alpha3CompositePodGroup>) -> Replace<V1alpha3CompositePodGroup> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/compositepodgroups/{name}/status", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_composite_pod_group_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1alpha3CompositePodGroup>,
+    ) -> Replace<V1alpha3CompositePodGroup> {
+        let template =
+            "/apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/compositepodgroups/{name}/status";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
     /// Replaces one `PodGroup` object.
     ///
-    /// `PUT /apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/podgroups/{name}`. Options are on [`Replace`].
+    /// `PUT /apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/podgroups/{name}`. Options are on
+    /// [`Replace`].
     #[inline]
-    pub fn replace_namespaced_pod_group(&self, name: &str, namespace: &str, body: impl Body<V1alpha3PodGroup>) -> Replace<V1alpha3PodGroup> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/podgroups/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_pod_group(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1alpha3PodGroup>,
+    ) -> Replace<V1alpha3PodGroup> {
+        let template = "/apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/podgroups/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
-    /// Replaces the `status` subresource of one `PodGroup` object.
+    /// Replaces the `status` subresource of one `PodGroup` object. The body has the whole object's shape, but
+    /// changes to `spec` are ignored.
     ///
-    /// `PUT /apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/podgroups/{name}/status`. Options are on [`Replace`].
+    /// `PUT /apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/podgroups/{name}/status`. Options are on
+    /// [`Replace`].
     #[inline]
-    pub fn replace_namespaced_pod_group_status(&self, name: &str, namespace: &str, body: impl Body<V1alpha3PodGroup>) -> Replace<V1alpha3PodGroup> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/podgroups/{name}/status", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_pod_group_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1alpha3PodGroup>,
+    ) -> Replace<V1alpha3PodGroup> {
+        let template = "/apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/podgroups/{name}/status";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
     /// Replaces one `Workload` object.
     ///
-    /// `PUT /apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/workloads/{name}`. Options are on [`Replace`].
+    /// `PUT /apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/workloads/{name}`. Options are on
+    /// [`Replace`].
     #[inline]
-    pub fn replace_namespaced_workload(&self, name: &str, namespace: &str, body: impl Body<V1alpha3Workload>) -> Replace<V1alpha3Workload> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/workloads/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_workload(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1alpha3Workload>,
+    ) -> Replace<V1alpha3Workload> {
+        let template = "/apis/scheduling.k8s.io/v1alpha3/namespaces/{namespace}/workloads/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 }

@@ -12,16 +12,26 @@ impl SchedulingV1beta1Api {
     ///
     /// `POST /apis/scheduling.k8s.io/v1beta1/namespaces/{namespace}/podgroups`. Options are on [`Create`].
     #[inline]
-    pub fn create_namespaced_pod_group(&self, namespace: &str, body: impl Body<V1beta1PodGroup>) -> Create<V1beta1PodGroup> {
-        Create::new(Call::new(&self.client, "POST", "/apis/scheduling.k8s.io/v1beta1/namespaces/{namespace}/podgroups", &[namespace]).json(&body))
+    pub fn create_namespaced_pod_group(
+        &self,
+        namespace: &str,
+        body: impl Body<V1beta1PodGroup>,
+    ) -> Create<V1beta1PodGroup> {
+        let template = "/apis/scheduling.k8s.io/v1beta1/namespaces/{namespace}/podgroups";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Creates one `Workload` object.
     ///
     /// `POST /apis/scheduling.k8s.io/v1beta1/namespaces/{namespace}/workloads`. Options are on [`Create`].
     #[inline]
-    pub fn create_namespaced_workload(&self, namespace: &str, body: impl Body<V1beta1Workload>) -> Create<V1beta1Workload> {
-        Create::new(Call::new(&self.client, "POST", "/apis/scheduling.k8s.io/v1beta1/namespaces/{namespace}/workloads", &[namespace]).json(&body))
+    pub fn create_namespaced_workload(
+        &self,
+        namespace: &str,
+        body: impl Body<V1beta1Workload>,
+    ) -> Create<V1beta1Workload> {
+        let template = "/apis/scheduling.k8s.io/v1beta1/namespaces/{namespace}/workloads";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Creates one `PriorityClass` object.
@@ -32,24 +42,38 @@ impl SchedulingV1beta1Api {
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.25; use `SchedulingV1Api::create_priority_class`"]
     #[inline]
-    pub fn create_priority_class(&self, body: impl Body<V1beta1PriorityClass>) -> Create<V1beta1PriorityClass> {
-        Create::new(Call::new(&self.client, "POST", "/apis/scheduling.k8s.io/v1beta1/priorityclasses", &[]).json(&body))
+    pub fn create_priority_class(
+        &self,
+        body: impl Body<V1beta1PriorityClass>,
+    ) -> Create<V1beta1PriorityClass> {
+        let template = "/apis/scheduling.k8s.io/v1beta1/priorityclasses";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Deletes the `PodGroup` objects in a namespace: all, or those selected.
     ///
-    /// `DELETE /apis/scheduling.k8s.io/v1beta1/namespaces/{namespace}/podgroups`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/scheduling.k8s.io/v1beta1/namespaces/{namespace}/podgroups`. Options are on
+    /// [`DeleteCollection`].
     #[inline]
-    pub fn delete_collection_namespaced_pod_group(&self, namespace: &str) -> DeleteCollection<V1beta1PodGroupList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/scheduling.k8s.io/v1beta1/namespaces/{namespace}/podgroups", &[namespace]))
+    pub fn delete_collection_namespaced_pod_group(
+        &self,
+        namespace: &str,
+    ) -> DeleteCollection<V1beta1PodGroupList> {
+        let template = "/apis/scheduling.k8s.io/v1beta1/namespaces/{namespace}/podgroups";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes the `Workload` objects in a namespace: all, or those selected.
     ///
-    /// `DELETE /apis/scheduling.k8s.io/v1beta1/namespaces/{namespace}/workloads`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/scheduling.k8s.io/v1beta1/namespaces/{namespace}/workloads`. Options are on
+    /// [`DeleteCollection`].
     #[inline]
-    pub fn delete_collection_namespaced_workload(&self, namespace: &str) -> DeleteCollection<V1beta1WorkloadList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/scheduling.k8s.io/v1beta1/namespaces/{namespace}/workloads", &[namespace]))
+    pub fn delete_collection_namespaced_workload(
+        &self,
+        namespace: &str,
+    ) -> DeleteCollection<V1beta1WorkloadList> {
+        let template = "/apis/scheduling.k8s.io/v1beta1/namespaces/{namespace}/workloads";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes the `PriorityClass` objects across the cluster: all, or those selected.
@@ -61,23 +85,28 @@ impl SchedulingV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `SchedulingV1Api::delete_collection_priority_class`"]
     #[inline]
     pub fn delete_collection_priority_class(&self) -> DeleteCollection<V1beta1PriorityClassList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/scheduling.k8s.io/v1beta1/priorityclasses", &[]))
+        let template = "/apis/scheduling.k8s.io/v1beta1/priorityclasses";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes one `PodGroup` object.
     ///
-    /// `DELETE /apis/scheduling.k8s.io/v1beta1/namespaces/{namespace}/podgroups/{name}`. Options are on [`Delete`].
+    /// `DELETE /apis/scheduling.k8s.io/v1beta1/namespaces/{namespace}/podgroups/{name}`. Options are on
+    /// [`Delete`].
     #[inline]
     pub fn delete_namespaced_pod_group(&self, name: &str, namespace: &str) -> Delete<V1beta1PodGroup> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/scheduling.k8s.io/v1beta1/namespaces/{namespace}/podgroups/{name}", &[namespace, name]))
+        let template = "/apis/scheduling.k8s.io/v1beta1/namespaces/{namespace}/podgroups/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Deletes one `Workload` object.
     ///
-    /// `DELETE /apis/scheduling.k8s.io/v1beta1/namespaces/{namespace}/workloads/{name}`. Options are on [`Delete`].
+    /// `DELETE /apis/scheduling.k8s.io/v1beta1/namespaces/{namespace}/workloads/{name}`. Options are on
+    /// [`Delete`].
     #[inline]
     pub fn delete_namespaced_workload(&self, name: &str, namespace: &str) -> Delete<V1beta1Workload> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/scheduling.k8s.io/v1beta1/namespaces/{namespace}/workloads/{name}", &[namespace, name]))
+        let template = "/apis/scheduling.k8s.io/v1beta1/namespaces/{namespace}/workloads/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Deletes one `PriorityClass` object.
@@ -89,7 +118,8 @@ impl SchedulingV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `SchedulingV1Api::delete_priority_class`"]
     #[inline]
     pub fn delete_priority_class(&self, name: &str) -> Delete<V1beta1PriorityClass> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/scheduling.k8s.io/v1beta1/priorityclasses/{name}", &[name]))
+        let template = "/apis/scheduling.k8s.io/v1beta1/priorityclasses/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Reads the server's `APIResourceList`.
@@ -97,7 +127,8 @@ impl SchedulingV1beta1Api {
     /// `GET /apis/scheduling.k8s.io/v1beta1/`. Options are on [`Get`].
     #[inline]
     pub fn get_api_resources(&self) -> Get<V1APIResourceList> {
-        Get::new(Call::new(&self.client, "GET", "/apis/scheduling.k8s.io/v1beta1/", &[]))
+        let template = "/apis/scheduling.k8s.io/v1beta1/";
+        Get::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `PodGroup` objects in a namespace.
@@ -105,7 +136,8 @@ impl SchedulingV1beta1Api {
     /// `GET /apis/scheduling.k8s.io/v1beta1/namespaces/{namespace}/podgroups`. Options are on [`List`].
     #[inline]
     pub fn list_namespaced_pod_group(&self, namespace: &str) -> List<V1beta1PodGroupList> {
-        List::new(Call::new(&self.client, "GET", "/apis/scheduling.k8s.io/v1beta1/namespaces/{namespace}/podgroups", &[namespace]))
+        let template = "/apis/scheduling.k8s.io/v1beta1/namespaces/{namespace}/podgroups";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Lists or watches the `Workload` objects in a namespace.
@@ -113,7 +145,8 @@ impl SchedulingV1beta1Api {
     /// `GET /apis/scheduling.k8s.io/v1beta1/namespaces/{namespace}/workloads`. Options are on [`List`].
     #[inline]
     pub fn list_namespaced_workload(&self, namespace: &str) -> List<V1beta1WorkloadList> {
-        List::new(Call::new(&self.client, "GET", "/apis/scheduling.k8s.io/v1beta1/namespaces/{namespace}/workloads", &[namespace]))
+        let template = "/apis/scheduling.k8s.io/v1beta1/namespaces/{namespace}/workloads";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Lists or watches the `PodGroup` objects across the cluster.
@@ -121,7 +154,8 @@ impl SchedulingV1beta1Api {
     /// `GET /apis/scheduling.k8s.io/v1beta1/podgroups`. Options are on [`List`].
     #[inline]
     pub fn list_pod_group_for_all_namespaces(&self) -> List<V1beta1PodGroupList> {
-        List::new(Call::new(&self.client, "GET", "/apis/scheduling.k8s.io/v1beta1/podgroups", &[]))
+        let template = "/apis/scheduling.k8s.io/v1beta1/podgroups";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `PriorityClass` objects across the cluster.
@@ -133,7 +167,8 @@ impl SchedulingV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `SchedulingV1Api::list_priority_class`"]
     #[inline]
     pub fn list_priority_class(&self) -> List<V1beta1PriorityClassList> {
-        List::new(Call::new(&self.client, "GET", "/apis/scheduling.k8s.io/v1beta1/priorityclasses", &[]))
+        let template = "/apis/scheduling.k8s.io/v1beta1/priorityclasses";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `Workload` objects across the cluster.
@@ -141,31 +176,63 @@ impl SchedulingV1beta1Api {
     /// `GET /apis/scheduling.k8s.io/v1beta1/workloads`. Options are on [`List`].
     #[inline]
     pub fn list_workload_for_all_namespaces(&self) -> List<V1beta1WorkloadList> {
-        List::new(Call::new(&self.client, "GET", "/apis/scheduling.k8s.io/v1beta1/workloads", &[]))
+        let template = "/apis/scheduling.k8s.io/v1beta1/workloads";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Patches one `PodGroup` object.
     ///
-    /// `PATCH /apis/scheduling.k8s.io/v1beta1/namespaces/{namespace}/podgroups/{name}`. Options are on [`Patch`].
+    /// `PATCH /apis/scheduling.k8s.io/v1beta1/namespaces/{namespace}/podgroups/{name}`. Options are on
+    /// [`Patch`].
     #[inline]
-    pub fn patch_namespaced_pod_group(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1beta1PodGroup> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/scheduling.k8s.io/v1beta1/namespaces/{namespace}/podgroups/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_pod_group(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1beta1PodGroup> {
+        let template = "/apis/scheduling.k8s.io/v1beta1/namespaces/{namespace}/podgroups/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
-    /// Patches the `status` subresource of one `PodGroup` object.
+    /// Patches the `status` subresource of one `PodGroup` object. The body has the whole object's shape, but
+    /// changes to `spec` are ignored.
     ///
-    /// `PATCH /apis/scheduling.k8s.io/v1beta1/namespaces/{namespace}/podgroups/{name}/status`. Options are on [`Patch`].
+    /// `PATCH /apis/scheduling.k8s.io/v1beta1/namespaces/{namespace}/podgroups/{name}/status`. Options are on
+    /// [`Patch`].
     #[inline]
-    pub fn patch_namespaced_pod_group_status(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1beta1PodGroup> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/scheduling.k8s.io/v1beta1/namespaces/{namespace}/podgroups/{name}/status", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_pod_group_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1beta1PodGroup> {
+        let template = "/apis/scheduling.k8s.io/v1beta1/namespaces/{namespace}/podgroups/{name}/status";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Patches one `Workload` object.
     ///
-    /// `PATCH /apis/scheduling.k8s.io/v1beta1/namespaces/{namespace}/workloads/{name}`. Options are on [`Patch`].
+    /// `PATCH /apis/scheduling.k8s.io/v1beta1/namespaces/{namespace}/workloads/{name}`. Options are on
+    /// [`Patch`].
     #[inline]
-    pub fn patch_namespaced_workload(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1beta1Workload> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/scheduling.k8s.io/v1beta1/namespaces/{namespace}/workloads/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_workload(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1beta1Workload> {
+        let template = "/apis/scheduling.k8s.io/v1beta1/namespaces/{namespace}/workloads/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Patches one `PriorityClass` object.
@@ -177,31 +244,38 @@ impl SchedulingV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `SchedulingV1Api::patch_priority_class`"]
     #[inline]
     pub fn patch_priority_class(&self, name: &str, body: impl Serialize) -> Patch<V1beta1PriorityClass> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/scheduling.k8s.io/v1beta1/priorityclasses/{name}", &[name]).json(&body), PatchType::Strategic)
+        let template = "/apis/scheduling.k8s.io/v1beta1/priorityclasses/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Reads one `PodGroup` object.
     ///
-    /// `GET /apis/scheduling.k8s.io/v1beta1/namespaces/{namespace}/podgroups/{name}`. Options are on [`Read`].
+    /// `GET /apis/scheduling.k8s.io/v1beta1/namespaces/{namespace}/podgroups/{name}`. Options are on
+    /// [`Read`].
     #[inline]
     pub fn read_namespaced_pod_group(&self, name: &str, namespace: &str) -> Read<V1beta1PodGroup> {
-        Read::new(Call::new(&self.client, "GET", "/apis/scheduling.k8s.io/v1beta1/namespaces/{namespace}/podgroups/{name}", &[namespace, name]))
+        let template = "/apis/scheduling.k8s.io/v1beta1/namespaces/{namespace}/podgroups/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
-    /// Reads the `status` subresource of one `PodGroup` object.
+    /// Reads the `status` subresource of one `PodGroup` object. The reply is the whole object.
     ///
-    /// `GET /apis/scheduling.k8s.io/v1beta1/namespaces/{namespace}/podgroups/{name}/status`. Options are on [`Read`].
+    /// `GET /apis/scheduling.k8s.io/v1beta1/namespaces/{namespace}/podgroups/{name}/status`. Options are on
+    /// [`Read`].
     #[inline]
     pub fn read_namespaced_pod_group_status(&self, name: &str, namespace: &str) -> Read<V1beta1PodGroup> {
-        Read::new(Call::new(&self.client, "GET", "/apis/scheduling.k8s.io/v1beta1/namespaces/{namespace}/podgroups/{name}/status", &[namespace, name]))
+        let template = "/apis/scheduling.k8s.io/v1beta1/namespaces/{namespace}/podgroups/{name}/status";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Reads one `Workload` object.
     ///
-    /// `GET /apis/scheduling.k8s.io/v1beta1/namespaces/{namespace}/workloads/{name}`. Options are on [`Read`].
+    /// `GET /apis/scheduling.k8s.io/v1beta1/namespaces/{namespace}/workloads/{name}`. Options are on
+    /// [`Read`].
     #[inline]
     pub fn read_namespaced_workload(&self, name: &str, namespace: &str) -> Read<V1beta1Workload> {
-        Read::new(Call::new(&self.client, "GET", "/apis/scheduling.k8s.io/v1beta1/namespaces/{namespace}/workloads/{name}", &[namespace, name]))
+        let template = "/apis/scheduling.k8s.io/v1beta1/namespaces/{namespace}/workloads/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Reads one `PriorityClass` object.
@@ -213,31 +287,54 @@ impl SchedulingV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `SchedulingV1Api::read_priority_class`"]
     #[inline]
     pub fn read_priority_class(&self, name: &str) -> Read<V1beta1PriorityClass> {
-        Read::new(Call::new(&self.client, "GET", "/apis/scheduling.k8s.io/v1beta1/priorityclasses/{name}", &[name]))
+        let template = "/apis/scheduling.k8s.io/v1beta1/priorityclasses/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Replaces one `PodGroup` object.
     ///
-    /// `PUT /apis/scheduling.k8s.io/v1beta1/namespaces/{namespace}/podgroups/{name}`. Options are on [`Replace`].
+    /// `PUT /apis/scheduling.k8s.io/v1beta1/namespaces/{namespace}/podgroups/{name}`. Options are on
+    /// [`Replace`].
     #[inline]
-    pub fn replace_namespaced_pod_group(&self, name: &str, namespace: &str, body: impl Body<V1beta1PodGroup>) -> Replace<V1beta1PodGroup> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/scheduling.k8s.io/v1beta1/namespaces/{namespace}/podgroups/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_pod_group(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1beta1PodGroup>,
+    ) -> Replace<V1beta1PodGroup> {
+        let template = "/apis/scheduling.k8s.io/v1beta1/namespaces/{namespace}/podgroups/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
-    /// Replaces the `status` subresource of one `PodGroup` object.
+    /// Replaces the `status` subresource of one `PodGroup` object. The body has the whole object's shape, but
+    /// changes to `spec` are ignored.
     ///
-    /// `PUT /apis/scheduling.k8s.io/v1beta1/namespaces/{namespace}/podgroups/{name}/status`. Options are on [`Replace`].
+    /// `PUT /apis/scheduling.k8s.io/v1beta1/namespaces/{namespace}/podgroups/{name}/status`. Options are on
+    /// [`Replace`].
     #[inline]
-    pub fn replace_namespaced_pod_group_status(&self, name: &str, namespace: &str, body: impl Body<V1beta1PodGroup>) -> Replace<V1beta1PodGroup> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/scheduling.k8s.io/v1beta1/namespaces/{namespace}/podgroups/{name}/status", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_pod_group_status(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1beta1PodGroup>,
+    ) -> Replace<V1beta1PodGroup> {
+        let template = "/apis/scheduling.k8s.io/v1beta1/namespaces/{namespace}/podgroups/{name}/status";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
     /// Replaces one `Workload` object.
     ///
-    /// `PUT /apis/scheduling.k8s.io/v1beta1/namespaces/{namespace}/workloads/{name}`. Options are on [`Replace`].
+    /// `PUT /apis/scheduling.k8s.io/v1beta1/namespaces/{namespace}/workloads/{name}`. Options are on
+    /// [`Replace`].
     #[inline]
-    pub fn replace_namespaced_workload(&self, name: &str, namespace: &str, body: impl Body<V1beta1Workload>) -> Replace<V1beta1Workload> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/scheduling.k8s.io/v1beta1/namespaces/{namespace}/workloads/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_workload(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1beta1Workload>,
+    ) -> Replace<V1beta1Workload> {
+        let template = "/apis/scheduling.k8s.io/v1beta1/namespaces/{namespace}/workloads/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
     /// Replaces one `PriorityClass` object.
@@ -248,7 +345,12 @@ impl SchedulingV1beta1Api {
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.25; use `SchedulingV1Api::replace_priority_class`"]
     #[inline]
-    pub fn replace_priority_class(&self, name: &str, body: impl Body<V1beta1PriorityClass>) -> Replace<V1beta1PriorityClass> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/scheduling.k8s.io/v1beta1/priorityclasses/{name}", &[name]).json(&body))
+    pub fn replace_priority_class(
+        &self,
+        name: &str,
+        body: impl Body<V1beta1PriorityClass>,
+    ) -> Replace<V1beta1PriorityClass> {
+        let template = "/apis/scheduling.k8s.io/v1beta1/priorityclasses/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 }

@@ -17,6 +17,7 @@ impl SettingsApi {
     #[deprecated = "removed by Kubernetes 1.21; use a webhook in a `V1MutatingWebhookConfiguration`"]
     #[inline]
     pub fn get_api_group(&self) -> Get<V1APIGroup> {
-        Get::new(Call::new(&self.client, "GET", "/apis/settings.k8s.io/", &[]))
+        let template = "/apis/settings.k8s.io/";
+        Get::new(Call::new(&self.client, "GET", template, &[]))
     }
 }

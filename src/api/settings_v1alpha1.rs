@@ -16,26 +16,38 @@ impl SettingsV1alpha1Api {
     /// `POST /apis/settings.k8s.io/v1alpha1/namespaces/{namespace}/podpresets`. Options are on [`Create`].
     #[deprecated = "removed by Kubernetes 1.21; use a webhook in a `V1MutatingWebhookConfiguration`"]
     #[inline]
-    pub fn create_namespaced_pod_preset(&self, namespace: &str, body: impl Body<V1alpha1PodPreset>) -> Create<V1alpha1PodPreset> {
-        Create::new(Call::new(&self.client, "POST", "/apis/settings.k8s.io/v1alpha1/namespaces/{namespace}/podpresets", &[namespace]).json(&body))
+    pub fn create_namespaced_pod_preset(
+        &self,
+        namespace: &str,
+        body: impl Body<V1alpha1PodPreset>,
+    ) -> Create<V1alpha1PodPreset> {
+        let template = "/apis/settings.k8s.io/v1alpha1/namespaces/{namespace}/podpresets";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Deletes the `PodPreset` objects in a namespace: all, or those selected.
     ///
-    /// `DELETE /apis/settings.k8s.io/v1alpha1/namespaces/{namespace}/podpresets`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/settings.k8s.io/v1alpha1/namespaces/{namespace}/podpresets`. Options are on
+    /// [`DeleteCollection`].
     #[deprecated = "removed by Kubernetes 1.21; use a webhook in a `V1MutatingWebhookConfiguration`"]
     #[inline]
-    pub fn delete_collection_namespaced_pod_preset(&self, namespace: &str) -> DeleteCollection<V1alpha1PodPresetList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/settings.k8s.io/v1alpha1/namespaces/{namespace}/podpresets", &[namespace]))
+    pub fn delete_collection_namespaced_pod_preset(
+        &self,
+        namespace: &str,
+    ) -> DeleteCollection<V1alpha1PodPresetList> {
+        let template = "/apis/settings.k8s.io/v1alpha1/namespaces/{namespace}/podpresets";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes one `PodPreset` object.
     ///
-    /// `DELETE /apis/settings.k8s.io/v1alpha1/namespaces/{namespace}/podpresets/{name}`. Options are on [`Delete`].
+    /// `DELETE /apis/settings.k8s.io/v1alpha1/namespaces/{namespace}/podpresets/{name}`. Options are on
+    /// [`Delete`].
     #[deprecated = "removed by Kubernetes 1.21; use a webhook in a `V1MutatingWebhookConfiguration`"]
     #[inline]
     pub fn delete_namespaced_pod_preset(&self, name: &str, namespace: &str) -> Delete<V1alpha1PodPreset> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/settings.k8s.io/v1alpha1/namespaces/{namespace}/podpresets/{name}", &[namespace, name]))
+        let template = "/apis/settings.k8s.io/v1alpha1/namespaces/{namespace}/podpresets/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Reads the server's `APIResourceList`.
@@ -44,7 +56,8 @@ impl SettingsV1alpha1Api {
     #[deprecated = "removed by Kubernetes 1.21; use a webhook in a `V1MutatingWebhookConfiguration`"]
     #[inline]
     pub fn get_api_resources(&self) -> Get<V1APIResourceList> {
-        Get::new(Call::new(&self.client, "GET", "/apis/settings.k8s.io/v1alpha1/", &[]))
+        let template = "/apis/settings.k8s.io/v1alpha1/";
+        Get::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `PodPreset` objects in a namespace.
@@ -53,7 +66,8 @@ impl SettingsV1alpha1Api {
     #[deprecated = "removed by Kubernetes 1.21; use a webhook in a `V1MutatingWebhookConfiguration`"]
     #[inline]
     pub fn list_namespaced_pod_preset(&self, namespace: &str) -> List<V1alpha1PodPresetList> {
-        List::new(Call::new(&self.client, "GET", "/apis/settings.k8s.io/v1alpha1/namespaces/{namespace}/podpresets", &[namespace]))
+        let template = "/apis/settings.k8s.io/v1alpha1/namespaces/{namespace}/podpresets";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Lists or watches the `PodPreset` objects across the cluster.
@@ -62,33 +76,53 @@ impl SettingsV1alpha1Api {
     #[deprecated = "removed by Kubernetes 1.21; use a webhook in a `V1MutatingWebhookConfiguration`"]
     #[inline]
     pub fn list_pod_preset_for_all_namespaces(&self) -> List<V1alpha1PodPresetList> {
-        List::new(Call::new(&self.client, "GET", "/apis/settings.k8s.io/v1alpha1/podpresets", &[]))
+        let template = "/apis/settings.k8s.io/v1alpha1/podpresets";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Patches one `PodPreset` object.
     ///
-    /// `PATCH /apis/settings.k8s.io/v1alpha1/namespaces/{namespace}/podpresets/{name}`. Options are on [`Patch`].
+    /// `PATCH /apis/settings.k8s.io/v1alpha1/namespaces/{namespace}/podpresets/{name}`. Options are on
+    /// [`Patch`].
     #[deprecated = "removed by Kubernetes 1.21; use a webhook in a `V1MutatingWebhookConfiguration`"]
     #[inline]
-    pub fn patch_namespaced_pod_preset(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1alpha1PodPreset> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/settings.k8s.io/v1alpha1/namespaces/{namespace}/podpresets/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_pod_preset(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1alpha1PodPreset> {
+        let template = "/apis/settings.k8s.io/v1alpha1/namespaces/{namespace}/podpresets/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Reads one `PodPreset` object.
     ///
-    /// `GET /apis/settings.k8s.io/v1alpha1/namespaces/{namespace}/podpresets/{name}`. Options are on [`Read`].
+    /// `GET /apis/settings.k8s.io/v1alpha1/namespaces/{namespace}/podpresets/{name}`. Options are on
+    /// [`Read`].
     #[deprecated = "removed by Kubernetes 1.21; use a webhook in a `V1MutatingWebhookConfiguration`"]
     #[inline]
     pub fn read_namespaced_pod_preset(&self, name: &str, namespace: &str) -> Read<V1alpha1PodPreset> {
-        Read::new(Call::new(&self.client, "GET", "/apis/settings.k8s.io/v1alpha1/namespaces/{namespace}/podpresets/{name}", &[namespace, name]))
+        let template = "/apis/settings.k8s.io/v1alpha1/namespaces/{namespace}/podpresets/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Replaces one `PodPreset` object.
     ///
-    /// `PUT /apis/settings.k8s.io/v1alpha1/namespaces/{namespace}/podpresets/{name}`. Options are on [`Replace`].
+    /// `PUT /apis/settings.k8s.io/v1alpha1/namespaces/{namespace}/podpresets/{name}`. Options are on
+    /// [`Replace`].
     #[deprecated = "removed by Kubernetes 1.21; use a webhook in a `V1MutatingWebhookConfiguration`"]
     #[inline]
-    pub fn replace_namespaced_pod_preset(&self, name: &str, namespace: &str, body: impl Body<V1alpha1PodPreset>) -> Replace<V1alpha1PodPreset> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/settings.k8s.io/v1alpha1/namespaces/{namespace}/podpresets/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_pod_preset(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1alpha1PodPreset>,
+    ) -> Replace<V1alpha1PodPreset> {
+        let template = "/apis/settings.k8s.io/v1alpha1/namespaces/{namespace}/podpresets/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 }

@@ -13,6 +13,7 @@ impl StorageApi {
     /// `GET /apis/storage.k8s.io/`. Options are on [`Get`].
     #[inline]
     pub fn get_api_group(&self) -> Get<V1APIGroup> {
-        Get::new(Call::new(&self.client, "GET", "/apis/storage.k8s.io/", &[]))
+        let template = "/apis/storage.k8s.io/";
+        Get::new(Call::new(&self.client, "GET", template, &[]))
     }
 }

@@ -3,7 +3,8 @@
 use super::*;
 
 api_class! {
-    /// The kinds of `storage.k8s.io/v1`: CSIDriver, CSINode, CSIStorageCapacity, StorageClass, VolumeAttachment, VolumeAttributesClass.
+    /// The kinds of `storage.k8s.io/v1`: CSIDriver, CSINode, CSIStorageCapacity, StorageClass,
+    /// VolumeAttachment, VolumeAttributesClass.
     StorageV1Api
 }
 
@@ -13,7 +14,8 @@ impl StorageV1Api {
     /// `POST /apis/storage.k8s.io/v1/csidrivers`. Options are on [`Create`].
     #[inline]
     pub fn create_csi_driver(&self, body: impl Body<V1CSIDriver>) -> Create<V1CSIDriver> {
-        Create::new(Call::new(&self.client, "POST", "/apis/storage.k8s.io/v1/csidrivers", &[]).json(&body))
+        let template = "/apis/storage.k8s.io/v1/csidrivers";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Creates one `CSINode` object.
@@ -21,15 +23,21 @@ impl StorageV1Api {
     /// `POST /apis/storage.k8s.io/v1/csinodes`. Options are on [`Create`].
     #[inline]
     pub fn create_csi_node(&self, body: impl Body<V1CSINode>) -> Create<V1CSINode> {
-        Create::new(Call::new(&self.client, "POST", "/apis/storage.k8s.io/v1/csinodes", &[]).json(&body))
+        let template = "/apis/storage.k8s.io/v1/csinodes";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Creates one `CSIStorageCapacity` object.
     ///
     /// `POST /apis/storage.k8s.io/v1/namespaces/{namespace}/csistoragecapacities`. Options are on [`Create`].
     #[inline]
-    pub fn create_namespaced_csi_storage_capacity(&self, namespace: &str, body: impl Body<V1CSIStorageCapacity>) -> Create<V1CSIStorageCapacity> {
-        Create::new(Call::new(&self.client, "POST", "/apis/storage.k8s.io/v1/namespaces/{namespace}/csistoragecapacities", &[namespace]).json(&body))
+    pub fn create_namespaced_csi_storage_capacity(
+        &self,
+        namespace: &str,
+        body: impl Body<V1CSIStorageCapacity>,
+    ) -> Create<V1CSIStorageCapacity> {
+        let template = "/apis/storage.k8s.io/v1/namespaces/{namespace}/csistoragecapacities";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Creates one `StorageClass` object.
@@ -37,23 +45,32 @@ impl StorageV1Api {
     /// `POST /apis/storage.k8s.io/v1/storageclasses`. Options are on [`Create`].
     #[inline]
     pub fn create_storage_class(&self, body: impl Body<V1StorageClass>) -> Create<V1StorageClass> {
-        Create::new(Call::new(&self.client, "POST", "/apis/storage.k8s.io/v1/storageclasses", &[]).json(&body))
+        let template = "/apis/storage.k8s.io/v1/storageclasses";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Creates one `VolumeAttachment` object.
     ///
     /// `POST /apis/storage.k8s.io/v1/volumeattachments`. Options are on [`Create`].
     #[inline]
-    pub fn create_volume_attachment(&self, body: impl Body<V1VolumeAttachment>) -> Create<V1VolumeAttachment> {
-        Create::new(Call::new(&self.client, "POST", "/apis/storage.k8s.io/v1/volumeattachments", &[]).json(&body))
+    pub fn create_volume_attachment(
+        &self,
+        body: impl Body<V1VolumeAttachment>,
+    ) -> Create<V1VolumeAttachment> {
+        let template = "/apis/storage.k8s.io/v1/volumeattachments";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Creates one `VolumeAttributesClass` object.
     ///
     /// `POST /apis/storage.k8s.io/v1/volumeattributesclasses`. Options are on [`Create`].
     #[inline]
-    pub fn create_volume_attributes_class(&self, body: impl Body<V1VolumeAttributesClass>) -> Create<V1VolumeAttributesClass> {
-        Create::new(Call::new(&self.client, "POST", "/apis/storage.k8s.io/v1/volumeattributesclasses", &[]).json(&body))
+    pub fn create_volume_attributes_class(
+        &self,
+        body: impl Body<V1VolumeAttributesClass>,
+    ) -> Create<V1VolumeAttributesClass> {
+        let template = "/apis/storage.k8s.io/v1/volumeattributesclasses";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Deletes the `CSIDriver` objects across the cluster: all, or those selected.
@@ -61,7 +78,8 @@ impl StorageV1Api {
     /// `DELETE /apis/storage.k8s.io/v1/csidrivers`. Options are on [`DeleteCollection`].
     #[inline]
     pub fn delete_collection_csi_driver(&self) -> DeleteCollection<V1CSIDriverList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/storage.k8s.io/v1/csidrivers", &[]))
+        let template = "/apis/storage.k8s.io/v1/csidrivers";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes the `CSINode` objects across the cluster: all, or those selected.
@@ -69,15 +87,21 @@ impl StorageV1Api {
     /// `DELETE /apis/storage.k8s.io/v1/csinodes`. Options are on [`DeleteCollection`].
     #[inline]
     pub fn delete_collection_csi_node(&self) -> DeleteCollection<V1CSINodeList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/storage.k8s.io/v1/csinodes", &[]))
+        let template = "/apis/storage.k8s.io/v1/csinodes";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes the `CSIStorageCapacity` objects in a namespace: all, or those selected.
     ///
-    /// `DELETE /apis/storage.k8s.io/v1/namespaces/{namespace}/csistoragecapacities`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/storage.k8s.io/v1/namespaces/{namespace}/csistoragecapacities`. Options are on
+    /// [`DeleteCollection`].
     #[inline]
-    pub fn delete_collection_namespaced_csi_storage_capacity(&self, namespace: &str) -> DeleteCollection<V1CSIStorageCapacityList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/storage.k8s.io/v1/namespaces/{namespace}/csistoragecapacities", &[namespace]))
+    pub fn delete_collection_namespaced_csi_storage_capacity(
+        &self,
+        namespace: &str,
+    ) -> DeleteCollection<V1CSIStorageCapacityList> {
+        let template = "/apis/storage.k8s.io/v1/namespaces/{namespace}/csistoragecapacities";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes the `StorageClass` objects across the cluster: all, or those selected.
@@ -85,7 +109,8 @@ impl StorageV1Api {
     /// `DELETE /apis/storage.k8s.io/v1/storageclasses`. Options are on [`DeleteCollection`].
     #[inline]
     pub fn delete_collection_storage_class(&self) -> DeleteCollection<V1StorageClassList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/storage.k8s.io/v1/storageclasses", &[]))
+        let template = "/apis/storage.k8s.io/v1/storageclasses";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes the `VolumeAttachment` objects across the cluster: all, or those selected.
@@ -93,7 +118,8 @@ impl StorageV1Api {
     /// `DELETE /apis/storage.k8s.io/v1/volumeattachments`. Options are on [`DeleteCollection`].
     #[inline]
     pub fn delete_collection_volume_attachment(&self) -> DeleteCollection<V1VolumeAttachmentList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/storage.k8s.io/v1/volumeattachments", &[]))
+        let template = "/apis/storage.k8s.io/v1/volumeattachments";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes the `VolumeAttributesClass` objects across the cluster: all, or those selected.
@@ -101,7 +127,8 @@ impl StorageV1Api {
     /// `DELETE /apis/storage.k8s.io/v1/volumeattributesclasses`. Options are on [`DeleteCollection`].
     #[inline]
     pub fn delete_collection_volume_attributes_class(&self) -> DeleteCollection<V1VolumeAttributesClassList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/storage.k8s.io/v1/volumeattributesclasses", &[]))
+        let template = "/apis/storage.k8s.io/v1/volumeattributesclasses";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes one `CSIDriver` object.
@@ -109,7 +136,8 @@ impl StorageV1Api {
     /// `DELETE /apis/storage.k8s.io/v1/csidrivers/{name}`. Options are on [`Delete`].
     #[inline]
     pub fn delete_csi_driver(&self, name: &str) -> Delete<V1CSIDriver> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/storage.k8s.io/v1/csidrivers/{name}", &[name]))
+        let template = "/apis/storage.k8s.io/v1/csidrivers/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Deletes one `CSINode` object.
@@ -117,15 +145,22 @@ impl StorageV1Api {
     /// `DELETE /apis/storage.k8s.io/v1/csinodes/{name}`. Options are on [`Delete`].
     #[inline]
     pub fn delete_csi_node(&self, name: &str) -> Delete<V1CSINode> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/storage.k8s.io/v1/csinodes/{name}", &[name]))
+        let template = "/apis/storage.k8s.io/v1/csinodes/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Deletes one `CSIStorageCapacity` object.
     ///
-    /// `DELETE /apis/storage.k8s.io/v1/namespaces/{namespace}/csistoragecapacities/{name}`. Options are on [`Delete`].
+    /// `DELETE /apis/storage.k8s.io/v1/namespaces/{namespace}/csistoragecapacities/{name}`. Options are on
+    /// [`Delete`].
     #[inline]
-    pub fn delete_namespaced_csi_storage_capacity(&self, name: &str, namespace: &str) -> Delete<V1CSIStorageCapacity> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/storage.k8s.io/v1/namespaces/{namespace}/csistoragecapacities/{name}", &[namespace, name]))
+    pub fn delete_namespaced_csi_storage_capacity(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Delete<V1CSIStorageCapacity> {
+        let template = "/apis/storage.k8s.io/v1/namespaces/{namespace}/csistoragecapacities/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Deletes one `StorageClass` object.
@@ -133,7 +168,8 @@ impl StorageV1Api {
     /// `DELETE /apis/storage.k8s.io/v1/storageclasses/{name}`. Options are on [`Delete`].
     #[inline]
     pub fn delete_storage_class(&self, name: &str) -> Delete<V1StorageClass> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/storage.k8s.io/v1/storageclasses/{name}", &[name]))
+        let template = "/apis/storage.k8s.io/v1/storageclasses/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Deletes one `VolumeAttachment` object.
@@ -141,7 +177,8 @@ impl StorageV1Api {
     /// `DELETE /apis/storage.k8s.io/v1/volumeattachments/{name}`. Options are on [`Delete`].
     #[inline]
     pub fn delete_volume_attachment(&self, name: &str) -> Delete<V1VolumeAttachment> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/storage.k8s.io/v1/volumeattachments/{name}", &[name]))
+        let template = "/apis/storage.k8s.io/v1/volumeattachments/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Deletes one `VolumeAttributesClass` object.
@@ -149,7 +186,8 @@ impl StorageV1Api {
     /// `DELETE /apis/storage.k8s.io/v1/volumeattributesclasses/{name}`. Options are on [`Delete`].
     #[inline]
     pub fn delete_volume_attributes_class(&self, name: &str) -> Delete<V1VolumeAttributesClass> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/storage.k8s.io/v1/volumeattributesclasses/{name}", &[name]))
+        let template = "/apis/storage.k8s.io/v1/volumeattributesclasses/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Reads the server's `APIResourceList`.
@@ -157,7 +195,8 @@ impl StorageV1Api {
     /// `GET /apis/storage.k8s.io/v1/`. Options are on [`Get`].
     #[inline]
     pub fn get_api_resources(&self) -> Get<V1APIResourceList> {
-        Get::new(Call::new(&self.client, "GET", "/apis/storage.k8s.io/v1/", &[]))
+        let template = "/apis/storage.k8s.io/v1/";
+        Get::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `CSIDriver` objects across the cluster.
@@ -165,7 +204,8 @@ impl StorageV1Api {
     /// `GET /apis/storage.k8s.io/v1/csidrivers`. Options are on [`List`].
     #[inline]
     pub fn list_csi_driver(&self) -> List<V1CSIDriverList> {
-        List::new(Call::new(&self.client, "GET", "/apis/storage.k8s.io/v1/csidrivers", &[]))
+        let template = "/apis/storage.k8s.io/v1/csidrivers";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `CSINode` objects across the cluster.
@@ -173,7 +213,8 @@ impl StorageV1Api {
     /// `GET /apis/storage.k8s.io/v1/csinodes`. Options are on [`List`].
     #[inline]
     pub fn list_csi_node(&self) -> List<V1CSINodeList> {
-        List::new(Call::new(&self.client, "GET", "/apis/storage.k8s.io/v1/csinodes", &[]))
+        let template = "/apis/storage.k8s.io/v1/csinodes";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `CSIStorageCapacity` objects across the cluster.
@@ -181,7 +222,8 @@ impl StorageV1Api {
     /// `GET /apis/storage.k8s.io/v1/csistoragecapacities`. Options are on [`List`].
     #[inline]
     pub fn list_csi_storage_capacity_for_all_namespaces(&self) -> List<V1CSIStorageCapacityList> {
-        List::new(Call::new(&self.client, "GET", "/apis/storage.k8s.io/v1/csistoragecapacities", &[]))
+        let template = "/apis/storage.k8s.io/v1/csistoragecapacities";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `CSIStorageCapacity` objects in a namespace.
@@ -189,7 +231,8 @@ impl StorageV1Api {
     /// `GET /apis/storage.k8s.io/v1/namespaces/{namespace}/csistoragecapacities`. Options are on [`List`].
     #[inline]
     pub fn list_namespaced_csi_storage_capacity(&self, namespace: &str) -> List<V1CSIStorageCapacityList> {
-        List::new(Call::new(&self.client, "GET", "/apis/storage.k8s.io/v1/namespaces/{namespace}/csistoragecapacities", &[namespace]))
+        let template = "/apis/storage.k8s.io/v1/namespaces/{namespace}/csistoragecapacities";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Lists or watches the `StorageClass` objects across the cluster.
@@ -197,7 +240,8 @@ impl StorageV1Api {
     /// `GET /apis/storage.k8s.io/v1/storageclasses`. Options are on [`List`].
     #[inline]
     pub fn list_storage_class(&self) -> List<V1StorageClassList> {
-        List::new(Call::new(&self.client, "GET", "/apis/storage.k8s.io/v1/storageclasses", &[]))
+        let template = "/apis/storage.k8s.io/v1/storageclasses";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `VolumeAttachment` objects across the cluster.
@@ -205,7 +249,8 @@ impl StorageV1Api {
     /// `GET /apis/storage.k8s.io/v1/volumeattachments`. Options are on [`List`].
     #[inline]
     pub fn list_volume_attachment(&self) -> List<V1VolumeAttachmentList> {
-        List::new(Call::new(&self.client, "GET", "/apis/storage.k8s.io/v1/volumeattachments", &[]))
+        let template = "/apis/storage.k8s.io/v1/volumeattachments";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `VolumeAttributesClass` objects across the cluster.
@@ -213,7 +258,8 @@ impl StorageV1Api {
     /// `GET /apis/storage.k8s.io/v1/volumeattributesclasses`. Options are on [`List`].
     #[inline]
     pub fn list_volume_attributes_class(&self) -> List<V1VolumeAttributesClassList> {
-        List::new(Call::new(&self.client, "GET", "/apis/storage.k8s.io/v1/volumeattributesclasses", &[]))
+        let template = "/apis/storage.k8s.io/v1/volumeattributesclasses";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Patches one `CSIDriver` object.
@@ -221,7 +267,8 @@ impl StorageV1Api {
     /// `PATCH /apis/storage.k8s.io/v1/csidrivers/{name}`. Options are on [`Patch`].
     #[inline]
     pub fn patch_csi_driver(&self, name: &str, body: impl Serialize) -> Patch<V1CSIDriver> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/storage.k8s.io/v1/csidrivers/{name}", &[name]).json(&body), PatchType::Strategic)
+        let template = "/apis/storage.k8s.io/v1/csidrivers/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Patches one `CSINode` object.
@@ -229,23 +276,36 @@ impl StorageV1Api {
     /// `PATCH /apis/storage.k8s.io/v1/csinodes/{name}`. Options are on [`Patch`].
     #[inline]
     pub fn patch_csi_node(&self, name: &str, body: impl Serialize) -> Patch<V1CSINode> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/storage.k8s.io/v1/csinodes/{name}", &[name]).json(&body), PatchType::Strategic)
+        let template = "/apis/storage.k8s.io/v1/csinodes/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
-    /// Patches the `status` subresource of one `CSINode` object.
+    /// Patches the `status` subresource of one `CSINode` object. The body has the whole object's shape, but
+    /// changes to `spec` are ignored.
     ///
     /// `PATCH /apis/storage.k8s.io/v1/csinodes/{name}/status`. Options are on [`Patch`].
     #[inline]
     pub fn patch_csi_node_status(&self, name: &str, body: impl Serialize) -> Patch<V1CSINode> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/storage.k8s.io/v1/csinodes/{name}/status", &[name]).json(&body), PatchType::Strategic)
+        let template = "/apis/storage.k8s.io/v1/csinodes/{name}/status";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Patches one `CSIStorageCapacity` object.
     ///
-    /// `PATCH /apis/storage.k8s.io/v1/namespaces/{namespace}/csistoragecapacities/{name}`. Options are on [`Patch`].
+    /// `PATCH /apis/storage.k8s.io/v1/namespaces/{namespace}/csistoragecapacities/{name}`. Options are on
+    /// [`Patch`].
     #[inline]
-    pub fn patch_namespaced_csi_storage_capacity(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1CSIStorageCapacity> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/storage.k8s.io/v1/namespaces/{namespace}/csistoragecapacities/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_csi_storage_capacity(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1CSIStorageCapacity> {
+        let template = "/apis/storage.k8s.io/v1/namespaces/{namespace}/csistoragecapacities/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Patches one `StorageClass` object.
@@ -253,7 +313,8 @@ impl StorageV1Api {
     /// `PATCH /apis/storage.k8s.io/v1/storageclasses/{name}`. Options are on [`Patch`].
     #[inline]
     pub fn patch_storage_class(&self, name: &str, body: impl Serialize) -> Patch<V1StorageClass> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/storage.k8s.io/v1/storageclasses/{name}", &[name]).json(&body), PatchType::Strategic)
+        let template = "/apis/storage.k8s.io/v1/storageclasses/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Patches one `VolumeAttachment` object.
@@ -261,23 +322,35 @@ impl StorageV1Api {
     /// `PATCH /apis/storage.k8s.io/v1/volumeattachments/{name}`. Options are on [`Patch`].
     #[inline]
     pub fn patch_volume_attachment(&self, name: &str, body: impl Serialize) -> Patch<V1VolumeAttachment> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/storage.k8s.io/v1/volumeattachments/{name}", &[name]).json(&body), PatchType::Strategic)
+        let template = "/apis/storage.k8s.io/v1/volumeattachments/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
-    /// Patches the `status` subresource of one `VolumeAttachment` object.
+    /// Patches the `status` subresource of one `VolumeAttachment` object. The body has the whole object's
+    /// shape, but changes to `spec` are ignored.
     ///
     /// `PATCH /apis/storage.k8s.io/v1/volumeattachments/{name}/status`. Options are on [`Patch`].
     #[inline]
-    pub fn patch_volume_attachment_status(&self, name: &str, body: impl Serialize) -> Patch<V1VolumeAttachment> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/storage.k8s.io/v1/volumeattachments/{name}/status", &[name]).json(&body), PatchType::Strategic)
+    pub fn patch_volume_attachment_status(
+        &self,
+        name: &str,
+        body: impl Serialize,
+    ) -> Patch<V1VolumeAttachment> {
+        let template = "/apis/storage.k8s.io/v1/volumeattachments/{name}/status";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Patches one `VolumeAttributesClass` object.
     ///
     /// `PATCH /apis/storage.k8s.io/v1/volumeattributesclasses/{name}`. Options are on [`Patch`].
     #[inline]
-    pub fn patch_volume_attributes_class(&self, name: &str, body: impl Serialize) -> Patch<V1VolumeAttributesClass> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/storage.k8s.io/v1/volumeattributesclasses/{name}", &[name]).json(&body), PatchType::Strategic)
+    pub fn patch_volume_attributes_class(
+        &self,
+        name: &str,
+        body: impl Serialize,
+    ) -> Patch<V1VolumeAttributesClass> {
+        let template = "/apis/storage.k8s.io/v1/volumeattributesclasses/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Reads one `CSIDriver` object.
@@ -285,7 +358,8 @@ impl StorageV1Api {
     /// `GET /apis/storage.k8s.io/v1/csidrivers/{name}`. Options are on [`Read`].
     #[inline]
     pub fn read_csi_driver(&self, name: &str) -> Read<V1CSIDriver> {
-        Read::new(Call::new(&self.client, "GET", "/apis/storage.k8s.io/v1/csidrivers/{name}", &[name]))
+        let template = "/apis/storage.k8s.io/v1/csidrivers/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Reads one `CSINode` object.
@@ -293,23 +367,31 @@ impl StorageV1Api {
     /// `GET /apis/storage.k8s.io/v1/csinodes/{name}`. Options are on [`Read`].
     #[inline]
     pub fn read_csi_node(&self, name: &str) -> Read<V1CSINode> {
-        Read::new(Call::new(&self.client, "GET", "/apis/storage.k8s.io/v1/csinodes/{name}", &[name]))
+        let template = "/apis/storage.k8s.io/v1/csinodes/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
-    /// Reads the `status` subresource of one `CSINode` object.
+    /// Reads the `status` subresource of one `CSINode` object. The reply is the whole object.
     ///
     /// `GET /apis/storage.k8s.io/v1/csinodes/{name}/status`. Options are on [`Read`].
     #[inline]
     pub fn read_csi_node_status(&self, name: &str) -> Read<V1CSINode> {
-        Read::new(Call::new(&self.client, "GET", "/apis/storage.k8s.io/v1/csinodes/{name}/status", &[name]))
+        let template = "/apis/storage.k8s.io/v1/csinodes/{name}/status";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Reads one `CSIStorageCapacity` object.
     ///
-    /// `GET /apis/storage.k8s.io/v1/namespaces/{namespace}/csistoragecapacities/{name}`. Options are on [`Read`].
+    /// `GET /apis/storage.k8s.io/v1/namespaces/{namespace}/csistoragecapacities/{name}`. Options are on
+    /// [`Read`].
     #[inline]
-    pub fn read_namespaced_csi_storage_capacity(&self, name: &str, namespace: &str) -> Read<V1CSIStorageCapacity> {
-        Read::new(Call::new(&self.client, "GET", "/apis/storage.k8s.io/v1/namespaces/{namespace}/csistoragecapacities/{name}", &[namespace, name]))
+    pub fn read_namespaced_csi_storage_capacity(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Read<V1CSIStorageCapacity> {
+        let template = "/apis/storage.k8s.io/v1/namespaces/{namespace}/csistoragecapacities/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Reads one `StorageClass` object.
@@ -317,7 +399,8 @@ impl StorageV1Api {
     /// `GET /apis/storage.k8s.io/v1/storageclasses/{name}`. Options are on [`Read`].
     #[inline]
     pub fn read_storage_class(&self, name: &str) -> Read<V1StorageClass> {
-        Read::new(Call::new(&self.client, "GET", "/apis/storage.k8s.io/v1/storageclasses/{name}", &[name]))
+        let template = "/apis/storage.k8s.io/v1/storageclasses/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Reads one `VolumeAttachment` object.
@@ -325,15 +408,17 @@ impl StorageV1Api {
     /// `GET /apis/storage.k8s.io/v1/volumeattachments/{name}`. Options are on [`Read`].
     #[inline]
     pub fn read_volume_attachment(&self, name: &str) -> Read<V1VolumeAttachment> {
-        Read::new(Call::new(&self.client, "GET", "/apis/storage.k8s.io/v1/volumeattachments/{name}", &[name]))
+        let template = "/apis/storage.k8s.io/v1/volumeattachments/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
-    /// Reads the `status` subresource of one `VolumeAttachment` object.
+    /// Reads the `status` subresource of one `VolumeAttachment` object. The reply is the whole object.
     ///
     /// `GET /apis/storage.k8s.io/v1/volumeattachments/{name}/status`. Options are on [`Read`].
     #[inline]
     pub fn read_volume_attachment_status(&self, name: &str) -> Read<V1VolumeAttachment> {
-        Read::new(Call::new(&self.client, "GET", "/apis/storage.k8s.io/v1/volumeattachments/{name}/status", &[name]))
+        let template = "/apis/storage.k8s.io/v1/volumeattachments/{name}/status";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Reads one `VolumeAttributesClass` object.
@@ -341,7 +426,8 @@ impl StorageV1Api {
     /// `GET /apis/storage.k8s.io/v1/volumeattributesclasses/{name}`. Options are on [`Read`].
     #[inline]
     pub fn read_volume_attributes_class(&self, name: &str) -> Read<V1VolumeAttributesClass> {
-        Read::new(Call::new(&self.client, "GET", "/apis/storage.k8s.io/v1/volumeattributesclasses/{name}", &[name]))
+        let template = "/apis/storage.k8s.io/v1/volumeattributesclasses/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Replaces one `CSIDriver` object.
@@ -349,7 +435,8 @@ impl StorageV1Api {
     /// `PUT /apis/storage.k8s.io/v1/csidrivers/{name}`. Options are on [`Replace`].
     #[inline]
     pub fn replace_csi_driver(&self, name: &str, body: impl Body<V1CSIDriver>) -> Replace<V1CSIDriver> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/storage.k8s.io/v1/csidrivers/{name}", &[name]).json(&body))
+        let template = "/apis/storage.k8s.io/v1/csidrivers/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
     /// Replaces one `CSINode` object.
@@ -357,54 +444,85 @@ impl StorageV1Api {
     /// `PUT /apis/storage.k8s.io/v1/csinodes/{name}`. Options are on [`Replace`].
     #[inline]
     pub fn replace_csi_node(&self, name: &str, body: impl Body<V1CSINode>) -> Replace<V1CSINode> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/storage.k8s.io/v1/csinodes/{name}", &[name]).json(&body))
+        let template = "/apis/storage.k8s.io/v1/csinodes/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
-    /// Replaces the `status` subresource of one `CSINode` object.
+    /// Replaces the `status` subresource of one `CSINode` object. The body has the whole object's shape, but
+    /// changes to `spec` are ignored.
     ///
     /// `PUT /apis/storage.k8s.io/v1/csinodes/{name}/status`. Options are on [`Replace`].
     #[inline]
     pub fn replace_csi_node_status(&self, name: &str, body: impl Body<V1CSINode>) -> Replace<V1CSINode> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/storage.k8s.io/v1/csinodes/{name}/status", &[name]).json(&body))
+        let template = "/apis/storage.k8s.io/v1/csinodes/{name}/status";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
     /// Replaces one `CSIStorageCapacity` object.
     ///
-    /// `PUT /apis/storage.k8s.io/v1/namespaces/{namespace}/csistoragecapacities/{name}`. Options are on [`Replace`].
+    /// `PUT /apis/storage.k8s.io/v1/namespaces/{namespace}/csistoragecapacities/{name}`. Options are on
+    /// [`Replace`].
     #[inline]
-    pub fn replace_namespaced_csi_storage_capacity(&self, name: &str, namespace: &str, body: impl Body<V1CSIStorageCapacity>) -> Replace<V1CSIStorageCapacity> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/storage.k8s.io/v1/namespaces/{namespace}/csistoragecapacities/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_csi_storage_capacity(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1CSIStorageCapacity>,
+    ) -> Replace<V1CSIStorageCapacity> {
+        let template = "/apis/storage.k8s.io/v1/namespaces/{namespace}/csistoragecapacities/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
     /// Replaces one `StorageClass` object.
     ///
     /// `PUT /apis/storage.k8s.io/v1/storageclasses/{name}`. Options are on [`Replace`].
     #[inline]
-    pub fn replace_storage_class(&self, name: &str, body: impl Body<V1StorageClass>) -> Replace<V1StorageClass> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/storage.k8s.io/v1/storageclasses/{name}", &[name]).json(&body))
+    pub fn replace_storage_class(
+        &self,
+        name: &str,
+        body: impl Body<V1StorageClass>,
+    ) -> Replace<V1StorageClass> {
+        let template = "/apis/storage.k8s.io/v1/storageclasses/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
     /// Replaces one `VolumeAttachment` object.
     ///
     /// `PUT /apis/storage.k8s.io/v1/volumeattachments/{name}`. Options are on [`Replace`].
     #[inline]
-    pub fn replace_volume_attachment(&self, name: &str, body: impl Body<V1VolumeAttachment>) -> Replace<V1VolumeAttachment> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/storage.k8s.io/v1/volumeattachments/{name}", &[name]).json(&body))
+    pub fn replace_volume_attachment(
+        &self,
+        name: &str,
+        body: impl Body<V1VolumeAttachment>,
+    ) -> Replace<V1VolumeAttachment> {
+        let template = "/apis/storage.k8s.io/v1/volumeattachments/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
-    /// Replaces the `status` subresource of one `VolumeAttachment` object.
+    /// Replaces the `status` subresource of one `VolumeAttachment` object. The body has the whole object's
+    /// shape, but changes to `spec` are ignored.
     ///
     /// `PUT /apis/storage.k8s.io/v1/volumeattachments/{name}/status`. Options are on [`Replace`].
     #[inline]
-    pub fn replace_volume_attachment_status(&self, name: &str, body: impl Body<V1VolumeAttachment>) -> Replace<V1VolumeAttachment> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/storage.k8s.io/v1/volumeattachments/{name}/status", &[name]).json(&body))
+    pub fn replace_volume_attachment_status(
+        &self,
+        name: &str,
+        body: impl Body<V1VolumeAttachment>,
+    ) -> Replace<V1VolumeAttachment> {
+        let template = "/apis/storage.k8s.io/v1/volumeattachments/{name}/status";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
     /// Replaces one `VolumeAttributesClass` object.
     ///
     /// `PUT /apis/storage.k8s.io/v1/volumeattributesclasses/{name}`. Options are on [`Replace`].
     #[inline]
-    pub fn replace_volume_attributes_class(&self, name: &str, body: impl Body<V1VolumeAttributesClass>) -> Replace<V1VolumeAttributesClass> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/storage.k8s.io/v1/volumeattributesclasses/{name}", &[name]).json(&body))
+    pub fn replace_volume_attributes_class(
+        &self,
+        name: &str,
+        body: impl Body<V1VolumeAttributesClass>,
+    ) -> Replace<V1VolumeAttributesClass> {
+        let template = "/apis/storage.k8s.io/v1/volumeattributesclasses/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 }

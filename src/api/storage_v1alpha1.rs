@@ -11,14 +11,20 @@ api_class! {
 impl StorageV1alpha1Api {
     /// Creates one `CSIStorageCapacity` object.
     ///
-    /// `POST /apis/storage.k8s.io/v1alpha1/namespaces/{namespace}/csistoragecapacities`. Options are on [`Create`].
+    /// `POST /apis/storage.k8s.io/v1alpha1/namespaces/{namespace}/csistoragecapacities`. Options are on
+    /// [`Create`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.25; use `StorageV1Api::create_namespaced_csi_storage_capacity`"]
     #[inline]
-    pub fn create_namespaced_csi_storage_capacity(&self, namespace: &str, body: impl Body<V1alpha1CSIStorageCapacity>) -> Create<V1alpha1CSIStorageCapacity> {
-        Create::new(Call::new(&self.client, "POST", "/apis/storage.k8s.io/v1alpha1/namespaces/{namespace}/csistoragecapacities", &[namespace]).json(&body))
+    pub fn create_namespaced_csi_storage_capacity(
+        &self,
+        namespace: &str,
+        body: impl Body<V1alpha1CSIStorageCapacity>,
+    ) -> Create<V1alpha1CSIStorageCapacity> {
+        let template = "/apis/storage.k8s.io/v1alpha1/namespaces/{namespace}/csistoragecapacities";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Creates one `VolumeAttachment` object.
@@ -29,8 +35,12 @@ impl StorageV1alpha1Api {
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.25; use `StorageV1Api::create_volume_attachment`"]
     #[inline]
-    pub fn create_volume_attachment(&self, body: impl Body<V1alpha1VolumeAttachment>) -> Create<V1alpha1VolumeAttachment> {
-        Create::new(Call::new(&self.client, "POST", "/apis/storage.k8s.io/v1alpha1/volumeattachments", &[]).json(&body))
+    pub fn create_volume_attachment(
+        &self,
+        body: impl Body<V1alpha1VolumeAttachment>,
+    ) -> Create<V1alpha1VolumeAttachment> {
+        let template = "/apis/storage.k8s.io/v1alpha1/volumeattachments";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Creates one `VolumeAttributesClass` object.
@@ -38,20 +48,29 @@ impl StorageV1alpha1Api {
     /// `POST /apis/storage.k8s.io/v1alpha1/volumeattributesclasses`. Options are on [`Create`].
     #[deprecated = "removed in Kubernetes 1.35; use `StorageV1Api::create_volume_attributes_class`"]
     #[inline]
-    pub fn create_volume_attributes_class(&self, body: impl Body<V1alpha1VolumeAttributesClass>) -> Create<V1alpha1VolumeAttributesClass> {
-        Create::new(Call::new(&self.client, "POST", "/apis/storage.k8s.io/v1alpha1/volumeattributesclasses", &[]).json(&body))
+    pub fn create_volume_attributes_class(
+        &self,
+        body: impl Body<V1alpha1VolumeAttributesClass>,
+    ) -> Create<V1alpha1VolumeAttributesClass> {
+        let template = "/apis/storage.k8s.io/v1alpha1/volumeattributesclasses";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Deletes the `CSIStorageCapacity` objects in a namespace: all, or those selected.
     ///
-    /// `DELETE /apis/storage.k8s.io/v1alpha1/namespaces/{namespace}/csistoragecapacities`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/storage.k8s.io/v1alpha1/namespaces/{namespace}/csistoragecapacities`. Options are on
+    /// [`DeleteCollection`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.25; use `StorageV1Api::delete_collection_namespaced_csi_storage_capacity`"]
     #[inline]
-    pub fn delete_collection_namespaced_csi_storage_capacity(&self, namespace: &str) -> DeleteCollection<V1alpha1CSIStorageCapacityList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/storage.k8s.io/v1alpha1/namespaces/{namespace}/csistoragecapacities", &[namespace]))
+    pub fn delete_collection_namespaced_csi_storage_capacity(
+        &self,
+        namespace: &str,
+    ) -> DeleteCollection<V1alpha1CSIStorageCapacityList> {
+        let template = "/apis/storage.k8s.io/v1alpha1/namespaces/{namespace}/csistoragecapacities";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes the `VolumeAttachment` objects across the cluster: all, or those selected.
@@ -63,7 +82,8 @@ impl StorageV1alpha1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `StorageV1Api::delete_collection_volume_attachment`"]
     #[inline]
     pub fn delete_collection_volume_attachment(&self) -> DeleteCollection<V1alpha1VolumeAttachmentList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/storage.k8s.io/v1alpha1/volumeattachments", &[]))
+        let template = "/apis/storage.k8s.io/v1alpha1/volumeattachments";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes the `VolumeAttributesClass` objects across the cluster: all, or those selected.
@@ -71,20 +91,29 @@ impl StorageV1alpha1Api {
     /// `DELETE /apis/storage.k8s.io/v1alpha1/volumeattributesclasses`. Options are on [`DeleteCollection`].
     #[deprecated = "removed in Kubernetes 1.35; use `StorageV1Api::delete_collection_volume_attributes_class`"]
     #[inline]
-    pub fn delete_collection_volume_attributes_class(&self) -> DeleteCollection<V1alpha1VolumeAttributesClassList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/storage.k8s.io/v1alpha1/volumeattributesclasses", &[]))
+    pub fn delete_collection_volume_attributes_class(
+        &self,
+    ) -> DeleteCollection<V1alpha1VolumeAttributesClassList> {
+        let template = "/apis/storage.k8s.io/v1alpha1/volumeattributesclasses";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes one `CSIStorageCapacity` object.
     ///
-    /// `DELETE /apis/storage.k8s.io/v1alpha1/namespaces/{namespace}/csistoragecapacities/{name}`. Options are on [`Delete`].
+    /// `DELETE /apis/storage.k8s.io/v1alpha1/namespaces/{namespace}/csistoragecapacities/{name}`. Options are
+    /// on [`Delete`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.25; use `StorageV1Api::delete_namespaced_csi_storage_capacity`"]
     #[inline]
-    pub fn delete_namespaced_csi_storage_capacity(&self, name: &str, namespace: &str) -> Delete<V1alpha1CSIStorageCapacity> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/storage.k8s.io/v1alpha1/namespaces/{namespace}/csistoragecapacities/{name}", &[namespace, name]))
+    pub fn delete_namespaced_csi_storage_capacity(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Delete<V1alpha1CSIStorageCapacity> {
+        let template = "/apis/storage.k8s.io/v1alpha1/namespaces/{namespace}/csistoragecapacities/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Deletes one `VolumeAttachment` object.
@@ -96,7 +125,8 @@ impl StorageV1alpha1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `StorageV1Api::delete_volume_attachment`"]
     #[inline]
     pub fn delete_volume_attachment(&self, name: &str) -> Delete<V1alpha1VolumeAttachment> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/storage.k8s.io/v1alpha1/volumeattachments/{name}", &[name]))
+        let template = "/apis/storage.k8s.io/v1alpha1/volumeattachments/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Deletes one `VolumeAttributesClass` object.
@@ -105,7 +135,8 @@ impl StorageV1alpha1Api {
     #[deprecated = "removed in Kubernetes 1.35; use `StorageV1Api::delete_volume_attributes_class`"]
     #[inline]
     pub fn delete_volume_attributes_class(&self, name: &str) -> Delete<V1alpha1VolumeAttributesClass> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/storage.k8s.io/v1alpha1/volumeattributesclasses/{name}", &[name]))
+        let template = "/apis/storage.k8s.io/v1alpha1/volumeattributesclasses/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Reads the server's `APIResourceList`.
@@ -114,7 +145,8 @@ impl StorageV1alpha1Api {
     #[deprecated = "removed in Kubernetes 1.35; use `StorageV1Api::get_api_resources`"]
     #[inline]
     pub fn get_api_resources(&self) -> Get<V1APIResourceList> {
-        Get::new(Call::new(&self.client, "GET", "/apis/storage.k8s.io/v1alpha1/", &[]))
+        let template = "/apis/storage.k8s.io/v1alpha1/";
+        Get::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `CSIStorageCapacity` objects across the cluster.
@@ -126,19 +158,25 @@ impl StorageV1alpha1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `StorageV1Api::list_csi_storage_capacity_for_all_namespaces`"]
     #[inline]
     pub fn list_csi_storage_capacity_for_all_namespaces(&self) -> List<V1alpha1CSIStorageCapacityList> {
-        List::new(Call::new(&self.client, "GET", "/apis/storage.k8s.io/v1alpha1/csistoragecapacities", &[]))
+        let template = "/apis/storage.k8s.io/v1alpha1/csistoragecapacities";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `CSIStorageCapacity` objects in a namespace.
     ///
-    /// `GET /apis/storage.k8s.io/v1alpha1/namespaces/{namespace}/csistoragecapacities`. Options are on [`List`].
+    /// `GET /apis/storage.k8s.io/v1alpha1/namespaces/{namespace}/csistoragecapacities`. Options are on
+    /// [`List`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.25; use `StorageV1Api::list_namespaced_csi_storage_capacity`"]
     #[inline]
-    pub fn list_namespaced_csi_storage_capacity(&self, namespace: &str) -> List<V1alpha1CSIStorageCapacityList> {
-        List::new(Call::new(&self.client, "GET", "/apis/storage.k8s.io/v1alpha1/namespaces/{namespace}/csistoragecapacities", &[namespace]))
+    pub fn list_namespaced_csi_storage_capacity(
+        &self,
+        namespace: &str,
+    ) -> List<V1alpha1CSIStorageCapacityList> {
+        let template = "/apis/storage.k8s.io/v1alpha1/namespaces/{namespace}/csistoragecapacities";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Lists or watches the `VolumeAttachment` objects across the cluster.
@@ -150,7 +188,8 @@ impl StorageV1alpha1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `StorageV1Api::list_volume_attachment`"]
     #[inline]
     pub fn list_volume_attachment(&self) -> List<V1alpha1VolumeAttachmentList> {
-        List::new(Call::new(&self.client, "GET", "/apis/storage.k8s.io/v1alpha1/volumeattachments", &[]))
+        let template = "/apis/storage.k8s.io/v1alpha1/volumeattachments";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `VolumeAttributesClass` objects across the cluster.
@@ -159,19 +198,30 @@ impl StorageV1alpha1Api {
     #[deprecated = "removed in Kubernetes 1.35; use `StorageV1Api::list_volume_attributes_class`"]
     #[inline]
     pub fn list_volume_attributes_class(&self) -> List<V1alpha1VolumeAttributesClassList> {
-        List::new(Call::new(&self.client, "GET", "/apis/storage.k8s.io/v1alpha1/volumeattributesclasses", &[]))
+        let template = "/apis/storage.k8s.io/v1alpha1/volumeattributesclasses";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Patches one `CSIStorageCapacity` object.
     ///
-    /// `PATCH /apis/storage.k8s.io/v1alpha1/namespaces/{namespace}/csistoragecapacities/{name}`. Options are on [`Patch`].
+    /// `PATCH /apis/storage.k8s.io/v1alpha1/namespaces/{namespace}/csistoragecapacities/{name}`. Options are
+    /// on [`Patch`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.25; use `StorageV1Api::patch_namespaced_csi_storage_capacity`"]
     #[inline]
-    pub fn patch_namespaced_csi_storage_capacity(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1alpha1CSIStorageCapacity> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/storage.k8s.io/v1alpha1/namespaces/{namespace}/csistoragecapacities/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_csi_storage_capacity(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1alpha1CSIStorageCapacity> {
+        let template = "/apis/storage.k8s.io/v1alpha1/namespaces/{namespace}/csistoragecapacities/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Patches one `VolumeAttachment` object.
@@ -182,8 +232,13 @@ impl StorageV1alpha1Api {
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.25; use `StorageV1Api::patch_volume_attachment`"]
     #[inline]
-    pub fn patch_volume_attachment(&self, name: &str, body: impl Serialize) -> Patch<V1alpha1VolumeAttachment> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/storage.k8s.io/v1alpha1/volumeattachments/{name}", &[name]).json(&body), PatchType::Strategic)
+    pub fn patch_volume_attachment(
+        &self,
+        name: &str,
+        body: impl Serialize,
+    ) -> Patch<V1alpha1VolumeAttachment> {
+        let template = "/apis/storage.k8s.io/v1alpha1/volumeattachments/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Patches one `VolumeAttributesClass` object.
@@ -191,20 +246,31 @@ impl StorageV1alpha1Api {
     /// `PATCH /apis/storage.k8s.io/v1alpha1/volumeattributesclasses/{name}`. Options are on [`Patch`].
     #[deprecated = "removed in Kubernetes 1.35; use `StorageV1Api::patch_volume_attributes_class`"]
     #[inline]
-    pub fn patch_volume_attributes_class(&self, name: &str, body: impl Serialize) -> Patch<V1alpha1VolumeAttributesClass> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/storage.k8s.io/v1alpha1/volumeattributesclasses/{name}", &[name]).json(&body), PatchType::Strategic)
+    pub fn patch_volume_attributes_class(
+        &self,
+        name: &str,
+        body: impl Serialize,
+    ) -> Patch<V1alpha1VolumeAttributesClass> {
+        let template = "/apis/storage.k8s.io/v1alpha1/volumeattributesclasses/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Reads one `CSIStorageCapacity` object.
     ///
-    /// `GET /apis/storage.k8s.io/v1alpha1/namespaces/{namespace}/csistoragecapacities/{name}`. Options are on [`Read`].
+    /// `GET /apis/storage.k8s.io/v1alpha1/namespaces/{namespace}/csistoragecapacities/{name}`. Options are on
+    /// [`Read`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.25; use `StorageV1Api::read_namespaced_csi_storage_capacity`"]
     #[inline]
-    pub fn read_namespaced_csi_storage_capacity(&self, name: &str, namespace: &str) -> Read<V1alpha1CSIStorageCapacity> {
-        Read::new(Call::new(&self.client, "GET", "/apis/storage.k8s.io/v1alpha1/namespaces/{namespace}/csistoragecapacities/{name}", &[namespace, name]))
+    pub fn read_namespaced_csi_storage_capacity(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Read<V1alpha1CSIStorageCapacity> {
+        let template = "/apis/storage.k8s.io/v1alpha1/namespaces/{namespace}/csistoragecapacities/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Reads one `VolumeAttachment` object.
@@ -216,7 +282,8 @@ impl StorageV1alpha1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `StorageV1Api::read_volume_attachment`"]
     #[inline]
     pub fn read_volume_attachment(&self, name: &str) -> Read<V1alpha1VolumeAttachment> {
-        Read::new(Call::new(&self.client, "GET", "/apis/storage.k8s.io/v1alpha1/volumeattachments/{name}", &[name]))
+        let template = "/apis/storage.k8s.io/v1alpha1/volumeattachments/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Reads one `VolumeAttributesClass` object.
@@ -225,19 +292,27 @@ impl StorageV1alpha1Api {
     #[deprecated = "removed in Kubernetes 1.35; use `StorageV1Api::read_volume_attributes_class`"]
     #[inline]
     pub fn read_volume_attributes_class(&self, name: &str) -> Read<V1alpha1VolumeAttributesClass> {
-        Read::new(Call::new(&self.client, "GET", "/apis/storage.k8s.io/v1alpha1/volumeattributesclasses/{name}", &[name]))
+        let template = "/apis/storage.k8s.io/v1alpha1/volumeattributesclasses/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Replaces one `CSIStorageCapacity` object.
     ///
-    /// `PUT /apis/storage.k8s.io/v1alpha1/namespaces/{namespace}/csistoragecapacities/{name}`. Options are on [`Replace`].
+    /// `PUT /apis/storage.k8s.io/v1alpha1/namespaces/{namespace}/csistoragecapacities/{name}`. Options are on
+    /// [`Replace`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.25; use `StorageV1Api::replace_namespaced_csi_storage_capacity`"]
     #[inline]
-    pub fn replace_namespaced_csi_storage_capacity(&self, name: &str, namespace: &str, body: impl Body<V1alpha1CSIStorageCapacity>) -> Replace<V1alpha1CSIStorageCapacity> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/storage.k8s.io/v1alpha1/namespaces/{namespace}/csistoragecapacities/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_csi_storage_capacity(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1alpha1CSIStorageCapacity>,
+    ) -> Replace<V1alpha1CSIStorageCapacity> {
+        let template = "/apis/storage.k8s.io/v1alpha1/namespaces/{namespace}/csistoragecapacities/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
     /// Replaces one `VolumeAttachment` object.
@@ -248,8 +323,13 @@ impl StorageV1alpha1Api {
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.25; use `StorageV1Api::replace_volume_attachment`"]
     #[inline]
-    pub fn replace_volume_attachment(&self, name: &str, body: impl Body<V1alpha1VolumeAttachment>) -> Replace<V1alpha1VolumeAttachment> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/storage.k8s.io/v1alpha1/volumeattachments/{name}", &[name]).json(&body))
+    pub fn replace_volume_attachment(
+        &self,
+        name: &str,
+        body: impl Body<V1alpha1VolumeAttachment>,
+    ) -> Replace<V1alpha1VolumeAttachment> {
+        let template = "/apis/storage.k8s.io/v1alpha1/volumeattachments/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
     /// Replaces one `VolumeAttributesClass` object.
@@ -257,7 +337,12 @@ impl StorageV1alpha1Api {
     /// `PUT /apis/storage.k8s.io/v1alpha1/volumeattributesclasses/{name}`. Options are on [`Replace`].
     #[deprecated = "removed in Kubernetes 1.35; use `StorageV1Api::replace_volume_attributes_class`"]
     #[inline]
-    pub fn replace_volume_attributes_class(&self, name: &str, body: impl Body<V1alpha1VolumeAttributesClass>) -> Replace<V1alpha1VolumeAttributesClass> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/storage.k8s.io/v1alpha1/volumeattributesclasses/{name}", &[name]).json(&body))
+    pub fn replace_volume_attributes_class(
+        &self,
+        name: &str,
+        body: impl Body<V1alpha1VolumeAttributesClass>,
+    ) -> Replace<V1alpha1VolumeAttributesClass> {
+        let template = "/apis/storage.k8s.io/v1alpha1/volumeattributesclasses/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 }

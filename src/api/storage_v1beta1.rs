@@ -18,7 +18,8 @@ impl StorageV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `StorageV1Api::create_csi_driver`"]
     #[inline]
     pub fn create_csi_driver(&self, body: impl Body<V1beta1CSIDriver>) -> Create<V1beta1CSIDriver> {
-        Create::new(Call::new(&self.client, "POST", "/apis/storage.k8s.io/v1beta1/csidrivers", &[]).json(&body))
+        let template = "/apis/storage.k8s.io/v1beta1/csidrivers";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Creates one `CSINode` object.
@@ -30,19 +31,26 @@ impl StorageV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `StorageV1Api::create_csi_node`"]
     #[inline]
     pub fn create_csi_node(&self, body: impl Body<V1beta1CSINode>) -> Create<V1beta1CSINode> {
-        Create::new(Call::new(&self.client, "POST", "/apis/storage.k8s.io/v1beta1/csinodes", &[]).json(&body))
+        let template = "/apis/storage.k8s.io/v1beta1/csinodes";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Creates one `CSIStorageCapacity` object.
     ///
-    /// `POST /apis/storage.k8s.io/v1beta1/namespaces/{namespace}/csistoragecapacities`. Options are on [`Create`].
+    /// `POST /apis/storage.k8s.io/v1beta1/namespaces/{namespace}/csistoragecapacities`. Options are on
+    /// [`Create`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.29; use `StorageV1Api::create_namespaced_csi_storage_capacity`"]
     #[inline]
-    pub fn create_namespaced_csi_storage_capacity(&self, namespace: &str, body: impl Body<V1beta1CSIStorageCapacity>) -> Create<V1beta1CSIStorageCapacity> {
-        Create::new(Call::new(&self.client, "POST", "/apis/storage.k8s.io/v1beta1/namespaces/{namespace}/csistoragecapacities", &[namespace]).json(&body))
+    pub fn create_namespaced_csi_storage_capacity(
+        &self,
+        namespace: &str,
+        body: impl Body<V1beta1CSIStorageCapacity>,
+    ) -> Create<V1beta1CSIStorageCapacity> {
+        let template = "/apis/storage.k8s.io/v1beta1/namespaces/{namespace}/csistoragecapacities";
+        Create::new(Call::new(&self.client, "POST", template, &[namespace]).json(&body))
     }
 
     /// Creates one `StorageClass` object.
@@ -54,7 +62,8 @@ impl StorageV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `StorageV1Api::create_storage_class`"]
     #[inline]
     pub fn create_storage_class(&self, body: impl Body<V1beta1StorageClass>) -> Create<V1beta1StorageClass> {
-        Create::new(Call::new(&self.client, "POST", "/apis/storage.k8s.io/v1beta1/storageclasses", &[]).json(&body))
+        let template = "/apis/storage.k8s.io/v1beta1/storageclasses";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Creates one `VolumeAttachment` object.
@@ -65,8 +74,12 @@ impl StorageV1beta1Api {
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.25; use `StorageV1Api::create_volume_attachment`"]
     #[inline]
-    pub fn create_volume_attachment(&self, body: impl Body<V1beta1VolumeAttachment>) -> Create<V1beta1VolumeAttachment> {
-        Create::new(Call::new(&self.client, "POST", "/apis/storage.k8s.io/v1beta1/volumeattachments", &[]).json(&body))
+    pub fn create_volume_attachment(
+        &self,
+        body: impl Body<V1beta1VolumeAttachment>,
+    ) -> Create<V1beta1VolumeAttachment> {
+        let template = "/apis/storage.k8s.io/v1beta1/volumeattachments";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Creates one `VolumeAttributesClass` object.
@@ -74,8 +87,12 @@ impl StorageV1beta1Api {
     /// `POST /apis/storage.k8s.io/v1beta1/volumeattributesclasses`. Options are on [`Create`].
     #[deprecated = "removed in Kubernetes 1.37; use `StorageV1Api::create_volume_attributes_class`"]
     #[inline]
-    pub fn create_volume_attributes_class(&self, body: impl Body<V1beta1VolumeAttributesClass>) -> Create<V1beta1VolumeAttributesClass> {
-        Create::new(Call::new(&self.client, "POST", "/apis/storage.k8s.io/v1beta1/volumeattributesclasses", &[]).json(&body))
+    pub fn create_volume_attributes_class(
+        &self,
+        body: impl Body<V1beta1VolumeAttributesClass>,
+    ) -> Create<V1beta1VolumeAttributesClass> {
+        let template = "/apis/storage.k8s.io/v1beta1/volumeattributesclasses";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Deletes the `CSIDriver` objects across the cluster: all, or those selected.
@@ -87,7 +104,8 @@ impl StorageV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `StorageV1Api::delete_collection_csi_driver`"]
     #[inline]
     pub fn delete_collection_csi_driver(&self) -> DeleteCollection<V1beta1CSIDriverList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/storage.k8s.io/v1beta1/csidrivers", &[]))
+        let template = "/apis/storage.k8s.io/v1beta1/csidrivers";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes the `CSINode` objects across the cluster: all, or those selected.
@@ -99,19 +117,25 @@ impl StorageV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `StorageV1Api::delete_collection_csi_node`"]
     #[inline]
     pub fn delete_collection_csi_node(&self) -> DeleteCollection<V1beta1CSINodeList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/storage.k8s.io/v1beta1/csinodes", &[]))
+        let template = "/apis/storage.k8s.io/v1beta1/csinodes";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes the `CSIStorageCapacity` objects in a namespace: all, or those selected.
     ///
-    /// `DELETE /apis/storage.k8s.io/v1beta1/namespaces/{namespace}/csistoragecapacities`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/storage.k8s.io/v1beta1/namespaces/{namespace}/csistoragecapacities`. Options are on
+    /// [`DeleteCollection`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.29; use `StorageV1Api::delete_collection_namespaced_csi_storage_capacity`"]
     #[inline]
-    pub fn delete_collection_namespaced_csi_storage_capacity(&self, namespace: &str) -> DeleteCollection<V1beta1CSIStorageCapacityList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/storage.k8s.io/v1beta1/namespaces/{namespace}/csistoragecapacities", &[namespace]))
+    pub fn delete_collection_namespaced_csi_storage_capacity(
+        &self,
+        namespace: &str,
+    ) -> DeleteCollection<V1beta1CSIStorageCapacityList> {
+        let template = "/apis/storage.k8s.io/v1beta1/namespaces/{namespace}/csistoragecapacities";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[namespace]))
     }
 
     /// Deletes the `StorageClass` objects across the cluster: all, or those selected.
@@ -123,7 +147,8 @@ impl StorageV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `StorageV1Api::delete_collection_storage_class`"]
     #[inline]
     pub fn delete_collection_storage_class(&self) -> DeleteCollection<V1beta1StorageClassList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/storage.k8s.io/v1beta1/storageclasses", &[]))
+        let template = "/apis/storage.k8s.io/v1beta1/storageclasses";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes the `VolumeAttachment` objects across the cluster: all, or those selected.
@@ -135,7 +160,8 @@ impl StorageV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `StorageV1Api::delete_collection_volume_attachment`"]
     #[inline]
     pub fn delete_collection_volume_attachment(&self) -> DeleteCollection<V1beta1VolumeAttachmentList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/storage.k8s.io/v1beta1/volumeattachments", &[]))
+        let template = "/apis/storage.k8s.io/v1beta1/volumeattachments";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes the `VolumeAttributesClass` objects across the cluster: all, or those selected.
@@ -143,8 +169,11 @@ impl StorageV1beta1Api {
     /// `DELETE /apis/storage.k8s.io/v1beta1/volumeattributesclasses`. Options are on [`DeleteCollection`].
     #[deprecated = "removed in Kubernetes 1.37; use `StorageV1Api::delete_collection_volume_attributes_class`"]
     #[inline]
-    pub fn delete_collection_volume_attributes_class(&self) -> DeleteCollection<V1beta1VolumeAttributesClassList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/storage.k8s.io/v1beta1/volumeattributesclasses", &[]))
+    pub fn delete_collection_volume_attributes_class(
+        &self,
+    ) -> DeleteCollection<V1beta1VolumeAttributesClassList> {
+        let template = "/apis/storage.k8s.io/v1beta1/volumeattributesclasses";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes one `CSIDriver` object.
@@ -156,7 +185,8 @@ impl StorageV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `StorageV1Api::delete_csi_driver`"]
     #[inline]
     pub fn delete_csi_driver(&self, name: &str) -> Delete<V1beta1CSIDriver> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/storage.k8s.io/v1beta1/csidrivers/{name}", &[name]))
+        let template = "/apis/storage.k8s.io/v1beta1/csidrivers/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Deletes one `CSINode` object.
@@ -168,19 +198,26 @@ impl StorageV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `StorageV1Api::delete_csi_node`"]
     #[inline]
     pub fn delete_csi_node(&self, name: &str) -> Delete<V1beta1CSINode> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/storage.k8s.io/v1beta1/csinodes/{name}", &[name]))
+        let template = "/apis/storage.k8s.io/v1beta1/csinodes/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Deletes one `CSIStorageCapacity` object.
     ///
-    /// `DELETE /apis/storage.k8s.io/v1beta1/namespaces/{namespace}/csistoragecapacities/{name}`. Options are on [`Delete`].
+    /// `DELETE /apis/storage.k8s.io/v1beta1/namespaces/{namespace}/csistoragecapacities/{name}`. Options are
+    /// on [`Delete`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.29; use `StorageV1Api::delete_namespaced_csi_storage_capacity`"]
     #[inline]
-    pub fn delete_namespaced_csi_storage_capacity(&self, name: &str, namespace: &str) -> Delete<V1beta1CSIStorageCapacity> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/storage.k8s.io/v1beta1/namespaces/{namespace}/csistoragecapacities/{name}", &[namespace, name]))
+    pub fn delete_namespaced_csi_storage_capacity(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Delete<V1beta1CSIStorageCapacity> {
+        let template = "/apis/storage.k8s.io/v1beta1/namespaces/{namespace}/csistoragecapacities/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[namespace, name]))
     }
 
     /// Deletes one `StorageClass` object.
@@ -192,7 +229,8 @@ impl StorageV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `StorageV1Api::delete_storage_class`"]
     #[inline]
     pub fn delete_storage_class(&self, name: &str) -> Delete<V1beta1StorageClass> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/storage.k8s.io/v1beta1/storageclasses/{name}", &[name]))
+        let template = "/apis/storage.k8s.io/v1beta1/storageclasses/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Deletes one `VolumeAttachment` object.
@@ -204,7 +242,8 @@ impl StorageV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `StorageV1Api::delete_volume_attachment`"]
     #[inline]
     pub fn delete_volume_attachment(&self, name: &str) -> Delete<V1beta1VolumeAttachment> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/storage.k8s.io/v1beta1/volumeattachments/{name}", &[name]))
+        let template = "/apis/storage.k8s.io/v1beta1/volumeattachments/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Deletes one `VolumeAttributesClass` object.
@@ -213,7 +252,8 @@ impl StorageV1beta1Api {
     #[deprecated = "removed in Kubernetes 1.37; use `StorageV1Api::delete_volume_attributes_class`"]
     #[inline]
     pub fn delete_volume_attributes_class(&self, name: &str) -> Delete<V1beta1VolumeAttributesClass> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/storage.k8s.io/v1beta1/volumeattributesclasses/{name}", &[name]))
+        let template = "/apis/storage.k8s.io/v1beta1/volumeattributesclasses/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Reads the server's `APIResourceList`.
@@ -222,7 +262,8 @@ impl StorageV1beta1Api {
     #[deprecated = "removed in Kubernetes 1.37; use `StorageV1Api::get_api_resources`"]
     #[inline]
     pub fn get_api_resources(&self) -> Get<V1APIResourceList> {
-        Get::new(Call::new(&self.client, "GET", "/apis/storage.k8s.io/v1beta1/", &[]))
+        let template = "/apis/storage.k8s.io/v1beta1/";
+        Get::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `CSIDriver` objects across the cluster.
@@ -234,7 +275,8 @@ impl StorageV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `StorageV1Api::list_csi_driver`"]
     #[inline]
     pub fn list_csi_driver(&self) -> List<V1beta1CSIDriverList> {
-        List::new(Call::new(&self.client, "GET", "/apis/storage.k8s.io/v1beta1/csidrivers", &[]))
+        let template = "/apis/storage.k8s.io/v1beta1/csidrivers";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `CSINode` objects across the cluster.
@@ -246,7 +288,8 @@ impl StorageV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `StorageV1Api::list_csi_node`"]
     #[inline]
     pub fn list_csi_node(&self) -> List<V1beta1CSINodeList> {
-        List::new(Call::new(&self.client, "GET", "/apis/storage.k8s.io/v1beta1/csinodes", &[]))
+        let template = "/apis/storage.k8s.io/v1beta1/csinodes";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `CSIStorageCapacity` objects across the cluster.
@@ -258,19 +301,25 @@ impl StorageV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.29; use `StorageV1Api::list_csi_storage_capacity_for_all_namespaces`"]
     #[inline]
     pub fn list_csi_storage_capacity_for_all_namespaces(&self) -> List<V1beta1CSIStorageCapacityList> {
-        List::new(Call::new(&self.client, "GET", "/apis/storage.k8s.io/v1beta1/csistoragecapacities", &[]))
+        let template = "/apis/storage.k8s.io/v1beta1/csistoragecapacities";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `CSIStorageCapacity` objects in a namespace.
     ///
-    /// `GET /apis/storage.k8s.io/v1beta1/namespaces/{namespace}/csistoragecapacities`. Options are on [`List`].
+    /// `GET /apis/storage.k8s.io/v1beta1/namespaces/{namespace}/csistoragecapacities`. Options are on
+    /// [`List`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.29; use `StorageV1Api::list_namespaced_csi_storage_capacity`"]
     #[inline]
-    pub fn list_namespaced_csi_storage_capacity(&self, namespace: &str) -> List<V1beta1CSIStorageCapacityList> {
-        List::new(Call::new(&self.client, "GET", "/apis/storage.k8s.io/v1beta1/namespaces/{namespace}/csistoragecapacities", &[namespace]))
+    pub fn list_namespaced_csi_storage_capacity(
+        &self,
+        namespace: &str,
+    ) -> List<V1beta1CSIStorageCapacityList> {
+        let template = "/apis/storage.k8s.io/v1beta1/namespaces/{namespace}/csistoragecapacities";
+        List::new(Call::new(&self.client, "GET", template, &[namespace]))
     }
 
     /// Lists or watches the `StorageClass` objects across the cluster.
@@ -282,7 +331,8 @@ impl StorageV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `StorageV1Api::list_storage_class`"]
     #[inline]
     pub fn list_storage_class(&self) -> List<V1beta1StorageClassList> {
-        List::new(Call::new(&self.client, "GET", "/apis/storage.k8s.io/v1beta1/storageclasses", &[]))
+        let template = "/apis/storage.k8s.io/v1beta1/storageclasses";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `VolumeAttachment` objects across the cluster.
@@ -294,7 +344,8 @@ impl StorageV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `StorageV1Api::list_volume_attachment`"]
     #[inline]
     pub fn list_volume_attachment(&self) -> List<V1beta1VolumeAttachmentList> {
-        List::new(Call::new(&self.client, "GET", "/apis/storage.k8s.io/v1beta1/volumeattachments", &[]))
+        let template = "/apis/storage.k8s.io/v1beta1/volumeattachments";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `VolumeAttributesClass` objects across the cluster.
@@ -303,7 +354,8 @@ impl StorageV1beta1Api {
     #[deprecated = "removed in Kubernetes 1.37; use `StorageV1Api::list_volume_attributes_class`"]
     #[inline]
     pub fn list_volume_attributes_class(&self) -> List<V1beta1VolumeAttributesClassList> {
-        List::new(Call::new(&self.client, "GET", "/apis/storage.k8s.io/v1beta1/volumeattributesclasses", &[]))
+        let template = "/apis/storage.k8s.io/v1beta1/volumeattributesclasses";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Patches one `CSIDriver` object.
@@ -315,7 +367,8 @@ impl StorageV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `StorageV1Api::patch_csi_driver`"]
     #[inline]
     pub fn patch_csi_driver(&self, name: &str, body: impl Serialize) -> Patch<V1beta1CSIDriver> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/storage.k8s.io/v1beta1/csidrivers/{name}", &[name]).json(&body), PatchType::Strategic)
+        let template = "/apis/storage.k8s.io/v1beta1/csidrivers/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Patches one `CSINode` object.
@@ -327,19 +380,30 @@ impl StorageV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `StorageV1Api::patch_csi_node`"]
     #[inline]
     pub fn patch_csi_node(&self, name: &str, body: impl Serialize) -> Patch<V1beta1CSINode> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/storage.k8s.io/v1beta1/csinodes/{name}", &[name]).json(&body), PatchType::Strategic)
+        let template = "/apis/storage.k8s.io/v1beta1/csinodes/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Patches one `CSIStorageCapacity` object.
     ///
-    /// `PATCH /apis/storage.k8s.io/v1beta1/namespaces/{namespace}/csistoragecapacities/{name}`. Options are on [`Patch`].
+    /// `PATCH /apis/storage.k8s.io/v1beta1/namespaces/{namespace}/csistoragecapacities/{name}`. Options are
+    /// on [`Patch`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.29; use `StorageV1Api::patch_namespaced_csi_storage_capacity`"]
     #[inline]
-    pub fn patch_namespaced_csi_storage_capacity(&self, name: &str, namespace: &str, body: impl Serialize) -> Patch<V1beta1CSIStorageCapacity> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/storage.k8s.io/v1beta1/namespaces/{namespace}/csistoragecapacities/{name}", &[namespace, name]).json(&body), PatchType::Strategic)
+    pub fn patch_namespaced_csi_storage_capacity(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Serialize,
+    ) -> Patch<V1beta1CSIStorageCapacity> {
+        let template = "/apis/storage.k8s.io/v1beta1/namespaces/{namespace}/csistoragecapacities/{name}";
+        Patch::new(
+            Call::new(&self.client, "PATCH", template, &[namespace, name]).json(&body),
+            PatchType::Strategic,
+        )
     }
 
     /// Patches one `StorageClass` object.
@@ -351,7 +415,8 @@ impl StorageV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `StorageV1Api::patch_storage_class`"]
     #[inline]
     pub fn patch_storage_class(&self, name: &str, body: impl Serialize) -> Patch<V1beta1StorageClass> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/storage.k8s.io/v1beta1/storageclasses/{name}", &[name]).json(&body), PatchType::Strategic)
+        let template = "/apis/storage.k8s.io/v1beta1/storageclasses/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Patches one `VolumeAttachment` object.
@@ -362,8 +427,13 @@ impl StorageV1beta1Api {
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.25; use `StorageV1Api::patch_volume_attachment`"]
     #[inline]
-    pub fn patch_volume_attachment(&self, name: &str, body: impl Serialize) -> Patch<V1beta1VolumeAttachment> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/storage.k8s.io/v1beta1/volumeattachments/{name}", &[name]).json(&body), PatchType::Strategic)
+    pub fn patch_volume_attachment(
+        &self,
+        name: &str,
+        body: impl Serialize,
+    ) -> Patch<V1beta1VolumeAttachment> {
+        let template = "/apis/storage.k8s.io/v1beta1/volumeattachments/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Patches one `VolumeAttributesClass` object.
@@ -371,8 +441,13 @@ impl StorageV1beta1Api {
     /// `PATCH /apis/storage.k8s.io/v1beta1/volumeattributesclasses/{name}`. Options are on [`Patch`].
     #[deprecated = "removed in Kubernetes 1.37; use `StorageV1Api::patch_volume_attributes_class`"]
     #[inline]
-    pub fn patch_volume_attributes_class(&self, name: &str, body: impl Serialize) -> Patch<V1beta1VolumeAttributesClass> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/storage.k8s.io/v1beta1/volumeattributesclasses/{name}", &[name]).json(&body), PatchType::Strategic)
+    pub fn patch_volume_attributes_class(
+        &self,
+        name: &str,
+        body: impl Serialize,
+    ) -> Patch<V1beta1VolumeAttributesClass> {
+        let template = "/apis/storage.k8s.io/v1beta1/volumeattributesclasses/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Reads one `CSIDriver` object.
@@ -384,7 +459,8 @@ impl StorageV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `StorageV1Api::read_csi_driver`"]
     #[inline]
     pub fn read_csi_driver(&self, name: &str) -> Read<V1beta1CSIDriver> {
-        Read::new(Call::new(&self.client, "GET", "/apis/storage.k8s.io/v1beta1/csidrivers/{name}", &[name]))
+        let template = "/apis/storage.k8s.io/v1beta1/csidrivers/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Reads one `CSINode` object.
@@ -396,19 +472,26 @@ impl StorageV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `StorageV1Api::read_csi_node`"]
     #[inline]
     pub fn read_csi_node(&self, name: &str) -> Read<V1beta1CSINode> {
-        Read::new(Call::new(&self.client, "GET", "/apis/storage.k8s.io/v1beta1/csinodes/{name}", &[name]))
+        let template = "/apis/storage.k8s.io/v1beta1/csinodes/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Reads one `CSIStorageCapacity` object.
     ///
-    /// `GET /apis/storage.k8s.io/v1beta1/namespaces/{namespace}/csistoragecapacities/{name}`. Options are on [`Read`].
+    /// `GET /apis/storage.k8s.io/v1beta1/namespaces/{namespace}/csistoragecapacities/{name}`. Options are on
+    /// [`Read`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.29; use `StorageV1Api::read_namespaced_csi_storage_capacity`"]
     #[inline]
-    pub fn read_namespaced_csi_storage_capacity(&self, name: &str, namespace: &str) -> Read<V1beta1CSIStorageCapacity> {
-        Read::new(Call::new(&self.client, "GET", "/apis/storage.k8s.io/v1beta1/namespaces/{namespace}/csistoragecapacities/{name}", &[namespace, name]))
+    pub fn read_namespaced_csi_storage_capacity(
+        &self,
+        name: &str,
+        namespace: &str,
+    ) -> Read<V1beta1CSIStorageCapacity> {
+        let template = "/apis/storage.k8s.io/v1beta1/namespaces/{namespace}/csistoragecapacities/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[namespace, name]))
     }
 
     /// Reads one `StorageClass` object.
@@ -420,7 +503,8 @@ impl StorageV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `StorageV1Api::read_storage_class`"]
     #[inline]
     pub fn read_storage_class(&self, name: &str) -> Read<V1beta1StorageClass> {
-        Read::new(Call::new(&self.client, "GET", "/apis/storage.k8s.io/v1beta1/storageclasses/{name}", &[name]))
+        let template = "/apis/storage.k8s.io/v1beta1/storageclasses/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Reads one `VolumeAttachment` object.
@@ -432,7 +516,8 @@ impl StorageV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `StorageV1Api::read_volume_attachment`"]
     #[inline]
     pub fn read_volume_attachment(&self, name: &str) -> Read<V1beta1VolumeAttachment> {
-        Read::new(Call::new(&self.client, "GET", "/apis/storage.k8s.io/v1beta1/volumeattachments/{name}", &[name]))
+        let template = "/apis/storage.k8s.io/v1beta1/volumeattachments/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Reads one `VolumeAttributesClass` object.
@@ -441,7 +526,8 @@ impl StorageV1beta1Api {
     #[deprecated = "removed in Kubernetes 1.37; use `StorageV1Api::read_volume_attributes_class`"]
     #[inline]
     pub fn read_volume_attributes_class(&self, name: &str) -> Read<V1beta1VolumeAttributesClass> {
-        Read::new(Call::new(&self.client, "GET", "/apis/storage.k8s.io/v1beta1/volumeattributesclasses/{name}", &[name]))
+        let template = "/apis/storage.k8s.io/v1beta1/volumeattributesclasses/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Replaces one `CSIDriver` object.
@@ -452,8 +538,13 @@ impl StorageV1beta1Api {
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.25; use `StorageV1Api::replace_csi_driver`"]
     #[inline]
-    pub fn replace_csi_driver(&self, name: &str, body: impl Body<V1beta1CSIDriver>) -> Replace<V1beta1CSIDriver> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/storage.k8s.io/v1beta1/csidrivers/{name}", &[name]).json(&body))
+    pub fn replace_csi_driver(
+        &self,
+        name: &str,
+        body: impl Body<V1beta1CSIDriver>,
+    ) -> Replace<V1beta1CSIDriver> {
+        let template = "/apis/storage.k8s.io/v1beta1/csidrivers/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
     /// Replaces one `CSINode` object.
@@ -465,19 +556,27 @@ impl StorageV1beta1Api {
     #[deprecated = "removed by Kubernetes 1.25; use `StorageV1Api::replace_csi_node`"]
     #[inline]
     pub fn replace_csi_node(&self, name: &str, body: impl Body<V1beta1CSINode>) -> Replace<V1beta1CSINode> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/storage.k8s.io/v1beta1/csinodes/{name}", &[name]).json(&body))
+        let template = "/apis/storage.k8s.io/v1beta1/csinodes/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
     /// Replaces one `CSIStorageCapacity` object.
     ///
-    /// `PUT /apis/storage.k8s.io/v1beta1/namespaces/{namespace}/csistoragecapacities/{name}`. Options are on [`Replace`].
+    /// `PUT /apis/storage.k8s.io/v1beta1/namespaces/{namespace}/csistoragecapacities/{name}`. Options are on
+    /// [`Replace`].
     ///
     /// Needs the feature `legacy`.
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.29; use `StorageV1Api::replace_namespaced_csi_storage_capacity`"]
     #[inline]
-    pub fn replace_namespaced_csi_storage_capacity(&self, name: &str, namespace: &str, body: impl Body<V1beta1CSIStorageCapacity>) -> Replace<V1beta1CSIStorageCapacity> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/storage.k8s.io/v1beta1/namespaces/{namespace}/csistoragecapacities/{name}", &[namespace, name]).json(&body))
+    pub fn replace_namespaced_csi_storage_capacity(
+        &self,
+        name: &str,
+        namespace: &str,
+        body: impl Body<V1beta1CSIStorageCapacity>,
+    ) -> Replace<V1beta1CSIStorageCapacity> {
+        let template = "/apis/storage.k8s.io/v1beta1/namespaces/{namespace}/csistoragecapacities/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[namespace, name]).json(&body))
     }
 
     /// Replaces one `StorageClass` object.
@@ -488,8 +587,13 @@ impl StorageV1beta1Api {
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.25; use `StorageV1Api::replace_storage_class`"]
     #[inline]
-    pub fn replace_storage_class(&self, name: &str, body: impl Body<V1beta1StorageClass>) -> Replace<V1beta1StorageClass> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/storage.k8s.io/v1beta1/storageclasses/{name}", &[name]).json(&body))
+    pub fn replace_storage_class(
+        &self,
+        name: &str,
+        body: impl Body<V1beta1StorageClass>,
+    ) -> Replace<V1beta1StorageClass> {
+        let template = "/apis/storage.k8s.io/v1beta1/storageclasses/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
     /// Replaces one `VolumeAttachment` object.
@@ -500,8 +604,13 @@ impl StorageV1beta1Api {
     #[cfg(feature = "legacy")]
     #[deprecated = "removed by Kubernetes 1.25; use `StorageV1Api::replace_volume_attachment`"]
     #[inline]
-    pub fn replace_volume_attachment(&self, name: &str, body: impl Body<V1beta1VolumeAttachment>) -> Replace<V1beta1VolumeAttachment> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/storage.k8s.io/v1beta1/volumeattachments/{name}", &[name]).json(&body))
+    pub fn replace_volume_attachment(
+        &self,
+        name: &str,
+        body: impl Body<V1beta1VolumeAttachment>,
+    ) -> Replace<V1beta1VolumeAttachment> {
+        let template = "/apis/storage.k8s.io/v1beta1/volumeattachments/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
     /// Replaces one `VolumeAttributesClass` object.
@@ -509,7 +618,12 @@ impl StorageV1beta1Api {
     /// `PUT /apis/storage.k8s.io/v1beta1/volumeattributesclasses/{name}`. Options are on [`Replace`].
     #[deprecated = "removed in Kubernetes 1.37; use `StorageV1Api::replace_volume_attributes_class`"]
     #[inline]
-    pub fn replace_volume_attributes_class(&self, name: &str, body: impl Body<V1beta1VolumeAttributesClass>) -> Replace<V1beta1VolumeAttributesClass> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/storage.k8s.io/v1beta1/volumeattributesclasses/{name}", &[name]).json(&body))
+    pub fn replace_volume_attributes_class(
+        &self,
+        name: &str,
+        body: impl Body<V1beta1VolumeAttributesClass>,
+    ) -> Replace<V1beta1VolumeAttributesClass> {
+        let template = "/apis/storage.k8s.io/v1beta1/volumeattributesclasses/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 }

@@ -12,16 +12,24 @@ impl StoragemigrationV1Api {
     ///
     /// `POST /apis/storagemigration.k8s.io/v1/storageversionmigrations`. Options are on [`Create`].
     #[inline]
-    pub fn create_storage_version_migration(&self, body: impl Body<V1StorageVersionMigration>) -> Create<V1StorageVersionMigration> {
-        Create::new(Call::new(&self.client, "POST", "/apis/storagemigration.k8s.io/v1/storageversionmigrations", &[]).json(&body))
+    pub fn create_storage_version_migration(
+        &self,
+        body: impl Body<V1StorageVersionMigration>,
+    ) -> Create<V1StorageVersionMigration> {
+        let template = "/apis/storagemigration.k8s.io/v1/storageversionmigrations";
+        Create::new(Call::new(&self.client, "POST", template, &[]).json(&body))
     }
 
     /// Deletes the `StorageVersionMigration` objects across the cluster: all, or those selected.
     ///
-    /// `DELETE /apis/storagemigration.k8s.io/v1/storageversionmigrations`. Options are on [`DeleteCollection`].
+    /// `DELETE /apis/storagemigration.k8s.io/v1/storageversionmigrations`. Options are on
+    /// [`DeleteCollection`].
     #[inline]
-    pub fn delete_collection_storage_version_migration(&self) -> DeleteCollection<V1StorageVersionMigrationList> {
-        DeleteCollection::new(Call::new(&self.client, "DELETE", "/apis/storagemigration.k8s.io/v1/storageversionmigrations", &[]))
+    pub fn delete_collection_storage_version_migration(
+        &self,
+    ) -> DeleteCollection<V1StorageVersionMigrationList> {
+        let template = "/apis/storagemigration.k8s.io/v1/storageversionmigrations";
+        DeleteCollection::new(Call::new(&self.client, "DELETE", template, &[]))
     }
 
     /// Deletes one `StorageVersionMigration` object.
@@ -29,7 +37,8 @@ impl StoragemigrationV1Api {
     /// `DELETE /apis/storagemigration.k8s.io/v1/storageversionmigrations/{name}`. Options are on [`Delete`].
     #[inline]
     pub fn delete_storage_version_migration(&self, name: &str) -> Delete<V1StorageVersionMigration> {
-        Delete::new(Call::new(&self.client, "DELETE", "/apis/storagemigration.k8s.io/v1/storageversionmigrations/{name}", &[name]))
+        let template = "/apis/storagemigration.k8s.io/v1/storageversionmigrations/{name}";
+        Delete::new(Call::new(&self.client, "DELETE", template, &[name]))
     }
 
     /// Reads the server's `APIResourceList`.
@@ -37,7 +46,8 @@ impl StoragemigrationV1Api {
     /// `GET /apis/storagemigration.k8s.io/v1/`. Options are on [`Get`].
     #[inline]
     pub fn get_api_resources(&self) -> Get<V1APIResourceList> {
-        Get::new(Call::new(&self.client, "GET", "/apis/storagemigration.k8s.io/v1/", &[]))
+        let template = "/apis/storagemigration.k8s.io/v1/";
+        Get::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Lists or watches the `StorageVersionMigration` objects across the cluster.
@@ -45,23 +55,36 @@ impl StoragemigrationV1Api {
     /// `GET /apis/storagemigration.k8s.io/v1/storageversionmigrations`. Options are on [`List`].
     #[inline]
     pub fn list_storage_version_migration(&self) -> List<V1StorageVersionMigrationList> {
-        List::new(Call::new(&self.client, "GET", "/apis/storagemigration.k8s.io/v1/storageversionmigrations", &[]))
+        let template = "/apis/storagemigration.k8s.io/v1/storageversionmigrations";
+        List::new(Call::new(&self.client, "GET", template, &[]))
     }
 
     /// Patches one `StorageVersionMigration` object.
     ///
     /// `PATCH /apis/storagemigration.k8s.io/v1/storageversionmigrations/{name}`. Options are on [`Patch`].
     #[inline]
-    pub fn patch_storage_version_migration(&self, name: &str, body: impl Serialize) -> Patch<V1StorageVersionMigration> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/storagemigration.k8s.io/v1/storageversionmigrations/{name}", &[name]).json(&body), PatchType::Strategic)
+    pub fn patch_storage_version_migration(
+        &self,
+        name: &str,
+        body: impl Serialize,
+    ) -> Patch<V1StorageVersionMigration> {
+        let template = "/apis/storagemigration.k8s.io/v1/storageversionmigrations/{name}";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
-    /// Patches the `status` subresource of one `StorageVersionMigration` object.
+    /// Patches the `status` subresource of one `StorageVersionMigration` object. The body has the whole
+    /// object's shape, but changes to `spec` are ignored.
     ///
-    /// `PATCH /apis/storagemigration.k8s.io/v1/storageversionmigrations/{name}/status`. Options are on [`Patch`].
+    /// `PATCH /apis/storagemigration.k8s.io/v1/storageversionmigrations/{name}/status`. Options are on
+    /// [`Patch`].
     #[inline]
-    pub fn patch_storage_version_migration_status(&self, name: &str, body: impl Serialize) -> Patch<V1StorageVersionMigration> {
-        Patch::new(Call::new(&self.client, "PATCH", "/apis/storagemigration.k8s.io/v1/storageversionmigrations/{name}/status", &[name]).json(&body), PatchType::Strategic)
+    pub fn patch_storage_version_migration_status(
+        &self,
+        name: &str,
+        body: impl Serialize,
+    ) -> Patch<V1StorageVersionMigration> {
+        let template = "/apis/storagemigration.k8s.io/v1/storageversionmigrations/{name}/status";
+        Patch::new(Call::new(&self.client, "PATCH", template, &[name]).json(&body), PatchType::Strategic)
     }
 
     /// Reads one `StorageVersionMigration` object.
@@ -69,30 +92,45 @@ impl StoragemigrationV1Api {
     /// `GET /apis/storagemigration.k8s.io/v1/storageversionmigrations/{name}`. Options are on [`Read`].
     #[inline]
     pub fn read_storage_version_migration(&self, name: &str) -> Read<V1StorageVersionMigration> {
-        Read::new(Call::new(&self.client, "GET", "/apis/storagemigration.k8s.io/v1/storageversionmigrations/{name}", &[name]))
+        let template = "/apis/storagemigration.k8s.io/v1/storageversionmigrations/{name}";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
-    /// Reads the `status` subresource of one `StorageVersionMigration` object.
+    /// Reads the `status` subresource of one `StorageVersionMigration` object. The reply is the whole object.
     ///
-    /// `GET /apis/storagemigration.k8s.io/v1/storageversionmigrations/{name}/status`. Options are on [`Read`].
+    /// `GET /apis/storagemigration.k8s.io/v1/storageversionmigrations/{name}/status`. Options are on
+    /// [`Read`].
     #[inline]
     pub fn read_storage_version_migration_status(&self, name: &str) -> Read<V1StorageVersionMigration> {
-        Read::new(Call::new(&self.client, "GET", "/apis/storagemigration.k8s.io/v1/storageversionmigrations/{name}/status", &[name]))
+        let template = "/apis/storagemigration.k8s.io/v1/storageversionmigrations/{name}/status";
+        Read::new(Call::new(&self.client, "GET", template, &[name]))
     }
 
     /// Replaces one `StorageVersionMigration` object.
     ///
     /// `PUT /apis/storagemigration.k8s.io/v1/storageversionmigrations/{name}`. Options are on [`Replace`].
     #[inline]
-    pub fn replace_storage_version_migration(&self, name: &str, body: impl Body<V1StorageVersionMigration>) -> Replace<V1StorageVersionMigration> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/storagemigration.k8s.io/v1/storageversionmigrations/{name}", &[name]).json(&body))
+    pub fn replace_storage_version_migration(
+        &self,
+        name: &str,
+        body: impl Body<V1StorageVersionMigration>,
+    ) -> Replace<V1StorageVersionMigration> {
+        let template = "/apis/storagemigration.k8s.io/v1/storageversionmigrations/{name}";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 
-    /// Replaces the `status` subresource of one `StorageVersionMigration` object.
+    /// Replaces the `status` subresource of one `StorageVersionMigration` object. The body has the whole
+    /// object's shape, but changes to `spec` are ignored.
     ///
-    /// `PUT /apis/storagemigration.k8s.io/v1/storageversionmigrations/{name}/status`. Options are on [`Replace`].
+    /// `PUT /apis/storagemigration.k8s.io/v1/storageversionmigrations/{name}/status`. Options are on
+    /// [`Replace`].
     #[inline]
-    pub fn replace_storage_version_migration_status(&self, name: &str, body: impl Body<V1StorageVersionMigration>) -> Replace<V1StorageVersionMigration> {
-        Replace::new(Call::new(&self.client, "PUT", "/apis/storagemigration.k8s.io/v1/storageversionmigrations/{name}/status", &[name]).json(&body))
+    pub fn replace_storage_version_migration_status(
+        &self,
+        name: &str,
+        body: impl Body<V1StorageVersionMigration>,
+    ) -> Replace<V1StorageVersionMigration> {
+        let template = "/apis/storagemigration.k8s.io/v1/storageversionmigrations/{name}/status";
+        Replace::new(Call::new(&self.client, "PUT", template, &[name]).json(&body))
     }
 }

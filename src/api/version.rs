@@ -13,6 +13,7 @@ impl VersionApi {
     /// `GET /version/`. Options are on [`Get`].
     #[inline]
     pub fn get_code(&self) -> Get<VersionInfo> {
-        Get::new(Call::new(&self.client, "GET", "/version/", &[]))
+        let template = "/version/";
+        Get::new(Call::new(&self.client, "GET", template, &[]))
     }
 }

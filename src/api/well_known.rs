@@ -13,6 +13,7 @@ impl WellKnownApi {
     /// `GET /.well-known/openid-configuration`. Options are on [`Text`].
     #[inline]
     pub fn get_service_account_issuer_open_id_configuration(&self) -> Text {
-        Text::new(Call::new(&self.client, "GET", "/.well-known/openid-configuration", &[]))
+        let template = "/.well-known/openid-configuration";
+        Text::new(Call::new(&self.client, "GET", template, &[]))
     }
 }

@@ -8,7 +8,8 @@ macro_rules! model {
         $(#[$attribute:meta])*
         $name:ident $(($api_version:literal, $kind:literal))? {
             $(
-                $(#[$field_attribute:meta])*
+                $(#[doc = $doc:tt])*
+                $(#[doc(alias $aliases:tt)])?
                 $field:ident: $ty:ty, $wire:literal, $key:literal, $zero:ident, $style:ident,
                 $shape:ident $accessors:tt $(, $removed:literal)?;
             )*
@@ -18,7 +19,12 @@ macro_rules! model {
         #[derive(Clone)]
         #[non_exhaustive]
         pub struct $name {
-            $($(#[$field_attribute])* $(#[deprecated = $removed])? pub $field: Option<$ty>,)*
+            $(
+                $(#[doc = $doc])*
+                $(#[doc(alias $aliases)])?
+                $(#[deprecated = $removed])?
+                pub $field: Option<$ty>,
+            )*
             unknown_fields: reflect::UnknownFields,
         }
 
@@ -35,7 +41,7 @@ macro_rules! model {
             }
 
             $(accessors! {
-                $shape $accessors $field [$(#[$field_attribute])*] [$(#[deprecated = $removed])?]
+                $shape $accessors $field [$($doc)*] [$($aliases)?] [$(#[deprecated = $removed])?]
             })*
 
             /// The fields that were decoded but that this model does not declare. They are written back.
@@ -132,17 +138,17 @@ macro_rules! model {
 /// `_mut` returns.
 macro_rules! accessors {
     (text($with:ident) $($field:tt)*) => {
-        accessors!(@write &str, access::text, (), "Empty if absent."; $with, impl Into<String>, set;; $($field)*);
+        accessors!(@write &str, access::text, (), "\n\n Empty if absent."; $with, impl Into<String>, set;; $($field)*);
     };
     (copy($with:ident, $ty:ty) $($field:tt)*) => {
-        accessors!(@write Option<$ty>, Clone::clone, (), "`None` if absent."; $with, $ty, set;; $($field)*);
+        accessors!(@write Option<$ty>, Clone::clone, (), "\n\n `None` if absent."; $with, $ty, set;; $($field)*);
     };
     (value($with:ident, $ty:ty) $($field:tt)*) => {
-        accessors!(@write Option<&$ty>, Option::as_ref, (), "`None` if absent.";
+        accessors!(@write Option<&$ty>, Option::as_ref, (), "\n\n `None` if absent.";
             $with, impl Into<$ty>, set;; $($field)*);
     };
     (model($with:ident, $mutable:ident, $ty:ty) $($field:tt)*) => {
-        accessors!(@write &$ty, access::model, (<$ty>::EMPTY), "An empty one if absent.";
+        accessors!(@write &$ty, access::model, (<$ty>::EMPTY), "\n\n An empty one if absent.";
             $with, $ty, set_model; $mutable, $ty; $($field)*);
     };
     (list($with:ident, $mutable:ident, text) $($field:tt)*) => {
@@ -168,27 +174,29 @@ macro_rules! accessors {
         accessors!(@map $ty, $with, $mutable, $ty, set_map; $($field)*);
     };
     (@list $ty:ty, $with:ident, $mutable:ident, $given:ty, $set:ident; $($field:tt)*) => {
-        accessors!(@write &[$ty], access::list, (), "Empty if absent.";
+        accessors!(@write &[$ty], access::list, (), "\n\n Empty if absent.";
             $with, impl IntoIterator<Item = $given>, $set; $mutable, Vec<$ty>; $($field)*);
     };
     (@map $ty:ty, $with:ident, $mutable:ident, $given:ty, $set:ident; $($field:tt)*) => {
-        accessors!(@write &BTreeMap<String, $ty>, access::map, (), "Empty if absent.";
+        accessors!(@write &BTreeMap<String, $ty>, access::map, (), "\n\n Empty if absent.";
             $with, impl IntoIterator<Item = (impl AsRef<str>, $given)>, $set;
             $mutable, BTreeMap<String, $ty>; $($field)*);
     };
     (
         @write $returned:ty, $get:path, ($($empty:expr)?), $absent:literal; $with:ident, $given:ty, $set:ident;
-        $($mutable:ident, $held:ty)?; $field:ident [$($docs:tt)*] [$($removed:tt)*]
+        $($mutable:ident, $held:ty)?; $field:ident [$($doc:tt)*] [$($aliases:tt)?] [$($removed:tt)*]
     ) => {
-        $($docs)*
+        $(#[doc = $doc])*
         #[doc = $absent]
+        $(#[doc(alias $aliases)])?
         $($removed)*
         #[inline]
         pub fn $field(&self) -> $returned {
             $get(&self.$field $(, $empty)?)
         }
 
-        /// Replaces the field.
+        $(#[doc = $doc])*
+        #[doc = "\n\n Sets the field, in place of all that it held."]
         $($removed)*
         #[inline]
         #[must_use]
@@ -197,11 +205,12 @@ macro_rules! accessors {
             self
         }
 
-        accessors!(@mutable $field [$($removed)*] $($mutable, $held)?);
+        accessors!(@mutable $field [$($doc)*] [$($removed)*] $($mutable, $held)?);
     };
-    (@mutable $field:ident $removed:tt) => {};
-    (@mutable $field:ident [$($removed:tt)*] $mutable:ident, $held:ty) => {
-        /// The field, to change in place. Creates it if absent.
+    (@mutable $field:ident $doc:tt $removed:tt) => {};
+    (@mutable $field:ident [$($doc:tt)*] [$($removed:tt)*] $mutable:ident, $held:ty) => {
+        $(#[doc = $doc])*
+        #[doc = "\n\n Returns the field to change or assign to, and creates it if absent."]
         $($removed)*
         #[inline]
         pub fn $mutable(&mut self) -> &mut $held {
@@ -232,9 +241,36 @@ macro_rules! resource {
     };
 }
 
+/// The methods that a list shares with a slice, from its getter `$items`.
+macro_rules! slice_methods {
+    ($items:ident, $item:ty) => {
+        /// How many items this reply holds. A list that was asked for with a `limit` may have more pages.
+        #[inline]
+        pub fn len(&self) -> usize {
+            self.$items().len()
+        }
+
+        /// Whether this reply holds no item.
+        #[inline]
+        pub fn is_empty(&self) -> bool {
+            self.$items().is_empty()
+        }
+
+        /// Iterates over the items.
+        #[inline]
+        pub fn iter(&self) -> std::slice::Iter<'_, $item> {
+            self.$items().iter()
+        }
+    };
+}
+
 /// Makes a list iterable; with `listed`, also the reply of a list call.
 macro_rules! list {
     ($name:ident, $item:ident) => {
+        impl $name {
+            slice_methods!(items, $item);
+        }
+
         impl IntoIterator for $name {
             type Item = $item;
             type IntoIter = std::vec::IntoIter<$item>;
@@ -271,4 +307,4 @@ macro_rules! list {
     };
 }
 
-pub(super) use {accessors, list, model, resource};
+pub(super) use {accessors, list, model, resource, slice_methods};

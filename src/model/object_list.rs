@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{ItemList, Object, V1ListMeta, access, sealed::HoldsItems};
+use super::{ItemList, Object, V1ListMeta, access, macros::slice_methods, sealed::HoldsItems};
 
 /// A list of `T`, for the calls whose reply has no list model of its own. It iterates over its items.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -18,7 +18,7 @@ pub struct ObjectList<T> {
     /// The list's version and continue token.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub metadata: Option<Box<V1ListMeta>>,
-    /// The objects.
+    /// The objects. Count and iterate with the list's own `len()` and `iter()`: this field is an `Option`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub items: Option<Vec<T>>,
 }
@@ -43,6 +43,8 @@ impl<T> ObjectList<T> {
     pub fn items(&self) -> &[T] {
         self.items.as_deref().unwrap_or_default()
     }
+
+    slice_methods!(items, T);
 }
 
 impl<T> Default for ObjectList<T> {

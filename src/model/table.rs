@@ -7,6 +7,7 @@ use serde_json::{Map, Value, json};
 
 use super::{
     ItemList, PartialObjectMetadata, V1ListMeta, V1ObjectMeta,
+    macros::slice_methods,
     sealed::{HoldsItems, Identified, Identity, SharedColumns},
 };
 
@@ -60,6 +61,8 @@ impl Table {
     pub fn metadata(&self) -> &V1ListMeta {
         &self.metadata
     }
+
+    slice_methods!(rows, Row);
 }
 
 impl Row {

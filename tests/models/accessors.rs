@@ -77,6 +77,18 @@ fn a_list_iterates_owned_and_borrowed() {
 }
 
 #[test]
+fn every_sort_of_list_counts_its_items() {
+    let six = json!({"items": vec![json!({"metadata": {"name": "a"}}); 6]});
+    let (pods, objects): (V1PodList, ObjectList<V1Pod>) = (crate::decode(six.clone()), crate::decode(six));
+    let table: kubernetes::table::Table = crate::decode(json!({"rows": vec![json!({"cells": []}); 6]}));
+    assert_eq!((pods.len(), pods.iter().count(), pods.is_empty()), (6, 6, false));
+    assert_eq!((objects.len(), objects.iter().count(), objects.is_empty()), (6, 6, false));
+    assert_eq!((table.len(), table.iter().count(), table.is_empty()), (6, 6, false));
+    let absent = V1PodList::new();
+    assert_eq!((absent.len(), absent.iter().count(), absent.is_empty()), (0, 0, true));
+}
+
+#[test]
 fn kinds_know_their_collections() {
     fn facts<T: Resource>() -> (&'static str, &'static str, &'static str, bool) {
         (T::API_VERSION, T::KIND, T::PLURAL, T::NAMESPACED)

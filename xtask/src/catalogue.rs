@@ -182,6 +182,13 @@ impl Model {
     }
 }
 
+impl Method {
+    /// What follows the object's name in the path, as in `status`.
+    pub fn subresource(&self) -> Option<&str> {
+        self.path.split_once("{name}/").map(|(_, part)| part)
+    }
+}
+
 impl Type {
     pub fn model(&self) -> Option<&str> {
         match self {

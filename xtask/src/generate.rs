@@ -1,13 +1,18 @@
-//! Writes every generated file from the catalogue alone.
+//! Writes every generated file from the catalogue and the hand-written docs.
 
 mod classes;
 mod descriptions;
 mod fake;
 mod groups;
+mod guide;
 mod kinds;
+mod layout;
 mod lifecycle;
+mod markdown;
+mod method_notes;
 mod models;
 mod output;
+mod recipes;
 mod reference;
 mod setters;
 
@@ -17,19 +22,24 @@ use anyhow::Result;
 
 use crate::catalogue::{Catalogue, Type};
 use descriptions::Descriptions;
+use method_notes::MethodNotes;
 use output::Output;
 
 pub fn all(root: &Path) -> Result<Output> {
     let catalogue = Catalogue::load_with_custom_objects(root)?;
     let descriptions = Descriptions::load(root, &catalogue)?;
+    let notes = MethodNotes::load(root, &catalogue)?;
+    let pages = guide::pages(root)?;
     let mut output = Output::default();
     models::generate(&catalogue, &descriptions, &mut output);
-    classes::generate(&catalogue, &mut output);
+    classes::generate(&catalogue, &notes, &mut output);
     setters::generate(&mut output);
     fake::generate(&catalogue, &mut output);
     groups::generate(&catalogue, &mut output);
     kinds::generate(&catalogue, &mut output);
-    reference::generate(&catalogue, &descriptions, &mut output);
+    reference::generate(&catalogue, &descriptions, &notes, &mut output);
+    guide::generate(root, &pages, &mut output)?;
+    recipes::generate(&pages[guide::RECIPES], &notes, &mut output)?;
     Ok(output)
 }
 

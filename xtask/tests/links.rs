@@ -85,7 +85,7 @@ fn broken_links(files: &[PathBuf]) -> Vec<String> {
 #[test]
 fn no_link_is_broken() {
     let root = Path::new(&env::var_os("CARGO_MANIFEST_DIR").unwrap()).join("..").canonicalize().unwrap();
-    let folders = [("", false), ("docs", true), ("examples", true)];
+    let folders = [("", false), ("docs", true), ("examples", true), ("xtask", true)];
     let files = folders.map(|(folder, recurse)| markdown_files(&root.join(folder), recurse)).concat();
     assert!(files.contains(&root.join("docs/reference/classes/CoreV1Api.md")));
     let broken = broken_links(&files);

@@ -3,527 +3,830 @@
 use super::*;
 
 model! {
+    /// A mutation written as a partial object, which is merged in much as server-side apply would do it.
+    ///
     /// The type `ApplyConfiguration` of `admissionregistration/v1`.
     V1ApplyConfiguration {
-        /// Wire name `expression`.
+        /// CEL that builds the fields to set, such as `Object{spec: Object.spec{replicas: 2}}`. It sees what
+        /// a Validation does, such as `object` and `params`. It may not change atomic lists, maps or structs.
+        /// Required.
         expression: String, "expression", 1, Omitted, Plain, text(with_expression);
     }
 }
 
 model! {
+    /// A note that a policy adds to a request's entry in the audit log.
+    ///
     /// The type `AuditAnnotation` of `admissionregistration/v1`.
     V1AuditAnnotation {
-        /// Wire name `key`.
+        /// The log shows the note under `POLICY/KEY`. No two in one policy may share it. Required.
         key: String, "key", 1, Kept, Plain, text(with_key);
-        /// Wire name `valueExpression`.
-        #[doc(alias("valueExpression"))] value_expression: String, "valueExpression", 2, Kept, Plain, text(with_value_expression);
+        /// CEL that gives the note's text, which is cut at 10 KiB. Null or an empty string means no note.
+        /// Required. Wire name `valueExpression`.
+        #[doc(alias("valueExpression"))]
+        value_expression: String, "valueExpression", 2, Kept, Plain, text(with_value_expression);
     }
 }
 
 model! {
+    /// A type error found in one of a policy's CEL expressions. It does not stop the policy from running.
+    ///
     /// The type `ExpressionWarning` of `admissionregistration/v1`.
     V1ExpressionWarning {
-        /// Wire name `fieldRef`.
-        #[doc(alias("fieldRef"))] field_ref: String, "fieldRef", 2, Kept, Plain, text(with_field_ref);
-        /// Wire name `warning`.
+        /// Where the faulty expression is, such as `spec.validations[2].expression`. Wire name `fieldRef`.
+        #[doc(alias("fieldRef"))]
+        field_ref: String, "fieldRef", 2, Kept, Plain, text(with_field_ref);
+        /// The compiler's complaints, for people, each headed by the kind that it was tried on.
         warning: String, "warning", 3, Kept, Plain, text(with_warning);
     }
 }
 
 model! {
+    /// A mutation written as JSON Patch operations. Unlike an ApplyConfiguration, it can remove fields.
+    ///
     /// The type `JSONPatch` of `admissionregistration/v1`.
     V1JSONPatch {
-        /// Wire name `expression`.
+        /// CEL that gives a list of operations, such as `[JSONPatch{op: "remove", path: "/spec/x"}]`. It sees
+        /// what a Validation does, such as `object` and `params`. Pass a key that holds `/` or `~` through
+        /// `jsonpatch.escapeKey`. Required.
         expression: String, "expression", 1, Omitted, Plain, text(with_expression);
     }
 }
 
 model! {
+    /// A CEL test that narrows down which requests reach a webhook or policy.
+    ///
     /// The type `MatchCondition` of `admissionregistration/v1`.
     V1MatchCondition {
-        /// Wire name `expression`.
+        /// CEL that is true to go on, and false to skip the webhook or policy. It can read `object` (null on
+        /// a delete), `oldObject` (null on a create), `request`, `authorizer` and a policy's `params`.
+        /// Required.
         expression: String, "expression", 2, Kept, Plain, text(with_expression);
-        /// Wire name `name`.
+        /// What logs call this test, such as `skip-kubelets`. No two in one list may share it. Required.
         name: String, "name", 1, Kept, Plain, text(with_name);
     }
 }
 
 model! {
+    /// Picks the requests that a policy or binding covers. A request must pass the rules and both selectors.
+    ///
     /// The type `MatchResources` of `admissionregistration/v1`.
     V1MatchResources {
-        /// Wire name `excludeResourceRules`.
-        #[doc(alias("excludeResourceRules"))] exclude_resource_rules: Vec<V1NamedRuleWithOperations>, "excludeResourceRules", 4, Kept, Plain, list(with_exclude_resource_rules, exclude_resource_rules_mut, plain V1NamedRuleWithOperations);
-        /// Wire name `matchPolicy`.
-        #[doc(alias("matchPolicy"))] match_policy: String, "matchPolicy", 7, Kept, Plain, text(with_match_policy);
-        /// Wire name `namespaceSelector`.
-        #[doc(alias("namespaceSelector"))] namespace_selector: Box<V1LabelSelector>, "namespaceSelector", 1, Kept, Plain, model(with_namespace_selector, namespace_selector_mut, V1LabelSelector);
-        /// Wire name `objectSelector`.
-        #[doc(alias("objectSelector"))] object_selector: Box<V1LabelSelector>, "objectSelector", 2, Kept, Plain, model(with_object_selector, object_selector_mut, V1LabelSelector);
-        /// Wire name `resourceRules`.
-        #[doc(alias("resourceRules"))] resource_rules: Vec<V1NamedRuleWithOperations>, "resourceRules", 3, Kept, Plain, list(with_resource_rules, resource_rules_mut, plain V1NamedRuleWithOperations);
+        /// Requests to leave alone, even where `resource_rules` picks them. Wire name `excludeResourceRules`.
+        #[doc(alias("excludeResourceRules"))]
+        exclude_resource_rules: Vec<V1NamedRuleWithOperations>, "excludeResourceRules", 4, Kept, Plain,
+            list(with_exclude_resource_rules, exclude_resource_rules_mut, plain V1NamedRuleWithOperations);
+        /// `Equivalent` (the default) also catches a listed resource reached through another version or
+        /// group. `Exact` does not. Wire name `matchPolicy`.
+        #[doc(alias("matchPolicy"))]
+        match_policy: String, "matchPolicy", 7, Kept, Plain, text(with_match_policy);
+        /// Keeps to namespaces with these labels; absent or empty means all. A Namespace is judged by its own
+        /// labels, and other cluster-wide objects always pass. Wire name `namespaceSelector`.
+        #[doc(alias("namespaceSelector"))]
+        namespace_selector: Box<V1LabelSelector>, "namespaceSelector", 1, Kept, Plain,
+            model(with_namespace_selector, namespace_selector_mut, V1LabelSelector);
+        /// Keeps to objects with these labels, before or after the change; absent or empty means all. Whoever
+        /// can set the labels can dodge the policy. Wire name `objectSelector`.
+        #[doc(alias("objectSelector"))]
+        object_selector: Box<V1LabelSelector>, "objectSelector", 2, Kept, Plain,
+            model(with_object_selector, object_selector_mut, V1LabelSelector);
+        /// The operations and resources to cover; one matching rule is enough. A policy needs at least one.
+        /// In a binding, empty means no further limit. Wire name `resourceRules`.
+        #[doc(alias("resourceRules"))]
+        resource_rules: Vec<V1NamedRuleWithOperations>, "resourceRules", 3, Kept, Plain,
+            list(with_resource_rules, resource_rules_mut, plain V1NamedRuleWithOperations);
     }
 }
 
 model! {
-    /// The kind `MutatingAdmissionPolicy` of `admissionregistration.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#mutatingadmissionpolicy-v1-admissionregistration-k8s-io)).
+    /// CEL that edits objects as they are written, with no webhook to run. It does nothing until a
+    /// MutatingAdmissionPolicyBinding names it.
+    ///
+    /// The kind `MutatingAdmissionPolicy` of `admissionregistration.k8s.io/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#mutatingadmissionpolicy-v1-admissionregistration-k8s-io)).
     /// Its calls are on [`AdmissionregistrationV1Api`](crate::client::AdmissionregistrationV1Api).
     V1MutatingAdmissionPolicy ("admissionregistration.k8s.io/v1", "MutatingAdmissionPolicy") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1MutatingAdmissionPolicySpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1MutatingAdmissionPolicySpec);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// Which requests to catch, and the edits to make. Required.
+        spec: Box<V1MutatingAdmissionPolicySpec>, "spec", 2, Kept, Plain,
+            model(with_spec, spec_mut, V1MutatingAdmissionPolicySpec);
     }
 }
-resource!(V1MutatingAdmissionPolicy, "admissionregistration.k8s.io/v1", "MutatingAdmissionPolicy", "mutatingadmissionpolicies", false);
+resource!(V1MutatingAdmissionPolicy, "admissionregistration.k8s.io/v1",
+    "MutatingAdmissionPolicy", "mutatingadmissionpolicies", false);
 
 model! {
-    /// The kind `MutatingAdmissionPolicyBinding` of `admissionregistration.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#mutatingadmissionpolicybinding-v1-admissionregistration-k8s-io)).
+    /// Puts a MutatingAdmissionPolicy into force, and can narrow its reach and give it parameters.
+    ///
+    /// The kind `MutatingAdmissionPolicyBinding` of `admissionregistration.k8s.io/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#mutatingadmissionpolicybinding-v1-admissionregistration-k8s-io)).
     /// Its calls are on [`AdmissionregistrationV1Api`](crate::client::AdmissionregistrationV1Api).
     V1MutatingAdmissionPolicyBinding ("admissionregistration.k8s.io/v1", "MutatingAdmissionPolicyBinding") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1MutatingAdmissionPolicyBindingSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1MutatingAdmissionPolicyBindingSpec);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// Which policy, where, and with what parameters. Required.
+        spec: Box<V1MutatingAdmissionPolicyBindingSpec>, "spec", 2, Kept, Plain,
+            model(with_spec, spec_mut, V1MutatingAdmissionPolicyBindingSpec);
     }
 }
-resource!(V1MutatingAdmissionPolicyBinding, "admissionregistration.k8s.io/v1", "MutatingAdmissionPolicyBinding", "mutatingadmissionpolicybindings", false);
+resource!(V1MutatingAdmissionPolicyBinding, "admissionregistration.k8s.io/v1",
+    "MutatingAdmissionPolicyBinding", "mutatingadmissionpolicybindings", false);
 
 model! {
-    /// A list of [`V1MutatingAdmissionPolicyBinding`].
+    /// A list of [`V1MutatingAdmissionPolicyBinding`], or one page of it.
     ///
-    /// The kind `MutatingAdmissionPolicyBindingList` of `admissionregistration.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#mutatingadmissionpolicybinding-v1-admissionregistration-k8s-io)).
-    V1MutatingAdmissionPolicyBindingList ("admissionregistration.k8s.io/v1", "MutatingAdmissionPolicyBindingList") {
+    /// The kind `MutatingAdmissionPolicyBindingList` of `admissionregistration.k8s.io/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#mutatingadmissionpolicybinding-v1-admissionregistration-k8s-io)).
+    V1MutatingAdmissionPolicyBindingList
+        ("admissionregistration.k8s.io/v1", "MutatingAdmissionPolicyBindingList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1MutatingAdmissionPolicyBinding>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1MutatingAdmissionPolicyBinding);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1MutatingAdmissionPolicyBinding>, "items", 2, Kept, Plain,
+            list(with_items, items_mut, plain V1MutatingAdmissionPolicyBinding);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1MutatingAdmissionPolicyBindingList, V1MutatingAdmissionPolicyBinding, listed);
 
 model! {
+    /// One use of a MutatingAdmissionPolicy.
+    ///
     /// The type `MutatingAdmissionPolicyBindingSpec` of `admissionregistration/v1`.
     V1MutatingAdmissionPolicyBindingSpec {
-        /// Wire name `matchResources`.
-        #[doc(alias("matchResources"))] match_resources: Box<V1MatchResources>, "matchResources", 3, Kept, Plain, model(with_match_resources, match_resources_mut, V1MatchResources);
-        /// Wire name `paramRef`.
-        #[doc(alias("paramRef"))] param_ref: Box<V1ParamRef>, "paramRef", 2, Kept, Plain, model(with_param_ref, param_ref_mut, V1ParamRef);
-        /// Wire name `policyName`.
-        #[doc(alias("policyName"))] policy_name: String, "policyName", 1, Omitted, Plain, text(with_policy_name);
+        /// Narrows the policy's `match_constraints`, and never widens them. Absent means all that the policy
+        /// covers. Rules may not name `DELETE`. Wire name `matchResources`.
+        #[doc(alias("matchResources"))]
+        match_resources: Box<V1MatchResources>, "matchResources", 3, Kept, Plain,
+            model(with_match_resources, match_resources_mut, V1MatchResources);
+        /// Finds the objects that the policy's CEL sees as `params`. It has no effect unless the policy has a
+        /// `param_kind`. Wire name `paramRef`.
+        #[doc(alias("paramRef"))]
+        param_ref: Box<V1ParamRef>, "paramRef", 2, Kept, Plain,
+            model(with_param_ref, param_ref_mut, V1ParamRef);
+        /// The MutatingAdmissionPolicy to put into force. While there is none of that name, the binding
+        /// silently does nothing. Required. Wire name `policyName`.
+        #[doc(alias("policyName"))]
+        policy_name: String, "policyName", 1, Omitted, Plain, text(with_policy_name);
     }
 }
 
 model! {
-    /// A list of [`V1MutatingAdmissionPolicy`].
+    /// A list of [`V1MutatingAdmissionPolicy`], or one page of it.
     ///
-    /// The kind `MutatingAdmissionPolicyList` of `admissionregistration.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#mutatingadmissionpolicy-v1-admissionregistration-k8s-io)).
+    /// The kind `MutatingAdmissionPolicyList` of `admissionregistration.k8s.io/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#mutatingadmissionpolicy-v1-admissionregistration-k8s-io)).
     V1MutatingAdmissionPolicyList ("admissionregistration.k8s.io/v1", "MutatingAdmissionPolicyList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1MutatingAdmissionPolicy>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1MutatingAdmissionPolicy);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1MutatingAdmissionPolicy>, "items", 2, Kept, Plain,
+            list(with_items, items_mut, plain V1MutatingAdmissionPolicy);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1MutatingAdmissionPolicyList, V1MutatingAdmissionPolicy, listed);
 
 model! {
+    /// What a MutatingAdmissionPolicy catches, and how it edits it.
+    ///
     /// The type `MutatingAdmissionPolicySpec` of `admissionregistration/v1`.
     V1MutatingAdmissionPolicySpec {
-        /// Wire name `failurePolicy`.
-        #[doc(alias("failurePolicy"))] failure_policy: String, "failurePolicy", 5, Kept, Plain, text(with_failure_policy);
-        /// Wire name `matchConditions`.
-        #[doc(alias("matchConditions"))] match_conditions: Vec<V1MatchCondition>, "matchConditions", 6, Kept, Plain, list(with_match_conditions, match_conditions_mut, plain V1MatchCondition);
-        /// Wire name `matchConstraints`.
-        #[doc(alias("matchConstraints"))] match_constraints: Box<V1MatchResources>, "matchConstraints", 2, Kept, Plain, model(with_match_constraints, match_constraints_mut, V1MatchResources);
-        /// Wire name `mutations`.
-        mutations: Vec<V1Mutation>, "mutations", 4, Kept, Plain, list(with_mutations, mutations_mut, plain V1Mutation);
-        /// Wire name `paramKind`.
-        #[doc(alias("paramKind"))] param_kind: Box<V1ParamKind>, "paramKind", 1, Kept, Plain, model(with_param_kind, param_kind_mut, V1ParamKind);
-        /// Wire name `reinvocationPolicy`.
-        #[doc(alias("reinvocationPolicy"))] reinvocation_policy: String, "reinvocationPolicy", 7, Omitted, Plain, text(with_reinvocation_policy);
-        /// Wire name `variables`.
-        variables: Vec<V1Variable>, "variables", 3, Kept, Plain, list(with_variables, variables_mut, plain V1Variable);
+        /// What a CEL error or a broken policy or binding does: `Fail` (the default) refuses the request, and
+        /// `Ignore` lets it go on. Wire name `failurePolicy`.
+        #[doc(alias("failurePolicy"))]
+        failure_policy: String, "failurePolicy", 5, Kept, Plain, text(with_failure_policy);
+        /// Up to 64 CEL tests on top of `match_constraints`. One that is false skips the policy; otherwise an
+        /// error in one goes to `failure_policy`. Wire name `matchConditions`.
+        #[doc(alias("matchConditions"))]
+        match_conditions: Vec<V1MatchCondition>, "matchConditions", 6, Kept, Plain,
+            list(with_match_conditions, match_conditions_mut, plain V1MatchCondition);
+        /// The requests to edit. Its `resource_rules` may not be empty. It cannot catch a `DELETE`, nor
+        /// mutating policies and their bindings. Required. Wire name `matchConstraints`.
+        #[doc(alias("matchConstraints"))]
+        match_constraints: Box<V1MatchResources>, "matchConstraints", 2, Kept, Plain,
+            model(with_match_constraints, match_constraints_mut, V1MatchResources);
+        /// The edits, made in order, and over again for each binding. Required.
+        mutations: Vec<V1Mutation>, "mutations", 4, Kept, Plain,
+            list(with_mutations, mutations_mut, plain V1Mutation);
+        /// The kind of object that bindings supply as `params`. Absent means no parameters. With a binding
+        /// that has no `param_ref`, `params` is null. Wire name `paramKind`.
+        #[doc(alias("paramKind"))]
+        param_kind: Box<V1ParamKind>, "paramKind", 1, Kept, Plain,
+            model(with_param_kind, param_kind_mut, V1ParamKind);
+        /// `IfNeeded` runs the edits again if a later admission step changes the object. `Never` runs them
+        /// once for each binding. Required. Wire name `reinvocationPolicy`.
+        #[doc(alias("reinvocationPolicy"))]
+        reinvocation_policy: String, "reinvocationPolicy", 7, Omitted, Plain, text(with_reinvocation_policy);
+        /// Named CEL values, read as `variables.NAME`. Each may use those before it, and `match_conditions`
+        /// may use none.
+        variables: Vec<V1Variable>, "variables", 3, Kept, Plain,
+            list(with_variables, variables_mut, plain V1Variable);
     }
 }
 
 model! {
+    /// An HTTPS endpoint that may patch or refuse a request before it is validated.
+    ///
     /// The type `MutatingWebhook` of `admissionregistration/v1`.
     V1MutatingWebhook {
-        /// Wire name `admissionReviewVersions`.
-        #[doc(alias("admissionReviewVersions"))] admission_review_versions: Vec<String>, "admissionReviewVersions", 8, Kept, Plain, list(with_admission_review_versions, admission_review_versions_mut, text);
-        /// Wire name `clientConfig`.
-        #[doc(alias("clientConfig"))] client_config: Box<AdmissionregistrationV1WebhookClientConfig>, "clientConfig", 2, Kept, Plain, model(with_client_config, client_config_mut, AdmissionregistrationV1WebhookClientConfig);
-        /// Wire name `failurePolicy`.
-        #[doc(alias("failurePolicy"))] failure_policy: String, "failurePolicy", 4, Kept, Plain, text(with_failure_policy);
-        /// Wire name `matchConditions`.
-        #[doc(alias("matchConditions"))] match_conditions: Vec<V1MatchCondition>, "matchConditions", 12, Kept, Plain, list(with_match_conditions, match_conditions_mut, plain V1MatchCondition);
-        /// Wire name `matchPolicy`.
-        #[doc(alias("matchPolicy"))] match_policy: String, "matchPolicy", 9, Kept, Plain, text(with_match_policy);
-        /// Wire name `name`.
+        /// The AdmissionReview formats that the webhook understands, best first: usually just `v1`. It must
+        /// include `v1` or `v1beta1`. Required. Wire name `admissionReviewVersions`.
+        #[doc(alias("admissionReviewVersions"))]
+        admission_review_versions: Vec<String>, "admissionReviewVersions", 8, Kept, Plain,
+            list(with_admission_review_versions, admission_review_versions_mut, text);
+        /// The webhook's address, and the CA to trust for it. Required. Wire name `clientConfig`.
+        #[doc(alias("clientConfig"))]
+        client_config: Box<AdmissionregistrationV1WebhookClientConfig>, "clientConfig", 2, Kept, Plain,
+            model(with_client_config, client_config_mut, AdmissionregistrationV1WebhookClientConfig);
+        /// What happens if the call fails or times out: `Fail` (the default) refuses the request, and
+        /// `Ignore` lets it go on. With `Fail`, a webhook that is down blocks all that it covers. Wire name
+        /// `failurePolicy`.
+        #[doc(alias("failurePolicy"))]
+        failure_policy: String, "failurePolicy", 4, Kept, Plain, text(with_failure_policy);
+        /// Up to 64 CEL tests on top of `rules` and the selectors. One that is false skips the webhook;
+        /// otherwise an error in one goes to `failure_policy`. Wire name `matchConditions`.
+        #[doc(alias("matchConditions"))]
+        match_conditions: Vec<V1MatchCondition>, "matchConditions", 12, Kept, Plain,
+            list(with_match_conditions, match_conditions_mut, plain V1MatchCondition);
+        /// `Equivalent` (the default) also catches a listed resource reached through another version or
+        /// group, and converts it first. `Exact` does not. Wire name `matchPolicy`.
+        #[doc(alias("matchPolicy"))]
+        match_policy: String, "matchPolicy", 9, Kept, Plain, text(with_match_policy);
+        /// Identifies the webhook in errors. It must be a domain of three or more parts, such as
+        /// `pods.example.com`, and unique in its configuration. Required.
         name: String, "name", 1, Kept, Plain, text(with_name);
-        /// Wire name `namespaceSelector`.
-        #[doc(alias("namespaceSelector"))] namespace_selector: Box<V1LabelSelector>, "namespaceSelector", 5, Kept, Plain, model(with_namespace_selector, namespace_selector_mut, V1LabelSelector);
-        /// Wire name `objectSelector`.
-        #[doc(alias("objectSelector"))] object_selector: Box<V1LabelSelector>, "objectSelector", 11, Kept, Plain, model(with_object_selector, object_selector_mut, V1LabelSelector);
-        /// Wire name `reinvocationPolicy`.
-        #[doc(alias("reinvocationPolicy"))] reinvocation_policy: String, "reinvocationPolicy", 10, Kept, Plain, text(with_reinvocation_policy);
-        /// Wire name `rules`.
-        rules: Vec<V1RuleWithOperations>, "rules", 3, Kept, Plain, list(with_rules, rules_mut, plain V1RuleWithOperations);
-        /// Wire name `sideEffects`.
-        #[doc(alias("sideEffects"))] side_effects: String, "sideEffects", 6, Kept, Plain, text(with_side_effects);
+        /// Keeps to namespaces with these labels; absent or empty means all, even `kube-system`. A Namespace
+        /// is judged by its own labels, and other cluster-wide objects always pass. Wire name
+        /// `namespaceSelector`.
+        #[doc(alias("namespaceSelector"))]
+        namespace_selector: Box<V1LabelSelector>, "namespaceSelector", 5, Kept, Plain,
+            model(with_namespace_selector, namespace_selector_mut, V1LabelSelector);
+        /// Keeps to objects with these labels, before or after the change; absent or empty means all. Whoever
+        /// can set the labels can dodge the webhook. Wire name `objectSelector`.
+        #[doc(alias("objectSelector"))]
+        object_selector: Box<V1LabelSelector>, "objectSelector", 11, Kept, Plain,
+            model(with_object_selector, object_selector_mut, V1LabelSelector);
+        /// `Never` (the default), or `IfNeeded` to be called again if a later admission step changes the
+        /// object. The webhook must then be safe to repeat. Wire name `reinvocationPolicy`.
+        #[doc(alias("reinvocationPolicy"))]
+        reinvocation_policy: String, "reinvocationPolicy", 10, Kept, Plain, text(with_reinvocation_policy);
+        /// The operations and resources to send; one matching rule is enough, and empty sends nothing. Writes
+        /// to webhook configurations are never sent.
+        rules: Vec<V1RuleWithOperations>, "rules", 3, Kept, Plain,
+            list(with_rules, rules_mut, plain V1RuleWithOperations);
+        /// Whether a call changes anything elsewhere: `None`, or `NoneOnDryRun` if it holds back on a dry
+        /// run. `Some` and `Unknown` survive only on old objects, and make dry runs fail. Required. Wire name
+        /// `sideEffects`.
+        #[doc(alias("sideEffects"))]
+        side_effects: String, "sideEffects", 6, Kept, Plain, text(with_side_effects);
+        /// Seconds to wait for an answer, from 1 to 30, before `failure_policy` decides. The default is 10.
         /// Wire name `timeoutSeconds`.
-        #[doc(alias("timeoutSeconds"))] timeout_seconds: i32, "timeoutSeconds", 7, Kept, Plain, copy(with_timeout_seconds, i32);
+        #[doc(alias("timeoutSeconds"))]
+        timeout_seconds: i32, "timeoutSeconds", 7, Kept, Plain, copy(with_timeout_seconds, i32);
     }
 }
 
 model! {
-    /// The kind `MutatingWebhookConfiguration` of `admissionregistration.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#mutatingwebhookconfiguration-v1-admissionregistration-k8s-io)).
+    /// Has the API server call out to webhooks that may patch or refuse requests, as a sidecar injector does.
+    ///
+    /// The kind `MutatingWebhookConfiguration` of `admissionregistration.k8s.io/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#mutatingwebhookconfiguration-v1-admissionregistration-k8s-io)).
     /// Its calls are on [`AdmissionregistrationV1Api`](crate::client::AdmissionregistrationV1Api).
     V1MutatingWebhookConfiguration ("admissionregistration.k8s.io/v1", "MutatingWebhookConfiguration") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `webhooks`.
-        webhooks: Vec<V1MutatingWebhook>, "webhooks", 2, Kept, Plain, list(with_webhooks, webhooks_mut, plain V1MutatingWebhook);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The endpoints, each with the requests that it wants. They are called one after another, before any
+        /// validating webhook.
+        webhooks: Vec<V1MutatingWebhook>, "webhooks", 2, Kept, Plain,
+            list(with_webhooks, webhooks_mut, plain V1MutatingWebhook);
     }
 }
-resource!(V1MutatingWebhookConfiguration, "admissionregistration.k8s.io/v1", "MutatingWebhookConfiguration", "mutatingwebhookconfigurations", false);
+resource!(V1MutatingWebhookConfiguration, "admissionregistration.k8s.io/v1",
+    "MutatingWebhookConfiguration", "mutatingwebhookconfigurations", false);
 
 model! {
-    /// A list of [`V1MutatingWebhookConfiguration`].
+    /// A list of [`V1MutatingWebhookConfiguration`], or one page of it.
     ///
-    /// The kind `MutatingWebhookConfigurationList` of `admissionregistration.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#mutatingwebhookconfiguration-v1-admissionregistration-k8s-io)).
-    V1MutatingWebhookConfigurationList ("admissionregistration.k8s.io/v1", "MutatingWebhookConfigurationList") {
+    /// The kind `MutatingWebhookConfigurationList` of `admissionregistration.k8s.io/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#mutatingwebhookconfiguration-v1-admissionregistration-k8s-io)).
+    V1MutatingWebhookConfigurationList
+        ("admissionregistration.k8s.io/v1", "MutatingWebhookConfigurationList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1MutatingWebhookConfiguration>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1MutatingWebhookConfiguration);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1MutatingWebhookConfiguration>, "items", 2, Kept, Plain,
+            list(with_items, items_mut, plain V1MutatingWebhookConfiguration);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1MutatingWebhookConfigurationList, V1MutatingWebhookConfiguration, listed);
 
 model! {
+    /// One edit that a policy makes. Set whichever of `apply_configuration` and `json_patch` its `patch_type`
+    /// names.
+    ///
     /// The type `Mutation` of `admissionregistration/v1`.
     V1Mutation {
-        /// Wire name `applyConfiguration`.
-        #[doc(alias("applyConfiguration"))] apply_configuration: Box<V1ApplyConfiguration>, "applyConfiguration", 3, Kept, Plain, model(with_apply_configuration, apply_configuration_mut, V1ApplyConfiguration);
-        /// Wire name `jsonPatch`.
-        #[doc(alias("jsonPatch"))] json_patch: Box<V1JSONPatch>, "jsonPatch", 4, Kept, Plain, model(with_json_patch, json_patch_mut, V1JSONPatch);
-        /// Wire name `patchType`.
-        #[doc(alias("patchType"))] patch_type: String, "patchType", 2, Kept, Plain, text(with_patch_type);
+        /// The edit as a partial object to merge in. Set it when, and only when, `patch_type` is
+        /// `ApplyConfiguration`. Wire name `applyConfiguration`.
+        #[doc(alias("applyConfiguration"))]
+        apply_configuration: Box<V1ApplyConfiguration>, "applyConfiguration", 3, Kept, Plain,
+            model(with_apply_configuration, apply_configuration_mut, V1ApplyConfiguration);
+        /// The edit as a list of operations. Set it when, and only when, `patch_type` is `JSONPatch`. Wire
+        /// name `jsonPatch`.
+        #[doc(alias("jsonPatch"))]
+        json_patch: Box<V1JSONPatch>, "jsonPatch", 4, Kept, Plain,
+            model(with_json_patch, json_patch_mut, V1JSONPatch);
+        /// Which form the edit takes: `ApplyConfiguration` or `JSONPatch`. Required. Wire name `patchType`.
+        #[doc(alias("patchType"))]
+        patch_type: String, "patchType", 2, Kept, Plain, text(with_patch_type);
     }
 }
 
 model! {
+    /// Picks requests for a policy by operation and resource, and optionally by object name.
+    ///
     /// The type `NamedRuleWithOperations` of `admissionregistration/v1`.
     V1NamedRuleWithOperations {
-        /// Wire name `apiGroups`.
-        #[doc(alias("apiGroups"))] api_groups: Vec<String>, "apiGroups", 20201, Kept, Plain, list(with_api_groups, api_groups_mut, text);
-        /// Wire name `apiVersions`.
-        #[doc(alias("apiVersions"))] api_versions: Vec<String>, "apiVersions", 20202, Kept, Plain, list(with_api_versions, api_versions_mut, text);
-        /// Wire name `operations`.
+        /// Groups such as `apps`, with `""` for the core group, or `*` alone for all. Required. Wire name
+        /// `apiGroups`.
+        #[doc(alias("apiGroups"))]
+        api_groups: Vec<String>, "apiGroups", 20201, Kept, Plain, list(with_api_groups, api_groups_mut, text);
+        /// Versions such as `v1`, or `*` alone for all. Required. Wire name `apiVersions`.
+        #[doc(alias("apiVersions"))]
+        api_versions: Vec<String>, "apiVersions", 20202, Kept, Plain,
+            list(with_api_versions, api_versions_mut, text);
+        /// Any of `CREATE`, `UPDATE` (patches too), `DELETE` and `CONNECT`, or `*` alone for all. A mutating
+        /// policy cannot catch `DELETE`. Required.
         operations: Vec<String>, "operations", 201, Kept, Plain, list(with_operations, operations_mut, text);
-        /// Wire name `resourceNames`.
-        #[doc(alias("resourceNames"))] resource_names: Vec<String>, "resourceNames", 1, Kept, Plain, list(with_resource_names, resource_names_mut, text);
-        /// Wire name `resources`.
+        /// Keeps the rule to objects with these names. Empty means any name. Wire name `resourceNames`.
+        #[doc(alias("resourceNames"))]
+        resource_names: Vec<String>, "resourceNames", 1, Kept, Plain,
+            list(with_resource_names, resource_names_mut, text);
+        /// Plurals such as `pods`, or subresources such as `pods/exec`, `pods/*` and `*/scale`. `*` leaves
+        /// subresources out; `*/*` covers everything. Required.
         resources: Vec<String>, "resources", 20203, Kept, Plain, list(with_resources, resources_mut, text);
-        /// Wire name `scope`.
+        /// Keeps to `Namespaced` or to `Cluster` resources, or takes both with `*` (the default). A Namespace
+        /// counts as `Cluster`.
         scope: String, "scope", 20204, Kept, Plain, text(with_scope);
     }
 }
 
 model! {
+    /// The kind of object that a policy takes its settings from, such as a ConfigMap or a custom kind.
+    ///
     /// The type `ParamKind` of `admissionregistration/v1`.
     V1ParamKind {
-        /// Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", 1, Omitted, Plain, text(with_api_version);
-        /// Wire name `kind`.
+        /// The group and version of the parameter objects, such as `example.com/v1`, or `v1` for a ConfigMap.
+        /// Required. Wire name `apiVersion`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", 1, Omitted, Plain, text(with_api_version);
+        /// What the parameter objects are, such as `ConfigMap`. Required.
         kind: String, "kind", 2, Omitted, Plain, text(with_kind);
     }
 }
 
 model! {
+    /// Finds the objects that a policy's CEL sees as `params`. Set exactly one of `name` and `selector`.
+    ///
     /// The type `ParamRef` of `admissionregistration/v1`.
     V1ParamRef {
-        /// Wire name `name`.
+        /// Picks a single parameter object. Set this or `selector`, not both.
         name: String, "name", 1, Omitted, Plain, text(with_name);
-        /// Wire name `namespace`.
+        /// Where to look for the parameters. Absent means the request's own namespace, which is an error for
+        /// a cluster-wide object. Leave it out if the parameters' kind is cluster-wide.
         namespace: String, "namespace", 2, Omitted, Plain, text(with_namespace);
-        /// Wire name `parameterNotFoundAction`.
-        #[doc(alias("parameterNotFoundAction"))] parameter_not_found_action: String, "parameterNotFoundAction", 4, Kept, Plain, text(with_parameter_not_found_action);
-        /// Wire name `selector`.
-        selector: Box<V1LabelSelector>, "selector", 3, Kept, Plain, model(with_selector, selector_mut, V1LabelSelector);
+        /// What to do if no parameter object is found: `Allow` passes the request, and `Deny` leaves it to
+        /// the policy's `failure_policy`. Required. Wire name `parameterNotFoundAction`.
+        #[doc(alias("parameterNotFoundAction"))]
+        parameter_not_found_action: String, "parameterNotFoundAction", 4, Kept, Plain,
+            text(with_parameter_not_found_action);
+        /// Picks parameter objects by label; an empty selector picks all. The policy runs for each, so a
+        /// validating one must pass with all of them. Set this or `name`, not both.
+        selector: Box<V1LabelSelector>, "selector", 3, Kept, Plain,
+            model(with_selector, selector_mut, V1LabelSelector);
     }
 }
 
 model! {
+    /// Picks requests for a webhook by operation and resource. A request must match every field. Reading,
+    /// listing or watching objects cannot be caught.
+    ///
     /// The type `RuleWithOperations` of `admissionregistration/v1`.
     V1RuleWithOperations {
-        /// Wire name `apiGroups`.
-        #[doc(alias("apiGroups"))] api_groups: Vec<String>, "apiGroups", 201, Kept, Plain, list(with_api_groups, api_groups_mut, text);
-        /// Wire name `apiVersions`.
-        #[doc(alias("apiVersions"))] api_versions: Vec<String>, "apiVersions", 202, Kept, Plain, list(with_api_versions, api_versions_mut, text);
-        /// Wire name `operations`.
+        /// Groups such as `apps`, with `""` for the core group, or `*` alone for all. Required. Wire name
+        /// `apiGroups`.
+        #[doc(alias("apiGroups"))]
+        api_groups: Vec<String>, "apiGroups", 201, Kept, Plain, list(with_api_groups, api_groups_mut, text);
+        /// Versions such as `v1`, or `*` alone for all. Required. Wire name `apiVersions`.
+        #[doc(alias("apiVersions"))]
+        api_versions: Vec<String>, "apiVersions", 202, Kept, Plain,
+            list(with_api_versions, api_versions_mut, text);
+        /// Any of `CREATE`, `UPDATE` (patches too), `DELETE` and `CONNECT`, or `*` alone for all. Required.
         operations: Vec<String>, "operations", 1, Kept, Plain, list(with_operations, operations_mut, text);
-        /// Wire name `resources`.
+        /// Plurals such as `pods`, or subresources such as `pods/exec`, `pods/*` and `*/scale`. `*` leaves
+        /// subresources out; `*/*` covers everything. Required.
         resources: Vec<String>, "resources", 203, Kept, Plain, list(with_resources, resources_mut, text);
-        /// Wire name `scope`.
+        /// Keeps to `Namespaced` or to `Cluster` resources, or takes both with `*` (the default). A Namespace
+        /// counts as `Cluster`.
         scope: String, "scope", 204, Kept, Plain, text(with_scope);
     }
 }
 
 model! {
+    /// The Service in front of an admission webhook. The certificate must be valid for `NAME.NAMESPACE.svc`.
+    ///
     /// The type `ServiceReference` of `admissionregistration/v1`.
     AdmissionregistrationV1ServiceReference {
-        /// Wire name `name`.
+        /// Which Service the API server calls. Required.
         name: String, "name", 2, Kept, Plain, text(with_name);
-        /// Wire name `namespace`.
+        /// Where the Service lives; there is no default. Required.
         namespace: String, "namespace", 1, Kept, Plain, text(with_namespace);
-        /// Wire name `path`.
+        /// The URL path to post to, such as `/hook`. Absent means `/`.
         path: String, "path", 3, Kept, Plain, text(with_path);
-        /// Wire name `port`.
+        /// The Service's port, not the pod's. The default is 443.
         port: i32, "port", 4, Kept, Plain, copy(with_port, i32);
     }
 }
 
 model! {
+    /// What came of checking a policy's CEL against the schemas of the kinds that it covers.
+    ///
     /// The type `TypeChecking` of `admissionregistration/v1`.
     V1TypeChecking {
-        /// Wire name `expressionWarnings`.
-        #[doc(alias("expressionWarnings"))] expression_warnings: Vec<V1ExpressionWarning>, "expressionWarnings", 1, Kept, Plain, list(with_expression_warnings, expression_warnings_mut, plain V1ExpressionWarning);
+        /// One entry for each expression with type errors. Wildcard rules go unchecked, so empty is no proof
+        /// that all is well. Wire name `expressionWarnings`.
+        #[doc(alias("expressionWarnings"))]
+        expression_warnings: Vec<V1ExpressionWarning>, "expressionWarnings", 1, Kept, Plain,
+            list(with_expression_warnings, expression_warnings_mut, plain V1ExpressionWarning);
     }
 }
 
 model! {
-    /// The kind `ValidatingAdmissionPolicy` of `admissionregistration.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#validatingadmissionpolicy-v1-admissionregistration-k8s-io)).
+    /// CEL checks that the API server makes on requests, with no webhook to run. It does nothing until a
+    /// ValidatingAdmissionPolicyBinding names it.
+    ///
+    /// The kind `ValidatingAdmissionPolicy` of `admissionregistration.k8s.io/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#validatingadmissionpolicy-v1-admissionregistration-k8s-io)).
     /// Its calls are on [`AdmissionregistrationV1Api`](crate::client::AdmissionregistrationV1Api).
     V1ValidatingAdmissionPolicy ("admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicy") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1ValidatingAdmissionPolicySpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1ValidatingAdmissionPolicySpec);
-        /// Wire name `status`.
-        status: Box<V1ValidatingAdmissionPolicyStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1ValidatingAdmissionPolicyStatus);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// Which requests to catch, and the checks to make. Required.
+        spec: Box<V1ValidatingAdmissionPolicySpec>, "spec", 2, Kept, Plain,
+            model(with_spec, spec_mut, V1ValidatingAdmissionPolicySpec);
+        /// Type errors found in its expressions. A controller sets it.
+        status: Box<V1ValidatingAdmissionPolicyStatus>, "status", 3, Kept, Plain,
+            model(with_status, status_mut, V1ValidatingAdmissionPolicyStatus);
     }
 }
-resource!(V1ValidatingAdmissionPolicy, "admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicy", "validatingadmissionpolicies", false);
+resource!(V1ValidatingAdmissionPolicy, "admissionregistration.k8s.io/v1",
+    "ValidatingAdmissionPolicy", "validatingadmissionpolicies", false);
 
 model! {
-    /// The kind `ValidatingAdmissionPolicyBinding` of `admissionregistration.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#validatingadmissionpolicybinding-v1-admissionregistration-k8s-io)).
-    /// Its calls are on [`AdmissionregistrationV1Api`](crate::client::AdmissionregistrationV1Api).
-    V1ValidatingAdmissionPolicyBinding ("admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicyBinding") {
-        /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1ValidatingAdmissionPolicyBindingSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1ValidatingAdmissionPolicyBindingSpec);
-    }
-}
-resource!(V1ValidatingAdmissionPolicyBinding, "admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicyBinding", "validatingadmissionpolicybindings", false);
-
-model! {
-    /// A list of [`V1ValidatingAdmissionPolicyBinding`].
+    /// Puts a ValidatingAdmissionPolicy into force, and says whether a failed check refuses, warns or is only
+    /// logged.
     ///
-    /// The kind `ValidatingAdmissionPolicyBindingList` of `admissionregistration.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#validatingadmissionpolicybinding-v1-admissionregistration-k8s-io)).
-    V1ValidatingAdmissionPolicyBindingList ("admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicyBindingList") {
+    /// The kind `ValidatingAdmissionPolicyBinding` of `admissionregistration.k8s.io/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#validatingadmissionpolicybinding-v1-admissionregistration-k8s-io)).
+    /// Its calls are on [`AdmissionregistrationV1Api`](crate::client::AdmissionregistrationV1Api).
+    V1ValidatingAdmissionPolicyBinding
+        ("admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicyBinding") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1ValidatingAdmissionPolicyBinding>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1ValidatingAdmissionPolicyBinding);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// Which policy, where, with what parameters and how strictly. Required.
+        spec: Box<V1ValidatingAdmissionPolicyBindingSpec>, "spec", 2, Kept, Plain,
+            model(with_spec, spec_mut, V1ValidatingAdmissionPolicyBindingSpec);
+    }
+}
+resource!(V1ValidatingAdmissionPolicyBinding, "admissionregistration.k8s.io/v1",
+    "ValidatingAdmissionPolicyBinding", "validatingadmissionpolicybindings", false);
+
+model! {
+    /// A list of [`V1ValidatingAdmissionPolicyBinding`], or one page of it.
+    ///
+    /// The kind `ValidatingAdmissionPolicyBindingList` of `admissionregistration.k8s.io/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#validatingadmissionpolicybinding-v1-admissionregistration-k8s-io)).
+    V1ValidatingAdmissionPolicyBindingList
+        ("admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicyBindingList") {
+        /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1ValidatingAdmissionPolicyBinding>, "items", 2, Kept, Plain,
+            list(with_items, items_mut, plain V1ValidatingAdmissionPolicyBinding);
+        /// The kind's name. It is written even if unset.
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1ValidatingAdmissionPolicyBindingList, V1ValidatingAdmissionPolicyBinding, listed);
 
 model! {
+    /// One use of a ValidatingAdmissionPolicy.
+    ///
     /// The type `ValidatingAdmissionPolicyBindingSpec` of `admissionregistration/v1`.
     V1ValidatingAdmissionPolicyBindingSpec {
-        /// Wire name `matchResources`.
-        #[doc(alias("matchResources"))] match_resources: Box<V1MatchResources>, "matchResources", 3, Kept, Plain, model(with_match_resources, match_resources_mut, V1MatchResources);
-        /// Wire name `paramRef`.
-        #[doc(alias("paramRef"))] param_ref: Box<V1ParamRef>, "paramRef", 2, Kept, Plain, model(with_param_ref, param_ref_mut, V1ParamRef);
-        /// Wire name `policyName`.
-        #[doc(alias("policyName"))] policy_name: String, "policyName", 1, Omitted, Plain, text(with_policy_name);
-        /// Wire name `validationActions`.
-        #[doc(alias("validationActions"))] validation_actions: Vec<String>, "validationActions", 4, Kept, Plain, list(with_validation_actions, validation_actions_mut, text);
+        /// Narrows the policy's `match_constraints`, and never widens them. Absent means all that the policy
+        /// covers. Wire name `matchResources`.
+        #[doc(alias("matchResources"))]
+        match_resources: Box<V1MatchResources>, "matchResources", 3, Kept, Plain,
+            model(with_match_resources, match_resources_mut, V1MatchResources);
+        /// Finds the objects that the policy's CEL sees as `params`. It has no effect unless the policy has a
+        /// `param_kind`. Wire name `paramRef`.
+        #[doc(alias("paramRef"))]
+        param_ref: Box<V1ParamRef>, "paramRef", 2, Kept, Plain,
+            model(with_param_ref, param_ref_mut, V1ParamRef);
+        /// The ValidatingAdmissionPolicy to put into force. While there is none of that name, the binding
+        /// silently does nothing. Required. Wire name `policyName`.
+        #[doc(alias("policyName"))]
+        policy_name: String, "policyName", 1, Omitted, Plain, text(with_policy_name);
+        /// What a failed check does: `Deny` refuses the request, `Warn` sends the client a warning, and
+        /// `Audit` notes it in the audit log. `Deny` and `Warn` exclude each other. Required. Wire name
+        /// `validationActions`.
+        #[doc(alias("validationActions"))]
+        validation_actions: Vec<String>, "validationActions", 4, Kept, Plain,
+            list(with_validation_actions, validation_actions_mut, text);
     }
 }
 
 model! {
-    /// A list of [`V1ValidatingAdmissionPolicy`].
+    /// A list of [`V1ValidatingAdmissionPolicy`], or one page of it.
     ///
-    /// The kind `ValidatingAdmissionPolicyList` of `admissionregistration.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#validatingadmissionpolicy-v1-admissionregistration-k8s-io)).
+    /// The kind `ValidatingAdmissionPolicyList` of `admissionregistration.k8s.io/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#validatingadmissionpolicy-v1-admissionregistration-k8s-io)).
     V1ValidatingAdmissionPolicyList ("admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicyList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1ValidatingAdmissionPolicy>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1ValidatingAdmissionPolicy);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1ValidatingAdmissionPolicy>, "items", 2, Kept, Plain,
+            list(with_items, items_mut, plain V1ValidatingAdmissionPolicy);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1ValidatingAdmissionPolicyList, V1ValidatingAdmissionPolicy, listed);
 
 model! {
+    /// What a ValidatingAdmissionPolicy catches, and what it checks.
+    ///
     /// The type `ValidatingAdmissionPolicySpec` of `admissionregistration/v1`.
     V1ValidatingAdmissionPolicySpec {
-        /// Wire name `auditAnnotations`.
-        #[doc(alias("auditAnnotations"))] audit_annotations: Vec<V1AuditAnnotation>, "auditAnnotations", 5, Kept, Plain, list(with_audit_annotations, audit_annotations_mut, plain V1AuditAnnotation);
-        /// Wire name `failurePolicy`.
-        #[doc(alias("failurePolicy"))] failure_policy: String, "failurePolicy", 4, Kept, Plain, text(with_failure_policy);
-        /// Wire name `matchConditions`.
-        #[doc(alias("matchConditions"))] match_conditions: Vec<V1MatchCondition>, "matchConditions", 6, Kept, Plain, list(with_match_conditions, match_conditions_mut, plain V1MatchCondition);
-        /// Wire name `matchConstraints`.
-        #[doc(alias("matchConstraints"))] match_constraints: Box<V1MatchResources>, "matchConstraints", 2, Kept, Plain, model(with_match_constraints, match_constraints_mut, V1MatchResources);
-        /// Wire name `paramKind`.
-        #[doc(alias("paramKind"))] param_kind: Box<V1ParamKind>, "paramKind", 1, Kept, Plain, model(with_param_kind, param_kind_mut, V1ParamKind);
-        /// Wire name `validations`.
-        validations: Vec<V1Validation>, "validations", 3, Kept, Plain, list(with_validations, validations_mut, plain V1Validation);
-        /// Wire name `variables`.
-        variables: Vec<V1Variable>, "variables", 7, Kept, Plain, list(with_variables, variables_mut, plain V1Variable);
+        /// Up to 20 notes, worked out in CEL, for the request's audit log entry. A policy needs these or
+        /// `validations`. Wire name `auditAnnotations`.
+        #[doc(alias("auditAnnotations"))]
+        audit_annotations: Vec<V1AuditAnnotation>, "auditAnnotations", 5, Kept, Plain,
+            list(with_audit_annotations, audit_annotations_mut, plain V1AuditAnnotation);
+        /// What a CEL error or a broken policy or binding does: `Fail` (the default) counts it as a failed
+        /// check, and `Ignore` overlooks it. A check that is simply false fails either way. Wire name
+        /// `failurePolicy`.
+        #[doc(alias("failurePolicy"))]
+        failure_policy: String, "failurePolicy", 4, Kept, Plain, text(with_failure_policy);
+        /// Up to 64 CEL tests on top of `match_constraints`. One that is false skips the policy; otherwise an
+        /// error in one goes to `failure_policy`. Wire name `matchConditions`.
+        #[doc(alias("matchConditions"))]
+        match_conditions: Vec<V1MatchCondition>, "matchConditions", 6, Kept, Plain,
+            list(with_match_conditions, match_conditions_mut, plain V1MatchCondition);
+        /// The requests to check. Its `resource_rules` may not be empty. It cannot catch validating policies
+        /// and their bindings. Required. Wire name `matchConstraints`.
+        #[doc(alias("matchConstraints"))]
+        match_constraints: Box<V1MatchResources>, "matchConstraints", 2, Kept, Plain,
+            model(with_match_constraints, match_constraints_mut, V1MatchResources);
+        /// The kind of object that bindings supply as `params`. Absent means no parameters. With a binding
+        /// that has no `param_ref`, `params` is null. Wire name `paramKind`.
+        #[doc(alias("paramKind"))]
+        param_kind: Box<V1ParamKind>, "paramKind", 1, Kept, Plain,
+            model(with_param_kind, param_kind_mut, V1ParamKind);
+        /// The checks that a request must all pass. A policy needs these or `audit_annotations`.
+        validations: Vec<V1Validation>, "validations", 3, Kept, Plain,
+            list(with_validations, validations_mut, plain V1Validation);
+        /// Named CEL values, read as `variables.NAME`. Each may use those before it, and `match_conditions`
+        /// may use none.
+        variables: Vec<V1Variable>, "variables", 7, Kept, Plain,
+            list(with_variables, variables_mut, plain V1Variable);
     }
 }
 
 model! {
+    /// What the controller manager found when it checked a policy's CEL.
+    ///
     /// The type `ValidatingAdmissionPolicyStatus` of `admissionregistration/v1`.
     V1ValidatingAdmissionPolicyStatus {
-        /// Wire name `conditions`.
-        conditions: Vec<V1Condition>, "conditions", 3, Kept, Plain, list(with_conditions, conditions_mut, plain V1Condition);
-        /// Wire name `observedGeneration`.
-        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", 1, Omitted, Plain, copy(with_observed_generation, i64);
-        /// Wire name `typeChecking`.
-        #[doc(alias("typeChecking"))] type_checking: Box<V1TypeChecking>, "typeChecking", 2, Kept, Plain, model(with_type_checking, type_checking_mut, V1TypeChecking);
+        /// Usually empty: Kubernetes itself defines no condition types for a policy.
+        conditions: Vec<V1Condition>, "conditions", 3, Kept, Plain,
+            list(with_conditions, conditions_mut, plain V1Condition);
+        /// The `metadata.generation` that `type_checking` is for. Wire name `observedGeneration`.
+        #[doc(alias("observedGeneration"))]
+        observed_generation: i64, "observedGeneration", 1, Omitted, Plain,
+            copy(with_observed_generation, i64);
+        /// The type errors found, if any. It is absent until the check has run. Wire name `typeChecking`.
+        #[doc(alias("typeChecking"))]
+        type_checking: Box<V1TypeChecking>, "typeChecking", 2, Kept, Plain,
+            model(with_type_checking, type_checking_mut, V1TypeChecking);
     }
 }
 
 model! {
+    /// An HTTPS endpoint that may refuse a request, but not change it.
+    ///
     /// The type `ValidatingWebhook` of `admissionregistration/v1`.
     V1ValidatingWebhook {
-        /// Wire name `admissionReviewVersions`.
-        #[doc(alias("admissionReviewVersions"))] admission_review_versions: Vec<String>, "admissionReviewVersions", 8, Kept, Plain, list(with_admission_review_versions, admission_review_versions_mut, text);
-        /// Wire name `clientConfig`.
-        #[doc(alias("clientConfig"))] client_config: Box<AdmissionregistrationV1WebhookClientConfig>, "clientConfig", 2, Kept, Plain, model(with_client_config, client_config_mut, AdmissionregistrationV1WebhookClientConfig);
-        /// Wire name `failurePolicy`.
-        #[doc(alias("failurePolicy"))] failure_policy: String, "failurePolicy", 4, Kept, Plain, text(with_failure_policy);
-        /// Wire name `matchConditions`.
-        #[doc(alias("matchConditions"))] match_conditions: Vec<V1MatchCondition>, "matchConditions", 11, Kept, Plain, list(with_match_conditions, match_conditions_mut, plain V1MatchCondition);
-        /// Wire name `matchPolicy`.
-        #[doc(alias("matchPolicy"))] match_policy: String, "matchPolicy", 9, Kept, Plain, text(with_match_policy);
-        /// Wire name `name`.
+        /// The AdmissionReview formats that the webhook understands, best first: usually just `v1`. It must
+        /// include `v1` or `v1beta1`. Required. Wire name `admissionReviewVersions`.
+        #[doc(alias("admissionReviewVersions"))]
+        admission_review_versions: Vec<String>, "admissionReviewVersions", 8, Kept, Plain,
+            list(with_admission_review_versions, admission_review_versions_mut, text);
+        /// The webhook's address, and the CA to trust for it. Required. Wire name `clientConfig`.
+        #[doc(alias("clientConfig"))]
+        client_config: Box<AdmissionregistrationV1WebhookClientConfig>, "clientConfig", 2, Kept, Plain,
+            model(with_client_config, client_config_mut, AdmissionregistrationV1WebhookClientConfig);
+        /// What happens if the call fails or times out: `Fail` (the default) refuses the request, and
+        /// `Ignore` lets it go on. With `Fail`, a webhook that is down blocks all that it covers. Wire name
+        /// `failurePolicy`.
+        #[doc(alias("failurePolicy"))]
+        failure_policy: String, "failurePolicy", 4, Kept, Plain, text(with_failure_policy);
+        /// Up to 64 CEL tests on top of `rules` and the selectors. One that is false skips the webhook;
+        /// otherwise an error in one goes to `failure_policy`. Wire name `matchConditions`.
+        #[doc(alias("matchConditions"))]
+        match_conditions: Vec<V1MatchCondition>, "matchConditions", 11, Kept, Plain,
+            list(with_match_conditions, match_conditions_mut, plain V1MatchCondition);
+        /// `Equivalent` (the default) also catches a listed resource reached through another version or
+        /// group, and converts it first. `Exact` does not. Wire name `matchPolicy`.
+        #[doc(alias("matchPolicy"))]
+        match_policy: String, "matchPolicy", 9, Kept, Plain, text(with_match_policy);
+        /// Identifies the webhook in errors. It must be a domain of three or more parts, such as
+        /// `pods.example.com`, and unique in its configuration. Required.
         name: String, "name", 1, Kept, Plain, text(with_name);
-        /// Wire name `namespaceSelector`.
-        #[doc(alias("namespaceSelector"))] namespace_selector: Box<V1LabelSelector>, "namespaceSelector", 5, Kept, Plain, model(with_namespace_selector, namespace_selector_mut, V1LabelSelector);
-        /// Wire name `objectSelector`.
-        #[doc(alias("objectSelector"))] object_selector: Box<V1LabelSelector>, "objectSelector", 10, Kept, Plain, model(with_object_selector, object_selector_mut, V1LabelSelector);
-        /// Wire name `rules`.
-        rules: Vec<V1RuleWithOperations>, "rules", 3, Kept, Plain, list(with_rules, rules_mut, plain V1RuleWithOperations);
-        /// Wire name `sideEffects`.
-        #[doc(alias("sideEffects"))] side_effects: String, "sideEffects", 6, Kept, Plain, text(with_side_effects);
+        /// Keeps to namespaces with these labels; absent or empty means all, even `kube-system`. A Namespace
+        /// is judged by its own labels, and other cluster-wide objects always pass. Wire name
+        /// `namespaceSelector`.
+        #[doc(alias("namespaceSelector"))]
+        namespace_selector: Box<V1LabelSelector>, "namespaceSelector", 5, Kept, Plain,
+            model(with_namespace_selector, namespace_selector_mut, V1LabelSelector);
+        /// Keeps to objects with these labels, before or after the change; absent or empty means all. Whoever
+        /// can set the labels can dodge the webhook. Wire name `objectSelector`.
+        #[doc(alias("objectSelector"))]
+        object_selector: Box<V1LabelSelector>, "objectSelector", 10, Kept, Plain,
+            model(with_object_selector, object_selector_mut, V1LabelSelector);
+        /// The operations and resources to send; one matching rule is enough, and empty sends nothing. Writes
+        /// to webhook configurations are never sent.
+        rules: Vec<V1RuleWithOperations>, "rules", 3, Kept, Plain,
+            list(with_rules, rules_mut, plain V1RuleWithOperations);
+        /// Whether a call changes anything elsewhere: `None`, or `NoneOnDryRun` if it holds back on a dry
+        /// run. `Some` and `Unknown` survive only on old objects, and make dry runs fail. Required. Wire name
+        /// `sideEffects`.
+        #[doc(alias("sideEffects"))]
+        side_effects: String, "sideEffects", 6, Kept, Plain, text(with_side_effects);
+        /// Seconds to wait for an answer, from 1 to 30, before `failure_policy` decides. The default is 10.
         /// Wire name `timeoutSeconds`.
-        #[doc(alias("timeoutSeconds"))] timeout_seconds: i32, "timeoutSeconds", 7, Kept, Plain, copy(with_timeout_seconds, i32);
+        #[doc(alias("timeoutSeconds"))]
+        timeout_seconds: i32, "timeoutSeconds", 7, Kept, Plain, copy(with_timeout_seconds, i32);
     }
 }
 
 model! {
-    /// The kind `ValidatingWebhookConfiguration` of `admissionregistration.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#validatingwebhookconfiguration-v1-admissionregistration-k8s-io)).
+    /// Has the API server call out to webhooks that may refuse requests, once all mutation is done.
+    ///
+    /// The kind `ValidatingWebhookConfiguration` of `admissionregistration.k8s.io/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#validatingwebhookconfiguration-v1-admissionregistration-k8s-io)).
     /// Its calls are on [`AdmissionregistrationV1Api`](crate::client::AdmissionregistrationV1Api).
     V1ValidatingWebhookConfiguration ("admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `webhooks`.
-        webhooks: Vec<V1ValidatingWebhook>, "webhooks", 2, Kept, Plain, list(with_webhooks, webhooks_mut, plain V1ValidatingWebhook);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The endpoints, each with the requests that it wants. They are called in parallel, and one refusal
+        /// is enough.
+        webhooks: Vec<V1ValidatingWebhook>, "webhooks", 2, Kept, Plain,
+            list(with_webhooks, webhooks_mut, plain V1ValidatingWebhook);
     }
 }
-resource!(V1ValidatingWebhookConfiguration, "admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration", "validatingwebhookconfigurations", false);
+resource!(V1ValidatingWebhookConfiguration, "admissionregistration.k8s.io/v1",
+    "ValidatingWebhookConfiguration", "validatingwebhookconfigurations", false);
 
 model! {
-    /// A list of [`V1ValidatingWebhookConfiguration`].
+    /// A list of [`V1ValidatingWebhookConfiguration`], or one page of it.
     ///
-    /// The kind `ValidatingWebhookConfigurationList` of `admissionregistration.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#validatingwebhookconfiguration-v1-admissionregistration-k8s-io)).
-    V1ValidatingWebhookConfigurationList ("admissionregistration.k8s.io/v1", "ValidatingWebhookConfigurationList") {
+    /// The kind `ValidatingWebhookConfigurationList` of `admissionregistration.k8s.io/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#validatingwebhookconfiguration-v1-admissionregistration-k8s-io)).
+    V1ValidatingWebhookConfigurationList
+        ("admissionregistration.k8s.io/v1", "ValidatingWebhookConfigurationList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1ValidatingWebhookConfiguration>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1ValidatingWebhookConfiguration);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1ValidatingWebhookConfiguration>, "items", 2, Kept, Plain,
+            list(with_items, items_mut, plain V1ValidatingWebhookConfiguration);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1ValidatingWebhookConfigurationList, V1ValidatingWebhookConfiguration, listed);
 
 model! {
+    /// One check in a ValidatingAdmissionPolicy, and what to say when it fails.
+    ///
     /// The type `Validation` of `admissionregistration/v1`.
     V1Validation {
-        /// Wire name `expression`.
+        /// CEL that is true for a good request, such as `object.spec.replicas <= 5`. It can read `object`
+        /// (null on a delete), `oldObject` (null on a create), `request`, `params`, `namespaceObject`,
+        /// `variables` and `authorizer`. Required.
         expression: String, "expression", 1, Kept, Plain, text(with_expression);
-        /// Wire name `message`.
+        /// One line to tell the client when the check fails. The default quotes `expression`.
         message: String, "message", 2, Omitted, Plain, text(with_message);
-        /// Wire name `messageExpression`.
-        #[doc(alias("messageExpression"))] message_expression: String, "messageExpression", 4, Omitted, Plain, text(with_message_expression);
-        /// Wire name `reason`.
+        /// CEL that builds the failure's text, and wins over `message` unless it fails or gives a blank or
+        /// several lines. It sees what `expression` does, bar `authorizer`. Wire name `messageExpression`.
+        #[doc(alias("messageExpression"))]
+        message_expression: String, "messageExpression", 4, Omitted, Plain, text(with_message_expression);
+        /// The refusal's reason and HTTP code, if this is the first check to fail: `Invalid` (422, the
+        /// default), `Forbidden` (403) or `RequestEntityTooLarge` (413). Kubernetes also documents
+        /// `Unauthorized`, but refuses a policy that uses it.
         reason: String, "reason", 3, Kept, Plain, text(with_reason);
     }
 }
 
 model! {
+    /// A named piece of CEL that a policy's other expressions can reuse.
+    ///
     /// The type `Variable` of `admissionregistration/v1`.
     V1Variable {
-        /// Wire name `expression`.
+        /// CEL that gives the value, run only when something reads it. It sees what a Validation does, such
+        /// as `object` and `params`, but only earlier `variables`. Required.
         expression: String, "expression", 2, Kept, Plain, text(with_expression);
-        /// Wire name `name`.
+        /// A CEL identifier, unique in the policy. Other expressions read it as `variables.NAME`. Required.
         name: String, "name", 1, Kept, Plain, text(with_name);
     }
 }
 
 model! {
+    /// How the API server reaches an admission webhook. Set exactly one of `service` and `url`.
+    ///
     /// The type `WebhookClientConfig` of `admissionregistration/v1`.
     AdmissionregistrationV1WebhookClientConfig {
-        /// Wire name `caBundle`.
-        #[doc(alias("caBundle"))] ca_bundle: ByteString, "caBundle", 2, Omitted, Plain, value(with_ca_bundle, ByteString);
-        /// Wire name `service`.
-        service: Box<AdmissionregistrationV1ServiceReference>, "service", 1, Kept, Plain, model(with_service, service_mut, AdmissionregistrationV1ServiceReference);
-        /// Wire name `url`.
+        /// PEM text of the CAs to trust for the webhook's certificate. Absent means those of the API server's
+        /// own system. Give it the raw bytes; for the base64 that a manifest has, use
+        /// `ByteString::from_base64`. Wire name `caBundle`.
+        #[doc(alias("caBundle"))]
+        ca_bundle: ByteString, "caBundle", 2, Omitted, Plain, value(with_ca_bundle, ByteString);
+        /// The way to a webhook that runs inside the cluster. Set this or `url`, not both.
+        service: Box<AdmissionregistrationV1ServiceReference>, "service", 1, Kept, Plain,
+            model(with_service, service_mut, AdmissionregistrationV1ServiceReference);
+        /// The `https://` address of a webhook outside the cluster, with no credentials, query or fragment.
+        /// Set this or `service`, not both.
         url: String, "url", 3, Kept, Plain, text(with_url);
     }
 }

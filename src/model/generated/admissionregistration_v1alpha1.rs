@@ -3,205 +3,323 @@
 use super::*;
 
 model! {
+    /// A mutation written as a partial object, which is merged in much as server-side apply would do it.
+    ///
     /// The type `ApplyConfiguration` of `admissionregistration/v1alpha1`.
     V1alpha1ApplyConfiguration {
-        /// Wire name `expression`.
+        /// CEL that builds the fields to set, such as `Object{spec: Object.spec{replicas: 2}}`. It sees what
+        /// a Validation does, such as `object` and `params`. It may not change atomic lists, maps or structs.
+        /// Required.
         expression: String, "expression", 1, Omitted, Plain, text(with_expression);
     }
 }
 
 model! {
+    /// A mutation written as JSON Patch operations. Unlike an ApplyConfiguration, it can remove fields.
+    ///
     /// The type `JSONPatch` of `admissionregistration/v1alpha1`.
     V1alpha1JSONPatch {
-        /// Wire name `expression`.
+        /// CEL that gives a list of operations, such as `[JSONPatch{op: "remove", path: "/spec/x"}]`. It sees
+        /// what a Validation does, such as `object` and `params`. Pass a key that holds `/` or `~` through
+        /// `jsonpatch.escapeKey`. Required.
         expression: String, "expression", 1, Omitted, Plain, text(with_expression);
     }
 }
 
 model! {
+    /// A CEL test that narrows down which requests reach a webhook or policy.
+    ///
     /// The type `MatchCondition` of `admissionregistration/v1alpha1`.
     V1alpha1MatchCondition {
-        /// Wire name `expression`.
+        /// CEL that is true to go on, and false to skip the webhook or policy. It can read `object` (null on
+        /// a delete), `oldObject` (null on a create), `request`, `authorizer` and a policy's `params`.
+        /// Required.
         expression: String, "expression", 2, Kept, Plain, text(with_expression);
-        /// Wire name `name`.
+        /// What logs call this test, such as `skip-kubelets`. No two in one list may share it. Required.
         name: String, "name", 1, Kept, Plain, text(with_name);
     }
 }
 
 model! {
+    /// Picks the requests that a policy or binding covers. A request must pass the rules and both selectors.
+    ///
     /// The type `MatchResources` of `admissionregistration/v1alpha1`.
     V1alpha1MatchResources {
-        /// Wire name `excludeResourceRules`.
-        #[doc(alias("excludeResourceRules"))] exclude_resource_rules: Vec<V1alpha1NamedRuleWithOperations>, "excludeResourceRules", 4, Kept, Plain, list(with_exclude_resource_rules, exclude_resource_rules_mut, plain V1alpha1NamedRuleWithOperations);
-        /// Wire name `matchPolicy`.
-        #[doc(alias("matchPolicy"))] match_policy: String, "matchPolicy", 7, Kept, Plain, text(with_match_policy);
-        /// Wire name `namespaceSelector`.
-        #[doc(alias("namespaceSelector"))] namespace_selector: Box<V1LabelSelector>, "namespaceSelector", 1, Kept, Plain, model(with_namespace_selector, namespace_selector_mut, V1LabelSelector);
-        /// Wire name `objectSelector`.
-        #[doc(alias("objectSelector"))] object_selector: Box<V1LabelSelector>, "objectSelector", 2, Kept, Plain, model(with_object_selector, object_selector_mut, V1LabelSelector);
-        /// Wire name `resourceRules`.
-        #[doc(alias("resourceRules"))] resource_rules: Vec<V1alpha1NamedRuleWithOperations>, "resourceRules", 3, Kept, Plain, list(with_resource_rules, resource_rules_mut, plain V1alpha1NamedRuleWithOperations);
+        /// Requests to leave alone, even where `resource_rules` picks them. Wire name `excludeResourceRules`.
+        #[doc(alias("excludeResourceRules"))]
+        exclude_resource_rules: Vec<V1alpha1NamedRuleWithOperations>, "excludeResourceRules", 4, Kept, Plain,
+            list(with_exclude_resource_rules, exclude_resource_rules_mut,
+            plain V1alpha1NamedRuleWithOperations);
+        /// `Equivalent` (the default) also catches a listed resource reached through another version or
+        /// group. `Exact` does not. Wire name `matchPolicy`.
+        #[doc(alias("matchPolicy"))]
+        match_policy: String, "matchPolicy", 7, Kept, Plain, text(with_match_policy);
+        /// Keeps to namespaces with these labels; absent or empty means all. A Namespace is judged by its own
+        /// labels, and other cluster-wide objects always pass. Wire name `namespaceSelector`.
+        #[doc(alias("namespaceSelector"))]
+        namespace_selector: Box<V1LabelSelector>, "namespaceSelector", 1, Kept, Plain,
+            model(with_namespace_selector, namespace_selector_mut, V1LabelSelector);
+        /// Keeps to objects with these labels, before or after the change; absent or empty means all. Whoever
+        /// can set the labels can dodge the policy. Wire name `objectSelector`.
+        #[doc(alias("objectSelector"))]
+        object_selector: Box<V1LabelSelector>, "objectSelector", 2, Kept, Plain,
+            model(with_object_selector, object_selector_mut, V1LabelSelector);
+        /// The operations and resources to cover; one matching rule is enough. A policy needs at least one.
+        /// In a binding, empty means no further limit. Wire name `resourceRules`.
+        #[doc(alias("resourceRules"))]
+        resource_rules: Vec<V1alpha1NamedRuleWithOperations>, "resourceRules", 3, Kept, Plain,
+            list(with_resource_rules, resource_rules_mut, plain V1alpha1NamedRuleWithOperations);
     }
 }
 
 model! {
-    /// The kind `MutatingAdmissionPolicy` of `admissionregistration.k8s.io/v1alpha1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#mutatingadmissionpolicy-v1alpha1-admissionregistration-k8s-io)).
-    /// Its calls are on [`AdmissionregistrationV1alpha1Api`](crate::client::AdmissionregistrationV1alpha1Api).
+    /// CEL that edits objects as they are written, with no webhook to run. It does nothing until a
+    /// MutatingAdmissionPolicyBinding names it.
+    ///
+    /// The kind `MutatingAdmissionPolicy` of `admissionregistration.k8s.io/v1alpha1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#mutatingadmissionpolicy-v1alpha1-admissionregistration-k8s-io)).
+    /// Its calls are on
+    /// [`AdmissionregistrationV1alpha1Api`](crate::client::AdmissionregistrationV1alpha1Api).
     V1alpha1MutatingAdmissionPolicy ("admissionregistration.k8s.io/v1alpha1", "MutatingAdmissionPolicy") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1alpha1MutatingAdmissionPolicySpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1alpha1MutatingAdmissionPolicySpec);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// Which requests to catch, and the edits to make. Required.
+        spec: Box<V1alpha1MutatingAdmissionPolicySpec>, "spec", 2, Kept, Plain,
+            model(with_spec, spec_mut, V1alpha1MutatingAdmissionPolicySpec);
     }
 }
-resource!(V1alpha1MutatingAdmissionPolicy, "admissionregistration.k8s.io/v1alpha1", "MutatingAdmissionPolicy", "mutatingadmissionpolicies", false);
+resource!(V1alpha1MutatingAdmissionPolicy, "admissionregistration.k8s.io/v1alpha1",
+    "MutatingAdmissionPolicy", "mutatingadmissionpolicies", false);
 
 model! {
-    /// The kind `MutatingAdmissionPolicyBinding` of `admissionregistration.k8s.io/v1alpha1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#mutatingadmissionpolicybinding-v1alpha1-admissionregistration-k8s-io)).
-    /// Its calls are on [`AdmissionregistrationV1alpha1Api`](crate::client::AdmissionregistrationV1alpha1Api).
-    V1alpha1MutatingAdmissionPolicyBinding ("admissionregistration.k8s.io/v1alpha1", "MutatingAdmissionPolicyBinding") {
-        /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1alpha1MutatingAdmissionPolicyBindingSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1alpha1MutatingAdmissionPolicyBindingSpec);
-    }
-}
-resource!(V1alpha1MutatingAdmissionPolicyBinding, "admissionregistration.k8s.io/v1alpha1", "MutatingAdmissionPolicyBinding", "mutatingadmissionpolicybindings", false);
-
-model! {
-    /// A list of [`V1alpha1MutatingAdmissionPolicyBinding`].
+    /// Puts a MutatingAdmissionPolicy into force, and can narrow its reach and give it parameters.
     ///
-    /// The kind `MutatingAdmissionPolicyBindingList` of `admissionregistration.k8s.io/v1alpha1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#mutatingadmissionpolicybinding-v1alpha1-admissionregistration-k8s-io)).
-    V1alpha1MutatingAdmissionPolicyBindingList ("admissionregistration.k8s.io/v1alpha1", "MutatingAdmissionPolicyBindingList") {
+    /// The kind `MutatingAdmissionPolicyBinding` of `admissionregistration.k8s.io/v1alpha1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#mutatingadmissionpolicybinding-v1alpha1-admissionregistration-k8s-io)).
+    /// Its calls are on
+    /// [`AdmissionregistrationV1alpha1Api`](crate::client::AdmissionregistrationV1alpha1Api).
+    V1alpha1MutatingAdmissionPolicyBinding
+        ("admissionregistration.k8s.io/v1alpha1", "MutatingAdmissionPolicyBinding") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1alpha1MutatingAdmissionPolicyBinding>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1alpha1MutatingAdmissionPolicyBinding);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// Which policy, where, and with what parameters. Required.
+        spec: Box<V1alpha1MutatingAdmissionPolicyBindingSpec>, "spec", 2, Kept, Plain,
+            model(with_spec, spec_mut, V1alpha1MutatingAdmissionPolicyBindingSpec);
+    }
+}
+resource!(V1alpha1MutatingAdmissionPolicyBinding, "admissionregistration.k8s.io/v1alpha1",
+    "MutatingAdmissionPolicyBinding", "mutatingadmissionpolicybindings", false);
+
+model! {
+    /// A list of [`V1alpha1MutatingAdmissionPolicyBinding`], or one page of it.
+    ///
+    /// The kind `MutatingAdmissionPolicyBindingList` of `admissionregistration.k8s.io/v1alpha1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#mutatingadmissionpolicybinding-v1alpha1-admissionregistration-k8s-io)).
+    V1alpha1MutatingAdmissionPolicyBindingList
+        ("admissionregistration.k8s.io/v1alpha1", "MutatingAdmissionPolicyBindingList") {
+        /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1alpha1MutatingAdmissionPolicyBinding>, "items", 2, Kept, Plain,
+            list(with_items, items_mut, plain V1alpha1MutatingAdmissionPolicyBinding);
+        /// The kind's name. It is written even if unset.
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha1MutatingAdmissionPolicyBindingList, V1alpha1MutatingAdmissionPolicyBinding, listed);
 
 model! {
+    /// One use of a MutatingAdmissionPolicy.
+    ///
     /// The type `MutatingAdmissionPolicyBindingSpec` of `admissionregistration/v1alpha1`.
     V1alpha1MutatingAdmissionPolicyBindingSpec {
-        /// Wire name `matchResources`.
-        #[doc(alias("matchResources"))] match_resources: Box<V1alpha1MatchResources>, "matchResources", 3, Kept, Plain, model(with_match_resources, match_resources_mut, V1alpha1MatchResources);
-        /// Wire name `paramRef`.
-        #[doc(alias("paramRef"))] param_ref: Box<V1alpha1ParamRef>, "paramRef", 2, Kept, Plain, model(with_param_ref, param_ref_mut, V1alpha1ParamRef);
-        /// Wire name `policyName`.
-        #[doc(alias("policyName"))] policy_name: String, "policyName", 1, Omitted, Plain, text(with_policy_name);
+        /// Narrows the policy's `match_constraints`, and never widens them. Absent means all that the policy
+        /// covers. Rules may not name `DELETE`. Wire name `matchResources`.
+        #[doc(alias("matchResources"))]
+        match_resources: Box<V1alpha1MatchResources>, "matchResources", 3, Kept, Plain,
+            model(with_match_resources, match_resources_mut, V1alpha1MatchResources);
+        /// Finds the objects that the policy's CEL sees as `params`. It has no effect unless the policy has a
+        /// `param_kind`. Wire name `paramRef`.
+        #[doc(alias("paramRef"))]
+        param_ref: Box<V1alpha1ParamRef>, "paramRef", 2, Kept, Plain,
+            model(with_param_ref, param_ref_mut, V1alpha1ParamRef);
+        /// The MutatingAdmissionPolicy to put into force. While there is none of that name, the binding
+        /// silently does nothing. Required. Wire name `policyName`.
+        #[doc(alias("policyName"))]
+        policy_name: String, "policyName", 1, Omitted, Plain, text(with_policy_name);
     }
 }
 
 model! {
-    /// A list of [`V1alpha1MutatingAdmissionPolicy`].
+    /// A list of [`V1alpha1MutatingAdmissionPolicy`], or one page of it.
     ///
-    /// The kind `MutatingAdmissionPolicyList` of `admissionregistration.k8s.io/v1alpha1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#mutatingadmissionpolicy-v1alpha1-admissionregistration-k8s-io)).
-    V1alpha1MutatingAdmissionPolicyList ("admissionregistration.k8s.io/v1alpha1", "MutatingAdmissionPolicyList") {
+    /// The kind `MutatingAdmissionPolicyList` of `admissionregistration.k8s.io/v1alpha1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#mutatingadmissionpolicy-v1alpha1-admissionregistration-k8s-io)).
+    V1alpha1MutatingAdmissionPolicyList
+        ("admissionregistration.k8s.io/v1alpha1", "MutatingAdmissionPolicyList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1alpha1MutatingAdmissionPolicy>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1alpha1MutatingAdmissionPolicy);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1alpha1MutatingAdmissionPolicy>, "items", 2, Kept, Plain,
+            list(with_items, items_mut, plain V1alpha1MutatingAdmissionPolicy);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha1MutatingAdmissionPolicyList, V1alpha1MutatingAdmissionPolicy, listed);
 
 model! {
+    /// What a MutatingAdmissionPolicy catches, and how it edits it.
+    ///
     /// The type `MutatingAdmissionPolicySpec` of `admissionregistration/v1alpha1`.
     V1alpha1MutatingAdmissionPolicySpec {
-        /// Wire name `failurePolicy`.
-        #[doc(alias("failurePolicy"))] failure_policy: String, "failurePolicy", 5, Kept, Plain, text(with_failure_policy);
-        /// Wire name `matchConditions`.
-        #[doc(alias("matchConditions"))] match_conditions: Vec<V1alpha1MatchCondition>, "matchConditions", 6, Kept, Plain, list(with_match_conditions, match_conditions_mut, plain V1alpha1MatchCondition);
-        /// Wire name `matchConstraints`.
-        #[doc(alias("matchConstraints"))] match_constraints: Box<V1alpha1MatchResources>, "matchConstraints", 2, Kept, Plain, model(with_match_constraints, match_constraints_mut, V1alpha1MatchResources);
-        /// Wire name `mutations`.
-        mutations: Vec<V1alpha1Mutation>, "mutations", 4, Kept, Plain, list(with_mutations, mutations_mut, plain V1alpha1Mutation);
-        /// Wire name `paramKind`.
-        #[doc(alias("paramKind"))] param_kind: Box<V1alpha1ParamKind>, "paramKind", 1, Kept, Plain, model(with_param_kind, param_kind_mut, V1alpha1ParamKind);
-        /// Wire name `reinvocationPolicy`.
-        #[doc(alias("reinvocationPolicy"))] reinvocation_policy: String, "reinvocationPolicy", 7, Omitted, Plain, text(with_reinvocation_policy);
-        /// Wire name `variables`.
-        variables: Vec<V1alpha1Variable>, "variables", 3, Kept, Plain, list(with_variables, variables_mut, plain V1alpha1Variable);
+        /// What a CEL error or a broken policy or binding does: `Fail` (the default) refuses the request, and
+        /// `Ignore` lets it go on. Wire name `failurePolicy`.
+        #[doc(alias("failurePolicy"))]
+        failure_policy: String, "failurePolicy", 5, Kept, Plain, text(with_failure_policy);
+        /// Up to 64 CEL tests on top of `match_constraints`. One that is false skips the policy; otherwise an
+        /// error in one goes to `failure_policy`. Wire name `matchConditions`.
+        #[doc(alias("matchConditions"))]
+        match_conditions: Vec<V1alpha1MatchCondition>, "matchConditions", 6, Kept, Plain,
+            list(with_match_conditions, match_conditions_mut, plain V1alpha1MatchCondition);
+        /// The requests to edit. Its `resource_rules` may not be empty. It cannot catch a `DELETE`, nor
+        /// mutating policies and their bindings. Required. Wire name `matchConstraints`.
+        #[doc(alias("matchConstraints"))]
+        match_constraints: Box<V1alpha1MatchResources>, "matchConstraints", 2, Kept, Plain,
+            model(with_match_constraints, match_constraints_mut, V1alpha1MatchResources);
+        /// The edits, made in order, and over again for each binding. Required.
+        mutations: Vec<V1alpha1Mutation>, "mutations", 4, Kept, Plain,
+            list(with_mutations, mutations_mut, plain V1alpha1Mutation);
+        /// The kind of object that bindings supply as `params`. Absent means no parameters. With a binding
+        /// that has no `param_ref`, `params` is null. Wire name `paramKind`.
+        #[doc(alias("paramKind"))]
+        param_kind: Box<V1alpha1ParamKind>, "paramKind", 1, Kept, Plain,
+            model(with_param_kind, param_kind_mut, V1alpha1ParamKind);
+        /// `IfNeeded` runs the edits again if a later admission step changes the object. `Never` runs them
+        /// once for each binding. Required. Wire name `reinvocationPolicy`.
+        #[doc(alias("reinvocationPolicy"))]
+        reinvocation_policy: String, "reinvocationPolicy", 7, Omitted, Plain, text(with_reinvocation_policy);
+        /// Named CEL values, read as `variables.NAME`. Each may use those before it, and `match_conditions`
+        /// may use none.
+        variables: Vec<V1alpha1Variable>, "variables", 3, Kept, Plain,
+            list(with_variables, variables_mut, plain V1alpha1Variable);
     }
 }
 
 model! {
+    /// One edit that a policy makes. Set whichever of `apply_configuration` and `json_patch` its `patch_type`
+    /// names.
+    ///
     /// The type `Mutation` of `admissionregistration/v1alpha1`.
     V1alpha1Mutation {
-        /// Wire name `applyConfiguration`.
-        #[doc(alias("applyConfiguration"))] apply_configuration: Box<V1alpha1ApplyConfiguration>, "applyConfiguration", 3, Kept, Plain, model(with_apply_configuration, apply_configuration_mut, V1alpha1ApplyConfiguration);
-        /// Wire name `jsonPatch`.
-        #[doc(alias("jsonPatch"))] json_patch: Box<V1alpha1JSONPatch>, "jsonPatch", 4, Kept, Plain, model(with_json_patch, json_patch_mut, V1alpha1JSONPatch);
-        /// Wire name `patchType`.
-        #[doc(alias("patchType"))] patch_type: String, "patchType", 2, Kept, Plain, text(with_patch_type);
+        /// The edit as a partial object to merge in. Set it when, and only when, `patch_type` is
+        /// `ApplyConfiguration`. Wire name `applyConfiguration`.
+        #[doc(alias("applyConfiguration"))]
+        apply_configuration: Box<V1alpha1ApplyConfiguration>, "applyConfiguration", 3, Kept, Plain,
+            model(with_apply_configuration, apply_configuration_mut, V1alpha1ApplyConfiguration);
+        /// The edit as a list of operations. Set it when, and only when, `patch_type` is `JSONPatch`. Wire
+        /// name `jsonPatch`.
+        #[doc(alias("jsonPatch"))]
+        json_patch: Box<V1alpha1JSONPatch>, "jsonPatch", 4, Kept, Plain,
+            model(with_json_patch, json_patch_mut, V1alpha1JSONPatch);
+        /// Which form the edit takes: `ApplyConfiguration` or `JSONPatch`. Required. Wire name `patchType`.
+        #[doc(alias("patchType"))]
+        patch_type: String, "patchType", 2, Kept, Plain, text(with_patch_type);
     }
 }
 
 model! {
+    /// Picks requests for a policy by operation and resource, and optionally by object name.
+    ///
     /// The type `NamedRuleWithOperations` of `admissionregistration/v1alpha1`.
     V1alpha1NamedRuleWithOperations {
-        /// Wire name `apiGroups`.
-        #[doc(alias("apiGroups"))] api_groups: Vec<String>, "apiGroups", 20201, Kept, Plain, list(with_api_groups, api_groups_mut, text);
-        /// Wire name `apiVersions`.
-        #[doc(alias("apiVersions"))] api_versions: Vec<String>, "apiVersions", 20202, Kept, Plain, list(with_api_versions, api_versions_mut, text);
-        /// Wire name `operations`.
+        /// Groups such as `apps`, with `""` for the core group, or `*` alone for all. Required. Wire name
+        /// `apiGroups`.
+        #[doc(alias("apiGroups"))]
+        api_groups: Vec<String>, "apiGroups", 20201, Kept, Plain, list(with_api_groups, api_groups_mut, text);
+        /// Versions such as `v1`, or `*` alone for all. Required. Wire name `apiVersions`.
+        #[doc(alias("apiVersions"))]
+        api_versions: Vec<String>, "apiVersions", 20202, Kept, Plain,
+            list(with_api_versions, api_versions_mut, text);
+        /// Any of `CREATE`, `UPDATE` (patches too), `DELETE` and `CONNECT`, or `*` alone for all. A mutating
+        /// policy cannot catch `DELETE`. Required.
         operations: Vec<String>, "operations", 201, Kept, Plain, list(with_operations, operations_mut, text);
-        /// Wire name `resourceNames`.
-        #[doc(alias("resourceNames"))] resource_names: Vec<String>, "resourceNames", 1, Kept, Plain, list(with_resource_names, resource_names_mut, text);
-        /// Wire name `resources`.
+        /// Keeps the rule to objects with these names. Empty means any name. Wire name `resourceNames`.
+        #[doc(alias("resourceNames"))]
+        resource_names: Vec<String>, "resourceNames", 1, Kept, Plain,
+            list(with_resource_names, resource_names_mut, text);
+        /// Plurals such as `pods`, or subresources such as `pods/exec`, `pods/*` and `*/scale`. `*` leaves
+        /// subresources out; `*/*` covers everything. Required.
         resources: Vec<String>, "resources", 20203, Kept, Plain, list(with_resources, resources_mut, text);
-        /// Wire name `scope`.
+        /// Keeps to `Namespaced` or to `Cluster` resources, or takes both with `*` (the default). A Namespace
+        /// counts as `Cluster`.
         scope: String, "scope", 20204, Kept, Plain, text(with_scope);
     }
 }
 
 model! {
+    /// The kind of object that a policy takes its settings from, such as a ConfigMap or a custom kind.
+    ///
     /// The type `ParamKind` of `admissionregistration/v1alpha1`.
     V1alpha1ParamKind {
-        /// Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", 1, Omitted, Plain, text(with_api_version);
-        /// Wire name `kind`.
+        /// The group and version of the parameter objects, such as `example.com/v1`, or `v1` for a ConfigMap.
+        /// Required. Wire name `apiVersion`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", 1, Omitted, Plain, text(with_api_version);
+        /// What the parameter objects are, such as `ConfigMap`. Required.
         kind: String, "kind", 2, Omitted, Plain, text(with_kind);
     }
 }
 
 model! {
+    /// Finds the objects that a policy's CEL sees as `params`. Set exactly one of `name` and `selector`.
+    ///
     /// The type `ParamRef` of `admissionregistration/v1alpha1`.
     V1alpha1ParamRef {
-        /// Wire name `name`.
+        /// Picks a single parameter object. Set this or `selector`, not both.
         name: String, "name", 1, Omitted, Plain, text(with_name);
-        /// Wire name `namespace`.
+        /// Where to look for the parameters. Absent means the request's own namespace, which is an error for
+        /// a cluster-wide object. Leave it out if the parameters' kind is cluster-wide.
         namespace: String, "namespace", 2, Omitted, Plain, text(with_namespace);
-        /// Wire name `parameterNotFoundAction`.
-        #[doc(alias("parameterNotFoundAction"))] parameter_not_found_action: String, "parameterNotFoundAction", 4, Kept, Plain, text(with_parameter_not_found_action);
-        /// Wire name `selector`.
-        selector: Box<V1LabelSelector>, "selector", 3, Kept, Plain, model(with_selector, selector_mut, V1LabelSelector);
+        /// What to do if no parameter object is found: `Allow` passes the request, and `Deny` (the default)
+        /// leaves it to the policy's `failure_policy`. Wire name `parameterNotFoundAction`.
+        #[doc(alias("parameterNotFoundAction"))]
+        parameter_not_found_action: String, "parameterNotFoundAction", 4, Kept, Plain,
+            text(with_parameter_not_found_action);
+        /// Picks parameter objects by label; an empty selector picks all. The policy runs for each, so a
+        /// validating one must pass with all of them. Set this or `name`, not both.
+        selector: Box<V1LabelSelector>, "selector", 3, Kept, Plain,
+            model(with_selector, selector_mut, V1LabelSelector);
     }
 }
 
 model! {
+    /// A named piece of CEL that a policy's other expressions can reuse.
+    ///
     /// The type `Variable` of `admissionregistration/v1alpha1`.
     V1alpha1Variable {
-        /// Wire name `expression`.
+        /// CEL that gives the value, run only when something reads it. It sees what a Validation does, such
+        /// as `object` and `params`, but only earlier `variables`. Required.
         expression: String, "expression", 2, Kept, Plain, text(with_expression);
-        /// Wire name `name`.
+        /// A CEL identifier, unique in the policy. Other expressions read it as `variables.NAME`. Required.
         name: String, "name", 1, Kept, Plain, text(with_name);
     }
 }

@@ -3,372 +3,575 @@
 use super::*;
 
 model! {
+    /// A mutation written as a partial object, which is merged in much as server-side apply would do it.
+    ///
     /// The type `ApplyConfiguration` of `admissionregistration/v1beta1`.
     V1beta1ApplyConfiguration {
-        /// Wire name `expression`.
+        /// CEL that builds the fields to set, such as `Object{spec: Object.spec{replicas: 2}}`. It sees what
+        /// a Validation does, such as `object` and `params`. It may not change atomic lists, maps or structs.
+        /// Required.
         expression: String, "expression", 1, Omitted, Plain, text(with_expression);
     }
 }
 
 model! {
+    /// A note that a policy adds to a request's entry in the audit log.
+    ///
     /// The type `AuditAnnotation` of `admissionregistration/v1beta1`.
     #[deprecated = "removed in Kubernetes 1.34; use `V1AuditAnnotation`"]
     V1beta1AuditAnnotation {
-        /// Wire name `key`.
+        /// The log shows the note under `POLICY/KEY`. No two in one policy may share it. Required.
         key: String, "key", 1, Kept, Plain, text(with_key);
-        /// Wire name `valueExpression`.
-        #[doc(alias("valueExpression"))] value_expression: String, "valueExpression", 2, Kept, Plain, text(with_value_expression);
+        /// CEL that gives the note's text, which is cut at 10 KiB. Null or an empty string means no note.
+        /// Required. Wire name `valueExpression`.
+        #[doc(alias("valueExpression"))]
+        value_expression: String, "valueExpression", 2, Kept, Plain, text(with_value_expression);
     }
 }
 
 model! {
+    /// A type error found in one of a policy's CEL expressions. It does not stop the policy from running.
+    ///
     /// The type `ExpressionWarning` of `admissionregistration/v1beta1`.
     #[deprecated = "removed in Kubernetes 1.34; use `V1ExpressionWarning`"]
     V1beta1ExpressionWarning {
-        /// Wire name `fieldRef`.
-        #[doc(alias("fieldRef"))] field_ref: String, "fieldRef", 2, Kept, Plain, text(with_field_ref);
-        /// Wire name `warning`.
+        /// Where the faulty expression is, such as `spec.validations[2].expression`. Wire name `fieldRef`.
+        #[doc(alias("fieldRef"))]
+        field_ref: String, "fieldRef", 2, Kept, Plain, text(with_field_ref);
+        /// The compiler's complaints, for people, each headed by the kind that it was tried on.
         warning: String, "warning", 3, Kept, Plain, text(with_warning);
     }
 }
 
 model! {
+    /// A mutation written as JSON Patch operations. Unlike an ApplyConfiguration, it can remove fields.
+    ///
     /// The type `JSONPatch` of `admissionregistration/v1beta1`.
     V1beta1JSONPatch {
-        /// Wire name `expression`.
+        /// CEL that gives a list of operations, such as `[JSONPatch{op: "remove", path: "/spec/x"}]`. It sees
+        /// what a Validation does, such as `object` and `params`. Pass a key that holds `/` or `~` through
+        /// `jsonpatch.escapeKey`. Required.
         expression: String, "expression", 1, Omitted, Plain, text(with_expression);
     }
 }
 
 model! {
+    /// A CEL test that narrows down which requests reach a webhook or policy.
+    ///
     /// The type `MatchCondition` of `admissionregistration/v1beta1`.
     V1beta1MatchCondition {
-        /// Wire name `expression`.
+        /// CEL that is true to go on, and false to skip the webhook or policy. It can read `object` (null on
+        /// a delete), `oldObject` (null on a create), `request`, `authorizer` and a policy's `params`.
+        /// Required.
         expression: String, "expression", 2, Kept, Plain, text(with_expression);
-        /// Wire name `name`.
+        /// What logs call this test, such as `skip-kubelets`. No two in one list may share it. Required.
         name: String, "name", 1, Kept, Plain, text(with_name);
     }
 }
 
 model! {
+    /// Picks the requests that a policy or binding covers. A request must pass the rules and both selectors.
+    ///
     /// The type `MatchResources` of `admissionregistration/v1beta1`.
     V1beta1MatchResources {
-        /// Wire name `excludeResourceRules`.
-        #[doc(alias("excludeResourceRules"))] exclude_resource_rules: Vec<V1beta1NamedRuleWithOperations>, "excludeResourceRules", 4, Kept, Plain, list(with_exclude_resource_rules, exclude_resource_rules_mut, plain V1beta1NamedRuleWithOperations);
-        /// Wire name `matchPolicy`.
-        #[doc(alias("matchPolicy"))] match_policy: String, "matchPolicy", 7, Kept, Plain, text(with_match_policy);
-        /// Wire name `namespaceSelector`.
-        #[doc(alias("namespaceSelector"))] namespace_selector: Box<V1LabelSelector>, "namespaceSelector", 1, Kept, Plain, model(with_namespace_selector, namespace_selector_mut, V1LabelSelector);
-        /// Wire name `objectSelector`.
-        #[doc(alias("objectSelector"))] object_selector: Box<V1LabelSelector>, "objectSelector", 2, Kept, Plain, model(with_object_selector, object_selector_mut, V1LabelSelector);
-        /// Wire name `resourceRules`.
-        #[doc(alias("resourceRules"))] resource_rules: Vec<V1beta1NamedRuleWithOperations>, "resourceRules", 3, Kept, Plain, list(with_resource_rules, resource_rules_mut, plain V1beta1NamedRuleWithOperations);
+        /// Requests to leave alone, even where `resource_rules` picks them. Wire name `excludeResourceRules`.
+        #[doc(alias("excludeResourceRules"))]
+        exclude_resource_rules: Vec<V1beta1NamedRuleWithOperations>, "excludeResourceRules", 4, Kept, Plain,
+            list(with_exclude_resource_rules, exclude_resource_rules_mut,
+            plain V1beta1NamedRuleWithOperations);
+        /// `Equivalent` (the default) also catches a listed resource reached through another version or
+        /// group. `Exact` does not. Wire name `matchPolicy`.
+        #[doc(alias("matchPolicy"))]
+        match_policy: String, "matchPolicy", 7, Kept, Plain, text(with_match_policy);
+        /// Keeps to namespaces with these labels; absent or empty means all. A Namespace is judged by its own
+        /// labels, and other cluster-wide objects always pass. Wire name `namespaceSelector`.
+        #[doc(alias("namespaceSelector"))]
+        namespace_selector: Box<V1LabelSelector>, "namespaceSelector", 1, Kept, Plain,
+            model(with_namespace_selector, namespace_selector_mut, V1LabelSelector);
+        /// Keeps to objects with these labels, before or after the change; absent or empty means all. Whoever
+        /// can set the labels can dodge the policy. Wire name `objectSelector`.
+        #[doc(alias("objectSelector"))]
+        object_selector: Box<V1LabelSelector>, "objectSelector", 2, Kept, Plain,
+            model(with_object_selector, object_selector_mut, V1LabelSelector);
+        /// The operations and resources to cover; one matching rule is enough. A policy needs at least one.
+        /// In a binding, empty means no further limit. Wire name `resourceRules`.
+        #[doc(alias("resourceRules"))]
+        resource_rules: Vec<V1beta1NamedRuleWithOperations>, "resourceRules", 3, Kept, Plain,
+            list(with_resource_rules, resource_rules_mut, plain V1beta1NamedRuleWithOperations);
     }
 }
 
 model! {
-    /// The kind `MutatingAdmissionPolicy` of `admissionregistration.k8s.io/v1beta1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#mutatingadmissionpolicy-v1beta1-admissionregistration-k8s-io)).
+    /// CEL that edits objects as they are written, with no webhook to run. It does nothing until a
+    /// MutatingAdmissionPolicyBinding names it.
+    ///
+    /// The kind `MutatingAdmissionPolicy` of `admissionregistration.k8s.io/v1beta1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#mutatingadmissionpolicy-v1beta1-admissionregistration-k8s-io)).
     /// Its calls are on [`AdmissionregistrationV1beta1Api`](crate::client::AdmissionregistrationV1beta1Api).
     V1beta1MutatingAdmissionPolicy ("admissionregistration.k8s.io/v1beta1", "MutatingAdmissionPolicy") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1beta1MutatingAdmissionPolicySpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1beta1MutatingAdmissionPolicySpec);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// Which requests to catch, and the edits to make. Required.
+        spec: Box<V1beta1MutatingAdmissionPolicySpec>, "spec", 2, Kept, Plain,
+            model(with_spec, spec_mut, V1beta1MutatingAdmissionPolicySpec);
     }
 }
-resource!(V1beta1MutatingAdmissionPolicy, "admissionregistration.k8s.io/v1beta1", "MutatingAdmissionPolicy", "mutatingadmissionpolicies", false);
+resource!(V1beta1MutatingAdmissionPolicy, "admissionregistration.k8s.io/v1beta1",
+    "MutatingAdmissionPolicy", "mutatingadmissionpolicies", false);
 
 model! {
-    /// The kind `MutatingAdmissionPolicyBinding` of `admissionregistration.k8s.io/v1beta1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#mutatingadmissionpolicybinding-v1beta1-admissionregistration-k8s-io)).
-    /// Its calls are on [`AdmissionregistrationV1beta1Api`](crate::client::AdmissionregistrationV1beta1Api).
-    V1beta1MutatingAdmissionPolicyBinding ("admissionregistration.k8s.io/v1beta1", "MutatingAdmissionPolicyBinding") {
-        /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
-        kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1beta1MutatingAdmissionPolicyBindingSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1beta1MutatingAdmissionPolicyBindingSpec);
-    }
-}
-resource!(V1beta1MutatingAdmissionPolicyBinding, "admissionregistration.k8s.io/v1beta1", "MutatingAdmissionPolicyBinding", "mutatingadmissionpolicybindings", false);
-
-model! {
-    /// A list of [`V1beta1MutatingAdmissionPolicyBinding`].
+    /// Puts a MutatingAdmissionPolicy into force, and can narrow its reach and give it parameters.
     ///
-    /// The kind `MutatingAdmissionPolicyBindingList` of `admissionregistration.k8s.io/v1beta1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#mutatingadmissionpolicybinding-v1beta1-admissionregistration-k8s-io)).
-    V1beta1MutatingAdmissionPolicyBindingList ("admissionregistration.k8s.io/v1beta1", "MutatingAdmissionPolicyBindingList") {
+    /// The kind `MutatingAdmissionPolicyBinding` of `admissionregistration.k8s.io/v1beta1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#mutatingadmissionpolicybinding-v1beta1-admissionregistration-k8s-io)).
+    /// Its calls are on [`AdmissionregistrationV1beta1Api`](crate::client::AdmissionregistrationV1beta1Api).
+    V1beta1MutatingAdmissionPolicyBinding
+        ("admissionregistration.k8s.io/v1beta1", "MutatingAdmissionPolicyBinding") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1beta1MutatingAdmissionPolicyBinding>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1beta1MutatingAdmissionPolicyBinding);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// Which policy, where, and with what parameters. Required.
+        spec: Box<V1beta1MutatingAdmissionPolicyBindingSpec>, "spec", 2, Kept, Plain,
+            model(with_spec, spec_mut, V1beta1MutatingAdmissionPolicyBindingSpec);
+    }
+}
+resource!(V1beta1MutatingAdmissionPolicyBinding, "admissionregistration.k8s.io/v1beta1",
+    "MutatingAdmissionPolicyBinding", "mutatingadmissionpolicybindings", false);
+
+model! {
+    /// A list of [`V1beta1MutatingAdmissionPolicyBinding`], or one page of it.
+    ///
+    /// The kind `MutatingAdmissionPolicyBindingList` of `admissionregistration.k8s.io/v1beta1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#mutatingadmissionpolicybinding-v1beta1-admissionregistration-k8s-io)).
+    V1beta1MutatingAdmissionPolicyBindingList
+        ("admissionregistration.k8s.io/v1beta1", "MutatingAdmissionPolicyBindingList") {
+        /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1beta1MutatingAdmissionPolicyBinding>, "items", 2, Kept, Plain,
+            list(with_items, items_mut, plain V1beta1MutatingAdmissionPolicyBinding);
+        /// The kind's name. It is written even if unset.
+        kind: String, "kind", -2, Kept, Plain, text(with_kind);
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1MutatingAdmissionPolicyBindingList, V1beta1MutatingAdmissionPolicyBinding, listed);
 
 model! {
+    /// One use of a MutatingAdmissionPolicy.
+    ///
     /// The type `MutatingAdmissionPolicyBindingSpec` of `admissionregistration/v1beta1`.
     V1beta1MutatingAdmissionPolicyBindingSpec {
-        /// Wire name `matchResources`.
-        #[doc(alias("matchResources"))] match_resources: Box<V1beta1MatchResources>, "matchResources", 3, Kept, Plain, model(with_match_resources, match_resources_mut, V1beta1MatchResources);
-        /// Wire name `paramRef`.
-        #[doc(alias("paramRef"))] param_ref: Box<V1beta1ParamRef>, "paramRef", 2, Kept, Plain, model(with_param_ref, param_ref_mut, V1beta1ParamRef);
-        /// Wire name `policyName`.
-        #[doc(alias("policyName"))] policy_name: String, "policyName", 1, Omitted, Plain, text(with_policy_name);
+        /// Narrows the policy's `match_constraints`, and never widens them. Absent means all that the policy
+        /// covers. Rules may not name `DELETE`. Wire name `matchResources`.
+        #[doc(alias("matchResources"))]
+        match_resources: Box<V1beta1MatchResources>, "matchResources", 3, Kept, Plain,
+            model(with_match_resources, match_resources_mut, V1beta1MatchResources);
+        /// Finds the objects that the policy's CEL sees as `params`. It has no effect unless the policy has a
+        /// `param_kind`. Wire name `paramRef`.
+        #[doc(alias("paramRef"))]
+        param_ref: Box<V1beta1ParamRef>, "paramRef", 2, Kept, Plain,
+            model(with_param_ref, param_ref_mut, V1beta1ParamRef);
+        /// The MutatingAdmissionPolicy to put into force. While there is none of that name, the binding
+        /// silently does nothing. Required. Wire name `policyName`.
+        #[doc(alias("policyName"))]
+        policy_name: String, "policyName", 1, Omitted, Plain, text(with_policy_name);
     }
 }
 
 model! {
-    /// A list of [`V1beta1MutatingAdmissionPolicy`].
+    /// A list of [`V1beta1MutatingAdmissionPolicy`], or one page of it.
     ///
-    /// The kind `MutatingAdmissionPolicyList` of `admissionregistration.k8s.io/v1beta1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#mutatingadmissionpolicy-v1beta1-admissionregistration-k8s-io)).
-    V1beta1MutatingAdmissionPolicyList ("admissionregistration.k8s.io/v1beta1", "MutatingAdmissionPolicyList") {
+    /// The kind `MutatingAdmissionPolicyList` of `admissionregistration.k8s.io/v1beta1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#mutatingadmissionpolicy-v1beta1-admissionregistration-k8s-io)).
+    V1beta1MutatingAdmissionPolicyList
+        ("admissionregistration.k8s.io/v1beta1", "MutatingAdmissionPolicyList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1beta1MutatingAdmissionPolicy>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1beta1MutatingAdmissionPolicy);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1beta1MutatingAdmissionPolicy>, "items", 2, Kept, Plain,
+            list(with_items, items_mut, plain V1beta1MutatingAdmissionPolicy);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1MutatingAdmissionPolicyList, V1beta1MutatingAdmissionPolicy, listed);
 
 model! {
+    /// What a MutatingAdmissionPolicy catches, and how it edits it.
+    ///
     /// The type `MutatingAdmissionPolicySpec` of `admissionregistration/v1beta1`.
     V1beta1MutatingAdmissionPolicySpec {
-        /// Wire name `failurePolicy`.
-        #[doc(alias("failurePolicy"))] failure_policy: String, "failurePolicy", 5, Kept, Plain, text(with_failure_policy);
-        /// Wire name `matchConditions`.
-        #[doc(alias("matchConditions"))] match_conditions: Vec<V1beta1MatchCondition>, "matchConditions", 6, Kept, Plain, list(with_match_conditions, match_conditions_mut, plain V1beta1MatchCondition);
-        /// Wire name `matchConstraints`.
-        #[doc(alias("matchConstraints"))] match_constraints: Box<V1beta1MatchResources>, "matchConstraints", 2, Kept, Plain, model(with_match_constraints, match_constraints_mut, V1beta1MatchResources);
-        /// Wire name `mutations`.
-        mutations: Vec<V1beta1Mutation>, "mutations", 4, Kept, Plain, list(with_mutations, mutations_mut, plain V1beta1Mutation);
-        /// Wire name `paramKind`.
-        #[doc(alias("paramKind"))] param_kind: Box<V1beta1ParamKind>, "paramKind", 1, Kept, Plain, model(with_param_kind, param_kind_mut, V1beta1ParamKind);
-        /// Wire name `reinvocationPolicy`.
-        #[doc(alias("reinvocationPolicy"))] reinvocation_policy: String, "reinvocationPolicy", 7, Omitted, Plain, text(with_reinvocation_policy);
-        /// Wire name `variables`.
-        variables: Vec<V1beta1Variable>, "variables", 3, Kept, Plain, list(with_variables, variables_mut, plain V1beta1Variable);
+        /// What a CEL error or a broken policy or binding does: `Fail` (the default) refuses the request, and
+        /// `Ignore` lets it go on. Wire name `failurePolicy`.
+        #[doc(alias("failurePolicy"))]
+        failure_policy: String, "failurePolicy", 5, Kept, Plain, text(with_failure_policy);
+        /// Up to 64 CEL tests on top of `match_constraints`. One that is false skips the policy; otherwise an
+        /// error in one goes to `failure_policy`. Wire name `matchConditions`.
+        #[doc(alias("matchConditions"))]
+        match_conditions: Vec<V1beta1MatchCondition>, "matchConditions", 6, Kept, Plain,
+            list(with_match_conditions, match_conditions_mut, plain V1beta1MatchCondition);
+        /// The requests to edit. Its `resource_rules` may not be empty. It cannot catch a `DELETE`, nor
+        /// mutating policies and their bindings. Required. Wire name `matchConstraints`.
+        #[doc(alias("matchConstraints"))]
+        match_constraints: Box<V1beta1MatchResources>, "matchConstraints", 2, Kept, Plain,
+            model(with_match_constraints, match_constraints_mut, V1beta1MatchResources);
+        /// The edits, made in order, and over again for each binding. Required.
+        mutations: Vec<V1beta1Mutation>, "mutations", 4, Kept, Plain,
+            list(with_mutations, mutations_mut, plain V1beta1Mutation);
+        /// The kind of object that bindings supply as `params`. Absent means no parameters. With a binding
+        /// that has no `param_ref`, `params` is null. Wire name `paramKind`.
+        #[doc(alias("paramKind"))]
+        param_kind: Box<V1beta1ParamKind>, "paramKind", 1, Kept, Plain,
+            model(with_param_kind, param_kind_mut, V1beta1ParamKind);
+        /// `IfNeeded` runs the edits again if a later admission step changes the object. `Never` runs them
+        /// once for each binding. Required. Wire name `reinvocationPolicy`.
+        #[doc(alias("reinvocationPolicy"))]
+        reinvocation_policy: String, "reinvocationPolicy", 7, Omitted, Plain, text(with_reinvocation_policy);
+        /// Named CEL values, read as `variables.NAME`. Each may use those before it, and `match_conditions`
+        /// may use none.
+        variables: Vec<V1beta1Variable>, "variables", 3, Kept, Plain,
+            list(with_variables, variables_mut, plain V1beta1Variable);
     }
 }
 
 model! {
+    /// One edit that a policy makes. Set whichever of `apply_configuration` and `json_patch` its `patch_type`
+    /// names.
+    ///
     /// The type `Mutation` of `admissionregistration/v1beta1`.
     V1beta1Mutation {
-        /// Wire name `applyConfiguration`.
-        #[doc(alias("applyConfiguration"))] apply_configuration: Box<V1beta1ApplyConfiguration>, "applyConfiguration", 3, Kept, Plain, model(with_apply_configuration, apply_configuration_mut, V1beta1ApplyConfiguration);
-        /// Wire name `jsonPatch`.
-        #[doc(alias("jsonPatch"))] json_patch: Box<V1beta1JSONPatch>, "jsonPatch", 4, Kept, Plain, model(with_json_patch, json_patch_mut, V1beta1JSONPatch);
-        /// Wire name `patchType`.
-        #[doc(alias("patchType"))] patch_type: String, "patchType", 2, Kept, Plain, text(with_patch_type);
+        /// The edit as a partial object to merge in. Set it when, and only when, `patch_type` is
+        /// `ApplyConfiguration`. Wire name `applyConfiguration`.
+        #[doc(alias("applyConfiguration"))]
+        apply_configuration: Box<V1beta1ApplyConfiguration>, "applyConfiguration", 3, Kept, Plain,
+            model(with_apply_configuration, apply_configuration_mut, V1beta1ApplyConfiguration);
+        /// The edit as a list of operations. Set it when, and only when, `patch_type` is `JSONPatch`. Wire
+        /// name `jsonPatch`.
+        #[doc(alias("jsonPatch"))]
+        json_patch: Box<V1beta1JSONPatch>, "jsonPatch", 4, Kept, Plain,
+            model(with_json_patch, json_patch_mut, V1beta1JSONPatch);
+        /// Which form the edit takes: `ApplyConfiguration` or `JSONPatch`. Required. Wire name `patchType`.
+        #[doc(alias("patchType"))]
+        patch_type: String, "patchType", 2, Kept, Plain, text(with_patch_type);
     }
 }
 
 model! {
+    /// Picks requests for a policy by operation and resource, and optionally by object name.
+    ///
     /// The type `NamedRuleWithOperations` of `admissionregistration/v1beta1`.
     V1beta1NamedRuleWithOperations {
-        /// Wire name `apiGroups`.
-        #[doc(alias("apiGroups"))] api_groups: Vec<String>, "apiGroups", 20201, Kept, Plain, list(with_api_groups, api_groups_mut, text);
-        /// Wire name `apiVersions`.
-        #[doc(alias("apiVersions"))] api_versions: Vec<String>, "apiVersions", 20202, Kept, Plain, list(with_api_versions, api_versions_mut, text);
-        /// Wire name `operations`.
+        /// Groups such as `apps`, with `""` for the core group, or `*` alone for all. Required. Wire name
+        /// `apiGroups`.
+        #[doc(alias("apiGroups"))]
+        api_groups: Vec<String>, "apiGroups", 20201, Kept, Plain, list(with_api_groups, api_groups_mut, text);
+        /// Versions such as `v1`, or `*` alone for all. Required. Wire name `apiVersions`.
+        #[doc(alias("apiVersions"))]
+        api_versions: Vec<String>, "apiVersions", 20202, Kept, Plain,
+            list(with_api_versions, api_versions_mut, text);
+        /// Any of `CREATE`, `UPDATE` (patches too), `DELETE` and `CONNECT`, or `*` alone for all. A mutating
+        /// policy cannot catch `DELETE`. Required.
         operations: Vec<String>, "operations", 201, Kept, Plain, list(with_operations, operations_mut, text);
-        /// Wire name `resourceNames`.
-        #[doc(alias("resourceNames"))] resource_names: Vec<String>, "resourceNames", 1, Kept, Plain, list(with_resource_names, resource_names_mut, text);
-        /// Wire name `resources`.
+        /// Keeps the rule to objects with these names. Empty means any name. Wire name `resourceNames`.
+        #[doc(alias("resourceNames"))]
+        resource_names: Vec<String>, "resourceNames", 1, Kept, Plain,
+            list(with_resource_names, resource_names_mut, text);
+        /// Plurals such as `pods`, or subresources such as `pods/exec`, `pods/*` and `*/scale`. `*` leaves
+        /// subresources out; `*/*` covers everything. Required.
         resources: Vec<String>, "resources", 20203, Kept, Plain, list(with_resources, resources_mut, text);
-        /// Wire name `scope`.
+        /// Keeps to `Namespaced` or to `Cluster` resources, or takes both with `*` (the default). A Namespace
+        /// counts as `Cluster`.
         scope: String, "scope", 20204, Kept, Plain, text(with_scope);
     }
 }
 
 model! {
+    /// The kind of object that a policy takes its settings from, such as a ConfigMap or a custom kind.
+    ///
     /// The type `ParamKind` of `admissionregistration/v1beta1`.
     V1beta1ParamKind {
-        /// Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", 1, Omitted, Plain, text(with_api_version);
-        /// Wire name `kind`.
+        /// The group and version of the parameter objects, such as `example.com/v1`, or `v1` for a ConfigMap.
+        /// Required. Wire name `apiVersion`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", 1, Omitted, Plain, text(with_api_version);
+        /// What the parameter objects are, such as `ConfigMap`. Required.
         kind: String, "kind", 2, Omitted, Plain, text(with_kind);
     }
 }
 
 model! {
+    /// Finds the objects that a policy's CEL sees as `params`. Set exactly one of `name` and `selector`.
+    ///
     /// The type `ParamRef` of `admissionregistration/v1beta1`.
     V1beta1ParamRef {
-        /// Wire name `name`.
+        /// Picks a single parameter object. Set this or `selector`, not both.
         name: String, "name", 1, Omitted, Plain, text(with_name);
-        /// Wire name `namespace`.
+        /// Where to look for the parameters. Absent means the request's own namespace, which is an error for
+        /// a cluster-wide object. Leave it out if the parameters' kind is cluster-wide.
         namespace: String, "namespace", 2, Omitted, Plain, text(with_namespace);
-        /// Wire name `parameterNotFoundAction`.
-        #[doc(alias("parameterNotFoundAction"))] parameter_not_found_action: String, "parameterNotFoundAction", 4, Kept, Plain, text(with_parameter_not_found_action);
-        /// Wire name `selector`.
-        selector: Box<V1LabelSelector>, "selector", 3, Kept, Plain, model(with_selector, selector_mut, V1LabelSelector);
+        /// What to do if no parameter object is found: `Allow` passes the request, and `Deny` leaves it to
+        /// the policy's `failure_policy`. Required. Wire name `parameterNotFoundAction`.
+        #[doc(alias("parameterNotFoundAction"))]
+        parameter_not_found_action: String, "parameterNotFoundAction", 4, Kept, Plain,
+            text(with_parameter_not_found_action);
+        /// Picks parameter objects by label; an empty selector picks all. The policy runs for each, so a
+        /// validating one must pass with all of them. Set this or `name`, not both.
+        selector: Box<V1LabelSelector>, "selector", 3, Kept, Plain,
+            model(with_selector, selector_mut, V1LabelSelector);
     }
 }
 
 model! {
+    /// What came of checking a policy's CEL against the schemas of the kinds that it covers.
+    ///
     /// The type `TypeChecking` of `admissionregistration/v1beta1`.
     #[deprecated = "removed in Kubernetes 1.34; use `V1TypeChecking`"]
     V1beta1TypeChecking {
-        /// Wire name `expressionWarnings`.
-        #[doc(alias("expressionWarnings"))] expression_warnings: Vec<V1beta1ExpressionWarning>, "expressionWarnings", 1, Kept, Plain, list(with_expression_warnings, expression_warnings_mut, plain V1beta1ExpressionWarning);
+        /// One entry for each expression with type errors. Wildcard rules go unchecked, so empty is no proof
+        /// that all is well. Wire name `expressionWarnings`.
+        #[doc(alias("expressionWarnings"))]
+        expression_warnings: Vec<V1beta1ExpressionWarning>, "expressionWarnings", 1, Kept, Plain,
+            list(with_expression_warnings, expression_warnings_mut, plain V1beta1ExpressionWarning);
     }
 }
 
 model! {
-    /// The kind `ValidatingAdmissionPolicy` of `admissionregistration.k8s.io/v1beta1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.33/#validatingadmissionpolicy-v1beta1-admissionregistration-k8s-io)).
+    /// CEL checks that the API server makes on requests, with no webhook to run. It does nothing until a
+    /// ValidatingAdmissionPolicyBinding names it.
+    ///
+    /// The kind `ValidatingAdmissionPolicy` of `admissionregistration.k8s.io/v1beta1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.33/#validatingadmissionpolicy-v1beta1-admissionregistration-k8s-io)).
     /// Its calls are on [`AdmissionregistrationV1beta1Api`](crate::client::AdmissionregistrationV1beta1Api).
     #[deprecated = "removed in Kubernetes 1.34; use `V1ValidatingAdmissionPolicy`"]
     V1beta1ValidatingAdmissionPolicy ("admissionregistration.k8s.io/v1beta1", "ValidatingAdmissionPolicy") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1beta1ValidatingAdmissionPolicySpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1beta1ValidatingAdmissionPolicySpec);
-        /// Wire name `status`.
-        status: Box<V1beta1ValidatingAdmissionPolicyStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1beta1ValidatingAdmissionPolicyStatus);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// Which requests to catch, and the checks to make. Required.
+        spec: Box<V1beta1ValidatingAdmissionPolicySpec>, "spec", 2, Kept, Plain,
+            model(with_spec, spec_mut, V1beta1ValidatingAdmissionPolicySpec);
+        /// Type errors found in its expressions. A controller sets it.
+        status: Box<V1beta1ValidatingAdmissionPolicyStatus>, "status", 3, Kept, Plain,
+            model(with_status, status_mut, V1beta1ValidatingAdmissionPolicyStatus);
     }
 }
-resource!(V1beta1ValidatingAdmissionPolicy, "admissionregistration.k8s.io/v1beta1", "ValidatingAdmissionPolicy", "validatingadmissionpolicies", false);
+resource!(V1beta1ValidatingAdmissionPolicy, "admissionregistration.k8s.io/v1beta1",
+    "ValidatingAdmissionPolicy", "validatingadmissionpolicies", false);
 
 model! {
-    /// The kind `ValidatingAdmissionPolicyBinding` of `admissionregistration.k8s.io/v1beta1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.33/#validatingadmissionpolicybinding-v1beta1-admissionregistration-k8s-io)).
+    /// Puts a ValidatingAdmissionPolicy into force, and says whether a failed check refuses, warns or is only
+    /// logged.
+    ///
+    /// The kind `ValidatingAdmissionPolicyBinding` of `admissionregistration.k8s.io/v1beta1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.33/#validatingadmissionpolicybinding-v1beta1-admissionregistration-k8s-io)).
     /// Its calls are on [`AdmissionregistrationV1beta1Api`](crate::client::AdmissionregistrationV1beta1Api).
     #[deprecated = "removed in Kubernetes 1.34; use `V1ValidatingAdmissionPolicyBinding`"]
-    V1beta1ValidatingAdmissionPolicyBinding ("admissionregistration.k8s.io/v1beta1", "ValidatingAdmissionPolicyBinding") {
+    V1beta1ValidatingAdmissionPolicyBinding
+        ("admissionregistration.k8s.io/v1beta1", "ValidatingAdmissionPolicyBinding") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1beta1ValidatingAdmissionPolicyBindingSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1beta1ValidatingAdmissionPolicyBindingSpec);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// Which policy, where, with what parameters and how strictly. Required.
+        spec: Box<V1beta1ValidatingAdmissionPolicyBindingSpec>, "spec", 2, Kept, Plain,
+            model(with_spec, spec_mut, V1beta1ValidatingAdmissionPolicyBindingSpec);
     }
 }
-resource!(V1beta1ValidatingAdmissionPolicyBinding, "admissionregistration.k8s.io/v1beta1", "ValidatingAdmissionPolicyBinding", "validatingadmissionpolicybindings", false);
+resource!(V1beta1ValidatingAdmissionPolicyBinding, "admissionregistration.k8s.io/v1beta1",
+    "ValidatingAdmissionPolicyBinding", "validatingadmissionpolicybindings", false);
 
 model! {
-    /// A list of [`V1beta1ValidatingAdmissionPolicyBinding`].
+    /// A list of [`V1beta1ValidatingAdmissionPolicyBinding`], or one page of it.
     ///
-    /// The kind `ValidatingAdmissionPolicyBindingList` of `admissionregistration.k8s.io/v1beta1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.33/#validatingadmissionpolicybinding-v1beta1-admissionregistration-k8s-io)).
+    /// The kind `ValidatingAdmissionPolicyBindingList` of `admissionregistration.k8s.io/v1beta1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.33/#validatingadmissionpolicybinding-v1beta1-admissionregistration-k8s-io)).
     #[deprecated = "removed in Kubernetes 1.34; use `V1ValidatingAdmissionPolicyBindingList`"]
-    V1beta1ValidatingAdmissionPolicyBindingList ("admissionregistration.k8s.io/v1beta1", "ValidatingAdmissionPolicyBindingList") {
+    V1beta1ValidatingAdmissionPolicyBindingList
+        ("admissionregistration.k8s.io/v1beta1", "ValidatingAdmissionPolicyBindingList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1beta1ValidatingAdmissionPolicyBinding>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1beta1ValidatingAdmissionPolicyBinding);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1beta1ValidatingAdmissionPolicyBinding>, "items", 2, Kept, Plain,
+            list(with_items, items_mut, plain V1beta1ValidatingAdmissionPolicyBinding);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1ValidatingAdmissionPolicyBindingList, V1beta1ValidatingAdmissionPolicyBinding, listed);
 
 model! {
+    /// One use of a ValidatingAdmissionPolicy.
+    ///
     /// The type `ValidatingAdmissionPolicyBindingSpec` of `admissionregistration/v1beta1`.
     #[deprecated = "removed in Kubernetes 1.34; use `V1ValidatingAdmissionPolicyBindingSpec`"]
     V1beta1ValidatingAdmissionPolicyBindingSpec {
-        /// Wire name `matchResources`.
-        #[doc(alias("matchResources"))] match_resources: Box<V1beta1MatchResources>, "matchResources", 3, Kept, Plain, model(with_match_resources, match_resources_mut, V1beta1MatchResources);
-        /// Wire name `paramRef`.
-        #[doc(alias("paramRef"))] param_ref: Box<V1beta1ParamRef>, "paramRef", 2, Kept, Plain, model(with_param_ref, param_ref_mut, V1beta1ParamRef);
-        /// Wire name `policyName`.
-        #[doc(alias("policyName"))] policy_name: String, "policyName", 1, Omitted, Plain, text(with_policy_name);
-        /// Wire name `validationActions`.
-        #[doc(alias("validationActions"))] validation_actions: Vec<String>, "validationActions", 4, Kept, Plain, list(with_validation_actions, validation_actions_mut, text);
+        /// Narrows the policy's `match_constraints`, and never widens them. Absent means all that the policy
+        /// covers. Wire name `matchResources`.
+        #[doc(alias("matchResources"))]
+        match_resources: Box<V1beta1MatchResources>, "matchResources", 3, Kept, Plain,
+            model(with_match_resources, match_resources_mut, V1beta1MatchResources);
+        /// Finds the objects that the policy's CEL sees as `params`. It has no effect unless the policy has a
+        /// `param_kind`. Wire name `paramRef`.
+        #[doc(alias("paramRef"))]
+        param_ref: Box<V1beta1ParamRef>, "paramRef", 2, Kept, Plain,
+            model(with_param_ref, param_ref_mut, V1beta1ParamRef);
+        /// The ValidatingAdmissionPolicy to put into force. While there is none of that name, the binding
+        /// silently does nothing. Required. Wire name `policyName`.
+        #[doc(alias("policyName"))]
+        policy_name: String, "policyName", 1, Omitted, Plain, text(with_policy_name);
+        /// What a failed check does: `Deny` refuses the request, `Warn` sends the client a warning, and
+        /// `Audit` notes it in the audit log. `Deny` and `Warn` exclude each other. Required. Wire name
+        /// `validationActions`.
+        #[doc(alias("validationActions"))]
+        validation_actions: Vec<String>, "validationActions", 4, Kept, Plain,
+            list(with_validation_actions, validation_actions_mut, text);
     }
 }
 
 model! {
-    /// A list of [`V1beta1ValidatingAdmissionPolicy`].
+    /// A list of [`V1beta1ValidatingAdmissionPolicy`], or one page of it.
     ///
-    /// The kind `ValidatingAdmissionPolicyList` of `admissionregistration.k8s.io/v1beta1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.33/#validatingadmissionpolicy-v1beta1-admissionregistration-k8s-io)).
+    /// The kind `ValidatingAdmissionPolicyList` of `admissionregistration.k8s.io/v1beta1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.33/#validatingadmissionpolicy-v1beta1-admissionregistration-k8s-io)).
     #[deprecated = "removed in Kubernetes 1.34; use `V1ValidatingAdmissionPolicyList`"]
-    V1beta1ValidatingAdmissionPolicyList ("admissionregistration.k8s.io/v1beta1", "ValidatingAdmissionPolicyList") {
+    V1beta1ValidatingAdmissionPolicyList
+        ("admissionregistration.k8s.io/v1beta1", "ValidatingAdmissionPolicyList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1beta1ValidatingAdmissionPolicy>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1beta1ValidatingAdmissionPolicy);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1beta1ValidatingAdmissionPolicy>, "items", 2, Kept, Plain,
+            list(with_items, items_mut, plain V1beta1ValidatingAdmissionPolicy);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1ValidatingAdmissionPolicyList, V1beta1ValidatingAdmissionPolicy, listed);
 
 model! {
+    /// What a ValidatingAdmissionPolicy catches, and what it checks.
+    ///
     /// The type `ValidatingAdmissionPolicySpec` of `admissionregistration/v1beta1`.
     #[deprecated = "removed in Kubernetes 1.34; use `V1ValidatingAdmissionPolicySpec`"]
     V1beta1ValidatingAdmissionPolicySpec {
-        /// Wire name `auditAnnotations`.
-        #[doc(alias("auditAnnotations"))] audit_annotations: Vec<V1beta1AuditAnnotation>, "auditAnnotations", 5, Kept, Plain, list(with_audit_annotations, audit_annotations_mut, plain V1beta1AuditAnnotation);
-        /// Wire name `failurePolicy`.
-        #[doc(alias("failurePolicy"))] failure_policy: String, "failurePolicy", 4, Kept, Plain, text(with_failure_policy);
-        /// Wire name `matchConditions`.
-        #[doc(alias("matchConditions"))] match_conditions: Vec<V1beta1MatchCondition>, "matchConditions", 6, Kept, Plain, list(with_match_conditions, match_conditions_mut, plain V1beta1MatchCondition);
-        /// Wire name `matchConstraints`.
-        #[doc(alias("matchConstraints"))] match_constraints: Box<V1beta1MatchResources>, "matchConstraints", 2, Kept, Plain, model(with_match_constraints, match_constraints_mut, V1beta1MatchResources);
-        /// Wire name `paramKind`.
-        #[doc(alias("paramKind"))] param_kind: Box<V1beta1ParamKind>, "paramKind", 1, Kept, Plain, model(with_param_kind, param_kind_mut, V1beta1ParamKind);
-        /// Wire name `validations`.
-        validations: Vec<V1beta1Validation>, "validations", 3, Kept, Plain, list(with_validations, validations_mut, plain V1beta1Validation);
-        /// Wire name `variables`.
-        variables: Vec<V1beta1Variable>, "variables", 7, Kept, Plain, list(with_variables, variables_mut, plain V1beta1Variable);
+        /// Up to 20 notes, worked out in CEL, for the request's audit log entry. A policy needs these or
+        /// `validations`. Wire name `auditAnnotations`.
+        #[doc(alias("auditAnnotations"))]
+        audit_annotations: Vec<V1beta1AuditAnnotation>, "auditAnnotations", 5, Kept, Plain,
+            list(with_audit_annotations, audit_annotations_mut, plain V1beta1AuditAnnotation);
+        /// What a CEL error or a broken policy or binding does: `Fail` (the default) counts it as a failed
+        /// check, and `Ignore` overlooks it. A check that is simply false fails either way. Wire name
+        /// `failurePolicy`.
+        #[doc(alias("failurePolicy"))]
+        failure_policy: String, "failurePolicy", 4, Kept, Plain, text(with_failure_policy);
+        /// Up to 64 CEL tests on top of `match_constraints`. One that is false skips the policy; otherwise an
+        /// error in one goes to `failure_policy`. Wire name `matchConditions`.
+        #[doc(alias("matchConditions"))]
+        match_conditions: Vec<V1beta1MatchCondition>, "matchConditions", 6, Kept, Plain,
+            list(with_match_conditions, match_conditions_mut, plain V1beta1MatchCondition);
+        /// The requests to check. Its `resource_rules` may not be empty. It cannot catch validating policies
+        /// and their bindings. Required. Wire name `matchConstraints`.
+        #[doc(alias("matchConstraints"))]
+        match_constraints: Box<V1beta1MatchResources>, "matchConstraints", 2, Kept, Plain,
+            model(with_match_constraints, match_constraints_mut, V1beta1MatchResources);
+        /// The kind of object that bindings supply as `params`. Absent means no parameters. With a binding
+        /// that has no `param_ref`, `params` is null. Wire name `paramKind`.
+        #[doc(alias("paramKind"))]
+        param_kind: Box<V1beta1ParamKind>, "paramKind", 1, Kept, Plain,
+            model(with_param_kind, param_kind_mut, V1beta1ParamKind);
+        /// The checks that a request must all pass. A policy needs these or `audit_annotations`.
+        validations: Vec<V1beta1Validation>, "validations", 3, Kept, Plain,
+            list(with_validations, validations_mut, plain V1beta1Validation);
+        /// Named CEL values, read as `variables.NAME`. Each may use those before it, and `match_conditions`
+        /// may use none.
+        variables: Vec<V1beta1Variable>, "variables", 7, Kept, Plain,
+            list(with_variables, variables_mut, plain V1beta1Variable);
     }
 }
 
 model! {
+    /// What the controller manager found when it checked a policy's CEL.
+    ///
     /// The type `ValidatingAdmissionPolicyStatus` of `admissionregistration/v1beta1`.
     #[deprecated = "removed in Kubernetes 1.34; use `V1ValidatingAdmissionPolicyStatus`"]
     V1beta1ValidatingAdmissionPolicyStatus {
-        /// Wire name `conditions`.
-        conditions: Vec<V1Condition>, "conditions", 3, Kept, Plain, list(with_conditions, conditions_mut, plain V1Condition);
-        /// Wire name `observedGeneration`.
-        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", 1, Omitted, Plain, copy(with_observed_generation, i64);
-        /// Wire name `typeChecking`.
-        #[doc(alias("typeChecking"))] type_checking: Box<V1beta1TypeChecking>, "typeChecking", 2, Kept, Plain, model(with_type_checking, type_checking_mut, V1beta1TypeChecking);
+        /// Usually empty: Kubernetes itself defines no condition types for a policy.
+        conditions: Vec<V1Condition>, "conditions", 3, Kept, Plain,
+            list(with_conditions, conditions_mut, plain V1Condition);
+        /// The `metadata.generation` that `type_checking` is for. Wire name `observedGeneration`.
+        #[doc(alias("observedGeneration"))]
+        observed_generation: i64, "observedGeneration", 1, Omitted, Plain,
+            copy(with_observed_generation, i64);
+        /// The type errors found, if any. It is absent until the check has run. Wire name `typeChecking`.
+        #[doc(alias("typeChecking"))]
+        type_checking: Box<V1beta1TypeChecking>, "typeChecking", 2, Kept, Plain,
+            model(with_type_checking, type_checking_mut, V1beta1TypeChecking);
     }
 }
 
 model! {
+    /// One check in a ValidatingAdmissionPolicy, and what to say when it fails.
+    ///
     /// The type `Validation` of `admissionregistration/v1beta1`.
     #[deprecated = "removed in Kubernetes 1.34; use `V1Validation`"]
     V1beta1Validation {
-        /// Wire name `expression`.
+        /// CEL that is true for a good request, such as `object.spec.replicas <= 5`. It can read `object`
+        /// (null on a delete), `oldObject` (null on a create), `request`, `params`, `namespaceObject`,
+        /// `variables` and `authorizer`. Required.
         expression: String, "expression", 1, Kept, Plain, text(with_expression);
-        /// Wire name `message`.
+        /// One line to tell the client when the check fails. The default quotes `expression`.
         message: String, "message", 2, Omitted, Plain, text(with_message);
-        /// Wire name `messageExpression`.
-        #[doc(alias("messageExpression"))] message_expression: String, "messageExpression", 4, Omitted, Plain, text(with_message_expression);
-        /// Wire name `reason`.
+        /// CEL that builds the failure's text, and wins over `message` unless it fails or gives a blank or
+        /// several lines. It sees what `expression` does, bar `authorizer`. Wire name `messageExpression`.
+        #[doc(alias("messageExpression"))]
+        message_expression: String, "messageExpression", 4, Omitted, Plain, text(with_message_expression);
+        /// The refusal's reason and HTTP code, if this is the first check to fail: `Invalid` (422, the
+        /// default), `Forbidden` (403) or `RequestEntityTooLarge` (413). Kubernetes also documents
+        /// `Unauthorized`, but refuses a policy that uses it.
         reason: String, "reason", 3, Kept, Plain, text(with_reason);
     }
 }
 
 model! {
+    /// A named piece of CEL that a policy's other expressions can reuse.
+    ///
     /// The type `Variable` of `admissionregistration/v1beta1`.
     V1beta1Variable {
-        /// Wire name `expression`.
+        /// CEL that gives the value, run only when something reads it. It sees what a Validation does, such
+        /// as `object` and `params`, but only earlier `variables`. Required.
         expression: String, "expression", 2, Kept, Plain, text(with_expression);
-        /// Wire name `name`.
+        /// A CEL identifier, unique in the policy. Other expressions read it as `variables.NAME`. Required.
         name: String, "name", 1, Kept, Plain, text(with_name);
     }
 }

@@ -3,80 +3,113 @@
 use super::*;
 
 model! {
+    /// One API group with all its versions and resources, as aggregated discovery reports it at `/api` and
+    /// `/apis`.
+    ///
     /// The type `APIGroupDiscovery` of `apidiscovery/v2`.
     V2APIGroupDiscovery {
+        /// The version of the discovery format, not of the group described. Usually absent inside a list.
         /// Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// `APIGroupDiscovery`, though usually absent inside a list.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `versions`.
-        versions: Vec<V2APIVersionDiscovery>, "versions", 2, Kept, Plain, list(with_versions, versions_mut, plain V2APIVersionDiscovery);
+        /// Only `name` matters: it is the group, such as `apps`, and is empty for the core group.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// What the group is served as, with the preferred version first.
+        versions: Vec<V2APIVersionDiscovery>, "versions", 2, Kept, Plain,
+            list(with_versions, versions_mut, plain V2APIVersionDiscovery);
     }
 }
 
 model! {
-    /// A list of [`V2APIGroupDiscovery`].
+    /// Every group and kind that the server has under `/api` or `/apis`, in one reply.
+    /// `DynamicClient::discovery` reads it for you.
     ///
     /// The type `APIGroupDiscoveryList` of `apidiscovery/v2`.
     V2APIGroupDiscoveryList {
-        /// Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V2APIGroupDiscovery>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V2APIGroupDiscovery);
-        /// Wire name `kind`.
+        /// The version of the discovery format, such as `apidiscovery.k8s.io/v2`. Wire name `apiVersion`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V2APIGroupDiscovery>, "items", 2, Kept, Plain,
+            list(with_items, items_mut, plain V2APIGroupDiscovery);
+        /// `APIGroupDiscoveryList` in a reply. Any other kind means that the server fell back to the older
+        /// format.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V2APIGroupDiscoveryList, V2APIGroupDiscovery);
 
 model! {
+    /// One resource that the server offers, with its names and what can be done to it.
+    ///
     /// The type `APIResourceDiscovery` of `apidiscovery/v2`.
     V2APIResourceDiscovery {
-        /// Wire name `categories`.
+        /// Umbrella names that take it in, such as `all` for `kubectl get all`.
         categories: Vec<String>, "categories", 7, Kept, Plain, list(with_categories, categories_mut, text);
-        /// Wire name `resource`.
+        /// The plural that goes in URLs and RBAC rules, such as `deployments`.
         resource: String, "resource", 1, Kept, Plain, text(with_resource);
-        /// Wire name `responseKind`.
-        #[doc(alias("responseKind"))] response_kind: Box<V1GroupVersionKind>, "responseKind", 2, Kept, Plain, model(with_response_kind, response_kind_mut, V1GroupVersionKind);
-        /// Wire name `scope`.
+        /// The kind of the objects that it usually answers with. If its group and version are both empty,
+        /// they are those that the resource is listed under. Wire name `responseKind`.
+        #[doc(alias("responseKind"))]
+        response_kind: Box<V1GroupVersionKind>, "responseKind", 2, Kept, Plain,
+            model(with_response_kind, response_kind_mut, V1GroupVersionKind);
+        /// `Namespaced` or `Cluster`.
         scope: String, "scope", 3, Kept, Plain, text(with_scope);
-        /// Wire name `shortNames`.
-        #[doc(alias("shortNames"))] short_names: Vec<String>, "shortNames", 6, Kept, Plain, list(with_short_names, short_names_mut, text);
-        /// Wire name `singularResource`.
-        #[doc(alias("singularResource"))] singular_resource: String, "singularResource", 4, Kept, Plain, text(with_singular_resource);
-        /// Wire name `subresources`.
-        subresources: Vec<V2APISubresourceDiscovery>, "subresources", 8, Kept, Plain, list(with_subresources, subresources_mut, plain V2APISubresourceDiscovery);
-        /// Wire name `verbs`.
+        /// Abbreviations that kubectl accepts, such as `deploy`. Wire name `shortNames`.
+        #[doc(alias("shortNames"))]
+        short_names: Vec<String>, "shortNames", 6, Kept, Plain, list(with_short_names, short_names_mut, text);
+        /// The lower-case name for just one, such as `deployment`. Wire name `singularResource`.
+        #[doc(alias("singularResource"))]
+        singular_resource: String, "singularResource", 4, Kept, Plain, text(with_singular_resource);
+        /// The further endpoints under each object, such as `status` and `scale`.
+        subresources: Vec<V2APISubresourceDiscovery>, "subresources", 8, Kept, Plain,
+            list(with_subresources, subresources_mut, plain V2APISubresourceDiscovery);
+        /// What it supports, whether or not you are allowed: usually among `get`, `list`, `watch`, `create`,
+        /// `update`, `patch`, `delete` and `deletecollection`.
         verbs: Vec<String>, "verbs", 5, Kept, Plain, list(with_verbs, verbs_mut, text);
     }
 }
 
 model! {
+    /// A further endpoint under each object of a resource, such as a pod's `log`.
+    ///
     /// The type `APISubresourceDiscovery` of `apidiscovery/v2`.
     V2APISubresourceDiscovery {
-        /// Wire name `acceptedTypes`.
-        #[doc(alias("acceptedTypes"))] accepted_types: Vec<V1GroupVersionKind>, "acceptedTypes", 3, Kept, Plain, list(with_accepted_types, accepted_types_mut, plain V1GroupVersionKind);
-        /// Wire name `responseKind`.
-        #[doc(alias("responseKind"))] response_kind: Box<V1GroupVersionKind>, "responseKind", 2, Kept, Plain, model(with_response_kind, response_kind_mut, V1GroupVersionKind);
-        /// Wire name `subresource`.
+        /// Kinds that it takes as a request's body. The list may be incomplete, and is often empty. Wire name
+        /// `acceptedTypes`.
+        #[doc(alias("acceptedTypes"))]
+        accepted_types: Vec<V1GroupVersionKind>, "acceptedTypes", 3, Kept, Plain,
+            list(with_accepted_types, accepted_types_mut, plain V1GroupVersionKind);
+        /// The kind that it usually answers with, such as a Scale for `scale`. If its group and version are
+        /// both empty, they are the resource's own. It may be absent if the answer is no object. Wire name
+        /// `responseKind`.
+        #[doc(alias("responseKind"))]
+        response_kind: Box<V1GroupVersionKind>, "responseKind", 2, Kept, Plain,
+            model(with_response_kind, response_kind_mut, V1GroupVersionKind);
+        /// What follows the object's name in the URL, such as `status`, without the resource in front.
         subresource: String, "subresource", 1, Kept, Plain, text(with_subresource);
-        /// Wire name `verbs`.
+        /// What it supports, whether or not you are allowed, such as `get`, `patch` and `update`.
         verbs: Vec<String>, "verbs", 4, Kept, Plain, list(with_verbs, verbs_mut, text);
     }
 }
 
 model! {
+    /// One version of an API group, with the resources that it serves.
+    ///
     /// The type `APIVersionDiscovery` of `apidiscovery/v2`.
     V2APIVersionDiscovery {
-        /// Wire name `freshness`.
+        /// `Current`, or `Stale` if the server could not refresh this version, as when an add-on API server
+        /// is down. `resources` may then be old or empty.
         freshness: String, "freshness", 3, Omitted, Plain, text(with_freshness);
-        /// Wire name `resources`.
-        resources: Vec<V2APIResourceDiscovery>, "resources", 2, Kept, Plain, list(with_resources, resources_mut, plain V2APIResourceDiscovery);
-        /// Wire name `version`.
+        /// All that this version serves, each with its subresources inside it.
+        resources: Vec<V2APIResourceDiscovery>, "resources", 2, Kept, Plain,
+            list(with_resources, resources_mut, plain V2APIResourceDiscovery);
+        /// The version without its group, such as `v1`.
         version: String, "version", 1, Kept, Plain, text(with_version);
     }
 }

@@ -3,356 +3,567 @@
 use super::*;
 
 model! {
+    /// A column that `kubectl get` and other table views show for a custom kind.
+    ///
     /// The type `CustomResourceColumnDefinition` of `apiextensions/v1`.
     V1CustomResourceColumnDefinition {
-        /// Wire name `description`.
+        /// Help text that goes out with the table's column headings.
         description: String, "description", -3, Kept, Plain, text(with_description);
-        /// Wire name `format`.
+        /// A hint that refines `type_`: `int32`, `int64`, `float`, `double`, `byte`, `date`, `date-time` or
+        /// `password`.
         format: String, "format", -4, Kept, Plain, text(with_format);
-        /// Wire name `jsonPath`.
-        #[doc(alias("jsonPath"))] json_path: String, "jsonPath", -5, Kept, Plain, text(with_json_path);
-        /// Wire name `name`.
+        /// Where in each object to find the cell's value, such as `.status.phase`. Required. Wire name
+        /// `jsonPath`.
+        #[doc(alias("jsonPath"))]
+        json_path: String, "jsonPath", -5, Kept, Plain, text(with_json_path);
+        /// The heading, which kubectl prints in capitals. Required.
         name: String, "name", -6, Kept, Plain, text(with_name);
-        /// Wire name `priority`.
+        /// 0 (the default) always shows the column. Anything higher shows it only with `-o wide`.
         priority: i32, "priority", -7, Kept, Plain, copy(with_priority, i32);
+        /// `string`, `integer`, `number`, `boolean`, or `date`, which shows a timestamp as an age. Required.
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", -8, Kept, Plain, text(with_type);
+        #[doc(alias("type"))]
+        type_: String, "type", -8, Kept, Plain, text(with_type);
     }
 }
 
 model! {
+    /// How the server turns an object of one version of a custom kind into another version.
+    ///
     /// The type `CustomResourceConversion` of `apiextensions/v1`.
     V1CustomResourceConversion {
-        /// Wire name `strategy`.
+        /// `None` rewrites `apiVersion` and nothing else. `Webhook` has your own endpoint do the work.
+        /// Required.
         strategy: String, "strategy", -3, Kept, Plain, text(with_strategy);
-        /// Wire name `webhook`.
-        webhook: Box<V1WebhookConversion>, "webhook", -4, Kept, Plain, model(with_webhook, webhook_mut, V1WebhookConversion);
+        /// The endpoint that converts. Set it when, and only when, `strategy` is `Webhook`.
+        webhook: Box<V1WebhookConversion>, "webhook", -4, Kept, Plain,
+            model(with_webhook, webhook_mut, V1WebhookConversion);
     }
 }
 
 model! {
-    /// Adds a kind to the API. Its name must be `PLURAL.GROUP`.
+    /// Adds a kind to the API. Its name must be `PLURAL.GROUP`. Deleting it deletes every object of that
+    /// kind.
     ///
-    /// The kind `CustomResourceDefinition` of `apiextensions.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#customresourcedefinition-v1-apiextensions-k8s-io)).
+    /// The kind `CustomResourceDefinition` of `apiextensions.k8s.io/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#customresourcedefinition-v1-apiextensions-k8s-io)).
     /// Its calls are on [`ApiextensionsV1Api`](crate::client::ApiextensionsV1Api).
     V1CustomResourceDefinition ("apiextensions.k8s.io/v1", "CustomResourceDefinition") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// The kind's names, versions and schemas. Wire name `spec`.
-        spec: Box<V1CustomResourceDefinitionSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1CustomResourceDefinitionSpec);
-        /// Whether it is served yet: wait for the condition `Established`. Wire name `status`.
-        status: Box<V1CustomResourceDefinitionStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, V1CustomResourceDefinitionStatus);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The kind's names, versions and schemas. Required.
+        spec: Box<V1CustomResourceDefinitionSpec>, "spec", -4, Kept, Plain,
+            model(with_spec, spec_mut, V1CustomResourceDefinitionSpec);
+        /// Whether it is served yet: wait for the condition `Established`.
+        status: Box<V1CustomResourceDefinitionStatus>, "status", -5, Kept, Plain,
+            model(with_status, status_mut, V1CustomResourceDefinitionStatus);
     }
 }
-resource!(V1CustomResourceDefinition, "apiextensions.k8s.io/v1", "CustomResourceDefinition", "customresourcedefinitions", false);
+resource!(V1CustomResourceDefinition, "apiextensions.k8s.io/v1",
+    "CustomResourceDefinition", "customresourcedefinitions", false);
 
 model! {
+    /// One fact about whether a custom kind is being served.
+    ///
     /// The type `CustomResourceDefinitionCondition` of `apiextensions/v1`.
     V1CustomResourceDefinitionCondition {
-        /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", -3, Kept, Plain, copy(with_last_transition_time, DateTime<Utc>);
-        /// Wire name `message`.
+        /// When `status` last changed. Wire name `lastTransitionTime`.
+        #[doc(alias("lastTransitionTime"))]
+        last_transition_time: DateTime<Utc>, "lastTransitionTime", -3, Kept, Plain,
+            copy(with_last_transition_time, DateTime<Utc>);
+        /// Why `status` is what it is, for people.
         message: String, "message", -4, Kept, Plain, text(with_message);
-        /// Wire name `observedGeneration`.
-        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", -5, Kept, Plain, copy(with_observed_generation, i64);
-        /// Wire name `reason`.
+        /// The `metadata.generation` that this was worked out from. If that has moved on, this is stale. Wire
+        /// name `observedGeneration`.
+        #[doc(alias("observedGeneration"))]
+        observed_generation: i64, "observedGeneration", -5, Kept, Plain, copy(with_observed_generation, i64);
+        /// Why, in a word: `NoConflicts` or `InitialNamesAccepted` when all is well, else such as
+        /// `Installing`, `NotAccepted`, `KindConflict` or `InstanceDeletionInProgress`.
         reason: String, "reason", -6, Kept, Plain, text(with_reason);
-        /// Wire name `status`.
+        /// `True`, `False` or `Unknown`.
         status: String, "status", -7, Kept, Plain, text(with_status);
-        /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", -8, Kept, Plain, text(with_type);
+        /// Usually `NamesAccepted`, `Established` or `Terminating`. Others include `NonStructuralSchema` and
+        /// `KubernetesAPIApprovalPolicyConformant`. Wire name `type`.
+        #[doc(alias("type"))]
+        type_: String, "type", -8, Kept, Plain, text(with_type);
     }
 }
 
 model! {
-    /// A list of [`V1CustomResourceDefinition`].
+    /// A list of [`V1CustomResourceDefinition`], or one page of it.
     ///
-    /// The kind `CustomResourceDefinitionList` of `apiextensions.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#customresourcedefinition-v1-apiextensions-k8s-io)).
+    /// The kind `CustomResourceDefinitionList` of `apiextensions.k8s.io/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#customresourcedefinition-v1-apiextensions-k8s-io)).
     V1CustomResourceDefinitionList ("apiextensions.k8s.io/v1", "CustomResourceDefinitionList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1CustomResourceDefinition>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1CustomResourceDefinition);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1CustomResourceDefinition>, "items", -3, Kept, Plain,
+            list(with_items, items_mut, plain V1CustomResourceDefinition);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        /// The list's version, and the token for its next page.
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1CustomResourceDefinitionList, V1CustomResourceDefinition, listed);
 
 model! {
+    /// What a custom kind is called in URLs, in manifests and on the command line.
+    ///
     /// The type `CustomResourceDefinitionNames` of `apiextensions/v1`.
     V1CustomResourceDefinitionNames {
-        /// Wire name `categories`.
+        /// Umbrella names that take this kind in. With `all`, it shows up in `kubectl get all`.
         categories: Vec<String>, "categories", -3, Kept, Plain, list(with_categories, categories_mut, text);
-        /// Wire name `kind`.
+        /// What manifests put in `kind`, such as `CronTab`. It cannot change once the definition is
+        /// established. Required.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `listKind`.
-        #[doc(alias("listKind"))] list_kind: String, "listKind", -4, Kept, Plain, text(with_list_kind);
-        /// Wire name `plural`.
+        /// The `kind` of a list of these. The default is `kind` with `List` on the end. Wire name `listKind`.
+        #[doc(alias("listKind"))]
+        list_kind: String, "listKind", -4, Kept, Plain, text(with_list_kind);
+        /// The lower-case name in URLs and RBAC rules, such as `crontabs`. The definition's own name starts
+        /// with it, so it cannot change. Required.
         plural: String, "plural", -5, Kept, Plain, text(with_plural);
-        /// Wire name `shortNames`.
-        #[doc(alias("shortNames"))] short_names: Vec<String>, "shortNames", -6, Kept, Plain, list(with_short_names, short_names_mut, text);
-        /// Wire name `singular`.
+        /// Lower-case abbreviations that kubectl accepts, such as `ct`. Wire name `shortNames`.
+        #[doc(alias("shortNames"))]
+        short_names: Vec<String>, "shortNames", -6, Kept, Plain,
+            list(with_short_names, short_names_mut, text);
+        /// Another name that kubectl accepts, such as `crontab`. The default is `kind` in lower case.
         singular: String, "singular", -7, Kept, Plain, text(with_singular);
     }
 }
 
 model! {
-    /// A custom kind.
+    /// What a custom kind is called, whether it lives in namespaces, and its versions with their schemas.
     ///
     /// The type `CustomResourceDefinitionSpec` of `apiextensions/v1`.
     V1CustomResourceDefinitionSpec {
-        /// Wire name `conversion`.
-        conversion: Box<V1CustomResourceConversion>, "conversion", -3, Kept, Plain, model(with_conversion, conversion_mut, V1CustomResourceConversion);
-        /// Its API group, such as `example.com`. Wire name `group`.
+        /// How objects pass between versions. The default is the strategy `None`, which rewrites only
+        /// `apiVersion`.
+        conversion: Box<V1CustomResourceConversion>, "conversion", -3, Kept, Plain,
+            model(with_conversion, conversion_mut, V1CustomResourceConversion);
+        /// Its API group, such as `example.com`. It needs a dot, and cannot change. One under `k8s.io` or
+        /// `kubernetes.io` needs the annotation `api-approved.kubernetes.io`. Required.
         group: String, "group", -4, Kept, Plain, text(with_group);
-        /// Its kind, plural and short names. Wire name `names`.
-        names: Box<V1CustomResourceDefinitionNames>, "names", -5, Kept, Plain, model(with_names, names_mut, V1CustomResourceDefinitionNames);
-        /// Wire name `preserveUnknownFields`.
-        #[doc(alias("preserveUnknownFields"))] preserve_unknown_fields: bool, "preserveUnknownFields", -6, Kept, Plain, copy(with_preserve_unknown_fields, bool);
-        /// `Namespaced` or `Cluster`. Wire name `scope`.
+        /// Its kind, plural and short names. Required.
+        names: Box<V1CustomResourceDefinitionNames>, "names", -5, Kept, Plain,
+            model(with_names, names_mut, V1CustomResourceDefinitionNames);
+        /// Deprecated, and a new definition may not set it to true. It kept fields that the schema lacks; use
+        /// the schema's `x_kubernetes_preserve_unknown_fields`. Wire name `preserveUnknownFields`.
+        #[doc(alias("preserveUnknownFields"))]
+        preserve_unknown_fields: bool, "preserveUnknownFields", -6, Kept, Plain,
+            copy(with_preserve_unknown_fields, bool);
+        /// `Namespaced` or `Cluster`. It cannot change once the definition is established. Required.
         scope: String, "scope", -7, Kept, Plain, text(with_scope);
-        /// Each version with its schema. Exactly one is the stored one. Wire name `versions`.
-        versions: Vec<V1CustomResourceDefinitionVersion>, "versions", -8, Kept, Plain, list(with_versions, versions_mut, plain V1CustomResourceDefinitionVersion);
+        /// Each version with its schema. Exactly one is the stored one. Clients prefer them by name, not by
+        /// position: `v2`, then `v1`, then betas, then alphas. Required.
+        versions: Vec<V1CustomResourceDefinitionVersion>, "versions", -8, Kept, Plain,
+            list(with_versions, versions_mut, plain V1CustomResourceDefinitionVersion);
     }
 }
 
 model! {
+    /// How far the API server has come with serving a custom kind. The server writes it.
+    ///
     /// The type `CustomResourceDefinitionStatus` of `apiextensions/v1`.
     V1CustomResourceDefinitionStatus {
-        /// Wire name `acceptedNames`.
-        #[doc(alias("acceptedNames"))] accepted_names: Box<V1CustomResourceDefinitionNames>, "acceptedNames", -3, Kept, Plain, model(with_accepted_names, accepted_names_mut, V1CustomResourceDefinitionNames);
-        /// Wire name `conditions`.
-        conditions: Vec<V1CustomResourceDefinitionCondition>, "conditions", -4, Kept, Plain, list(with_conditions, conditions_mut, plain V1CustomResourceDefinitionCondition);
-        /// Wire name `observedGeneration`.
-        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", -5, Kept, Plain, copy(with_observed_generation, i64);
-        /// Wire name `storedVersions`.
-        #[doc(alias("storedVersions"))] stored_versions: Vec<String>, "storedVersions", -6, Kept, Plain, list(with_stored_versions, stored_versions_mut, text);
+        /// The names in force. They lag behind `spec.names` while one of those clashes with another kind in
+        /// the group. Wire name `acceptedNames`.
+        #[doc(alias("acceptedNames"))]
+        accepted_names: Box<V1CustomResourceDefinitionNames>, "acceptedNames", -3, Kept, Plain,
+            model(with_accepted_names, accepted_names_mut, V1CustomResourceDefinitionNames);
+        /// `NamesAccepted`, then `Established` once the kind can be used, and `Terminating` while it is being
+        /// deleted.
+        conditions: Vec<V1CustomResourceDefinitionCondition>, "conditions", -4, Kept, Plain,
+            list(with_conditions, conditions_mut, plain V1CustomResourceDefinitionCondition);
+        /// The `metadata.generation` that this status was worked out from. Wire name `observedGeneration`.
+        #[doc(alias("observedGeneration"))]
+        observed_generation: i64, "observedGeneration", -5, Kept, Plain, copy(with_observed_generation, i64);
+        /// Every version that etcd may still hold objects in. To drop one from `spec.versions`, first migrate
+        /// the objects and take it out of here. Wire name `storedVersions`.
+        #[doc(alias("storedVersions"))]
+        stored_versions: Vec<String>, "storedVersions", -6, Kept, Plain,
+            list(with_stored_versions, stored_versions_mut, text);
     }
 }
 
 model! {
+    /// One version of a custom kind, with its own schema, columns and subresources.
+    ///
     /// The type `CustomResourceDefinitionVersion` of `apiextensions/v1`.
     V1CustomResourceDefinitionVersion {
-        /// Wire name `additionalPrinterColumns`.
-        #[doc(alias("additionalPrinterColumns"))] additional_printer_columns: Vec<V1CustomResourceColumnDefinition>, "additionalPrinterColumns", -3, Kept, Plain, list(with_additional_printer_columns, additional_printer_columns_mut, plain V1CustomResourceColumnDefinition);
-        /// Wire name `deprecated`.
+        /// What `kubectl get` shows after the name. Empty gives just the age; once you list any, add the age
+        /// yourself if you want it. Wire name `additionalPrinterColumns`.
+        #[doc(alias("additionalPrinterColumns"))]
+        additional_printer_columns: Vec<V1CustomResourceColumnDefinition>,
+            "additionalPrinterColumns", -3, Kept, Plain, list(with_additional_printer_columns,
+            additional_printer_columns_mut, plain V1CustomResourceColumnDefinition);
+        /// Sends a warning to every client that uses this version. The default is false.
         deprecated: bool, "deprecated", -4, Kept, Plain, copy(with_deprecated, bool);
-        /// Wire name `deprecationWarning`.
-        #[doc(alias("deprecationWarning"))] deprecation_warning: String, "deprecationWarning", -5, Kept, Plain, text(with_deprecation_warning);
-        /// Wire name `name`.
+        /// Your own text in place of the stock warning. Allowed only with `deprecated`. Wire name
+        /// `deprecationWarning`.
+        #[doc(alias("deprecationWarning"))]
+        deprecation_warning: String, "deprecationWarning", -5, Kept, Plain, text(with_deprecation_warning);
+        /// The version in URLs and in `apiVersion`, such as `v1` or `v1alpha1`. Required.
         name: String, "name", -6, Kept, Plain, text(with_name);
-        /// Wire name `schema`.
-        schema: Box<V1CustomResourceValidation>, "schema", -7, Kept, Plain, model(with_schema, schema_mut, V1CustomResourceValidation);
-        /// Wire name `selectableFields`.
-        #[doc(alias("selectableFields"))] selectable_fields: Vec<V1SelectableField>, "selectableFields", -8, Kept, Plain, list(with_selectable_fields, selectable_fields_mut, plain V1SelectableField);
-        /// Wire name `served`.
+        /// The shape of this version's objects. The server checks them against it, fills in defaults and
+        /// drops unknown fields, unless the schema says to keep them. Required.
+        schema: Box<V1CustomResourceValidation>, "schema", -7, Kept, Plain,
+            model(with_schema, schema_mut, V1CustomResourceValidation);
+        /// Up to 8 fields that a field selector may use, besides the name and namespace. Wire name
+        /// `selectableFields`.
+        #[doc(alias("selectableFields"))]
+        selectable_fields: Vec<V1SelectableField>, "selectableFields", -8, Kept, Plain,
+            list(with_selectable_fields, selectable_fields_mut, plain V1SelectableField);
+        /// Whether clients can use this version. If false or absent, its URLs answer 404.
         served: bool, "served", -9, Kept, Plain, copy(with_served, bool);
-        /// Wire name `storage`.
+        /// Whether writes go to etcd in this version. Exactly one version must say true. Moving it does not
+        /// rewrite the objects already there.
         storage: bool, "storage", -10, Kept, Plain, copy(with_storage, bool);
-        /// Wire name `subresources`.
-        subresources: Box<V1CustomResourceSubresources>, "subresources", -11, Kept, Plain, model(with_subresources, subresources_mut, V1CustomResourceSubresources);
+        /// Turns on `/status` and `/scale`. Absent means neither.
+        subresources: Box<V1CustomResourceSubresources>, "subresources", -11, Kept, Plain,
+            model(with_subresources, subresources_mut, V1CustomResourceSubresources);
     }
 }
 
 model! {
+    /// Maps a custom kind's fields onto a Scale, so that `kubectl scale` and autoscalers work on it.
+    ///
     /// The type `CustomResourceSubresourceScale` of `apiextensions/v1`.
     V1CustomResourceSubresourceScale {
-        /// Wire name `labelSelectorPath`.
-        #[doc(alias("labelSelectorPath"))] label_selector_path: String, "labelSelectorPath", -3, Kept, Plain, text(with_label_selector_path);
-        /// Wire name `specReplicasPath`.
-        #[doc(alias("specReplicasPath"))] spec_replicas_path: String, "specReplicasPath", -4, Kept, Plain, text(with_spec_replicas_path);
-        /// Wire name `statusReplicasPath`.
-        #[doc(alias("statusReplicasPath"))] status_replicas_path: String, "statusReplicasPath", -5, Kept, Plain, text(with_status_replicas_path);
+        /// Where the object keeps its pods' selector as a string, such as `.status.selector`; under `.spec`
+        /// or `.status`. A HorizontalPodAutoscaler needs it. Wire name `labelSelectorPath`.
+        #[doc(alias("labelSelectorPath"))]
+        label_selector_path: String, "labelSelectorPath", -3, Kept, Plain, text(with_label_selector_path);
+        /// Where under `.spec` the wanted count is, such as `.spec.replicas`. Reading the scale of an object
+        /// that lacks it fails. Required. Wire name `specReplicasPath`.
+        #[doc(alias("specReplicasPath"))]
+        spec_replicas_path: String, "specReplicasPath", -4, Kept, Plain, text(with_spec_replicas_path);
+        /// Where under `.status` the actual count is, such as `.status.replicas`. An object that lacks it
+        /// reports 0. Required. Wire name `statusReplicasPath`.
+        #[doc(alias("statusReplicasPath"))]
+        status_replicas_path: String, "statusReplicasPath", -5, Kept, Plain, text(with_status_replicas_path);
     }
 }
 
 model! {
+    /// The extra endpoints that each object of a custom kind gets.
+    ///
     /// The type `CustomResourceSubresources` of `apiextensions/v1`.
     V1CustomResourceSubresources {
-        /// Wire name `scale`.
-        scale: Box<V1CustomResourceSubresourceScale>, "scale", -3, Kept, Plain, model(with_scale, scale_mut, V1CustomResourceSubresourceScale);
-        /// Wire name `status`.
+        /// Turns on `/scale`, for `kubectl scale` and autoscalers.
+        scale: Box<V1CustomResourceSubresourceScale>, "scale", -3, Kept, Plain,
+            model(with_scale, scale_mut, V1CustomResourceSubresourceScale);
+        /// Set it to `{}` to turn on `/status`. Then only that endpoint can write `status`: ordinary creates
+        /// and updates silently ignore what you put there.
         status: Value, "status", -4, Kept, Plain, value(with_status, Value);
     }
 }
 
 model! {
+    /// Holds the schema of one version of a custom kind.
+    ///
     /// The type `CustomResourceValidation` of `apiextensions/v1`.
     V1CustomResourceValidation {
-        /// Wire name `openAPIV3Schema`.
-        #[doc(alias("openAPIV3Schema"))] open_apiv3_schema: Box<V1JSONSchemaProps>, "openAPIV3Schema", -3, Kept, Plain, model(with_open_apiv3_schema, open_apiv3_schema_mut, V1JSONSchemaProps);
+        /// The schema of the whole object, usually with a `type_` of `object`. As a rule, fields that it does
+        /// not list are dropped, but `apiVersion`, `kind` and `metadata` need no listing. Required. Wire name
+        /// `openAPIV3Schema`.
+        #[doc(alias("openAPIV3Schema"))]
+        open_apiv3_schema: Box<V1JSONSchemaProps>, "openAPIV3Schema", -3, Kept, Plain,
+            model(with_open_apiv3_schema, open_apiv3_schema_mut, V1JSONSchemaProps);
     }
 }
 
 model! {
+    /// A link from a schema to further reading. It has no effect on validation.
+    ///
     /// The type `ExternalDocumentation` of `apiextensions/v1`.
     V1ExternalDocumentation {
-        /// Wire name `description`.
+        /// What a reader will find at `url`.
         description: String, "description", -3, Kept, Plain, text(with_description);
-        /// Wire name `url`.
+        /// The address of the page to read.
         url: String, "url", -4, Kept, Plain, text(with_url);
     }
 }
 
 model! {
+    /// The schema of a custom kind, or of one value in it. Only part of JSON Schema is allowed: there is no
+    /// `$ref`, for one.
+    ///
     /// The type `JSONSchemaProps` of `apiextensions/v1`.
     V1JSONSchemaProps {
-        /// Wire name `$ref`.
-        #[doc(alias("$ref", "ref"))] ref_: String, "$ref", -3, Kept, Plain, text(with_ref);
-        /// Wire name `$schema`.
-        #[doc(alias("$schema"))] schema: String, "$schema", -4, Kept, Plain, text(with_schema);
-        /// Wire name `additionalItems`.
-        #[doc(alias("additionalItems"))] additional_items: Value, "additionalItems", -5, Kept, Plain, value(with_additional_items, Value);
-        /// Wire name `additionalProperties`.
-        #[doc(alias("additionalProperties"))] additional_properties: Value, "additionalProperties", -6, Kept, Plain, value(with_additional_properties, Value);
-        /// Wire name `allOf`.
-        #[doc(alias("allOf"))] all_of: Vec<V1JSONSchemaProps>, "allOf", -7, Kept, Plain, list(with_all_of, all_of_mut, plain V1JSONSchemaProps);
-        /// Wire name `anyOf`.
-        #[doc(alias("anyOf"))] any_of: Vec<V1JSONSchemaProps>, "anyOf", -8, Kept, Plain, list(with_any_of, any_of_mut, plain V1JSONSchemaProps);
-        /// Wire name `default`.
-        #[doc(alias("default"))] default_: Value, "default", -9, Kept, Plain, value(with_default, Value);
-        /// Wire name `definitions`.
-        definitions: BTreeMap<String, V1JSONSchemaProps>, "definitions", -10, Kept, Plain, map(with_definitions, definitions_mut, plain V1JSONSchemaProps);
-        /// Wire name `dependencies`.
-        dependencies: BTreeMap<String, Value>, "dependencies", -11, Kept, Plain, map(with_dependencies, dependencies_mut, value Value);
-        /// Wire name `description`.
+        /// The server refuses it in a CustomResourceDefinition. Write the other schema out in place. Wire
+        /// name `$ref`.
+        #[doc(alias("$ref", "ref"))]
+        ref_: String, "$ref", -3, Kept, Plain, text(with_ref);
+        /// Would name the JSON Schema dialect, but the server refuses it in a CustomResourceDefinition. Wire
+        /// name `$schema`.
+        #[doc(alias("$schema"))]
+        schema: String, "$schema", -4, Kept, Plain, text(with_schema);
+        /// The server refuses it in a CustomResourceDefinition, where `items` covers every element. Wire name
+        /// `additionalItems`.
+        #[doc(alias("additionalItems"))]
+        additional_items: Value, "additionalItems", -5, Kept, Plain, value(with_additional_items, Value);
+        /// Makes an object a map with free keys, and gives the schema of its values. Beside `properties`,
+        /// only `true` is allowed. Wire name `additionalProperties`.
+        #[doc(alias("additionalProperties"))]
+        additional_properties: Value, "additionalProperties", -6, Kept, Plain,
+            value(with_additional_properties, Value);
+        /// Schemas that the value must all satisfy. They may only add checks, bar an int-or-string's two
+        /// types: declare fields, types and defaults outside them. Wire name `allOf`.
+        #[doc(alias("allOf"))]
+        all_of: Vec<V1JSONSchemaProps>, "allOf", -7, Kept, Plain,
+            list(with_all_of, all_of_mut, plain V1JSONSchemaProps);
+        /// Schemas of which the value must satisfy at least one. They may only add checks: declare fields,
+        /// types and defaults outside them. With `x_kubernetes_int_or_string`, they may give the types
+        /// `integer` and `string`. Wire name `anyOf`.
+        #[doc(alias("anyOf"))]
+        any_of: Vec<V1JSONSchemaProps>, "anyOf", -8, Kept, Plain,
+            list(with_any_of, any_of_mut, plain V1JSONSchemaProps);
+        /// Filled in where the field is missing, on writes and on reads, provided that its parent is there.
+        /// It must itself pass the schema. Wire name `default`.
+        #[doc(alias("default"))]
+        default_: Value, "default", -9, Kept, Plain, value(with_default, Value);
+        /// The server refuses it in a CustomResourceDefinition. Repeat a shared schema wherever it is used.
+        definitions: BTreeMap<String, V1JSONSchemaProps>, "definitions", -10, Kept, Plain,
+            map(with_definitions, definitions_mut, plain V1JSONSchemaProps);
+        /// The server refuses it in a CustomResourceDefinition. Tie fields together with
+        /// `x_kubernetes_validations`.
+        dependencies: BTreeMap<String, Value>, "dependencies", -11, Kept, Plain,
+            map(with_dependencies, dependencies_mut, value Value);
+        /// The help text that `kubectl explain` shows.
         description: String, "description", -12, Kept, Plain, text(with_description);
-        /// Wire name `enum`.
-        #[doc(alias("enum"))] enum_: Vec<Value>, "enum", -13, Kept, Plain, list(with_enum, enum_mut, value Value);
-        /// Wire name `example`.
+        /// The only values allowed. Empty means no such limit. Wire name `enum`.
+        #[doc(alias("enum"))]
+        enum_: Vec<Value>, "enum", -13, Kept, Plain, list(with_enum, enum_mut, value Value);
+        /// A sample value for readers. It has no effect on validation.
         example: Value, "example", -14, Kept, Plain, value(with_example, Value);
-        /// Wire name `exclusiveMaximum`.
-        #[doc(alias("exclusiveMaximum"))] exclusive_maximum: bool, "exclusiveMaximum", -15, Kept, Plain, copy(with_exclusive_maximum, bool);
-        /// Wire name `exclusiveMinimum`.
-        #[doc(alias("exclusiveMinimum"))] exclusive_minimum: bool, "exclusiveMinimum", -16, Kept, Plain, copy(with_exclusive_minimum, bool);
-        /// Wire name `externalDocs`.
-        #[doc(alias("externalDocs"))] external_docs: Box<V1ExternalDocumentation>, "externalDocs", -17, Kept, Plain, model(with_external_docs, external_docs_mut, V1ExternalDocumentation);
-        /// Wire name `format`.
+        /// If true, a number must stay below `maximum`, and may not equal it. Wire name `exclusiveMaximum`.
+        #[doc(alias("exclusiveMaximum"))]
+        exclusive_maximum: bool, "exclusiveMaximum", -15, Kept, Plain, copy(with_exclusive_maximum, bool);
+        /// If true, a number must stay above `minimum`, and may not equal it. Wire name `exclusiveMinimum`.
+        #[doc(alias("exclusiveMinimum"))]
+        exclusive_minimum: bool, "exclusiveMinimum", -16, Kept, Plain, copy(with_exclusive_minimum, bool);
+        /// A link to further reading. It has no effect on validation. Wire name `externalDocs`.
+        #[doc(alias("externalDocs"))]
+        external_docs: Box<V1ExternalDocumentation>, "externalDocs", -17, Kept, Plain,
+            model(with_external_docs, external_docs_mut, V1ExternalDocumentation);
+        /// A stock check on a string, such as `date-time`, `date`, `duration`, `byte`, `uri`, `email`,
+        /// `hostname`, `ipv4`, `ipv6`, `cidr` or `uuid`. One that the server does not know checks nothing.
         format: String, "format", -18, Kept, Plain, text(with_format);
-        /// Wire name `id`.
+        /// Would give the schema a URI, but the server refuses it in a CustomResourceDefinition.
         id: String, "id", -19, Kept, Plain, text(with_id);
-        /// Wire name `items`.
+        /// The one schema that every element of an array must satisfy; a list of schemas is refused. Required
+        /// if `type_` is `array`.
         items: Value, "items", -20, Kept, Plain, value(with_items, Value);
-        /// Wire name `maxItems`.
-        #[doc(alias("maxItems"))] max_items: i64, "maxItems", -21, Kept, Plain, copy(with_max_items, i64);
+        /// The most elements that an array may have. Setting it lowers the estimated cost of CEL rules. Wire
+        /// name `maxItems`.
+        #[doc(alias("maxItems"))]
+        max_items: i64, "maxItems", -21, Kept, Plain, copy(with_max_items, i64);
+        /// The most characters that a string may have. Setting it lowers the estimated cost of CEL rules.
         /// Wire name `maxLength`.
-        #[doc(alias("maxLength"))] max_length: i64, "maxLength", -22, Kept, Plain, copy(with_max_length, i64);
-        /// Wire name `maxProperties`.
-        #[doc(alias("maxProperties"))] max_properties: i64, "maxProperties", -23, Kept, Plain, copy(with_max_properties, i64);
-        /// Wire name `maximum`.
+        #[doc(alias("maxLength"))]
+        max_length: i64, "maxLength", -22, Kept, Plain, copy(with_max_length, i64);
+        /// The most keys that an object may have. On a map, it lowers the estimated cost of CEL rules. Wire
+        /// name `maxProperties`.
+        #[doc(alias("maxProperties"))]
+        max_properties: i64, "maxProperties", -23, Kept, Plain, copy(with_max_properties, i64);
+        /// The highest number allowed, itself included unless `exclusive_maximum` is true.
         maximum: f64, "maximum", -24, Kept, Plain, copy(with_maximum, f64);
-        /// Wire name `minItems`.
-        #[doc(alias("minItems"))] min_items: i64, "minItems", -25, Kept, Plain, copy(with_min_items, i64);
+        /// The fewest elements that an array may have. It does not make the field required. Wire name
+        /// `minItems`.
+        #[doc(alias("minItems"))]
+        min_items: i64, "minItems", -25, Kept, Plain, copy(with_min_items, i64);
+        /// The fewest characters that a string may have. 1 rules out an empty string, but not a missing one.
         /// Wire name `minLength`.
-        #[doc(alias("minLength"))] min_length: i64, "minLength", -26, Kept, Plain, copy(with_min_length, i64);
-        /// Wire name `minProperties`.
-        #[doc(alias("minProperties"))] min_properties: i64, "minProperties", -27, Kept, Plain, copy(with_min_properties, i64);
-        /// Wire name `minimum`.
+        #[doc(alias("minLength"))]
+        min_length: i64, "minLength", -26, Kept, Plain, copy(with_min_length, i64);
+        /// The fewest keys that an object may have. 1 rules out `{}`. Wire name `minProperties`.
+        #[doc(alias("minProperties"))]
+        min_properties: i64, "minProperties", -27, Kept, Plain, copy(with_min_properties, i64);
+        /// The lowest number allowed, itself included unless `exclusive_minimum` is true.
         minimum: f64, "minimum", -28, Kept, Plain, copy(with_minimum, f64);
-        /// Wire name `multipleOf`.
-        #[doc(alias("multipleOf"))] multiple_of: f64, "multipleOf", -29, Kept, Plain, copy(with_multiple_of, f64);
-        /// Wire name `not`.
-        #[doc(alias("_not"))] not: Box<V1JSONSchemaProps>, "not", -30, Kept, Plain, model(with_not, not_mut, V1JSONSchemaProps);
-        /// Wire name `nullable`.
+        /// A number must divide by this with nothing left over. Wire name `multipleOf`.
+        #[doc(alias("multipleOf"))]
+        multiple_of: f64, "multipleOf", -29, Kept, Plain, copy(with_multiple_of, f64);
+        /// A schema that the value must fail. It may only hold checks: declare fields, types and defaults
+        /// outside it.
+        #[doc(alias("_not"))]
+        not: Box<V1JSONSchemaProps>, "not", -30, Kept, Plain, model(with_not, not_mut, V1JSONSchemaProps);
+        /// Lets a field be null, and keeps the null. Otherwise a null field is dropped, or gets the
+        /// `default`.
         nullable: bool, "nullable", -31, Kept, Plain, copy(with_nullable, bool);
-        /// Wire name `oneOf`.
-        #[doc(alias("oneOf"))] one_of: Vec<V1JSONSchemaProps>, "oneOf", -32, Kept, Plain, list(with_one_of, one_of_mut, plain V1JSONSchemaProps);
-        /// Wire name `pattern`.
+        /// Schemas of which the value must satisfy exactly one, often each with a different `required`. They
+        /// may only add checks: declare fields, types and defaults outside them. Wire name `oneOf`.
+        #[doc(alias("oneOf"))]
+        one_of: Vec<V1JSONSchemaProps>, "oneOf", -32, Kept, Plain,
+            list(with_one_of, one_of_mut, plain V1JSONSchemaProps);
+        /// A regular expression, in Go's syntax, for a string. It may match anywhere, so anchor it with `^`
+        /// and `$`.
         pattern: String, "pattern", -33, Kept, Plain, text(with_pattern);
-        /// Wire name `patternProperties`.
-        #[doc(alias("patternProperties"))] pattern_properties: BTreeMap<String, V1JSONSchemaProps>, "patternProperties", -34, Kept, Plain, map(with_pattern_properties, pattern_properties_mut, plain V1JSONSchemaProps);
-        /// Wire name `properties`.
-        properties: BTreeMap<String, V1JSONSchemaProps>, "properties", -35, Kept, Plain, map(with_properties, properties_mut, plain V1JSONSchemaProps);
-        /// Wire name `required`.
+        /// The server refuses it in a CustomResourceDefinition. Use `additional_properties`, and check the
+        /// keys with a CEL rule. Wire name `patternProperties`.
+        #[doc(alias("patternProperties"))]
+        pattern_properties: BTreeMap<String, V1JSONSchemaProps>, "patternProperties", -34, Kept, Plain,
+            map(with_pattern_properties, pattern_properties_mut, plain V1JSONSchemaProps);
+        /// An object's fields by name, each with its schema. As a rule any other field is dropped;
+        /// `x_kubernetes_preserve_unknown_fields` keeps them.
+        properties: BTreeMap<String, V1JSONSchemaProps>, "properties", -35, Kept, Plain,
+            map(with_properties, properties_mut, plain V1JSONSchemaProps);
+        /// The fields that an object must have. They are checked only if the object itself is there.
         required: Vec<String>, "required", -36, Kept, Plain, list(with_required, required_mut, text);
-        /// Wire name `title`.
+        /// A short heading for readers. It has no effect on validation.
         title: String, "title", -37, Kept, Plain, text(with_title);
-        /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", -38, Kept, Plain, text(with_type);
+        /// `object`, `array`, `string`, `integer`, `number` or `boolean`. Each field and element needs one,
+        /// unless it has `x_kubernetes_int_or_string` or `x_kubernetes_preserve_unknown_fields`. Wire name
+        /// `type`.
+        #[doc(alias("type"))]
+        type_: String, "type", -38, Kept, Plain, text(with_type);
+        /// The server refuses true in a CustomResourceDefinition. Use an `x_kubernetes_list_type` of `set`.
         /// Wire name `uniqueItems`.
-        #[doc(alias("uniqueItems"))] unique_items: bool, "uniqueItems", -39, Kept, Plain, copy(with_unique_items, bool);
-        /// Wire name `x-kubernetes-embedded-resource`.
-        #[doc(alias("x-kubernetes-embedded-resource"))] x_kubernetes_embedded_resource: bool, "x-kubernetes-embedded-resource", -40, Kept, Plain, copy(with_x_kubernetes_embedded_resource, bool);
-        /// Wire name `x-kubernetes-int-or-string`.
-        #[doc(alias("x-kubernetes-int-or-string"))] x_kubernetes_int_or_string: bool, "x-kubernetes-int-or-string", -41, Kept, Plain, copy(with_x_kubernetes_int_or_string, bool);
-        /// Wire name `x-kubernetes-list-map-keys`.
-        #[doc(alias("x-kubernetes-list-map-keys"))] x_kubernetes_list_map_keys: Vec<String>, "x-kubernetes-list-map-keys", -42, Kept, Plain, list(with_x_kubernetes_list_map_keys, x_kubernetes_list_map_keys_mut, text);
-        /// Wire name `x-kubernetes-list-type`.
-        #[doc(alias("x-kubernetes-list-type"))] x_kubernetes_list_type: String, "x-kubernetes-list-type", -43, Kept, Plain, text(with_x_kubernetes_list_type);
-        /// Wire name `x-kubernetes-map-type`.
-        #[doc(alias("x-kubernetes-map-type"))] x_kubernetes_map_type: String, "x-kubernetes-map-type", -44, Kept, Plain, text(with_x_kubernetes_map_type);
-        /// Wire name `x-kubernetes-preserve-unknown-fields`.
-        #[doc(alias("x-kubernetes-preserve-unknown-fields"))] x_kubernetes_preserve_unknown_fields: bool, "x-kubernetes-preserve-unknown-fields", -45, Kept, Plain, copy(with_x_kubernetes_preserve_unknown_fields, bool);
-        /// Wire name `x-kubernetes-validations`.
-        #[doc(alias("x-kubernetes-validations"))] x_kubernetes_validations: Vec<V1ValidationRule>, "x-kubernetes-validations", -46, Kept, Plain, list(with_x_kubernetes_validations, x_kubernetes_validations_mut, plain V1ValidationRule);
+        #[doc(alias("uniqueItems"))]
+        unique_items: bool, "uniqueItems", -39, Kept, Plain, copy(with_unique_items, bool);
+        /// Marks a value as a whole Kubernetes object, whose `apiVersion`, `kind` and `metadata` are kept and
+        /// checked without being listed. It needs a `type_` of `object`, and `properties` or
+        /// `x_kubernetes_preserve_unknown_fields`. Wire name `x-kubernetes-embedded-resource`.
+        #[doc(alias("x-kubernetes-embedded-resource"))]
+        x_kubernetes_embedded_resource: bool, "x-kubernetes-embedded-resource", -40, Kept, Plain,
+            copy(with_x_kubernetes_embedded_resource, bool);
+        /// Accepts a whole number or a string, as in `80` or `"http"`. Leave `type_` out. Wire name
+        /// `x-kubernetes-int-or-string`.
+        #[doc(alias("x-kubernetes-int-or-string"))]
+        x_kubernetes_int_or_string: bool, "x-kubernetes-int-or-string", -41, Kept, Plain,
+            copy(with_x_kubernetes_int_or_string, bool);
+        /// The fields that together identify an element, such as `name`. Set it when, and only when,
+        /// `x_kubernetes_list_type` is `map`. Each must be a scalar, and required or defaulted. Wire name
+        /// `x-kubernetes-list-map-keys`.
+        #[doc(alias("x-kubernetes-list-map-keys"))]
+        x_kubernetes_list_map_keys: Vec<String>, "x-kubernetes-list-map-keys", -42, Kept, Plain,
+            list(with_x_kubernetes_list_map_keys, x_kubernetes_list_map_keys_mut, text);
+        /// How server-side apply merges an array: `atomic` (the default) replaces it whole, `set` merges by
+        /// value, and `map` by `x_kubernetes_list_map_keys`. The last two refuse duplicates. Wire name
+        /// `x-kubernetes-list-type`.
+        #[doc(alias("x-kubernetes-list-type"))]
+        x_kubernetes_list_type: String, "x-kubernetes-list-type", -43, Kept, Plain,
+            text(with_x_kubernetes_list_type);
+        /// How server-side apply merges an object: `granular` (the default) gives each key its own owner, and
+        /// `atomic` replaces it whole. Wire name `x-kubernetes-map-type`.
+        #[doc(alias("x-kubernetes-map-type"))]
+        x_kubernetes_map_type: String, "x-kubernetes-map-type", -44, Kept, Plain,
+            text(with_x_kubernetes_map_type);
+        /// If true, fields from here down that the schema does not list are kept, except within children that
+        /// list their own. The server refuses false: leave it out. Wire name
+        /// `x-kubernetes-preserve-unknown-fields`.
+        #[doc(alias("x-kubernetes-preserve-unknown-fields"))]
+        x_kubernetes_preserve_unknown_fields: bool, "x-kubernetes-preserve-unknown-fields", -45, Kept, Plain,
+            copy(with_x_kubernetes_preserve_unknown_fields, bool);
+        /// CEL rules that this value must pass. They can compare fields, or the new value with the old. Wire
+        /// name `x-kubernetes-validations`.
+        #[doc(alias("x-kubernetes-validations"))]
+        x_kubernetes_validations: Vec<V1ValidationRule>, "x-kubernetes-validations", -46, Kept, Plain,
+            list(with_x_kubernetes_validations, x_kubernetes_validations_mut, plain V1ValidationRule);
     }
 }
 
 model! {
+    /// A field of a custom kind that lists and watches can filter on with a field selector.
+    ///
     /// The type `SelectableField` of `apiextensions/v1`.
     V1SelectableField {
-        /// Wire name `jsonPath`.
-        #[doc(alias("jsonPath"))] json_path: String, "jsonPath", -3, Kept, Plain, text(with_json_path);
+        /// Which field, such as `.spec.colour`: a string, integer or boolean, outside `metadata` and any
+        /// array. Where an object lacks it, it counts as an empty string. Required. Wire name `jsonPath`.
+        #[doc(alias("jsonPath"))]
+        json_path: String, "jsonPath", -3, Kept, Plain, text(with_json_path);
     }
 }
 
 model! {
+    /// The Service in front of a conversion webhook. The certificate must be valid for `NAME.NAMESPACE.svc`.
+    ///
     /// The type `ServiceReference` of `apiextensions/v1`.
     ApiextensionsV1ServiceReference {
-        /// Wire name `name`.
+        /// Which Service the API server calls. Required.
         name: String, "name", -3, Kept, Plain, text(with_name);
-        /// Wire name `namespace`.
+        /// Where the Service lives; there is no default. Required.
         namespace: String, "namespace", -4, Kept, Plain, text(with_namespace);
-        /// Wire name `path`.
+        /// The URL path to post to, such as `/hook`. Absent means `/`.
         path: String, "path", -5, Kept, Plain, text(with_path);
-        /// Wire name `port`.
+        /// The Service's port, not the pod's. The default is 443.
         port: i32, "port", -6, Kept, Plain, copy(with_port, i32);
     }
 }
 
 model! {
+    /// A CEL check on one value in a custom kind, and what to say when it fails.
+    ///
     /// The type `ValidationRule` of `apiextensions/v1`.
     V1ValidationRule {
-        /// Wire name `fieldPath`.
-        #[doc(alias("fieldPath"))] field_path: String, "fieldPath", -3, Kept, Plain, text(with_field_path);
-        /// Wire name `message`.
+        /// The field to blame in the error, counted from where the rule sits, such as `.limits.cpu`. It
+        /// cannot index an array. Absent blames the rule's own place. Wire name `fieldPath`.
+        #[doc(alias("fieldPath"))]
+        field_path: String, "fieldPath", -3, Kept, Plain, text(with_field_path);
+        /// One line to tell the client when the check fails. The default quotes `rule`. A rule of several
+        /// lines needs one.
         message: String, "message", -4, Kept, Plain, text(with_message);
-        /// Wire name `messageExpression`.
-        #[doc(alias("messageExpression"))] message_expression: String, "messageExpression", -5, Kept, Plain, text(with_message_expression);
-        /// Wire name `optionalOldSelf`.
-        #[doc(alias("optionalOldSelf"))] optional_old_self: bool, "optionalOldSelf", -6, Kept, Plain, copy(with_optional_old_self, bool);
-        /// Wire name `reason`.
+        /// CEL that builds the failure's text, and wins over `message` unless it fails or gives a blank or
+        /// several lines. It sees what `rule` does. Wire name `messageExpression`.
+        #[doc(alias("messageExpression"))]
+        message_expression: String, "messageExpression", -5, Kept, Plain, text(with_message_expression);
+        /// Runs a rule that reads `oldSelf` even with no old value, as on a create; test `oldSelf.hasValue()`
+        /// first. Refused on a rule that does not read it. Wire name `optionalOldSelf`.
+        #[doc(alias("optionalOldSelf"))]
+        optional_old_self: bool, "optionalOldSelf", -6, Kept, Plain, copy(with_optional_old_self, bool);
+        /// How the error's cause is classed: `FieldValueInvalid` (the default), `FieldValueForbidden`,
+        /// `FieldValueRequired` or `FieldValueDuplicate`.
         reason: String, "reason", -7, Kept, Plain, text(with_reason);
-        /// Wire name `rule`.
+        /// CEL that is true for a good value, which it reads as `self`: `self.min <= self.max`. One that
+        /// reads `oldSelf`, such as `self == oldSelf`, runs only where there is an old value, unless
+        /// `optional_old_self` is true. Required.
         rule: String, "rule", -8, Kept, Plain, text(with_rule);
     }
 }
 
 model! {
+    /// How the API server reaches a conversion webhook. Set exactly one of `service` and `url`.
+    ///
     /// The type `WebhookClientConfig` of `apiextensions/v1`.
     ApiextensionsV1WebhookClientConfig {
-        /// Wire name `caBundle`.
-        #[doc(alias("caBundle"))] ca_bundle: ByteString, "caBundle", -3, Kept, Plain, value(with_ca_bundle, ByteString);
-        /// Wire name `service`.
-        service: Box<ApiextensionsV1ServiceReference>, "service", -4, Kept, Plain, model(with_service, service_mut, ApiextensionsV1ServiceReference);
-        /// Wire name `url`.
+        /// PEM text of the CAs to trust for the webhook's certificate. Absent means those of the API server's
+        /// own system. Give it the raw bytes; for the base64 that a manifest has, use
+        /// `ByteString::from_base64`. Wire name `caBundle`.
+        #[doc(alias("caBundle"))]
+        ca_bundle: ByteString, "caBundle", -3, Kept, Plain, value(with_ca_bundle, ByteString);
+        /// The way to a webhook that runs inside the cluster. Set this or `url`, not both.
+        service: Box<ApiextensionsV1ServiceReference>, "service", -4, Kept, Plain,
+            model(with_service, service_mut, ApiextensionsV1ServiceReference);
+        /// The `https://` address of a webhook outside the cluster, with no credentials, query or fragment.
+        /// Set this or `service`, not both.
         url: String, "url", -5, Kept, Plain, text(with_url);
     }
 }
 
 model! {
+    /// An HTTPS endpoint that converts a custom kind between versions. While it is down, requests that need a
+    /// conversion fail.
+    ///
     /// The type `WebhookConversion` of `apiextensions/v1`.
     V1WebhookConversion {
-        /// Wire name `clientConfig`.
-        #[doc(alias("clientConfig"))] client_config: Box<ApiextensionsV1WebhookClientConfig>, "clientConfig", -3, Kept, Plain, model(with_client_config, client_config_mut, ApiextensionsV1WebhookClientConfig);
-        /// Wire name `conversionReviewVersions`.
-        #[doc(alias("conversionReviewVersions"))] conversion_review_versions: Vec<String>, "conversionReviewVersions", -4, Kept, Plain, list(with_conversion_review_versions, conversion_review_versions_mut, text);
+        /// The webhook's address, and the CA to trust for it. Required. Wire name `clientConfig`.
+        #[doc(alias("clientConfig"))]
+        client_config: Box<ApiextensionsV1WebhookClientConfig>, "clientConfig", -3, Kept, Plain,
+            model(with_client_config, client_config_mut, ApiextensionsV1WebhookClientConfig);
+        /// The ConversionReview formats that the webhook understands, best first; these are not your kind's
+        /// versions. It must include `v1` or `v1beta1`. Required. Wire name `conversionReviewVersions`.
+        #[doc(alias("conversionReviewVersions"))]
+        conversion_review_versions: Vec<String>, "conversionReviewVersions", -4, Kept, Plain,
+            list(with_conversion_review_versions, conversion_review_versions_mut, text);
     }
 }

@@ -3,92 +3,131 @@
 use super::*;
 
 model! {
-    /// The kind `APIService` of `apiregistration.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#apiservice-v1-apiregistration-k8s-io)).
+    /// Says who serves one version of an API group: the API server itself, or an add-on such as
+    /// metrics-server. Its name must be `VERSION.GROUP`.
+    ///
+    /// The kind `APIService` of `apiregistration.k8s.io/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#apiservice-v1-apiregistration-k8s-io)).
     /// Its calls are on [`ApiregistrationV1Api`](crate::client::ApiregistrationV1Api).
     V1APIService ("apiregistration.k8s.io/v1", "APIService") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// Which group and version, and where to send their requests. Required.
         spec: Box<V1APIServiceSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1APIServiceSpec);
-        /// Wire name `status`.
-        status: Box<V1APIServiceStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, V1APIServiceStatus);
+        /// Whether the server behind it answers: see the condition `Available`.
+        status: Box<V1APIServiceStatus>, "status", -5, Kept, Plain,
+            model(with_status, status_mut, V1APIServiceStatus);
     }
 }
 resource!(V1APIService, "apiregistration.k8s.io/v1", "APIService", "apiservices", false);
 
 model! {
+    /// Whether the server behind an APIService can be reached.
+    ///
     /// The type `APIServiceCondition` of `apiregistration/v1`.
     V1APIServiceCondition {
-        /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", -3, Kept, Plain, copy(with_last_transition_time, DateTime<Utc>);
-        /// Wire name `message`.
+        /// When `status` last changed. Wire name `lastTransitionTime`.
+        #[doc(alias("lastTransitionTime"))]
+        last_transition_time: DateTime<Utc>, "lastTransitionTime", -3, Kept, Plain,
+            copy(with_last_transition_time, DateTime<Utc>);
+        /// Why `status` is what it is, for people.
         message: String, "message", -4, Kept, Plain, text(with_message);
-        /// Wire name `reason`.
+        /// Why, in a word: `Local` or `Passed` when all is well, else usually `ServiceNotFound`,
+        /// `ServicePortError`, `EndpointsNotFound`, `MissingEndpoints` or `FailedDiscoveryCheck`.
         reason: String, "reason", -5, Kept, Plain, text(with_reason);
-        /// Wire name `status`.
+        /// `True`, `False` or `Unknown`.
         status: String, "status", -6, Kept, Plain, text(with_status);
-        /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", -7, Kept, Plain, text(with_type);
+        /// `Available` is the only one that Kubernetes sets. Wire name `type`.
+        #[doc(alias("type"))]
+        type_: String, "type", -7, Kept, Plain, text(with_type);
     }
 }
 
 model! {
-    /// A list of [`V1APIService`].
+    /// A list of [`V1APIService`], or one page of it.
     ///
-    /// The kind `APIServiceList` of `apiregistration.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#apiservice-v1-apiregistration-k8s-io)).
+    /// The kind `APIServiceList` of `apiregistration.k8s.io/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#apiservice-v1-apiregistration-k8s-io)).
     V1APIServiceList ("apiregistration.k8s.io/v1", "APIServiceList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
         items: Vec<V1APIService>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1APIService);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        /// The list's version, and the token for its next page.
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1APIServiceList, V1APIService, listed);
 
 model! {
+    /// One version of an API group, and the HTTPS server that its requests are passed to.
+    ///
     /// The type `APIServiceSpec` of `apiregistration/v1`.
     V1APIServiceSpec {
-        /// Wire name `caBundle`.
-        #[doc(alias("caBundle"))] ca_bundle: ByteString, "caBundle", -3, Kept, Plain, value(with_ca_bundle, ByteString);
-        /// Wire name `group`.
+        /// PEM text of the CAs to trust for the certificate of `service`. Absent means those of the API
+        /// server's own system. Give it the raw bytes; for the base64 that a manifest has, use
+        /// `ByteString::from_base64`. Wire name `caBundle`.
+        #[doc(alias("caBundle"))]
+        ca_bundle: ByteString, "caBundle", -3, Kept, Plain, value(with_ca_bundle, ByteString);
+        /// The API group to serve, such as `metrics.k8s.io`. Only the core group's `v1` may leave it out.
         group: String, "group", -4, Kept, Plain, text(with_group);
-        /// Wire name `groupPriorityMinimum`.
-        #[doc(alias("groupPriorityMinimum"))] group_priority_minimum: i32, "groupPriorityMinimum", -5, Kept, Plain, copy(with_group_priority_minimum, i32);
-        /// Wire name `insecureSkipTLSVerify`.
-        #[doc(alias("insecureSkipTLSVerify"))] insecure_skip_tls_verify: bool, "insecureSkipTLSVerify", -6, Kept, Plain, copy(with_insecure_skip_tls_verify, bool);
-        /// Wire name `service`.
-        service: Box<ApiregistrationV1ServiceReference>, "service", -7, Kept, Plain, model(with_service, service_mut, ApiregistrationV1ServiceReference);
-        /// Wire name `version`.
+        /// Ranks the group in discovery, from 1 to 20000; the higher wins when a resource's name is
+        /// ambiguous. A group takes the highest value among its versions. Required. Wire name
+        /// `groupPriorityMinimum`.
+        #[doc(alias("groupPriorityMinimum"))]
+        group_priority_minimum: i32, "groupPriorityMinimum", -5, Kept, Plain,
+            copy(with_group_priority_minimum, i32);
+        /// Accepts any certificate from `service`, which is unsafe. It cannot be true together with
+        /// `ca_bundle`. Wire name `insecureSkipTLSVerify`.
+        #[doc(alias("insecureSkipTLSVerify"))]
+        insecure_skip_tls_verify: bool, "insecureSkipTLSVerify", -6, Kept, Plain,
+            copy(with_insecure_skip_tls_verify, bool);
+        /// The Service to pass requests to. Absent means that the API server answers them itself, as for
+        /// built-in and custom kinds.
+        service: Box<ApiregistrationV1ServiceReference>, "service", -7, Kept, Plain,
+            model(with_service, service_mut, ApiregistrationV1ServiceReference);
+        /// Which version of `group` to serve, such as `v1beta1`. Required.
         version: String, "version", -8, Kept, Plain, text(with_version);
-        /// Wire name `versionPriority`.
-        #[doc(alias("versionPriority"))] version_priority: i32, "versionPriority", -9, Kept, Plain, copy(with_version_priority, i32);
+        /// Ranks this version within its group, from 1 to 1000; clients prefer the highest. Ties go by name:
+        /// `v2`, then `v1`, then betas, then alphas. Required. Wire name `versionPriority`.
+        #[doc(alias("versionPriority"))]
+        version_priority: i32, "versionPriority", -9, Kept, Plain, copy(with_version_priority, i32);
     }
 }
 
 model! {
+    /// The health of an APIService, as the API server last found it.
+    ///
     /// The type `APIServiceStatus` of `apiregistration/v1`.
     V1APIServiceStatus {
-        /// Wire name `conditions`.
-        conditions: Vec<V1APIServiceCondition>, "conditions", -3, Kept, Plain, list(with_conditions, conditions_mut, plain V1APIServiceCondition);
+        /// Just `Available`. While that is `False`, discovery of this version fails, and deleting a namespace
+        /// can hang.
+        conditions: Vec<V1APIServiceCondition>, "conditions", -3, Kept, Plain,
+            list(with_conditions, conditions_mut, plain V1APIServiceCondition);
     }
 }
 
 model! {
+    /// The Service in front of an add-on API server. Unless `insecure_skip_tls_verify` is true, the
+    /// certificate must be valid for `NAME.NAMESPACE.svc`.
+    ///
     /// The type `ServiceReference` of `apiregistration/v1`.
     ApiregistrationV1ServiceReference {
-        /// Wire name `name`.
+        /// Which Service the API server calls. Required.
         name: String, "name", -3, Kept, Plain, text(with_name);
-        /// Wire name `namespace`.
+        /// Where the Service lives; there is no default. Required.
         namespace: String, "namespace", -4, Kept, Plain, text(with_namespace);
-        /// Wire name `port`.
+        /// The Service's port, not the pod's. The default is 443.
         port: i32, "port", -5, Kept, Plain, copy(with_port, i32);
     }
 }

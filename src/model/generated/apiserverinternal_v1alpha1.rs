@@ -3,80 +3,117 @@
 use super::*;
 
 model! {
+    /// One API server's report of the versions in which it writes, reads and serves a resource.
+    ///
     /// The type `ServerStorageVersion` of `apiserverinternal/v1alpha1`.
     V1alpha1ServerStorageVersion {
-        /// Wire name `apiServerID`.
-        #[doc(alias("apiServerID"))] api_server_id: String, "apiServerID", 1, Omitted, Plain, text(with_api_server_id);
+        /// Which API server is reporting: the name of its identity Lease in `kube-system`. Wire name
+        /// `apiServerID`.
+        #[doc(alias("apiServerID"))]
+        api_server_id: String, "apiServerID", 1, Omitted, Plain, text(with_api_server_id);
+        /// What it can read back from etcd. This includes `encoding_version` and all of `served_versions`.
         /// Wire name `decodableVersions`.
-        #[doc(alias("decodableVersions"))] decodable_versions: Vec<String>, "decodableVersions", 3, Kept, Plain, list(with_decodable_versions, decodable_versions_mut, text);
-        /// Wire name `encodingVersion`.
-        #[doc(alias("encodingVersion"))] encoding_version: String, "encodingVersion", 2, Omitted, Plain, text(with_encoding_version);
-        /// Wire name `servedVersions`.
-        #[doc(alias("servedVersions"))] served_versions: Vec<String>, "servedVersions", 4, Kept, Plain, list(with_served_versions, served_versions_mut, text);
+        #[doc(alias("decodableVersions"))]
+        decodable_versions: Vec<String>, "decodableVersions", 3, Kept, Plain,
+            list(with_decodable_versions, decodable_versions_mut, text);
+        /// What it writes to etcd, such as `apps/v1`. Wire name `encodingVersion`.
+        #[doc(alias("encodingVersion"))]
+        encoding_version: String, "encodingVersion", 2, Omitted, Plain, text(with_encoding_version);
+        /// The versions in which clients can ask it for the resource. Wire name `servedVersions`.
+        #[doc(alias("servedVersions"))]
+        served_versions: Vec<String>, "servedVersions", 4, Kept, Plain,
+            list(with_served_versions, served_versions_mut, text);
     }
 }
 
 model! {
-    /// The kind `StorageVersion` of `internal.apiserver.k8s.io/v1alpha1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#storageversion-v1alpha1-internal-apiserver-k8s-io)).
+    /// Shows whether all API servers store a resource in the same version. They write it, under a name such
+    /// as `apps.deployments` or `core.pods`. Alpha.
+    ///
+    /// The kind `StorageVersion` of `internal.apiserver.k8s.io/v1alpha1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#storageversion-v1alpha1-internal-apiserver-k8s-io)).
     /// Its calls are on [`InternalApiserverV1alpha1Api`](crate::client::InternalApiserverV1alpha1Api).
     V1alpha1StorageVersion ("internal.apiserver.k8s.io/v1alpha1", "StorageVersion") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// Always empty: there is nothing to set.
         spec: Value, "spec", 2, Kept, Plain, value(with_spec, Value);
-        /// Wire name `status`.
-        status: Box<V1alpha1StorageVersionStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1alpha1StorageVersionStatus);
+        /// Each API server's report, and whether they agree.
+        status: Box<V1alpha1StorageVersionStatus>, "status", 3, Kept, Plain,
+            model(with_status, status_mut, V1alpha1StorageVersionStatus);
     }
 }
-resource!(V1alpha1StorageVersion, "internal.apiserver.k8s.io/v1alpha1", "StorageVersion", "storageversions", false);
+resource!(V1alpha1StorageVersion, "internal.apiserver.k8s.io/v1alpha1",
+    "StorageVersion", "storageversions", false);
 
 model! {
+    /// Whether the API servers agree on how to store a resource.
+    ///
     /// The type `StorageVersionCondition` of `apiserverinternal/v1alpha1`.
     V1alpha1StorageVersionCondition {
-        /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", 4, Omitted, Plain, copy(with_last_transition_time, DateTime<Utc>);
-        /// Wire name `message`.
+        /// When `status` last changed. Wire name `lastTransitionTime`.
+        #[doc(alias("lastTransitionTime"))]
+        last_transition_time: DateTime<Utc>, "lastTransitionTime", 4, Omitted, Plain,
+            copy(with_last_transition_time, DateTime<Utc>);
+        /// Why `status` is what it is, for people.
         message: String, "message", 6, Omitted, Plain, text(with_message);
-        /// Wire name `observedGeneration`.
-        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", 3, Omitted, Plain, copy(with_observed_generation, i64);
-        /// Wire name `reason`.
+        /// The `metadata.generation` that this was worked out from. If that has moved on, this is stale. Wire
+        /// name `observedGeneration`.
+        #[doc(alias("observedGeneration"))]
+        observed_generation: i64, "observedGeneration", 3, Omitted, Plain,
+            copy(with_observed_generation, i64);
+        /// `CommonEncodingVersionSet` if they agree, and `CommonEncodingVersionUnset` if not.
         reason: String, "reason", 5, Kept, Plain, text(with_reason);
-        /// Wire name `status`.
+        /// `True`, `False` or `Unknown`.
         status: String, "status", 2, Kept, Plain, text(with_status);
-        /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", 1, Kept, Plain, text(with_type);
+        /// `AllEncodingVersionsEqual` is the only one that Kubernetes sets. Wire name `type`.
+        #[doc(alias("type"))]
+        type_: String, "type", 1, Kept, Plain, text(with_type);
     }
 }
 
 model! {
-    /// A list of [`V1alpha1StorageVersion`].
+    /// A list of [`V1alpha1StorageVersion`], or one page of it.
     ///
-    /// The kind `StorageVersionList` of `internal.apiserver.k8s.io/v1alpha1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#storageversion-v1alpha1-internal-apiserver-k8s-io)).
+    /// The kind `StorageVersionList` of `internal.apiserver.k8s.io/v1alpha1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#storageversion-v1alpha1-internal-apiserver-k8s-io)).
     V1alpha1StorageVersionList ("internal.apiserver.k8s.io/v1alpha1", "StorageVersionList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1alpha1StorageVersion>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1alpha1StorageVersion);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1alpha1StorageVersion>, "items", 2, Kept, Plain,
+            list(with_items, items_mut, plain V1alpha1StorageVersion);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha1StorageVersionList, V1alpha1StorageVersion, listed);
 
 model! {
+    /// How each API server stores a resource. The API servers write it.
+    ///
     /// The type `StorageVersionStatus` of `apiserverinternal/v1alpha1`.
     V1alpha1StorageVersionStatus {
-        /// Wire name `commonEncodingVersion`.
-        #[doc(alias("commonEncodingVersion"))] common_encoding_version: String, "commonEncodingVersion", 2, Kept, Plain, text(with_common_encoding_version);
-        /// Wire name `conditions`.
-        conditions: Vec<V1alpha1StorageVersionCondition>, "conditions", 3, Kept, Plain, list(with_conditions, conditions_mut, plain V1alpha1StorageVersionCondition);
-        /// Wire name `storageVersions`.
-        #[doc(alias("storageVersions"))] storage_versions: Vec<V1alpha1ServerStorageVersion>, "storageVersions", 1, Kept, Plain, list(with_storage_versions, storage_versions_mut, plain V1alpha1ServerStorageVersion);
+        /// The version that every API server writes to etcd. It is absent while they differ, as they may
+        /// during an upgrade. Wire name `commonEncodingVersion`.
+        #[doc(alias("commonEncodingVersion"))]
+        common_encoding_version: String, "commonEncodingVersion", 2, Kept, Plain,
+            text(with_common_encoding_version);
+        /// Just `AllEncodingVersionsEqual`.
+        conditions: Vec<V1alpha1StorageVersionCondition>, "conditions", 3, Kept, Plain,
+            list(with_conditions, conditions_mut, plain V1alpha1StorageVersionCondition);
+        /// One report from each API server. Wire name `storageVersions`.
+        #[doc(alias("storageVersions"))]
+        storage_versions: Vec<V1alpha1ServerStorageVersion>, "storageVersions", 1, Kept, Plain,
+            list(with_storage_versions, storage_versions_mut, plain V1alpha1ServerStorageVersion);
     }
 }

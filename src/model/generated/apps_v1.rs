@@ -3,35 +3,46 @@
 use super::*;
 
 model! {
-    /// The kind `ControllerRevision` of `apps/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#controllerrevision-v1-apps)).
+    /// One saved pod template of a StatefulSet or DaemonSet, which its controller keeps for rollouts and
+    /// rollbacks.
+    ///
+    /// The kind `ControllerRevision` of `apps/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#controllerrevision-v1-apps)).
     /// Its calls are on [`AppsV1Api`](crate::client::AppsV1Api).
     V1ControllerRevision ("apps/v1", "ControllerRevision") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `data`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// What was saved. The built-in controllers store a patch that restores `spec.template`. It cannot
+        /// change. Required.
         data: Value, "data", 2, Omitted, Plain, value(with_data, Value);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `revision`.
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// Its place in the owner's history. The highest is the newest, and a rollback renumbers the one that
+        /// it returns to.
         revision: i64, "revision", 3, Kept, Plain, copy(with_revision, i64);
     }
 }
 resource!(V1ControllerRevision, "apps/v1", "ControllerRevision", "controllerrevisions", true);
 
 model! {
-    /// A list of [`V1ControllerRevision`].
+    /// A list of [`V1ControllerRevision`], or one page of it.
     ///
-    /// The kind `ControllerRevisionList` of `apps/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#controllerrevision-v1-apps)).
+    /// The kind `ControllerRevisionList` of `apps/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#controllerrevision-v1-apps)).
     V1ControllerRevisionList ("apps/v1", "ControllerRevisionList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1ControllerRevision>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1ControllerRevision);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1ControllerRevision>, "items", 2, Kept, Plain,
+            list(with_items, items_mut, plain V1ControllerRevision);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
@@ -40,51 +51,62 @@ list!(V1ControllerRevisionList, V1ControllerRevision, listed);
 model! {
     /// Runs one pod on each node that suits it.
     ///
-    /// The kind `DaemonSet` of `apps/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#daemonset-v1-apps)).
+    /// The kind `DaemonSet` of `apps/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#daemonset-v1-apps)).
     /// Its calls are on [`AppsV1Api`](crate::client::AppsV1Api).
     V1DaemonSet ("apps/v1", "DaemonSet") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// The pod that is wanted. Wire name `spec`.
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The pod that is wanted, and how to update it. Required.
         spec: Box<V1DaemonSetSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1DaemonSetSpec);
-        /// How many nodes have it. Wire name `status`.
-        status: Box<V1DaemonSetStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1DaemonSetStatus);
+        /// How many nodes have the pod, and how far the rollout has come.
+        status: Box<V1DaemonSetStatus>, "status", 3, Kept, Plain,
+            model(with_status, status_mut, V1DaemonSetStatus);
     }
 }
 resource!(V1DaemonSet, "apps/v1", "DaemonSet", "daemonsets", true);
 
 model! {
+    /// One fact about a DaemonSet. Kubernetes' own controller reports none.
+    ///
     /// The type `DaemonSetCondition` of `apps/v1`.
     V1DaemonSetCondition {
-        /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", 3, Omitted, Plain, copy(with_last_transition_time, DateTime<Utc>);
-        /// Wire name `message`.
+        /// When `status` last changed. Wire name `lastTransitionTime`.
+        #[doc(alias("lastTransitionTime"))]
+        last_transition_time: DateTime<Utc>, "lastTransitionTime", 3, Omitted, Plain,
+            copy(with_last_transition_time, DateTime<Utc>);
+        /// Why `status` is what it is, for people.
         message: String, "message", 5, Omitted, Plain, text(with_message);
-        /// Wire name `reason`.
+        /// Why `status` is what it is, in one word for programs.
         reason: String, "reason", 4, Omitted, Plain, text(with_reason);
-        /// Wire name `status`.
+        /// `True`, `False` or `Unknown`.
         status: String, "status", 2, Kept, Plain, text(with_status);
-        /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", 1, Kept, Plain, text(with_type);
+        /// Which fact. There are no built-in types. Wire name `type`.
+        #[doc(alias("type"))]
+        type_: String, "type", 1, Kept, Plain, text(with_type);
     }
 }
 
 model! {
-    /// A list of [`V1DaemonSet`].
+    /// A list of [`V1DaemonSet`], or one page of it.
     ///
-    /// The kind `DaemonSetList` of `apps/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#daemonset-v1-apps)).
+    /// The kind `DaemonSetList` of `apps/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#daemonset-v1-apps)).
     V1DaemonSetList ("apps/v1", "DaemonSetList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
         items: Vec<V1DaemonSet>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1DaemonSet);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
@@ -95,107 +117,165 @@ model! {
     ///
     /// The type `DaemonSetSpec` of `apps/v1`.
     V1DaemonSetSpec {
-        /// Wire name `minReadySeconds`.
-        #[doc(alias("minReadySeconds"))] min_ready_seconds: i32, "minReadySeconds", 4, Omitted, Plain, copy(with_min_ready_seconds, i32);
-        /// Wire name `revisionHistoryLimit`.
-        #[doc(alias("revisionHistoryLimit"))] revision_history_limit: i32, "revisionHistoryLimit", 6, Kept, Plain, copy(with_revision_history_limit, i32);
-        /// Finds its pods. It must match the template's labels. Wire name `selector`.
-        selector: Box<V1LabelSelector>, "selector", 1, Kept, Plain, model(with_selector, selector_mut, V1LabelSelector);
-        /// The pod to run. Its node selector, affinity and tolerations decide on which nodes. Wire name `template`.
-        template: Box<V1PodTemplateSpec>, "template", 2, Kept, Plain, model(with_template, template_mut, V1PodTemplateSpec);
-        /// `RollingUpdate` (the default), or `OnDelete` to replace only the pods that you delete. Wire name `updateStrategy`.
-        #[doc(alias("updateStrategy"))] update_strategy: Box<V1DaemonSetUpdateStrategy>, "updateStrategy", 3, Kept, Plain, model(with_update_strategy, update_strategy_mut, V1DaemonSetUpdateStrategy);
+        /// Slows a rollout, to catch pods that crash soon after they start: it trusts a new pod only after
+        /// this many seconds of readiness. The default is 0. Wire name `minReadySeconds`.
+        #[doc(alias("minReadySeconds"))]
+        min_ready_seconds: i32, "minReadySeconds", 4, Omitted, Plain, copy(with_min_ready_seconds, i32);
+        /// How far back you can roll, counted in old ControllerRevisions. The default is 10. Wire name
+        /// `revisionHistoryLimit`.
+        #[doc(alias("revisionHistoryLimit"))]
+        revision_history_limit: i32, "revisionHistoryLimit", 6, Kept, Plain,
+            copy(with_revision_history_limit, i32);
+        /// Finds its pods. It must match the template's labels, cannot be empty, and cannot change. Required.
+        selector: Box<V1LabelSelector>, "selector", 1, Kept, Plain,
+            model(with_selector, selector_mut, V1LabelSelector);
+        /// The pod to run. Its node selector, affinity and tolerations decide on which nodes. Its restart
+        /// policy must be `Always`. Required.
+        template: Box<V1PodTemplateSpec>, "template", 2, Kept, Plain,
+            model(with_template, template_mut, V1PodTemplateSpec);
+        /// How pods move to a changed template. The default is a rolling update, one node at a time. Wire
+        /// name `updateStrategy`.
+        #[doc(alias("updateStrategy"))]
+        update_strategy: Box<V1DaemonSetUpdateStrategy>, "updateStrategy", 3, Kept, Plain,
+            model(with_update_strategy, update_strategy_mut, V1DaemonSetUpdateStrategy);
     }
 }
 
 model! {
-    /// A DaemonSet's nodes, counted.
+    /// A DaemonSet's nodes, counted. The DaemonSet controller writes it.
     ///
     /// The type `DaemonSetStatus` of `apps/v1`.
     V1DaemonSetStatus {
-        /// Wire name `collisionCount`.
-        #[doc(alias("collisionCount"))] collision_count: i32, "collisionCount", 9, Kept, Plain, copy(with_collision_count, i32);
-        /// Wire name `conditions`.
-        conditions: Vec<V1DaemonSetCondition>, "conditions", 10, Kept, Plain, list(with_conditions, conditions_mut, plain V1DaemonSetCondition);
-        /// Wire name `currentNumberScheduled`.
-        #[doc(alias("currentNumberScheduled"))] current_number_scheduled: i32, "currentNumberScheduled", 1, Kept, Plain, copy(with_current_number_scheduled, i32);
-        /// The nodes that ought to have the pod. Wire name `desiredNumberScheduled`.
-        #[doc(alias("desiredNumberScheduled"))] desired_number_scheduled: i32, "desiredNumberScheduled", 3, Kept, Plain, copy(with_desired_number_scheduled, i32);
-        /// Wire name `numberAvailable`.
-        #[doc(alias("numberAvailable"))] number_available: i32, "numberAvailable", 7, Omitted, Plain, copy(with_number_available, i32);
-        /// Wire name `numberMisscheduled`.
-        #[doc(alias("numberMisscheduled"))] number_misscheduled: i32, "numberMisscheduled", 2, Kept, Plain, copy(with_number_misscheduled, i32);
-        /// The nodes on which it is ready. Wire name `numberReady`.
-        #[doc(alias("numberReady"))] number_ready: i32, "numberReady", 4, Kept, Plain, copy(with_number_ready, i32);
-        /// Wire name `numberUnavailable`.
-        #[doc(alias("numberUnavailable"))] number_unavailable: i32, "numberUnavailable", 8, Omitted, Plain, copy(with_number_unavailable, i32);
-        /// Wire name `observedGeneration`.
-        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", 5, Omitted, Plain, copy(with_observed_generation, i64);
-        /// The nodes that have it from the current template. Wire name `updatedNumberScheduled`.
-        #[doc(alias("updatedNumberScheduled"))] updated_number_scheduled: i32, "updatedNumberScheduled", 6, Omitted, Plain, copy(with_updated_number_scheduled, i32);
+        /// Goes up when a new ControllerRevision's hashed name is taken, so that the next try differs. Absent
+        /// means 0. Wire name `collisionCount`.
+        #[doc(alias("collisionCount"))]
+        collision_count: i32, "collisionCount", 9, Kept, Plain, copy(with_collision_count, i32);
+        /// Normally empty, as the controller reports none. Judge a rollout by the counts.
+        conditions: Vec<V1DaemonSetCondition>, "conditions", 10, Kept, Plain,
+            list(with_conditions, conditions_mut, plain V1DaemonSetCondition);
+        /// How many of the `desired_number_scheduled` nodes have their pod so far, ready or not. Wire name
+        /// `currentNumberScheduled`.
+        #[doc(alias("currentNumberScheduled"))]
+        current_number_scheduled: i32, "currentNumberScheduled", 1, Kept, Plain,
+            copy(with_current_number_scheduled, i32);
+        /// How many nodes suit the pod. It plays the part that `spec.replicas` does in a Deployment. Wire
+        /// name `desiredNumberScheduled`.
+        #[doc(alias("desiredNumberScheduled"))]
+        desired_number_scheduled: i32, "desiredNumberScheduled", 3, Kept, Plain,
+            copy(with_desired_number_scheduled, i32);
+        /// The nodes on which the pod has been ready for `spec.min_ready_seconds`. Absent means 0. Wire name
+        /// `numberAvailable`.
+        #[doc(alias("numberAvailable"))]
+        number_available: i32, "numberAvailable", 7, Omitted, Plain, copy(with_number_available, i32);
+        /// How many nodes have a stray pod, as after a change of their labels. Normally 0. Wire name
+        /// `numberMisscheduled`.
+        #[doc(alias("numberMisscheduled"))]
+        number_misscheduled: i32, "numberMisscheduled", 2, Kept, Plain, copy(with_number_misscheduled, i32);
+        /// How many of the `desired_number_scheduled` nodes have a ready pod, old or new. Wire name
+        /// `numberReady`.
+        #[doc(alias("numberReady"))]
+        number_ready: i32, "numberReady", 4, Kept, Plain, copy(with_number_ready, i32);
+        /// The nodes that still lack an available pod: `desired_number_scheduled` less `number_available`.
+        /// Absent means 0. Wire name `numberUnavailable`.
+        #[doc(alias("numberUnavailable"))]
+        number_unavailable: i32, "numberUnavailable", 8, Omitted, Plain, copy(with_number_unavailable, i32);
+        /// The `metadata.generation` that these counts are for. If that has moved on, they are stale. Wire
+        /// name `observedGeneration`.
+        #[doc(alias("observedGeneration"))]
+        observed_generation: i64, "observedGeneration", 5, Omitted, Plain,
+            copy(with_observed_generation, i64);
+        /// The nodes that have the pod from the current template, ready or not. Absent means 0. Wire name
+        /// `updatedNumberScheduled`.
+        #[doc(alias("updatedNumberScheduled"))]
+        updated_number_scheduled: i32, "updatedNumberScheduled", 6, Omitted, Plain,
+            copy(with_updated_number_scheduled, i32);
     }
 }
 
 model! {
+    /// How a DaemonSet's pods move to a changed template.
+    ///
     /// The type `DaemonSetUpdateStrategy` of `apps/v1`.
     V1DaemonSetUpdateStrategy {
-        /// Wire name `rollingUpdate`.
-        #[doc(alias("rollingUpdate"))] rolling_update: Box<V1RollingUpdateDaemonSet>, "rollingUpdate", 2, Kept, Plain, model(with_rolling_update, rolling_update_mut, V1RollingUpdateDaemonSet);
-        /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", 1, Omitted, Plain, text(with_type);
+        /// How many nodes are updated at once. It applies only when `type_` is `RollingUpdate`. Wire name
+        /// `rollingUpdate`.
+        #[doc(alias("rollingUpdate"))]
+        rolling_update: Box<V1RollingUpdateDaemonSet>, "rollingUpdate", 2, Kept, Plain,
+            model(with_rolling_update, rolling_update_mut, V1RollingUpdateDaemonSet);
+        /// `RollingUpdate` (the default), or `OnDelete` to replace only the pods that you delete. Wire name
+        /// `type`.
+        #[doc(alias("type"))]
+        type_: String, "type", 1, Omitted, Plain, text(with_type);
     }
 }
 
 model! {
     /// Keeps a number of identical pods running, and rolls them over to each new template.
     ///
-    /// The kind `Deployment` of `apps/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#deployment-v1-apps)).
+    /// The kind `Deployment` of `apps/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#deployment-v1-apps)).
     /// Its calls are on [`AppsV1Api`](crate::client::AppsV1Api).
     V1Deployment ("apps/v1", "Deployment") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// The pods that are wanted. Wire name `spec`.
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The pods that are wanted. Required.
         spec: Box<V1DeploymentSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1DeploymentSpec);
-        /// How far the rollout has come. Wire name `status`.
-        status: Box<V1DeploymentStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1DeploymentStatus);
+        /// How far the rollout has come.
+        status: Box<V1DeploymentStatus>, "status", 3, Kept, Plain,
+            model(with_status, status_mut, V1DeploymentStatus);
     }
 }
 resource!(V1Deployment, "apps/v1", "Deployment", "deployments", true);
 
 model! {
+    /// One fact about a Deployment's rollout.
+    ///
     /// The type `DeploymentCondition` of `apps/v1`.
     V1DeploymentCondition {
-        /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", 7, Omitted, Plain, copy(with_last_transition_time, DateTime<Utc>);
-        /// Wire name `lastUpdateTime`.
-        #[doc(alias("lastUpdateTime"))] last_update_time: DateTime<Utc>, "lastUpdateTime", 6, Omitted, Plain, copy(with_last_update_time, DateTime<Utc>);
-        /// Wire name `message`.
+        /// When `status` last changed. Wire name `lastTransitionTime`.
+        #[doc(alias("lastTransitionTime"))]
+        last_transition_time: DateTime<Utc>, "lastTransitionTime", 7, Omitted, Plain,
+            copy(with_last_transition_time, DateTime<Utc>);
+        /// When this was last rewritten, even if `status` stayed the same. For `Progressing`, the deadline
+        /// counts from here. Wire name `lastUpdateTime`.
+        #[doc(alias("lastUpdateTime"))]
+        last_update_time: DateTime<Utc>, "lastUpdateTime", 6, Omitted, Plain,
+            copy(with_last_update_time, DateTime<Utc>);
+        /// Why `status` is what it is, for people.
         message: String, "message", 5, Omitted, Plain, text(with_message);
-        /// Wire name `reason`.
+        /// Usually `MinimumReplicasAvailable`, `MinimumReplicasUnavailable`, `NewReplicaSetCreated`,
+        /// `ReplicaSetUpdated` (under way), `NewReplicaSetAvailable` (done), `ProgressDeadlineExceeded`
+        /// (stalled), `DeploymentPaused` or `FailedCreate`.
         reason: String, "reason", 4, Omitted, Plain, text(with_reason);
-        /// Wire name `status`.
+        /// `True`, `False` or `Unknown`.
         status: String, "status", 2, Kept, Plain, text(with_status);
-        /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", 1, Kept, Plain, text(with_type);
+        /// `Available`, `Progressing` or `ReplicaFailure`. `Progressing` stays true after a rollout has
+        /// finished. Wire name `type`.
+        #[doc(alias("type"))]
+        type_: String, "type", 1, Kept, Plain, text(with_type);
     }
 }
 
 model! {
-    /// A list of [`V1Deployment`].
+    /// A list of [`V1Deployment`], or one page of it.
     ///
-    /// The kind `DeploymentList` of `apps/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#deployment-v1-apps)).
+    /// The kind `DeploymentList` of `apps/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#deployment-v1-apps)).
     V1DeploymentList ("apps/v1", "DeploymentList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
         items: Vec<V1Deployment>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1Deployment);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
@@ -206,174 +286,271 @@ model! {
     ///
     /// The type `DeploymentSpec` of `apps/v1`.
     V1DeploymentSpec {
-        /// How long a pod must stay ready to count as available. Wire name `minReadySeconds`.
-        #[doc(alias("minReadySeconds"))] min_ready_seconds: i32, "minReadySeconds", 5, Omitted, Plain, copy(with_min_ready_seconds, i32);
-        /// Holds back the rollout of template changes. Wire name `paused`.
+        /// Slows a rollout, to catch pods that crash soon after they start: it trusts a new pod only after
+        /// this many seconds of readiness. The default is 0. Wire name `minReadySeconds`.
+        #[doc(alias("minReadySeconds"))]
+        min_ready_seconds: i32, "minReadySeconds", 5, Omitted, Plain, copy(with_min_ready_seconds, i32);
+        /// Holds back the rollout of template changes. Scaling still works. The default is false.
         paused: bool, "paused", 7, Omitted, Plain, copy(with_paused, bool);
-        /// How long a rollout may stall before its status says that it failed. The default is 600. Wire name `progressDeadlineSeconds`.
-        #[doc(alias("progressDeadlineSeconds"))] progress_deadline_seconds: i32, "progressDeadlineSeconds", 9, Kept, Plain, copy(with_progress_deadline_seconds, i32);
-        /// How many pods. The default is 1. Wire name `replicas`.
+        /// Seconds that a rollout may stall, unless paused, before `Progressing` turns false. Nothing is
+        /// rolled back. It must exceed `min_ready_seconds`. The default is 600. Wire name
+        /// `progressDeadlineSeconds`.
+        #[doc(alias("progressDeadlineSeconds"))]
+        progress_deadline_seconds: i32, "progressDeadlineSeconds", 9, Kept, Plain,
+            copy(with_progress_deadline_seconds, i32);
+        /// How many pods. The default is 1. Leave it out of what you apply if an autoscaler sets it.
         replicas: i32, "replicas", 1, Kept, Plain, copy(with_replicas, i32);
-        /// How many old ReplicaSets to keep for rollbacks. The default is 10. Wire name `revisionHistoryLimit`.
-        #[doc(alias("revisionHistoryLimit"))] revision_history_limit: i32, "revisionHistoryLimit", 6, Kept, Plain, copy(with_revision_history_limit, i32);
-        /// Finds its pods. It must match the template's labels, and cannot change. Wire name `selector`.
-        selector: Box<V1LabelSelector>, "selector", 2, Kept, Plain, model(with_selector, selector_mut, V1LabelSelector);
-        /// How old pods give way to new: `RollingUpdate` (the default) or `Recreate`. Wire name `strategy`.
-        strategy: Box<V1DeploymentStrategy>, "strategy", 4, Kept, Plain, model(with_strategy, strategy_mut, V1DeploymentStrategy);
-        /// The pod to run. Changing it starts a rollout. Wire name `template`.
-        template: Box<V1PodTemplateSpec>, "template", 3, Kept, Plain, model(with_template, template_mut, V1PodTemplateSpec);
+        /// How far back you can roll, counted in old ReplicaSets. The default is 10. Wire name
+        /// `revisionHistoryLimit`.
+        #[doc(alias("revisionHistoryLimit"))]
+        revision_history_limit: i32, "revisionHistoryLimit", 6, Kept, Plain,
+            copy(with_revision_history_limit, i32);
+        /// Finds its pods. It must match the template's labels, cannot be empty, and cannot change. Required.
+        selector: Box<V1LabelSelector>, "selector", 2, Kept, Plain,
+            model(with_selector, selector_mut, V1LabelSelector);
+        /// How old pods give way to new. The default is a rolling update, with up to 25% extra pods and 25%
+        /// unavailable.
+        strategy: Box<V1DeploymentStrategy>, "strategy", 4, Kept, Plain,
+            model(with_strategy, strategy_mut, V1DeploymentStrategy);
+        /// The pod to run. Changing it starts a rollout, unless `paused` is true. Its restart policy must be
+        /// `Always`. Required.
+        template: Box<V1PodTemplateSpec>, "template", 3, Kept, Plain,
+            model(with_template, template_mut, V1PodTemplateSpec);
     }
 }
 
 model! {
-    /// A Deployment's pods, counted. A count of 0 is absent.
+    /// A Deployment's pods, counted. The Deployment controller writes it.
     ///
     /// The type `DeploymentStatus` of `apps/v1`.
     V1DeploymentStatus {
-        /// The pods that have been ready for `min_ready_seconds`. Wire name `availableReplicas`.
-        #[doc(alias("availableReplicas"))] available_replicas: i32, "availableReplicas", 4, Omitted, Plain, copy(with_available_replicas, i32);
+        /// How many of `ready_replicas`, old and new, have outlasted `spec.min_ready_seconds`. Absent means 0.
+        /// Wire name `availableReplicas`.
+        #[doc(alias("availableReplicas"))]
+        available_replicas: i32, "availableReplicas", 4, Omitted, Plain, copy(with_available_replicas, i32);
+        /// Goes up when a new ReplicaSet's hashed name is taken, so that the next try differs. Absent means 0.
         /// Wire name `collisionCount`.
-        #[doc(alias("collisionCount"))] collision_count: i32, "collisionCount", 8, Kept, Plain, copy(with_collision_count, i32);
-        /// `Available`, `Progressing` and `ReplicaFailure`. Wire name `conditions`.
-        conditions: Vec<V1DeploymentCondition>, "conditions", 6, Kept, Plain, list(with_conditions, conditions_mut, plain V1DeploymentCondition);
-        /// The `metadata.generation` that these counts are for. Wire name `observedGeneration`.
-        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", 1, Omitted, Plain, copy(with_observed_generation, i64);
-        /// The pods that are ready, old and new. Wire name `readyReplicas`.
-        #[doc(alias("readyReplicas"))] ready_replicas: i32, "readyReplicas", 7, Omitted, Plain, copy(with_ready_replicas, i32);
-        /// All its live pods, old and new. Wire name `replicas`.
+        #[doc(alias("collisionCount"))]
+        collision_count: i32, "collisionCount", 8, Kept, Plain, copy(with_collision_count, i32);
+        /// `Available`, `Progressing` and, while pods cannot be created or deleted, `ReplicaFailure`.
+        conditions: Vec<V1DeploymentCondition>, "conditions", 6, Kept, Plain,
+            list(with_conditions, conditions_mut, plain V1DeploymentCondition);
+        /// The `metadata.generation` that these counts are for. If that has moved on, they are stale. Wire
+        /// name `observedGeneration`.
+        #[doc(alias("observedGeneration"))]
+        observed_generation: i64, "observedGeneration", 1, Omitted, Plain,
+            copy(with_observed_generation, i64);
+        /// The pods that are ready, old and new, but not those being deleted. Absent means 0. Wire name
+        /// `readyReplicas`.
+        #[doc(alias("readyReplicas"))]
+        ready_replicas: i32, "readyReplicas", 7, Omitted, Plain, copy(with_ready_replicas, i32);
+        /// All its live pods, old and new, but not those being deleted. Absent means 0.
         replicas: i32, "replicas", 2, Omitted, Plain, copy(with_replicas, i32);
-        /// Wire name `terminatingReplicas`.
-        #[doc(alias("terminatingReplicas"))] terminating_replicas: i32, "terminatingReplicas", 9, Kept, Plain, copy(with_terminating_replicas, i32);
-        /// Wire name `unavailableReplicas`.
-        #[doc(alias("unavailableReplicas"))] unavailable_replicas: i32, "unavailableReplicas", 5, Omitted, Plain, copy(with_unavailable_replicas, i32);
-        /// The pods made from the current template. Wire name `updatedReplicas`.
-        #[doc(alias("updatedReplicas"))] updated_replicas: i32, "updatedReplicas", 3, Omitted, Plain, copy(with_updated_replicas, i32);
+        /// The pods that are being deleted and have not stopped yet. `replicas` leaves them out. Off by
+        /// default before 1.35. Wire name `terminatingReplicas`.
+        #[doc(alias("terminatingReplicas"))]
+        terminating_replicas: i32, "terminatingReplicas", 9, Kept, Plain,
+            copy(with_terminating_replicas, i32);
+        /// How many more available pods its ReplicaSets want, whether or not those pods exist yet. Absent
+        /// means 0. Wire name `unavailableReplicas`.
+        #[doc(alias("unavailableReplicas"))]
+        unavailable_replicas: i32, "unavailableReplicas", 5, Omitted, Plain,
+            copy(with_unavailable_replicas, i32);
+        /// How many of `replicas` come from the current template, ready or not. Absent means 0. Wire name
+        /// `updatedReplicas`.
+        #[doc(alias("updatedReplicas"))]
+        updated_replicas: i32, "updatedReplicas", 3, Omitted, Plain, copy(with_updated_replicas, i32);
     }
 }
 
 model! {
+    /// How a Deployment's old pods give way to new.
+    ///
     /// The type `DeploymentStrategy` of `apps/v1`.
     V1DeploymentStrategy {
-        /// Wire name `rollingUpdate`.
-        #[doc(alias("rollingUpdate"))] rolling_update: Box<V1RollingUpdateDeployment>, "rollingUpdate", 2, Kept, Plain, model(with_rolling_update, rolling_update_mut, V1RollingUpdateDeployment);
-        /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", 1, Omitted, Plain, text(with_type);
+        /// The pace of a rolling update. The server fills it in, so clear it when you switch to `Recreate`,
+        /// which refuses it. Wire name `rollingUpdate`.
+        #[doc(alias("rollingUpdate"))]
+        rolling_update: Box<V1RollingUpdateDeployment>, "rollingUpdate", 2, Kept, Plain,
+            model(with_rolling_update, rolling_update_mut, V1RollingUpdateDeployment);
+        /// `RollingUpdate` (the default) swaps pods a few at a time. `Recreate` stops all the old ones before
+        /// it starts any new. Wire name `type`.
+        #[doc(alias("type"))]
+        type_: String, "type", 1, Omitted, Plain, text(with_type);
     }
 }
 
 model! {
     /// Keeps a number of copies of one pod. A Deployment has one for each revision.
     ///
-    /// The kind `ReplicaSet` of `apps/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#replicaset-v1-apps)).
+    /// The kind `ReplicaSet` of `apps/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#replicaset-v1-apps)).
     /// Its calls are on [`AppsV1Api`](crate::client::AppsV1Api).
     V1ReplicaSet ("apps/v1", "ReplicaSet") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// The pod, and how many. Wire name `spec`.
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The pod, and how many. Required.
         spec: Box<V1ReplicaSetSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1ReplicaSetSpec);
-        /// How many there are. Wire name `status`.
-        status: Box<V1ReplicaSetStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1ReplicaSetStatus);
+        /// How many pods there are, and how many are ready.
+        status: Box<V1ReplicaSetStatus>, "status", 3, Kept, Plain,
+            model(with_status, status_mut, V1ReplicaSetStatus);
     }
 }
 resource!(V1ReplicaSet, "apps/v1", "ReplicaSet", "replicasets", true);
 
 model! {
+    /// Reports that a ReplicaSet could not create or delete pods. A healthy one usually has none.
+    ///
     /// The type `ReplicaSetCondition` of `apps/v1`.
     V1ReplicaSetCondition {
-        /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", 3, Omitted, Plain, copy(with_last_transition_time, DateTime<Utc>);
-        /// Wire name `message`.
+        /// When `status` last changed. Wire name `lastTransitionTime`.
+        #[doc(alias("lastTransitionTime"))]
+        last_transition_time: DateTime<Utc>, "lastTransitionTime", 3, Omitted, Plain,
+            copy(with_last_transition_time, DateTime<Utc>);
+        /// Why `status` is what it is, for people.
         message: String, "message", 5, Omitted, Plain, text(with_message);
-        /// Wire name `reason`.
+        /// Usually `FailedCreate` or `FailedDelete`.
         reason: String, "reason", 4, Omitted, Plain, text(with_reason);
-        /// Wire name `status`.
+        /// `True`, `False` or `Unknown`.
         status: String, "status", 2, Kept, Plain, text(with_status);
-        /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", 1, Kept, Plain, text(with_type);
+        /// `ReplicaFailure`: pods could not be created or deleted, perhaps because of a quota or an admission
+        /// check. Wire name `type`.
+        #[doc(alias("type"))]
+        type_: String, "type", 1, Kept, Plain, text(with_type);
     }
 }
 
 model! {
-    /// A list of [`V1ReplicaSet`].
+    /// A list of [`V1ReplicaSet`], or one page of it.
     ///
-    /// The kind `ReplicaSetList` of `apps/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#replicaset-v1-apps)).
+    /// The kind `ReplicaSetList` of `apps/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#replicaset-v1-apps)).
     V1ReplicaSetList ("apps/v1", "ReplicaSetList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
         items: Vec<V1ReplicaSet>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1ReplicaSet);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1ReplicaSetList, V1ReplicaSet, listed);
 
 model! {
+    /// The pods that a ReplicaSet wants.
+    ///
     /// The type `ReplicaSetSpec` of `apps/v1`.
     V1ReplicaSetSpec {
-        /// Wire name `minReadySeconds`.
-        #[doc(alias("minReadySeconds"))] min_ready_seconds: i32, "minReadySeconds", 4, Omitted, Plain, copy(with_min_ready_seconds, i32);
-        /// Wire name `replicas`.
+        /// Seconds of delay between a pod's turning ready and its showing in `status.available_replicas`. The
+        /// default is 0. Wire name `minReadySeconds`.
+        #[doc(alias("minReadySeconds"))]
+        min_ready_seconds: i32, "minReadySeconds", 4, Omitted, Plain, copy(with_min_ready_seconds, i32);
+        /// How many pods. The default is 1. If a Deployment owns the ReplicaSet, scale that instead.
         replicas: i32, "replicas", 1, Kept, Plain, copy(with_replicas, i32);
-        /// Wire name `selector`.
-        selector: Box<V1LabelSelector>, "selector", 2, Kept, Plain, model(with_selector, selector_mut, V1LabelSelector);
-        /// Wire name `template`.
-        template: Box<V1PodTemplateSpec>, "template", 3, Kept, Plain, model(with_template, template_mut, V1PodTemplateSpec);
+        /// Finds its pods, and adopts any that match and have no controller. It must match the template's
+        /// labels, cannot be empty, and cannot change. Required.
+        selector: Box<V1LabelSelector>, "selector", 2, Kept, Plain,
+            model(with_selector, selector_mut, V1LabelSelector);
+        /// The pod to run. Changing it leaves the existing pods as they are. Its restart policy must be
+        /// `Always`. Required.
+        template: Box<V1PodTemplateSpec>, "template", 3, Kept, Plain,
+            model(with_template, template_mut, V1PodTemplateSpec);
     }
 }
 
 model! {
+    /// A ReplicaSet's pods, counted. The ReplicaSet controller writes it.
+    ///
     /// The type `ReplicaSetStatus` of `apps/v1`.
     V1ReplicaSetStatus {
-        /// Wire name `availableReplicas`.
-        #[doc(alias("availableReplicas"))] available_replicas: i32, "availableReplicas", 5, Omitted, Plain, copy(with_available_replicas, i32);
-        /// Wire name `conditions`.
-        conditions: Vec<V1ReplicaSetCondition>, "conditions", 6, Kept, Plain, list(with_conditions, conditions_mut, plain V1ReplicaSetCondition);
-        /// Wire name `fullyLabeledReplicas`.
-        #[doc(alias("fullyLabeledReplicas"))] fully_labeled_replicas: i32, "fullyLabeledReplicas", 2, Omitted, Plain, copy(with_fully_labeled_replicas, i32);
-        /// Wire name `observedGeneration`.
-        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", 3, Omitted, Plain, copy(with_observed_generation, i64);
-        /// Wire name `readyReplicas`.
-        #[doc(alias("readyReplicas"))] ready_replicas: i32, "readyReplicas", 4, Omitted, Plain, copy(with_ready_replicas, i32);
-        /// Wire name `replicas`.
+        /// How many of `ready_replicas` have outlasted `spec.min_ready_seconds`. Absent means 0. Wire name
+        /// `availableReplicas`.
+        #[doc(alias("availableReplicas"))]
+        available_replicas: i32, "availableReplicas", 5, Omitted, Plain, copy(with_available_replicas, i32);
+        /// `ReplicaFailure` while pods cannot be created or deleted, and otherwise none.
+        conditions: Vec<V1ReplicaSetCondition>, "conditions", 6, Kept, Plain,
+            list(with_conditions, conditions_mut, plain V1ReplicaSetCondition);
+        /// How many of `replicas` carry all the template's labels, not just those that the selector needs.
+        /// Absent means 0. Wire name `fullyLabeledReplicas`.
+        #[doc(alias("fullyLabeledReplicas"))]
+        fully_labeled_replicas: i32, "fullyLabeledReplicas", 2, Omitted, Plain,
+            copy(with_fully_labeled_replicas, i32);
+        /// The `metadata.generation` that these counts are for. If that has moved on, they are stale. Wire
+        /// name `observedGeneration`.
+        #[doc(alias("observedGeneration"))]
+        observed_generation: i64, "observedGeneration", 3, Omitted, Plain,
+            copy(with_observed_generation, i64);
+        /// How many of `replicas` are ready, which leaves out pods being deleted. Absent means 0. Wire name
+        /// `readyReplicas`.
+        #[doc(alias("readyReplicas"))]
+        ready_replicas: i32, "readyReplicas", 4, Omitted, Plain, copy(with_ready_replicas, i32);
+        /// All its live pods, ready or not, but not those being deleted.
         replicas: i32, "replicas", 1, Kept, Plain, copy(with_replicas, i32);
-        /// Wire name `terminatingReplicas`.
-        #[doc(alias("terminatingReplicas"))] terminating_replicas: i32, "terminatingReplicas", 7, Kept, Plain, copy(with_terminating_replicas, i32);
+        /// The pods that are being deleted and have not stopped yet. `replicas` leaves them out. Off by
+        /// default before 1.35. Wire name `terminatingReplicas`.
+        #[doc(alias("terminatingReplicas"))]
+        terminating_replicas: i32, "terminatingReplicas", 7, Kept, Plain,
+            copy(with_terminating_replicas, i32);
     }
 }
 
 model! {
+    /// The pace of a DaemonSet's rollout. Exactly one of the two limits must be above 0.
+    ///
     /// The type `RollingUpdateDaemonSet` of `apps/v1`.
     V1RollingUpdateDaemonSet {
+        /// How many nodes may run the new pod beside the old: a count, or a percentage rounded up. Nodes
+        /// whose old pod is unavailable don't count. The default is 0. To use it, set `max_unavailable` to 0.
         /// Wire name `maxSurge`.
-        #[doc(alias("maxSurge"))] max_surge: IntOrString, "maxSurge", 2, Kept, Plain, value(with_max_surge, IntOrString);
-        /// Wire name `maxUnavailable`.
-        #[doc(alias("maxUnavailable"))] max_unavailable: IntOrString, "maxUnavailable", 1, Kept, Plain, value(with_max_unavailable, IntOrString);
+        #[doc(alias("maxSurge"))]
+        max_surge: IntOrString, "maxSurge", 2, Kept, Plain, value(with_max_surge, IntOrString);
+        /// How many nodes may lack an available pod during a rollout: a count, or a percentage rounded up.
+        /// The default is 1. It must be 0 if `max_surge` is not. Wire name `maxUnavailable`.
+        #[doc(alias("maxUnavailable"))]
+        max_unavailable: IntOrString, "maxUnavailable", 1, Kept, Plain,
+            value(with_max_unavailable, IntOrString);
     }
 }
 
 model! {
+    /// The pace of a Deployment's rollout. The two limits cannot both be 0.
+    ///
     /// The type `RollingUpdateDeployment` of `apps/v1`.
     V1RollingUpdateDeployment {
-        /// Wire name `maxSurge`.
-        #[doc(alias("maxSurge"))] max_surge: IntOrString, "maxSurge", 2, Kept, Plain, value(with_max_surge, IntOrString);
-        /// Wire name `maxUnavailable`.
-        #[doc(alias("maxUnavailable"))] max_unavailable: IntOrString, "maxUnavailable", 1, Kept, Plain, value(with_max_unavailable, IntOrString);
+        /// How many pods beyond `replicas` a rollout may run: a count, or a percentage rounded up. Pods that
+        /// are being deleted don't count. The default is `25%`. Wire name `maxSurge`.
+        #[doc(alias("maxSurge"))]
+        max_surge: IntOrString, "maxSurge", 2, Kept, Plain, value(with_max_surge, IntOrString);
+        /// How far below `replicas` the available pods may fall in a rollout: a count, or a percentage
+        /// rounded down. The default is `25%`. Wire name `maxUnavailable`.
+        #[doc(alias("maxUnavailable"))]
+        max_unavailable: IntOrString, "maxUnavailable", 1, Kept, Plain,
+            value(with_max_unavailable, IntOrString);
     }
 }
 
 model! {
+    /// The pace and reach of a StatefulSet's rollout, which starts at the highest-numbered pod.
+    ///
     /// The type `RollingUpdateStatefulSetStrategy` of `apps/v1`.
     V1RollingUpdateStatefulSetStrategy {
-        /// Wire name `maxUnavailable`.
-        #[doc(alias("maxUnavailable"))] max_unavailable: IntOrString, "maxUnavailable", 2, Kept, Plain, value(with_max_unavailable, IntOrString);
-        /// Wire name `partition`.
+        /// How many pods may be down at once in a rollout: a count or a percentage, never 0. The default is 1.
+        /// It may do nothing under `OrderedReady`, and most servers before 1.37 ignore it. Wire name
+        /// `maxUnavailable`.
+        #[doc(alias("maxUnavailable"))]
+        max_unavailable: IntOrString, "maxUnavailable", 2, Kept, Plain,
+            value(with_max_unavailable, IntOrString);
+        /// How many of the lowest-numbered pods keep the old template, even if deleted. With 2, `web-2` and
+        /// up are updated. The default is 0, which updates all.
         partition: i32, "partition", 1, Kept, Plain, copy(with_partition, i32);
     }
 }
@@ -381,71 +558,91 @@ model! {
 model! {
     /// Runs numbered pods, each of which keeps its name and its storage.
     ///
-    /// The kind `StatefulSet` of `apps/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#statefulset-v1-apps)).
+    /// The kind `StatefulSet` of `apps/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#statefulset-v1-apps)).
     /// Its calls are on [`AppsV1Api`](crate::client::AppsV1Api).
     V1StatefulSet ("apps/v1", "StatefulSet") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// The pods that are wanted. Wire name `spec`.
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The pods that are wanted, and their claims. Required.
         spec: Box<V1StatefulSetSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1StatefulSetSpec);
-        /// How far the rollout has come. Wire name `status`.
-        status: Box<V1StatefulSetStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1StatefulSetStatus);
+        /// How far the rollout has come.
+        status: Box<V1StatefulSetStatus>, "status", 3, Kept, Plain,
+            model(with_status, status_mut, V1StatefulSetStatus);
     }
 }
 resource!(V1StatefulSet, "apps/v1", "StatefulSet", "statefulsets", true);
 
 model! {
+    /// One fact about a StatefulSet. Kubernetes' own controller normally reports none.
+    ///
     /// The type `StatefulSetCondition` of `apps/v1`.
     V1StatefulSetCondition {
-        /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", 3, Omitted, Plain, copy(with_last_transition_time, DateTime<Utc>);
-        /// Wire name `message`.
+        /// When `status` last changed. Wire name `lastTransitionTime`.
+        #[doc(alias("lastTransitionTime"))]
+        last_transition_time: DateTime<Utc>, "lastTransitionTime", 3, Omitted, Plain,
+            copy(with_last_transition_time, DateTime<Utc>);
+        /// Why `status` is what it is, for people.
         message: String, "message", 5, Omitted, Plain, text(with_message);
-        /// Wire name `reason`.
+        /// Why `status` is what it is, in one word for programs.
         reason: String, "reason", 4, Omitted, Plain, text(with_reason);
-        /// Wire name `status`.
+        /// `True`, `False` or `Unknown`.
         status: String, "status", 2, Kept, Plain, text(with_status);
-        /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", 1, Kept, Plain, text(with_type);
+        /// Which fact. The only built-in one is `Progressing`, which comes with the alpha `Recreate`
+        /// strategy. Wire name `type`.
+        #[doc(alias("type"))]
+        type_: String, "type", 1, Kept, Plain, text(with_type);
     }
 }
 
 model! {
-    /// A list of [`V1StatefulSet`].
+    /// A list of [`V1StatefulSet`], or one page of it.
     ///
-    /// The kind `StatefulSetList` of `apps/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#statefulset-v1-apps)).
+    /// The kind `StatefulSetList` of `apps/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#statefulset-v1-apps)).
     V1StatefulSetList ("apps/v1", "StatefulSetList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
         items: Vec<V1StatefulSet>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1StatefulSet);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1StatefulSetList, V1StatefulSet, listed);
 
 model! {
+    /// Lets the numbers in a StatefulSet's pod names begin somewhere other than 0.
+    ///
     /// The type `StatefulSetOrdinals` of `apps/v1`.
     V1StatefulSetOrdinals {
-        /// Wire name `start`.
+        /// The first pod's number. With 5 and three replicas, `web` has `web-5` to `web-7`. The default is 0.
         start: i32, "start", 1, Kept, Plain, copy(with_start, i32);
     }
 }
 
 model! {
+    /// Whether the claims that a StatefulSet made outlive their pods.
+    ///
     /// The type `StatefulSetPersistentVolumeClaimRetentionPolicy` of `apps/v1`.
     V1StatefulSetPersistentVolumeClaimRetentionPolicy {
-        /// Wire name `whenDeleted`.
-        #[doc(alias("whenDeleted"))] when_deleted: String, "whenDeleted", 1, Omitted, Plain, text(with_when_deleted);
-        /// Wire name `whenScaled`.
-        #[doc(alias("whenScaled"))] when_scaled: String, "whenScaled", 2, Omitted, Plain, text(with_when_scaled);
+        /// What deleting the StatefulSet does to its claims: `Retain` (the default) or `Delete`. Wire name
+        /// `whenDeleted`.
+        #[doc(alias("whenDeleted"))]
+        when_deleted: String, "whenDeleted", 1, Omitted, Plain, text(with_when_deleted);
+        /// What scaling down does to the claims of the pods that go: `Retain` (the default) or `Delete`. Wire
+        /// name `whenScaled`.
+        #[doc(alias("whenScaled"))]
+        when_scaled: String, "whenScaled", 2, Omitted, Plain, text(with_when_scaled);
     }
 }
 
@@ -454,65 +651,116 @@ model! {
     ///
     /// The type `StatefulSetSpec` of `apps/v1`.
     V1StatefulSetSpec {
-        /// Wire name `minReadySeconds`.
-        #[doc(alias("minReadySeconds"))] min_ready_seconds: i32, "minReadySeconds", 9, Omitted, Plain, copy(with_min_ready_seconds, i32);
-        /// Wire name `ordinals`.
-        ordinals: Box<V1StatefulSetOrdinals>, "ordinals", 11, Kept, Plain, model(with_ordinals, ordinals_mut, V1StatefulSetOrdinals);
-        /// Wire name `persistentVolumeClaimRetentionPolicy`.
-        #[doc(alias("persistentVolumeClaimRetentionPolicy"))] persistent_volume_claim_retention_policy: Box<V1StatefulSetPersistentVolumeClaimRetentionPolicy>, "persistentVolumeClaimRetentionPolicy", 10, Kept, Plain, model(with_persistent_volume_claim_retention_policy, persistent_volume_claim_retention_policy_mut, V1StatefulSetPersistentVolumeClaimRetentionPolicy);
-        /// Whether pods start one by one (`OrderedReady`, the default) or in `Parallel`. Wire name `podManagementPolicy`.
-        #[doc(alias("podManagementPolicy"))] pod_management_policy: String, "podManagementPolicy", 6, Omitted, Plain, text(with_pod_management_policy);
-        /// How many pods. The default is 1. Wire name `replicas`.
+        /// Seconds of delay between a pod's turning ready and its showing in `status.available_replicas`.
+        /// Under `OrderedReady`, the next pod waits for that too. The default is 0. Wire name
+        /// `minReadySeconds`.
+        #[doc(alias("minReadySeconds"))]
+        min_ready_seconds: i32, "minReadySeconds", 9, Omitted, Plain, copy(with_min_ready_seconds, i32);
+        /// Makes the pods' numbers start somewhere other than 0.
+        ordinals: Box<V1StatefulSetOrdinals>, "ordinals", 11, Kept, Plain,
+            model(with_ordinals, ordinals_mut, V1StatefulSetOrdinals);
+        /// Whether claims go when the StatefulSet is deleted or scaled down. By default they stay. Wire name
+        /// `persistentVolumeClaimRetentionPolicy`.
+        #[doc(alias("persistentVolumeClaimRetentionPolicy"))]
+        persistent_volume_claim_retention_policy: Box<V1StatefulSetPersistentVolumeClaimRetentionPolicy>,
+            "persistentVolumeClaimRetentionPolicy", 10, Kept, Plain,
+            model(with_persistent_volume_claim_retention_policy, persistent_volume_claim_retention_policy_mut,
+            V1StatefulSetPersistentVolumeClaimRetentionPolicy);
+        /// Whether scaling starts and stops pods one by one (`OrderedReady`, the default) or all at once
+        /// (`Parallel`). It cannot change. Wire name `podManagementPolicy`.
+        #[doc(alias("podManagementPolicy"))]
+        pod_management_policy: String, "podManagementPolicy", 6, Omitted, Plain,
+            text(with_pod_management_policy);
+        /// How many pods. The default is 1. Scaling down removes the highest-numbered ones.
         replicas: i32, "replicas", 1, Kept, Plain, copy(with_replicas, i32);
-        /// Wire name `revisionHistoryLimit`.
-        #[doc(alias("revisionHistoryLimit"))] revision_history_limit: i32, "revisionHistoryLimit", 8, Kept, Plain, copy(with_revision_history_limit, i32);
-        /// Finds its pods. It must match the template's labels. Wire name `selector`.
-        selector: Box<V1LabelSelector>, "selector", 2, Kept, Plain, model(with_selector, selector_mut, V1LabelSelector);
-        /// The headless Service under which each pod gets a DNS name. Wire name `serviceName`.
-        #[doc(alias("serviceName"))] service_name: String, "serviceName", 5, Kept, Plain, text(with_service_name);
-        /// The pod to run. Wire name `template`.
-        template: Box<V1PodTemplateSpec>, "template", 3, Kept, Plain, model(with_template, template_mut, V1PodTemplateSpec);
-        /// `RollingUpdate` (the default), or `OnDelete` to replace only the pods that you delete. Wire name `updateStrategy`.
-        #[doc(alias("updateStrategy"))] update_strategy: Box<V1StatefulSetUpdateStrategy>, "updateStrategy", 7, Kept, Plain, model(with_update_strategy, update_strategy_mut, V1StatefulSetUpdateStrategy);
-        /// The claims that each pod gets a copy of. Wire name `volumeClaimTemplates`.
-        #[doc(alias("volumeClaimTemplates"))] volume_claim_templates: Vec<V1PersistentVolumeClaim>, "volumeClaimTemplates", 4, Kept, Plain, list(with_volume_claim_templates, volume_claim_templates_mut, plain V1PersistentVolumeClaim);
+        /// How far back you can roll, counted in old ControllerRevisions. The default is 10. Older servers
+        /// don't let it change. Wire name `revisionHistoryLimit`.
+        #[doc(alias("revisionHistoryLimit"))]
+        revision_history_limit: i32, "revisionHistoryLimit", 8, Kept, Plain,
+            copy(with_revision_history_limit, i32);
+        /// Finds its pods. It must match the template's labels, cannot be empty, and cannot change. Required.
+        selector: Box<V1LabelSelector>, "selector", 2, Kept, Plain,
+            model(with_selector, selector_mut, V1LabelSelector);
+        /// The headless Service under which each pod gets a DNS name, as in `web-0.SERVICE`. You create that
+        /// Service yourself. It cannot change. Wire name `serviceName`.
+        #[doc(alias("serviceName"))]
+        service_name: String, "serviceName", 5, Kept, Plain, text(with_service_name);
+        /// The pod to run. The copies are named after the StatefulSet, as in `web-0` and `web-1`. Its restart
+        /// policy must be `Always`. Required.
+        template: Box<V1PodTemplateSpec>, "template", 3, Kept, Plain,
+            model(with_template, template_mut, V1PodTemplateSpec);
+        /// How pods move to a changed template. The default is one at a time, from the highest number down.
+        /// Wire name `updateStrategy`.
+        #[doc(alias("updateStrategy"))]
+        update_strategy: Box<V1StatefulSetUpdateStrategy>, "updateStrategy", 7, Kept, Plain,
+            model(with_update_strategy, update_strategy_mut, V1StatefulSetUpdateStrategy);
+        /// The claims that each pod gets a copy of, named as in `data-web-0`. Mount one by its
+        /// `metadata.name`; it overrides a pod volume of that name. They cannot change. Wire name
+        /// `volumeClaimTemplates`.
+        #[doc(alias("volumeClaimTemplates"))]
+        volume_claim_templates: Vec<V1PersistentVolumeClaim>, "volumeClaimTemplates", 4, Kept, Plain,
+            list(with_volume_claim_templates, volume_claim_templates_mut, plain V1PersistentVolumeClaim);
     }
 }
 
 model! {
-    /// A StatefulSet's pods, counted.
+    /// A StatefulSet's pods, counted. The StatefulSet controller writes it.
     ///
     /// The type `StatefulSetStatus` of `apps/v1`.
     V1StatefulSetStatus {
-        /// Wire name `availableReplicas`.
-        #[doc(alias("availableReplicas"))] available_replicas: i32, "availableReplicas", 11, Kept, Plain, copy(with_available_replicas, i32);
-        /// Wire name `collisionCount`.
-        #[doc(alias("collisionCount"))] collision_count: i32, "collisionCount", 9, Kept, Plain, copy(with_collision_count, i32);
-        /// Wire name `conditions`.
-        conditions: Vec<V1StatefulSetCondition>, "conditions", 10, Kept, Plain, list(with_conditions, conditions_mut, plain V1StatefulSetCondition);
+        /// How many of `ready_replicas` have outlasted `spec.min_ready_seconds`. Wire name
+        /// `availableReplicas`.
+        #[doc(alias("availableReplicas"))]
+        available_replicas: i32, "availableReplicas", 11, Kept, Plain, copy(with_available_replicas, i32);
+        /// Goes up when a new ControllerRevision's hashed name is taken, so that the next try differs. Wire
+        /// name `collisionCount`.
+        #[doc(alias("collisionCount"))]
+        collision_count: i32, "collisionCount", 9, Kept, Plain, copy(with_collision_count, i32);
+        /// Normally empty. Judge a rollout by the counts and revisions.
+        conditions: Vec<V1StatefulSetCondition>, "conditions", 10, Kept, Plain,
+            list(with_conditions, conditions_mut, plain V1StatefulSetCondition);
+        /// The pods that are on `current_revision`, which during a rollout means the old ones. Absent means 0.
         /// Wire name `currentReplicas`.
-        #[doc(alias("currentReplicas"))] current_replicas: i32, "currentReplicas", 4, Omitted, Plain, copy(with_current_replicas, i32);
-        /// The revision that a rollout is leaving. Wire name `currentRevision`.
-        #[doc(alias("currentRevision"))] current_revision: String, "currentRevision", 6, Omitted, Plain, text(with_current_revision);
-        /// The `metadata.generation` that these counts are for. Wire name `observedGeneration`.
-        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", 1, Omitted, Plain, copy(with_observed_generation, i64);
-        /// The pods that are ready. Wire name `readyReplicas`.
-        #[doc(alias("readyReplicas"))] ready_replicas: i32, "readyReplicas", 3, Omitted, Plain, copy(with_ready_replicas, i32);
-        /// Wire name `replicas`.
+        #[doc(alias("currentReplicas"))]
+        current_replicas: i32, "currentReplicas", 4, Omitted, Plain, copy(with_current_replicas, i32);
+        /// The ControllerRevision that a rollout is leaving. Once a rolling update is done, it equals
+        /// `update_revision`. Wire name `currentRevision`.
+        #[doc(alias("currentRevision"))]
+        current_revision: String, "currentRevision", 6, Omitted, Plain, text(with_current_revision);
+        /// The `metadata.generation` that these counts are for. If that has moved on, they are stale. Wire
+        /// name `observedGeneration`.
+        #[doc(alias("observedGeneration"))]
+        observed_generation: i64, "observedGeneration", 1, Omitted, Plain,
+            copy(with_observed_generation, i64);
+        /// The pods that are ready, old and new. Absent means 0. Wire name `readyReplicas`.
+        #[doc(alias("readyReplicas"))]
+        ready_replicas: i32, "readyReplicas", 3, Omitted, Plain, copy(with_ready_replicas, i32);
+        /// All its pods, old and new, ready or not.
         replicas: i32, "replicas", 2, Kept, Plain, copy(with_replicas, i32);
-        /// The revision that a rollout is heading for. Wire name `updateRevision`.
-        #[doc(alias("updateRevision"))] update_revision: String, "updateRevision", 7, Omitted, Plain, text(with_update_revision);
-        /// The pods that are on `update_revision`. Wire name `updatedReplicas`.
-        #[doc(alias("updatedReplicas"))] updated_replicas: i32, "updatedReplicas", 5, Omitted, Plain, copy(with_updated_replicas, i32);
+        /// The ControllerRevision that a rollout is heading for. A pod names its own in the
+        /// `controller-revision-hash` label. Wire name `updateRevision`.
+        #[doc(alias("updateRevision"))]
+        update_revision: String, "updateRevision", 7, Omitted, Plain, text(with_update_revision);
+        /// The pods that are on `update_revision`, ready or not. Absent means 0. Wire name `updatedReplicas`.
+        #[doc(alias("updatedReplicas"))]
+        updated_replicas: i32, "updatedReplicas", 5, Omitted, Plain, copy(with_updated_replicas, i32);
     }
 }
 
 model! {
+    /// How a StatefulSet's pods move to a changed template.
+    ///
     /// The type `StatefulSetUpdateStrategy` of `apps/v1`.
     V1StatefulSetUpdateStrategy {
-        /// Wire name `rollingUpdate`.
-        #[doc(alias("rollingUpdate"))] rolling_update: Box<V1RollingUpdateStatefulSetStrategy>, "rollingUpdate", 2, Kept, Plain, model(with_rolling_update, rolling_update_mut, V1RollingUpdateStatefulSetStrategy);
-        /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", 1, Omitted, Plain, text(with_type);
+        /// Which pods are updated, and how many at once. Set `type_` too, or an old server resets this. The
+        /// server may have filled it in, so clear it when you switch from `RollingUpdate`, as the other types
+        /// refuse it. Wire name `rollingUpdate`.
+        #[doc(alias("rollingUpdate"))]
+        rolling_update: Box<V1RollingUpdateStatefulSetStrategy>, "rollingUpdate", 2, Kept, Plain,
+            model(with_rolling_update, rolling_update_mut, V1RollingUpdateStatefulSetStrategy);
+        /// `RollingUpdate` (the default), or `OnDelete` to replace only the pods that you delete. `Recreate`,
+        /// alpha in 1.37, stops all old pods first. Wire name `type`.
+        #[doc(alias("type"))]
+        type_: String, "type", 1, Omitted, Plain, text(with_type);
     }
 }

@@ -3,139 +3,194 @@
 use super::*;
 
 model! {
+    /// An object whose deletion ends a token early.
+    ///
     /// The type `BoundObjectReference` of `authentication/v1`.
     V1BoundObjectReference {
+        /// `v1` for a Pod, a Secret or a Node; `admissionregistration.k8s.io/v1` for a webhook configuration.
         /// Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", 2, Omitted, Plain, text(with_api_version);
-        /// Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", 2, Omitted, Plain, text(with_api_version);
+        /// `Pod`, `Secret` or `Node`. From 1.37, as an alpha, also `ValidatingWebhookConfiguration` or
+        /// `MutatingWebhookConfiguration`. Required.
         kind: String, "kind", 1, Omitted, Plain, text(with_kind);
-        /// Wire name `name`.
+        /// Which object. A Pod or a Secret must be in the service account's namespace, and a Pod must run as
+        /// that account. Required.
         name: String, "name", 3, Omitted, Plain, text(with_name);
-        /// Wire name `uid`.
+        /// If set, the request fails unless the object still has this UID.
         uid: String, "uid", 4, Omitted, Plain, text(with_uid);
     }
 }
 
 model! {
-    /// The kind `SelfSubjectReview` of `authentication.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#selfsubjectreview-v1-authentication-k8s-io)).
+    /// Asks who the server takes the caller to be, as `kubectl auth whoami` does. Create an empty one and
+    /// read the reply; nothing is stored.
+    ///
+    /// The kind `SelfSubjectReview` of `authentication.k8s.io/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#selfsubjectreview-v1-authentication-k8s-io)).
     /// Its calls are on [`AuthenticationV1Api`](crate::client::AuthenticationV1Api).
     V1SelfSubjectReview ("authentication.k8s.io/v1", "SelfSubjectReview") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `status`.
-        status: Box<V1SelfSubjectReviewStatus>, "status", 2, Kept, Plain, model(with_status, status_mut, V1SelfSubjectReviewStatus);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The answer. The server sets it.
+        status: Box<V1SelfSubjectReviewStatus>, "status", 2, Kept, Plain,
+            model(with_status, status_mut, V1SelfSubjectReviewStatus);
     }
 }
 resource!(V1SelfSubjectReview, "authentication.k8s.io/v1", "SelfSubjectReview", "selfsubjectreviews", false);
 
 model! {
+    /// The server's answer to a SelfSubjectReview.
+    ///
     /// The type `SelfSubjectReviewStatus` of `authentication/v1`.
     V1SelfSubjectReviewStatus {
-        /// Wire name `userInfo`.
-        #[doc(alias("userInfo"))] user_info: Box<V1UserInfo>, "userInfo", 1, Kept, Plain, model(with_user_info, user_info_mut, V1UserInfo);
+        /// The caller's name and groups or, under impersonation, those of the impersonated user. Wire name
+        /// `userInfo`.
+        #[doc(alias("userInfo"))]
+        user_info: Box<V1UserInfo>, "userInfo", 1, Kept, Plain,
+            model(with_user_info, user_info_mut, V1UserInfo);
     }
 }
 
 model! {
-    /// Asks for a short-lived token of a service account.
+    /// Asks for a service account token that expires, by default in an hour. Nothing is stored, so the reply
+    /// holds the only copy.
     ///
-    /// The kind `TokenRequest` of `authentication.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#tokenrequest-v1-authentication-k8s-io)).
+    /// The kind `TokenRequest` of `authentication.k8s.io/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#tokenrequest-v1-authentication-k8s-io)).
     /// Its calls are on [`CoreV1Api`](crate::client::CoreV1Api).
     AuthenticationV1TokenRequest ("authentication.k8s.io/v1", "TokenRequest") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Who the token is for, and for how long. Wire name `spec`.
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// Who the token is for, and for how long.
         spec: Box<V1TokenRequestSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1TokenRequestSpec);
-        /// The token and its expiry. Wire name `status`.
-        status: Box<V1TokenRequestStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1TokenRequestStatus);
+        /// The token and its expiry. The server sets it.
+        status: Box<V1TokenRequestStatus>, "status", 3, Kept, Plain,
+            model(with_status, status_mut, V1TokenRequestStatus);
     }
 }
 impl sealed::Typed for AuthenticationV1TokenRequest {}
 
 model! {
+    /// Who should accept a new token, and how long it should last.
+    ///
     /// The type `TokenRequestSpec` of `authentication/v1`.
     V1TokenRequestSpec {
-        /// Wire name `attestations`.
-        attestations: BTreeMap<String, Vec<String>>, "attestations", 5, Kept, Plain, map(with_attestations, attestations_mut, texts);
-        /// Wire name `audiences`.
+        /// Claims for the server to vouch for in the token, such as `admissionReviewAPIGroups`. Some need a
+        /// permission of their own. Alpha.
+        attestations: BTreeMap<String, Vec<String>>, "attestations", 5, Kept, Plain,
+            map(with_attestations, attestations_mut, texts);
+        /// The services that should accept the token. Each could replay it to the others. The default is the
+        /// API server.
         audiences: Vec<String>, "audiences", 1, Kept, Plain, list(with_audiences, audiences_mut, text);
-        /// Wire name `boundObjectRef`.
-        #[doc(alias("boundObjectRef"))] bound_object_ref: Box<V1BoundObjectReference>, "boundObjectRef", 3, Kept, Plain, model(with_bound_object_ref, bound_object_ref_mut, V1BoundObjectReference);
-        /// Wire name `expirationSeconds`.
-        #[doc(alias("expirationSeconds"))] expiration_seconds: i64, "expirationSeconds", 4, Kept, Plain, copy(with_expiration_seconds, i64);
+        /// Ends the token when this object is deleted. A service that checks only the token's signature will
+        /// not notice. Wire name `boundObjectRef`.
+        #[doc(alias("boundObjectRef"))]
+        bound_object_ref: Box<V1BoundObjectReference>, "boundObjectRef", 3, Kept, Plain,
+            model(with_bound_object_ref, bound_object_ref_mut, V1BoundObjectReference);
+        /// Seconds that the token should last, at least 600. The default is 3600. The server may choose
+        /// otherwise, so read `status.expiration_timestamp`. Wire name `expirationSeconds`.
+        #[doc(alias("expirationSeconds"))]
+        expiration_seconds: i64, "expirationSeconds", 4, Kept, Plain, copy(with_expiration_seconds, i64);
     }
 }
 
 model! {
+    /// The token that the server issued.
+    ///
     /// The type `TokenRequestStatus` of `authentication/v1`.
     V1TokenRequestStatus {
-        /// Wire name `expirationTimestamp`.
-        #[doc(alias("expirationTimestamp"))] expiration_timestamp: DateTime<Utc>, "expirationTimestamp", 2, Omitted, Plain, copy(with_expiration_timestamp, DateTime<Utc>);
-        /// Wire name `token`.
+        /// When the token stops working, which may not be when you asked. Wire name `expirationTimestamp`.
+        #[doc(alias("expirationTimestamp"))]
+        expiration_timestamp: DateTime<Utc>, "expirationTimestamp", 2, Omitted, Plain,
+            copy(with_expiration_timestamp, DateTime<Utc>);
+        /// The secret, ready to send as `Authorization: Bearer TOKEN`.
         token: String, "token", 1, Kept, Secret, text(with_token);
     }
 }
 
 model! {
-    /// The kind `TokenReview` of `authentication.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#tokenreview-v1-authentication-k8s-io)).
+    /// Asks whether a bearer token is valid, and whose it is. Create one and read the reply; nothing is
+    /// stored.
+    ///
+    /// The kind `TokenReview` of `authentication.k8s.io/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#tokenreview-v1-authentication-k8s-io)).
     /// Its calls are on [`AuthenticationV1Api`](crate::client::AuthenticationV1Api).
     V1TokenReview ("authentication.k8s.io/v1", "TokenReview") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The token to check. Required.
         spec: Box<V1TokenReviewSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1TokenReviewSpec);
-        /// Wire name `status`.
-        status: Box<V1TokenReviewStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1TokenReviewStatus);
+        /// The answer. The server sets it.
+        status: Box<V1TokenReviewStatus>, "status", 3, Kept, Plain,
+            model(with_status, status_mut, V1TokenReviewStatus);
     }
 }
 resource!(V1TokenReview, "authentication.k8s.io/v1", "TokenReview", "tokenreviews", false);
 
 model! {
+    /// A token to check, and who it must be meant for.
+    ///
     /// The type `TokenReviewSpec` of `authentication/v1`.
     V1TokenReviewSpec {
-        /// Wire name `audiences`.
+        /// Names that your service goes by. The token must be meant for one of them. Empty means the API
+        /// server.
         audiences: Vec<String>, "audiences", 2, Kept, Plain, list(with_audiences, audiences_mut, text);
-        /// Wire name `token`.
+        /// The secret to check, without `Bearer` in front. Required.
         token: String, "token", 1, Omitted, Secret, text(with_token);
     }
 }
 
 model! {
+    /// The server's verdict on a token.
+    ///
     /// The type `TokenReviewStatus` of `authentication/v1`.
     V1TokenReviewStatus {
-        /// Wire name `audiences`.
+        /// Those of `spec.audiences` that the token is good for. If you gave any, check that one is here. For
+        /// a valid token, empty means the API server.
         audiences: Vec<String>, "audiences", 4, Kept, Plain, list(with_audiences, audiences_mut, text);
-        /// Wire name `authenticated`.
+        /// Whether the token is valid. Absent means false. A bad token does not make the call fail, so check
+        /// this.
         authenticated: bool, "authenticated", 1, Omitted, Plain, copy(with_authenticated, bool);
-        /// Wire name `error`.
+        /// Why the token was refused or could not be checked, such as that it has expired.
         error: String, "error", 3, Omitted, Plain, text(with_error);
-        /// Wire name `user`.
+        /// Whose token it is, if `authenticated` is true.
         user: Box<V1UserInfo>, "user", 2, Kept, Plain, model(with_user, user_mut, V1UserInfo);
     }
 }
 
 model! {
+    /// Who a credential belongs to, as the server's authenticator sees it.
+    ///
     /// The type `UserInfo` of `authentication/v1`.
     V1UserInfo {
-        /// Wire name `extra`.
+        /// Whatever else the authenticator knows, such as `authentication.kubernetes.io/pod-name` for a pod's
+        /// token.
         extra: BTreeMap<String, Vec<String>>, "extra", 4, Kept, Plain, map(with_extra, extra_mut, texts);
-        /// Wire name `groups`.
+        /// The user's groups, as role bindings name them. Signed-in users normally have
+        /// `system:authenticated` among them.
         groups: Vec<String>, "groups", 3, Kept, Plain, list(with_groups, groups_mut, text);
-        /// Wire name `uid`.
+        /// Tells this user from an earlier or later one of the same name. Not every authenticator gives one.
         uid: String, "uid", 2, Omitted, Plain, text(with_uid);
-        /// Wire name `username`.
+        /// The name that role bindings match. A service account's is `system:serviceaccount:NAMESPACE:NAME`.
         username: String, "username", 1, Omitted, Plain, text(with_username);
     }
 }

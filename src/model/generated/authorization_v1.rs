@@ -3,217 +3,325 @@
 use super::*;
 
 model! {
+    /// The field selector of the request being asked about. Set exactly one of `raw_selector` and
+    /// `requirements`: the server refuses an empty selector.
+    ///
     /// The type `FieldSelectorAttributes` of `authorization/v1`.
     V1FieldSelectorAttributes {
-        /// Wire name `rawSelector`.
-        #[doc(alias("rawSelector"))] raw_selector: String, "rawSelector", 1, Omitted, Plain, text(with_raw_selector);
-        /// Wire name `requirements`.
-        requirements: Vec<V1FieldSelectorRequirement>, "requirements", 2, Kept, Plain, list(with_requirements, requirements_mut, plain V1FieldSelectorRequirement);
+        /// The selector as text, such as `spec.nodeName=node-1`. Set this or `requirements`, not both. An
+        /// authorisation webhook should read only `requirements`. Wire name `rawSelector`.
+        #[doc(alias("rawSelector"))]
+        raw_selector: String, "rawSelector", 1, Omitted, Plain, text(with_raw_selector);
+        /// The selector as separate tests, which an object must all pass. Not with `raw_selector`.
+        requirements: Vec<V1FieldSelectorRequirement>, "requirements", 2, Kept, Plain,
+            list(with_requirements, requirements_mut, plain V1FieldSelectorRequirement);
     }
 }
 
 model! {
+    /// The label selector of the request being asked about. Set exactly one of `raw_selector` and
+    /// `requirements`: the server refuses an empty selector.
+    ///
     /// The type `LabelSelectorAttributes` of `authorization/v1`.
     V1LabelSelectorAttributes {
-        /// Wire name `rawSelector`.
-        #[doc(alias("rawSelector"))] raw_selector: String, "rawSelector", 1, Omitted, Plain, text(with_raw_selector);
-        /// Wire name `requirements`.
-        requirements: Vec<V1LabelSelectorRequirement>, "requirements", 2, Kept, Plain, list(with_requirements, requirements_mut, plain V1LabelSelectorRequirement);
+        /// The selector as text, such as `app=web`. Set this or `requirements`, not both. An authorisation
+        /// webhook should read only `requirements`. Wire name `rawSelector`.
+        #[doc(alias("rawSelector"))]
+        raw_selector: String, "rawSelector", 1, Omitted, Plain, text(with_raw_selector);
+        /// The selector as separate tests, which an object must all pass. Not with `raw_selector`.
+        requirements: Vec<V1LabelSelectorRequirement>, "requirements", 2, Kept, Plain,
+            list(with_requirements, requirements_mut, plain V1LabelSelectorRequirement);
     }
 }
 
 model! {
-    /// The kind `LocalSubjectAccessReview` of `authorization.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#localsubjectaccessreview-v1-authorization-k8s-io)).
+    /// Asks whether someone may do something in one namespace. Unlike with a SubjectAccessReview, a Role can
+    /// grant the right to ask.
+    ///
+    /// The kind `LocalSubjectAccessReview` of `authorization.k8s.io/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#localsubjectaccessreview-v1-authorization-k8s-io)).
     /// Its calls are on [`AuthorizationV1Api`](crate::client::AuthorizationV1Api).
     V1LocalSubjectAccessReview ("authorization.k8s.io/v1", "LocalSubjectAccessReview") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1SubjectAccessReviewSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1SubjectAccessReviewSpec);
-        /// Wire name `status`.
-        status: Box<V1SubjectAccessReviewStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1SubjectAccessReviewStatus);
+        /// Only `namespace` may be set. The server refuses a review that has a name.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The question. Its `resource_attributes.namespace` must be the review's own, and it cannot have
+        /// `non_resource_attributes`. Required.
+        spec: Box<V1SubjectAccessReviewSpec>, "spec", 2, Kept, Plain,
+            model(with_spec, spec_mut, V1SubjectAccessReviewSpec);
+        /// The answer. The server sets it.
+        status: Box<V1SubjectAccessReviewStatus>, "status", 3, Kept, Plain,
+            model(with_status, status_mut, V1SubjectAccessReviewStatus);
     }
 }
-resource!(V1LocalSubjectAccessReview, "authorization.k8s.io/v1", "LocalSubjectAccessReview", "localsubjectaccessreviews", true);
+resource!(V1LocalSubjectAccessReview, "authorization.k8s.io/v1",
+    "LocalSubjectAccessReview", "localsubjectaccessreviews", true);
 
 model! {
+    /// A request for a path that is not a resource, such as `/healthz`, to ask about.
+    ///
     /// The type `NonResourceAttributes` of `authorization/v1`.
     V1NonResourceAttributes {
-        /// Wire name `path`.
+        /// What would be requested, such as `/healthz` or `/metrics`.
         path: String, "path", 1, Omitted, Plain, text(with_path);
-        /// Wire name `verb`.
+        /// The HTTP method in lower case, such as `get` or `post`.
         verb: String, "verb", 2, Omitted, Plain, text(with_verb);
     }
 }
 
 model! {
+    /// Something the caller may do on paths that are not resources, such as `/healthz`.
+    ///
     /// The type `NonResourceRule` of `authorization/v1`.
     V1NonResourceRule {
-        /// Wire name `nonResourceURLs`.
-        #[doc(alias("nonResourceURLs", "non_resource_ur_ls"))] non_resource_urls: Vec<String>, "nonResourceURLs", 2, Kept, Plain, list(with_non_resource_urls, non_resource_urls_mut, text);
-        /// Wire name `verbs`.
+        /// The paths allowed. A final `*`, as in `/apis/*`, stands for any ending, and `*` alone for every
+        /// path. Wire name `nonResourceURLs`.
+        #[doc(alias("nonResourceURLs", "non_resource_ur_ls"))]
+        non_resource_urls: Vec<String>, "nonResourceURLs", 2, Kept, Plain,
+            list(with_non_resource_urls, non_resource_urls_mut, text);
+        /// The HTTP methods allowed, in lower case, such as `get`. `*` stands for all.
         verbs: Vec<String>, "verbs", 1, Kept, Plain, list(with_verbs, verbs_mut, text);
     }
 }
 
 model! {
+    /// An action on a resource to ask about, such as `list` on `pods` in one namespace.
+    ///
     /// The type `ResourceAttributes` of `authorization/v1`.
     V1ResourceAttributes {
-        /// Wire name `fieldSelector`.
-        #[doc(alias("fieldSelector"))] field_selector: Box<V1FieldSelectorAttributes>, "fieldSelector", 8, Kept, Plain, model(with_field_selector, field_selector_mut, V1FieldSelectorAttributes);
-        /// Wire name `group`.
+        /// Asks about only the objects with these field values, as a filtered list or watch would. RBAC
+        /// ignores it. Wire name `fieldSelector`.
+        #[doc(alias("fieldSelector"))]
+        field_selector: Box<V1FieldSelectorAttributes>, "fieldSelector", 8, Kept, Plain,
+            model(with_field_selector, field_selector_mut, V1FieldSelectorAttributes);
+        /// The API group, such as `apps`, without a version. Absent means the core group, and `*` all groups.
         group: String, "group", 3, Omitted, Plain, text(with_group);
+        /// Asks about only the objects with these labels, as a filtered list or watch would. RBAC ignores it.
         /// Wire name `labelSelector`.
-        #[doc(alias("labelSelector"))] label_selector: Box<V1LabelSelectorAttributes>, "labelSelector", 9, Kept, Plain, model(with_label_selector, label_selector_mut, V1LabelSelectorAttributes);
-        /// Wire name `name`.
+        #[doc(alias("labelSelector"))]
+        label_selector: Box<V1LabelSelectorAttributes>, "labelSelector", 9, Kept, Plain,
+            model(with_label_selector, label_selector_mut, V1LabelSelectorAttributes);
+        /// Asks about this one object. Absent means all of them.
         name: String, "name", 7, Omitted, Plain, text(with_name);
-        /// Wire name `namespace`.
+        /// Where the action would happen. Absent means all namespaces, not `default`. Leave it out for a
+        /// cluster-wide resource. A LocalSubjectAccessReview must give its own namespace here.
         namespace: String, "namespace", 1, Omitted, Plain, text(with_namespace);
-        /// Wire name `resource`.
+        /// The lower-case plural, such as `pods`, or `*` for all. A misspelt one gives no error.
         resource: String, "resource", 5, Omitted, Plain, text(with_resource);
-        /// Wire name `subresource`.
+        /// Such as `log`, `exec`, `scale` or `status`. Absent means the object itself.
         subresource: String, "subresource", 6, Omitted, Plain, text(with_subresource);
-        /// Wire name `verb`.
+        /// Such as `get`, `list`, `watch`, `create`, `update`, `patch` or `delete`. `*` asks about all at
+        /// once.
         verb: String, "verb", 2, Omitted, Plain, text(with_verb);
-        /// Wire name `version`.
+        /// The API version, such as `v1`, or `*` for all. RBAC ignores it.
         version: String, "version", 4, Omitted, Plain, text(with_version);
     }
 }
 
 model! {
+    /// Some verbs that the caller may use on some resources.
+    ///
     /// The type `ResourceRule` of `authorization/v1`.
     V1ResourceRule {
-        /// Wire name `apiGroups`.
-        #[doc(alias("apiGroups"))] api_groups: Vec<String>, "apiGroups", 2, Kept, Plain, list(with_api_groups, api_groups_mut, text);
-        /// Wire name `resourceNames`.
-        #[doc(alias("resourceNames"))] resource_names: Vec<String>, "resourceNames", 4, Kept, Plain, list(with_resource_names, resource_names_mut, text);
-        /// Wire name `resources`.
+        /// The groups of `resources`. The core group is `""`, and `*` stands for all. Wire name `apiGroups`.
+        #[doc(alias("apiGroups"))]
+        api_groups: Vec<String>, "apiGroups", 2, Kept, Plain, list(with_api_groups, api_groups_mut, text);
+        /// The only objects that the rule covers. Empty means all. Kubernetes documents `*` as all too, but
+        /// RBAC takes it as a plain name. Wire name `resourceNames`.
+        #[doc(alias("resourceNames"))]
+        resource_names: Vec<String>, "resourceNames", 4, Kept, Plain,
+            list(with_resource_names, resource_names_mut, text);
+        /// Plurals and subresources, as in `pods` and `pods/log`. `*` stands for all, and `*/scale` for that
+        /// subresource of each.
         resources: Vec<String>, "resources", 3, Kept, Plain, list(with_resources, resources_mut, text);
-        /// Wire name `verbs`.
+        /// What the caller may do, such as `get`, `list` or `delete`. `*` stands for all.
         verbs: Vec<String>, "verbs", 1, Kept, Plain, list(with_verbs, verbs_mut, text);
     }
 }
 
 model! {
-    /// Asks whether the caller may do something, as `kubectl auth can-i` does.
+    /// Asks whether the caller may do something, as `kubectl auth can-i` does. Create one and read the reply;
+    /// nothing is stored.
     ///
-    /// The kind `SelfSubjectAccessReview` of `authorization.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#selfsubjectaccessreview-v1-authorization-k8s-io)).
+    /// The kind `SelfSubjectAccessReview` of `authorization.k8s.io/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#selfsubjectaccessreview-v1-authorization-k8s-io)).
     /// Its calls are on [`AuthorizationV1Api`](crate::client::AuthorizationV1Api).
     V1SelfSubjectAccessReview ("authorization.k8s.io/v1", "SelfSubjectAccessReview") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// The question. Wire name `spec`.
-        spec: Box<V1SelfSubjectAccessReviewSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1SelfSubjectAccessReviewSpec);
-        /// The answer. Wire name `status`.
-        status: Box<V1SubjectAccessReviewStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1SubjectAccessReviewStatus);
+        /// Leave it empty. The server refuses a review that has a name.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The question. Required.
+        spec: Box<V1SelfSubjectAccessReviewSpec>, "spec", 2, Kept, Plain,
+            model(with_spec, spec_mut, V1SelfSubjectAccessReviewSpec);
+        /// The answer. The server sets it.
+        status: Box<V1SubjectAccessReviewStatus>, "status", 3, Kept, Plain,
+            model(with_status, status_mut, V1SubjectAccessReviewStatus);
     }
 }
-resource!(V1SelfSubjectAccessReview, "authorization.k8s.io/v1", "SelfSubjectAccessReview", "selfsubjectaccessreviews", false);
+resource!(V1SelfSubjectAccessReview, "authorization.k8s.io/v1",
+    "SelfSubjectAccessReview", "selfsubjectaccessreviews", false);
 
 model! {
+    /// What the caller would like to do. Set one of `resource_attributes` and `non_resource_attributes`.
+    ///
     /// The type `SelfSubjectAccessReviewSpec` of `authorization/v1`.
     V1SelfSubjectAccessReviewSpec {
-        /// Wire name `nonResourceAttributes`.
-        #[doc(alias("nonResourceAttributes"))] non_resource_attributes: Box<V1NonResourceAttributes>, "nonResourceAttributes", 2, Kept, Plain, model(with_non_resource_attributes, non_resource_attributes_mut, V1NonResourceAttributes);
-        /// Wire name `resourceAttributes`.
-        #[doc(alias("resourceAttributes"))] resource_attributes: Box<V1ResourceAttributes>, "resourceAttributes", 1, Kept, Plain, model(with_resource_attributes, resource_attributes_mut, V1ResourceAttributes);
+        /// Asks about a plain path, such as `/healthz`. Set this or `resource_attributes`, not both. Wire
+        /// name `nonResourceAttributes`.
+        #[doc(alias("nonResourceAttributes"))]
+        non_resource_attributes: Box<V1NonResourceAttributes>, "nonResourceAttributes", 2, Kept, Plain,
+            model(with_non_resource_attributes, non_resource_attributes_mut, V1NonResourceAttributes);
+        /// Asks about an action on a resource, such as listing pods. Set this or `non_resource_attributes`,
+        /// not both. Wire name `resourceAttributes`.
+        #[doc(alias("resourceAttributes"))]
+        resource_attributes: Box<V1ResourceAttributes>, "resourceAttributes", 1, Kept, Plain,
+            model(with_resource_attributes, resource_attributes_mut, V1ResourceAttributes);
     }
 }
 
 model! {
-    /// The kind `SelfSubjectRulesReview` of `authorization.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#selfsubjectrulesreview-v1-authorization-k8s-io)).
+    /// Asks what the caller may do in a namespace, as `kubectl auth can-i --list` does. The answer may be
+    /// partial, so use it for display, and an access review for decisions.
+    ///
+    /// The kind `SelfSubjectRulesReview` of `authorization.k8s.io/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#selfsubjectrulesreview-v1-authorization-k8s-io)).
     /// Its calls are on [`AuthorizationV1Api`](crate::client::AuthorizationV1Api).
     V1SelfSubjectRulesReview ("authorization.k8s.io/v1", "SelfSubjectRulesReview") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1SelfSubjectRulesReviewSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1SelfSubjectRulesReviewSpec);
-        /// Wire name `status`.
-        status: Box<V1SubjectRulesReviewStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1SubjectRulesReviewStatus);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// Which namespace to ask about. Required.
+        spec: Box<V1SelfSubjectRulesReviewSpec>, "spec", 2, Kept, Plain,
+            model(with_spec, spec_mut, V1SelfSubjectRulesReviewSpec);
+        /// The caller's permissions. The server sets it.
+        status: Box<V1SubjectRulesReviewStatus>, "status", 3, Kept, Plain,
+            model(with_status, status_mut, V1SubjectRulesReviewStatus);
     }
 }
-resource!(V1SelfSubjectRulesReview, "authorization.k8s.io/v1", "SelfSubjectRulesReview", "selfsubjectrulesreviews", false);
+resource!(V1SelfSubjectRulesReview, "authorization.k8s.io/v1",
+    "SelfSubjectRulesReview", "selfsubjectrulesreviews", false);
 
 model! {
+    /// Where a SelfSubjectRulesReview looks.
+    ///
     /// The type `SelfSubjectRulesReviewSpec` of `authorization/v1`.
     V1SelfSubjectRulesReviewSpec {
-        /// Wire name `namespace`.
+        /// Where to list the caller's permissions. Those granted across the cluster are listed too. Required.
         namespace: String, "namespace", 1, Omitted, Plain, text(with_namespace);
     }
 }
 
 model! {
-    /// The kind `SubjectAccessReview` of `authorization.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#subjectaccessreview-v1-authorization-k8s-io)).
+    /// Asks whether some user or group may do something. Create one and read the reply; nothing is stored.
+    ///
+    /// The kind `SubjectAccessReview` of `authorization.k8s.io/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#subjectaccessreview-v1-authorization-k8s-io)).
     /// Its calls are on [`AuthorizationV1Api`](crate::client::AuthorizationV1Api).
     V1SubjectAccessReview ("authorization.k8s.io/v1", "SubjectAccessReview") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1SubjectAccessReviewSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1SubjectAccessReviewSpec);
-        /// Wire name `status`.
-        status: Box<V1SubjectAccessReviewStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1SubjectAccessReviewStatus);
+        /// Leave it empty. The server refuses a review that has a name.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The question, and who it is about. Required.
+        spec: Box<V1SubjectAccessReviewSpec>, "spec", 2, Kept, Plain,
+            model(with_spec, spec_mut, V1SubjectAccessReviewSpec);
+        /// The answer. The server sets it.
+        status: Box<V1SubjectAccessReviewStatus>, "status", 3, Kept, Plain,
+            model(with_status, status_mut, V1SubjectAccessReviewStatus);
     }
 }
-resource!(V1SubjectAccessReview, "authorization.k8s.io/v1", "SubjectAccessReview", "subjectaccessreviews", false);
+resource!(V1SubjectAccessReview, "authorization.k8s.io/v1",
+    "SubjectAccessReview", "subjectaccessreviews", false);
 
 model! {
+    /// Who would do what. Set `user`, `groups` or both, and one of `resource_attributes` and
+    /// `non_resource_attributes`.
+    ///
     /// The type `SubjectAccessReviewSpec` of `authorization/v1`.
     V1SubjectAccessReviewSpec {
-        /// Wire name `extra`.
+        /// More about the user, which an authoriser may weigh. Copy it from a TokenReview's
+        /// `status.user.extra`.
         extra: BTreeMap<String, Vec<String>>, "extra", 5, Kept, Plain, map(with_extra, extra_mut, texts);
-        /// Wire name `groups`.
+        /// The groups to count the user in. The server adds none, not even `system:authenticated`. Required
+        /// without `user`.
         groups: Vec<String>, "groups", 4, Kept, Plain, list(with_groups, groups_mut, text);
-        /// Wire name `nonResourceAttributes`.
-        #[doc(alias("nonResourceAttributes"))] non_resource_attributes: Box<V1NonResourceAttributes>, "nonResourceAttributes", 2, Kept, Plain, model(with_non_resource_attributes, non_resource_attributes_mut, V1NonResourceAttributes);
-        /// Wire name `resourceAttributes`.
-        #[doc(alias("resourceAttributes"))] resource_attributes: Box<V1ResourceAttributes>, "resourceAttributes", 1, Kept, Plain, model(with_resource_attributes, resource_attributes_mut, V1ResourceAttributes);
-        /// Wire name `uid`.
+        /// Asks about a plain path, such as `/healthz`. Set this or `resource_attributes`, not both. Wire
+        /// name `nonResourceAttributes`.
+        #[doc(alias("nonResourceAttributes"))]
+        non_resource_attributes: Box<V1NonResourceAttributes>, "nonResourceAttributes", 2, Kept, Plain,
+            model(with_non_resource_attributes, non_resource_attributes_mut, V1NonResourceAttributes);
+        /// Asks about an action on a resource, such as listing pods. Set this or `non_resource_attributes`,
+        /// not both. Wire name `resourceAttributes`.
+        #[doc(alias("resourceAttributes"))]
+        resource_attributes: Box<V1ResourceAttributes>, "resourceAttributes", 1, Kept, Plain,
+            model(with_resource_attributes, resource_attributes_mut, V1ResourceAttributes);
+        /// The user's unique ID, as a TokenReview gives it. RBAC ignores it.
         uid: String, "uid", 6, Omitted, Plain, text(with_uid);
-        /// Wire name `user`.
+        /// Who to ask about, such as `system:serviceaccount:NAMESPACE:NAME`. Their groups are not looked up.
+        /// Required without `groups`.
         user: String, "user", 3, Omitted, Plain, text(with_user);
     }
 }
 
 model! {
+    /// The server's answer to an access review. Go by `allowed`.
+    ///
     /// The type `SubjectAccessReviewStatus` of `authorization/v1`.
     V1SubjectAccessReviewStatus {
-        /// Wire name `allowed`.
+        /// Whether the action is permitted. False means no, whatever `denied` says.
         allowed: bool, "allowed", 1, Kept, Plain, copy(with_allowed, bool);
-        /// Wire name `denied`.
+        /// True if an authoriser forbade the action outright, rather than just not allowing it. RBAC never
+        /// does, so go by `allowed`.
         denied: bool, "denied", 4, Omitted, Plain, copy(with_denied, bool);
-        /// Wire name `evaluationError`.
-        #[doc(alias("evaluationError"))] evaluation_error: String, "evaluationError", 3, Omitted, Plain, text(with_evaluation_error);
-        /// Wire name `reason`.
+        /// A problem met while deciding, such as a binding to a missing role. It does not mean a refusal: go
+        /// by `allowed`. Wire name `evaluationError`.
+        #[doc(alias("evaluationError"))]
+        evaluation_error: String, "evaluationError", 3, Omitted, Plain, text(with_evaluation_error);
+        /// Why, for people, such as which binding allowed it. A refusal often has none.
         reason: String, "reason", 2, Omitted, Plain, text(with_reason);
     }
 }
 
 model! {
+    /// The caller's permissions, as the server lists them. All that is listed is allowed, but more may be.
+    ///
     /// The type `SubjectRulesReviewStatus` of `authorization/v1`.
     V1SubjectRulesReviewStatus {
-        /// Wire name `evaluationError`.
-        #[doc(alias("evaluationError"))] evaluation_error: String, "evaluationError", 4, Omitted, Plain, text(with_evaluation_error);
-        /// Wire name `incomplete`.
+        /// Why the lists may be short of some rules, for people. The call still succeeds, with those that
+        /// were found. Wire name `evaluationError`.
+        #[doc(alias("evaluationError"))]
+        evaluation_error: String, "evaluationError", 4, Omitted, Plain, text(with_evaluation_error);
+        /// If true, do not take a missing rule for a refusal: ask with a SelfSubjectAccessReview. Expect it
+        /// on a cluster with a webhook authoriser.
         incomplete: bool, "incomplete", 3, Kept, Plain, copy(with_incomplete, bool);
-        /// Wire name `nonResourceRules`.
-        #[doc(alias("nonResourceRules"))] non_resource_rules: Vec<V1NonResourceRule>, "nonResourceRules", 2, Kept, Plain, list(with_non_resource_rules, non_resource_rules_mut, plain V1NonResourceRule);
-        /// Wire name `resourceRules`.
-        #[doc(alias("resourceRules"))] resource_rules: Vec<V1ResourceRule>, "resourceRules", 1, Kept, Plain, list(with_resource_rules, resource_rules_mut, plain V1ResourceRule);
+        /// Search all of these to see if a plain path, such as `/healthz`, is open to the caller, as rules
+        /// can overlap. Finding none does not prove a refusal. Wire name `nonResourceRules`.
+        #[doc(alias("nonResourceRules"))]
+        non_resource_rules: Vec<V1NonResourceRule>, "nonResourceRules", 2, Kept, Plain,
+            list(with_non_resource_rules, non_resource_rules_mut, plain V1NonResourceRule);
+        /// Search all of these to see if the caller may act on a resource, such as pods, as rules can
+        /// overlap. Finding none does not prove a refusal. Wire name `resourceRules`.
+        #[doc(alias("resourceRules"))]
+        resource_rules: Vec<V1ResourceRule>, "resourceRules", 1, Kept, Plain,
+            list(with_resource_rules, resource_rules_mut, plain V1ResourceRule);
     }
 }

@@ -3,115 +3,164 @@
 use super::*;
 
 model! {
+    /// Names an object in the autoscaler's namespace: the workload to scale, or what a metric is about.
+    ///
     /// The type `CrossVersionObjectReference` of `autoscaling/v1`.
     V1CrossVersionObjectReference {
-        /// Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", 3, Omitted, Plain, text(with_api_version);
-        /// Wire name `kind`.
+        /// The object's group and version, such as `apps/v1`. Always give it for a kind outside the core
+        /// group. Wire name `apiVersion`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", 3, Omitted, Plain, text(with_api_version);
+        /// What sort of object it is, such as `Deployment` or `StatefulSet`. Required.
         kind: String, "kind", 1, Kept, Plain, text(with_kind);
-        /// Wire name `name`.
+        /// The object's `metadata.name`. Required.
         name: String, "name", 2, Kept, Plain, text(with_name);
     }
 }
 
 model! {
-    /// The kind `HorizontalPodAutoscaler` of `autoscaling/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#horizontalpodautoscaler-v1-autoscaling)).
+    /// Sets a workload's replica count from its load.
+    ///
+    /// The kind `HorizontalPodAutoscaler` of `autoscaling/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#horizontalpodautoscaler-v1-autoscaling)).
     /// Its calls are on [`AutoscalingV1Api`](crate::client::AutoscalingV1Api).
     V1HorizontalPodAutoscaler ("autoscaling/v1", "HorizontalPodAutoscaler") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1HorizontalPodAutoscalerSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1HorizontalPodAutoscalerSpec);
-        /// Wire name `status`.
-        status: Box<V1HorizontalPodAutoscalerStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1HorizontalPodAutoscalerStatus);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The workload, the bounds and the targets. Required.
+        spec: Box<V1HorizontalPodAutoscalerSpec>, "spec", 2, Kept, Plain,
+            model(with_spec, spec_mut, V1HorizontalPodAutoscalerSpec);
+        /// The latest readings, and the count that they led to.
+        status: Box<V1HorizontalPodAutoscalerStatus>, "status", 3, Kept, Plain,
+            model(with_status, status_mut, V1HorizontalPodAutoscalerStatus);
     }
 }
-resource!(V1HorizontalPodAutoscaler, "autoscaling/v1", "HorizontalPodAutoscaler", "horizontalpodautoscalers", true);
+resource!(V1HorizontalPodAutoscaler, "autoscaling/v1",
+    "HorizontalPodAutoscaler", "horizontalpodautoscalers", true);
 
 model! {
-    /// A list of [`V1HorizontalPodAutoscaler`].
+    /// A list of [`V1HorizontalPodAutoscaler`], or one page of it.
     ///
-    /// The kind `HorizontalPodAutoscalerList` of `autoscaling/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#horizontalpodautoscaler-v1-autoscaling)).
+    /// The kind `HorizontalPodAutoscalerList` of `autoscaling/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#horizontalpodautoscaler-v1-autoscaling)).
     V1HorizontalPodAutoscalerList ("autoscaling/v1", "HorizontalPodAutoscalerList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1HorizontalPodAutoscaler>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1HorizontalPodAutoscaler);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1HorizontalPodAutoscaler>, "items", 2, Kept, Plain,
+            list(with_items, items_mut, plain V1HorizontalPodAutoscaler);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1HorizontalPodAutoscalerList, V1HorizontalPodAutoscaler, listed);
 
 model! {
+    /// What an autoscaler scales, and by what.
+    ///
     /// The type `HorizontalPodAutoscalerSpec` of `autoscaling/v1`.
     V1HorizontalPodAutoscalerSpec {
+        /// The most pods to scale up to. It must be at least 1, and no less than `min_replicas`. Required.
         /// Wire name `maxReplicas`.
-        #[doc(alias("maxReplicas"))] max_replicas: i32, "maxReplicas", 3, Kept, Plain, copy(with_max_replicas, i32);
-        /// Wire name `minReplicas`.
-        #[doc(alias("minReplicas"))] min_replicas: i32, "minReplicas", 2, Kept, Plain, copy(with_min_replicas, i32);
-        /// Wire name `scaleTargetRef`.
-        #[doc(alias("scaleTargetRef"))] scale_target_ref: Box<V1CrossVersionObjectReference>, "scaleTargetRef", 1, Kept, Plain, model(with_scale_target_ref, scale_target_ref_mut, V1CrossVersionObjectReference);
+        #[doc(alias("maxReplicas"))]
+        max_replicas: i32, "maxReplicas", 3, Kept, Plain, copy(with_max_replicas, i32);
+        /// The fewest pods to scale down to. The default is 1. 0 needs an `Object` or `External` metric, and
+        /// is off by default before 1.37. Wire name `minReplicas`.
+        #[doc(alias("minReplicas"))]
+        min_replicas: i32, "minReplicas", 2, Kept, Plain, copy(with_min_replicas, i32);
+        /// The workload, in the same namespace. It must have a `scale` subresource, which a DaemonSet does
+        /// not. Required. Wire name `scaleTargetRef`.
+        #[doc(alias("scaleTargetRef"))]
+        scale_target_ref: Box<V1CrossVersionObjectReference>, "scaleTargetRef", 1, Kept, Plain,
+            model(with_scale_target_ref, scale_target_ref_mut, V1CrossVersionObjectReference);
+        /// The CPU use to aim for, in per cent of the pods' requests, which they must set. The default is 80.
         /// Wire name `targetCPUUtilizationPercentage`.
-        #[doc(alias("targetCPUUtilizationPercentage"))] target_cpu_utilization_percentage: i32, "targetCPUUtilizationPercentage", 4, Kept, Plain, copy(with_target_cpu_utilization_percentage, i32);
+        #[doc(alias("targetCPUUtilizationPercentage"))]
+        target_cpu_utilization_percentage: i32, "targetCPUUtilizationPercentage", 4, Kept, Plain,
+            copy(with_target_cpu_utilization_percentage, i32);
     }
 }
 
 model! {
+    /// What an autoscaler last measured and decided. Its controller writes it.
+    ///
     /// The type `HorizontalPodAutoscalerStatus` of `autoscaling/v1`.
     V1HorizontalPodAutoscalerStatus {
-        /// Wire name `currentCPUUtilizationPercentage`.
-        #[doc(alias("currentCPUUtilizationPercentage"))] current_cpu_utilization_percentage: i32, "currentCPUUtilizationPercentage", 5, Kept, Plain, copy(with_current_cpu_utilization_percentage, i32);
-        /// Wire name `currentReplicas`.
-        #[doc(alias("currentReplicas"))] current_replicas: i32, "currentReplicas", 3, Kept, Plain, copy(with_current_replicas, i32);
-        /// Wire name `desiredReplicas`.
-        #[doc(alias("desiredReplicas"))] desired_replicas: i32, "desiredReplicas", 4, Kept, Plain, copy(with_desired_replicas, i32);
-        /// Wire name `lastScaleTime`.
-        #[doc(alias("lastScaleTime"))] last_scale_time: DateTime<Utc>, "lastScaleTime", 2, Omitted, Plain, copy(with_last_scale_time, DateTime<Utc>);
-        /// Wire name `observedGeneration`.
-        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", 1, Kept, Plain, copy(with_observed_generation, i64);
+        /// The pods' CPU use at the latest reading, in per cent of their requests. It can exceed 100. Wire
+        /// name `currentCPUUtilizationPercentage`.
+        #[doc(alias("currentCPUUtilizationPercentage"))]
+        current_cpu_utilization_percentage: i32, "currentCPUUtilizationPercentage", 5, Kept, Plain,
+            copy(with_current_cpu_utilization_percentage, i32);
+        /// The workload's replica count when the autoscaler last looked. Absent means 0. Wire name
+        /// `currentReplicas`.
+        #[doc(alias("currentReplicas"))]
+        current_replicas: i32, "currentReplicas", 3, Kept, Plain, copy(with_current_replicas, i32);
+        /// The count that the autoscaler last settled on, after its bounds and rate limits. Wire name
+        /// `desiredReplicas`.
+        #[doc(alias("desiredReplicas"))]
+        desired_replicas: i32, "desiredReplicas", 4, Kept, Plain, copy(with_desired_replicas, i32);
+        /// When it last changed the workload's replica count. Absent if it never has. Wire name
+        /// `lastScaleTime`.
+        #[doc(alias("lastScaleTime"))]
+        last_scale_time: DateTime<Utc>, "lastScaleTime", 2, Omitted, Plain,
+            copy(with_last_scale_time, DateTime<Utc>);
+        /// The `metadata.generation` that this status is for. Before 1.37 the controller leaves it out. Wire
+        /// name `observedGeneration`.
+        #[doc(alias("observedGeneration"))]
+        observed_generation: i64, "observedGeneration", 1, Kept, Plain, copy(with_observed_generation, i64);
     }
 }
 
 model! {
-    /// The replica count of any workload, apart from the rest of it.
+    /// The replica count of a workload such as a Deployment, apart from the rest of it.
     ///
-    /// The kind `Scale` of `autoscaling/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#scale-v1-autoscaling)).
+    /// The kind `Scale` of `autoscaling/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#scale-v1-autoscaling)).
     V1Scale ("autoscaling/v1", "Scale") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// The count that is wanted. Wire name `spec`.
+        /// The name, namespace and resource version of the workload itself. A Scale is not stored separately.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The count that is wanted. Changing it scales the workload.
         spec: Box<V1ScaleSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1ScaleSpec);
-        /// The count that there is. Wire name `status`.
+        /// The count that there is, and how to find the pods.
         status: Box<V1ScaleStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1ScaleStatus);
     }
 }
 impl sealed::Typed for V1Scale {}
 
 model! {
+    /// The replica count that a workload is asked for.
+    ///
     /// The type `ScaleSpec` of `autoscaling/v1`.
     V1ScaleSpec {
-        /// Wire name `replicas`.
+        /// How many pods are wanted. Absent means 0, so a replace without it stops them all.
         replicas: i32, "replicas", 1, Omitted, Plain, copy(with_replicas, i32);
     }
 }
 
 model! {
+    /// The pods that a workload has. The server works it out from the workload, and ignores changes to it.
+    ///
     /// The type `ScaleStatus` of `autoscaling/v1`.
     V1ScaleStatus {
-        /// Wire name `replicas`.
+        /// How many pods the workload's controller last counted, ready or not.
         replicas: i32, "replicas", 1, Kept, Plain, copy(with_replicas, i32);
-        /// Wire name `selector`.
+        /// The workload's label selector as text, such as `app=web`, which you can use to list its pods. A
+        /// custom resource may not give one.
         selector: String, "selector", 2, Omitted, Plain, text(with_selector);
     }
 }

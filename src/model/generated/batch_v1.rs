@@ -3,37 +3,43 @@
 use super::*;
 
 model! {
-    /// Creates a Job on a schedule.
+    /// Creates a Job on a schedule. Its name can be at most 52 characters long.
     ///
-    /// The kind `CronJob` of `batch/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#cronjob-v1-batch)).
+    /// The kind `CronJob` of `batch/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#cronjob-v1-batch)).
     /// Its calls are on [`BatchV1Api`](crate::client::BatchV1Api).
     V1CronJob ("batch/v1", "CronJob") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// The Job, and when. Wire name `spec`.
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The Job, and when to run it. Required.
         spec: Box<V1CronJobSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1CronJobSpec);
-        /// Its latest runs. Wire name `status`.
-        status: Box<V1CronJobStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1CronJobStatus);
+        /// Which of its Jobs are running, and when one was last due and last succeeded.
+        status: Box<V1CronJobStatus>, "status", 3, Kept, Plain,
+            model(with_status, status_mut, V1CronJobStatus);
     }
 }
 resource!(V1CronJob, "batch/v1", "CronJob", "cronjobs", true);
 
 model! {
-    /// A list of [`V1CronJob`].
+    /// A list of [`V1CronJob`], or one page of it.
     ///
-    /// The kind `CronJobList` of `batch/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#cronjob-v1-batch)).
+    /// The kind `CronJobList` of `batch/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#cronjob-v1-batch)).
     V1CronJobList ("batch/v1", "CronJobList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
         items: Vec<V1CronJob>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1CronJob);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
@@ -44,105 +50,160 @@ model! {
     ///
     /// The type `CronJobSpec` of `batch/v1`.
     V1CronJobSpec {
-        /// What to do if the last Job still runs: `Allow` (the default), `Forbid` or `Replace`. Wire name `concurrencyPolicy`.
-        #[doc(alias("concurrencyPolicy"))] concurrency_policy: String, "concurrencyPolicy", 3, Omitted, Plain, text(with_concurrency_policy);
-        /// How many failed Jobs to keep. The default is 1. Wire name `failedJobsHistoryLimit`.
-        #[doc(alias("failedJobsHistoryLimit"))] failed_jobs_history_limit: i32, "failedJobsHistoryLimit", 7, Kept, Plain, copy(with_failed_jobs_history_limit, i32);
-        /// The Job to create. Wire name `jobTemplate`.
-        #[doc(alias("jobTemplate"))] job_template: Box<V1JobTemplateSpec>, "jobTemplate", 5, Kept, Plain, model(with_job_template, job_template_mut, V1JobTemplateSpec);
-        /// When, as a cron line such as `0 3 * * *`. Wire name `schedule`.
+        /// What to do if the last Job still runs: `Allow` (the default) starts another, `Forbid` does not,
+        /// and `Replace` deletes the old one first. Wire name `concurrencyPolicy`.
+        #[doc(alias("concurrencyPolicy"))]
+        concurrency_policy: String, "concurrencyPolicy", 3, Omitted, Plain, text(with_concurrency_policy);
+        /// How many failed Jobs to keep, with their pods. The default is 1. Wire name
+        /// `failedJobsHistoryLimit`.
+        #[doc(alias("failedJobsHistoryLimit"))]
+        failed_jobs_history_limit: i32, "failedJobsHistoryLimit", 7, Kept, Plain,
+            copy(with_failed_jobs_history_limit, i32);
+        /// The Job to create for each run. A change affects only later runs. Required. Wire name
+        /// `jobTemplate`.
+        #[doc(alias("jobTemplate"))]
+        job_template: Box<V1JobTemplateSpec>, "jobTemplate", 5, Kept, Plain,
+            model(with_job_template, job_template_mut, V1JobTemplateSpec);
+        /// When, as a five-part cron line such as `0 3 * * *`, or a word such as `@hourly`. A zone goes in
+        /// `time_zone`, not here. Required.
         schedule: String, "schedule", 1, Kept, Plain, text(with_schedule);
-        /// How late a run may start before it is skipped. Wire name `startingDeadlineSeconds`.
-        #[doc(alias("startingDeadlineSeconds"))] starting_deadline_seconds: i64, "startingDeadlineSeconds", 2, Kept, Plain, copy(with_starting_deadline_seconds, i64);
-        /// How many successful Jobs to keep. The default is 3. Wire name `successfulJobsHistoryLimit`.
-        #[doc(alias("successfulJobsHistoryLimit"))] successful_jobs_history_limit: i32, "successfulJobsHistoryLimit", 6, Kept, Plain, copy(with_successful_jobs_history_limit, i32);
-        /// Starts no more Jobs. Those that run go on. Wire name `suspend`.
+        /// How many seconds late a run may start before it is skipped. Absent means no limit. Wire name
+        /// `startingDeadlineSeconds`.
+        #[doc(alias("startingDeadlineSeconds"))]
+        starting_deadline_seconds: i64, "startingDeadlineSeconds", 2, Kept, Plain,
+            copy(with_starting_deadline_seconds, i64);
+        /// How many successful Jobs to keep, with their pods. The default is 3. Wire name
+        /// `successfulJobsHistoryLimit`.
+        #[doc(alias("successfulJobsHistoryLimit"))]
+        successful_jobs_history_limit: i32, "successfulJobsHistoryLimit", 6, Kept, Plain,
+            copy(with_successful_jobs_history_limit, i32);
+        /// True starts no more Jobs; those that run go on. On resuming, a missed run may start at once. The
+        /// default is false.
         suspend: bool, "suspend", 4, Kept, Plain, copy(with_suspend, bool);
-        /// The schedule's zone, such as `Europe/Oslo`. Left out, it is the controller's own. Wire name `timeZone`.
-        #[doc(alias("timeZone"))] time_zone: String, "timeZone", 8, Kept, Plain, text(with_time_zone);
+        /// The schedule's zone, such as `Europe/Oslo`. Left out, it is the controller's own. Wire name
+        /// `timeZone`.
+        #[doc(alias("timeZone"))]
+        time_zone: String, "timeZone", 8, Kept, Plain, text(with_time_zone);
     }
 }
 
 model! {
-    /// The latest runs of a CronJob.
+    /// The latest runs of a CronJob. The CronJob controller writes it.
     ///
     /// The type `CronJobStatus` of `batch/v1`.
     V1CronJobStatus {
-        /// The Jobs that run now. Wire name `active`.
-        active: Vec<V1ObjectReference>, "active", 1, Kept, Plain, list(with_active, active_mut, plain V1ObjectReference);
-        /// When the latest Job was due. Wire name `lastScheduleTime`.
-        #[doc(alias("lastScheduleTime"))] last_schedule_time: DateTime<Utc>, "lastScheduleTime", 4, Omitted, Plain, copy(with_last_schedule_time, DateTime<Utc>);
-        /// When a Job last succeeded. Wire name `lastSuccessfulTime`.
-        #[doc(alias("lastSuccessfulTime"))] last_successful_time: DateTime<Utc>, "lastSuccessfulTime", 5, Omitted, Plain, copy(with_last_successful_time, DateTime<Utc>);
+        /// The Jobs that it started and that have not ended yet.
+        active: Vec<V1ObjectReference>, "active", 1, Kept, Plain,
+            list(with_active, active_mut, plain V1ObjectReference);
+        /// When the latest Job that it started was due. Wire name `lastScheduleTime`.
+        #[doc(alias("lastScheduleTime"))]
+        last_schedule_time: DateTime<Utc>, "lastScheduleTime", 4, Omitted, Plain,
+            copy(with_last_schedule_time, DateTime<Utc>);
+        /// When one of its Jobs last succeeded. Wire name `lastSuccessfulTime`.
+        #[doc(alias("lastSuccessfulTime"))]
+        last_successful_time: DateTime<Utc>, "lastSuccessfulTime", 5, Omitted, Plain,
+            copy(with_last_successful_time, DateTime<Utc>);
     }
 }
 
 model! {
-    /// Runs pods until enough of them have succeeded.
+    /// Runs pods until enough of them have succeeded. Deleting it leaves its pods behind, unless the
+    /// propagation policy is `Background` or `Foreground`.
     ///
-    /// The kind `Job` of `batch/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#job-v1-batch)).
-    /// Its calls are on [`BatchV1Api`](crate::client::BatchV1Api).
+    /// The kind `Job` of `batch/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#job-v1-batch)). Its
+    /// calls are on [`BatchV1Api`](crate::client::BatchV1Api).
     V1Job ("batch/v1", "Job") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// What to run, and how often to try. Wire name `spec`.
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// What to run, and how often to try. Required.
         spec: Box<V1JobSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1JobSpec);
-        /// How the tries went. Wire name `status`.
+        /// How the tries went, and whether the Job has ended.
         status: Box<V1JobStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1JobStatus);
     }
 }
 resource!(V1Job, "batch/v1", "Job", "jobs", true);
 
 model! {
+    /// One fact about a Job, such as that it has ended.
+    ///
     /// The type `JobCondition` of `batch/v1`.
     V1JobCondition {
+        /// When the controller wrote this. It is not a heartbeat, and usually equals `last_transition_time`.
         /// Wire name `lastProbeTime`.
-        #[doc(alias("lastProbeTime"))] last_probe_time: DateTime<Utc>, "lastProbeTime", 3, Omitted, Plain, copy(with_last_probe_time, DateTime<Utc>);
-        /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", 4, Omitted, Plain, copy(with_last_transition_time, DateTime<Utc>);
-        /// Wire name `message`.
+        #[doc(alias("lastProbeTime"))]
+        last_probe_time: DateTime<Utc>, "lastProbeTime", 3, Omitted, Plain,
+            copy(with_last_probe_time, DateTime<Utc>);
+        /// When `status` last changed. Wire name `lastTransitionTime`.
+        #[doc(alias("lastTransitionTime"))]
+        last_transition_time: DateTime<Utc>, "lastTransitionTime", 4, Omitted, Plain,
+            copy(with_last_transition_time, DateTime<Utc>);
+        /// Why `status` is what it is, for people.
         message: String, "message", 6, Omitted, Plain, text(with_message);
-        /// Wire name `reason`.
+        /// Why, in a word: usually `CompletionsReached`, `SuccessPolicy`, `BackoffLimitExceeded`,
+        /// `DeadlineExceeded`, `PodFailurePolicy`, `FailedIndexes`, `MaxFailedIndexesExceeded`,
+        /// `JobSuspended` or `JobResumed`.
         reason: String, "reason", 5, Omitted, Plain, text(with_reason);
-        /// Wire name `status`.
+        /// `True`, `False` or `Unknown`.
         status: String, "status", 2, Kept, Plain, text(with_status);
-        /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", 1, Kept, Plain, text(with_type);
+        /// `Complete`, `Failed` or `Suspended`. `SuccessCriteriaMet` or `FailureTarget` comes first, when the
+        /// outcome is settled but pods may still be stopping. Wire name `type`.
+        #[doc(alias("type"))]
+        type_: String, "type", 1, Kept, Plain, text(with_type);
     }
 }
 
 model! {
-    /// A list of [`V1Job`].
+    /// A list of [`V1Job`], or one page of it.
     ///
-    /// The kind `JobList` of `batch/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#job-v1-batch)).
+    /// The kind `JobList` of `batch/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#job-v1-batch)).
     V1JobList ("batch/v1", "JobList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
         items: Vec<V1Job>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1Job);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1JobList, V1Job, listed);
 
 model! {
+    /// How the scheduler treats a Job's pods as a group. Alpha.
+    ///
     /// The type `JobSchedulingConfiguration` of `batch/v1`.
     V1JobSchedulingConfiguration {
-        /// Wire name `disruptionMode`.
-        #[doc(alias("disruptionMode"))] disruption_mode: Box<V1alpha3WorkloadPodGroupDisruptionMode>, "disruptionMode", 3, Kept, Plain, model(with_disruption_mode, disruption_mode_mut, V1alpha3WorkloadPodGroupDisruptionMode);
-        /// Wire name `resourceClaims`.
-        #[doc(alias("resourceClaims"))] resource_claims: Vec<V1alpha3WorkloadPodGroupResourceClaim>, "resourceClaims", 4, Kept, Plain, list(with_resource_claims, resource_claims_mut, plain V1alpha3WorkloadPodGroupResourceClaim);
+        /// Whether the pods may be disrupted one by one or only all together. An existing Job cannot change
+        /// it. Wire name `disruptionMode`.
+        #[doc(alias("disruptionMode"))]
+        disruption_mode: Box<V1alpha3WorkloadPodGroupDisruptionMode>, "disruptionMode", 3, Kept, Plain,
+            model(with_disruption_mode, disruption_mode_mut, V1alpha3WorkloadPodGroupDisruptionMode);
+        /// Up to 4 device claims that the pods share. A pod uses one by listing an identical entry in its own
+        /// `resource_claims`. An existing Job cannot change them. Wire name `resourceClaims`.
+        #[doc(alias("resourceClaims"))]
+        resource_claims: Vec<V1alpha3WorkloadPodGroupResourceClaim>, "resourceClaims", 4, Kept, Plain,
+            list(with_resource_claims, resource_claims_mut, plain V1alpha3WorkloadPodGroupResourceClaim);
+        /// Limits on where the group may go, such as within one rack. An existing Job cannot change them.
         /// Wire name `schedulingConstraints`.
-        #[doc(alias("schedulingConstraints"))] scheduling_constraints: Box<V1alpha3WorkloadPodGroupSchedulingConstraints>, "schedulingConstraints", 2, Kept, Plain, model(with_scheduling_constraints, scheduling_constraints_mut, V1alpha3WorkloadPodGroupSchedulingConstraints);
-        /// Wire name `schedulingPolicy`.
-        #[doc(alias("schedulingPolicy"))] scheduling_policy: Box<V1alpha3WorkloadPodGroupSchedulingPolicy>, "schedulingPolicy", 1, Kept, Plain, model(with_scheduling_policy, scheduling_policy_mut, V1alpha3WorkloadPodGroupSchedulingPolicy);
+        #[doc(alias("schedulingConstraints"))]
+        scheduling_constraints: Box<V1alpha3WorkloadPodGroupSchedulingConstraints>,
+            "schedulingConstraints", 2, Kept, Plain, model(with_scheduling_constraints,
+            scheduling_constraints_mut, V1alpha3WorkloadPodGroupSchedulingConstraints);
+        /// Whether pods are placed one by one (`basic`) or only when enough fit at once (`gang`). An existing
+        /// Job can change only a gang's `min_count`. Wire name `schedulingPolicy`.
+        #[doc(alias("schedulingPolicy"))]
+        scheduling_policy: Box<V1alpha3WorkloadPodGroupSchedulingPolicy>, "schedulingPolicy", 1, Kept, Plain,
+            model(with_scheduling_policy, scheduling_policy_mut, V1alpha3WorkloadPodGroupSchedulingPolicy);
     }
 }
 
@@ -151,149 +212,246 @@ model! {
     ///
     /// The type `JobSpec` of `batch/v1`.
     V1JobSpec {
-        /// How long the whole Job may run before it fails. Wire name `activeDeadlineSeconds`.
-        #[doc(alias("activeDeadlineSeconds"))] active_deadline_seconds: i64, "activeDeadlineSeconds", 3, Kept, Plain, copy(with_active_deadline_seconds, i64);
-        /// How many retries it gets before it fails. The default is 6. Wire name `backoffLimit`.
-        #[doc(alias("backoffLimit"))] backoff_limit: i32, "backoffLimit", 7, Kept, Plain, copy(with_backoff_limit, i32);
-        /// Wire name `backoffLimitPerIndex`.
-        #[doc(alias("backoffLimitPerIndex"))] backoff_limit_per_index: i32, "backoffLimitPerIndex", 12, Kept, Plain, copy(with_backoff_limit_per_index, i32);
-        /// `Indexed` gives each pod a number, and needs one success for each. Wire name `completionMode`.
-        #[doc(alias("completionMode"))] completion_mode: String, "completionMode", 9, Kept, Plain, text(with_completion_mode);
-        /// How many pods must succeed. Wire name `completions`.
+        /// Seconds that the whole Job may run, retries included, before it fails and its pods are stopped.
+        /// Resuming a suspended Job restarts the clock. Absent means no limit. Wire name
+        /// `activeDeadlineSeconds`.
+        #[doc(alias("activeDeadlineSeconds"))]
+        active_deadline_seconds: i64, "activeDeadlineSeconds", 3, Kept, Plain,
+            copy(with_active_deadline_seconds, i64);
+        /// How many retries it gets, over all its pods, before it fails. The default is 6, or in effect no
+        /// limit if `backoff_limit_per_index` is set. Wire name `backoffLimit`.
+        #[doc(alias("backoffLimit"))]
+        backoff_limit: i32, "backoffLimit", 7, Kept, Plain, copy(with_backoff_limit, i32);
+        /// How many retries each index gets before it fails, while the others go on. It needs an `Indexed`
+        /// Job, and is meant for the restart policy `Never`. An existing Job cannot change it. Wire name
+        /// `backoffLimitPerIndex`.
+        #[doc(alias("backoffLimitPerIndex"))]
+        backoff_limit_per_index: i32, "backoffLimitPerIndex", 12, Kept, Plain,
+            copy(with_backoff_limit_per_index, i32);
+        /// `NonIndexed` (the default) counts any pod's success. `Indexed` gives each pod a number from 0, in
+        /// the `JOB_COMPLETION_INDEX` variable, and needs one success for each. An existing Job cannot change
+        /// it. Wire name `completionMode`.
+        #[doc(alias("completionMode"))]
+        completion_mode: String, "completionMode", 9, Kept, Plain, text(with_completion_mode);
+        /// How many pods must succeed. The default is 1, but with only `parallelism` set it stays absent: no
+        /// pod then starts after the first success, and `Indexed` is refused. An existing Job can change it
+        /// only if `Indexed`, in step with `parallelism`.
         completions: i32, "completions", 2, Kept, Plain, copy(with_completions, i32);
-        /// Wire name `managedBy`.
-        #[doc(alias("managedBy"))] managed_by: String, "managedBy", 15, Kept, Plain, text(with_managed_by);
-        /// Wire name `manualSelector`.
-        #[doc(alias("manualSelector"))] manual_selector: bool, "manualSelector", 5, Kept, Plain, copy(with_manual_selector, bool);
-        /// Wire name `maxFailedIndexes`.
-        #[doc(alias("maxFailedIndexes"))] max_failed_indexes: i32, "maxFailedIndexes", 13, Kept, Plain, copy(with_max_failed_indexes, i32);
-        /// How many pods may run at once. Wire name `parallelism`.
+        /// Hands the Job to another controller, such as `kueue.x-k8s.io/multikueue`. Absent or
+        /// `kubernetes.io/job-controller` means the built-in one. An existing Job cannot change it. Wire name
+        /// `managedBy`.
+        #[doc(alias("managedBy"))]
+        managed_by: String, "managedBy", 15, Kept, Plain, text(with_managed_by);
+        /// True means that you write `selector` yourself, at the risk of matching other Jobs' pods. A
+        /// CronJob's template refuses true. The default is false. Wire name `manualSelector`.
+        #[doc(alias("manualSelector"))]
+        manual_selector: bool, "manualSelector", 5, Kept, Plain, copy(with_manual_selector, bool);
+        /// How many indexes may fail before the Job gives up on the rest. Left out, all are tried, though one
+        /// failed index still fails the Job in the end. It needs `backoff_limit_per_index`, and with that is
+        /// required above 100,000 completions. Wire name `maxFailedIndexes`.
+        #[doc(alias("maxFailedIndexes"))]
+        max_failed_indexes: i32, "maxFailedIndexes", 13, Kept, Plain, copy(with_max_failed_indexes, i32);
+        /// How many pods may run at once. The default is 1, and 0 holds the Job until you raise it.
         parallelism: i32, "parallelism", 1, Kept, Plain, copy(with_parallelism, i32);
-        /// Wire name `podFailurePolicy`.
-        #[doc(alias("podFailurePolicy"))] pod_failure_policy: Box<V1PodFailurePolicy>, "podFailurePolicy", 11, Kept, Plain, model(with_pod_failure_policy, pod_failure_policy_mut, V1PodFailurePolicy);
-        /// Wire name `podReplacementPolicy`.
-        #[doc(alias("podReplacementPolicy"))] pod_replacement_policy: String, "podReplacementPolicy", 14, Kept, Plain, text(with_pod_replacement_policy);
-        /// Wire name `scheduling`.
-        scheduling: Box<V1JobSchedulingConfiguration>, "scheduling", 17, Kept, Plain, model(with_scheduling, scheduling_mut, V1JobSchedulingConfiguration);
-        /// Wire name `selector`.
-        selector: Box<V1LabelSelector>, "selector", 4, Kept, Plain, model(with_selector, selector_mut, V1LabelSelector);
-        /// Wire name `successPolicy`.
-        #[doc(alias("successPolicy"))] success_policy: Box<V1SuccessPolicy>, "successPolicy", 16, Kept, Plain, model(with_success_policy, success_policy_mut, V1SuccessPolicy);
-        /// Removes its running pods, and starts no more until unset. Wire name `suspend`.
+        /// Rules that ignore a pod's failure or end the Job early, by exit code or pod condition. The restart
+        /// policy must be `Never`. An existing Job cannot change it. Wire name `podFailurePolicy`.
+        #[doc(alias("podFailurePolicy"))]
+        pod_failure_policy: Box<V1PodFailurePolicy>, "podFailurePolicy", 11, Kept, Plain,
+            model(with_pod_failure_policy, pod_failure_policy_mut, V1PodFailurePolicy);
+        /// When a pod that is being deleted is replaced: at once (`TerminatingOrFailed`, the default), or
+        /// when it has stopped (`Failed`). With a `pod_failure_policy` it is always `Failed`. Wire name
+        /// `podReplacementPolicy`.
+        #[doc(alias("podReplacementPolicy"))]
+        pod_replacement_policy: String, "podReplacementPolicy", 14, Kept, Plain,
+            text(with_pod_replacement_policy);
+        /// Has the pods scheduled as a group, such as all or none. Left out, each is placed by itself. An
+        /// existing Job can change only a gang's `min_count`. Alpha.
+        scheduling: Box<V1JobSchedulingConfiguration>, "scheduling", 17, Kept, Plain,
+            model(with_scheduling, scheduling_mut, V1JobSchedulingConfiguration);
+        /// Finds its pods. The server sets it unless `manual_selector` is true, so clear it, and the template
+        /// labels added with it, when you copy a Job. It cannot change, and a CronJob's template refuses it.
+        selector: Box<V1LabelSelector>, "selector", 4, Kept, Plain,
+            model(with_selector, selector_mut, V1LabelSelector);
+        /// Lets an `Indexed` Job succeed before all its indexes have, and stops the pods that remain. An
+        /// existing Job cannot change it. Wire name `successPolicy`.
+        #[doc(alias("successPolicy"))]
+        success_policy: Box<V1SuccessPolicy>, "successPolicy", 16, Kept, Plain,
+            model(with_success_policy, success_policy_mut, V1SuccessPolicy);
+        /// True removes its running pods, and starts no more until it is false again. The default is false.
         suspend: bool, "suspend", 10, Kept, Plain, copy(with_suspend, bool);
-        /// The pod to run. Its restart policy must be `Never` or `OnFailure`. Wire name `template`.
-        template: Box<V1PodTemplateSpec>, "template", 6, Kept, Plain, model(with_template, template_mut, V1PodTemplateSpec);
-        /// How long after its end the Job is deleted, with its pods. Wire name `ttlSecondsAfterFinished`.
-        #[doc(alias("ttlSecondsAfterFinished"))] ttl_seconds_after_finished: i32, "ttlSecondsAfterFinished", 8, Kept, Plain, copy(with_ttl_seconds_after_finished, i32);
+        /// The pod to run. Its restart policy must be set, to `Never` or `OnFailure`. An existing Job cannot
+        /// change it, but for a few fields while suspended. Required.
+        template: Box<V1PodTemplateSpec>, "template", 6, Kept, Plain,
+            model(with_template, template_mut, V1PodTemplateSpec);
+        /// Cleans up: the Job and its pods are deleted this many seconds after it succeeds or fails, so read
+        /// their logs first. Left out, it stays until you or its CronJob delete it. Wire name
+        /// `ttlSecondsAfterFinished`.
+        #[doc(alias("ttlSecondsAfterFinished"))]
+        ttl_seconds_after_finished: i32, "ttlSecondsAfterFinished", 8, Kept, Plain,
+            copy(with_ttl_seconds_after_finished, i32);
     }
 }
 
 model! {
-    /// How a Job is doing. A count of 0 is absent.
+    /// How a Job is doing. The Job controller writes it, or the one that `spec.managed_by` names.
     ///
     /// The type `JobStatus` of `batch/v1`.
     V1JobStatus {
-        /// The pods that are pending or running. Wire name `active`.
+        /// The pods that are pending or running, but not those being deleted. Absent means 0.
         active: i32, "active", 4, Omitted, Plain, copy(with_active, i32);
-        /// Wire name `completedIndexes`.
-        #[doc(alias("completedIndexes"))] completed_indexes: String, "completedIndexes", 7, Omitted, Plain, text(with_completed_indexes);
+        /// Which indexes of an `Indexed` Job have succeeded, as numbers and ranges such as `0-2,6`. Wire name
+        /// `completedIndexes`.
+        #[doc(alias("completedIndexes"))]
+        completed_indexes: String, "completedIndexes", 7, Omitted, Plain, text(with_completed_indexes);
         /// When it succeeded. A failed Job has none. Wire name `completionTime`.
-        #[doc(alias("completionTime"))] completion_time: DateTime<Utc>, "completionTime", 3, Omitted, Plain, copy(with_completion_time, DateTime<Utc>);
-        /// `Complete` or `Failed` is true once it has ended. Wire name `conditions`.
-        conditions: Vec<V1JobCondition>, "conditions", 1, Kept, Plain, list(with_conditions, conditions_mut, plain V1JobCondition);
-        /// The pods that failed. Wire name `failed`.
+        #[doc(alias("completionTime"))]
+        completion_time: DateTime<Utc>, "completionTime", 3, Omitted, Plain,
+            copy(with_completion_time, DateTime<Utc>);
+        /// `Complete` or `Failed` is true once it has ended. The others are `Suspended`, `SuccessCriteriaMet`
+        /// and `FailureTarget`.
+        conditions: Vec<V1JobCondition>, "conditions", 1, Kept, Plain,
+            list(with_conditions, conditions_mut, plain V1JobCondition);
+        /// The pods that have failed so far, less those that `spec.pod_failure_policy` ignores. The Job
+        /// itself may still succeed, so check `conditions`. Absent means 0.
         failed: i32, "failed", 6, Omitted, Plain, copy(with_failed, i32);
-        /// Wire name `failedIndexes`.
-        #[doc(alias("failedIndexes"))] failed_indexes: String, "failedIndexes", 10, Kept, Plain, text(with_failed_indexes);
-        /// Wire name `ready`.
+        /// Which indexes have failed for good, as numbers and ranges such as `0-2,6`. Kept only with
+        /// `spec.backoff_limit_per_index`. Wire name `failedIndexes`.
+        #[doc(alias("failedIndexes"))]
+        failed_indexes: String, "failedIndexes", 10, Kept, Plain, text(with_failed_indexes);
+        /// How many of the `active` pods are ready.
         ready: i32, "ready", 9, Kept, Plain, copy(with_ready, i32);
-        /// Wire name `startTime`.
-        #[doc(alias("startTime"))] start_time: DateTime<Utc>, "startTime", 2, Omitted, Plain, copy(with_start_time, DateTime<Utc>);
-        /// The pods that succeeded. Wire name `succeeded`.
+        /// When the controller began or last resumed the Job, which may be long before a pod runs. A Job
+        /// created suspended has none yet. Wire name `startTime`.
+        #[doc(alias("startTime"))]
+        start_time: DateTime<Utc>, "startTime", 2, Omitted, Plain, copy(with_start_time, DateTime<Utc>);
+        /// The pods that have succeeded so far. An `Indexed` Job counts each index once. Absent means 0.
         succeeded: i32, "succeeded", 5, Omitted, Plain, copy(with_succeeded, i32);
-        /// Wire name `terminating`.
+        /// The pods that are being deleted and have not stopped yet. `active` leaves them out.
         terminating: i32, "terminating", 11, Kept, Plain, copy(with_terminating, i32);
-        /// Wire name `uncountedTerminatedPods`.
-        #[doc(alias("uncountedTerminatedPods"))] uncounted_terminated_pods: Box<V1UncountedTerminatedPods>, "uncountedTerminatedPods", 8, Kept, Plain, model(with_uncounted_terminated_pods, uncounted_terminated_pods_mut, V1UncountedTerminatedPods);
+        /// The controller's note of pods that have ended but are not yet in `succeeded` or `failed`. Wire
+        /// name `uncountedTerminatedPods`.
+        #[doc(alias("uncountedTerminatedPods"))]
+        uncounted_terminated_pods: Box<V1UncountedTerminatedPods>, "uncountedTerminatedPods", 8, Kept, Plain,
+            model(with_uncounted_terminated_pods, uncounted_terminated_pods_mut, V1UncountedTerminatedPods);
     }
 }
 
 model! {
+    /// The Job that a CronJob creates for each run.
+    ///
     /// The type `JobTemplateSpec` of `batch/v1`.
     V1JobTemplateSpec {
-        /// Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
+        /// Labels and annotations for each Job, not for its pods. The controller picks the name.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// What each Job runs, and how often it tries. Required.
         spec: Box<V1JobSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1JobSpec);
     }
 }
 
 model! {
+    /// Decides which pod failures a Job retries, ignores or gives up on.
+    ///
     /// The type `PodFailurePolicy` of `batch/v1`.
     V1PodFailurePolicy {
-        /// Wire name `rules`.
-        rules: Vec<V1PodFailurePolicyRule>, "rules", 1, Kept, Plain, list(with_rules, rules_mut, plain V1PodFailurePolicyRule);
+        /// Up to 20, of which the first that matches decides. A failure that matches none counts towards
+        /// `backoff_limit`.
+        rules: Vec<V1PodFailurePolicyRule>, "rules", 1, Kept, Plain,
+            list(with_rules, rules_mut, plain V1PodFailurePolicyRule);
     }
 }
 
 model! {
+    /// Matches a failed pod by how its containers exited, init containers included. An exit code of 0 never
+    /// matches.
+    ///
     /// The type `PodFailurePolicyOnExitCodesRequirement` of `batch/v1`.
     V1PodFailurePolicyOnExitCodesRequirement {
-        /// Wire name `containerName`.
-        #[doc(alias("containerName"))] container_name: String, "containerName", 1, Kept, Plain, text(with_container_name);
-        /// Wire name `operator`.
+        /// Looks only at this container or init container of the template. Absent means any of them. Wire
+        /// name `containerName`.
+        #[doc(alias("containerName"))]
+        container_name: String, "containerName", 1, Kept, Plain, text(with_container_name);
+        /// `In` matches if some container's non-zero exit code is among `values`, and `NotIn` if one is not.
+        /// Required.
         operator: String, "operator", 2, Kept, Plain, text(with_operator);
-        /// Wire name `values`.
+        /// Exit codes, in rising order and without repeats. `In` refuses 0. Required.
         values: Vec<i32>, "values", 3, Kept, Plain, list(with_values, values_mut, plain i32);
     }
 }
 
 model! {
+    /// Matches a failed pod by one of its conditions.
+    ///
     /// The type `PodFailurePolicyOnPodConditionsPattern` of `batch/v1`.
     V1PodFailurePolicyOnPodConditionsPattern {
-        /// Wire name `status`.
+        /// What the pod's condition must say: `True` (the default), `False` or `Unknown`.
         status: String, "status", 2, Kept, Plain, text(with_status);
-        /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", 1, Kept, Plain, text(with_type);
+        /// Which condition to look for, usually `DisruptionTarget`, which marks an evicted or preempted pod.
+        /// Required. Wire name `type`.
+        #[doc(alias("type"))]
+        type_: String, "type", 1, Kept, Plain, text(with_type);
     }
 }
 
 model! {
+    /// What a Job does about one sort of pod failure. Set exactly one of `on_exit_codes` and
+    /// `on_pod_conditions`.
+    ///
     /// The type `PodFailurePolicyRule` of `batch/v1`.
     V1PodFailurePolicyRule {
-        /// Wire name `action`.
+        /// `FailJob` ends the Job, `FailIndex` gives up on the pod's index (it needs
+        /// `backoff_limit_per_index`), `Ignore` retries without using up a retry, and `Count` uses one as
+        /// usual. Required.
         action: String, "action", 1, Kept, Plain, text(with_action);
+        /// Applies the rule to pods whose containers exited with certain codes. Not with `on_pod_conditions`.
         /// Wire name `onExitCodes`.
-        #[doc(alias("onExitCodes"))] on_exit_codes: Box<V1PodFailurePolicyOnExitCodesRequirement>, "onExitCodes", 2, Kept, Plain, model(with_on_exit_codes, on_exit_codes_mut, V1PodFailurePolicyOnExitCodesRequirement);
-        /// Wire name `onPodConditions`.
-        #[doc(alias("onPodConditions"))] on_pod_conditions: Vec<V1PodFailurePolicyOnPodConditionsPattern>, "onPodConditions", 3, Kept, Plain, list(with_on_pod_conditions, on_pod_conditions_mut, plain V1PodFailurePolicyOnPodConditionsPattern);
+        #[doc(alias("onExitCodes"))]
+        on_exit_codes: Box<V1PodFailurePolicyOnExitCodesRequirement>, "onExitCodes", 2, Kept, Plain,
+            model(with_on_exit_codes, on_exit_codes_mut, V1PodFailurePolicyOnExitCodesRequirement);
+        /// Applies the rule to pods that have any one of these conditions. Not with `on_exit_codes`. Wire
+        /// name `onPodConditions`.
+        #[doc(alias("onPodConditions"))]
+        on_pod_conditions: Vec<V1PodFailurePolicyOnPodConditionsPattern>, "onPodConditions", 3, Kept, Plain,
+            list(with_on_pod_conditions, on_pod_conditions_mut,
+            plain V1PodFailurePolicyOnPodConditionsPattern);
     }
 }
 
 model! {
+    /// Lets an `Indexed` Job succeed when only some of its indexes have.
+    ///
     /// The type `SuccessPolicy` of `batch/v1`.
     V1SuccessPolicy {
-        /// Wire name `rules`.
-        rules: Vec<V1SuccessPolicyRule>, "rules", 1, Kept, Plain, list(with_rules, rules_mut, plain V1SuccessPolicyRule);
+        /// Up to 20 ways to succeed. Meeting any one is enough, and stops the pods that remain. Required.
+        rules: Vec<V1SuccessPolicyRule>, "rules", 1, Kept, Plain,
+            list(with_rules, rules_mut, plain V1SuccessPolicyRule);
     }
 }
 
 model! {
+    /// One way for an `Indexed` Job to succeed early. Set `succeeded_count`, `succeeded_indexes` or both.
+    ///
     /// The type `SuccessPolicyRule` of `batch/v1`.
     V1SuccessPolicyRule {
-        /// Wire name `succeededCount`.
-        #[doc(alias("succeededCount"))] succeeded_count: i32, "succeededCount", 2, Kept, Plain, copy(with_succeeded_count, i32);
-        /// Wire name `succeededIndexes`.
-        #[doc(alias("succeededIndexes"))] succeeded_indexes: String, "succeededIndexes", 1, Kept, Plain, text(with_succeeded_indexes);
+        /// How many indexes must succeed. If `succeeded_indexes` is set, only those count. Wire name
+        /// `succeededCount`.
+        #[doc(alias("succeededCount"))]
+        succeeded_count: i32, "succeededCount", 2, Kept, Plain, copy(with_succeeded_count, i32);
+        /// Which indexes must succeed, as numbers and ranges such as `0-2,6`. With `succeeded_count`, that
+        /// many of them are enough. Wire name `succeededIndexes`.
+        #[doc(alias("succeededIndexes"))]
+        succeeded_indexes: String, "succeededIndexes", 1, Kept, Plain, text(with_succeeded_indexes);
     }
 }
 
 model! {
+    /// The Job controller's note of pods that have ended and that it has yet to count.
+    ///
     /// The type `UncountedTerminatedPods` of `batch/v1`.
     V1UncountedTerminatedPods {
-        /// Wire name `failed`.
+        /// The uids of the pods still to be added to `status.failed`.
         failed: Vec<String>, "failed", 2, Kept, Plain, list(with_failed, failed_mut, text);
-        /// Wire name `succeeded`.
+        /// The uids of the pods still to be added to `status.succeeded`.
         succeeded: Vec<String>, "succeeded", 1, Kept, Plain, list(with_succeeded, succeeded_mut, text);
     }
 }

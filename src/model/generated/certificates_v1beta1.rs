@@ -3,125 +3,197 @@
 use super::*;
 
 model! {
-    /// The kind `ClusterTrustBundle` of `certificates.k8s.io/v1beta1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#clustertrustbundle-v1beta1-certificates-k8s-io)).
+    /// Root certificates that pods can mount through a projected volume. By default, every service account
+    /// can read it.
+    ///
+    /// The kind `ClusterTrustBundle` of `certificates.k8s.io/v1beta1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#clustertrustbundle-v1beta1-certificates-k8s-io)).
     /// Its calls are on [`CertificatesV1beta1Api`](crate::client::CertificatesV1beta1Api).
     V1beta1ClusterTrustBundle ("certificates.k8s.io/v1beta1", "ClusterTrustBundle") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1beta1ClusterTrustBundleSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1beta1ClusterTrustBundleSpec);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The certificates, and the signer that they belong to. Required.
+        spec: Box<V1beta1ClusterTrustBundleSpec>, "spec", 2, Kept, Plain,
+            model(with_spec, spec_mut, V1beta1ClusterTrustBundleSpec);
     }
 }
-resource!(V1beta1ClusterTrustBundle, "certificates.k8s.io/v1beta1", "ClusterTrustBundle", "clustertrustbundles", false);
+resource!(V1beta1ClusterTrustBundle, "certificates.k8s.io/v1beta1",
+    "ClusterTrustBundle", "clustertrustbundles", false);
 
 model! {
-    /// A list of [`V1beta1ClusterTrustBundle`].
+    /// A list of [`V1beta1ClusterTrustBundle`], or one page of it.
     ///
-    /// The kind `ClusterTrustBundleList` of `certificates.k8s.io/v1beta1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#clustertrustbundle-v1beta1-certificates-k8s-io)).
+    /// The kind `ClusterTrustBundleList` of `certificates.k8s.io/v1beta1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#clustertrustbundle-v1beta1-certificates-k8s-io)).
     V1beta1ClusterTrustBundleList ("certificates.k8s.io/v1beta1", "ClusterTrustBundleList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1beta1ClusterTrustBundle>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1beta1ClusterTrustBundle);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1beta1ClusterTrustBundle>, "items", 2, Kept, Plain,
+            list(with_items, items_mut, plain V1beta1ClusterTrustBundle);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1ClusterTrustBundleList, V1beta1ClusterTrustBundle, listed);
 
 model! {
+    /// The root certificates of a ClusterTrustBundle, and whose they are.
+    ///
     /// The type `ClusterTrustBundleSpec` of `certificates/v1beta1`.
     V1beta1ClusterTrustBundleSpec {
-        /// Wire name `signerName`.
-        #[doc(alias("signerName"))] signer_name: String, "signerName", 1, Omitted, Plain, text(with_signer_name);
-        /// Wire name `trustBundle`.
-        #[doc(alias("trustBundle"))] trust_bundle: String, "trustBundle", 2, Kept, Plain, text(with_trust_bundle);
+        /// The signer whose roots these are, if any. With `example.com/ca`, the bundle's name must start with
+        /// `example.com:ca:`, and you need the `attest` verb on that signer. It cannot change. Wire name
+        /// `signerName`.
+        #[doc(alias("signerName"))]
+        signer_name: String, "signerName", 1, Omitted, Plain, text(with_signer_name);
+        /// One or more CA certificates as PEM text, with no repeats and no PEM headers. Readers may reorder
+        /// them. Required. Wire name `trustBundle`.
+        #[doc(alias("trustBundle"))]
+        trust_bundle: String, "trustBundle", 2, Kept, Plain, text(with_trust_bundle);
     }
 }
 
 model! {
-    /// The kind `PodCertificateRequest` of `certificates.k8s.io/v1beta1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#podcertificaterequest-v1beta1-certificates-k8s-io)).
+    /// A kubelet's request for a certificate, made for a pod that has a `pod_certificate` source in a
+    /// projected volume.
+    ///
+    /// The kind `PodCertificateRequest` of `certificates.k8s.io/v1beta1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#podcertificaterequest-v1beta1-certificates-k8s-io)).
     /// Its calls are on [`CertificatesV1beta1Api`](crate::client::CertificatesV1beta1Api).
     V1beta1PodCertificateRequest ("certificates.k8s.io/v1beta1", "PodCertificateRequest") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1beta1PodCertificateRequestSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1beta1PodCertificateRequestSpec);
-        /// Wire name `status`.
-        status: Box<V1beta1PodCertificateRequestStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1beta1PodCertificateRequestStatus);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The pod, its public key, and who should sign. It cannot change. Required.
+        spec: Box<V1beta1PodCertificateRequestSpec>, "spec", 2, Kept, Plain,
+            model(with_spec, spec_mut, V1beta1PodCertificateRequestSpec);
+        /// The certificate, or why there is none. The signer sets it.
+        status: Box<V1beta1PodCertificateRequestStatus>, "status", 3, Kept, Plain,
+            model(with_status, status_mut, V1beta1PodCertificateRequestStatus);
     }
 }
-resource!(V1beta1PodCertificateRequest, "certificates.k8s.io/v1beta1", "PodCertificateRequest", "podcertificaterequests", true);
+resource!(V1beta1PodCertificateRequest, "certificates.k8s.io/v1beta1",
+    "PodCertificateRequest", "podcertificaterequests", true);
 
 model! {
-    /// A list of [`V1beta1PodCertificateRequest`].
+    /// A list of [`V1beta1PodCertificateRequest`], or one page of it.
     ///
-    /// The kind `PodCertificateRequestList` of `certificates.k8s.io/v1beta1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#podcertificaterequest-v1beta1-certificates-k8s-io)).
+    /// The kind `PodCertificateRequestList` of `certificates.k8s.io/v1beta1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#podcertificaterequest-v1beta1-certificates-k8s-io)).
     V1beta1PodCertificateRequestList ("certificates.k8s.io/v1beta1", "PodCertificateRequestList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1beta1PodCertificateRequest>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1beta1PodCertificateRequest);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1beta1PodCertificateRequest>, "items", 2, Kept, Plain,
+            list(with_items, items_mut, plain V1beta1PodCertificateRequest);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1PodCertificateRequestList, V1beta1PodCertificateRequest, listed);
 
 model! {
+    /// Which pod wants a certificate, and for what key. The kubelet writes it, and it cannot change.
+    ///
     /// The type `PodCertificateRequestSpec` of `certificates/v1beta1`.
     V1beta1PodCertificateRequestSpec {
-        /// Wire name `maxExpirationSeconds`.
-        #[doc(alias("maxExpirationSeconds"))] max_expiration_seconds: i32, "maxExpirationSeconds", 8, Kept, Plain, copy(with_max_expiration_seconds, i32);
-        /// Wire name `nodeName`.
-        #[doc(alias("nodeName"))] node_name: String, "nodeName", 6, Kept, Plain, text(with_node_name);
-        /// Wire name `nodeUID`.
-        #[doc(alias("nodeUID"))] node_uid: String, "nodeUID", 7, Kept, Plain, text(with_node_uid);
-        /// Wire name `pkixPublicKey`.
-        #[doc(alias("pkixPublicKey"))] pkix_public_key: ByteString, "pkixPublicKey", 9, Kept, Plain, value(with_pkix_public_key, ByteString);
-        /// Wire name `podName`.
-        #[doc(alias("podName"))] pod_name: String, "podName", 2, Kept, Plain, text(with_pod_name);
-        /// Wire name `podUID`.
-        #[doc(alias("podUID"))] pod_uid: String, "podUID", 3, Kept, Plain, text(with_pod_uid);
-        /// Wire name `proofOfPossession`.
-        #[doc(alias("proofOfPossession"))] proof_of_possession: ByteString, "proofOfPossession", 10, Kept, Plain, value(with_proof_of_possession, ByteString);
-        /// Wire name `serviceAccountName`.
-        #[doc(alias("serviceAccountName"))] service_account_name: String, "serviceAccountName", 4, Kept, Plain, text(with_service_account_name);
-        /// Wire name `serviceAccountUID`.
-        #[doc(alias("serviceAccountUID"))] service_account_uid: String, "serviceAccountUID", 5, Kept, Plain, text(with_service_account_uid);
-        /// Wire name `signerName`.
-        #[doc(alias("signerName"))] signer_name: String, "signerName", 1, Kept, Plain, text(with_signer_name);
-        /// Wire name `stubPKCS10Request`.
-        #[doc(alias("stubPKCS10Request"))] stub_pkcs10_request: ByteString, "stubPKCS10Request", 12, Kept, Plain, value(with_stub_pkcs10_request, ByteString);
-        /// Wire name `unverifiedUserAnnotations`.
-        #[doc(alias("unverifiedUserAnnotations"))] unverified_user_annotations: BTreeMap<String, String>, "unverifiedUserAnnotations", 11, Kept, Plain, map(with_unverified_user_annotations, unverified_user_annotations_mut, text);
+        /// The most seconds that the certificate may last, from 3600 to 7862400 (91 days). The default is
+        /// 86400, which is also the cap of `kubernetes.io` signers. Wire name `maxExpirationSeconds`.
+        #[doc(alias("maxExpirationSeconds"))]
+        max_expiration_seconds: i32, "maxExpirationSeconds", 8, Kept, Plain,
+            copy(with_max_expiration_seconds, i32);
+        /// Where the pod runs. A kubelet may ask only for its own node's pods. Wire name `nodeName`.
+        #[doc(alias("nodeName"))]
+        node_name: String, "nodeName", 6, Kept, Plain, text(with_node_name);
+        /// Tells the pod's node from an earlier one of the same name. Wire name `nodeUID`.
+        #[doc(alias("nodeUID"))]
+        node_uid: String, "nodeUID", 7, Kept, Plain, text(with_node_uid);
+        /// The public key to certify, as PKIX DER bytes. Deprecated in favour of `stub_pkcs10_request`, and
+        /// empty when that is set. Give it the raw bytes; for the base64 that a manifest has, use
+        /// `ByteString::from_base64`. Wire name `pkixPublicKey`.
+        #[doc(alias("pkixPublicKey"))]
+        pkix_public_key: ByteString, "pkixPublicKey", 9, Kept, Plain, value(with_pkix_public_key, ByteString);
+        /// Which pod will mount the certificate. It is in the request's namespace. Wire name `podName`.
+        #[doc(alias("podName"))]
+        pod_name: String, "podName", 2, Kept, Plain, text(with_pod_name);
+        /// Tells the pod from an earlier one of the same name. Wire name `podUID`.
+        #[doc(alias("podUID"))]
+        pod_uid: String, "podUID", 3, Kept, Plain, text(with_pod_uid);
+        /// A signature over the pod's UID, to show that the kubelet has the private key. Deprecated in favour
+        /// of `stub_pkcs10_request`, and empty when that is set. Give it the raw bytes; for the base64 that a
+        /// manifest has, use `ByteString::from_base64`. Wire name `proofOfPossession`.
+        #[doc(alias("proofOfPossession"))]
+        proof_of_possession: ByteString, "proofOfPossession", 10, Kept, Plain,
+            value(with_proof_of_possession, ByteString);
+        /// Who the pod runs as, for the signer to name in the certificate if it wishes. Wire name
+        /// `serviceAccountName`.
+        #[doc(alias("serviceAccountName"))]
+        service_account_name: String, "serviceAccountName", 4, Kept, Plain, text(with_service_account_name);
+        /// Tells the pod's service account from an earlier one of the same name. Wire name
+        /// `serviceAccountUID`.
+        #[doc(alias("serviceAccountUID"))]
+        service_account_uid: String, "serviceAccountUID", 5, Kept, Plain, text(with_service_account_uid);
+        /// Who should sign, such as `example.com/ca`, as the pod's volume says. Names under `kubernetes.io`
+        /// are reserved. Wire name `signerName`.
+        #[doc(alias("signerName"))]
+        signer_name: String, "signerName", 1, Kept, Plain, text(with_signer_name);
+        /// A PKCS#10 request as DER bytes, there to carry the public key: RSA 3072 or 4096, ECDSA P-256,
+        /// P-384 or P-521, or Ed25519. The server has checked its signature. Give it the raw bytes; for the
+        /// base64 that a manifest has, use `ByteString::from_base64`. Wire name `stubPKCS10Request`.
+        #[doc(alias("stubPKCS10Request"))]
+        stub_pkcs10_request: ByteString, "stubPKCS10Request", 12, Kept, Plain,
+            value(with_stub_pkcs10_request, ByteString);
+        /// Hints from the pod's author to the signer, under keys such as `example.com/hint`. Nobody vouches
+        /// for them, and a signer should deny unknown keys. Wire name `unverifiedUserAnnotations`.
+        #[doc(alias("unverifiedUserAnnotations"))]
+        unverified_user_annotations: BTreeMap<String, String>, "unverifiedUserAnnotations", 11, Kept, Plain,
+            map(with_unverified_user_annotations, unverified_user_annotations_mut, text);
     }
 }
 
 model! {
+    /// What came of a pod's request for a certificate. The signer writes it.
+    ///
     /// The type `PodCertificateRequestStatus` of `certificates/v1beta1`.
     V1beta1PodCertificateRequestStatus {
-        /// Wire name `beginRefreshAt`.
-        #[doc(alias("beginRefreshAt"))] begin_refresh_at: DateTime<Utc>, "beginRefreshAt", 5, Omitted, Plain, copy(with_begin_refresh_at, DateTime<Utc>);
-        /// Wire name `certificateChain`.
-        #[doc(alias("certificateChain"))] certificate_chain: String, "certificateChain", 2, Omitted, Plain, text(with_certificate_chain);
-        /// Wire name `conditions`.
-        conditions: Vec<V1Condition>, "conditions", 1, Kept, Plain, list(with_conditions, conditions_mut, plain V1Condition);
-        /// Wire name `notAfter`.
-        #[doc(alias("notAfter"))] not_after: DateTime<Utc>, "notAfter", 6, Omitted, Plain, copy(with_not_after, DateTime<Utc>);
-        /// Wire name `notBefore`.
-        #[doc(alias("notBefore"))] not_before: DateTime<Utc>, "notBefore", 4, Omitted, Plain, copy(with_not_before, DateTime<Utc>);
+        /// When the kubelet should ask for the next certificate, as a hint. It is set with
+        /// `certificate_chain`, and cannot change. Wire name `beginRefreshAt`.
+        #[doc(alias("beginRefreshAt"))]
+        begin_refresh_at: DateTime<Utc>, "beginRefreshAt", 5, Omitted, Plain,
+            copy(with_begin_refresh_at, DateTime<Utc>);
+        /// The pod's certificate as PEM text, followed by any intermediates. Once set, it cannot change. Wire
+        /// name `certificateChain`.
+        #[doc(alias("certificateChain"))]
+        certificate_chain: String, "certificateChain", 2, Omitted, Plain, text(with_certificate_chain);
+        /// Wait for `Issued`, `Denied` or `Failed`, which exclude each other and cannot be `False`. The
+        /// reason `UnsupportedKeyType` means that the pod should ask for another type of key.
+        conditions: Vec<V1Condition>, "conditions", 1, Kept, Plain,
+            list(with_conditions, conditions_mut, plain V1Condition);
+        /// The end of the certificate's validity, copied from it. It is set with `certificate_chain`, and
+        /// cannot change. Wire name `notAfter`.
+        #[doc(alias("notAfter"))]
+        not_after: DateTime<Utc>, "notAfter", 6, Omitted, Plain, copy(with_not_after, DateTime<Utc>);
+        /// The start of the certificate's validity, copied from it. It is set with `certificate_chain`, and
+        /// cannot change. Wire name `notBefore`.
+        #[doc(alias("notBefore"))]
+        not_before: DateTime<Utc>, "notBefore", 4, Omitted, Plain, copy(with_not_before, DateTime<Utc>);
     }
 }

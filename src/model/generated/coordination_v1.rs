@@ -3,58 +3,80 @@
 use super::*;
 
 model! {
-    /// A lock that runs out unless renewed, for leader election and nodes' heartbeats.
+    /// A lock that runs out unless renewed, for leader election and nodes' heartbeats. It binds only clients
+    /// that honour it: the server does not stop one from taking a held Lease.
     ///
-    /// The kind `Lease` of `coordination.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#lease-v1-coordination-k8s-io)).
+    /// The kind `Lease` of `coordination.k8s.io/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#lease-v1-coordination-k8s-io)).
     /// Its calls are on [`CoordinationV1Api`](crate::client::CoordinationV1Api).
     V1Lease ("coordination.k8s.io/v1", "Lease") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Who holds it, and since when. Wire name `spec`.
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// Who holds it, and since when.
         spec: Box<V1LeaseSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1LeaseSpec);
     }
 }
 resource!(V1Lease, "coordination.k8s.io/v1", "Lease", "leases", true);
 
 model! {
-    /// A list of [`V1Lease`].
+    /// A list of [`V1Lease`], or one page of it.
     ///
-    /// The kind `LeaseList` of `coordination.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#lease-v1-coordination-k8s-io)).
+    /// The kind `LeaseList` of `coordination.k8s.io/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#lease-v1-coordination-k8s-io)).
     V1LeaseList ("coordination.k8s.io/v1", "LeaseList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
         items: Vec<V1Lease>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1Lease);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1LeaseList, V1Lease, listed);
 
 model! {
-    /// The holder of a Lease.
+    /// Who holds a Lease, since when, and how long each renewal lasts.
     ///
     /// The type `LeaseSpec` of `coordination/v1`.
     V1LeaseSpec {
-        /// When the holder took it. Wire name `acquireTime`.
-        #[doc(alias("acquireTime"))] acquire_time: DateTime<Utc>, "acquireTime", 3, Omitted, Micros, copy(with_acquire_time, DateTime<Utc>);
-        /// Who holds it. Wire name `holderIdentity`.
-        #[doc(alias("holderIdentity"))] holder_identity: String, "holderIdentity", 1, Kept, Plain, text(with_holder_identity);
-        /// How long others must wait after a renewal before they take it. Wire name `leaseDurationSeconds`.
-        #[doc(alias("leaseDurationSeconds"))] lease_duration_seconds: i32, "leaseDurationSeconds", 2, Kept, Plain, copy(with_lease_duration_seconds, i32);
-        /// How often it has changed hands. Wire name `leaseTransitions`.
-        #[doc(alias("leaseTransitions"))] lease_transitions: i32, "leaseTransitions", 5, Kept, Plain, copy(with_lease_transitions, i32);
-        /// Wire name `preferredHolder`.
-        #[doc(alias("preferredHolder"))] preferred_holder: String, "preferredHolder", 7, Kept, Plain, text(with_preferred_holder);
-        /// When the holder last renewed it. Wire name `renewTime`.
-        #[doc(alias("renewTime"))] renew_time: DateTime<Utc>, "renewTime", 4, Omitted, Micros, copy(with_renew_time, DateTime<Utc>);
-        /// Wire name `strategy`.
+        /// When the current holder took the Lease, by its own clock. Renewals leave it alone and move
+        /// `renew_time`. Wire name `acquireTime`.
+        #[doc(alias("acquireTime"))]
+        acquire_time: DateTime<Utc>, "acquireTime", 3, Omitted, Micros,
+            copy(with_acquire_time, DateTime<Utc>);
+        /// Who holds the Lease; absent or empty means nobody. In coordinated leader election, it is a
+        /// LeaseCandidate's name. Wire name `holderIdentity`.
+        #[doc(alias("holderIdentity"))]
+        holder_identity: String, "holderIdentity", 1, Kept, Plain, text(with_holder_identity);
+        /// How long each renewal is good for, in seconds, above 0. Kubelets use 40 by default. Wire name
+        /// `leaseDurationSeconds`.
+        #[doc(alias("leaseDurationSeconds"))]
+        lease_duration_seconds: i32, "leaseDurationSeconds", 2, Kept, Plain,
+            copy(with_lease_duration_seconds, i32);
+        /// How often the Lease has changed hands. If you take it over, add one yourself. Wire name
+        /// `leaseTransitions`.
+        #[doc(alias("leaseTransitions"))]
+        lease_transitions: i32, "leaseTransitions", 5, Kept, Plain, copy(with_lease_transitions, i32);
+        /// Set by coordinated leader election to the candidate that it wants next. A holder that finds
+        /// another's name here should stop renewing. It needs `strategy`. Off by default. Wire name
+        /// `preferredHolder`.
+        #[doc(alias("preferredHolder"))]
+        preferred_holder: String, "preferredHolder", 7, Kept, Plain, text(with_preferred_holder);
+        /// The holder's latest heartbeat, by its own clock. If it stands still for `lease_duration_seconds`,
+        /// others may take the Lease. Wire name `renewTime`.
+        #[doc(alias("renewTime"))]
+        renew_time: DateTime<Utc>, "renewTime", 4, Omitted, Micros, copy(with_renew_time, DateTime<Utc>);
+        /// How coordinated leader election picks the holder: `OldestEmulationVersion`, or your own, such as
+        /// `example.com/mine`. Absent means that clients race for it. Off by default.
         strategy: String, "strategy", 6, Kept, Plain, text(with_strategy);
     }
 }

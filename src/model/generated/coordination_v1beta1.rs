@@ -3,52 +3,77 @@
 use super::*;
 
 model! {
-    /// The kind `LeaseCandidate` of `coordination.k8s.io/v1beta1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#leasecandidate-v1beta1-coordination-k8s-io)).
+    /// Puts a process forward for a Lease, in coordinated leader election, where the server picks the holder.
+    /// Off by default.
+    ///
+    /// The kind `LeaseCandidate` of `coordination.k8s.io/v1beta1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#leasecandidate-v1beta1-coordination-k8s-io)).
     /// Its calls are on [`CoordinationV1beta1Api`](crate::client::CoordinationV1beta1Api).
     V1beta1LeaseCandidate ("coordination.k8s.io/v1beta1", "LeaseCandidate") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1beta1LeaseCandidateSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1beta1LeaseCandidateSpec);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// Which Lease it wants, and the versions that it is ranked by. Required.
+        spec: Box<V1beta1LeaseCandidateSpec>, "spec", 2, Kept, Plain,
+            model(with_spec, spec_mut, V1beta1LeaseCandidateSpec);
     }
 }
 resource!(V1beta1LeaseCandidate, "coordination.k8s.io/v1beta1", "LeaseCandidate", "leasecandidates", true);
 
 model! {
-    /// A list of [`V1beta1LeaseCandidate`].
+    /// A list of [`V1beta1LeaseCandidate`], or one page of it.
     ///
-    /// The kind `LeaseCandidateList` of `coordination.k8s.io/v1beta1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#leasecandidate-v1beta1-coordination-k8s-io)).
+    /// The kind `LeaseCandidateList` of `coordination.k8s.io/v1beta1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#leasecandidate-v1beta1-coordination-k8s-io)).
     V1beta1LeaseCandidateList ("coordination.k8s.io/v1beta1", "LeaseCandidateList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1beta1LeaseCandidate>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1beta1LeaseCandidate);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1beta1LeaseCandidate>, "items", 2, Kept, Plain,
+            list(with_items, items_mut, plain V1beta1LeaseCandidate);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1LeaseCandidateList, V1beta1LeaseCandidate, listed);
 
 model! {
+    /// Which Lease a candidate wants, and how it ranks against the others. Off by default.
+    ///
     /// The type `LeaseCandidateSpec` of `coordination/v1beta1`.
     V1beta1LeaseCandidateSpec {
-        /// Wire name `binaryVersion`.
-        #[doc(alias("binaryVersion"))] binary_version: String, "binaryVersion", 4, Kept, Plain, text(with_binary_version);
-        /// Wire name `emulationVersion`.
-        #[doc(alias("emulationVersion"))] emulation_version: String, "emulationVersion", 5, Omitted, Plain, text(with_emulation_version);
+        /// The release that the candidate runs, such as `1.34.0`, with no `v`. Required. Wire name
+        /// `binaryVersion`.
+        #[doc(alias("binaryVersion"))]
+        binary_version: String, "binaryVersion", 4, Kept, Plain, text(with_binary_version);
+        /// What `OldestEmulationVersion` ranks candidates by, so that strategy requires it. Give the release
+        /// whose behaviour the process keeps to, such as `1.33.0`, with no `v`. The server refuses one above
+        /// `binary_version`. Wire name `emulationVersion`.
+        #[doc(alias("emulationVersion"))]
+        emulation_version: String, "emulationVersion", 5, Omitted, Plain, text(with_emulation_version);
+        /// Candidates that name the same Lease here compete to be its holder. It cannot change. Required.
         /// Wire name `leaseName`.
-        #[doc(alias("leaseName"))] lease_name: String, "leaseName", 1, Kept, Plain, text(with_lease_name);
-        /// Wire name `pingTime`.
-        #[doc(alias("pingTime"))] ping_time: DateTime<Utc>, "pingTime", 2, Omitted, Micros, copy(with_ping_time, DateTime<Utc>);
-        /// Wire name `renewTime`.
-        #[doc(alias("renewTime"))] renew_time: DateTime<Utc>, "renewTime", 3, Omitted, Micros, copy(with_renew_time, DateTime<Utc>);
-        /// Wire name `strategy`.
+        #[doc(alias("leaseName"))]
+        lease_name: String, "leaseName", 1, Kept, Plain, text(with_lease_name);
+        /// The server's check that the candidate is alive. When it moves, update `renew_time` to stay in the
+        /// election. Wire name `pingTime`.
+        #[doc(alias("pingTime"))]
+        ping_time: DateTime<Utc>, "pingTime", 2, Omitted, Micros, copy(with_ping_time, DateTime<Utc>);
+        /// When the candidate last showed that it is alive. One that stays silent for long is deleted. Wire
+        /// name `renewTime`.
+        #[doc(alias("renewTime"))]
+        renew_time: DateTime<Utc>, "renewTime", 3, Omitted, Micros, copy(with_renew_time, DateTime<Utc>);
+        /// `OldestEmulationVersion`, or an election rule of your own, such as `example.com/mine`. Give rivals
+        /// the same one: the newest `binary_version` has the say, and a split there stalls the election.
+        /// Required.
         strategy: String, "strategy", 6, Omitted, Plain, text(with_strategy);
     }
 }

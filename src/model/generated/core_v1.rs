@@ -3,484 +3,751 @@
 use super::*;
 
 model! {
+    /// An existing EBS disk, which must be in the node's zone. Deprecated: the CSI driver `ebs.csi.aws.com`
+    /// now does the work.
+    ///
     /// The type `AWSElasticBlockStoreVolumeSource` of `core/v1`.
     V1AWSElasticBlockStoreVolumeSource {
-        /// Wire name `fsType`.
-        #[doc(alias("fsType"))] fs_type: String, "fsType", 2, Omitted, Plain, text(with_fs_type);
-        /// Wire name `partition`.
+        /// How the disk is formatted, such as `xfs`. Absent means `ext4`. Wire name `fsType`.
+        #[doc(alias("fsType"))]
+        fs_type: String, "fsType", 2, Omitted, Plain, text(with_fs_type);
+        /// Which partition to mount, counted from 1. Absent or 0 means the whole disk.
         partition: i32, "partition", 3, Omitted, Plain, copy(with_partition, i32);
-        /// Wire name `readOnly`.
-        #[doc(alias("readOnly"))] read_only: bool, "readOnly", 4, Omitted, Plain, copy(with_read_only, bool);
-        /// Wire name `volumeID`.
-        #[doc(alias("volumeID"))] volume_id: String, "volumeID", 1, Kept, Plain, text(with_volume_id);
+        /// Asks for read-only use, but now that a CSI driver does the work it may not stop writes. To be
+        /// sure, set `read_only` on the container's mount. The default is `false`. Wire name `readOnly`.
+        #[doc(alias("readOnly"))]
+        read_only: bool, "readOnly", 4, Omitted, Plain, copy(with_read_only, bool);
+        /// Which EBS disk, such as `vol-0123456789abcdef0`. Required. Wire name `volumeID`.
+        #[doc(alias("volumeID"))]
+        volume_id: String, "volumeID", 1, Kept, Plain, text(with_volume_id);
     }
 }
 
 model! {
+    /// Rules that steer a pod to certain nodes, and towards or away from other pods.
+    ///
     /// The type `Affinity` of `core/v1`.
     V1Affinity {
-        /// Wire name `nodeAffinity`.
-        #[doc(alias("nodeAffinity"))] node_affinity: Box<V1NodeAffinity>, "nodeAffinity", 1, Kept, Plain, model(with_node_affinity, node_affinity_mut, V1NodeAffinity);
-        /// Wire name `podAffinity`.
-        #[doc(alias("podAffinity"))] pod_affinity: Box<V1PodAffinity>, "podAffinity", 2, Kept, Plain, model(with_pod_affinity, pod_affinity_mut, V1PodAffinity);
-        /// Wire name `podAntiAffinity`.
-        #[doc(alias("podAntiAffinity"))] pod_anti_affinity: Box<V1PodAntiAffinity>, "podAntiAffinity", 3, Kept, Plain, model(with_pod_anti_affinity, pod_anti_affinity_mut, V1PodAntiAffinity);
+        /// Which nodes it must or would rather run on, by their labels. The pod's `node_selector` has to hold
+        /// as well. Wire name `nodeAffinity`.
+        #[doc(alias("nodeAffinity"))]
+        node_affinity: Box<V1NodeAffinity>, "nodeAffinity", 1, Kept, Plain,
+            model(with_node_affinity, node_affinity_mut, V1NodeAffinity);
+        /// Which pods it must or would rather share a node or zone with. Wire name `podAffinity`.
+        #[doc(alias("podAffinity"))]
+        pod_affinity: Box<V1PodAffinity>, "podAffinity", 2, Kept, Plain,
+            model(with_pod_affinity, pod_affinity_mut, V1PodAffinity);
+        /// Which pods it must not or would rather not share a node or zone with, often its own replicas. Wire
+        /// name `podAntiAffinity`.
+        #[doc(alias("podAntiAffinity"))]
+        pod_anti_affinity: Box<V1PodAntiAffinity>, "podAntiAffinity", 3, Kept, Plain,
+            model(with_pod_anti_affinity, pod_anti_affinity_mut, V1PodAntiAffinity);
     }
 }
 
 model! {
+    /// Which AppArmor rules confine a container on Linux.
+    ///
     /// The type `AppArmorProfile` of `core/v1`.
     V1AppArmorProfile {
-        /// Wire name `localhostProfile`.
-        #[doc(alias("localhostProfile"))] localhost_profile: String, "localhostProfile", 2, Kept, Plain, text(with_localhost_profile);
-        /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", 1, Kept, Plain, text(with_type);
+        /// The name that the node has loaded the profile under. Required with type `Localhost`, refused with
+        /// the others. Wire name `localhostProfile`.
+        #[doc(alias("localhostProfile"))]
+        localhost_profile: String, "localhostProfile", 2, Kept, Plain, text(with_localhost_profile);
+        /// `RuntimeDefault` (the runtime's rules), `Localhost` (rules loaded on the node) or `Unconfined`
+        /// (none). Required. Wire name `type`.
+        #[doc(alias("type"))]
+        type_: String, "type", 1, Kept, Plain, text(with_type);
     }
 }
 
 model! {
+    /// A volume that the controller manager has attached to a node, whether or not it is mounted yet.
+    ///
     /// The type `AttachedVolume` of `core/v1`.
     V1AttachedVolume {
+        /// Where the disk should appear on the node, such as `/dev/xvdf`. Usually empty for a CSI volume.
         /// Wire name `devicePath`.
-        #[doc(alias("devicePath"))] device_path: String, "devicePath", 2, Kept, Plain, text(with_device_path);
-        /// Wire name `name`.
+        #[doc(alias("devicePath"))]
+        device_path: String, "devicePath", 2, Kept, Plain, text(with_device_path);
+        /// The plugin's ID for it, such as `kubernetes.io/csi/DRIVER^HANDLE`. It is not the
+        /// PersistentVolume's name.
         name: String, "name", 1, Kept, Plain, text(with_name);
     }
 }
 
 model! {
+    /// An existing Azure disk. Deprecated: the CSI driver `disk.csi.azure.com` now does the work.
+    ///
     /// The type `AzureDiskVolumeSource` of `core/v1`.
     V1AzureDiskVolumeSource {
-        /// Wire name `cachingMode`.
-        #[doc(alias("cachingMode"))] caching_mode: String, "cachingMode", 3, Kept, Plain, text(with_caching_mode);
-        /// Wire name `diskName`.
-        #[doc(alias("diskName"))] disk_name: String, "diskName", 1, Kept, Plain, text(with_disk_name);
-        /// Wire name `diskURI`.
-        #[doc(alias("diskURI"))] disk_uri: String, "diskURI", 2, Kept, Plain, text(with_disk_uri);
-        /// Wire name `fsType`.
-        #[doc(alias("fsType"))] fs_type: String, "fsType", 4, Kept, Plain, text(with_fs_type);
-        /// Wire name `kind`.
+        /// What the node's host caches: `None`, `ReadOnly` or `ReadWrite` (the default). Wire name
+        /// `cachingMode`.
+        #[doc(alias("cachingMode"))]
+        caching_mode: String, "cachingMode", 3, Kept, Plain, text(with_caching_mode);
+        /// Usually the last part of `disk_uri`. The CSI driver finds the disk by the URI, not by this.
+        /// Required. Wire name `diskName`.
+        #[doc(alias("diskName"))]
+        disk_name: String, "diskName", 1, Kept, Plain, text(with_disk_name);
+        /// Where the disk is: a resource ID that starts with `/subscriptions/` if `kind` is `Managed`, or
+        /// else a blob's HTTPS URL. Required. Wire name `diskURI`.
+        #[doc(alias("diskURI"))]
+        disk_uri: String, "diskURI", 2, Kept, Plain, text(with_disk_uri);
+        /// How the disk is formatted, such as `xfs`. The default is `ext4`. Wire name `fsType`.
+        #[doc(alias("fsType"))]
+        fs_type: String, "fsType", 4, Kept, Plain, text(with_fs_type);
+        /// Set `Managed`, the only sort that works through the CSI driver. `Shared` (the default) and
+        /// `Dedicated` are the older disks kept as blobs.
         kind: String, "kind", 6, Kept, Plain, text(with_kind);
-        /// Wire name `readOnly`.
-        #[doc(alias("readOnly"))] read_only: bool, "readOnly", 5, Kept, Plain, copy(with_read_only, bool);
+        /// Asks for read-only use, but now that a CSI driver does the work it may not stop writes. To be
+        /// sure, set `read_only` on the container's mount. The default is `false`. Wire name `readOnly`.
+        #[doc(alias("readOnly"))]
+        read_only: bool, "readOnly", 5, Kept, Plain, copy(with_read_only, bool);
     }
 }
 
 model! {
+    /// A share in Azure Files, as a PersistentVolume. Deprecated: the CSI driver `file.csi.azure.com` now
+    /// does the work.
+    ///
     /// The type `AzureFilePersistentVolumeSource` of `core/v1`.
     V1AzureFilePersistentVolumeSource {
-        /// Wire name `readOnly`.
-        #[doc(alias("readOnly"))] read_only: bool, "readOnly", 3, Omitted, Plain, copy(with_read_only, bool);
-        /// Wire name `secretName`.
-        #[doc(alias("secretName"))] secret_name: String, "secretName", 1, Kept, Plain, text(with_secret_name);
-        /// Wire name `secretNamespace`.
-        #[doc(alias("secretNamespace"))] secret_namespace: String, "secretNamespace", 4, Kept, Plain, text(with_secret_namespace);
-        /// Wire name `shareName`.
-        #[doc(alias("shareName"))] share_name: String, "shareName", 2, Kept, Plain, text(with_share_name);
+        /// Asks for read-only use, but now that a CSI driver does the work it may not stop writes. To be
+        /// sure, set `read_only` on the container's mount. The default is `false`. Wire name `readOnly`.
+        #[doc(alias("readOnly"))]
+        read_only: bool, "readOnly", 3, Omitted, Plain, copy(with_read_only, bool);
+        /// The Secret with the keys `azurestorageaccountname` and `azurestorageaccountkey`. Required. Wire
+        /// name `secretName`.
+        #[doc(alias("secretName"))]
+        secret_name: String, "secretName", 1, Kept, Plain, text(with_secret_name);
+        /// Where to look for `secret_name`. Absent means the pod's namespace. Wire name `secretNamespace`.
+        #[doc(alias("secretNamespace"))]
+        secret_namespace: String, "secretNamespace", 4, Kept, Plain, text(with_secret_namespace);
+        /// Which of the storage account's shares to mount. Required. Wire name `shareName`.
+        #[doc(alias("shareName"))]
+        share_name: String, "shareName", 2, Kept, Plain, text(with_share_name);
     }
 }
 
 model! {
+    /// A share in Azure Files. Deprecated: the CSI driver `file.csi.azure.com` now does the work.
+    ///
     /// The type `AzureFileVolumeSource` of `core/v1`.
     V1AzureFileVolumeSource {
-        /// Wire name `readOnly`.
-        #[doc(alias("readOnly"))] read_only: bool, "readOnly", 3, Omitted, Plain, copy(with_read_only, bool);
-        /// Wire name `secretName`.
-        #[doc(alias("secretName"))] secret_name: String, "secretName", 1, Kept, Plain, text(with_secret_name);
-        /// Wire name `shareName`.
-        #[doc(alias("shareName"))] share_name: String, "shareName", 2, Kept, Plain, text(with_share_name);
+        /// Asks for read-only use, but now that a CSI driver does the work it may not stop writes. To be
+        /// sure, set `read_only` on the container's mount. The default is `false`. Wire name `readOnly`.
+        #[doc(alias("readOnly"))]
+        read_only: bool, "readOnly", 3, Omitted, Plain, copy(with_read_only, bool);
+        /// The Secret with the keys `azurestorageaccountname` and `azurestorageaccountkey`. Required. Wire
+        /// name `secretName`.
+        #[doc(alias("secretName"))]
+        secret_name: String, "secretName", 1, Kept, Plain, text(with_secret_name);
+        /// Which of the storage account's shares to mount. Required. Wire name `shareName`.
+        #[doc(alias("shareName"))]
+        share_name: String, "shareName", 2, Kept, Plain, text(with_share_name);
     }
 }
 
 model! {
-    /// Assigns a pod to a node, as a scheduler does.
+    /// Assigns a pod to a node, as a scheduler does. It can only be created, and only for a pod with no node
+    /// yet.
     ///
-    /// The kind `Binding` of `v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#binding-v1-core)).
-    /// Its calls are on [`CoreV1Api`](crate::client::CoreV1Api).
+    /// The kind `Binding` of `v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#binding-v1-core)). Its
+    /// calls are on [`CoreV1Api`](crate::client::CoreV1Api).
     V1Binding ("v1", "Binding") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// The node. Wire name `target`.
-        target: Box<V1ObjectReference>, "target", 2, Kept, Plain, model(with_target, target_mut, V1ObjectReference);
+        /// The name and namespace of the pod to assign.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The node, of which `name` is enough. Required.
+        target: Box<V1ObjectReference>, "target", 2, Kept, Plain,
+            model(with_target, target_mut, V1ObjectReference);
     }
 }
 resource!(V1Binding, "v1", "Binding", "bindings", true);
 
 model! {
+    /// Which CSI driver has a PersistentVolume's storage, and how it finds it. Each Secret here needs both a
+    /// name and a namespace.
+    ///
     /// The type `CSIPersistentVolumeSource` of `core/v1`.
     V1CSIPersistentVolumeSource {
-        /// Wire name `controllerExpandSecretRef`.
-        #[doc(alias("controllerExpandSecretRef"))] controller_expand_secret_ref: Box<V1SecretReference>, "controllerExpandSecretRef", 9, Kept, Plain, model(with_controller_expand_secret_ref, controller_expand_secret_ref_mut, V1SecretReference);
-        /// Wire name `controllerPublishSecretRef`.
-        #[doc(alias("controllerPublishSecretRef"))] controller_publish_secret_ref: Box<V1SecretReference>, "controllerPublishSecretRef", 6, Kept, Plain, model(with_controller_publish_secret_ref, controller_publish_secret_ref_mut, V1SecretReference);
-        /// Wire name `driver`.
+        /// A Secret that the driver gets, whole, when it grows the volume in the storage system. Wire name
+        /// `controllerExpandSecretRef`.
+        #[doc(alias("controllerExpandSecretRef"))]
+        controller_expand_secret_ref: Box<V1SecretReference>, "controllerExpandSecretRef", 9, Kept, Plain,
+            model(with_controller_expand_secret_ref, controller_expand_secret_ref_mut, V1SecretReference);
+        /// A Secret that the driver gets, whole, when it attaches the volume to a node or detaches it. Wire
+        /// name `controllerPublishSecretRef`.
+        #[doc(alias("controllerPublishSecretRef"))]
+        controller_publish_secret_ref: Box<V1SecretReference>, "controllerPublishSecretRef", 6, Kept, Plain,
+            model(with_controller_publish_secret_ref, controller_publish_secret_ref_mut, V1SecretReference);
+        /// Which CSI driver, such as `ebs.csi.aws.com`. Required.
         driver: String, "driver", 1, Kept, Plain, text(with_driver);
-        /// Wire name `fsType`.
-        #[doc(alias("fsType"))] fs_type: String, "fsType", 4, Omitted, Plain, text(with_fs_type);
-        /// Wire name `nodeExpandSecretRef`.
-        #[doc(alias("nodeExpandSecretRef"))] node_expand_secret_ref: Box<V1SecretReference>, "nodeExpandSecretRef", 10, Kept, Plain, model(with_node_expand_secret_ref, node_expand_secret_ref_mut, V1SecretReference);
-        /// Wire name `nodePublishSecretRef`.
-        #[doc(alias("nodePublishSecretRef"))] node_publish_secret_ref: Box<V1SecretReference>, "nodePublishSecretRef", 8, Kept, Plain, model(with_node_publish_secret_ref, node_publish_secret_ref_mut, V1SecretReference);
-        /// Wire name `nodeStageSecretRef`.
-        #[doc(alias("nodeStageSecretRef"))] node_stage_secret_ref: Box<V1SecretReference>, "nodeStageSecretRef", 7, Kept, Plain, model(with_node_stage_secret_ref, node_stage_secret_ref_mut, V1SecretReference);
-        /// Wire name `readOnly`.
-        #[doc(alias("readOnly"))] read_only: bool, "readOnly", 3, Omitted, Plain, copy(with_read_only, bool);
+        /// How the volume is formatted, such as `ext4`. Absent leaves it to the driver. Wire name `fsType`.
+        #[doc(alias("fsType"))]
+        fs_type: String, "fsType", 4, Omitted, Plain, text(with_fs_type);
+        /// A Secret that the driver gets, whole, when it grows the filesystem on the node. Wire name
+        /// `nodeExpandSecretRef`.
+        #[doc(alias("nodeExpandSecretRef"))]
+        node_expand_secret_ref: Box<V1SecretReference>, "nodeExpandSecretRef", 10, Kept, Plain,
+            model(with_node_expand_secret_ref, node_expand_secret_ref_mut, V1SecretReference);
+        /// A Secret that the driver gets, whole, when it mounts the volume for a pod. Wire name
+        /// `nodePublishSecretRef`.
+        #[doc(alias("nodePublishSecretRef"))]
+        node_publish_secret_ref: Box<V1SecretReference>, "nodePublishSecretRef", 8, Kept, Plain,
+            model(with_node_publish_secret_ref, node_publish_secret_ref_mut, V1SecretReference);
+        /// A Secret that the driver gets, whole, when it prepares the volume on a node, before any pod's
+        /// mount. Wire name `nodeStageSecretRef`.
+        #[doc(alias("nodeStageSecretRef"))]
+        node_stage_secret_ref: Box<V1SecretReference>, "nodeStageSecretRef", 7, Kept, Plain,
+            model(with_node_stage_secret_ref, node_stage_secret_ref_mut, V1SecretReference);
+        /// Whether the driver is asked to attach the volume read-only. That may not stop writes: set
+        /// `read_only` in the pod's `persistent_volume_claim`. The default is `false`. Wire name `readOnly`.
+        #[doc(alias("readOnly"))]
+        read_only: bool, "readOnly", 3, Omitted, Plain, copy(with_read_only, bool);
+        /// Settings that the driver gets when it attaches or mounts the volume. Each driver has its own keys.
         /// Wire name `volumeAttributes`.
-        #[doc(alias("volumeAttributes"))] volume_attributes: BTreeMap<String, String>, "volumeAttributes", 5, Kept, Plain, map(with_volume_attributes, volume_attributes_mut, text);
-        /// Wire name `volumeHandle`.
-        #[doc(alias("volumeHandle"))] volume_handle: String, "volumeHandle", 2, Kept, Plain, text(with_volume_handle);
+        #[doc(alias("volumeAttributes"))]
+        volume_attributes: BTreeMap<String, String>, "volumeAttributes", 5, Kept, Plain,
+            map(with_volume_attributes, volume_attributes_mut, text);
+        /// The driver's own ID for the storage, such as a cloud disk's ID. No two of its volumes should share
+        /// one. Required. Wire name `volumeHandle`.
+        #[doc(alias("volumeHandle"))]
+        volume_handle: String, "volumeHandle", 2, Kept, Plain, text(with_volume_handle);
     }
 }
 
 model! {
+    /// A volume that a CSI driver makes for one pod, with no claim. It goes when the pod does.
+    ///
     /// The type `CSIVolumeSource` of `core/v1`.
     V1CSIVolumeSource {
-        /// Wire name `driver`.
+        /// Which CSIDriver. It must have `Ephemeral` in its `spec.volume_lifecycle_modes`. Required.
         driver: String, "driver", 1, Kept, Plain, text(with_driver);
-        /// Wire name `fsType`.
-        #[doc(alias("fsType"))] fs_type: String, "fsType", 3, Kept, Plain, text(with_fs_type);
-        /// Wire name `nodePublishSecretRef`.
-        #[doc(alias("nodePublishSecretRef"))] node_publish_secret_ref: Box<V1LocalObjectReference>, "nodePublishSecretRef", 5, Kept, Plain, model(with_node_publish_secret_ref, node_publish_secret_ref_mut, V1LocalObjectReference);
+        /// How the volume is formatted, such as `ext4`. Absent leaves it to the driver. Wire name `fsType`.
+        #[doc(alias("fsType"))]
+        fs_type: String, "fsType", 3, Kept, Plain, text(with_fs_type);
+        /// A Secret in the pod's namespace, all of which the driver gets when it mounts the volume. Wire name
+        /// `nodePublishSecretRef`.
+        #[doc(alias("nodePublishSecretRef"))]
+        node_publish_secret_ref: Box<V1LocalObjectReference>, "nodePublishSecretRef", 5, Kept, Plain,
+            model(with_node_publish_secret_ref, node_publish_secret_ref_mut, V1LocalObjectReference);
+        /// `true` makes every mount of it read-only, whatever the container asks for. The default is `false`.
         /// Wire name `readOnly`.
-        #[doc(alias("readOnly"))] read_only: bool, "readOnly", 2, Kept, Plain, copy(with_read_only, bool);
-        /// Wire name `volumeAttributes`.
-        #[doc(alias("volumeAttributes"))] volume_attributes: BTreeMap<String, String>, "volumeAttributes", 4, Kept, Plain, map(with_volume_attributes, volume_attributes_mut, text);
+        #[doc(alias("readOnly"))]
+        read_only: bool, "readOnly", 2, Kept, Plain, copy(with_read_only, bool);
+        /// Settings for the driver. Each driver has its own keys. Wire name `volumeAttributes`.
+        #[doc(alias("volumeAttributes"))]
+        volume_attributes: BTreeMap<String, String>, "volumeAttributes", 4, Kept, Plain,
+            map(with_volume_attributes, volume_attributes_mut, text);
     }
 }
 
 model! {
+    /// Changes to the set of Linux capabilities that the runtime gives a container.
+    ///
     /// The type `Capabilities` of `core/v1`.
     V1Capabilities {
-        /// Wire name `add`.
+        /// Capabilities to grant, named without `CAP_`, as in `NET_ADMIN`.
         add: Vec<String>, "add", 1, Kept, Plain, list(with_add, add_mut, text);
-        /// Wire name `drop`.
+        /// Capabilities to take away, as in `NET_RAW`. `ALL` leaves an unprivileged container only those in
+        /// `add`.
         drop: Vec<String>, "drop", 2, Kept, Plain, list(with_drop, drop_mut, text);
     }
 }
 
 model! {
+    /// A CephFS mount, as a PersistentVolume. It no longer works. Use Ceph's CSI driver.
+    ///
     /// The type `CephFSPersistentVolumeSource` of `core/v1`.
     V1CephFSPersistentVolumeSource {
-        /// Wire name `monitors`.
+        /// The addresses at which to reach the Ceph cluster, as `host:port`. Required.
         monitors: Vec<String>, "monitors", 1, Kept, Plain, list(with_monitors, monitors_mut, text);
-        /// Wire name `path`.
+        /// Which folder of the filesystem to mount. Absent means `/`.
         path: String, "path", 2, Omitted, Plain, text(with_path);
+        /// `true` makes every mount of it read-only, whatever the container asks for. The default is `false`.
         /// Wire name `readOnly`.
-        #[doc(alias("readOnly"))] read_only: bool, "readOnly", 6, Omitted, Plain, copy(with_read_only, bool);
-        /// Wire name `secretFile`.
-        #[doc(alias("secretFile"))] secret_file: String, "secretFile", 4, Omitted, Plain, text(with_secret_file);
-        /// Wire name `secretRef`.
-        #[doc(alias("secretRef"))] secret_ref: Box<V1SecretReference>, "secretRef", 5, Kept, Plain, model(with_secret_ref, secret_ref_mut, V1SecretReference);
-        /// Wire name `user`.
+        #[doc(alias("readOnly"))]
+        read_only: bool, "readOnly", 6, Omitted, Plain, copy(with_read_only, bool);
+        /// The file on the node with the user's key. Absent means `/etc/ceph/USER.secret`, with the value of
+        /// `user` for `USER`. Wire name `secretFile`.
+        #[doc(alias("secretFile"))]
+        secret_file: String, "secretFile", 4, Omitted, Plain, text(with_secret_file);
+        /// A Secret with the Ceph user's key, in place of `secret_file`. Wire name `secretRef`.
+        #[doc(alias("secretRef"))]
+        secret_ref: Box<V1SecretReference>, "secretRef", 5, Kept, Plain,
+            model(with_secret_ref, secret_ref_mut, V1SecretReference);
+        /// Who to log in to Ceph as. Absent means `admin`.
         user: String, "user", 3, Omitted, Plain, text(with_user);
     }
 }
 
 model! {
+    /// A CephFS mount. It no longer works. Use Ceph's CSI driver.
+    ///
     /// The type `CephFSVolumeSource` of `core/v1`.
     V1CephFSVolumeSource {
-        /// Wire name `monitors`.
+        /// The addresses at which to reach the Ceph cluster, as `host:port`. Required.
         monitors: Vec<String>, "monitors", 1, Kept, Plain, list(with_monitors, monitors_mut, text);
-        /// Wire name `path`.
+        /// Which folder of the filesystem to mount. Absent means `/`.
         path: String, "path", 2, Omitted, Plain, text(with_path);
+        /// `true` makes every mount of it read-only, whatever the container asks for. The default is `false`.
         /// Wire name `readOnly`.
-        #[doc(alias("readOnly"))] read_only: bool, "readOnly", 6, Omitted, Plain, copy(with_read_only, bool);
-        /// Wire name `secretFile`.
-        #[doc(alias("secretFile"))] secret_file: String, "secretFile", 4, Omitted, Plain, text(with_secret_file);
-        /// Wire name `secretRef`.
-        #[doc(alias("secretRef"))] secret_ref: Box<V1LocalObjectReference>, "secretRef", 5, Kept, Plain, model(with_secret_ref, secret_ref_mut, V1LocalObjectReference);
-        /// Wire name `user`.
+        #[doc(alias("readOnly"))]
+        read_only: bool, "readOnly", 6, Omitted, Plain, copy(with_read_only, bool);
+        /// The file on the node with the user's key. Absent means `/etc/ceph/USER.secret`, with the value of
+        /// `user` for `USER`. Wire name `secretFile`.
+        #[doc(alias("secretFile"))]
+        secret_file: String, "secretFile", 4, Omitted, Plain, text(with_secret_file);
+        /// A Secret with the Ceph user's key, in place of `secret_file`. Wire name `secretRef`.
+        #[doc(alias("secretRef"))]
+        secret_ref: Box<V1LocalObjectReference>, "secretRef", 5, Kept, Plain,
+            model(with_secret_ref, secret_ref_mut, V1LocalObjectReference);
+        /// Who to log in to Ceph as. Absent means `admin`.
         user: String, "user", 3, Omitted, Plain, text(with_user);
     }
 }
 
 model! {
+    /// An existing OpenStack disk, as a PersistentVolume. Deprecated: the CSI driver
+    /// `cinder.csi.openstack.org` now does the work.
+    ///
     /// The type `CinderPersistentVolumeSource` of `core/v1`.
     V1CinderPersistentVolumeSource {
-        /// Wire name `fsType`.
-        #[doc(alias("fsType"))] fs_type: String, "fsType", 2, Omitted, Plain, text(with_fs_type);
-        /// Wire name `readOnly`.
-        #[doc(alias("readOnly"))] read_only: bool, "readOnly", 3, Omitted, Plain, copy(with_read_only, bool);
+        /// How the disk is formatted, such as `xfs`. Absent means `ext4`. Wire name `fsType`.
+        #[doc(alias("fsType"))]
+        fs_type: String, "fsType", 2, Omitted, Plain, text(with_fs_type);
+        /// Asks for read-only use, but now that a CSI driver does the work it may not stop writes. To be
+        /// sure, set `read_only` on the container's mount. The default is `false`. Wire name `readOnly`.
+        #[doc(alias("readOnly"))]
+        read_only: bool, "readOnly", 3, Omitted, Plain, copy(with_read_only, bool);
+        /// Meant for OpenStack credentials, but it has no effect: the CSI driver is not given this Secret.
         /// Wire name `secretRef`.
-        #[doc(alias("secretRef"))] secret_ref: Box<V1SecretReference>, "secretRef", 4, Kept, Plain, model(with_secret_ref, secret_ref_mut, V1SecretReference);
-        /// Wire name `volumeID`.
-        #[doc(alias("volumeID"))] volume_id: String, "volumeID", 1, Kept, Plain, text(with_volume_id);
+        #[doc(alias("secretRef"))]
+        secret_ref: Box<V1SecretReference>, "secretRef", 4, Kept, Plain,
+            model(with_secret_ref, secret_ref_mut, V1SecretReference);
+        /// Which disk, by the UUID that OpenStack gave it. Required. Wire name `volumeID`.
+        #[doc(alias("volumeID"))]
+        volume_id: String, "volumeID", 1, Kept, Plain, text(with_volume_id);
     }
 }
 
 model! {
+    /// An existing OpenStack disk, which must be in the node's region. Deprecated: the CSI driver
+    /// `cinder.csi.openstack.org` now does the work.
+    ///
     /// The type `CinderVolumeSource` of `core/v1`.
     V1CinderVolumeSource {
-        /// Wire name `fsType`.
-        #[doc(alias("fsType"))] fs_type: String, "fsType", 2, Omitted, Plain, text(with_fs_type);
-        /// Wire name `readOnly`.
-        #[doc(alias("readOnly"))] read_only: bool, "readOnly", 3, Omitted, Plain, copy(with_read_only, bool);
+        /// How the disk is formatted, such as `xfs`. Absent means `ext4`. Wire name `fsType`.
+        #[doc(alias("fsType"))]
+        fs_type: String, "fsType", 2, Omitted, Plain, text(with_fs_type);
+        /// Asks for read-only use, but now that a CSI driver does the work it may not stop writes. To be
+        /// sure, set `read_only` on the container's mount. The default is `false`. Wire name `readOnly`.
+        #[doc(alias("readOnly"))]
+        read_only: bool, "readOnly", 3, Omitted, Plain, copy(with_read_only, bool);
+        /// Meant for OpenStack credentials, but it has no effect: the CSI driver is not given this Secret.
         /// Wire name `secretRef`.
-        #[doc(alias("secretRef"))] secret_ref: Box<V1LocalObjectReference>, "secretRef", 4, Kept, Plain, model(with_secret_ref, secret_ref_mut, V1LocalObjectReference);
-        /// Wire name `volumeID`.
-        #[doc(alias("volumeID"))] volume_id: String, "volumeID", 1, Kept, Plain, text(with_volume_id);
+        #[doc(alias("secretRef"))]
+        secret_ref: Box<V1LocalObjectReference>, "secretRef", 4, Kept, Plain,
+            model(with_secret_ref, secret_ref_mut, V1LocalObjectReference);
+        /// Which disk, by the UUID that OpenStack gave it. Required. Wire name `volumeID`.
+        #[doc(alias("volumeID"))]
+        volume_id: String, "volumeID", 1, Kept, Plain, text(with_volume_id);
     }
 }
 
 model! {
+    /// How long a Service keeps a client with one pod.
+    ///
     /// The type `ClientIPConfig` of `core/v1`.
     V1ClientIPConfig {
-        /// Wire name `timeoutSeconds`.
-        #[doc(alias("timeoutSeconds"))] timeout_seconds: i32, "timeoutSeconds", 1, Kept, Plain, copy(with_timeout_seconds, i32);
+        /// Seconds for which a client's pod is remembered, from 1 to 86400. The default is 10800, which is
+        /// three hours. Wire name `timeoutSeconds`.
+        #[doc(alias("timeoutSeconds"))]
+        timeout_seconds: i32, "timeoutSeconds", 1, Kept, Plain, copy(with_timeout_seconds, i32);
     }
 }
 
 model! {
+    /// CA certificates from ClusterTrustBundles, as one PEM file that is kept up to date. Set `name`, or
+    /// `signer_name` with `label_selector`.
+    ///
     /// The type `ClusterTrustBundleProjection` of `core/v1`.
     V1ClusterTrustBundleProjection {
-        /// Wire name `labelSelector`.
-        #[doc(alias("labelSelector"))] label_selector: Box<V1LabelSelector>, "labelSelector", 3, Kept, Plain, model(with_label_selector, label_selector_mut, V1LabelSelector);
-        /// Wire name `name`.
+        /// Which of the bundles of `signer_name` to take. An empty selector takes them all, and an absent one
+        /// none. Wire name `labelSelector`.
+        #[doc(alias("labelSelector"))]
+        label_selector: Box<V1LabelSelector>, "labelSelector", 3, Kept, Plain,
+            model(with_label_selector, label_selector_mut, V1LabelSelector);
+        /// The one ClusterTrustBundle to take. It rules out `signer_name` and `label_selector`.
         name: String, "name", 1, Kept, Plain, text(with_name);
-        /// Wire name `optional`.
+        /// Whether the pod may start when no bundle is found. The default is `false`: it waits.
         optional: bool, "optional", 5, Kept, Plain, copy(with_optional, bool);
-        /// Wire name `path`.
+        /// Where in the volume the PEM file goes, as a relative path. Required.
         path: String, "path", 4, Kept, Plain, text(with_path);
+        /// The signer whose bundles to merge, in place of `name`. Without `label_selector` it finds none.
         /// Wire name `signerName`.
-        #[doc(alias("signerName"))] signer_name: String, "signerName", 2, Kept, Plain, text(with_signer_name);
-        /// Wire name `user`.
+        #[doc(alias("signerName"))]
+        signer_name: String, "signerName", 2, Kept, Plain, text(with_signer_name);
+        /// The UID that owns the file, in place of the volume's `default_user`. Alpha.
         user: i64, "user", 6, Kept, Plain, copy(with_user, i64);
     }
 }
 
 model! {
+    /// The result of a health check on one part of the control plane.
+    ///
     /// The type `ComponentCondition` of `core/v1`.
     V1ComponentCondition {
-        /// Wire name `error`.
+        /// Why the check failed, if it did.
         error: String, "error", 4, Omitted, Plain, text(with_error);
-        /// Wire name `message`.
+        /// What the check got back, such as `ok`, or what went wrong.
         message: String, "message", 3, Omitted, Plain, text(with_message);
-        /// Wire name `status`.
+        /// `True` if the check passed, and otherwise `False` or `Unknown`.
         status: String, "status", 2, Kept, Plain, text(with_status);
-        /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", 1, Kept, Plain, text(with_type);
+        /// Always `Healthy`. Wire name `type`.
+        #[doc(alias("type"))]
+        type_: String, "type", 1, Kept, Plain, text(with_type);
     }
 }
 
 model! {
-    /// The kind `ComponentStatus` of `v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#componentstatus-v1-core)).
+    /// The health of etcd, the scheduler or the controller manager. Deprecated since 1.19, and often wrong:
+    /// ask the server's `/readyz`.
+    ///
+    /// The kind `ComponentStatus` of `v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#componentstatus-v1-core)).
     /// Its calls are on [`CoreV1Api`](crate::client::CoreV1Api).
     V1ComponentStatus ("v1", "ComponentStatus") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `conditions`.
-        conditions: Vec<V1ComponentCondition>, "conditions", 2, Kept, Plain, list(with_conditions, conditions_mut, plain V1ComponentCondition);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// A single `Healthy` condition, from a check that the server makes when you ask.
+        conditions: Vec<V1ComponentCondition>, "conditions", 2, Kept, Plain,
+            list(with_conditions, conditions_mut, plain V1ComponentCondition);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
     }
 }
 resource!(V1ComponentStatus, "v1", "ComponentStatus", "componentstatuses", false);
 
 model! {
-    /// A list of [`V1ComponentStatus`].
+    /// A list of [`V1ComponentStatus`], or one page of it.
     ///
-    /// The kind `ComponentStatusList` of `v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#componentstatus-v1-core)).
+    /// The kind `ComponentStatusList` of `v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#componentstatus-v1-core)).
     V1ComponentStatusList ("v1", "ComponentStatusList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1ComponentStatus>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1ComponentStatus);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1ComponentStatus>, "items", 2, Kept, Plain,
+            list(with_items, items_mut, plain V1ComponentStatus);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1ComponentStatusList, V1ComponentStatus, listed);
 
 model! {
-    /// Settings that pods read as files or variables.
+    /// Settings that pods read as files or variables. Its entries can total 1 MiB.
     ///
-    /// The kind `ConfigMap` of `v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#configmap-v1-core)).
+    /// The kind `ConfigMap` of `v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#configmap-v1-core)).
     /// Its calls are on [`CoreV1Api`](crate::client::CoreV1Api).
     V1ConfigMap ("v1", "ConfigMap") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The entries that are not UTF-8. Wire name `binaryData`.
-        #[doc(alias("binaryData"))] binary_data: BTreeMap<String, ByteString>, "binaryData", 3, Kept, Plain, map(with_binary_data, binary_data_mut, value ByteString);
-        /// The entries that are text. Wire name `data`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// Entries as raw bytes, for files such as a keystore. Pods can mount them, but not read them as
+        /// variables. The server refuses a key that `data` has too. Give it the raw bytes; for the base64
+        /// that a manifest has, use `ByteString::from_base64`. Wire name `binaryData`.
+        #[doc(alias("binaryData"))]
+        binary_data: BTreeMap<String, ByteString>, "binaryData", 3, Kept, Plain,
+            map(with_binary_data, binary_data_mut, value ByteString);
+        /// Text entries, each of which a pod can mount as a file or read as a variable. The server refuses a
+        /// key that `binary_data` has too, or one with anything but letters, digits, `-`, `_` and `.`.
         data: BTreeMap<String, String>, "data", 2, Kept, Plain, map(with_data, data_mut, text);
-        /// Forbids changing the entries, for good. Wire name `immutable`.
+        /// Freezes the entries, and cannot be turned off again: to change one, delete the ConfigMap and make
+        /// it anew. Absent means false.
         immutable: bool, "immutable", 4, Kept, Plain, copy(with_immutable, bool);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
     }
 }
 resource!(V1ConfigMap, "v1", "ConfigMap", "configmaps", true);
 
 model! {
+    /// A ConfigMap whose `data` keys all become environment variables. Its `binary_data` is skipped.
+    ///
     /// The type `ConfigMapEnvSource` of `core/v1`.
     V1ConfigMapEnvSource {
-        /// Wire name `name`.
+        /// Which ConfigMap, in the pod's namespace. Required.
         name: String, "name", 101, Omitted, Plain, text(with_name);
-        /// Wire name `optional`.
+        /// Lets the container start without the ConfigMap. By default it waits, with
+        /// `CreateContainerConfigError`.
         optional: bool, "optional", 2, Kept, Plain, copy(with_optional, bool);
     }
 }
 
 model! {
+    /// One value of a ConfigMap, read when the container starts. Later edits need a restart.
+    ///
     /// The type `ConfigMapKeySelector` of `core/v1`.
     V1ConfigMapKeySelector {
-        /// Wire name `key`.
+        /// Which entry of the ConfigMap's `data`. Those of `binary_data` cannot be used. Required.
         key: String, "key", 2, Kept, Plain, text(with_key);
-        /// Wire name `name`.
+        /// Which ConfigMap, in the pod's namespace. Required.
         name: String, "name", 101, Omitted, Plain, text(with_name);
-        /// Wire name `optional`.
+        /// Skips the variable if the ConfigMap or key is missing. By default the container waits, with
+        /// `CreateContainerConfigError`.
         optional: bool, "optional", 3, Kept, Plain, copy(with_optional, bool);
     }
 }
 
 model! {
-    /// A list of [`V1ConfigMap`].
+    /// A list of [`V1ConfigMap`], or one page of it.
     ///
-    /// The kind `ConfigMapList` of `v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#configmap-v1-core)).
+    /// The kind `ConfigMapList` of `v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#configmap-v1-core)).
     V1ConfigMapList ("v1", "ConfigMapList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
         items: Vec<V1ConfigMap>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1ConfigMap);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1ConfigMapList, V1ConfigMap, listed);
 
 model! {
+    /// A ConfigMap from which a kubelet took its settings. Kubelets no longer do this.
+    ///
     /// The type `ConfigMapNodeConfigSource` of `core/v1`.
     V1ConfigMapNodeConfigSource {
-        /// Wire name `kubeletConfigKey`.
-        #[doc(alias("kubeletConfigKey"))] kubelet_config_key: String, "kubeletConfigKey", 5, Kept, Plain, text(with_kubelet_config_key);
-        /// Wire name `name`.
+        /// Which entry of the ConfigMap held the kubelet's configuration file. No longer used. Wire name
+        /// `kubeletConfigKey`.
+        #[doc(alias("kubeletConfigKey"))]
+        kubelet_config_key: String, "kubeletConfigKey", 5, Kept, Plain, text(with_kubelet_config_key);
+        /// Which ConfigMap held the kubelet's settings. No longer used.
         name: String, "name", 2, Kept, Plain, text(with_name);
-        /// Wire name `namespace`.
+        /// Where the ConfigMap with the kubelet's settings was. No longer used.
         namespace: String, "namespace", 1, Kept, Plain, text(with_namespace);
+        /// Which revision of the ConfigMap the kubelet fetched. Only in a node's status, and no longer used.
         /// Wire name `resourceVersion`.
-        #[doc(alias("resourceVersion"))] resource_version: String, "resourceVersion", 4, Omitted, Plain, text(with_resource_version);
-        /// Wire name `uid`.
+        #[doc(alias("resourceVersion"))]
+        resource_version: String, "resourceVersion", 4, Omitted, Plain, text(with_resource_version);
+        /// Told the ConfigMap from another of the same name. Only in a node's status, and no longer used.
         uid: String, "uid", 3, Omitted, Plain, text(with_uid);
     }
 }
 
 model! {
+    /// A ConfigMap's keys, as files in a projected volume.
+    ///
     /// The type `ConfigMapProjection` of `core/v1`.
     V1ConfigMapProjection {
-        /// Wire name `items`.
+        /// Which keys to take, and the path for each. With none, every key becomes a file of the same name.
         items: Vec<V1KeyToPath>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1KeyToPath);
-        /// Wire name `name`.
+        /// Which ConfigMap, in the pod's namespace. Required.
         name: String, "name", 101, Omitted, Plain, text(with_name);
-        /// Wire name `optional`.
+        /// Whether the pod may start without the ConfigMap, or without a key in `items`. The default is
+        /// `false`: it waits.
         optional: bool, "optional", 4, Kept, Plain, copy(with_optional, bool);
     }
 }
 
 model! {
+    /// A ConfigMap's keys, as read-only files. Edits reach the pod after a delay, but a running container
+    /// does not see them through a mount with `sub_path`.
+    ///
     /// The type `ConfigMapVolumeSource` of `core/v1`.
     V1ConfigMapVolumeSource {
-        /// Wire name `defaultMode`.
-        #[doc(alias("defaultMode"))] default_mode: i32, "defaultMode", 3, Kept, Plain, copy(with_default_mode, i32);
-        /// Wire name `defaultUser`.
-        #[doc(alias("defaultUser"))] default_user: i64, "defaultUser", 5, Kept, Plain, copy(with_default_user, i64);
-        /// Wire name `items`.
+        /// Permissions for files with no `mode` of their own, up to `0o777`. The default is `0o644`, which
+        /// JSON shows as 420. The pod's `fs_group` may add bits. Wire name `defaultMode`.
+        #[doc(alias("defaultMode"))]
+        default_mode: i32, "defaultMode", 3, Kept, Plain, copy(with_default_mode, i32);
+        /// The UID that owns files with no `user` of their own. Alpha. Wire name `defaultUser`.
+        #[doc(alias("defaultUser"))]
+        default_user: i64, "defaultUser", 5, Kept, Plain, copy(with_default_user, i64);
+        /// Which keys to take, and the path for each. With none, every key becomes a file of the same name.
         items: Vec<V1KeyToPath>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1KeyToPath);
-        /// Wire name `name`.
+        /// Which ConfigMap, in the pod's namespace. Required.
         name: String, "name", 101, Omitted, Plain, text(with_name);
-        /// Wire name `optional`.
+        /// Whether the pod may start without the ConfigMap, or without a key in `items`. The default is
+        /// `false`: it waits.
         optional: bool, "optional", 4, Kept, Plain, copy(with_optional, bool);
     }
 }
 
 model! {
-    /// One program in a pod: its image, command, environment and limits.
+    /// One program in a pod: its image, command, environment and limits. Once the pod exists, only `image`
+    /// and, through a resize, its resources can change.
     ///
     /// The type `Container` of `core/v1`.
     V1Container {
-        /// Arguments, in place of the image's `CMD`. Wire name `args`.
+        /// Arguments, in place of the image's `CMD`. `$(NAME)` stands for one of the container's variables,
+        /// and `$$` for `$`. This field cannot change on an existing pod.
         args: Vec<String>, "args", 4, Kept, Plain, list(with_args, args_mut, text);
-        /// The program, in place of the image's `ENTRYPOINT`. No shell is involved. Wire name `command`.
+        /// The program, in place of the image's `ENTRYPOINT`. Setting it drops the image's `CMD` too. No
+        /// shell is involved, but `$(NAME)` stands for one of the container's variables. This field cannot
+        /// change on an existing pod.
         command: Vec<String>, "command", 3, Kept, Plain, list(with_command, command_mut, text);
-        /// Environment variables. They win over those of `env_from`. Wire name `env`.
+        /// Environment variables, read when the container starts. They win over those of `env_from`. This
+        /// field cannot change on an existing pod.
         env: Vec<V1EnvVar>, "env", 7, Kept, Plain, list(with_env, env_mut, plain V1EnvVar);
-        /// ConfigMaps and Secrets whose keys all become variables. Wire name `envFrom`.
-        #[doc(alias("envFrom"))] env_from: Vec<V1EnvFromSource>, "envFrom", 19, Kept, Plain, list(with_env_from, env_from_mut, plain V1EnvFromSource);
-        /// What to run, as in `nginx:1.27`. Wire name `image`.
+        /// Imports whole ConfigMaps and Secrets as variables. To override one variable, set it in `env` or in
+        /// a source further down this list. This field cannot change on an existing pod. Wire name `envFrom`.
+        #[doc(alias("envFrom"))]
+        env_from: Vec<V1EnvFromSource>, "envFrom", 19, Kept, Plain,
+            list(with_env_from, env_from_mut, plain V1EnvFromSource);
+        /// What to run, as in `nginx:1.27`. Changing it on a pod restarts the container, if that is running.
+        /// Required.
         image: String, "image", 2, Omitted, Plain, text(with_image);
-        /// When the node fetches the image: `Always`, `IfNotPresent` or `Never`. Wire name `imagePullPolicy`.
-        #[doc(alias("imagePullPolicy"))] image_pull_policy: String, "imagePullPolicy", 14, Omitted, Plain, text(with_image_pull_policy);
-        /// Hooks that run after the start and before the stop. Wire name `lifecycle`.
-        lifecycle: Box<V1Lifecycle>, "lifecycle", 12, Kept, Plain, model(with_lifecycle, lifecycle_mut, V1Lifecycle);
-        /// A check whose failure gets the container killed. Wire name `livenessProbe`.
-        #[doc(alias("livenessProbe"))] liveness_probe: Box<V1Probe>, "livenessProbe", 10, Kept, Plain, model(with_liveness_probe, liveness_probe_mut, V1Probe);
-        /// Identifies the container in its pod, for logs and exec too. Wire name `name`.
+        /// When the node fetches the image: `Always`, `IfNotPresent` or `Never`. The default is `Always` for
+        /// the tag `latest` or a bare name, else `IfNotPresent`. A new `image` does not reset it. This field
+        /// cannot change on an existing pod. Wire name `imagePullPolicy`.
+        #[doc(alias("imagePullPolicy"))]
+        image_pull_policy: String, "imagePullPolicy", 14, Omitted, Plain, text(with_image_pull_policy);
+        /// Hooks that run after the start and before the stop. An init container may have them only if it is
+        /// a sidecar. This field cannot change on an existing pod.
+        lifecycle: Box<V1Lifecycle>, "lifecycle", 12, Kept, Plain,
+            model(with_lifecycle, lifecycle_mut, V1Lifecycle);
+        /// A check whose failure gets the container killed, and restarted if the restart policy allows. An
+        /// init container may have one only if it is a sidecar. This field cannot change on an existing pod.
+        /// Wire name `livenessProbe`.
+        #[doc(alias("livenessProbe"))]
+        liveness_probe: Box<V1Probe>, "livenessProbe", 10, Kept, Plain,
+            model(with_liveness_probe, liveness_probe_mut, V1Probe);
+        /// Identifies the container for logs and exec. No other container in the pod, of any sort, may share
+        /// it. This field cannot change on an existing pod. Required.
         name: String, "name", 1, Kept, Plain, text(with_name);
-        /// The ports that it serves on. Leaving one out does not close it. Wire name `ports`.
-        ports: Vec<V1ContainerPort>, "ports", 6, Kept, Plain, list(with_ports, ports_mut, plain V1ContainerPort);
-        /// A check whose failure takes the pod out of its Services. Wire name `readinessProbe`.
-        #[doc(alias("readinessProbe"))] readiness_probe: Box<V1Probe>, "readinessProbe", 11, Kept, Plain, model(with_readiness_probe, readiness_probe_mut, V1Probe);
-        /// Wire name `resizePolicy`.
-        #[doc(alias("resizePolicy"))] resize_policy: Vec<V1ContainerResizePolicy>, "resizePolicy", 23, Kept, Plain, list(with_resize_policy, resize_policy_mut, plain V1ContainerResizePolicy);
-        /// The CPU and memory that it is promised, and may not exceed. Wire name `resources`.
-        resources: Box<V1ResourceRequirements>, "resources", 8, Kept, Plain, model(with_resources, resources_mut, V1ResourceRequirements);
-        /// Wire name `restartPolicy`.
-        #[doc(alias("restartPolicy"))] restart_policy: String, "restartPolicy", 24, Kept, Plain, text(with_restart_policy);
-        /// Wire name `restartPolicyRules`.
-        #[doc(alias("restartPolicyRules"))] restart_policy_rules: Vec<V1ContainerRestartRule>, "restartPolicyRules", 25, Kept, Plain, list(with_restart_policy_rules, restart_policy_rules_mut, plain V1ContainerRestartRule);
+        /// The ports that it serves on. Leaving one out does not close it. This field cannot change on an
+        /// existing pod.
+        ports: Vec<V1ContainerPort>, "ports", 6, Kept, Plain,
+            list(with_ports, ports_mut, plain V1ContainerPort);
+        /// A check whose failure makes the pod not ready, so that Services pass it by. It restarts nothing.
+        /// Without one, a started container counts as ready. An init container may have one only if it is a
+        /// sidecar. This field cannot change on an existing pod. Wire name `readinessProbe`.
+        #[doc(alias("readinessProbe"))]
+        readiness_probe: Box<V1Probe>, "readinessProbe", 11, Kept, Plain,
+            model(with_readiness_probe, readiness_probe_mut, V1Probe);
+        /// Whether resizing its CPU or its memory restarts it. By default neither does. Wire name
+        /// `resizePolicy`.
+        #[doc(alias("resizePolicy"))]
+        resize_policy: Vec<V1ContainerResizePolicy>, "resizePolicy", 23, Kept, Plain,
+            list(with_resize_policy, resize_policy_mut, plain V1ContainerResizePolicy);
+        /// What it is promised and may not exceed, such as CPU and memory. On an existing pod, only those two
+        /// can change, through the `resize` subresource. Before 1.36, a plain init container's cannot.
+        resources: Box<V1ResourceRequirements>, "resources", 8, Kept, Plain,
+            model(with_resources, resources_mut, V1ResourceRequirements);
+        /// `Always`, `OnFailure` or `Never`, in place of the pod's. `Always` makes an init container a
+        /// sidecar, which keeps running beside the main ones. Before 1.35, that is by default the only use
+        /// allowed. Wire name `restartPolicy`.
+        #[doc(alias("restartPolicy"))]
+        restart_policy: String, "restartPolicy", 24, Kept, Plain, text(with_restart_policy);
+        /// Exceptions to `restart_policy` by exit code. The first match decides. With any rule,
+        /// `restart_policy` is required. Off by default before 1.35. Wire name `restartPolicyRules`.
+        #[doc(alias("restartPolicyRules"))]
+        restart_policy_rules: Vec<V1ContainerRestartRule>, "restartPolicyRules", 25, Kept, Plain,
+            list(with_restart_policy_rules, restart_policy_rules_mut, plain V1ContainerRestartRule);
         /// Its user and privileges. They win over the pod's. Wire name `securityContext`.
-        #[doc(alias("securityContext"))] security_context: Box<V1SecurityContext>, "securityContext", 15, Kept, Plain, model(with_security_context, security_context_mut, V1SecurityContext);
-        /// A check that must pass once before the other two begin. Wire name `startupProbe`.
-        #[doc(alias("startupProbe"))] startup_probe: Box<V1Probe>, "startupProbe", 22, Kept, Plain, model(with_startup_probe, startup_probe_mut, V1Probe);
-        /// Keeps standard input open, for attaching. Wire name `stdin`.
+        #[doc(alias("securityContext"))]
+        security_context: Box<V1SecurityContext>, "securityContext", 15, Kept, Plain,
+            model(with_security_context, security_context_mut, V1SecurityContext);
+        /// A check that must pass once before the liveness and readiness probes begin. Its failure gets the
+        /// container killed. An init container may have one only if it is a sidecar. This field cannot change
+        /// on an existing pod. Wire name `startupProbe`.
+        #[doc(alias("startupProbe"))]
+        startup_probe: Box<V1Probe>, "startupProbe", 22, Kept, Plain,
+            model(with_startup_probe, startup_probe_mut, V1Probe);
+        /// Keeps standard input open, for attaching. The default is false, and the program then reads end of
+        /// file at once.
         stdin: bool, "stdin", 16, Omitted, Plain, copy(with_stdin, bool);
-        /// Wire name `stdinOnce`.
-        #[doc(alias("stdinOnce"))] stdin_once: bool, "stdinOnce", 17, Omitted, Plain, copy(with_stdin_once, bool);
+        /// Closes standard input when the first attached client leaves, so that the program sees end of file.
+        /// It needs `stdin`. The default is false. Wire name `stdinOnce`.
+        #[doc(alias("stdinOnce"))]
+        stdin_once: bool, "stdinOnce", 17, Omitted, Plain, copy(with_stdin_once, bool);
+        /// A file whose text becomes `state.terminated.message`, cut to 4096 bytes, or fewer in a pod of many
+        /// containers. The default is `/dev/termination-log`. This field cannot change on an existing pod.
         /// Wire name `terminationMessagePath`.
-        #[doc(alias("terminationMessagePath"))] termination_message_path: String, "terminationMessagePath", 13, Omitted, Plain, text(with_termination_message_path);
-        /// Wire name `terminationMessagePolicy`.
-        #[doc(alias("terminationMessagePolicy"))] termination_message_policy: String, "terminationMessagePolicy", 20, Omitted, Plain, text(with_termination_message_policy);
-        /// Gives it a terminal. Wire name `tty`.
+        #[doc(alias("terminationMessagePath"))]
+        termination_message_path: String, "terminationMessagePath", 13, Omitted, Plain,
+            text(with_termination_message_path);
+        /// To see in the status why it crashed, set `FallbackToLogsOnError`: the end of the log then stands
+        /// in for an empty `termination_message_path` file. The default, `File`, reads only that file. This
+        /// field cannot change on an existing pod. Wire name `terminationMessagePolicy`.
+        #[doc(alias("terminationMessagePolicy"))]
+        termination_message_policy: String, "terminationMessagePolicy", 20, Omitted, Plain,
+            text(with_termination_message_policy);
+        /// Gives the container a terminal, which merges standard error into standard output. Set `stdin` too.
+        /// The default is false.
         tty: bool, "tty", 18, Omitted, Plain, copy(with_tty, bool);
-        /// Wire name `volumeDevices`.
-        #[doc(alias("volumeDevices"))] volume_devices: Vec<V1VolumeDevice>, "volumeDevices", 21, Kept, Plain, list(with_volume_devices, volume_devices_mut, plain V1VolumeDevice);
-        /// Where the pod's volumes appear in it. Wire name `volumeMounts`.
-        #[doc(alias("volumeMounts"))] volume_mounts: Vec<V1VolumeMount>, "volumeMounts", 9, Kept, Plain, list(with_volume_mounts, volume_mounts_mut, plain V1VolumeMount);
-        /// The folder that it starts in. Wire name `workingDir`.
-        #[doc(alias("workingDir"))] working_dir: String, "workingDir", 5, Omitted, Plain, text(with_working_dir);
+        /// The pod's claims that the container gets as raw block devices, with no file system. Wire name
+        /// `volumeDevices`.
+        #[doc(alias("volumeDevices"))]
+        volume_devices: Vec<V1VolumeDevice>, "volumeDevices", 21, Kept, Plain,
+            list(with_volume_devices, volume_devices_mut, plain V1VolumeDevice);
+        /// Where the pod's volumes appear in the container. This field cannot change on an existing pod. Wire
+        /// name `volumeMounts`.
+        #[doc(alias("volumeMounts"))]
+        volume_mounts: Vec<V1VolumeMount>, "volumeMounts", 9, Kept, Plain,
+            list(with_volume_mounts, volume_mounts_mut, plain V1VolumeMount);
+        /// The folder that it starts in. Left out, the runtime decides, usually by the image's `WORKDIR`.
+        /// This field cannot change on an existing pod. Wire name `workingDir`.
+        #[doc(alias("workingDir"))]
+        working_dir: String, "workingDir", 5, Omitted, Plain, text(with_working_dir);
     }
 }
 
 model! {
+    /// Ties a container's extended resource to a request in the ResourceClaim that the scheduler made for it.
+    ///
     /// The type `ContainerExtendedResourceRequest` of `core/v1`.
     V1ContainerExtendedResourceRequest {
-        /// Wire name `containerName`.
-        #[doc(alias("containerName"))] container_name: String, "containerName", 1, Kept, Plain, text(with_container_name);
-        /// Wire name `requestName`.
-        #[doc(alias("requestName"))] request_name: String, "requestName", 3, Kept, Plain, text(with_request_name);
-        /// Wire name `resourceName`.
-        #[doc(alias("resourceName"))] resource_name: String, "resourceName", 2, Kept, Plain, text(with_resource_name);
+        /// Which of the pod's containers asked for the resource. Wire name `containerName`.
+        #[doc(alias("containerName"))]
+        container_name: String, "containerName", 1, Kept, Plain, text(with_container_name);
+        /// The entry of the generated claim's `spec.devices.requests` that supplies the resource. Wire name
+        /// `requestName`.
+        #[doc(alias("requestName"))]
+        request_name: String, "requestName", 3, Kept, Plain, text(with_request_name);
+        /// What the container asked for in its `resources`, such as `example.com/gpu`. Wire name
+        /// `resourceName`.
+        #[doc(alias("resourceName"))]
+        resource_name: String, "resourceName", 2, Kept, Plain, text(with_resource_name);
     }
 }
 
 model! {
+    /// An image that a node has on its disk.
+    ///
     /// The type `ContainerImage` of `core/v1`.
     V1ContainerImage {
-        /// Wire name `names`.
+        /// Its references, by digest and by tag. The kubelet lists at most five.
         names: Vec<String>, "names", 1, Kept, Plain, list(with_names, names_mut, text);
-        /// Wire name `sizeBytes`.
-        #[doc(alias("sizeBytes"))] size_bytes: i64, "sizeBytes", 2, Omitted, Plain, copy(with_size_bytes, i64);
+        /// How big the runtime says it is, in bytes. Images can share layers, so sizes do not add up to disk
+        /// use. Wire name `sizeBytes`.
+        #[doc(alias("sizeBytes"))]
+        size_bytes: i64, "sizeBytes", 2, Omitted, Plain, copy(with_size_bytes, i64);
     }
 }
 
@@ -489,303 +756,436 @@ model! {
     ///
     /// The type `ContainerPort` of `core/v1`.
     V1ContainerPort {
-        /// The number, on the pod's address. Wire name `containerPort`.
-        #[doc(alias("containerPort"))] container_port: i32, "containerPort", 3, Kept, Plain, copy(with_container_port, i32);
-        /// Wire name `hostIP`.
-        #[doc(alias("hostIP"))] host_ip: String, "hostIP", 5, Omitted, Plain, text(with_host_ip);
-        /// A port of the node that leads here. Wire name `hostPort`.
-        #[doc(alias("hostPort"))] host_port: i32, "hostPort", 2, Omitted, Plain, copy(with_host_port, i32);
-        /// What a Service or a probe can call the port. Wire name `name`.
+        /// The number, from 1 to 65535, on the pod's address. Required. Wire name `containerPort`.
+        #[doc(alias("containerPort"))]
+        container_port: i32, "containerPort", 3, Kept, Plain, copy(with_container_port, i32);
+        /// Which of the node's addresses `host_port` is opened on. Left out, it is all of them. Wire name
+        /// `hostIP`.
+        #[doc(alias("hostIP"))]
+        host_ip: String, "hostIP", 5, Omitted, Plain, text(with_host_ip);
+        /// A port of the node that leads here. Pods on one node cannot share it, unless `protocol` or
+        /// `host_ip` sets them apart. With `host_network` it must equal `container_port`, which is then the
+        /// default. Wire name `hostPort`.
+        #[doc(alias("hostPort"))]
+        host_port: i32, "hostPort", 2, Omitted, Plain, copy(with_host_port, i32);
+        /// What a Service or a probe can call the port, such as `http`. Keep it unique within the pod, and to 15
+        /// characters.
         name: String, "name", 1, Omitted, Plain, text(with_name);
-        /// `TCP` (the default), `UDP` or `SCTP`. Wire name `protocol`.
+        /// `TCP` (the default), `UDP` or `SCTP`.
         protocol: String, "protocol", 4, Omitted, Plain, text(with_protocol);
     }
 }
 
 model! {
+    /// Whether a container restarts when one of its resources is resized.
+    ///
     /// The type `ContainerResizePolicy` of `core/v1`.
     V1ContainerResizePolicy {
-        /// Wire name `resourceName`.
-        #[doc(alias("resourceName"))] resource_name: String, "resourceName", 1, Kept, Plain, text(with_resource_name);
-        /// Wire name `restartPolicy`.
-        #[doc(alias("restartPolicy"))] restart_policy: String, "restartPolicy", 2, Kept, Plain, text(with_restart_policy);
+        /// `cpu` or `memory`. Required. Wire name `resourceName`.
+        #[doc(alias("resourceName"))]
+        resource_name: String, "resourceName", 1, Kept, Plain, text(with_resource_name);
+        /// `NotRequired` resizes the container as it runs, as does having no entry. `RestartContainer`
+        /// restarts it, and is refused if the pod's policy is `Never` or, from 1.36, on a plain init
+        /// container. Required. Wire name `restartPolicy`.
+        #[doc(alias("restartPolicy"))]
+        restart_policy: String, "restartPolicy", 2, Kept, Plain, text(with_restart_policy);
     }
 }
 
 model! {
+    /// Restarts a container that ends with certain exit codes, whatever its restart policy says.
+    ///
     /// The type `ContainerRestartRule` of `core/v1`.
     V1ContainerRestartRule {
-        /// Wire name `action`.
+        /// `Restart` for this container, or `RestartAllContainers` (on by default from 1.36) for the whole
+        /// pod. Required.
         action: String, "action", 1, Omitted, Plain, text(with_action);
-        /// Wire name `exitCodes`.
-        #[doc(alias("exitCodes"))] exit_codes: Box<V1ContainerRestartRuleOnExitCodes>, "exitCodes", 2, Kept, Plain, model(with_exit_codes, exit_codes_mut, V1ContainerRestartRuleOnExitCodes);
+        /// Which exits set off the action. Required. Wire name `exitCodes`.
+        #[doc(alias("exitCodes"))]
+        exit_codes: Box<V1ContainerRestartRuleOnExitCodes>, "exitCodes", 2, Kept, Plain,
+            model(with_exit_codes, exit_codes_mut, V1ContainerRestartRuleOnExitCodes);
     }
 }
 
 model! {
+    /// A test of the code that a container exited with.
+    ///
     /// The type `ContainerRestartRuleOnExitCodes` of `core/v1`.
     V1ContainerRestartRuleOnExitCodes {
-        /// Wire name `operator`.
+        /// `In` matches the exit codes in `values`, and `NotIn` all others. Required.
         operator: String, "operator", 1, Omitted, Plain, text(with_operator);
-        /// Wire name `values`.
+        /// The exit codes that `operator` compares with.
         values: Vec<i32>, "values", 2, Kept, Plain, list(with_values, values_mut, plain i32);
     }
 }
 
 model! {
-    /// Waiting, running or ended. One of the three is set.
+    /// Waiting, running or ended. The kubelet sets at most one of the three. With none, `state` counts as
+    /// waiting, and `last_state` has no earlier run to report.
     ///
     /// The type `ContainerState` of `core/v1`.
     V1ContainerState {
-        /// Set while it runs. Wire name `running`.
-        running: Box<V1ContainerStateRunning>, "running", 2, Kept, Plain, model(with_running, running_mut, V1ContainerStateRunning);
-        /// Set once it has ended. Wire name `terminated`.
-        terminated: Box<V1ContainerStateTerminated>, "terminated", 3, Kept, Plain, model(with_terminated, terminated_mut, V1ContainerStateTerminated);
-        /// Set while it cannot run yet, with a reason such as `ImagePullBackOff`. Wire name `waiting`.
-        waiting: Box<V1ContainerStateWaiting>, "waiting", 1, Kept, Plain, model(with_waiting, waiting_mut, V1ContainerStateWaiting);
+        /// Set while the container runs, ready or not.
+        running: Box<V1ContainerStateRunning>, "running", 2, Kept, Plain,
+            model(with_running, running_mut, V1ContainerStateRunning);
+        /// Set once the container has ended, well or badly. It holds the exit code.
+        terminated: Box<V1ContainerStateTerminated>, "terminated", 3, Kept, Plain,
+            model(with_terminated, terminated_mut, V1ContainerStateTerminated);
+        /// Set while the container cannot run yet, with a reason such as `ImagePullBackOff`.
+        waiting: Box<V1ContainerStateWaiting>, "waiting", 1, Kept, Plain,
+            model(with_waiting, waiting_mut, V1ContainerStateWaiting);
     }
 }
 
 model! {
+    /// A container whose process is up, as the kubelet reports. It need not be ready.
+    ///
     /// The type `ContainerStateRunning` of `core/v1`.
     V1ContainerStateRunning {
-        /// Wire name `startedAt`.
-        #[doc(alias("startedAt"))] started_at: DateTime<Utc>, "startedAt", 1, Omitted, Plain, copy(with_started_at, DateTime<Utc>);
+        /// When this run began. Each restart moves it on. Wire name `startedAt`.
+        #[doc(alias("startedAt"))]
+        started_at: DateTime<Utc>, "startedAt", 1, Omitted, Plain, copy(with_started_at, DateTime<Utc>);
     }
 }
 
 model! {
-    /// How a container's run ended.
+    /// How a container's run ended, as the kubelet reports.
     ///
     /// The type `ContainerStateTerminated` of `core/v1`.
     V1ContainerStateTerminated {
-        /// Wire name `containerID`.
-        #[doc(alias("containerID"))] container_id: String, "containerID", 7, Omitted, Plain, text(with_container_id);
-        /// The process's exit code. Wire name `exitCode`.
-        #[doc(alias("exitCode"))] exit_code: i32, "exitCode", 1, Kept, Plain, copy(with_exit_code, i32);
-        /// Wire name `finishedAt`.
-        #[doc(alias("finishedAt"))] finished_at: DateTime<Utc>, "finishedAt", 6, Omitted, Plain, copy(with_finished_at, DateTime<Utc>);
-        /// Wire name `message`.
+        /// The runtime's id for the run that ended, as in `containerd://4f2a...`. Wire name `containerID`.
+        #[doc(alias("containerID"))]
+        container_id: String, "containerID", 7, Omitted, Plain, text(with_container_id);
+        /// 0 for success. Above 128 it is usually 128 plus a signal: 137 for `SIGKILL`, as when out of
+        /// memory, and 143 for `SIGTERM`. Wire name `exitCode`.
+        #[doc(alias("exitCode"))]
+        exit_code: i32, "exitCode", 1, Kept, Plain, copy(with_exit_code, i32);
+        /// When the process exited or was killed. The gap from `started_at` is how long it ran. Wire name
+        /// `finishedAt`.
+        #[doc(alias("finishedAt"))]
+        finished_at: DateTime<Utc>, "finishedAt", 6, Omitted, Plain, copy(with_finished_at, DateTime<Utc>);
+        /// What the container left in its `termination_message_path`, the end of its log if it asked for
+        /// that, or the runtime's error.
         message: String, "message", 4, Omitted, Plain, text(with_message);
-        /// A word such as `Completed`, `Error` or `OOMKilled`. Wire name `reason`.
+        /// Why, in a word: usually `Completed`, `Error`, `OOMKilled`, `StartError` or
+        /// `ContainerStatusUnknown`.
         reason: String, "reason", 3, Omitted, Plain, text(with_reason);
-        /// Wire name `signal`.
+        /// The number of the signal that ended it. This is seldom filled in, so read `exit_code`.
         signal: i32, "signal", 2, Omitted, Plain, copy(with_signal, i32);
-        /// Wire name `startedAt`.
-        #[doc(alias("startedAt"))] started_at: DateTime<Utc>, "startedAt", 5, Omitted, Plain, copy(with_started_at, DateTime<Utc>);
+        /// When the run that has ended began. Wire name `startedAt`.
+        #[doc(alias("startedAt"))]
+        started_at: DateTime<Utc>, "startedAt", 5, Omitted, Plain, copy(with_started_at, DateTime<Utc>);
     }
 }
 
 model! {
+    /// A container that cannot run yet, as the kubelet reports.
+    ///
     /// The type `ContainerStateWaiting` of `core/v1`.
     V1ContainerStateWaiting {
-        /// Wire name `message`.
+        /// The details for people, such as the registry's error or the name of a missing Secret.
         message: String, "message", 2, Omitted, Plain, text(with_message);
-        /// Wire name `reason`.
+        /// Why, in a word: usually `ContainerCreating`, `PodInitializing`, `ErrImagePull`,
+        /// `ImagePullBackOff`, `InvalidImageName`, `CrashLoopBackOff`, `CreateContainerConfigError` or
+        /// `CreateContainerError`.
         reason: String, "reason", 1, Omitted, Plain, text(with_reason);
     }
 }
 
 model! {
-    /// How one container is doing.
+    /// How one container is doing. The kubelet writes it.
     ///
     /// The type `ContainerStatus` of `core/v1`.
     V1ContainerStatus {
+        /// The requests that the node has set aside for it. They trail the spec while a resize is pending.
         /// Wire name `allocatedResources`.
-        #[doc(alias("allocatedResources"))] allocated_resources: BTreeMap<String, Quantity>, "allocatedResources", 10, Kept, Plain, map(with_allocated_resources, allocated_resources_mut, value Quantity);
-        /// Wire name `allocatedResourcesStatus`.
-        #[doc(alias("allocatedResourcesStatus"))] allocated_resources_status: Vec<V1ResourceStatus>, "allocatedResourcesStatus", 14, Kept, Plain, list(with_allocated_resources_status, allocated_resources_status_mut, plain V1ResourceStatus);
-        /// Wire name `containerID`.
-        #[doc(alias("containerID"))] container_id: String, "containerID", 8, Omitted, Plain, text(with_container_id);
-        /// Wire name `image`.
+        #[doc(alias("allocatedResources"))]
+        allocated_resources: BTreeMap<String, Quantity>, "allocatedResources", 10, Kept, Plain,
+            map(with_allocated_resources, allocated_resources_mut, value Quantity);
+        /// The health of the devices, such as GPUs, that it was given. Off by default before 1.36. Wire name
+        /// `allocatedResourcesStatus`.
+        #[doc(alias("allocatedResourcesStatus"))]
+        allocated_resources_status: Vec<V1ResourceStatus>, "allocatedResourcesStatus", 14, Kept, Plain,
+            list(with_allocated_resources_status, allocated_resources_status_mut, plain V1ResourceStatus);
+        /// The runtime's id for it, as in `containerd://4f2a...`. Each restart brings a new one. Wire name
+        /// `containerID`.
+        #[doc(alias("containerID"))]
+        container_id: String, "containerID", 8, Omitted, Plain, text(with_container_id);
+        /// The image as the runtime names it, which may differ from the spec's text, as in
+        /// `docker.io/library/nginx:1.27`.
         image: String, "image", 6, Kept, Plain, text(with_image);
-        /// The exact image that the node resolved. Wire name `imageID`.
-        #[doc(alias("imageID"))] image_id: String, "imageID", 7, Kept, Plain, text(with_image_id);
-        /// How its previous run ended. Wire name `lastState`.
-        #[doc(alias("lastState"))] last_state: Box<V1ContainerState>, "lastState", 3, Kept, Plain, model(with_last_state, last_state_mut, V1ContainerState);
-        /// Which container. Wire name `name`.
+        /// The exact image that the node resolved, usually with its digest. It is blank until the container
+        /// is created. Wire name `imageID`.
+        #[doc(alias("imageID"))]
+        image_id: String, "imageID", 7, Kept, Plain, text(with_image_id);
+        /// How its previous run ended. Look here for the exit code and reason behind a `CrashLoopBackOff`.
+        /// Wire name `lastState`.
+        #[doc(alias("lastState"))]
+        last_state: Box<V1ContainerState>, "lastState", 3, Kept, Plain,
+            model(with_last_state, last_state_mut, V1ContainerState);
+        /// Which container of the pod's spec this is about.
         name: String, "name", 1, Kept, Plain, text(with_name);
-        /// Whether it counts as able to serve. Wire name `ready`.
+        /// Whether it has started and passes its readiness probe, if it has one. A plain init container is
+        /// ready once it has succeeded.
         ready: bool, "ready", 4, Kept, Plain, copy(with_ready, bool);
-        /// Wire name `resources`.
-        resources: Box<V1ResourceRequirements>, "resources", 11, Kept, Plain, model(with_resources, resources_mut, V1ResourceRequirements);
-        /// How often the node has started it again. Wire name `restartCount`.
-        #[doc(alias("restartCount"))] restart_count: i32, "restartCount", 5, Kept, Plain, copy(with_restart_count, i32);
-        /// Wire name `started`.
+        /// The requests and limits that are in force on it now. They trail the spec during a resize.
+        resources: Box<V1ResourceRequirements>, "resources", 11, Kept, Plain,
+            model(with_resources, resources_mut, V1ResourceRequirements);
+        /// The figure behind kubectl's `RESTARTS` column. A replacement pod begins at 0, and a node's reboot
+        /// can reset it, so it does not only rise. Wire name `restartCount`.
+        #[doc(alias("restartCount"))]
+        restart_count: i32, "restartCount", 5, Kept, Plain, copy(with_restart_count, i32);
+        /// Whether it is running and past its `post_start` hook and startup probe. Absent means false.
         started: bool, "started", 9, Kept, Plain, copy(with_started, bool);
-        /// What it is doing now. Wire name `state`.
+        /// What it is doing now: waiting, running or ended.
         state: Box<V1ContainerState>, "state", 2, Kept, Plain, model(with_state, state_mut, V1ContainerState);
-        /// Wire name `stopSignal`.
-        #[doc(alias("stopSignal"))] stop_signal: String, "stopSignal", 15, Kept, Plain, text(with_stop_signal);
-        /// Wire name `user`.
+        /// The signal that will ask it to stop, such as `SIGTERM`. Alpha. Wire name `stopSignal`.
+        #[doc(alias("stopSignal"))]
+        stop_signal: String, "stopSignal", 15, Kept, Plain, text(with_stop_signal);
+        /// The user and group ids that its first process began with, if the runtime reports them.
         user: Box<V1ContainerUser>, "user", 13, Kept, Plain, model(with_user, user_mut, V1ContainerUser);
-        /// Wire name `volumeMounts`.
-        #[doc(alias("volumeMounts"))] volume_mounts: Vec<V1VolumeMountStatus>, "volumeMounts", 12, Kept, Plain, list(with_volume_mounts, volume_mounts_mut, plain V1VolumeMountStatus);
+        /// How its mounts turned out, such as whether each is read-only all the way down. Wire name
+        /// `volumeMounts`.
+        #[doc(alias("volumeMounts"))]
+        volume_mounts: Vec<V1VolumeMountStatus>, "volumeMounts", 12, Kept, Plain,
+            list(with_volume_mounts, volume_mounts_mut, plain V1VolumeMountStatus);
     }
 }
 
 model! {
+    /// Who a container's first process started as. The kubelet writes it.
+    ///
     /// The type `ContainerUser` of `core/v1`.
     V1ContainerUser {
-        /// Wire name `linux`.
-        linux: Box<V1LinuxContainerUser>, "linux", 1, Kept, Plain, model(with_linux, linux_mut, V1LinuxContainerUser);
+        /// Read this to see which ids the image and the security context led to. It does not follow a later
+        /// `setuid`.
+        linux: Box<V1LinuxContainerUser>, "linux", 1, Kept, Plain,
+            model(with_linux, linux_mut, V1LinuxContainerUser);
     }
 }
 
 model! {
+    /// Where a program on a node listens.
+    ///
     /// The type `DaemonEndpoint` of `core/v1`.
     V1DaemonEndpoint {
-        /// Wire name `Port`.
-        #[doc(alias("Port"))] port: i32, "Port", 1, Kept, Plain, copy(with_port, i32);
+        /// The TCP port, which for the kubelet is usually 10250. Wire name `Port`.
+        #[doc(alias("Port"))]
+        port: i32, "Port", 1, Kept, Plain, copy(with_port, i32);
     }
 }
 
 model! {
+    /// Facts about the pod itself, as files in a projected volume.
+    ///
     /// The type `DownwardAPIProjection` of `core/v1`.
     V1DownwardAPIProjection {
-        /// Wire name `items`.
-        items: Vec<V1DownwardAPIVolumeFile>, "items", 1, Kept, Plain, list(with_items, items_mut, plain V1DownwardAPIVolumeFile);
+        /// The files to make, each with one field of the pod, or one request or limit.
+        items: Vec<V1DownwardAPIVolumeFile>, "items", 1, Kept, Plain,
+            list(with_items, items_mut, plain V1DownwardAPIVolumeFile);
     }
 }
 
 model! {
+    /// A file that holds one fact about the pod. Set one of `field_ref` and `resource_field_ref`.
+    ///
     /// The type `DownwardAPIVolumeFile` of `core/v1`.
     V1DownwardAPIVolumeFile {
-        /// Wire name `fieldRef`.
-        #[doc(alias("fieldRef"))] field_ref: Box<V1ObjectFieldSelector>, "fieldRef", 2, Kept, Plain, model(with_field_ref, field_ref_mut, V1ObjectFieldSelector);
-        /// Wire name `mode`.
+        /// The field to write: `metadata.name`, `metadata.namespace`, `metadata.uid`, `metadata.labels` or
+        /// `metadata.annotations`. One entry works too, as in `metadata.labels['app']`. Wire name `fieldRef`.
+        #[doc(alias("fieldRef"))]
+        field_ref: Box<V1ObjectFieldSelector>, "fieldRef", 2, Kept, Plain,
+            model(with_field_ref, field_ref_mut, V1ObjectFieldSelector);
+        /// The file's permissions, up to `0o777`: write `0o400` in Rust, not `0400`. Absent means the
+        /// volume's `default_mode`.
         mode: i32, "mode", 4, Kept, Plain, copy(with_mode, i32);
-        /// Wire name `path`.
+        /// Where in the volume the file goes, as a relative path without `..`. Required.
         path: String, "path", 1, Kept, Plain, text(with_path);
-        /// Wire name `resourceFieldRef`.
-        #[doc(alias("resourceFieldRef"))] resource_field_ref: Box<V1ResourceFieldSelector>, "resourceFieldRef", 3, Kept, Plain, model(with_resource_field_ref, resource_field_ref_mut, V1ResourceFieldSelector);
-        /// Wire name `user`.
+        /// The request or limit to write, such as `limits.memory`. It must name its container. Wire name
+        /// `resourceFieldRef`.
+        #[doc(alias("resourceFieldRef"))]
+        resource_field_ref: Box<V1ResourceFieldSelector>, "resourceFieldRef", 3, Kept, Plain,
+            model(with_resource_field_ref, resource_field_ref_mut, V1ResourceFieldSelector);
+        /// The UID that owns the file, in place of the volume's `default_user`. Alpha.
         user: i64, "user", 5, Kept, Plain, copy(with_user, i64);
     }
 }
 
 model! {
+    /// Facts about the pod itself, as read-only files. Unlike variables, they follow changes to labels and
+    /// annotations, except through a mount with `sub_path`.
+    ///
     /// The type `DownwardAPIVolumeSource` of `core/v1`.
     V1DownwardAPIVolumeSource {
-        /// Wire name `defaultMode`.
-        #[doc(alias("defaultMode"))] default_mode: i32, "defaultMode", 2, Kept, Plain, copy(with_default_mode, i32);
-        /// Wire name `defaultUser`.
-        #[doc(alias("defaultUser"))] default_user: i64, "defaultUser", 3, Kept, Plain, copy(with_default_user, i64);
-        /// Wire name `items`.
-        items: Vec<V1DownwardAPIVolumeFile>, "items", 1, Kept, Plain, list(with_items, items_mut, plain V1DownwardAPIVolumeFile);
+        /// Permissions for files with no `mode` of their own, up to `0o777`. The default is `0o644`, which
+        /// JSON shows as 420. The pod's `fs_group` may add bits. Wire name `defaultMode`.
+        #[doc(alias("defaultMode"))]
+        default_mode: i32, "defaultMode", 2, Kept, Plain, copy(with_default_mode, i32);
+        /// The UID that owns files with no `user` of their own. Alpha. Wire name `defaultUser`.
+        #[doc(alias("defaultUser"))]
+        default_user: i64, "defaultUser", 3, Kept, Plain, copy(with_default_user, i64);
+        /// The files to make, each with one field of the pod, or one request or limit.
+        items: Vec<V1DownwardAPIVolumeFile>, "items", 1, Kept, Plain,
+            list(with_items, items_mut, plain V1DownwardAPIVolumeFile);
     }
 }
 
 model! {
+    /// Scratch space that starts empty. It survives a container's restart, and is wiped when the pod leaves
+    /// the node.
+    ///
     /// The type `EmptyDirVolumeSource` of `core/v1`.
     V1EmptyDirVolumeSource {
-        /// Wire name `medium`.
+        /// Absent or `""` is the node's disk. `Memory` is a tmpfs, whose files count towards the memory
+        /// limit. `HugePages`, or one size such as `HugePages-2Mi`, is huge pages.
         medium: String, "medium", 1, Omitted, Plain, text(with_medium);
-        /// Wire name `mode`.
+        /// Set it to narrow the folder's permissions from the usual `0o777`, or to add the sticky bit
+        /// (`0o1777`, the highest value). It gives way to the pod's `fs_group`, and does nothing on Windows.
+        /// Alpha.
         mode: i32, "mode", 3, Kept, Plain, copy(with_mode, i32);
-        /// Wire name `sizeLimit`.
-        #[doc(alias("sizeLimit"))] size_limit: Quantity, "sizeLimit", 2, Kept, Plain, value(with_size_limit, Quantity);
+        /// The most that it may hold, such as `1Gi`. On disk, a pod that goes over is evicted. In `Memory`
+        /// writes fail, and the pod's memory limit caps it too. Absent means no limit of its own. Wire name
+        /// `sizeLimit`.
+        #[doc(alias("sizeLimit"))]
+        size_limit: Quantity, "sizeLimit", 2, Kept, Plain, value(with_size_limit, Quantity);
     }
 }
 
 model! {
+    /// One backend of an Endpoints object, as a rule a pod. Deprecated in favour of EndpointSlice.
+    ///
     /// The type `EndpointAddress` of `core/v1`.
     V1EndpointAddress {
-        /// Wire name `hostname`.
+        /// Gives the backend a DNS name of its own under a headless Service, such as `web-0`.
         hostname: String, "hostname", 3, Omitted, Plain, text(with_hostname);
-        /// Wire name `ip`.
+        /// Where traffic is sent. The server refuses loopback and link-local addresses. Required.
         ip: String, "ip", 1, Kept, Plain, text(with_ip);
-        /// Wire name `nodeName`.
-        #[doc(alias("nodeName"))] node_name: String, "nodeName", 4, Kept, Plain, text(with_node_name);
-        /// Wire name `targetRef`.
-        #[doc(alias("targetRef"))] target_ref: Box<V1ObjectReference>, "targetRef", 2, Kept, Plain, model(with_target_ref, target_ref_mut, V1ObjectReference);
+        /// The Node that the backend runs on. Compare it with a pod's `spec.node_name` to find the backends
+        /// beside that pod. Wire name `nodeName`.
+        #[doc(alias("nodeName"))]
+        node_name: String, "nodeName", 4, Kept, Plain, text(with_node_name);
+        /// What has this address, as a rule a pod. Wire name `targetRef`.
+        #[doc(alias("targetRef"))]
+        target_ref: Box<V1ObjectReference>, "targetRef", 2, Kept, Plain,
+            model(with_target_ref, target_ref_mut, V1ObjectReference);
     }
 }
 
 model! {
+    /// A port on which the backends of an Endpoints object listen. Deprecated in favour of EndpointSlice.
+    ///
     /// The type `EndpointPort` of `core/v1`.
     CoreV1EndpointPort {
-        /// Wire name `appProtocol`.
-        #[doc(alias("appProtocol"))] app_protocol: String, "appProtocol", 4, Kept, Plain, text(with_app_protocol);
-        /// Wire name `name`.
+        /// What is spoken on the port, such as `http` or `kubernetes.io/h2c`, as a hint to proxies. Wire name
+        /// `appProtocol`.
+        #[doc(alias("appProtocol"))]
+        app_protocol: String, "appProtocol", 4, Kept, Plain, text(with_app_protocol);
+        /// Ties it to the Service's port of the same name. Needed when there are several ports.
         name: String, "name", 1, Omitted, Plain, text(with_name);
-        /// Wire name `port`.
+        /// The number on the backends, which is the Service's `target_port` rather than its `port`. Required.
         port: i32, "port", 2, Kept, Plain, copy(with_port, i32);
-        /// Wire name `protocol`.
+        /// `TCP` (the default), `UDP` or `SCTP`.
         protocol: String, "protocol", 3, Omitted, Plain, text(with_protocol);
     }
 }
 
 model! {
+    /// Backends that all listen on the same ports. Deprecated in favour of EndpointSlice.
+    ///
     /// The type `EndpointSubset` of `core/v1`.
     V1EndpointSubset {
-        /// Wire name `addresses`.
-        addresses: Vec<V1EndpointAddress>, "addresses", 1, Kept, Plain, list(with_addresses, addresses_mut, plain V1EndpointAddress);
-        /// Wire name `notReadyAddresses`.
-        #[doc(alias("notReadyAddresses"))] not_ready_addresses: Vec<V1EndpointAddress>, "notReadyAddresses", 2, Kept, Plain, list(with_not_ready_addresses, not_ready_addresses_mut, plain V1EndpointAddress);
-        /// Wire name `ports`.
-        ports: Vec<CoreV1EndpointPort>, "ports", 3, Kept, Plain, list(with_ports, ports_mut, plain CoreV1EndpointPort);
+        /// The backends that are ready, and so get traffic. This or `not_ready_addresses` must have an entry.
+        addresses: Vec<V1EndpointAddress>, "addresses", 1, Kept, Plain,
+            list(with_addresses, addresses_mut, plain V1EndpointAddress);
+        /// The backends that get no traffic for now. A pod moves to `addresses` once its `Ready` condition is
+        /// `True`. Wire name `notReadyAddresses`.
+        #[doc(alias("notReadyAddresses"))]
+        not_ready_addresses: Vec<V1EndpointAddress>, "notReadyAddresses", 2, Kept, Plain,
+            list(with_not_ready_addresses, not_ready_addresses_mut, plain V1EndpointAddress);
+        /// What every backend of this subset listens on.
+        ports: Vec<CoreV1EndpointPort>, "ports", 3, Kept, Plain,
+            list(with_ports, ports_mut, plain CoreV1EndpointPort);
     }
 }
 
 model! {
-    /// The addresses behind the Service of the same name. EndpointSlice supersedes it.
+    /// The addresses behind the Service of the same name. Deprecated since 1.33: EndpointSlice supersedes it.
     ///
-    /// The kind `Endpoints` of `v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#endpoints-v1-core)).
+    /// The kind `Endpoints` of `v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#endpoints-v1-core)).
     /// Its calls are on [`CoreV1Api`](crate::client::CoreV1Api).
     V1Endpoints ("v1", "Endpoints") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Addresses, grouped by the ports that they share. Wire name `subsets`.
-        subsets: Vec<V1EndpointSubset>, "subsets", 2, Kept, Plain, list(with_subsets, subsets_mut, plain V1EndpointSubset);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// Addresses, grouped by the ports that they share. If the Service has a selector, a controller
+        /// writes them, and stops at 1000.
+        subsets: Vec<V1EndpointSubset>, "subsets", 2, Kept, Plain,
+            list(with_subsets, subsets_mut, plain V1EndpointSubset);
     }
 }
 resource!(V1Endpoints, "v1", "Endpoints", "endpoints", true);
 
 model! {
-    /// A list of [`V1Endpoints`].
+    /// A list of [`V1Endpoints`], or one page of it.
     ///
-    /// The kind `EndpointsList` of `v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#endpoints-v1-core)).
+    /// The kind `EndpointsList` of `v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#endpoints-v1-core)).
     V1EndpointsList ("v1", "EndpointsList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
         items: Vec<V1Endpoints>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1Endpoints);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1EndpointsList, V1Endpoints, listed);
 
 model! {
+    /// Turns each key in the `data` of a ConfigMap or Secret into a variable. Set one of `config_map_ref` and
+    /// `secret_ref`.
+    ///
     /// The type `EnvFromSource` of `core/v1`.
     V1EnvFromSource {
-        /// Wire name `configMapRef`.
-        #[doc(alias("configMapRef"))] config_map_ref: Box<V1ConfigMapEnvSource>, "configMapRef", 2, Kept, Plain, model(with_config_map_ref, config_map_ref_mut, V1ConfigMapEnvSource);
-        /// Wire name `prefix`.
+        /// A ConfigMap whose `data` keys all become variables. Later edits show only after a restart. Wire
+        /// name `configMapRef`.
+        #[doc(alias("configMapRef"))]
+        config_map_ref: Box<V1ConfigMapEnvSource>, "configMapRef", 2, Kept, Plain,
+            model(with_config_map_ref, config_map_ref_mut, V1ConfigMapEnvSource);
+        /// Goes in front of every key: with `DB_`, the key `HOST` gives the variable `DB_HOST`.
         prefix: String, "prefix", 1, Omitted, Plain, text(with_prefix);
-        /// Wire name `secretRef`.
-        #[doc(alias("secretRef"))] secret_ref: Box<V1SecretEnvSource>, "secretRef", 3, Kept, Plain, model(with_secret_ref, secret_ref_mut, V1SecretEnvSource);
+        /// A Secret whose keys all become variables. Later edits show only after a restart. Wire name
+        /// `secretRef`.
+        #[doc(alias("secretRef"))]
+        secret_ref: Box<V1SecretEnvSource>, "secretRef", 3, Kept, Plain,
+            model(with_secret_ref, secret_ref_mut, V1SecretEnvSource);
     }
 }
 
 model! {
-    /// One environment variable.
+    /// One environment variable. Its value is fixed when the container starts.
     ///
     /// The type `EnvVar` of `core/v1`.
     V1EnvVar {
-        /// The variable's name. Wire name `name`.
+        /// What the program looks it up by, such as `LOG_LEVEL`. Required.
         name: String, "name", 1, Kept, Plain, text(with_name);
-        /// Its text, in which `$(OTHER)` stands for an earlier variable. Wire name `value`.
+        /// Its text, by default empty. To build on a variable listed earlier, write `$(OTHER)`; a misspelt
+        /// name stays in the text without an error. `$$` gives a plain `$`.
         value: String, "value", 2, Omitted, Plain, text(with_value);
-        /// Where to look the text up, in place of `value`. Wire name `valueFrom`.
-        #[doc(alias("valueFrom"))] value_from: Box<V1EnvVarSource>, "valueFrom", 3, Kept, Plain, model(with_value_from, value_from_mut, V1EnvVarSource);
+        /// Where to look the text up, such as in a Secret. It is refused beside a non-empty `value`, so clear
+        /// that when you switch. Wire name `valueFrom`.
+        #[doc(alias("valueFrom"))]
+        value_from: Box<V1EnvVarSource>, "valueFrom", 3, Kept, Plain,
+            model(with_value_from, value_from_mut, V1EnvVarSource);
     }
 }
 
@@ -794,621 +1194,934 @@ model! {
     ///
     /// The type `EnvVarSource` of `core/v1`.
     V1EnvVarSource {
-        /// A key of a ConfigMap. Wire name `configMapKeyRef`.
-        #[doc(alias("configMapKeyRef"))] config_map_key_ref: Box<V1ConfigMapKeySelector>, "configMapKeyRef", 3, Kept, Plain, model(with_config_map_key_ref, config_map_key_ref_mut, V1ConfigMapKeySelector);
-        /// A field of the pod itself, such as `metadata.name`. Wire name `fieldRef`.
-        #[doc(alias("fieldRef"))] field_ref: Box<V1ObjectFieldSelector>, "fieldRef", 1, Kept, Plain, model(with_field_ref, field_ref_mut, V1ObjectFieldSelector);
-        /// Wire name `fileKeyRef`.
-        #[doc(alias("fileKeyRef"))] file_key_ref: Box<V1FileKeySelector>, "fileKeyRef", 5, Kept, Plain, model(with_file_key_ref, file_key_ref_mut, V1FileKeySelector);
-        /// One of a container's requests or limits. Wire name `resourceFieldRef`.
-        #[doc(alias("resourceFieldRef"))] resource_field_ref: Box<V1ResourceFieldSelector>, "resourceFieldRef", 2, Kept, Plain, model(with_resource_field_ref, resource_field_ref_mut, V1ResourceFieldSelector);
-        /// A key of a Secret. Wire name `secretKeyRef`.
-        #[doc(alias("secretKeyRef"))] secret_key_ref: Box<V1SecretKeySelector>, "secretKeyRef", 4, Kept, Plain, model(with_secret_key_ref, secret_key_ref_mut, V1SecretKeySelector);
+        /// Takes a setting from a ConfigMap as the container starts. Editing the ConfigMap does not change a
+        /// running container. Wire name `configMapKeyRef`.
+        #[doc(alias("configMapKeyRef"))]
+        config_map_key_ref: Box<V1ConfigMapKeySelector>, "configMapKeyRef", 3, Kept, Plain,
+            model(with_config_map_key_ref, config_map_key_ref_mut, V1ConfigMapKeySelector);
+        /// One of the pod's `metadata.name`, `metadata.namespace`, `metadata.uid`, `spec.nodeName`,
+        /// `spec.serviceAccountName`, `status.podIP`, `status.podIPs`, `status.hostIP`, `status.hostIPs`,
+        /// `metadata.labels['KEY']` and `metadata.annotations['KEY']`. Wire name `fieldRef`.
+        #[doc(alias("fieldRef"))]
+        field_ref: Box<V1ObjectFieldSelector>, "fieldRef", 1, Kept, Plain,
+            model(with_field_ref, field_ref_mut, V1ObjectFieldSelector);
+        /// One value from a file of variables in an `empty_dir` volume, which an init container usually
+        /// writes. Off by default before 1.35. Wire name `fileKeyRef`.
+        #[doc(alias("fileKeyRef"))]
+        file_key_ref: Box<V1FileKeySelector>, "fileKeyRef", 5, Kept, Plain,
+            model(with_file_key_ref, file_key_ref_mut, V1FileKeySelector);
+        /// A container's request or limit for CPU, memory, ephemeral storage or huge pages, as a whole
+        /// number. Wire name `resourceFieldRef`.
+        #[doc(alias("resourceFieldRef"))]
+        resource_field_ref: Box<V1ResourceFieldSelector>, "resourceFieldRef", 2, Kept, Plain,
+            model(with_resource_field_ref, resource_field_ref_mut, V1ResourceFieldSelector);
+        /// Keeps a password or token out of the pod's spec, by reading it from a Secret as the container
+        /// starts. A rotated value needs a restart. Wire name `secretKeyRef`.
+        #[doc(alias("secretKeyRef"))]
+        secret_key_ref: Box<V1SecretKeySelector>, "secretKeyRef", 4, Kept, Plain,
+            model(with_secret_key_ref, secret_key_ref_mut, V1SecretKeySelector);
     }
 }
 
 model! {
+    /// A debugging container, added to a live pod through the `ephemeralcontainers` subresource. It runs
+    /// once, and cannot be changed or removed.
+    ///
     /// The type `EphemeralContainer` of `core/v1`.
     V1EphemeralContainer {
-        /// Wire name `args`.
+        /// Arguments, in place of the image's `CMD`. `$(NAME)` stands for one of the container's variables,
+        /// and `$$` for `$`. This field cannot change on an existing pod.
         args: Vec<String>, "args", 104, Kept, Plain, list(with_args, args_mut, text);
-        /// Wire name `command`.
+        /// The program, in place of the image's `ENTRYPOINT`. Setting it drops the image's `CMD` too. No
+        /// shell is involved, but `$(NAME)` stands for one of the container's variables. This field cannot
+        /// change on an existing pod.
         command: Vec<String>, "command", 103, Kept, Plain, list(with_command, command_mut, text);
-        /// Wire name `env`.
+        /// Environment variables, read when the container starts. They win over those of `env_from`. This
+        /// field cannot change on an existing pod.
         env: Vec<V1EnvVar>, "env", 107, Kept, Plain, list(with_env, env_mut, plain V1EnvVar);
-        /// Wire name `envFrom`.
-        #[doc(alias("envFrom"))] env_from: Vec<V1EnvFromSource>, "envFrom", 119, Kept, Plain, list(with_env_from, env_from_mut, plain V1EnvFromSource);
-        /// Wire name `image`.
+        /// Imports whole ConfigMaps and Secrets as variables. To override one variable, set it in `env` or in
+        /// a source further down this list. This field cannot change on an existing pod. Wire name `envFrom`.
+        #[doc(alias("envFrom"))]
+        env_from: Vec<V1EnvFromSource>, "envFrom", 119, Kept, Plain,
+            list(with_env_from, env_from_mut, plain V1EnvFromSource);
+        /// What to run, usually an image with debugging tools, such as `busybox`. Required.
         image: String, "image", 102, Omitted, Plain, text(with_image);
+        /// When the node fetches the image: `Always`, `IfNotPresent` or `Never`. The default is `Always` for
+        /// the tag `latest` or a bare name, else `IfNotPresent`. This field cannot change on an existing pod.
         /// Wire name `imagePullPolicy`.
-        #[doc(alias("imagePullPolicy"))] image_pull_policy: String, "imagePullPolicy", 114, Omitted, Plain, text(with_image_pull_policy);
-        /// Wire name `lifecycle`.
-        lifecycle: Box<V1Lifecycle>, "lifecycle", 112, Kept, Plain, model(with_lifecycle, lifecycle_mut, V1Lifecycle);
-        /// Wire name `livenessProbe`.
-        #[doc(alias("livenessProbe"))] liveness_probe: Box<V1Probe>, "livenessProbe", 110, Kept, Plain, model(with_liveness_probe, liveness_probe_mut, V1Probe);
-        /// Wire name `name`.
+        #[doc(alias("imagePullPolicy"))]
+        image_pull_policy: String, "imagePullPolicy", 114, Omitted, Plain, text(with_image_pull_policy);
+        /// Leave it out: the server refuses hooks on an ephemeral container.
+        lifecycle: Box<V1Lifecycle>, "lifecycle", 112, Kept, Plain,
+            model(with_lifecycle, lifecycle_mut, V1Lifecycle);
+        /// Leave it out: the server refuses any probe on an ephemeral container. Wire name `livenessProbe`.
+        #[doc(alias("livenessProbe"))]
+        liveness_probe: Box<V1Probe>, "livenessProbe", 110, Kept, Plain,
+            model(with_liveness_probe, liveness_probe_mut, V1Probe);
+        /// Identifies the container for logs and exec. No other container in the pod, of any sort, may share
+        /// it. This field cannot change on an existing pod. Required.
         name: String, "name", 101, Kept, Plain, text(with_name);
-        /// Wire name `ports`.
-        ports: Vec<V1ContainerPort>, "ports", 106, Kept, Plain, list(with_ports, ports_mut, plain V1ContainerPort);
-        /// Wire name `readinessProbe`.
-        #[doc(alias("readinessProbe"))] readiness_probe: Box<V1Probe>, "readinessProbe", 111, Kept, Plain, model(with_readiness_probe, readiness_probe_mut, V1Probe);
-        /// Wire name `resizePolicy`.
-        #[doc(alias("resizePolicy"))] resize_policy: Vec<V1ContainerResizePolicy>, "resizePolicy", 123, Kept, Plain, list(with_resize_policy, resize_policy_mut, plain V1ContainerResizePolicy);
-        /// Wire name `resources`.
-        resources: Box<V1ResourceRequirements>, "resources", 108, Kept, Plain, model(with_resources, resources_mut, V1ResourceRequirements);
-        /// Wire name `restartPolicy`.
-        #[doc(alias("restartPolicy"))] restart_policy: String, "restartPolicy", 124, Kept, Plain, text(with_restart_policy);
-        /// Wire name `restartPolicyRules`.
-        #[doc(alias("restartPolicyRules"))] restart_policy_rules: Vec<V1ContainerRestartRule>, "restartPolicyRules", 125, Kept, Plain, list(with_restart_policy_rules, restart_policy_rules_mut, plain V1ContainerRestartRule);
-        /// Wire name `securityContext`.
-        #[doc(alias("securityContext"))] security_context: Box<V1SecurityContext>, "securityContext", 115, Kept, Plain, model(with_security_context, security_context_mut, V1SecurityContext);
-        /// Wire name `startupProbe`.
-        #[doc(alias("startupProbe"))] startup_probe: Box<V1Probe>, "startupProbe", 122, Kept, Plain, model(with_startup_probe, startup_probe_mut, V1Probe);
-        /// Wire name `stdin`.
+        /// Leave it out: the server refuses declared ports on an ephemeral container.
+        ports: Vec<V1ContainerPort>, "ports", 106, Kept, Plain,
+            list(with_ports, ports_mut, plain V1ContainerPort);
+        /// Leave it out: the server refuses any probe on an ephemeral container. Wire name `readinessProbe`.
+        #[doc(alias("readinessProbe"))]
+        readiness_probe: Box<V1Probe>, "readinessProbe", 111, Kept, Plain,
+            model(with_readiness_probe, readiness_probe_mut, V1Probe);
+        /// Leave it out: an ephemeral container cannot be resized, and the server refuses this. Wire name
+        /// `resizePolicy`.
+        #[doc(alias("resizePolicy"))]
+        resize_policy: Vec<V1ContainerResizePolicy>, "resizePolicy", 123, Kept, Plain,
+            list(with_resize_policy, resize_policy_mut, plain V1ContainerResizePolicy);
+        /// Leave it out: the server refuses it. An ephemeral container uses what the pod has to spare.
+        resources: Box<V1ResourceRequirements>, "resources", 108, Kept, Plain,
+            model(with_resources, resources_mut, V1ResourceRequirements);
+        /// Leave it out: an ephemeral container never restarts. Wire name `restartPolicy`.
+        #[doc(alias("restartPolicy"))]
+        restart_policy: String, "restartPolicy", 124, Kept, Plain, text(with_restart_policy);
+        /// Leave it out: an ephemeral container never restarts. Wire name `restartPolicyRules`.
+        #[doc(alias("restartPolicyRules"))]
+        restart_policy_rules: Vec<V1ContainerRestartRule>, "restartPolicyRules", 125, Kept, Plain,
+            list(with_restart_policy_rules, restart_policy_rules_mut, plain V1ContainerRestartRule);
+        /// Its user and privileges. They win over the pod's. Wire name `securityContext`.
+        #[doc(alias("securityContext"))]
+        security_context: Box<V1SecurityContext>, "securityContext", 115, Kept, Plain,
+            model(with_security_context, security_context_mut, V1SecurityContext);
+        /// Leave it out: the server refuses any probe on an ephemeral container. Wire name `startupProbe`.
+        #[doc(alias("startupProbe"))]
+        startup_probe: Box<V1Probe>, "startupProbe", 122, Kept, Plain,
+            model(with_startup_probe, startup_probe_mut, V1Probe);
+        /// Keeps standard input open, for attaching. The default is false, and the program then reads end of
+        /// file at once.
         stdin: bool, "stdin", 116, Omitted, Plain, copy(with_stdin, bool);
-        /// Wire name `stdinOnce`.
-        #[doc(alias("stdinOnce"))] stdin_once: bool, "stdinOnce", 117, Omitted, Plain, copy(with_stdin_once, bool);
-        /// Wire name `targetContainerName`.
-        #[doc(alias("targetContainerName"))] target_container_name: String, "targetContainerName", 2, Omitted, Plain, text(with_target_container_name);
+        /// Closes standard input when the first attached client leaves, so that the program sees end of file.
+        /// It needs `stdin`. The default is false. Wire name `stdinOnce`.
+        #[doc(alias("stdinOnce"))]
+        stdin_once: bool, "stdinOnce", 117, Omitted, Plain, copy(with_stdin_once, bool);
+        /// The container whose processes it can see, if the runtime supports that. Left out, it shares only
+        /// what the whole pod does, such as the network. Wire name `targetContainerName`.
+        #[doc(alias("targetContainerName"))]
+        target_container_name: String, "targetContainerName", 2, Omitted, Plain,
+            text(with_target_container_name);
+        /// A file whose text becomes `state.terminated.message`, cut to 4096 bytes, or fewer in a pod of many
+        /// containers. The default is `/dev/termination-log`. This field cannot change on an existing pod.
         /// Wire name `terminationMessagePath`.
-        #[doc(alias("terminationMessagePath"))] termination_message_path: String, "terminationMessagePath", 113, Omitted, Plain, text(with_termination_message_path);
-        /// Wire name `terminationMessagePolicy`.
-        #[doc(alias("terminationMessagePolicy"))] termination_message_policy: String, "terminationMessagePolicy", 120, Omitted, Plain, text(with_termination_message_policy);
-        /// Wire name `tty`.
+        #[doc(alias("terminationMessagePath"))]
+        termination_message_path: String, "terminationMessagePath", 113, Omitted, Plain,
+            text(with_termination_message_path);
+        /// To see in the status why it crashed, set `FallbackToLogsOnError`: the end of the log then stands
+        /// in for an empty `termination_message_path` file. The default, `File`, reads only that file. This
+        /// field cannot change on an existing pod. Wire name `terminationMessagePolicy`.
+        #[doc(alias("terminationMessagePolicy"))]
+        termination_message_policy: String, "terminationMessagePolicy", 120, Omitted, Plain,
+            text(with_termination_message_policy);
+        /// Gives the container a terminal, which merges standard error into standard output. Set `stdin` too.
+        /// The default is false.
         tty: bool, "tty", 118, Omitted, Plain, copy(with_tty, bool);
-        /// Wire name `volumeDevices`.
-        #[doc(alias("volumeDevices"))] volume_devices: Vec<V1VolumeDevice>, "volumeDevices", 121, Kept, Plain, list(with_volume_devices, volume_devices_mut, plain V1VolumeDevice);
-        /// Wire name `volumeMounts`.
-        #[doc(alias("volumeMounts"))] volume_mounts: Vec<V1VolumeMount>, "volumeMounts", 109, Kept, Plain, list(with_volume_mounts, volume_mounts_mut, plain V1VolumeMount);
-        /// Wire name `workingDir`.
-        #[doc(alias("workingDir"))] working_dir: String, "workingDir", 105, Omitted, Plain, text(with_working_dir);
+        /// The pod's claims that the container gets as raw block devices, with no file system. Wire name
+        /// `volumeDevices`.
+        #[doc(alias("volumeDevices"))]
+        volume_devices: Vec<V1VolumeDevice>, "volumeDevices", 121, Kept, Plain,
+            list(with_volume_devices, volume_devices_mut, plain V1VolumeDevice);
+        /// Where the pod's volumes appear in the container. `sub_path` and `sub_path_expr` are refused here.
+        /// This field cannot change on an existing pod. Wire name `volumeMounts`.
+        #[doc(alias("volumeMounts"))]
+        volume_mounts: Vec<V1VolumeMount>, "volumeMounts", 109, Kept, Plain,
+            list(with_volume_mounts, volume_mounts_mut, plain V1VolumeMount);
+        /// The folder that it starts in. Left out, the runtime decides, usually by the image's `WORKDIR`.
+        /// This field cannot change on an existing pod. Wire name `workingDir`.
+        #[doc(alias("workingDir"))]
+        working_dir: String, "workingDir", 105, Omitted, Plain, text(with_working_dir);
     }
 }
 
 model! {
+    /// Storage from a claim that is made for the pod, and deleted with it.
+    ///
     /// The type `EphemeralVolumeSource` of `core/v1`.
     V1EphemeralVolumeSource {
-        /// Wire name `volumeClaimTemplate`.
-        #[doc(alias("volumeClaimTemplate"))] volume_claim_template: Box<V1PersistentVolumeClaimTemplate>, "volumeClaimTemplate", 1, Kept, Plain, model(with_volume_claim_template, volume_claim_template_mut, V1PersistentVolumeClaimTemplate);
+        /// The claim to make, which is named `POD-VOLUME`. If a claim that the pod does not own has that
+        /// name, the pod cannot start. Required. Wire name `volumeClaimTemplate`.
+        #[doc(alias("volumeClaimTemplate"))]
+        volume_claim_template: Box<V1PersistentVolumeClaimTemplate>, "volumeClaimTemplate", 1, Kept, Plain,
+            model(with_volume_claim_template, volume_claim_template_mut, V1PersistentVolumeClaimTemplate);
     }
 }
 
 model! {
-    /// A short-lived note on something that happened to an object.
+    /// A short-lived note on something that happened to an object. By default it lasts an hour, and some are
+    /// never recorded.
     ///
-    /// The kind `Event` of `v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#event-v1-core)).
-    /// Its calls are on [`CoreV1Api`](crate::client::CoreV1Api).
+    /// The kind `Event` of `v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#event-v1-core)). Its
+    /// calls are on [`CoreV1Api`](crate::client::CoreV1Api).
     CoreV1Event ("v1", "Event") {
-        /// Wire name `action`.
+        /// What the reporter did or tried, in a word such as `Binding`. Required if `event_time` is set.
         action: String, "action", 12, Omitted, Plain, text(with_action);
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// How often it has happened. Wire name `count`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// How often it has happened. Newer reporters leave it out, and count repeats in `series`.
         count: i32, "count", 8, Omitted, Plain, copy(with_count, i32);
-        /// Wire name `eventTime`.
-        #[doc(alias("eventTime"))] event_time: DateTime<Utc>, "eventTime", 10, Omitted, Micros, copy(with_event_time, DateTime<Utc>);
-        /// Wire name `firstTimestamp`.
-        #[doc(alias("firstTimestamp"))] first_timestamp: DateTime<Utc>, "firstTimestamp", 6, Omitted, Plain, copy(with_first_timestamp, DateTime<Utc>);
-        /// The object that it is about. Wire name `involvedObject`.
-        #[doc(alias("involvedObject"))] involved_object: Box<V1ObjectReference>, "involvedObject", 2, Kept, Plain, model(with_involved_object, involved_object_mut, V1ObjectReference);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        /// When it first happened, to the microsecond. Older reporters set `first_timestamp` instead. Wire
+        /// name `eventTime`.
+        #[doc(alias("eventTime"))]
+        event_time: DateTime<Utc>, "eventTime", 10, Omitted, Micros, copy(with_event_time, DateTime<Utc>);
+        /// When it first happened. Newer reporters set `event_time` instead. Wire name `firstTimestamp`.
+        #[doc(alias("firstTimestamp"))]
+        first_timestamp: DateTime<Utc>, "firstTimestamp", 6, Omitted, Plain,
+            copy(with_first_timestamp, DateTime<Utc>);
+        /// The object that it is about. Put the event in that object's namespace, or in `default` if it has
+        /// none. Wire name `involvedObject`.
+        #[doc(alias("involvedObject"))]
+        involved_object: Box<V1ObjectReference>, "involvedObject", 2, Kept, Plain,
+            model(with_involved_object, involved_object_mut, V1ObjectReference);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// When it last happened. Newer reporters set `event_time` instead. Wire name `lastTimestamp`.
-        #[doc(alias("lastTimestamp"))] last_timestamp: DateTime<Utc>, "lastTimestamp", 7, Omitted, Plain, copy(with_last_timestamp, DateTime<Utc>);
-        /// What happened, for people. Wire name `message`.
+        /// When it last happened. Newer reporters set `event_time` instead, and `series` for repeats. Wire
+        /// name `lastTimestamp`.
+        #[doc(alias("lastTimestamp"))]
+        last_timestamp: DateTime<Utc>, "lastTimestamp", 7, Omitted, Plain,
+            copy(with_last_timestamp, DateTime<Utc>);
+        /// What happened, for people.
         message: String, "message", 4, Omitted, Plain, text(with_message);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// What happened, in a word such as `BackOff`. Wire name `reason`.
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// What happened, in a word such as `Scheduled`, `FailedScheduling`, `Pulled`, `BackOff` or
+        /// `Unhealthy`. Required if `event_time` is set.
         reason: String, "reason", 3, Omitted, Plain, text(with_reason);
-        /// Wire name `related`.
-        related: Box<V1ObjectReference>, "related", 13, Kept, Plain, model(with_related, related_mut, V1ObjectReference);
-        /// Wire name `reportingComponent`.
-        #[doc(alias("reportingComponent"))] reporting_component: String, "reportingComponent", 14, Kept, Plain, text(with_reporting_component);
-        /// Wire name `reportingInstance`.
-        #[doc(alias("reportingInstance"))] reporting_instance: String, "reportingInstance", 15, Kept, Plain, text(with_reporting_instance);
-        /// Wire name `series`.
-        series: Box<CoreV1EventSeries>, "series", 11, Kept, Plain, model(with_series, series_mut, CoreV1EventSeries);
-        /// Wire name `source`.
+        /// Another object that played a part, besides `involved_object`.
+        related: Box<V1ObjectReference>, "related", 13, Kept, Plain,
+            model(with_related, related_mut, V1ObjectReference);
+        /// Which program reported it, such as `default-scheduler`. Older ones set only `source`. Required if
+        /// `event_time` is set. Wire name `reportingComponent`.
+        #[doc(alias("reportingComponent"))]
+        reporting_component: String, "reportingComponent", 14, Kept, Plain, text(with_reporting_component);
+        /// Which copy of the program reported it, often by host name. Required if `event_time` is set. Wire
+        /// name `reportingInstance`.
+        #[doc(alias("reportingInstance"))]
+        reporting_instance: String, "reportingInstance", 15, Kept, Plain, text(with_reporting_instance);
+        /// How often it has recurred, and when last. Older reporters use `count` and `last_timestamp`
+        /// instead.
+        series: Box<CoreV1EventSeries>, "series", 11, Kept, Plain,
+            model(with_series, series_mut, CoreV1EventSeries);
+        /// Which program reported it, and on which node. Newer reporters set `reporting_component` instead.
         source: Box<V1EventSource>, "source", 5, Kept, Plain, model(with_source, source_mut, V1EventSource);
         /// `Normal` or `Warning`. Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", 9, Omitted, Plain, text(with_type);
+        #[doc(alias("type"))]
+        type_: String, "type", 9, Omitted, Plain, text(with_type);
     }
 }
 resource!(CoreV1Event, "v1", "Event", "events", true);
 
 model! {
-    /// A list of [`CoreV1Event`].
+    /// A list of [`CoreV1Event`], or one page of it.
     ///
-    /// The kind `EventList` of `v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#event-v1-core)).
+    /// The kind `EventList` of `v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#event-v1-core)).
     CoreV1EventList ("v1", "EventList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
         items: Vec<CoreV1Event>, "items", 2, Kept, Plain, list(with_items, items_mut, plain CoreV1Event);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(CoreV1EventList, CoreV1Event, listed);
 
 model! {
+    /// The tally of an event that keeps recurring. Reporters update it only now and then.
+    ///
     /// The type `EventSeries` of `core/v1`.
     CoreV1EventSeries {
-        /// Wire name `count`.
+        /// How often it had happened by the last update, counting the first time.
         count: i32, "count", 1, Omitted, Plain, copy(with_count, i32);
-        /// Wire name `lastObservedTime`.
-        #[doc(alias("lastObservedTime"))] last_observed_time: DateTime<Utc>, "lastObservedTime", 2, Omitted, Micros, copy(with_last_observed_time, DateTime<Utc>);
+        /// When it last happened, as of the last update. Wire name `lastObservedTime`.
+        #[doc(alias("lastObservedTime"))]
+        last_observed_time: DateTime<Utc>, "lastObservedTime", 2, Omitted, Micros,
+            copy(with_last_observed_time, DateTime<Utc>);
     }
 }
 
 model! {
+    /// Who reported an event.
+    ///
     /// The type `EventSource` of `core/v1`.
     V1EventSource {
-        /// Wire name `component`.
+        /// Which program, such as `kubelet` or `deployment-controller`.
         component: String, "component", 1, Omitted, Plain, text(with_component);
-        /// Wire name `host`.
+        /// The node that the reporter runs on. Kubelets set it, and most controllers do not.
         host: String, "host", 2, Omitted, Plain, text(with_host);
     }
 }
 
 model! {
+    /// A controller that gets a turn at shutting a pod down gracefully when its eviction is requested. Alpha.
+    ///
     /// The type `EvictionResponder` of `core/v1`.
     V1EvictionResponder {
-        /// Wire name `name`.
+        /// What the controller goes by, with a domain in front, as in `example.com/migrator`. List each only
+        /// once. Required.
         name: String, "name", 1, Kept, Plain, text(with_name);
-        /// Wire name `priority`.
+        /// Higher goes first, from 0 to 100000. Those below 1000 are kept for Kubernetes, and the pod's own
+        /// controller should take 10000. Required.
         priority: i32, "priority", 2, Kept, Plain, copy(with_priority, i32);
     }
 }
 
 model! {
+    /// A command that a probe or hook runs inside the container. Exit code 0 is success.
+    ///
     /// The type `ExecAction` of `core/v1`.
     V1ExecAction {
-        /// Wire name `command`.
+        /// The program, then its arguments. For pipes or `$HOME`, start with `sh` and `-c`, as no shell is
+        /// involved. Required.
         command: Vec<String>, "command", 1, Kept, Plain, list(with_command, command_mut, text);
     }
 }
 
 model! {
+    /// A Fibre Channel disk. Set either `wwids`, or `target_wwns` with `lun`.
+    ///
     /// The type `FCVolumeSource` of `core/v1`.
     V1FCVolumeSource {
-        /// Wire name `fsType`.
-        #[doc(alias("fsType"))] fs_type: String, "fsType", 3, Omitted, Plain, text(with_fs_type);
-        /// Wire name `lun`.
+        /// How the disk is formatted, such as `xfs`. Absent means `ext4`. Wire name `fsType`.
+        #[doc(alias("fsType"))]
+        fs_type: String, "fsType", 3, Omitted, Plain, text(with_fs_type);
+        /// Which logical unit of the target, from 0 to 255. Required with `target_wwns`.
         lun: i32, "lun", 2, Kept, Plain, copy(with_lun, i32);
-        /// Wire name `readOnly`.
-        #[doc(alias("readOnly"))] read_only: bool, "readOnly", 4, Omitted, Plain, copy(with_read_only, bool);
-        /// Wire name `targetWWNs`.
-        #[doc(alias("targetWWNs", "target_ww_ns"))] target_wwns: Vec<String>, "targetWWNs", 1, Kept, Plain, list(with_target_wwns, target_wwns_mut, text);
-        /// Wire name `wwids`.
+        /// In a pod's own volume, `true` makes every mount read-only. In a PersistentVolume the kubelet
+        /// ignores it: set `read_only` in the pod's `persistent_volume_claim`. The default is `false`. Wire
+        /// name `readOnly`.
+        #[doc(alias("readOnly"))]
+        read_only: bool, "readOnly", 4, Omitted, Plain, copy(with_read_only, bool);
+        /// The worldwide names of the ports that serve the disk. It needs `lun`, and rules out `wwids`. Wire
+        /// name `targetWWNs`.
+        #[doc(alias("targetWWNs", "target_ww_ns"))]
+        target_wwns: Vec<String>, "targetWWNs", 1, Kept, Plain, list(with_target_wwns, target_wwns_mut, text);
+        /// The disk's own worldwide identifiers, in place of `target_wwns` and `lun`.
         wwids: Vec<String>, "wwids", 5, Kept, Plain, list(with_wwids, wwids_mut, text);
     }
 }
 
 model! {
+    /// One value from a file of variables in a volume, read when the container starts.
+    ///
     /// The type `FileKeySelector` of `core/v1`.
     V1FileKeySelector {
-        /// Wire name `key`.
+        /// Which of the file's variables to take. Required.
         key: String, "key", 3, Kept, Plain, text(with_key);
-        /// Wire name `optional`.
+        /// Skips the variable if the file or key is missing. By default that keeps the container from
+        /// starting.
         optional: bool, "optional", 4, Kept, Plain, copy(with_optional, bool);
-        /// Wire name `path`.
+        /// Where the file is, from the volume's root and without `..`. Required.
         path: String, "path", 2, Kept, Plain, text(with_path);
+        /// Which of the pod's `empty_dir` volumes holds the file. This container need not mount it. Required.
         /// Wire name `volumeName`.
-        #[doc(alias("volumeName"))] volume_name: String, "volumeName", 1, Kept, Plain, text(with_volume_name);
+        #[doc(alias("volumeName"))]
+        volume_name: String, "volumeName", 1, Kept, Plain, text(with_volume_name);
     }
 }
 
 model! {
+    /// A PersistentVolume that a program installed on each node mounts. Deprecated: use a CSI driver.
+    ///
     /// The type `FlexPersistentVolumeSource` of `core/v1`.
     V1FlexPersistentVolumeSource {
-        /// Wire name `driver`.
+        /// Which program to run, as `vendor/driver`. Required.
         driver: String, "driver", 1, Kept, Plain, text(with_driver);
-        /// Wire name `fsType`.
-        #[doc(alias("fsType"))] fs_type: String, "fsType", 2, Omitted, Plain, text(with_fs_type);
-        /// Wire name `options`.
+        /// How the volume is formatted, such as `ext4`. Absent leaves it to the driver. Wire name `fsType`.
+        #[doc(alias("fsType"))]
+        fs_type: String, "fsType", 2, Omitted, Plain, text(with_fs_type);
+        /// Settings for the driver. Keys under `kubernetes.io` and `k8s.io` are refused.
         options: BTreeMap<String, String>, "options", 5, Kept, Plain, map(with_options, options_mut, text);
-        /// Wire name `readOnly`.
-        #[doc(alias("readOnly"))] read_only: bool, "readOnly", 4, Omitted, Plain, copy(with_read_only, bool);
-        /// Wire name `secretRef`.
-        #[doc(alias("secretRef"))] secret_ref: Box<V1SecretReference>, "secretRef", 3, Kept, Plain, model(with_secret_ref, secret_ref_mut, V1SecretReference);
+        /// The kubelet ignores this in a PersistentVolume. To stop writes, set `read_only` in the pod's
+        /// `persistent_volume_claim`. The default is `false`. Wire name `readOnly`.
+        #[doc(alias("readOnly"))]
+        read_only: bool, "readOnly", 4, Omitted, Plain, copy(with_read_only, bool);
+        /// Credentials for the driver, which gets every key. The Secret's `type_` must be the same as
+        /// `driver`. Wire name `secretRef`.
+        #[doc(alias("secretRef"))]
+        secret_ref: Box<V1SecretReference>, "secretRef", 3, Kept, Plain,
+            model(with_secret_ref, secret_ref_mut, V1SecretReference);
     }
 }
 
 model! {
+    /// Storage that a program installed on each node mounts. Deprecated: use a CSI driver.
+    ///
     /// The type `FlexVolumeSource` of `core/v1`.
     V1FlexVolumeSource {
-        /// Wire name `driver`.
+        /// Which program to run, as `vendor/driver`. Required.
         driver: String, "driver", 1, Kept, Plain, text(with_driver);
-        /// Wire name `fsType`.
-        #[doc(alias("fsType"))] fs_type: String, "fsType", 2, Omitted, Plain, text(with_fs_type);
-        /// Wire name `options`.
+        /// How the volume is formatted, such as `ext4`. Absent leaves it to the driver. Wire name `fsType`.
+        #[doc(alias("fsType"))]
+        fs_type: String, "fsType", 2, Omitted, Plain, text(with_fs_type);
+        /// Settings for the driver. Keys under `kubernetes.io` and `k8s.io` are refused.
         options: BTreeMap<String, String>, "options", 5, Kept, Plain, map(with_options, options_mut, text);
+        /// `true` makes every mount of it read-only, whatever the container asks for. The default is `false`.
         /// Wire name `readOnly`.
-        #[doc(alias("readOnly"))] read_only: bool, "readOnly", 4, Omitted, Plain, copy(with_read_only, bool);
-        /// Wire name `secretRef`.
-        #[doc(alias("secretRef"))] secret_ref: Box<V1LocalObjectReference>, "secretRef", 3, Kept, Plain, model(with_secret_ref, secret_ref_mut, V1LocalObjectReference);
+        #[doc(alias("readOnly"))]
+        read_only: bool, "readOnly", 4, Omitted, Plain, copy(with_read_only, bool);
+        /// Credentials for the driver, which gets every key. The Secret's `type_` must be the same as
+        /// `driver`. Wire name `secretRef`.
+        #[doc(alias("secretRef"))]
+        secret_ref: Box<V1LocalObjectReference>, "secretRef", 3, Kept, Plain,
+            model(with_secret_ref, secret_ref_mut, V1LocalObjectReference);
     }
 }
 
 model! {
+    /// A Flocker dataset, by one of `dataset_name` and `dataset_uuid`. It no longer works.
+    ///
     /// The type `FlockerVolumeSource` of `core/v1`.
     V1FlockerVolumeSource {
+        /// The older, deprecated way to pick the dataset. The server refuses it together with `dataset_uuid`.
         /// Wire name `datasetName`.
-        #[doc(alias("datasetName"))] dataset_name: String, "datasetName", 1, Omitted, Plain, text(with_dataset_name);
-        /// Wire name `datasetUUID`.
-        #[doc(alias("datasetUUID"))] dataset_uuid: String, "datasetUUID", 2, Omitted, Plain, text(with_dataset_uuid);
+        #[doc(alias("datasetName"))]
+        dataset_name: String, "datasetName", 1, Omitted, Plain, text(with_dataset_name);
+        /// Picks the dataset by the ID that Flocker gave it, in place of `dataset_name`. Wire name
+        /// `datasetUUID`.
+        #[doc(alias("datasetUUID"))]
+        dataset_uuid: String, "datasetUUID", 2, Omitted, Plain, text(with_dataset_uuid);
     }
 }
 
 model! {
+    /// An existing Compute Engine disk, which must be in the node's project and zone. Deprecated: the CSI
+    /// driver `pd.csi.storage.gke.io` now does the work.
+    ///
     /// The type `GCEPersistentDiskVolumeSource` of `core/v1`.
     V1GCEPersistentDiskVolumeSource {
-        /// Wire name `fsType`.
-        #[doc(alias("fsType"))] fs_type: String, "fsType", 2, Omitted, Plain, text(with_fs_type);
-        /// Wire name `partition`.
+        /// How the disk is formatted, such as `xfs`. Absent means `ext4`. Wire name `fsType`.
+        #[doc(alias("fsType"))]
+        fs_type: String, "fsType", 2, Omitted, Plain, text(with_fs_type);
+        /// Which partition to mount, counted from 1. Absent or 0 means the whole disk.
         partition: i32, "partition", 3, Omitted, Plain, copy(with_partition, i32);
-        /// Wire name `pdName`.
-        #[doc(alias("pdName"))] pd_name: String, "pdName", 1, Kept, Plain, text(with_pd_name);
-        /// Wire name `readOnly`.
-        #[doc(alias("readOnly"))] read_only: bool, "readOnly", 4, Omitted, Plain, copy(with_read_only, bool);
+        /// The bare name, as `gcloud compute disks list` shows it, not a URL. The disk must already exist.
+        /// Required. Wire name `pdName`.
+        #[doc(alias("pdName"))]
+        pd_name: String, "pdName", 1, Kept, Plain, text(with_pd_name);
+        /// Asks for read-only use, but now that a CSI driver does the work it may not stop writes. To be
+        /// sure, set `read_only` on the container's mount. The default is `false`. Wire name `readOnly`.
+        #[doc(alias("readOnly"))]
+        read_only: bool, "readOnly", 4, Omitted, Plain, copy(with_read_only, bool);
     }
 }
 
 model! {
+    /// A probe that calls the standard gRPC health service, and passes on the answer `SERVING`.
+    ///
     /// The type `GRPCAction` of `core/v1`.
     V1GRPCAction {
-        /// Wire name `mode`.
+        /// `Plaintext` (the default) or `TLS`, which accepts any certificate. Alpha.
         mode: String, "mode", 3, Kept, Plain, text(with_mode);
-        /// Wire name `port`.
+        /// Where the health service listens on the pod's address. A port's name will not do here. Required.
         port: i32, "port", 1, Kept, Plain, copy(with_port, i32);
-        /// Wire name `service`.
+        /// Which service to ask about. The default is empty, which by convention means the whole server.
         service: String, "service", 2, Kept, Plain, text(with_service);
     }
 }
 
 model! {
+    /// A Git clone that the kubelet makes. Deprecated, and turned off since 1.33: have an init container
+    /// clone into an `empty_dir`.
+    ///
     /// The type `GitRepoVolumeSource` of `core/v1`.
     V1GitRepoVolumeSource {
-        /// Wire name `directory`.
+        /// The folder in the volume to clone into, or `.` for the volume itself. Absent means one named after
+        /// the repository.
         directory: String, "directory", 3, Omitted, Plain, text(with_directory);
-        /// Wire name `repository`.
+        /// The URL to clone. Required.
         repository: String, "repository", 1, Kept, Plain, text(with_repository);
-        /// Wire name `revision`.
+        /// The commit to check out. Absent means the tip of the default branch.
         revision: String, "revision", 2, Omitted, Plain, text(with_revision);
     }
 }
 
 model! {
+    /// A GlusterFS mount, as a PersistentVolume. It no longer works.
+    ///
     /// The type `GlusterfsPersistentVolumeSource` of `core/v1`.
     V1GlusterfsPersistentVolumeSource {
-        /// Wire name `endpoints`.
+        /// The Endpoints object that lists the Gluster servers. Required.
         endpoints: String, "endpoints", 1, Kept, Plain, text(with_endpoints);
-        /// Wire name `endpointsNamespace`.
-        #[doc(alias("endpointsNamespace"))] endpoints_namespace: String, "endpointsNamespace", 4, Kept, Plain, text(with_endpoints_namespace);
-        /// Wire name `path`.
+        /// Where to look for `endpoints`. Absent means the claim's namespace. Wire name `endpointsNamespace`.
+        #[doc(alias("endpointsNamespace"))]
+        endpoints_namespace: String, "endpointsNamespace", 4, Kept, Plain, text(with_endpoints_namespace);
+        /// Which Gluster volume to mount. Required.
         path: String, "path", 2, Kept, Plain, text(with_path);
-        /// Wire name `readOnly`.
-        #[doc(alias("readOnly"))] read_only: bool, "readOnly", 3, Omitted, Plain, copy(with_read_only, bool);
+        /// The kubelet ignores this in a PersistentVolume. To stop writes, set `read_only` in the pod's
+        /// `persistent_volume_claim`. The default is `false`. Wire name `readOnly`.
+        #[doc(alias("readOnly"))]
+        read_only: bool, "readOnly", 3, Omitted, Plain, copy(with_read_only, bool);
     }
 }
 
 model! {
+    /// A GlusterFS mount. It no longer works.
+    ///
     /// The type `GlusterfsVolumeSource` of `core/v1`.
     V1GlusterfsVolumeSource {
-        /// Wire name `endpoints`.
+        /// The Endpoints object that lists the Gluster servers. Required.
         endpoints: String, "endpoints", 1, Kept, Plain, text(with_endpoints);
-        /// Wire name `path`.
+        /// Which Gluster volume to mount. Required.
         path: String, "path", 2, Kept, Plain, text(with_path);
+        /// `true` makes every mount of it read-only, whatever the container asks for. The default is `false`.
         /// Wire name `readOnly`.
-        #[doc(alias("readOnly"))] read_only: bool, "readOnly", 3, Omitted, Plain, copy(with_read_only, bool);
+        #[doc(alias("readOnly"))]
+        read_only: bool, "readOnly", 3, Omitted, Plain, copy(with_read_only, bool);
     }
 }
 
 model! {
+    /// A GET request that the kubelet sends for a probe or hook.
+    ///
     /// The type `HTTPGetAction` of `core/v1`.
     V1HTTPGetAction {
-        /// Wire name `host`.
+        /// Rarely needed: the kubelet calls the pod's address unless this gives another. A virtual host's
+        /// name belongs in `http_headers`, as `Host`.
         host: String, "host", 3, Omitted, Plain, text(with_host);
-        /// Wire name `httpHeaders`.
-        #[doc(alias("httpHeaders"))] http_headers: Vec<V1HTTPHeader>, "httpHeaders", 5, Kept, Plain, list(with_http_headers, http_headers_mut, plain V1HTTPHeader);
-        /// Wire name `path`.
+        /// Headers to send, such as `Host` or `Authorization`. A `User-Agent` or `Accept` here replaces the
+        /// kubelet's own. Wire name `httpHeaders`.
+        #[doc(alias("httpHeaders"))]
+        http_headers: Vec<V1HTTPHeader>, "httpHeaders", 5, Kept, Plain,
+            list(with_http_headers, http_headers_mut, plain V1HTTPHeader);
+        /// What to request, such as `/healthz`. The default is `/`.
         path: String, "path", 1, Omitted, Plain, text(with_path);
-        /// Wire name `port`.
+        /// A number, or the `name` of one of the container's `ports`. Required.
         port: IntOrString, "port", 2, Kept, Plain, value(with_port, IntOrString);
-        /// Wire name `protocol`.
+        /// `HTTP1` (the default) or `HTTP2`, which works only without TLS and without `host`. Alpha.
         protocol: String, "protocol", 6, Kept, Plain, text(with_protocol);
-        /// Wire name `scheme`.
+        /// `HTTP` (the default) or `HTTPS`, which accepts any certificate.
         scheme: String, "scheme", 4, Omitted, Plain, text(with_scheme);
     }
 }
 
 model! {
+    /// One header of the request that a probe or hook sends.
+    ///
     /// The type `HTTPHeader` of `core/v1`.
     V1HTTPHeader {
-        /// Wire name `name`.
+        /// Which header, such as `Host`. Case does not matter. Required.
         name: String, "name", 1, Kept, Plain, text(with_name);
-        /// Wire name `value`.
+        /// The text to send, as it stands. Variables are not expanded.
         value: String, "value", 2, Kept, Plain, text(with_value);
     }
 }
 
 model! {
+    /// One extra line of a pod's `/etc/hosts`.
+    ///
     /// The type `HostAlias` of `core/v1`.
     V1HostAlias {
-        /// Wire name `hostnames`.
+        /// The names that resolve to `ip` inside the pod.
         hostnames: Vec<String>, "hostnames", 2, Kept, Plain, list(with_hostnames, hostnames_mut, text);
-        /// Wire name `ip`.
+        /// The IPv4 or IPv6 address that `hostnames` resolve to. Required.
         ip: String, "ip", 1, Kept, Plain, text(with_ip);
     }
 }
 
 model! {
+    /// One address of the node that a pod is on. The kubelet writes it.
+    ///
     /// The type `HostIP` of `core/v1`.
     V1HostIP {
-        /// Wire name `ip`.
+        /// The node's IPv4 or IPv6 address, without a prefix length.
         ip: String, "ip", 1, Kept, Plain, text(with_ip);
     }
 }
 
 model! {
+    /// A file or folder of whichever node runs the pod. It opens the node to the pod, so many clusters forbid
+    /// it.
+    ///
     /// The type `HostPathVolumeSource` of `core/v1`.
     V1HostPathVolumeSource {
-        /// Wire name `path`.
+        /// Where it is on the node. Symbolic links are followed. Required.
         path: String, "path", 1, Kept, Plain, text(with_path);
-        /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", 2, Kept, Plain, text(with_type);
+        /// What must be at `path`: `Directory`, `File`, `Socket`, `CharDevice` or `BlockDevice`.
+        /// `DirectoryOrCreate` and `FileOrCreate` make it if it is missing. The default, `""`, checks
+        /// nothing. Wire name `type`.
+        #[doc(alias("type"))]
+        type_: String, "type", 2, Kept, Plain, text(with_type);
     }
 }
 
 model! {
+    /// An existing iSCSI disk, as a PersistentVolume. Many may read it at once, but only one may write.
+    ///
     /// The type `ISCSIPersistentVolumeSource` of `core/v1`.
     V1ISCSIPersistentVolumeSource {
-        /// Wire name `chapAuthDiscovery`.
-        #[doc(alias("chapAuthDiscovery"))] chap_auth_discovery: bool, "chapAuthDiscovery", 8, Omitted, Plain, copy(with_chap_auth_discovery, bool);
+        /// Whether to use CHAP while discovering targets. It needs `secret_ref`. The default is `false`. Wire
+        /// name `chapAuthDiscovery`.
+        #[doc(alias("chapAuthDiscovery"))]
+        chap_auth_discovery: bool, "chapAuthDiscovery", 8, Omitted, Plain,
+            copy(with_chap_auth_discovery, bool);
+        /// Whether to use CHAP when logging in to the target. It needs `secret_ref`. The default is `false`.
         /// Wire name `chapAuthSession`.
-        #[doc(alias("chapAuthSession"))] chap_auth_session: bool, "chapAuthSession", 11, Omitted, Plain, copy(with_chap_auth_session, bool);
-        /// Wire name `fsType`.
-        #[doc(alias("fsType"))] fs_type: String, "fsType", 5, Omitted, Plain, text(with_fs_type);
-        /// Wire name `initiatorName`.
-        #[doc(alias("initiatorName"))] initiator_name: String, "initiatorName", 12, Kept, Plain, text(with_initiator_name);
-        /// Wire name `iqn`.
+        #[doc(alias("chapAuthSession"))]
+        chap_auth_session: bool, "chapAuthSession", 11, Omitted, Plain, copy(with_chap_auth_session, bool);
+        /// How the disk is formatted, such as `xfs`. Absent means `ext4`. Wire name `fsType`.
+        #[doc(alias("fsType"))]
+        fs_type: String, "fsType", 5, Omitted, Plain, text(with_fs_type);
+        /// The IQN that the node logs in under, in place of its usual one. Wire name `initiatorName`.
+        #[doc(alias("initiatorName"))]
+        initiator_name: String, "initiatorName", 12, Kept, Plain, text(with_initiator_name);
+        /// Which target, such as `iqn.2001-04.com.example:storage`. Required.
         iqn: String, "iqn", 2, Kept, Plain, text(with_iqn);
+        /// Which of the node's iSCSI interfaces to connect through. The default is `default`, which is TCP.
         /// Wire name `iscsiInterface`.
-        #[doc(alias("iscsiInterface"))] iscsi_interface: String, "iscsiInterface", 4, Omitted, Plain, text(with_iscsi_interface);
-        /// Wire name `lun`.
+        #[doc(alias("iscsiInterface"))]
+        iscsi_interface: String, "iscsiInterface", 4, Omitted, Plain, text(with_iscsi_interface);
+        /// Which logical unit of the target, from 0 to 255. The default is 0.
         lun: i32, "lun", 3, Kept, Plain, copy(with_lun, i32);
-        /// Wire name `portals`.
+        /// More addresses of the same target, for multipath, each written like `target_portal`.
         portals: Vec<String>, "portals", 7, Kept, Plain, list(with_portals, portals_mut, text);
-        /// Wire name `readOnly`.
-        #[doc(alias("readOnly"))] read_only: bool, "readOnly", 6, Omitted, Plain, copy(with_read_only, bool);
-        /// Wire name `secretRef`.
-        #[doc(alias("secretRef"))] secret_ref: Box<V1SecretReference>, "secretRef", 10, Kept, Plain, model(with_secret_ref, secret_ref_mut, V1SecretReference);
-        /// Wire name `targetPortal`.
-        #[doc(alias("targetPortal"))] target_portal: String, "targetPortal", 1, Kept, Plain, text(with_target_portal);
+        /// The kubelet ignores this in a PersistentVolume. To stop writes, set `read_only` in the pod's
+        /// `persistent_volume_claim`. The default is `false`. Wire name `readOnly`.
+        #[doc(alias("readOnly"))]
+        read_only: bool, "readOnly", 6, Omitted, Plain, copy(with_read_only, bool);
+        /// The Secret with the CHAP user names and passwords. Required if `chap_auth_discovery` or
+        /// `chap_auth_session` is on. Wire name `secretRef`.
+        #[doc(alias("secretRef"))]
+        secret_ref: Box<V1SecretReference>, "secretRef", 10, Kept, Plain,
+            model(with_secret_ref, secret_ref_mut, V1SecretReference);
+        /// Where the node connects, such as `10.0.0.5` or `10.0.0.5:3261`. With no port it uses 3260.
+        /// Required. Wire name `targetPortal`.
+        #[doc(alias("targetPortal"))]
+        target_portal: String, "targetPortal", 1, Kept, Plain, text(with_target_portal);
     }
 }
 
 model! {
+    /// An existing iSCSI disk. Many may read it at once, but only one may write.
+    ///
     /// The type `ISCSIVolumeSource` of `core/v1`.
     V1ISCSIVolumeSource {
-        /// Wire name `chapAuthDiscovery`.
-        #[doc(alias("chapAuthDiscovery"))] chap_auth_discovery: bool, "chapAuthDiscovery", 8, Omitted, Plain, copy(with_chap_auth_discovery, bool);
+        /// Whether to use CHAP while discovering targets. It needs `secret_ref`. The default is `false`. Wire
+        /// name `chapAuthDiscovery`.
+        #[doc(alias("chapAuthDiscovery"))]
+        chap_auth_discovery: bool, "chapAuthDiscovery", 8, Omitted, Plain,
+            copy(with_chap_auth_discovery, bool);
+        /// Whether to use CHAP when logging in to the target. It needs `secret_ref`. The default is `false`.
         /// Wire name `chapAuthSession`.
-        #[doc(alias("chapAuthSession"))] chap_auth_session: bool, "chapAuthSession", 11, Omitted, Plain, copy(with_chap_auth_session, bool);
-        /// Wire name `fsType`.
-        #[doc(alias("fsType"))] fs_type: String, "fsType", 5, Omitted, Plain, text(with_fs_type);
-        /// Wire name `initiatorName`.
-        #[doc(alias("initiatorName"))] initiator_name: String, "initiatorName", 12, Kept, Plain, text(with_initiator_name);
-        /// Wire name `iqn`.
+        #[doc(alias("chapAuthSession"))]
+        chap_auth_session: bool, "chapAuthSession", 11, Omitted, Plain, copy(with_chap_auth_session, bool);
+        /// How the disk is formatted, such as `xfs`. Absent means `ext4`. Wire name `fsType`.
+        #[doc(alias("fsType"))]
+        fs_type: String, "fsType", 5, Omitted, Plain, text(with_fs_type);
+        /// The IQN that the node logs in under, in place of its usual one. Wire name `initiatorName`.
+        #[doc(alias("initiatorName"))]
+        initiator_name: String, "initiatorName", 12, Kept, Plain, text(with_initiator_name);
+        /// Which target, such as `iqn.2001-04.com.example:storage`. Required.
         iqn: String, "iqn", 2, Kept, Plain, text(with_iqn);
+        /// Which of the node's iSCSI interfaces to connect through. The default is `default`, which is TCP.
         /// Wire name `iscsiInterface`.
-        #[doc(alias("iscsiInterface"))] iscsi_interface: String, "iscsiInterface", 4, Omitted, Plain, text(with_iscsi_interface);
-        /// Wire name `lun`.
+        #[doc(alias("iscsiInterface"))]
+        iscsi_interface: String, "iscsiInterface", 4, Omitted, Plain, text(with_iscsi_interface);
+        /// Which logical unit of the target, from 0 to 255. The default is 0.
         lun: i32, "lun", 3, Kept, Plain, copy(with_lun, i32);
-        /// Wire name `portals`.
+        /// More addresses of the same target, for multipath, each written like `target_portal`.
         portals: Vec<String>, "portals", 7, Kept, Plain, list(with_portals, portals_mut, text);
+        /// `true` makes every mount of it read-only, whatever the container asks for. The default is `false`.
         /// Wire name `readOnly`.
-        #[doc(alias("readOnly"))] read_only: bool, "readOnly", 6, Omitted, Plain, copy(with_read_only, bool);
-        /// Wire name `secretRef`.
-        #[doc(alias("secretRef"))] secret_ref: Box<V1LocalObjectReference>, "secretRef", 10, Kept, Plain, model(with_secret_ref, secret_ref_mut, V1LocalObjectReference);
-        /// Wire name `targetPortal`.
-        #[doc(alias("targetPortal"))] target_portal: String, "targetPortal", 1, Kept, Plain, text(with_target_portal);
+        #[doc(alias("readOnly"))]
+        read_only: bool, "readOnly", 6, Omitted, Plain, copy(with_read_only, bool);
+        /// The Secret with the CHAP user names and passwords. Required if `chap_auth_discovery` or
+        /// `chap_auth_session` is on. Wire name `secretRef`.
+        #[doc(alias("secretRef"))]
+        secret_ref: Box<V1LocalObjectReference>, "secretRef", 10, Kept, Plain,
+            model(with_secret_ref, secret_ref_mut, V1LocalObjectReference);
+        /// Where the node connects, such as `10.0.0.5` or `10.0.0.5:3261`. With no port it uses 3260.
+        /// Required. Wire name `targetPortal`.
+        #[doc(alias("targetPortal"))]
+        target_portal: String, "targetPortal", 1, Kept, Plain, text(with_target_portal);
     }
 }
 
 model! {
+    /// The files of a container image or an OCI artifact, as a read-only volume.
+    ///
     /// The type `ImageVolumeSource` of `core/v1`.
     V1ImageVolumeSource {
-        /// Wire name `pullPolicy`.
-        #[doc(alias("pullPolicy"))] pull_policy: String, "pullPolicy", 2, Omitted, Plain, text(with_pull_policy);
-        /// Wire name `reference`.
+        /// When to download it: `Always`, `IfNotPresent` or `Never`. The default is `Always` for the tag
+        /// `latest`, or with neither tag nor digest, and otherwise `IfNotPresent`. Wire name `pullPolicy`.
+        #[doc(alias("pullPolicy"))]
+        pull_policy: String, "pullPolicy", 2, Omitted, Plain, text(with_pull_policy);
+        /// Which image, written like a container's `image` and pulled with the same credentials. Required in
+        /// a pod, though a template may leave it out.
         reference: String, "reference", 1, Omitted, Plain, text(with_reference);
     }
 }
 
 model! {
+    /// Which image a mounted image volume resolved to. The kubelet writes it. Alpha.
+    ///
     /// The type `ImageVolumeStatus` of `core/v1`.
     V1ImageVolumeStatus {
-        /// Wire name `imageRef`.
-        #[doc(alias("imageRef"))] image_ref: String, "imageRef", 1, Omitted, Plain, text(with_image_ref);
+        /// The exact image that was mounted, by digest. Wire name `imageRef`.
+        #[doc(alias("imageRef"))]
+        image_ref: String, "imageRef", 1, Omitted, Plain, text(with_image_ref);
     }
 }
 
 model! {
+    /// One key of a ConfigMap or a Secret, and the file that it becomes.
+    ///
     /// The type `KeyToPath` of `core/v1`.
     V1KeyToPath {
-        /// Wire name `key`.
+        /// Which entry of the ConfigMap or Secret fills the file. If it is missing, the pod waits, unless the
+        /// source is `optional`. Required.
         key: String, "key", 1, Kept, Plain, text(with_key);
-        /// Wire name `mode`.
+        /// The file's permissions, up to `0o777`: write `0o400` in Rust, not `0400`. Absent means the
+        /// volume's `default_mode`.
         mode: i32, "mode", 3, Kept, Plain, copy(with_mode, i32);
-        /// Wire name `path`.
+        /// Where in the volume the file goes, as a relative path without `..`. Required.
         path: String, "path", 2, Kept, Plain, text(with_path);
-        /// Wire name `user`.
+        /// The UID that owns the file, in place of the volume's `default_user`. Alpha.
         user: i64, "user", 4, Kept, Plain, copy(with_user, i64);
     }
 }
 
 model! {
+    /// What the kubelet does as a container starts and stops.
+    ///
     /// The type `Lifecycle` of `core/v1`.
     V1Lifecycle {
+        /// Runs as the container starts, in a race with its program. If it fails, the container is killed.
         /// Wire name `postStart`.
-        #[doc(alias("postStart"))] post_start: Box<V1LifecycleHandler>, "postStart", 1, Kept, Plain, model(with_post_start, post_start_mut, V1LifecycleHandler);
-        /// Wire name `preStop`.
-        #[doc(alias("preStop"))] pre_stop: Box<V1LifecycleHandler>, "preStop", 2, Kept, Plain, model(with_pre_stop, pre_stop_mut, V1LifecycleHandler);
-        /// Wire name `stopSignal`.
-        #[doc(alias("stopSignal"))] stop_signal: String, "stopSignal", 3, Kept, Plain, text(with_stop_signal);
+        #[doc(alias("postStart"))]
+        post_start: Box<V1LifecycleHandler>, "postStart", 1, Kept, Plain,
+            model(with_post_start, post_start_mut, V1LifecycleHandler);
+        /// Runs before the stop signal is sent, and its time counts against the grace period. It is skipped
+        /// if the program ends by itself. Wire name `preStop`.
+        #[doc(alias("preStop"))]
+        pre_stop: Box<V1LifecycleHandler>, "preStop", 2, Kept, Plain,
+            model(with_pre_stop, pre_stop_mut, V1LifecycleHandler);
+        /// The signal that asks it to stop, such as `SIGINT`. Left out, it is the image's, or else usually
+        /// `SIGTERM`. It needs the pod's `os.name`. Alpha. Wire name `stopSignal`.
+        #[doc(alias("stopSignal"))]
+        stop_signal: String, "stopSignal", 3, Kept, Plain, text(with_stop_signal);
     }
 }
 
 model! {
+    /// What a start or stop hook does. Set one of `exec`, `http_get` and `sleep`.
+    ///
     /// The type `LifecycleHandler` of `core/v1`.
     V1LifecycleHandler {
-        /// Wire name `exec`.
-        #[doc(alias("_exec"))] exec: Box<V1ExecAction>, "exec", 1, Kept, Plain, model(with_exec, exec_mut, V1ExecAction);
-        /// Wire name `httpGet`.
-        #[doc(alias("httpGet"))] http_get: Box<V1HTTPGetAction>, "httpGet", 2, Kept, Plain, model(with_http_get, http_get_mut, V1HTTPGetAction);
-        /// Wire name `sleep`.
+        /// Runs a command inside the container. The hook fails unless it exits with 0.
+        #[doc(alias("_exec"))]
+        exec: Box<V1ExecAction>, "exec", 1, Kept, Plain, model(with_exec, exec_mut, V1ExecAction);
+        /// Has the kubelet send a GET request, by default to the pod's address. Wire name `httpGet`.
+        #[doc(alias("httpGet"))]
+        http_get: Box<V1HTTPGetAction>, "httpGet", 2, Kept, Plain,
+            model(with_http_get, http_get_mut, V1HTTPGetAction);
+        /// Just waits, with no need for a shell in the image. Before a stop, this lets traffic drain.
         sleep: Box<V1SleepAction>, "sleep", 4, Kept, Plain, model(with_sleep, sleep_mut, V1SleepAction);
-        /// Wire name `tcpSocket`.
-        #[doc(alias("tcpSocket"))] tcp_socket: Box<V1TCPSocketAction>, "tcpSocket", 3, Kept, Plain, model(with_tcp_socket, tcp_socket_mut, V1TCPSocketAction);
+        /// Use `exec`, `http_get` or `sleep` instead: a hook with this deprecated action is accepted, but
+        /// never succeeds. Wire name `tcpSocket`.
+        #[doc(alias("tcpSocket"))]
+        tcp_socket: Box<V1TCPSocketAction>, "tcpSocket", 3, Kept, Plain,
+            model(with_tcp_socket, tcp_socket_mut, V1TCPSocketAction);
     }
 }
 
 model! {
-    /// Defaults and bounds for the resources of each container, pod or claim in a namespace.
+    /// Defaults and bounds for the resources of each container, pod or claim in a namespace. Those that
+    /// already exist are left alone.
     ///
-    /// The kind `LimitRange` of `v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#limitrange-v1-core)).
+    /// The kind `LimitRange` of `v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#limitrange-v1-core)).
     /// Its calls are on [`CoreV1Api`](crate::client::CoreV1Api).
     V1LimitRange ("v1", "LimitRange") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The defaults to fill in, and the bounds outside which the server refuses an object.
         spec: Box<V1LimitRangeSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1LimitRangeSpec);
     }
 }
 resource!(V1LimitRange, "v1", "LimitRange", "limitranges", true);
 
 model! {
+    /// The defaults and bounds for each container, each pod or each claim, by resource name.
+    ///
     /// The type `LimitRangeItem` of `core/v1`.
     V1LimitRangeItem {
-        /// Wire name `default`.
-        #[doc(alias("default"))] default_: BTreeMap<String, Quantity>, "default", 4, Kept, Plain, map(with_default, default_mut, value Quantity);
-        /// Wire name `defaultRequest`.
-        #[doc(alias("defaultRequest"))] default_request: BTreeMap<String, Quantity>, "defaultRequest", 5, Kept, Plain, map(with_default_request, default_request_mut, value Quantity);
-        /// Wire name `max`.
+        /// The limit that a container gets for each resource for which it sets none. Left out, it is `max`.
+        /// Only for the type `Container`. Wire name `default`.
+        #[doc(alias("default"))]
+        default_: BTreeMap<String, Quantity>, "default", 4, Kept, Plain,
+            map(with_default, default_mut, value Quantity);
+        /// The request that a container gets for each resource for which it sets neither request nor limit.
+        /// Left out, it is `default`, or else `min`. Only for the type `Container`. Wire name
+        /// `defaultRequest`.
+        #[doc(alias("defaultRequest"))]
+        default_request: BTreeMap<String, Quantity>, "defaultRequest", 5, Kept, Plain,
+            map(with_default_request, default_request_mut, value Quantity);
+        /// The highest limit allowed for each resource, or for a claim the largest `storage` request.
         max: BTreeMap<String, Quantity>, "max", 2, Kept, Plain, map(with_max, max_mut, value Quantity);
-        /// Wire name `maxLimitRequestRatio`.
-        #[doc(alias("maxLimitRequestRatio"))] max_limit_request_ratio: BTreeMap<String, Quantity>, "maxLimitRequestRatio", 6, Kept, Plain, map(with_max_limit_request_ratio, max_limit_request_ratio_mut, value Quantity);
-        /// Wire name `min`.
+        /// How many times its request a limit may be. A resource named here must have both, above zero. Wire
+        /// name `maxLimitRequestRatio`.
+        #[doc(alias("maxLimitRequestRatio"))]
+        max_limit_request_ratio: BTreeMap<String, Quantity>, "maxLimitRequestRatio", 6, Kept, Plain,
+            map(with_max_limit_request_ratio, max_limit_request_ratio_mut, value Quantity);
+        /// The lowest request allowed for each resource, such as `cpu`, `memory` or a claim's `storage`.
         min: BTreeMap<String, Quantity>, "min", 3, Kept, Plain, map(with_min, min_mut, value Quantity);
-        /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", 1, Kept, Plain, text(with_type);
+        /// What is bounded: `Container`, `Pod` (its containers added up) or `PersistentVolumeClaim`, which
+        /// needs `storage` in `min` or `max`. Required. Wire name `type`.
+        #[doc(alias("type"))]
+        type_: String, "type", 1, Kept, Plain, text(with_type);
     }
 }
 
 model! {
-    /// A list of [`V1LimitRange`].
+    /// A list of [`V1LimitRange`], or one page of it.
     ///
-    /// The kind `LimitRangeList` of `v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#limitrange-v1-core)).
+    /// The kind `LimitRangeList` of `v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#limitrange-v1-core)).
     V1LimitRangeList ("v1", "LimitRangeList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
         items: Vec<V1LimitRange>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1LimitRange);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1LimitRangeList, V1LimitRange, listed);
 
 model! {
+    /// The rules of a LimitRange.
+    ///
     /// The type `LimitRangeSpec` of `core/v1`.
     V1LimitRangeSpec {
-        /// Wire name `limits`.
-        limits: Vec<V1LimitRangeItem>, "limits", 1, Kept, Plain, list(with_limits, limits_mut, plain V1LimitRangeItem);
+        /// The defaults and bounds, in at most one entry each for containers, pods and claims.
+        limits: Vec<V1LimitRangeItem>, "limits", 1, Kept, Plain,
+            list(with_limits, limits_mut, plain V1LimitRangeItem);
     }
 }
 
 model! {
+    /// The ids that a Linux container's first process started with. The kubelet writes it.
+    ///
     /// The type `LinuxContainerUser` of `core/v1`.
     V1LinuxContainerUser {
-        /// Wire name `gid`.
+        /// The id of its main group at the start.
         gid: i64, "gid", 2, Kept, Plain, copy(with_gid, i64);
-        /// Wire name `supplementalGroups`.
-        #[doc(alias("supplementalGroups"))] supplemental_groups: Vec<i64>, "supplementalGroups", 3, Kept, Plain, list(with_supplemental_groups, supplemental_groups_mut, plain i64);
-        /// Wire name `uid`.
+        /// The ids of all its extra groups at the start, whether they came from the pod or the image. Wire
+        /// name `supplementalGroups`.
+        #[doc(alias("supplementalGroups"))]
+        supplemental_groups: Vec<i64>, "supplementalGroups", 3, Kept, Plain,
+            list(with_supplemental_groups, supplemental_groups_mut, plain i64);
+        /// Its user id at the start. 0 is root.
         uid: i64, "uid", 1, Kept, Plain, copy(with_uid, i64);
     }
 }
 
 model! {
+    /// One address of a Service's load balancer. Read both `ip` and `hostname`, as providers differ in which
+    /// they set.
+    ///
     /// The type `LoadBalancerIngress` of `core/v1`.
     V1LoadBalancerIngress {
-        /// Wire name `hostname`.
+        /// The DNS name to connect to, where the provider gives one, as AWS does. Otherwise see `ip`.
         hostname: String, "hostname", 2, Omitted, Plain, text(with_hostname);
-        /// Wire name `ip`.
+        /// The address to connect to, where the provider gives one. Otherwise see `hostname`.
         ip: String, "ip", 1, Omitted, Plain, text(with_ip);
-        /// Wire name `ipMode`.
-        #[doc(alias("ipMode"))] ip_mode: String, "ipMode", 3, Kept, Plain, text(with_ip_mode);
-        /// Wire name `ports`.
+        /// `VIP` (the default) lets kube-proxy send the cluster's own traffic for `ip` straight to the pods.
+        /// With `Proxy` that traffic goes through the balancer too. Only with `ip`. Wire name `ipMode`.
+        #[doc(alias("ipMode"))]
+        ip_mode: String, "ipMode", 3, Kept, Plain, text(with_ip_mode);
+        /// How each of the Service's ports fares at this address. Many providers leave it out.
         ports: Vec<V1PortStatus>, "ports", 4, Kept, Plain, list(with_ports, ports_mut, plain V1PortStatus);
     }
 }
 
 model! {
+    /// Where a Service's load balancer can be reached. The controller that provides the balancer writes it.
+    ///
     /// The type `LoadBalancerStatus` of `core/v1`.
     V1LoadBalancerStatus {
-        /// Wire name `ingress`.
-        ingress: Vec<V1LoadBalancerIngress>, "ingress", 1, Kept, Plain, list(with_ingress, ingress_mut, plain V1LoadBalancerIngress);
+        /// The addresses to give to clients. There are none until the balancer is set up, or ever if nothing
+        /// provides one.
+        ingress: Vec<V1LoadBalancerIngress>, "ingress", 1, Kept, Plain,
+            list(with_ingress, ingress_mut, plain V1LoadBalancerIngress);
     }
 }
 
 model! {
+    /// Names an object in the same namespace. The field that holds it decides the kind.
+    ///
     /// The type `LocalObjectReference` of `core/v1`.
     V1LocalObjectReference {
-        /// Wire name `name`.
+        /// Which object, such as a Secret. Always set it, though in places the server lets an empty name
+        /// through.
         name: String, "name", 1, Omitted, Plain, text(with_name);
     }
 }
 
 model! {
+    /// A disk or folder of one node. The PersistentVolume's `spec.node_affinity` must say which, and pods
+    /// that use it run there.
+    ///
     /// The type `LocalVolumeSource` of `core/v1`.
     V1LocalVolumeSource {
-        /// Wire name `fsType`.
-        #[doc(alias("fsType"))] fs_type: String, "fsType", 2, Kept, Plain, text(with_fs_type);
-        /// Wire name `path`.
+        /// How to format `path` if it is a block device, such as `ext4`. Absent lets the kubelet choose. Wire
+        /// name `fsType`.
+        #[doc(alias("fsType"))]
+        fs_type: String, "fsType", 2, Kept, Plain, text(with_fs_type);
+        /// Where the folder, disk or partition is on the node, such as `/mnt/disks/ssd1`. Required.
         path: String, "path", 1, Kept, Plain, text(with_path);
     }
 }
 
 model! {
+    /// How a claim's move to another VolumeAttributesClass is going. The driver's resizer writes it.
+    ///
     /// The type `ModifyVolumeStatus` of `core/v1`.
     V1ModifyVolumeStatus {
-        /// Wire name `status`.
+        /// `Pending` (held up, as by a class that does not exist), `InProgress` or `Infeasible` (the driver
+        /// refused: name another class). More may be added.
         status: String, "status", 2, Kept, Plain, text(with_status);
-        /// Wire name `targetVolumeAttributesClassName`.
-        #[doc(alias("targetVolumeAttributesClassName"))] target_volume_attributes_class_name: String, "targetVolumeAttributesClassName", 1, Omitted, Plain, text(with_target_volume_attributes_class_name);
+        /// The class that the volume is moving to. Once it is there, the claim's
+        /// `status.current_volume_attributes_class_name` names it. Wire name
+        /// `targetVolumeAttributesClassName`.
+        #[doc(alias("targetVolumeAttributesClassName"))]
+        target_volume_attributes_class_name: String, "targetVolumeAttributesClassName", 1, Omitted, Plain,
+            text(with_target_volume_attributes_class_name);
     }
 }
 
 model! {
+    /// An existing NFS export, which many pods may write to at once. Its files outlive them.
+    ///
     /// The type `NFSVolumeSource` of `core/v1`.
     V1NFSVolumeSource {
-        /// Wire name `path`.
+        /// The exported folder, as an absolute path on the NFS server. Required.
         path: String, "path", 2, Kept, Plain, text(with_path);
-        /// Wire name `readOnly`.
-        #[doc(alias("readOnly"))] read_only: bool, "readOnly", 3, Omitted, Plain, copy(with_read_only, bool);
-        /// Wire name `server`.
+        /// In a pod's own volume, `true` makes every mount read-only. In a PersistentVolume the kubelet
+        /// ignores it: set `read_only` in the pod's `persistent_volume_claim`. The default is `false`. Wire
+        /// name `readOnly`.
+        #[doc(alias("readOnly"))]
+        read_only: bool, "readOnly", 3, Omitted, Plain, copy(with_read_only, bool);
+        /// The host name or IP address to mount from. The node looks the name up, so a Service's name seldom
+        /// works. Required.
         server: String, "server", 1, Kept, Plain, text(with_server);
     }
 }
@@ -1416,1092 +2129,1806 @@ model! {
 model! {
     /// A scope for names, access and quotas. Deleting it deletes what is in it.
     ///
-    /// The kind `Namespace` of `v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#namespace-v1-core)).
+    /// The kind `Namespace` of `v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#namespace-v1-core)).
     /// Its calls are on [`CoreV1Api`](crate::client::CoreV1Api).
     V1Namespace ("v1", "Namespace") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// What must be cleaned up before it can go. The server fills it in.
         spec: Box<V1NamespaceSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1NamespaceSpec);
-        /// Whether it is in use or on its way out. Wire name `status`.
-        status: Box<V1NamespaceStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1NamespaceStatus);
+        /// Whether it is in use or on its way out.
+        status: Box<V1NamespaceStatus>, "status", 3, Kept, Plain,
+            model(with_status, status_mut, V1NamespaceStatus);
     }
 }
 resource!(V1Namespace, "v1", "Namespace", "namespaces", false);
 
 model! {
+    /// One thing that may hold up a namespace's deletion. `True` means that it does.
+    ///
     /// The type `NamespaceCondition` of `core/v1`.
     V1NamespaceCondition {
-        /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", 4, Omitted, Plain, copy(with_last_transition_time, DateTime<Utc>);
-        /// Wire name `message`.
+        /// When `status` last changed. Wire name `lastTransitionTime`.
+        #[doc(alias("lastTransitionTime"))]
+        last_transition_time: DateTime<Utc>, "lastTransitionTime", 4, Omitted, Plain,
+            copy(with_last_transition_time, DateTime<Utc>);
+        /// The details for people, such as which resources or finalizers remain.
         message: String, "message", 6, Omitted, Plain, text(with_message);
-        /// Wire name `reason`.
+        /// Why, in a word. When `True`: `SomeResourcesRemain`, `SomeFinalizersRemain`, `DiscoveryFailed`,
+        /// `ContentDeletionFailed` or `GroupVersionParsingFailed`.
         reason: String, "reason", 5, Omitted, Plain, text(with_reason);
-        /// Wire name `status`.
+        /// `True`, `False` or `Unknown`.
         status: String, "status", 2, Kept, Plain, text(with_status);
-        /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", 1, Kept, Plain, text(with_type);
+        /// `NamespaceContentRemaining`, `NamespaceFinalizersRemaining`, `NamespaceDeletionDiscoveryFailure`,
+        /// `NamespaceDeletionContentFailure` or `NamespaceDeletionGroupVersionParsingFailure`. Wire name
+        /// `type`.
+        #[doc(alias("type"))]
+        type_: String, "type", 1, Kept, Plain, text(with_type);
     }
 }
 
 model! {
-    /// A list of [`V1Namespace`].
+    /// A list of [`V1Namespace`], or one page of it.
     ///
-    /// The kind `NamespaceList` of `v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#namespace-v1-core)).
+    /// The kind `NamespaceList` of `v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#namespace-v1-core)).
     V1NamespaceList ("v1", "NamespaceList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
         items: Vec<V1Namespace>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1Namespace);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1NamespaceList, V1Namespace, listed);
 
 model! {
+    /// What a deleted namespace waits for.
+    ///
     /// The type `NamespaceSpec` of `core/v1`.
     V1NamespaceSpec {
-        /// Wire name `finalizers`.
+        /// Who must finish before the namespace can go. The server adds `kubernetes`, which stays until the
+        /// namespace is empty. After the create, only the `finalize` subresource changes them.
         finalizers: Vec<String>, "finalizers", 1, Kept, Plain, list(with_finalizers, finalizers_mut, text);
     }
 }
 
 model! {
-    /// How a namespace is doing.
+    /// How a namespace is doing. The server and the namespace controller write it.
     ///
     /// The type `NamespaceStatus` of `core/v1`.
     V1NamespaceStatus {
-        /// What holds up its deletion. Wire name `conditions`.
-        conditions: Vec<V1NamespaceCondition>, "conditions", 2, Kept, Plain, list(with_conditions, conditions_mut, plain V1NamespaceCondition);
-        /// `Active` or `Terminating`. Wire name `phase`.
+        /// What holds up its deletion, such as `NamespaceContentRemaining` or `NamespaceFinalizersRemaining`.
+        conditions: Vec<V1NamespaceCondition>, "conditions", 2, Kept, Plain,
+            list(with_conditions, conditions_mut, plain V1NamespaceCondition);
+        /// `Active`, or `Terminating` once it is deleted, when nothing new can be created in it.
         phase: String, "phase", 1, Omitted, Plain, text(with_phase);
     }
 }
 
 model! {
-    /// A machine that runs pods.
+    /// A machine that runs pods. As a rule, its kubelet creates the object.
     ///
-    /// The kind `Node` of `v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#node-v1-core)).
-    /// Its calls are on [`CoreV1Api`](crate::client::CoreV1Api).
+    /// The kind `Node` of `v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#node-v1-core)). Its
+    /// calls are on [`CoreV1Api`](crate::client::CoreV1Api).
     V1Node ("v1", "Node") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Whether, and for which pods, it is open. Wire name `spec`.
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// Which pods may be scheduled on it, their address ranges, and its ID at the cloud provider.
         spec: Box<V1NodeSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1NodeSpec);
-        /// Its size, health and addresses. Wire name `status`.
+        /// Its size, health and addresses.
         status: Box<V1NodeStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1NodeStatus);
     }
 }
 resource!(V1Node, "v1", "Node", "nodes", false);
 
 model! {
+    /// One IP address or name at which a node can be reached.
+    ///
     /// The type `NodeAddress` of `core/v1`.
     V1NodeAddress {
-        /// Wire name `address`.
+        /// An IP address or a host name, as `type_` says.
         address: String, "address", 2, Kept, Plain, text(with_address);
-        /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", 1, Kept, Plain, text(with_type);
+        /// `InternalIP`, `ExternalIP`, `Hostname`, `InternalDNS` or `ExternalDNS`. A node can have several of
+        /// one type. Wire name `type`.
+        #[doc(alias("type"))]
+        type_: String, "type", 1, Kept, Plain, text(with_type);
     }
 }
 
 model! {
+    /// The nodes that a pod needs or favours. The scheduler does not move a running pod if the node's labels
+    /// change.
+    ///
     /// The type `NodeAffinity` of `core/v1`.
     V1NodeAffinity {
-        /// Wire name `preferredDuringSchedulingIgnoredDuringExecution`.
-        #[doc(alias("preferredDuringSchedulingIgnoredDuringExecution"))] preferred_during_scheduling_ignored_during_execution: Vec<V1PreferredSchedulingTerm>, "preferredDuringSchedulingIgnoredDuringExecution", 2, Kept, Plain, list(with_preferred_during_scheduling_ignored_during_execution, preferred_during_scheduling_ignored_during_execution_mut, plain V1PreferredSchedulingTerm);
-        /// Wire name `requiredDuringSchedulingIgnoredDuringExecution`.
-        #[doc(alias("requiredDuringSchedulingIgnoredDuringExecution"))] required_during_scheduling_ignored_during_execution: Box<V1NodeSelector>, "requiredDuringSchedulingIgnoredDuringExecution", 1, Kept, Plain, model(with_required_during_scheduling_ignored_during_execution, required_during_scheduling_ignored_during_execution_mut, V1NodeSelector);
+        /// Wishes, each of which adds its weight to the score of the nodes that meet it. The pod may still
+        /// land elsewhere. Wire name `preferredDuringSchedulingIgnoredDuringExecution`.
+        #[doc(alias("preferredDuringSchedulingIgnoredDuringExecution"))]
+        preferred_during_scheduling_ignored_during_execution: Vec<V1PreferredSchedulingTerm>,
+            "preferredDuringSchedulingIgnoredDuringExecution", 2, Kept, Plain,
+            list(with_preferred_during_scheduling_ignored_during_execution,
+            preferred_during_scheduling_ignored_during_execution_mut, plain V1PreferredSchedulingTerm);
+        /// The only nodes that will do. The pod stays `Pending` until one fits, but the scheduler does not
+        /// evict it if that one stops matching. Wire name `requiredDuringSchedulingIgnoredDuringExecution`.
+        #[doc(alias("requiredDuringSchedulingIgnoredDuringExecution"))]
+        required_during_scheduling_ignored_during_execution: Box<V1NodeSelector>,
+            "requiredDuringSchedulingIgnoredDuringExecution", 1, Kept, Plain,
+            model(with_required_during_scheduling_ignored_during_execution,
+            required_during_scheduling_ignored_during_execution_mut, V1NodeSelector);
     }
 }
 
 model! {
+    /// How much of one node resource, such as CPU, a claim's devices amount to. Alpha.
+    ///
     /// The type `NodeAllocatableMappedResources` of `core/v1`.
     V1NodeAllocatableMappedResources {
-        /// Wire name `name`.
+        /// What the devices count as, such as `cpu` or `memory`.
         name: String, "name", 1, Kept, Plain, text(with_name);
-        /// Wire name `quantity`.
+        /// The amount for the whole claim, which its containers share. The kubelet raises their limits and
+        /// the pod's by it.
         quantity: Quantity, "quantity", 2, Kept, Plain, value(with_quantity, Quantity);
     }
 }
 
 model! {
+    /// What using a claim's devices costs in one node resource, such as memory. Alpha.
+    ///
     /// The type `NodeAllocatableOverheadResources` of `core/v1`.
     V1NodeAllocatableOverheadResources {
-        /// Wire name `name`.
+        /// What the overhead is paid in, such as `cpu` or `memory`.
         name: String, "name", 1, Kept, Plain, text(with_name);
-        /// Wire name `perContainer`.
-        #[doc(alias("perContainer"))] per_container: Quantity, "perContainer", 3, Kept, Plain, value(with_per_container, Quantity);
-        /// Wire name `perPod`.
-        #[doc(alias("perPod"))] per_pod: Quantity, "perPod", 2, Kept, Plain, value(with_per_pod, Quantity);
+        /// The cost of each container that uses the claim, on top of `per_pod`. At least one of the two is
+        /// set. Wire name `perContainer`.
+        #[doc(alias("perContainer"))]
+        per_container: Quantity, "perContainer", 3, Kept, Plain, value(with_per_container, Quantity);
+        /// The cost that a pod pays once, however many of its containers use the claim. This, `per_container`
+        /// or both are set. Wire name `perPod`.
+        #[doc(alias("perPod"))]
+        per_pod: Quantity, "perPod", 2, Kept, Plain, value(with_per_pod, Quantity);
     }
 }
 
 model! {
+    /// The node's CPU, memory and the like that a pod gets through one ResourceClaim. Alpha.
+    ///
     /// The type `NodeAllocatableResourceClaimStatus` of `core/v1`.
     V1NodeAllocatableResourceClaimStatus {
-        /// Wire name `containers`.
+        /// Which of the pod's containers share these amounts, by name. Each adds the `per_container`
+        /// overhead, if there is one.
         containers: Vec<String>, "containers", 2, Kept, Plain, list(with_containers, containers_mut, text);
-        /// Wire name `mapping`.
-        mapping: Vec<V1NodeAllocatableMappedResources>, "mapping", 4, Kept, Plain, list(with_mapping, mapping_mut, plain V1NodeAllocatableMappedResources);
-        /// Wire name `overhead`.
-        overhead: Vec<V1NodeAllocatableOverheadResources>, "overhead", 5, Kept, Plain, list(with_overhead, overhead_mut, plain V1NodeAllocatableOverheadResources);
-        /// Wire name `resourceClaimName`.
-        #[doc(alias("resourceClaimName"))] resource_claim_name: String, "resourceClaimName", 1, Kept, Plain, text(with_resource_claim_name);
-        /// Wire name `resources`.
-        resources: BTreeMap<String, Quantity>, "resources", 3, Kept, Plain, map(with_resources, resources_mut, value Quantity), "removed in Kubernetes 1.37";
+        /// The node resources that the claim's devices themselves amount to.
+        mapping: Vec<V1NodeAllocatableMappedResources>, "mapping", 4, Kept, Plain,
+            list(with_mapping, mapping_mut, plain V1NodeAllocatableMappedResources);
+        /// The node resources that it costs to use the claim's devices.
+        overhead: Vec<V1NodeAllocatableOverheadResources>, "overhead", 5, Kept, Plain,
+            list(with_overhead, overhead_mut, plain V1NodeAllocatableOverheadResources);
+        /// Which of the pod's ResourceClaims these amounts come from. Wire name `resourceClaimName`.
+        #[doc(alias("resourceClaimName"))]
+        resource_claim_name: String, "resourceClaimName", 1, Kept, Plain, text(with_resource_claim_name);
+        /// The claim's total of each node resource. After 1.36, `mapping` and `overhead` replace it.
+        resources: BTreeMap<String, Quantity>, "resources", 3, Kept, Plain,
+            map(with_resources, resources_mut, value Quantity), "removed in Kubernetes 1.37";
     }
 }
 
 model! {
+    /// One fact about a node's health. `True` is good for `Ready`, and bad for the other usual types.
+    ///
     /// The type `NodeCondition` of `core/v1`.
     V1NodeCondition {
-        /// Wire name `lastHeartbeatTime`.
-        #[doc(alias("lastHeartbeatTime"))] last_heartbeat_time: DateTime<Utc>, "lastHeartbeatTime", 3, Omitted, Plain, copy(with_last_heartbeat_time, DateTime<Utc>);
-        /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", 4, Omitted, Plain, copy(with_last_transition_time, DateTime<Utc>);
-        /// Wire name `message`.
+        /// When it was last reported. Minutes can pass on a healthy node; its Lease is renewed far more
+        /// often. Wire name `lastHeartbeatTime`.
+        #[doc(alias("lastHeartbeatTime"))]
+        last_heartbeat_time: DateTime<Utc>, "lastHeartbeatTime", 3, Omitted, Plain,
+            copy(with_last_heartbeat_time, DateTime<Utc>);
+        /// When `status` last changed. Wire name `lastTransitionTime`.
+        #[doc(alias("lastTransitionTime"))]
+        last_transition_time: DateTime<Utc>, "lastTransitionTime", 4, Omitted, Plain,
+            copy(with_last_transition_time, DateTime<Utc>);
+        /// Why `status` is what it is, for people.
         message: String, "message", 6, Omitted, Plain, text(with_message);
-        /// Wire name `reason`.
+        /// Why, in a word, such as `KubeletReady`, `KubeletNotReady`, `KubeletHasDiskPressure` or
+        /// `NodeStatusUnknown`.
         reason: String, "reason", 5, Omitted, Plain, text(with_reason);
-        /// Wire name `status`.
+        /// `True`, `False` or `Unknown`. The node controller sets `Unknown` when the kubelet falls silent.
         status: String, "status", 2, Kept, Plain, text(with_status);
-        /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", 1, Kept, Plain, text(with_type);
+        /// `Ready`, `MemoryPressure`, `DiskPressure`, `PIDPressure` or `NetworkUnavailable`. Add-ons may
+        /// report others. Wire name `type`.
+        #[doc(alias("type"))]
+        type_: String, "type", 1, Kept, Plain, text(with_type);
     }
 }
 
 model! {
+    /// Where in the cluster a kubelet got its settings. Kubelets no longer do this.
+    ///
     /// The type `NodeConfigSource` of `core/v1`.
     V1NodeConfigSource {
-        /// Wire name `configMap`.
-        #[doc(alias("configMap"))] config_map: Box<V1ConfigMapNodeConfigSource>, "configMap", 2, Kept, Plain, model(with_config_map, config_map_mut, V1ConfigMapNodeConfigSource);
+        /// The ConfigMap entry that held the kubelet's settings. No longer used. Wire name `configMap`.
+        #[doc(alias("configMap"))]
+        config_map: Box<V1ConfigMapNodeConfigSource>, "configMap", 2, Kept, Plain,
+            model(with_config_map, config_map_mut, V1ConfigMapNodeConfigSource);
     }
 }
 
 model! {
+    /// How a kubelet fared with the settings from `spec.config_source`. Kubelets no longer report it.
+    ///
     /// The type `NodeConfigStatus` of `core/v1`.
     V1NodeConfigStatus {
-        /// Wire name `active`.
-        active: Box<V1NodeConfigSource>, "active", 2, Kept, Plain, model(with_active, active_mut, V1NodeConfigSource);
-        /// Wire name `assigned`.
-        assigned: Box<V1NodeConfigSource>, "assigned", 1, Kept, Plain, model(with_assigned, assigned_mut, V1NodeConfigSource);
-        /// Wire name `error`.
+        /// The settings that the kubelet ran with: `assigned`, or `last_known_good` if those failed. No
+        /// longer set.
+        active: Box<V1NodeConfigSource>, "active", 2, Kept, Plain,
+            model(with_active, active_mut, V1NodeConfigSource);
+        /// The settings that the kubelet had downloaded and meant to run with. No longer set.
+        assigned: Box<V1NodeConfigSource>, "assigned", 1, Kept, Plain,
+            model(with_assigned, assigned_mut, V1NodeConfigSource);
+        /// Why the kubelet could not fetch or apply its settings, for people. No longer set.
         error: String, "error", 4, Omitted, Plain, text(with_error);
-        /// Wire name `lastKnownGood`.
-        #[doc(alias("lastKnownGood"))] last_known_good: Box<V1NodeConfigSource>, "lastKnownGood", 3, Kept, Plain, model(with_last_known_good, last_known_good_mut, V1NodeConfigSource);
+        /// The settings that had proved stable, which the kubelet kept as a fallback. No longer set. Wire
+        /// name `lastKnownGood`.
+        #[doc(alias("lastKnownGood"))]
+        last_known_good: Box<V1NodeConfigSource>, "lastKnownGood", 3, Kept, Plain,
+            model(with_last_known_good, last_known_good_mut, V1NodeConfigSource);
     }
 }
 
 model! {
+    /// Where a node's own programs listen. Only the kubelet is listed.
+    ///
     /// The type `NodeDaemonEndpoints` of `core/v1`.
     V1NodeDaemonEndpoints {
-        /// Wire name `kubeletEndpoint`.
-        #[doc(alias("kubeletEndpoint"))] kubelet_endpoint: Box<V1DaemonEndpoint>, "kubeletEndpoint", 1, Kept, Plain, model(with_kubelet_endpoint, kubelet_endpoint_mut, V1DaemonEndpoint);
+        /// The port on which the API server reaches the kubelet, as for logs and exec. Wire name
+        /// `kubeletEndpoint`.
+        #[doc(alias("kubeletEndpoint"))]
+        kubelet_endpoint: Box<V1DaemonEndpoint>, "kubeletEndpoint", 1, Kept, Plain,
+            model(with_kubelet_endpoint, kubelet_endpoint_mut, V1DaemonEndpoint);
     }
 }
 
 model! {
+    /// What a node's container runtime can do, whichever handler a pod uses.
+    ///
     /// The type `NodeFeatures` of `core/v1`.
     V1NodeFeatures {
-        /// Wire name `supplementalGroupsPolicy`.
-        #[doc(alias("supplementalGroupsPolicy"))] supplemental_groups_policy: bool, "supplementalGroupsPolicy", 1, Kept, Plain, copy(with_supplemental_groups_policy, bool);
+        /// Whether it obeys a pod's `supplemental_groups_policy`, and reports each container's user and
+        /// groups. Wire name `supplementalGroupsPolicy`.
+        #[doc(alias("supplementalGroupsPolicy"))]
+        supplemental_groups_policy: bool, "supplementalGroupsPolicy", 1, Kept, Plain,
+            copy(with_supplemental_groups_policy, bool);
     }
 }
 
 model! {
-    /// A list of [`V1Node`].
+    /// A list of [`V1Node`], or one page of it.
     ///
-    /// The kind `NodeList` of `v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#node-v1-core)).
+    /// The kind `NodeList` of `v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#node-v1-core)).
     V1NodeList ("v1", "NodeList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
         items: Vec<V1Node>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1Node);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1NodeList, V1Node, listed);
 
 model! {
+    /// Limits on removing a node's pods to make room for more important ones. Alpha.
+    ///
     /// The type `NodePodPreemptionPolicy` of `core/v1`.
     V1NodePodPreemptionPolicy {
-        /// Wire name `disableResizePreemption`.
-        #[doc(alias("disableResizePreemption"))] disable_resize_preemption: Vec<String>, "disableResizePreemption", 1, Kept, Plain, list(with_disable_resize_preemption, disable_resize_preemption_mut, text);
+        /// Who, such as an autoscaler, objects to preempting pods here so that another can grow in place. One
+        /// entry is enough to stop it. Alpha. Wire name `disableResizePreemption`.
+        #[doc(alias("disableResizePreemption"))]
+        disable_resize_preemption: Vec<String>, "disableResizePreemption", 1, Kept, Plain,
+            list(with_disable_resize_preemption, disable_resize_preemption_mut, text);
     }
 }
 
 model! {
+    /// One way in which a node can run containers, which a RuntimeClass can ask for.
+    ///
     /// The type `NodeRuntimeHandler` of `core/v1`.
     V1NodeRuntimeHandler {
-        /// Wire name `features`.
-        features: Box<V1NodeRuntimeHandlerFeatures>, "features", 2, Kept, Plain, model(with_features, features_mut, V1NodeRuntimeHandlerFeatures);
-        /// Wire name `name`.
+        /// Which optional pod settings work with this handler.
+        features: Box<V1NodeRuntimeHandlerFeatures>, "features", 2, Kept, Plain,
+            model(with_features, features_mut, V1NodeRuntimeHandlerFeatures);
+        /// What a RuntimeClass puts in `handler`, such as `runc`. The empty name stands for the node's
+        /// default.
         name: String, "name", 1, Kept, Plain, text(with_name);
     }
 }
 
 model! {
+    /// The optional pod settings that work with one runtime handler.
+    ///
     /// The type `NodeRuntimeHandlerFeatures` of `core/v1`.
     V1NodeRuntimeHandlerFeatures {
-        /// Wire name `recursiveReadOnlyMounts`.
-        #[doc(alias("recursiveReadOnlyMounts"))] recursive_read_only_mounts: bool, "recursiveReadOnlyMounts", 1, Kept, Plain, copy(with_recursive_read_only_mounts, bool);
-        /// Wire name `userNamespaces`.
-        #[doc(alias("userNamespaces"))] user_namespaces: bool, "userNamespaces", 2, Kept, Plain, copy(with_user_namespaces, bool);
+        /// Whether it can make the mounts beneath a volume read-only too, as `recursive_read_only` asks. Wire
+        /// name `recursiveReadOnlyMounts`.
+        #[doc(alias("recursiveReadOnlyMounts"))]
+        recursive_read_only_mounts: bool, "recursiveReadOnlyMounts", 1, Kept, Plain,
+            copy(with_recursive_read_only_mounts, bool);
+        /// Whether a pod that sets `host_users` to false, to get a user namespace of its own, can run with
+        /// this handler. Wire name `userNamespaces`.
+        #[doc(alias("userNamespaces"))]
+        user_namespaces: bool, "userNamespaces", 2, Kept, Plain, copy(with_user_namespaces, bool);
     }
 }
 
 model! {
+    /// Picks the nodes that match any one of its terms.
+    ///
     /// The type `NodeSelector` of `core/v1`.
     V1NodeSelector {
-        /// Wire name `nodeSelectorTerms`.
-        #[doc(alias("nodeSelectorTerms"))] node_selector_terms: Vec<V1NodeSelectorTerm>, "nodeSelectorTerms", 1, Kept, Plain, list(with_node_selector_terms, node_selector_terms_mut, plain V1NodeSelectorTerm);
+        /// Alternatives: a node needs to match only one. Tests that must all pass go in a single term. A
+        /// ResourceSlice takes just one term. Required. Wire name `nodeSelectorTerms`.
+        #[doc(alias("nodeSelectorTerms"))]
+        node_selector_terms: Vec<V1NodeSelectorTerm>, "nodeSelectorTerms", 1, Kept, Plain,
+            list(with_node_selector_terms, node_selector_terms_mut, plain V1NodeSelectorTerm);
     }
 }
 
 model! {
+    /// One test of a node's label or name.
+    ///
     /// The type `NodeSelectorRequirement` of `core/v1`.
     V1NodeSelectorRequirement {
-        /// Wire name `key`.
+        /// The label to test, such as `topology.kubernetes.io/zone`, or `metadata.name` in `match_fields`.
+        /// Required.
         key: String, "key", 1, Kept, Plain, text(with_key);
-        /// Wire name `operator`.
+        /// `In`, `NotIn`, `Exists`, `DoesNotExist`, `Gt` or `Lt`. `NotIn` also matches nodes without the
+        /// label. Required.
         operator: String, "operator", 2, Kept, Plain, text(with_operator);
-        /// Wire name `values`.
+        /// What to compare with: one or more for `In` and `NotIn`, one whole number for `Gt` and `Lt`, and
+        /// otherwise none. In `match_fields`, exactly one.
         values: Vec<String>, "values", 3, Kept, Plain, list(with_values, values_mut, text);
     }
 }
 
 model! {
+    /// Tests that a node must all pass. A term without any matches no node.
+    ///
     /// The type `NodeSelectorTerm` of `core/v1`.
     V1NodeSelectorTerm {
-        /// Wire name `matchExpressions`.
-        #[doc(alias("matchExpressions"))] match_expressions: Vec<V1NodeSelectorRequirement>, "matchExpressions", 1, Kept, Plain, list(with_match_expressions, match_expressions_mut, plain V1NodeSelectorRequirement);
-        /// Wire name `matchFields`.
-        #[doc(alias("matchFields"))] match_fields: Vec<V1NodeSelectorRequirement>, "matchFields", 2, Kept, Plain, list(with_match_fields, match_fields_mut, plain V1NodeSelectorRequirement);
+        /// Tests of the node's labels, all of which must pass. Wire name `matchExpressions`.
+        #[doc(alias("matchExpressions"))]
+        match_expressions: Vec<V1NodeSelectorRequirement>, "matchExpressions", 1, Kept, Plain,
+            list(with_match_expressions, match_expressions_mut, plain V1NodeSelectorRequirement);
+        /// Tests of the node's name. Each has the key `metadata.name`, `In` or `NotIn`, and exactly one
+        /// value. Wire name `matchFields`.
+        #[doc(alias("matchFields"))]
+        match_fields: Vec<V1NodeSelectorRequirement>, "matchFields", 2, Kept, Plain,
+            list(with_match_fields, match_fields_mut, plain V1NodeSelectorRequirement);
     }
 }
 
 model! {
-    /// The settings of a node.
+    /// What admins and controllers set on a node: its taints, its cordon, its pods' address ranges and its
+    /// cloud ID.
     ///
     /// The type `NodeSpec` of `core/v1`.
     V1NodeSpec {
-        /// Wire name `configSource`.
-        #[doc(alias("configSource"))] config_source: Box<V1NodeConfigSource>, "configSource", 6, Kept, Plain, model(with_config_source, config_source_mut, V1NodeConfigSource);
-        /// Wire name `externalID`.
-        #[doc(alias("externalID"))] external_id: String, "externalID", 2, Omitted, Plain, text(with_external_id);
-        /// The range that its pods' addresses come from. Wire name `podCIDR`.
-        #[doc(alias("podCIDR"))] pod_cidr: String, "podCIDR", 1, Omitted, Plain, text(with_pod_cidr);
-        /// Wire name `podCIDRs`.
-        #[doc(alias("podCIDRs", "pod_cid_rs"))] pod_cidrs: Vec<String>, "podCIDRs", 7, Kept, Plain, list(with_pod_cidrs, pod_cidrs_mut, text);
-        /// Wire name `podPreemptionPolicy`.
-        #[doc(alias("podPreemptionPolicy"))] pod_preemption_policy: Box<V1NodePodPreemptionPolicy>, "podPreemptionPolicy", 8, Kept, Plain, model(with_pod_preemption_policy, pod_preemption_policy_mut, V1NodePodPreemptionPolicy);
-        /// What the cloud provider calls the machine. Wire name `providerID`.
-        #[doc(alias("providerID"))] provider_id: String, "providerID", 3, Omitted, Plain, text(with_provider_id);
-        /// Marks that keep pods off unless they tolerate them. Wire name `taints`.
+        /// Once pointed the kubelet at a ConfigMap of settings. Deprecated, and no longer works. Wire name
+        /// `configSource`.
+        #[doc(alias("configSource"))]
+        config_source: Box<V1NodeConfigSource>, "configSource", 6, Kept, Plain,
+            model(with_config_source, config_source_mut, V1NodeConfigSource);
+        /// An old ID for the machine. Deprecated: use `provider_id`. Wire name `externalID`.
+        #[doc(alias("externalID"))]
+        external_id: String, "externalID", 2, Omitted, Plain, text(with_external_id);
+        /// The range that its pods' addresses come from, if the network plugin uses it. As a rule a
+        /// controller assigns it. Once set, it cannot change. Wire name `podCIDR`.
+        #[doc(alias("podCIDR"))]
+        pod_cidr: String, "podCIDR", 1, Omitted, Plain, text(with_pod_cidr);
+        /// Its pods' address ranges, at most one per IP family, starting with `pod_cidr`. Once set, they
+        /// cannot change. Wire name `podCIDRs`.
+        #[doc(alias("podCIDRs", "pod_cid_rs"))]
+        pod_cidrs: Vec<String>, "podCIDRs", 7, Kept, Plain, list(with_pod_cidrs, pod_cidrs_mut, text);
+        /// Can stop its pods from being preempted so that another can grow in place. Alpha. Wire name
+        /// `podPreemptionPolicy`.
+        #[doc(alias("podPreemptionPolicy"))]
+        pod_preemption_policy: Box<V1NodePodPreemptionPolicy>, "podPreemptionPolicy", 8, Kept, Plain,
+            model(with_pod_preemption_policy, pod_preemption_policy_mut, V1NodePodPreemptionPolicy);
+        /// What the cloud provider calls the machine, such as `aws:///us-east-1a/i-0abc`. Once set, it cannot
+        /// change. Wire name `providerID`.
+        #[doc(alias("providerID"))]
+        provider_id: String, "providerID", 3, Omitted, Plain, text(with_provider_id);
+        /// Marks that keep off pods that do not tolerate them, or with `PreferNoSchedule` just discourage
+        /// them. Controllers add their own, such as `node.kubernetes.io/not-ready`.
         taints: Vec<V1Taint>, "taints", 5, Kept, Plain, list(with_taints, taints_mut, plain V1Taint);
-        /// Keeps new pods off. This is what cordoning sets. Wire name `unschedulable`.
+        /// Cordons the node: the scheduler sends it only pods that tolerate
+        /// `node.kubernetes.io/unschedulable`, as those of DaemonSets do. Running pods stay. The default is
+        /// false.
         unschedulable: bool, "unschedulable", 4, Omitted, Plain, copy(with_unschedulable, bool);
     }
 }
 
 model! {
-    /// What a node reports of itself.
+    /// What a node reports of itself. Its kubelet writes most of it.
     ///
     /// The type `NodeStatus` of `core/v1`.
     V1NodeStatus {
-        /// Its IP addresses and host names. Wire name `addresses`.
-        addresses: Vec<V1NodeAddress>, "addresses", 5, Kept, Plain, list(with_addresses, addresses_mut, plain V1NodeAddress);
-        /// The part of `capacity` that pods can have, whether or not they use it now. Wire name `allocatable`.
-        allocatable: BTreeMap<String, Quantity>, "allocatable", 2, Kept, Plain, map(with_allocatable, allocatable_mut, value Quantity);
-        /// All its CPU, memory and other resources. Wire name `capacity`.
-        capacity: BTreeMap<String, Quantity>, "capacity", 1, Kept, Plain, map(with_capacity, capacity_mut, value Quantity);
-        /// Health, such as `Ready` and `MemoryPressure`. Wire name `conditions`.
-        conditions: Vec<V1NodeCondition>, "conditions", 4, Kept, Plain, list(with_conditions, conditions_mut, plain V1NodeCondition);
-        /// Wire name `config`.
-        config: Box<V1NodeConfigStatus>, "config", 11, Kept, Plain, model(with_config, config_mut, V1NodeConfigStatus);
-        /// Wire name `daemonEndpoints`.
-        #[doc(alias("daemonEndpoints"))] daemon_endpoints: Box<V1NodeDaemonEndpoints>, "daemonEndpoints", 6, Kept, Plain, model(with_daemon_endpoints, daemon_endpoints_mut, V1NodeDaemonEndpoints);
-        /// Wire name `declaredFeatures`.
-        #[doc(alias("declaredFeatures"))] declared_features: Vec<String>, "declaredFeatures", 14, Kept, Plain, list(with_declared_features, declared_features_mut, text);
-        /// Wire name `features`.
-        features: Box<V1NodeFeatures>, "features", 13, Kept, Plain, model(with_features, features_mut, V1NodeFeatures);
-        /// Wire name `images`.
-        images: Vec<V1ContainerImage>, "images", 8, Kept, Plain, list(with_images, images_mut, plain V1ContainerImage);
-        /// The versions of its kubelet, runtime and operating system. Wire name `nodeInfo`.
-        #[doc(alias("nodeInfo"))] node_info: Box<V1NodeSystemInfo>, "nodeInfo", 7, Kept, Plain, model(with_node_info, node_info_mut, V1NodeSystemInfo);
-        /// Wire name `phase`.
+        /// Its IP addresses and host names, which can change. Patch the list whole, as a strategic merge
+        /// confuses entries of one type.
+        addresses: Vec<V1NodeAddress>, "addresses", 5, Kept, Plain,
+            list(with_addresses, addresses_mut, plain V1NodeAddress);
+        /// What the requests of its pods may add up to: `capacity` less what is reserved. It does not shrink
+        /// as pods arrive. The default is `capacity`.
+        allocatable: BTreeMap<String, Quantity>, "allocatable", 2, Kept, Plain,
+            map(with_allocatable, allocatable_mut, value Quantity);
+        /// All its resources, such as `cpu`, `memory`, `ephemeral-storage` and `pods`, including what the
+        /// system reserves.
+        capacity: BTreeMap<String, Quantity>, "capacity", 1, Kept, Plain,
+            map(with_capacity, capacity_mut, value Quantity);
+        /// Health: usually `Ready`, `MemoryPressure`, `DiskPressure`, `PIDPressure` and `NetworkUnavailable`.
+        conditions: Vec<V1NodeCondition>, "conditions", 4, Kept, Plain,
+            list(with_conditions, conditions_mut, plain V1NodeCondition);
+        /// How the kubelet fared with `spec.config_source`. No longer set.
+        config: Box<V1NodeConfigStatus>, "config", 11, Kept, Plain,
+            model(with_config, config_mut, V1NodeConfigStatus);
+        /// The port on which its kubelet listens. Wire name `daemonEndpoints`.
+        #[doc(alias("daemonEndpoints"))]
+        daemon_endpoints: Box<V1NodeDaemonEndpoints>, "daemonEndpoints", 6, Kept, Plain,
+            model(with_daemon_endpoints, daemon_endpoints_mut, V1NodeDaemonEndpoints);
+        /// Newer features that its kubelet has switched on. The scheduler keeps a pod that needs one off
+        /// nodes without it. Wire name `declaredFeatures`.
+        #[doc(alias("declaredFeatures"))]
+        declared_features: Vec<String>, "declaredFeatures", 14, Kept, Plain,
+            list(with_declared_features, declared_features_mut, text);
+        /// What its container runtime can do, whichever handler a pod uses.
+        features: Box<V1NodeFeatures>, "features", 13, Kept, Plain,
+            model(with_features, features_mut, V1NodeFeatures);
+        /// The images on its disk, largest first. By default the kubelet lists only 50.
+        images: Vec<V1ContainerImage>, "images", 8, Kept, Plain,
+            list(with_images, images_mut, plain V1ContainerImage);
+        /// The versions of its kubelet, runtime and operating system, and the machine's IDs. Wire name
+        /// `nodeInfo`.
+        #[doc(alias("nodeInfo"))]
+        node_info: Box<V1NodeSystemInfo>, "nodeInfo", 7, Kept, Plain,
+            model(with_node_info, node_info_mut, V1NodeSystemInfo);
+        /// Deprecated, and never set: read the `Ready` condition. It was `Pending`, `Running` or
+        /// `Terminated`.
         phase: String, "phase", 3, Omitted, Plain, text(with_phase);
-        /// Wire name `runtimeHandlers`.
-        #[doc(alias("runtimeHandlers"))] runtime_handlers: Vec<V1NodeRuntimeHandler>, "runtimeHandlers", 12, Kept, Plain, list(with_runtime_handlers, runtime_handlers_mut, plain V1NodeRuntimeHandler);
-        /// Wire name `volumesAttached`.
-        #[doc(alias("volumesAttached"))] volumes_attached: Vec<V1AttachedVolume>, "volumesAttached", 10, Kept, Plain, list(with_volumes_attached, volumes_attached_mut, plain V1AttachedVolume);
-        /// Wire name `volumesInUse`.
-        #[doc(alias("volumesInUse"))] volumes_in_use: Vec<String>, "volumesInUse", 9, Kept, Plain, list(with_volumes_in_use, volumes_in_use_mut, text);
+        /// The handlers that a RuntimeClass can ask for here, and what each supports. Wire name
+        /// `runtimeHandlers`.
+        #[doc(alias("runtimeHandlers"))]
+        runtime_handlers: Vec<V1NodeRuntimeHandler>, "runtimeHandlers", 12, Kept, Plain,
+            list(with_runtime_handlers, runtime_handlers_mut, plain V1NodeRuntimeHandler);
+        /// The disks that the controller manager has attached to the machine, mounted or not. Wire name
+        /// `volumesAttached`.
+        #[doc(alias("volumesAttached"))]
+        volumes_attached: Vec<V1AttachedVolume>, "volumesAttached", 10, Kept, Plain,
+            list(with_volumes_attached, volumes_attached_mut, plain V1AttachedVolume);
+        /// The IDs of the disks that the kubelet has mounted or is mounting, which a controller waits to
+        /// detach. Wire name `volumesInUse`.
+        #[doc(alias("volumesInUse"))]
+        volumes_in_use: Vec<String>, "volumesInUse", 9, Kept, Plain,
+            list(with_volumes_in_use, volumes_in_use_mut, text);
     }
 }
 
 model! {
+    /// How much swap a node's machine has, as its kubelet reports it. It does not say how much is in use.
+    ///
     /// The type `NodeSwapStatus` of `core/v1`.
     V1NodeSwapStatus {
-        /// Wire name `capacity`.
+        /// How many bytes of swap the machine has, used or not.
         capacity: i64, "capacity", 1, Kept, Plain, copy(with_capacity, i64);
     }
 }
 
 model! {
+    /// A node's software versions and machine IDs, as its kubelet reports them.
+    ///
     /// The type `NodeSystemInfo` of `core/v1`.
     V1NodeSystemInfo {
-        /// Wire name `architecture`.
+        /// The kind of CPU, as Go names it, such as `amd64` or `arm64`.
         architecture: String, "architecture", 10, Kept, Plain, text(with_architecture);
-        /// Wire name `bootID`.
-        #[doc(alias("bootID"))] boot_id: String, "bootID", 3, Kept, Plain, text(with_boot_id);
-        /// Wire name `containerRuntimeVersion`.
-        #[doc(alias("containerRuntimeVersion"))] container_runtime_version: String, "containerRuntimeVersion", 6, Kept, Plain, text(with_container_runtime_version);
-        /// Wire name `kernelVersion`.
-        #[doc(alias("kernelVersion"))] kernel_version: String, "kernelVersion", 4, Kept, Plain, text(with_kernel_version);
-        /// Wire name `kubeProxyVersion`.
-        #[doc(alias("kubeProxyVersion"))] kube_proxy_version: String, "kubeProxyVersion", 8, Kept, Plain, text(with_kube_proxy_version);
-        /// Wire name `kubeletVersion`.
-        #[doc(alias("kubeletVersion"))] kubelet_version: String, "kubeletVersion", 7, Kept, Plain, text(with_kubelet_version);
-        /// Wire name `machineID`.
-        #[doc(alias("machineID"))] machine_id: String, "machineID", 1, Kept, Plain, text(with_machine_id);
-        /// Wire name `operatingSystem`.
-        #[doc(alias("operatingSystem"))] operating_system: String, "operatingSystem", 9, Kept, Plain, text(with_operating_system);
-        /// Wire name `osImage`.
-        #[doc(alias("osImage"))] os_image: String, "osImage", 5, Kept, Plain, text(with_os_image);
-        /// Wire name `runningInUserNamespace`.
-        #[doc(alias("runningInUserNamespace"))] running_in_user_namespace: bool, "runningInUserNamespace", -3, Kept, Plain, copy(with_running_in_user_namespace, bool);
-        /// Wire name `swap`.
+        /// Changes each time the machine starts, so a new value means a reboot. Wire name `bootID`.
+        #[doc(alias("bootID"))]
+        boot_id: String, "bootID", 3, Kept, Plain, text(with_boot_id);
+        /// Which runtime and which release, such as `containerd://2.1.4`. Wire name
+        /// `containerRuntimeVersion`.
+        #[doc(alias("containerRuntimeVersion"))]
+        container_runtime_version: String, "containerRuntimeVersion", 6, Kept, Plain,
+            text(with_container_runtime_version);
+        /// The kernel's release, as `uname -r` prints it on Linux. Wire name `kernelVersion`.
+        #[doc(alias("kernelVersion"))]
+        kernel_version: String, "kernelVersion", 4, Kept, Plain, text(with_kernel_version);
+        /// Deprecated. It only ever repeated the kubelet's version, and newer kubelets leave it empty. Wire
+        /// name `kubeProxyVersion`.
+        #[doc(alias("kubeProxyVersion"))]
+        kube_proxy_version: String, "kubeProxyVersion", 8, Kept, Plain, text(with_kube_proxy_version);
+        /// The Kubernetes release that the node runs, such as `v1.34.1`, often with a vendor's suffix. Wire
+        /// name `kubeletVersion`.
+        #[doc(alias("kubeletVersion"))]
+        kubelet_version: String, "kubeletVersion", 7, Kept, Plain, text(with_kubelet_version);
+        /// On Linux, what `/etc/machine-id` holds. It survives reboots, but machines cloned from one image
+        /// may share it. Wire name `machineID`.
+        #[doc(alias("machineID"))]
+        machine_id: String, "machineID", 1, Kept, Plain, text(with_machine_id);
+        /// `linux` or `windows`. Wire name `operatingSystem`.
+        #[doc(alias("operatingSystem"))]
+        operating_system: String, "operatingSystem", 9, Kept, Plain, text(with_operating_system);
+        /// The distribution and its release, for people, such as `Ubuntu 24.04.1 LTS`. Wire name `osImage`.
+        #[doc(alias("osImage"))]
+        os_image: String, "osImage", 5, Kept, Plain, text(with_os_image);
+        /// Whether the kubelet itself is inside a Linux user namespace, as on a rootless node. Wire name
+        /// `runningInUserNamespace`.
+        #[doc(alias("runningInUserNamespace"))]
+        running_in_user_namespace: bool, "runningInUserNamespace", -3, Kept, Plain,
+            copy(with_running_in_user_namespace, bool);
+        /// How much swap space the machine has.
         swap: Box<V1NodeSwapStatus>, "swap", 11, Kept, Plain, model(with_swap, swap_mut, V1NodeSwapStatus);
+        /// The ID that the firmware or hypervisor gives the machine. Prefer `machine_id` to tell nodes apart.
         /// Wire name `systemUUID`.
-        #[doc(alias("systemUUID"))] system_uuid: String, "systemUUID", 2, Kept, Plain, text(with_system_uuid);
+        #[doc(alias("systemUUID"))]
+        system_uuid: String, "systemUUID", 2, Kept, Plain, text(with_system_uuid);
     }
 }
 
 model! {
+    /// A field of the pod, handed to its own containers as a variable or a file.
+    ///
     /// The type `ObjectFieldSelector` of `core/v1`.
     V1ObjectFieldSelector {
-        /// Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", 1, Omitted, Plain, text(with_api_version);
-        /// Wire name `fieldPath`.
-        #[doc(alias("fieldPath"))] field_path: String, "fieldPath", 2, Kept, Plain, text(with_field_path);
+        /// Which version of Pod `field_path` is written for. `v1` is the default and the only one. Wire name
+        /// `apiVersion`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", 1, Omitted, Plain, text(with_api_version);
+        /// `metadata.` plus `name`, `namespace`, `uid`, `labels['KEY']` or `annotations['KEY']`. A file can
+        /// omit `['KEY']` for all. A variable also takes `spec.nodeName`, `spec.serviceAccountName`, or
+        /// `status.` plus `podIP`, `podIPs`, `hostIP` or `hostIPs`. Required. Wire name `fieldPath`.
+        #[doc(alias("fieldPath"))]
+        field_path: String, "fieldPath", 2, Kept, Plain, text(with_field_path);
     }
 }
 
 model! {
+    /// Points at an object of any kind, or at a part of one. Which fields count depends on where it is used.
+    ///
     /// The type `ObjectReference` of `core/v1`.
     V1ObjectReference {
-        /// Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", 5, Omitted, Plain, text(with_api_version);
-        /// Wire name `fieldPath`.
-        #[doc(alias("fieldPath"))] field_path: String, "fieldPath", 7, Omitted, Plain, text(with_field_path);
-        /// Wire name `kind`.
+        /// The group and version of the object's kind, such as `apps/v1`, or `v1` for the core group. Wire
+        /// name `apiVersion`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", 5, Omitted, Plain, text(with_api_version);
+        /// Which part of the object is meant, such as `spec.containers{web}` for a pod's container `web`.
+        /// Absent means all of it. Wire name `fieldPath`.
+        #[doc(alias("fieldPath"))]
+        field_path: String, "fieldPath", 7, Omitted, Plain, text(with_field_path);
+        /// What sort of object it is, such as `Pod` or `Node`.
         kind: String, "kind", 1, Omitted, Plain, text(with_kind);
-        /// Wire name `name`.
+        /// The `metadata.name` of the object pointed at, which may no longer exist.
         name: String, "name", 3, Omitted, Plain, text(with_name);
-        /// Wire name `namespace`.
+        /// Where the object lives. Left out for kinds without a namespace, such as Node.
         namespace: String, "namespace", 2, Omitted, Plain, text(with_namespace);
-        /// Wire name `resourceVersion`.
-        #[doc(alias("resourceVersion"))] resource_version: String, "resourceVersion", 6, Omitted, Plain, text(with_resource_version);
-        /// Wire name `uid`.
+        /// The revision that the object had when the reference was made. Wire name `resourceVersion`.
+        #[doc(alias("resourceVersion"))]
+        resource_version: String, "resourceVersion", 6, Omitted, Plain, text(with_resource_version);
+        /// Tells the object from an earlier or later one of the same name.
         uid: String, "uid", 4, Omitted, Plain, text(with_uid);
     }
 }
 
 model! {
-    /// A piece of storage that outlives pods. It is cluster-wide, and one claim holds it.
+    /// A piece of storage that outlives pods. It is cluster-wide, and one claim holds it. A delete waits
+    /// while it is bound.
     ///
-    /// The kind `PersistentVolume` of `v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#persistentvolume-v1-core)).
+    /// The kind `PersistentVolume` of `v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#persistentvolume-v1-core)).
     /// Its calls are on [`CoreV1Api`](crate::client::CoreV1Api).
     V1PersistentVolume ("v1", "PersistentVolume") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Where the storage is, and its size. Wire name `spec`.
-        spec: Box<V1PersistentVolumeSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1PersistentVolumeSpec);
-        /// Whether it is free, bound or released. Wire name `status`.
-        status: Box<V1PersistentVolumeStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1PersistentVolumeStatus);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// Where the storage is, and its size. Required.
+        spec: Box<V1PersistentVolumeSpec>, "spec", 2, Kept, Plain,
+            model(with_spec, spec_mut, V1PersistentVolumeSpec);
+        /// Whether it is free, bound or released. The volume controller sets it.
+        status: Box<V1PersistentVolumeStatus>, "status", 3, Kept, Plain,
+            model(with_status, status_mut, V1PersistentVolumeStatus);
     }
 }
 resource!(V1PersistentVolume, "v1", "PersistentVolume", "persistentvolumes", false);
 
 model! {
-    /// A namespace's request for storage, which pods mount by name.
+    /// A namespace's request for storage, which pods mount by name. A delete waits until no pod uses it.
     ///
-    /// The kind `PersistentVolumeClaim` of `v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#persistentvolumeclaim-v1-core)).
+    /// The kind `PersistentVolumeClaim` of `v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#persistentvolumeclaim-v1-core)).
     /// Its calls are on [`CoreV1Api`](crate::client::CoreV1Api).
     V1PersistentVolumeClaim ("v1", "PersistentVolumeClaim") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// How much, and of what sort. Wire name `spec`.
-        spec: Box<V1PersistentVolumeClaimSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1PersistentVolumeClaimSpec);
-        /// Whether it has a volume yet. Wire name `status`.
-        status: Box<V1PersistentVolumeClaimStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1PersistentVolumeClaimStatus);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// How much, and of what sort. Required.
+        spec: Box<V1PersistentVolumeClaimSpec>, "spec", 2, Kept, Plain,
+            model(with_spec, spec_mut, V1PersistentVolumeClaimSpec);
+        /// Whether it has a volume yet. Controllers set it.
+        status: Box<V1PersistentVolumeClaimStatus>, "status", 3, Kept, Plain,
+            model(with_status, status_mut, V1PersistentVolumeClaimStatus);
     }
 }
 resource!(V1PersistentVolumeClaim, "v1", "PersistentVolumeClaim", "persistentvolumeclaims", true);
 
 model! {
+    /// One fact about a claim, such as that its volume is growing.
+    ///
     /// The type `PersistentVolumeClaimCondition` of `core/v1`.
     V1PersistentVolumeClaimCondition {
-        /// Wire name `lastProbeTime`.
-        #[doc(alias("lastProbeTime"))] last_probe_time: DateTime<Utc>, "lastProbeTime", 3, Omitted, Plain, copy(with_last_probe_time, DateTime<Utc>);
-        /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", 4, Omitted, Plain, copy(with_last_transition_time, DateTime<Utc>);
-        /// Wire name `message`.
+        /// When the fact was last checked. It is often left out. Wire name `lastProbeTime`.
+        #[doc(alias("lastProbeTime"))]
+        last_probe_time: DateTime<Utc>, "lastProbeTime", 3, Omitted, Plain,
+            copy(with_last_probe_time, DateTime<Utc>);
+        /// When `status` last changed. Wire name `lastTransitionTime`.
+        #[doc(alias("lastTransitionTime"))]
+        last_transition_time: DateTime<Utc>, "lastTransitionTime", 4, Omitted, Plain,
+            copy(with_last_transition_time, DateTime<Utc>);
+        /// Why `status` is what it is, for people.
         message: String, "message", 6, Omitted, Plain, text(with_message);
-        /// Wire name `reason`.
+        /// Why `status` is what it is, in one word for programs. It is often left out. `Unused` has
+        /// `NoPodsUsingPVC` or `PodUsingPVC`.
         reason: String, "reason", 5, Omitted, Plain, text(with_reason);
-        /// Wire name `status`.
+        /// `True`, `False` or `Unknown`.
         status: String, "status", 2, Kept, Plain, text(with_status);
-        /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", 1, Kept, Plain, text(with_type);
+        /// `Resizing`, `FileSystemResizePending` (a node has yet to grow the filesystem),
+        /// `ControllerResizeError`, `NodeResizeError`, `ModifyingVolume`, `ModifyVolumeError` or, from 1.37,
+        /// `Unused`. Wire name `type`.
+        #[doc(alias("type"))]
+        type_: String, "type", 1, Kept, Plain, text(with_type);
     }
 }
 
 model! {
-    /// A list of [`V1PersistentVolumeClaim`].
+    /// A list of [`V1PersistentVolumeClaim`], or one page of it.
     ///
-    /// The kind `PersistentVolumeClaimList` of `v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#persistentvolumeclaim-v1-core)).
+    /// The kind `PersistentVolumeClaimList` of `v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#persistentvolumeclaim-v1-core)).
     V1PersistentVolumeClaimList ("v1", "PersistentVolumeClaimList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1PersistentVolumeClaim>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1PersistentVolumeClaim);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1PersistentVolumeClaim>, "items", 2, Kept, Plain,
+            list(with_items, items_mut, plain V1PersistentVolumeClaim);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1PersistentVolumeClaimList, V1PersistentVolumeClaim, listed);
 
 model! {
-    /// The storage that a claim asks for.
+    /// The storage that a claim asks for. After the create, you can only fill in a missing `volume_name` or
+    /// `storage_class_name` and, once it is bound, change the size and `volume_attributes_class_name`.
     ///
     /// The type `PersistentVolumeClaimSpec` of `core/v1`.
     V1PersistentVolumeClaimSpec {
-        /// Who may mount it at once, such as `ReadWriteOnce` (one node) or `ReadWriteMany`. Wire name `accessModes`.
-        #[doc(alias("accessModes"))] access_modes: Vec<String>, "accessModes", 1, Kept, Plain, list(with_access_modes, access_modes_mut, text);
-        /// Wire name `dataSource`.
-        #[doc(alias("dataSource"))] data_source: Box<V1TypedLocalObjectReference>, "dataSource", 7, Kept, Plain, model(with_data_source, data_source_mut, V1TypedLocalObjectReference);
-        /// Wire name `dataSourceRef`.
-        #[doc(alias("dataSourceRef"))] data_source_ref: Box<V1TypedObjectReference>, "dataSourceRef", 8, Kept, Plain, model(with_data_source_ref, data_source_ref_mut, V1TypedObjectReference);
-        /// The size, as the request `storage`. Wire name `resources`.
-        resources: Box<V1VolumeResourceRequirements>, "resources", 2, Kept, Plain, model(with_resources, resources_mut, V1VolumeResourceRequirements);
-        /// Wire name `selector`.
-        selector: Box<V1LabelSelector>, "selector", 4, Kept, Plain, model(with_selector, selector_mut, V1LabelSelector);
-        /// The StorageClass. Absent means the default class, and `""` means none. Wire name `storageClassName`.
-        #[doc(alias("storageClassName"))] storage_class_name: String, "storageClassName", 5, Kept, Plain, text(with_storage_class_name);
-        /// Wire name `volumeAttributesClassName`.
-        #[doc(alias("volumeAttributesClassName"))] volume_attributes_class_name: String, "volumeAttributesClassName", 9, Kept, Plain, text(with_volume_attributes_class_name);
-        /// `Filesystem` (the default) or `Block`. Wire name `volumeMode`.
-        #[doc(alias("volumeMode"))] volume_mode: String, "volumeMode", 6, Kept, Plain, text(with_volume_mode);
-        /// The PersistentVolume that it is bound to. Wire name `volumeName`.
-        #[doc(alias("volumeName"))] volume_name: String, "volumeName", 3, Omitted, Plain, text(with_volume_name);
+        /// How the volume must be shareable: `ReadWriteOnce` (one node), `ReadWriteOncePod` (one pod; it must
+        /// be the only mode), `ReadWriteMany` or `ReadOnlyMany`, which does not itself stop writes. Required.
+        /// Wire name `accessModes`.
+        #[doc(alias("accessModes"))]
+        access_modes: Vec<String>, "accessModes", 1, Kept, Plain,
+            list(with_access_modes, access_modes_mut, text);
+        /// A VolumeSnapshot to restore, or a claim to clone, in the same namespace. The server copies it to
+        /// `data_source_ref`. Any other kind is silently dropped, unless `data_source_ref` names it too. Wire
+        /// name `dataSource`.
+        #[doc(alias("dataSource"))]
+        data_source: Box<V1TypedLocalObjectReference>, "dataSource", 7, Kept, Plain,
+            model(with_data_source, data_source_mut, V1TypedLocalObjectReference);
+        /// What to fill the new volume from: a claim, a VolumeSnapshot, or a custom resource that a populator
+        /// handles. The server copies it to `data_source`, unless it has a `namespace`. Wire name
+        /// `dataSourceRef`.
+        #[doc(alias("dataSourceRef"))]
+        data_source_ref: Box<V1TypedObjectReference>, "dataSourceRef", 8, Kept, Plain,
+            model(with_data_source_ref, data_source_ref_mut, V1TypedObjectReference);
+        /// The size, as the request `storage`. Raise it to grow a bound claim, if its class allows that. To
+        /// retry a failed resize you may lower it again, but must stay above `status.capacity`. Required.
+        resources: Box<V1VolumeResourceRequirements>, "resources", 2, Kept, Plain,
+            model(with_resources, resources_mut, V1VolumeResourceRequirements);
+        /// The labels that an existing PersistentVolume must have. Provisioners generally make no new volume
+        /// for a claim that has this.
+        selector: Box<V1LabelSelector>, "selector", 4, Kept, Plain,
+            model(with_selector, selector_mut, V1LabelSelector);
+        /// Which StorageClass makes the volume, or which an existing volume should have. Absent means the
+        /// default class, and `""` means none. Once set, it cannot change. Wire name `storageClassName`.
+        #[doc(alias("storageClassName"))]
+        storage_class_name: String, "storageClassName", 5, Kept, Plain, text(with_storage_class_name);
+        /// The VolumeAttributesClass that tunes the volume, such as its IOPS. Change it to retune a bound
+        /// claim, and change it back to cancel a move that is `Infeasible`. Absent or `""` means none. Wire
+        /// name `volumeAttributesClassName`.
+        #[doc(alias("volumeAttributesClassName"))]
+        volume_attributes_class_name: String, "volumeAttributesClassName", 9, Kept, Plain,
+            text(with_volume_attributes_class_name);
+        /// `Filesystem` (the default) or `Block`, a raw device that a container lists in `volume_devices`.
+        /// Wire name `volumeMode`.
+        #[doc(alias("volumeMode"))]
+        volume_mode: String, "volumeMode", 6, Kept, Plain, text(with_volume_mode);
+        /// The PersistentVolume that it is bound to. The volume controller sets it, or set it yourself to ask
+        /// for that one. Once set, it cannot change. Wire name `volumeName`.
+        #[doc(alias("volumeName"))]
+        volume_name: String, "volumeName", 3, Omitted, Plain, text(with_volume_name);
     }
 }
 
 model! {
-    /// How a claim is doing.
+    /// How a claim is doing. The volume controller writes it, and so do the driver's resizer and the kubelet.
     ///
     /// The type `PersistentVolumeClaimStatus` of `core/v1`.
     V1PersistentVolumeClaimStatus {
-        /// Wire name `accessModes`.
-        #[doc(alias("accessModes"))] access_modes: Vec<String>, "accessModes", 2, Kept, Plain, list(with_access_modes, access_modes_mut, text);
-        /// Wire name `allocatedResourceStatuses`.
-        #[doc(alias("allocatedResourceStatuses"))] allocated_resource_statuses: BTreeMap<String, String>, "allocatedResourceStatuses", 7, Kept, Plain, map(with_allocated_resource_statuses, allocated_resource_statuses_mut, text);
-        /// Wire name `allocatedResources`.
-        #[doc(alias("allocatedResources"))] allocated_resources: BTreeMap<String, Quantity>, "allocatedResources", 5, Kept, Plain, map(with_allocated_resources, allocated_resources_mut, value Quantity);
-        /// The size that it really got. Wire name `capacity`.
-        capacity: BTreeMap<String, Quantity>, "capacity", 3, Kept, Plain, map(with_capacity, capacity_mut, value Quantity);
-        /// Wire name `conditions`.
-        conditions: Vec<V1PersistentVolumeClaimCondition>, "conditions", 4, Kept, Plain, list(with_conditions, conditions_mut, plain V1PersistentVolumeClaimCondition);
+        /// The modes that the bound volume offers, of `ReadWriteOnce`, `ReadWriteOncePod`, `ReadOnlyMany` and
+        /// `ReadWriteMany`. Wire name `accessModes`.
+        #[doc(alias("accessModes"))]
+        access_modes: Vec<String>, "accessModes", 2, Kept, Plain,
+            list(with_access_modes, access_modes_mut, text);
+        /// A resize's stage, under the key `storage`: `ControllerResizeInProgress`, `NodeResizePending`,
+        /// `NodeResizeInProgress`, `ControllerResizeInfeasible` or `NodeResizeInfeasible` (older releases end
+        /// these two in `Failed`). Absent means no resize. Wire name `allocatedResourceStatuses`.
+        #[doc(alias("allocatedResourceStatuses"))]
+        allocated_resource_statuses: BTreeMap<String, String>, "allocatedResourceStatuses", 7, Kept, Plain,
+            map(with_allocated_resource_statuses, allocated_resource_statuses_mut, text);
+        /// The size that a resize aims for, under the key `storage`. A quota counts this or the request,
+        /// whichever is more. Wire name `allocatedResources`.
+        #[doc(alias("allocatedResources"))]
+        allocated_resources: BTreeMap<String, Quantity>, "allocatedResources", 5, Kept, Plain,
+            map(with_allocated_resources, allocated_resources_mut, value Quantity);
+        /// The size that it really got, under the key `storage`. It may be more than it asked for.
+        capacity: BTreeMap<String, Quantity>, "capacity", 3, Kept, Plain,
+            map(with_capacity, capacity_mut, value Quantity);
+        /// Usually about a change to the volume: `Resizing`, `FileSystemResizePending` or `ModifyingVolume`.
+        /// From 1.37, `Unused` tells whether the claim is idle.
+        conditions: Vec<V1PersistentVolumeClaimCondition>, "conditions", 4, Kept, Plain,
+            list(with_conditions, conditions_mut, plain V1PersistentVolumeClaimCondition);
+        /// The VolumeAttributesClass now in force, which lags the spec's during a change. Absent means none.
         /// Wire name `currentVolumeAttributesClassName`.
-        #[doc(alias("currentVolumeAttributesClassName"))] current_volume_attributes_class_name: String, "currentVolumeAttributesClassName", 8, Kept, Plain, text(with_current_volume_attributes_class_name);
-        /// Wire name `healthStatus`.
-        #[doc(alias("healthStatus"))] health_status: Box<V1VolumeHealthStatus>, "healthStatus", 10, Kept, Plain, model(with_health_status, health_status_mut, V1VolumeHealthStatus);
-        /// Wire name `modifyVolumeStatus`.
-        #[doc(alias("modifyVolumeStatus"))] modify_volume_status: Box<V1ModifyVolumeStatus>, "modifyVolumeStatus", 9, Kept, Plain, model(with_modify_volume_status, modify_volume_status_mut, V1ModifyVolumeStatus);
-        /// `Pending`, `Bound` or `Lost`. Wire name `phase`.
+        #[doc(alias("currentVolumeAttributesClassName"))]
+        current_volume_attributes_class_name: String, "currentVolumeAttributesClassName", 8, Kept, Plain,
+            text(with_current_volume_attributes_class_name);
+        /// What the driver's controller finds wrong with the volume. Alpha. Wire name `healthStatus`.
+        #[doc(alias("healthStatus"))]
+        health_status: Box<V1VolumeHealthStatus>, "healthStatus", 10, Kept, Plain,
+            model(with_health_status, health_status_mut, V1VolumeHealthStatus);
+        /// How a move to another VolumeAttributesClass is going. Absent means that none is under way. Wire
+        /// name `modifyVolumeStatus`.
+        #[doc(alias("modifyVolumeStatus"))]
+        modify_volume_status: Box<V1ModifyVolumeStatus>, "modifyVolumeStatus", 9, Kept, Plain,
+            model(with_modify_volume_status, modify_volume_status_mut, V1ModifyVolumeStatus);
+        /// `Pending`, `Bound` or `Lost` (its volume is gone). With a `WaitForFirstConsumer` class it normally
+        /// stays `Pending` until a pod uses it.
         phase: String, "phase", 1, Omitted, Plain, text(with_phase);
     }
 }
 
 model! {
+    /// The pattern for the claim that a pod's `ephemeral` volume gets.
+    ///
     /// The type `PersistentVolumeClaimTemplate` of `core/v1`.
     V1PersistentVolumeClaimTemplate {
-        /// Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1PersistentVolumeClaimSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1PersistentVolumeClaimSpec);
+        /// Set only `labels` and `annotations`: the claim's name and namespace come from the pod, and the
+        /// server refuses other fields.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// How much storage each pod's claim asks for, and of what sort. Required.
+        spec: Box<V1PersistentVolumeClaimSpec>, "spec", 2, Kept, Plain,
+            model(with_spec, spec_mut, V1PersistentVolumeClaimSpec);
     }
 }
 
 model! {
+    /// A pod's use of a claim, and so of the volume that is bound to it.
+    ///
     /// The type `PersistentVolumeClaimVolumeSource` of `core/v1`.
     V1PersistentVolumeClaimVolumeSource {
-        /// Wire name `claimName`.
-        #[doc(alias("claimName"))] claim_name: String, "claimName", 1, Kept, Plain, text(with_claim_name);
+        /// Which PersistentVolumeClaim, in the pod's namespace. The pod stays `Pending` while there is none.
+        /// Required. Wire name `claimName`.
+        #[doc(alias("claimName"))]
+        claim_name: String, "claimName", 1, Kept, Plain, text(with_claim_name);
+        /// `true` makes every mount of it read-only, whatever the container asks for. The default is `false`.
         /// Wire name `readOnly`.
-        #[doc(alias("readOnly"))] read_only: bool, "readOnly", 2, Omitted, Plain, copy(with_read_only, bool);
+        #[doc(alias("readOnly"))]
+        read_only: bool, "readOnly", 2, Omitted, Plain, copy(with_read_only, bool);
     }
 }
 
 model! {
-    /// A list of [`V1PersistentVolume`].
+    /// A list of [`V1PersistentVolume`], or one page of it.
     ///
-    /// The kind `PersistentVolumeList` of `v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#persistentvolume-v1-core)).
+    /// The kind `PersistentVolumeList` of `v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#persistentvolume-v1-core)).
     V1PersistentVolumeList ("v1", "PersistentVolumeList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1PersistentVolume>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1PersistentVolume);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1PersistentVolume>, "items", 2, Kept, Plain,
+            list(with_items, items_mut, plain V1PersistentVolume);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1PersistentVolumeList, V1PersistentVolume, listed);
 
 model! {
+    /// A PersistentVolume's size, its rules and its one source, usually `csi`. The source cannot change after
+    /// the create, except to add a `csi.controller_expand_secret_ref`.
+    ///
     /// The type `PersistentVolumeSpec` of `core/v1`.
     V1PersistentVolumeSpec {
-        /// Wire name `accessModes`.
-        #[doc(alias("accessModes"))] access_modes: Vec<String>, "accessModes", 3, Kept, Plain, list(with_access_modes, access_modes_mut, text);
-        /// Wire name `awsElasticBlockStore`.
-        #[doc(alias("awsElasticBlockStore"))] aws_elastic_block_store: Box<V1AWSElasticBlockStoreVolumeSource>, "awsElasticBlockStore", 202, Kept, Plain, model(with_aws_elastic_block_store, aws_elastic_block_store_mut, V1AWSElasticBlockStoreVolumeSource);
-        /// Wire name `azureDisk`.
-        #[doc(alias("azureDisk"))] azure_disk: Box<V1AzureDiskVolumeSource>, "azureDisk", 216, Kept, Plain, model(with_azure_disk, azure_disk_mut, V1AzureDiskVolumeSource);
-        /// Wire name `azureFile`.
-        #[doc(alias("azureFile"))] azure_file: Box<V1AzureFilePersistentVolumeSource>, "azureFile", 213, Kept, Plain, model(with_azure_file, azure_file_mut, V1AzureFilePersistentVolumeSource);
-        /// Wire name `capacity`.
-        capacity: BTreeMap<String, Quantity>, "capacity", 1, Kept, Plain, map(with_capacity, capacity_mut, value Quantity);
-        /// Wire name `cephfs`.
-        cephfs: Box<V1CephFSPersistentVolumeSource>, "cephfs", 209, Kept, Plain, model(with_cephfs, cephfs_mut, V1CephFSPersistentVolumeSource);
-        /// Wire name `cinder`.
-        cinder: Box<V1CinderPersistentVolumeSource>, "cinder", 208, Kept, Plain, model(with_cinder, cinder_mut, V1CinderPersistentVolumeSource);
-        /// Wire name `claimRef`.
-        #[doc(alias("claimRef"))] claim_ref: Box<V1ObjectReference>, "claimRef", 4, Kept, Plain, model(with_claim_ref, claim_ref_mut, V1ObjectReference);
-        /// Wire name `csi`.
-        csi: Box<V1CSIPersistentVolumeSource>, "csi", 222, Kept, Plain, model(with_csi, csi_mut, V1CSIPersistentVolumeSource);
-        /// Wire name `fc`.
+        /// What claims may ask of it: `ReadWriteOnce` (one node), `ReadWriteOncePod` (one pod; it must be the
+        /// only mode), `ReadOnlyMany` or `ReadWriteMany`. Required. Wire name `accessModes`.
+        #[doc(alias("accessModes"))]
+        access_modes: Vec<String>, "accessModes", 3, Kept, Plain,
+            list(with_access_modes, access_modes_mut, text);
+        /// An existing EBS disk. Deprecated, and it needs the CSI driver `ebs.csi.aws.com`. Wire name
+        /// `awsElasticBlockStore`.
+        #[doc(alias("awsElasticBlockStore"))]
+        aws_elastic_block_store: Box<V1AWSElasticBlockStoreVolumeSource>,
+            "awsElasticBlockStore", 202, Kept, Plain, model(with_aws_elastic_block_store,
+            aws_elastic_block_store_mut, V1AWSElasticBlockStoreVolumeSource);
+        /// An existing Azure disk. Deprecated, and it needs the CSI driver `disk.csi.azure.com`. Wire name
+        /// `azureDisk`.
+        #[doc(alias("azureDisk"))]
+        azure_disk: Box<V1AzureDiskVolumeSource>, "azureDisk", 216, Kept, Plain,
+            model(with_azure_disk, azure_disk_mut, V1AzureDiskVolumeSource);
+        /// A share in Azure Files. Deprecated, and it needs the CSI driver `file.csi.azure.com`. Wire name
+        /// `azureFile`.
+        #[doc(alias("azureFile"))]
+        azure_file: Box<V1AzureFilePersistentVolumeSource>, "azureFile", 213, Kept, Plain,
+            model(with_azure_file, azure_file_mut, V1AzureFilePersistentVolumeSource);
+        /// The size, under the key `storage`. Claims are matched against it, but nothing checks it against
+        /// the real disk. Required, except in a VolumeAttachment, which refuses it.
+        capacity: BTreeMap<String, Quantity>, "capacity", 1, Kept, Plain,
+            map(with_capacity, capacity_mut, value Quantity);
+        /// A CephFS mount. It no longer works. Use Ceph's CSI driver.
+        cephfs: Box<V1CephFSPersistentVolumeSource>, "cephfs", 209, Kept, Plain,
+            model(with_cephfs, cephfs_mut, V1CephFSPersistentVolumeSource);
+        /// An existing OpenStack disk. Deprecated, and it needs the CSI driver `cinder.csi.openstack.org`.
+        cinder: Box<V1CinderPersistentVolumeSource>, "cinder", 208, Kept, Plain,
+            model(with_cinder, cinder_mut, V1CinderPersistentVolumeSource);
+        /// The claim that holds it. The volume controller sets it, or set it yourself to reserve the volume.
+        /// Clear it to make a `Released` volume `Available` again. Wire name `claimRef`.
+        #[doc(alias("claimRef"))]
+        claim_ref: Box<V1ObjectReference>, "claimRef", 4, Kept, Plain,
+            model(with_claim_ref, claim_ref_mut, V1ObjectReference);
+        /// Storage that a CSI driver looks after. This is the usual source.
+        csi: Box<V1CSIPersistentVolumeSource>, "csi", 222, Kept, Plain,
+            model(with_csi, csi_mut, V1CSIPersistentVolumeSource);
+        /// An existing Fibre Channel disk.
         fc: Box<V1FCVolumeSource>, "fc", 210, Kept, Plain, model(with_fc, fc_mut, V1FCVolumeSource);
-        /// Wire name `flexVolume`.
-        #[doc(alias("flexVolume"))] flex_volume: Box<V1FlexPersistentVolumeSource>, "flexVolume", 212, Kept, Plain, model(with_flex_volume, flex_volume_mut, V1FlexPersistentVolumeSource);
-        /// Wire name `flocker`.
-        flocker: Box<V1FlockerVolumeSource>, "flocker", 211, Kept, Plain, model(with_flocker, flocker_mut, V1FlockerVolumeSource);
+        /// Storage that a program installed on each node mounts. Deprecated: use a CSI driver. Wire name
+        /// `flexVolume`.
+        #[doc(alias("flexVolume"))]
+        flex_volume: Box<V1FlexPersistentVolumeSource>, "flexVolume", 212, Kept, Plain,
+            model(with_flex_volume, flex_volume_mut, V1FlexPersistentVolumeSource);
+        /// A Flocker dataset. It no longer works.
+        flocker: Box<V1FlockerVolumeSource>, "flocker", 211, Kept, Plain,
+            model(with_flocker, flocker_mut, V1FlockerVolumeSource);
+        /// An existing Compute Engine disk. Deprecated, and it needs the CSI driver `pd.csi.storage.gke.io`.
         /// Wire name `gcePersistentDisk`.
-        #[doc(alias("gcePersistentDisk"))] gce_persistent_disk: Box<V1GCEPersistentDiskVolumeSource>, "gcePersistentDisk", 201, Kept, Plain, model(with_gce_persistent_disk, gce_persistent_disk_mut, V1GCEPersistentDiskVolumeSource);
-        /// Wire name `glusterfs`.
-        glusterfs: Box<V1GlusterfsPersistentVolumeSource>, "glusterfs", 204, Kept, Plain, model(with_glusterfs, glusterfs_mut, V1GlusterfsPersistentVolumeSource);
-        /// Wire name `hostPath`.
-        #[doc(alias("hostPath"))] host_path: Box<V1HostPathVolumeSource>, "hostPath", 203, Kept, Plain, model(with_host_path, host_path_mut, V1HostPathVolumeSource);
-        /// Wire name `iscsi`.
-        iscsi: Box<V1ISCSIPersistentVolumeSource>, "iscsi", 207, Kept, Plain, model(with_iscsi, iscsi_mut, V1ISCSIPersistentVolumeSource);
-        /// Wire name `local`.
-        local: Box<V1LocalVolumeSource>, "local", 220, Kept, Plain, model(with_local, local_mut, V1LocalVolumeSource);
-        /// Wire name `mountOptions`.
-        #[doc(alias("mountOptions"))] mount_options: Vec<String>, "mountOptions", 7, Kept, Plain, list(with_mount_options, mount_options_mut, text);
-        /// Wire name `nfs`.
+        #[doc(alias("gcePersistentDisk"))]
+        gce_persistent_disk: Box<V1GCEPersistentDiskVolumeSource>, "gcePersistentDisk", 201, Kept, Plain,
+            model(with_gce_persistent_disk, gce_persistent_disk_mut, V1GCEPersistentDiskVolumeSource);
+        /// A GlusterFS mount. It no longer works.
+        glusterfs: Box<V1GlusterfsPersistentVolumeSource>, "glusterfs", 204, Kept, Plain,
+            model(with_glusterfs, glusterfs_mut, V1GlusterfsPersistentVolumeSource);
+        /// A file or folder of whichever node runs the pod, so fit only for tests on one node. Otherwise use
+        /// `local`. Wire name `hostPath`.
+        #[doc(alias("hostPath"))]
+        host_path: Box<V1HostPathVolumeSource>, "hostPath", 203, Kept, Plain,
+            model(with_host_path, host_path_mut, V1HostPathVolumeSource);
+        /// An existing disk on an iSCSI target.
+        iscsi: Box<V1ISCSIPersistentVolumeSource>, "iscsi", 207, Kept, Plain,
+            model(with_iscsi, iscsi_mut, V1ISCSIPersistentVolumeSource);
+        /// A disk or folder of one node. It needs `node_affinity`.
+        local: Box<V1LocalVolumeSource>, "local", 220, Kept, Plain,
+            model(with_local, local_mut, V1LocalVolumeSource);
+        /// Flags for the node to mount it with, such as `noatime` or `nfsvers=4.1`. A typo shows only later,
+        /// as a pod that cannot start. Wire name `mountOptions`.
+        #[doc(alias("mountOptions"))]
+        mount_options: Vec<String>, "mountOptions", 7, Kept, Plain,
+            list(with_mount_options, mount_options_mut, text);
+        /// An existing NFS export, which many pods may write to at once.
         nfs: Box<V1NFSVolumeSource>, "nfs", 205, Kept, Plain, model(with_nfs, nfs_mut, V1NFSVolumeSource);
-        /// Wire name `nodeAffinity`.
-        #[doc(alias("nodeAffinity"))] node_affinity: Box<V1VolumeNodeAffinity>, "nodeAffinity", 9, Kept, Plain, model(with_node_affinity, node_affinity_mut, V1VolumeNodeAffinity);
-        /// Wire name `persistentVolumeReclaimPolicy`.
-        #[doc(alias("persistentVolumeReclaimPolicy"))] persistent_volume_reclaim_policy: String, "persistentVolumeReclaimPolicy", 5, Omitted, Plain, text(with_persistent_volume_reclaim_policy);
-        /// Wire name `photonPersistentDisk`.
-        #[doc(alias("photonPersistentDisk"))] photon_persistent_disk: Box<V1PhotonPersistentDiskVolumeSource>, "photonPersistentDisk", 217, Kept, Plain, model(with_photon_persistent_disk, photon_persistent_disk_mut, V1PhotonPersistentDiskVolumeSource);
-        /// Wire name `portworxVolume`.
-        #[doc(alias("portworxVolume"))] portworx_volume: Box<V1PortworxVolumeSource>, "portworxVolume", 218, Kept, Plain, model(with_portworx_volume, portworx_volume_mut, V1PortworxVolumeSource);
-        /// Wire name `quobyte`.
-        quobyte: Box<V1QuobyteVolumeSource>, "quobyte", 215, Kept, Plain, model(with_quobyte, quobyte_mut, V1QuobyteVolumeSource);
-        /// Wire name `rbd`.
-        rbd: Box<V1RBDPersistentVolumeSource>, "rbd", 206, Kept, Plain, model(with_rbd, rbd_mut, V1RBDPersistentVolumeSource);
-        /// Wire name `scaleIO`.
-        #[doc(alias("scaleIO"))] scale_io: Box<V1ScaleIOPersistentVolumeSource>, "scaleIO", 219, Kept, Plain, model(with_scale_io, scale_io_mut, V1ScaleIOPersistentVolumeSource);
-        /// Wire name `storageClassName`.
-        #[doc(alias("storageClassName"))] storage_class_name: String, "storageClassName", 6, Omitted, Plain, text(with_storage_class_name);
-        /// Wire name `storageos`.
-        storageos: Box<V1StorageOSPersistentVolumeSource>, "storageos", 221, Kept, Plain, model(with_storageos, storageos_mut, V1StorageOSPersistentVolumeSource);
-        /// Wire name `volumeAttributesClassName`.
-        #[doc(alias("volumeAttributesClassName"))] volume_attributes_class_name: String, "volumeAttributesClassName", 10, Kept, Plain, text(with_volume_attributes_class_name);
-        /// Wire name `volumeMode`.
-        #[doc(alias("volumeMode"))] volume_mode: String, "volumeMode", 8, Kept, Plain, text(with_volume_mode);
-        /// Wire name `vsphereVolume`.
-        #[doc(alias("vsphereVolume"))] vsphere_volume: Box<V1VsphereVirtualDiskVolumeSource>, "vsphereVolume", 214, Kept, Plain, model(with_vsphere_volume, vsphere_volume_mut, V1VsphereVirtualDiskVolumeSource);
+        /// Which nodes can reach the storage, and so run its pods. Absent sets no limit. Once set, it
+        /// normally cannot change. Required with `local`. Wire name `nodeAffinity`.
+        #[doc(alias("nodeAffinity"))]
+        node_affinity: Box<V1VolumeNodeAffinity>, "nodeAffinity", 9, Kept, Plain,
+            model(with_node_affinity, node_affinity_mut, V1VolumeNodeAffinity);
+        /// What follows the claim's deletion: `Retain` (the default) keeps the data, `Delete` destroys the
+        /// storage, and the deprecated `Recycle` wipes it for reuse, if the source supports that. A
+        /// provisioned volume gets its class's policy. Wire name `persistentVolumeReclaimPolicy`.
+        #[doc(alias("persistentVolumeReclaimPolicy"))]
+        persistent_volume_reclaim_policy: String, "persistentVolumeReclaimPolicy", 5, Omitted, Plain,
+            text(with_persistent_volume_reclaim_policy);
+        /// A disk of VMware's Photon Controller. It no longer works. Wire name `photonPersistentDisk`.
+        #[doc(alias("photonPersistentDisk"))]
+        photon_persistent_disk: Box<V1PhotonPersistentDiskVolumeSource>,
+            "photonPersistentDisk", 217, Kept, Plain, model(with_photon_persistent_disk,
+            photon_persistent_disk_mut, V1PhotonPersistentDiskVolumeSource);
+        /// An existing Portworx volume. Deprecated, and it needs the CSI driver `pxd.portworx.com`. Wire name
+        /// `portworxVolume`.
+        #[doc(alias("portworxVolume"))]
+        portworx_volume: Box<V1PortworxVolumeSource>, "portworxVolume", 218, Kept, Plain,
+            model(with_portworx_volume, portworx_volume_mut, V1PortworxVolumeSource);
+        /// A Quobyte mount. It no longer works.
+        quobyte: Box<V1QuobyteVolumeSource>, "quobyte", 215, Kept, Plain,
+            model(with_quobyte, quobyte_mut, V1QuobyteVolumeSource);
+        /// A Ceph block device. It no longer works. Use Ceph's CSI driver.
+        rbd: Box<V1RBDPersistentVolumeSource>, "rbd", 206, Kept, Plain,
+            model(with_rbd, rbd_mut, V1RBDPersistentVolumeSource);
+        /// A volume of Dell's ScaleIO. It no longer works. Wire name `scaleIO`.
+        #[doc(alias("scaleIO"))]
+        scale_io: Box<V1ScaleIOPersistentVolumeSource>, "scaleIO", 219, Kept, Plain,
+            model(with_scale_io, scale_io_mut, V1ScaleIOPersistentVolumeSource);
+        /// The class that a claim must ask for to get this volume, unless `claim_ref` reserves it for that
+        /// claim. Absent or `""` means no class. Wire name `storageClassName`.
+        #[doc(alias("storageClassName"))]
+        storage_class_name: String, "storageClassName", 6, Omitted, Plain, text(with_storage_class_name);
+        /// A StorageOS volume. It no longer works.
+        storageos: Box<V1StorageOSPersistentVolumeSource>, "storageos", 221, Kept, Plain,
+            model(with_storageos, storageos_mut, V1StorageOSPersistentVolumeSource);
+        /// The VolumeAttributesClass that a `csi` volume is tuned to, and that a claim must match to bind.
+        /// The driver updates it after a change. Absent means none, and `""` is refused. Wire name
+        /// `volumeAttributesClassName`.
+        #[doc(alias("volumeAttributesClassName"))]
+        volume_attributes_class_name: String, "volumeAttributesClassName", 10, Kept, Plain,
+            text(with_volume_attributes_class_name);
+        /// `Filesystem` (the default) or `Block`, a raw device. A claim must ask for the same. It cannot
+        /// change after the create. Wire name `volumeMode`.
+        #[doc(alias("volumeMode"))]
+        volume_mode: String, "volumeMode", 8, Kept, Plain, text(with_volume_mode);
+        /// An existing vSphere disk. Deprecated, and it needs the CSI driver `csi.vsphere.vmware.com`. Wire
+        /// name `vsphereVolume`.
+        #[doc(alias("vsphereVolume"))]
+        vsphere_volume: Box<V1VsphereVirtualDiskVolumeSource>, "vsphereVolume", 214, Kept, Plain,
+            model(with_vsphere_volume, vsphere_volume_mut, V1VsphereVirtualDiskVolumeSource);
     }
 }
 
 model! {
+    /// Whether a claim holds a PersistentVolume. The volume controller writes it.
+    ///
     /// The type `PersistentVolumeStatus` of `core/v1`.
     V1PersistentVolumeStatus {
-        /// Wire name `lastPhaseTransitionTime`.
-        #[doc(alias("lastPhaseTransitionTime"))] last_phase_transition_time: DateTime<Utc>, "lastPhaseTransitionTime", 4, Omitted, Plain, copy(with_last_phase_transition_time, DateTime<Utc>);
-        /// Wire name `message`.
+        /// When `phase` last changed. The server sets it. Wire name `lastPhaseTransitionTime`.
+        #[doc(alias("lastPhaseTransitionTime"))]
+        last_phase_transition_time: DateTime<Utc>, "lastPhaseTransitionTime", 4, Omitted, Plain,
+            copy(with_last_phase_transition_time, DateTime<Utc>);
+        /// What went wrong, for people, usually when `phase` is `Failed`.
         message: String, "message", 2, Omitted, Plain, text(with_message);
-        /// Wire name `phase`.
+        /// `Pending` (just made), `Available`, `Bound`, `Released` (its claim is gone, and no other can have
+        /// it yet) or `Failed` (deleting or recycling it went wrong).
         phase: String, "phase", 1, Omitted, Plain, text(with_phase);
-        /// Wire name `reason`.
+        /// What went wrong, in one word for programs. It is seldom set.
         reason: String, "reason", 3, Omitted, Plain, text(with_reason);
     }
 }
 
 model! {
+    /// A disk of VMware's Photon Controller. It no longer works.
+    ///
     /// The type `PhotonPersistentDiskVolumeSource` of `core/v1`.
     V1PhotonPersistentDiskVolumeSource {
-        /// Wire name `fsType`.
-        #[doc(alias("fsType"))] fs_type: String, "fsType", 2, Omitted, Plain, text(with_fs_type);
-        /// Wire name `pdID`.
-        #[doc(alias("pdID"))] pd_id: String, "pdID", 1, Kept, Plain, text(with_pd_id);
+        /// How the disk is formatted, such as `xfs`. Absent means `ext4`. Wire name `fsType`.
+        #[doc(alias("fsType"))]
+        fs_type: String, "fsType", 2, Omitted, Plain, text(with_fs_type);
+        /// The ID that Photon Controller gave the disk. Kubernetes can no longer mount one. Required. Wire
+        /// name `pdID`.
+        #[doc(alias("pdID"))]
+        pd_id: String, "pdID", 1, Kept, Plain, text(with_pd_id);
     }
 }
 
 model! {
-    /// Containers that run together on one node and share an address.
+    /// Containers that run together on one node and share an address. A pod never moves: a controller
+    /// replaces it.
     ///
-    /// The kind `Pod` of `v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#pod-v1-core)).
-    /// Its calls are on [`CoreV1Api`](crate::client::CoreV1Api).
+    /// The kind `Pod` of `v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#pod-v1-core)). Its
+    /// calls are on [`CoreV1Api`](crate::client::CoreV1Api).
     V1Pod ("v1", "Pod") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// What to run. Little of it can change after the create. Wire name `spec`.
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// What to run. After the create, little can change but the images, CPU and memory (by a resize),
+        /// `active_deadline_seconds`, added `tolerations` and removed `scheduling_gates`. Required.
         spec: Box<V1PodSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1PodSpec);
-        /// What the scheduler and the node last reported. Wire name `status`.
+        /// What the scheduler and the kubelet last reported. It goes stale if the node is cut off.
         status: Box<V1PodStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1PodStatus);
     }
 }
 resource!(V1Pod, "v1", "Pod", "pods", true);
 
 model! {
+    /// The pods that a pod needs or likes to be near. The scheduler checks this when it places the pod, not
+    /// afterwards.
+    ///
     /// The type `PodAffinity` of `core/v1`.
     V1PodAffinity {
-        /// Wire name `preferredDuringSchedulingIgnoredDuringExecution`.
-        #[doc(alias("preferredDuringSchedulingIgnoredDuringExecution"))] preferred_during_scheduling_ignored_during_execution: Vec<V1WeightedPodAffinityTerm>, "preferredDuringSchedulingIgnoredDuringExecution", 2, Kept, Plain, list(with_preferred_during_scheduling_ignored_during_execution, preferred_during_scheduling_ignored_during_execution_mut, plain V1WeightedPodAffinityTerm);
-        /// Wire name `requiredDuringSchedulingIgnoredDuringExecution`.
-        #[doc(alias("requiredDuringSchedulingIgnoredDuringExecution"))] required_during_scheduling_ignored_during_execution: Vec<V1PodAffinityTerm>, "requiredDuringSchedulingIgnoredDuringExecution", 1, Kept, Plain, list(with_required_during_scheduling_ignored_during_execution, required_during_scheduling_ignored_during_execution_mut, plain V1PodAffinityTerm);
+        /// Wishes, whose weights raise the score of nodes near the matching pods. The pod may still land
+        /// elsewhere. Wire name `preferredDuringSchedulingIgnoredDuringExecution`.
+        #[doc(alias("preferredDuringSchedulingIgnoredDuringExecution"))]
+        preferred_during_scheduling_ignored_during_execution: Vec<V1WeightedPodAffinityTerm>,
+            "preferredDuringSchedulingIgnoredDuringExecution", 2, Kept, Plain,
+            list(with_preferred_during_scheduling_ignored_during_execution,
+            preferred_during_scheduling_ignored_during_execution_mut, plain V1WeightedPodAffinityTerm);
+        /// The pods that it has to be near. It stays `Pending` until a node meets every term, unless it is
+        /// the first pod to match its own terms. It is not evicted if those pods leave. Wire name
+        /// `requiredDuringSchedulingIgnoredDuringExecution`.
+        #[doc(alias("requiredDuringSchedulingIgnoredDuringExecution"))]
+        required_during_scheduling_ignored_during_execution: Vec<V1PodAffinityTerm>,
+            "requiredDuringSchedulingIgnoredDuringExecution", 1, Kept, Plain,
+            list(with_required_during_scheduling_ignored_during_execution,
+            required_during_scheduling_ignored_during_execution_mut, plain V1PodAffinityTerm);
     }
 }
 
 model! {
+    /// A set of pods to be near or to avoid, and what counts as near.
+    ///
     /// The type `PodAffinityTerm` of `core/v1`.
     V1PodAffinityTerm {
+        /// Which pods to be near or to avoid. An empty selector matches every pod, and an absent one none.
         /// Wire name `labelSelector`.
-        #[doc(alias("labelSelector"))] label_selector: Box<V1LabelSelector>, "labelSelector", 1, Kept, Plain, model(with_label_selector, label_selector_mut, V1LabelSelector);
-        /// Wire name `matchLabelKeys`.
-        #[doc(alias("matchLabelKeys"))] match_label_keys: Vec<String>, "matchLabelKeys", 5, Kept, Plain, list(with_match_label_keys, match_label_keys_mut, text);
-        /// Wire name `mismatchLabelKeys`.
-        #[doc(alias("mismatchLabelKeys"))] mismatch_label_keys: Vec<String>, "mismatchLabelKeys", 6, Kept, Plain, list(with_mismatch_label_keys, mismatch_label_keys_mut, text);
-        /// Wire name `namespaceSelector`.
-        #[doc(alias("namespaceSelector"))] namespace_selector: Box<V1LabelSelector>, "namespaceSelector", 4, Kept, Plain, model(with_namespace_selector, namespace_selector_mut, V1LabelSelector);
-        /// Wire name `namespaces`.
+        #[doc(alias("labelSelector"))]
+        label_selector: Box<V1LabelSelector>, "labelSelector", 1, Kept, Plain,
+            model(with_label_selector, label_selector_mut, V1LabelSelector);
+        /// Narrows `label_selector`, which must be set, to pods that share this pod's values of these labels,
+        /// such as `pod-template-hash`. A label that this pod lacks is skipped. Do not repeat a key of the
+        /// selector. Wire name `matchLabelKeys`.
+        #[doc(alias("matchLabelKeys"))]
+        match_label_keys: Vec<String>, "matchLabelKeys", 5, Kept, Plain,
+            list(with_match_label_keys, match_label_keys_mut, text);
+        /// Narrows `label_selector`, which must be set, to pods that do not share this pod's values of these
+        /// labels. A label that this pod lacks is skipped. Do not repeat a key of the selector. Wire name
+        /// `mismatchLabelKeys`.
+        #[doc(alias("mismatchLabelKeys"))]
+        mismatch_label_keys: Vec<String>, "mismatchLabelKeys", 6, Kept, Plain,
+            list(with_mismatch_label_keys, mismatch_label_keys_mut, text);
+        /// Where to look for the pods, besides `namespaces`. An empty selector takes every namespace. With
+        /// neither field, it is the pod's own. Wire name `namespaceSelector`.
+        #[doc(alias("namespaceSelector"))]
+        namespace_selector: Box<V1LabelSelector>, "namespaceSelector", 4, Kept, Plain,
+            model(with_namespace_selector, namespace_selector_mut, V1LabelSelector);
+        /// Where to look for the pods, besides what `namespace_selector` picks. With neither field, it is the
+        /// pod's own namespace.
         namespaces: Vec<String>, "namespaces", 2, Kept, Plain, list(with_namespaces, namespaces_mut, text);
-        /// Wire name `topologyKey`.
-        #[doc(alias("topologyKey"))] topology_key: String, "topologyKey", 3, Kept, Plain, text(with_topology_key);
+        /// The node label whose value near nodes share: `kubernetes.io/hostname` for one node,
+        /// `topology.kubernetes.io/zone` for one zone. Required. Wire name `topologyKey`.
+        #[doc(alias("topologyKey"))]
+        topology_key: String, "topologyKey", 3, Kept, Plain, text(with_topology_key);
     }
 }
 
 model! {
+    /// The pods that a pod needs or likes to be away from. It counts when a pod is scheduled, so a later
+    /// change of labels evicts nothing.
+    ///
     /// The type `PodAntiAffinity` of `core/v1`.
     V1PodAntiAffinity {
-        /// Wire name `preferredDuringSchedulingIgnoredDuringExecution`.
-        #[doc(alias("preferredDuringSchedulingIgnoredDuringExecution"))] preferred_during_scheduling_ignored_during_execution: Vec<V1WeightedPodAffinityTerm>, "preferredDuringSchedulingIgnoredDuringExecution", 2, Kept, Plain, list(with_preferred_during_scheduling_ignored_during_execution, preferred_during_scheduling_ignored_during_execution_mut, plain V1WeightedPodAffinityTerm);
-        /// Wire name `requiredDuringSchedulingIgnoredDuringExecution`.
-        #[doc(alias("requiredDuringSchedulingIgnoredDuringExecution"))] required_during_scheduling_ignored_during_execution: Vec<V1PodAffinityTerm>, "requiredDuringSchedulingIgnoredDuringExecution", 1, Kept, Plain, list(with_required_during_scheduling_ignored_during_execution, required_during_scheduling_ignored_during_execution_mut, plain V1PodAffinityTerm);
+        /// Wishes, whose weights lower the score of nodes near the matching pods. The pod may still land
+        /// there. Wire name `preferredDuringSchedulingIgnoredDuringExecution`.
+        #[doc(alias("preferredDuringSchedulingIgnoredDuringExecution"))]
+        preferred_during_scheduling_ignored_during_execution: Vec<V1WeightedPodAffinityTerm>,
+            "preferredDuringSchedulingIgnoredDuringExecution", 2, Kept, Plain,
+            list(with_preferred_during_scheduling_ignored_during_execution,
+            preferred_during_scheduling_ignored_during_execution_mut, plain V1WeightedPodAffinityTerm);
+        /// The pods that it must not be near. It stays `Pending` until a node is clear of every term, and
+        /// once placed it keeps such pods away too. Wire name
+        /// `requiredDuringSchedulingIgnoredDuringExecution`.
+        #[doc(alias("requiredDuringSchedulingIgnoredDuringExecution"))]
+        required_during_scheduling_ignored_during_execution: Vec<V1PodAffinityTerm>,
+            "requiredDuringSchedulingIgnoredDuringExecution", 1, Kept, Plain,
+            list(with_required_during_scheduling_ignored_during_execution,
+            required_during_scheduling_ignored_during_execution_mut, plain V1PodAffinityTerm);
     }
 }
 
 model! {
+    /// A private key that the kubelet makes, and a certificate for it that it keeps renewed. The pod waits
+    /// for the first one. Set at least one of the three paths.
+    ///
     /// The type `PodCertificateProjection` of `core/v1`.
     V1PodCertificateProjection {
-        /// Wire name `certificateChainPath`.
-        #[doc(alias("certificateChainPath"))] certificate_chain_path: String, "certificateChainPath", 6, Omitted, Plain, text(with_certificate_chain_path);
-        /// Wire name `credentialBundlePath`.
-        #[doc(alias("credentialBundlePath"))] credential_bundle_path: String, "credentialBundlePath", 4, Omitted, Plain, text(with_credential_bundle_path);
-        /// Wire name `keyPath`.
-        #[doc(alias("keyPath"))] key_path: String, "keyPath", 5, Omitted, Plain, text(with_key_path);
+        /// Where in the volume to put the certificates alone. During a renewal they may not match the key
+        /// that was read, so prefer `credential_bundle_path`. Wire name `certificateChainPath`.
+        #[doc(alias("certificateChainPath"))]
+        certificate_chain_path: String, "certificateChainPath", 6, Omitted, Plain,
+            text(with_certificate_chain_path);
+        /// Where in the volume to put one PEM file with the PKCS#8 key and then its certificates. One read
+        /// always gives a matching pair. Wire name `credentialBundlePath`.
+        #[doc(alias("credentialBundlePath"))]
+        credential_bundle_path: String, "credentialBundlePath", 4, Omitted, Plain,
+            text(with_credential_bundle_path);
+        /// Where in the volume to put the private key alone. During a renewal it may not match the
+        /// certificate that was read, so prefer `credential_bundle_path`. Wire name `keyPath`.
+        #[doc(alias("keyPath"))]
+        key_path: String, "keyPath", 5, Omitted, Plain, text(with_key_path);
+        /// The algorithm: `ED25519`, `ECDSAP256`, `ECDSAP384`, `ECDSAP521`, `RSA3072` or `RSA4096`. Required.
         /// Wire name `keyType`.
-        #[doc(alias("keyType"))] key_type: String, "keyType", 2, Omitted, Plain, text(with_key_type);
-        /// Wire name `maxExpirationSeconds`.
-        #[doc(alias("maxExpirationSeconds"))] max_expiration_seconds: i32, "maxExpirationSeconds", 3, Kept, Plain, copy(with_max_expiration_seconds, i32);
-        /// Wire name `signerName`.
-        #[doc(alias("signerName"))] signer_name: String, "signerName", 1, Omitted, Plain, text(with_signer_name);
-        /// Wire name `user`.
+        #[doc(alias("keyType"))]
+        key_type: String, "keyType", 2, Omitted, Plain, text(with_key_type);
+        /// A cap on each certificate's life; the signer may give less. Absent means 86400 (a day), which is
+        /// also the most that a `kubernetes.io` signer gives. It may be from 3600 (an hour) to 7862400 (91
+        /// days). Wire name `maxExpirationSeconds`.
+        #[doc(alias("maxExpirationSeconds"))]
+        max_expiration_seconds: i32, "maxExpirationSeconds", 3, Kept, Plain,
+            copy(with_max_expiration_seconds, i32);
+        /// Who is asked to issue the certificate, such as `example.com/workloads`. Required. Wire name
+        /// `signerName`.
+        #[doc(alias("signerName"))]
+        signer_name: String, "signerName", 1, Omitted, Plain, text(with_signer_name);
+        /// The UID that owns the files, in place of the volume's `default_user`. Alpha.
         user: i64, "user", 8, Kept, Plain, copy(with_user, i64);
-        /// Wire name `userAnnotations`.
-        #[doc(alias("userAnnotations"))] user_annotations: BTreeMap<String, String>, "userAnnotations", 7, Kept, Plain, map(with_user_annotations, user_annotations_mut, text);
+        /// Extra input for the signer, which finds it in the request's `spec.unverified_user_annotations`.
+        /// Each key needs a domain prefix. Wire name `userAnnotations`.
+        #[doc(alias("userAnnotations"))]
+        user_annotations: BTreeMap<String, String>, "userAnnotations", 7, Kept, Plain,
+            map(with_user_annotations, user_annotations_mut, text);
     }
 }
 
 model! {
-    /// One milestone of a pod.
+    /// One fact about a pod, such as whether it is ready. The kubelet and the scheduler write most of them.
     ///
     /// The type `PodCondition` of `core/v1`.
     V1PodCondition {
+        /// When this was last checked. Most built-in conditions leave it out, so use `last_transition_time`.
         /// Wire name `lastProbeTime`.
-        #[doc(alias("lastProbeTime"))] last_probe_time: DateTime<Utc>, "lastProbeTime", 3, Omitted, Plain, copy(with_last_probe_time, DateTime<Utc>);
-        /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", 4, Omitted, Plain, copy(with_last_transition_time, DateTime<Utc>);
-        /// Wire name `message`.
+        #[doc(alias("lastProbeTime"))]
+        last_probe_time: DateTime<Utc>, "lastProbeTime", 3, Omitted, Plain,
+            copy(with_last_probe_time, DateTime<Utc>);
+        /// When `status` last changed. Wire name `lastTransitionTime`.
+        #[doc(alias("lastTransitionTime"))]
+        last_transition_time: DateTime<Utc>, "lastTransitionTime", 4, Omitted, Plain,
+            copy(with_last_transition_time, DateTime<Utc>);
+        /// Why `status` is what it is, for people.
         message: String, "message", 6, Omitted, Plain, text(with_message);
-        /// Wire name `observedGeneration`.
-        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", 7, Omitted, Plain, copy(with_observed_generation, i64);
-        /// Why, in a word such as `Unschedulable`. Wire name `reason`.
+        /// The `metadata.generation` that this was worked out from. If that has moved on, this is stale. Wire
+        /// name `observedGeneration`.
+        #[doc(alias("observedGeneration"))]
+        observed_generation: i64, "observedGeneration", 7, Omitted, Plain,
+            copy(with_observed_generation, i64);
+        /// Why, in a word: usually `Unschedulable`, `SchedulingGated`, `ContainersNotInitialized`,
+        /// `ContainersNotReady`, `PodCompleted` or `PodFailed`. A pending resize has `Deferred` or
+        /// `Infeasible`.
         reason: String, "reason", 5, Omitted, Plain, text(with_reason);
-        /// `True`, `False` or `Unknown`. Wire name `status`.
+        /// `True`, `False` or `Unknown`.
         status: String, "status", 2, Kept, Plain, text(with_status);
-        /// Which milestone, such as `Ready`. Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", 1, Kept, Plain, text(with_type);
+        /// `PodScheduled`, `PodReadyToStartContainers`, `Initialized`, `ContainersReady` or `Ready`. At times
+        /// `DisruptionTarget`, `PodResizePending`, `PodResizeInProgress`, `AllContainersRestarting` or a
+        /// readiness gate's own. Wire name `type`.
+        #[doc(alias("type"))]
+        type_: String, "type", 1, Kept, Plain, text(with_type);
     }
 }
 
 model! {
+    /// Additions to the `/etc/resolv.conf` that a pod's `dns_policy` gives it.
+    ///
     /// The type `PodDNSConfig` of `core/v1`.
     V1PodDNSConfig {
-        /// Wire name `nameservers`.
-        nameservers: Vec<String>, "nameservers", 1, Kept, Plain, list(with_nameservers, nameservers_mut, text);
-        /// Wire name `options`.
-        options: Vec<V1PodDNSConfigOption>, "options", 3, Kept, Plain, list(with_options, options_mut, plain V1PodDNSConfigOption);
-        /// Wire name `searches`.
+        /// Up to 3 DNS server addresses, which come after the policy's own. With the policy `None`, at least
+        /// one is required.
+        nameservers: Vec<String>, "nameservers", 1, Kept, Plain,
+            list(with_nameservers, nameservers_mut, text);
+        /// Resolver settings such as `ndots`. Each replaces the policy's setting of the same name.
+        options: Vec<V1PodDNSConfigOption>, "options", 3, Kept, Plain,
+            list(with_options, options_mut, plain V1PodDNSConfigOption);
+        /// Domains to try a short name in, after the policy's own.
         searches: Vec<String>, "searches", 2, Kept, Plain, list(with_searches, searches_mut, text);
     }
 }
 
 model! {
+    /// One setting on the `options` line of a pod's `/etc/resolv.conf`.
+    ///
     /// The type `PodDNSConfigOption` of `core/v1`.
     V1PodDNSConfigOption {
-        /// Wire name `name`.
+        /// Which setting, such as `ndots`, `timeout` or `edns0`. Required.
         name: String, "name", 1, Omitted, Plain, text(with_name);
-        /// Wire name `value`.
+        /// What follows the colon, such as `2` for `ndots:2`. Leave it out for a plain switch such as
+        /// `edns0`.
         value: String, "value", 2, Kept, Plain, text(with_value);
     }
 }
 
 model! {
+    /// The ResourceClaim that supplies a pod's extended resources, such as `example.com/gpu`. The scheduler
+    /// writes it.
+    ///
     /// The type `PodExtendedResourceClaimStatus` of `core/v1`.
     V1PodExtendedResourceClaimStatus {
-        /// Wire name `requestMappings`.
-        #[doc(alias("requestMappings"))] request_mappings: Vec<V1ContainerExtendedResourceRequest>, "requestMappings", 1, Kept, Plain, list(with_request_mappings, request_mappings_mut, plain V1ContainerExtendedResourceRequest);
-        /// Wire name `resourceClaimName`.
-        #[doc(alias("resourceClaimName"))] resource_claim_name: String, "resourceClaimName", 2, Kept, Plain, text(with_resource_claim_name);
+        /// Which request of the claim serves which resource of which container. Wire name `requestMappings`.
+        #[doc(alias("requestMappings"))]
+        request_mappings: Vec<V1ContainerExtendedResourceRequest>, "requestMappings", 1, Kept, Plain,
+            list(with_request_mappings, request_mappings_mut, plain V1ContainerExtendedResourceRequest);
+        /// The ResourceClaim that the scheduler made, beside the pod in its namespace. Wire name
+        /// `resourceClaimName`.
+        #[doc(alias("resourceClaimName"))]
+        resource_claim_name: String, "resourceClaimName", 2, Kept, Plain, text(with_resource_claim_name);
     }
 }
 
 model! {
+    /// One address of a pod. The kubelet writes it.
+    ///
     /// The type `PodIP` of `core/v1`.
     V1PodIP {
-        /// Wire name `ip`.
+        /// The pod's IPv4 or IPv6 address, without a prefix length.
         ip: String, "ip", 1, Kept, Plain, text(with_ip);
     }
 }
 
 model! {
-    /// A list of [`V1Pod`].
+    /// A list of [`V1Pod`], or one page of it.
     ///
-    /// The kind `PodList` of `v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#pod-v1-core)).
+    /// The kind `PodList` of `v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#pod-v1-core)).
     V1PodList ("v1", "PodList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
         items: Vec<V1Pod>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1Pod);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1PodList, V1Pod, listed);
 
 model! {
+    /// The operating system that a pod's containers are built for.
+    ///
     /// The type `PodOS` of `core/v1`.
     V1PodOS {
-        /// Wire name `name`.
+        /// `linux` or `windows`. The scheduler ignores it, so select nodes by the label `kubernetes.io/os`
+        /// too. Required.
         name: String, "name", 1, Kept, Plain, text(with_name);
     }
 }
 
 model! {
+    /// An extra condition that must be `True` before a pod counts as ready.
+    ///
     /// The type `PodReadinessGate` of `core/v1`.
     V1PodReadinessGate {
-        /// Wire name `conditionType`.
-        #[doc(alias("conditionType"))] condition_type: String, "conditionType", 1, Kept, Plain, text(with_condition_type);
+        /// The `type_` to look for in the pod's `status.conditions`. Until something adds it there, the pod
+        /// is not ready. Required. Wire name `conditionType`.
+        #[doc(alias("conditionType"))]
+        condition_type: String, "conditionType", 1, Kept, Plain, text(with_condition_type);
     }
 }
 
 model! {
+    /// Devices that a pod needs, such as GPUs. Set one of `resource_claim_name` and
+    /// `resource_claim_template_name`.
+    ///
     /// The type `PodResourceClaim` of `core/v1`.
     V1PodResourceClaim {
-        /// Wire name `name`.
+        /// What the pod's containers call this entry in their `resources.claims`. Required.
         name: String, "name", 1, Kept, Plain, text(with_name);
+        /// An existing ResourceClaim in the pod's namespace. Pods that name the same one share its devices.
         /// Wire name `resourceClaimName`.
-        #[doc(alias("resourceClaimName"))] resource_claim_name: String, "resourceClaimName", 3, Kept, Plain, text(with_resource_claim_name);
-        /// Wire name `resourceClaimTemplateName`.
-        #[doc(alias("resourceClaimTemplateName"))] resource_claim_template_name: String, "resourceClaimTemplateName", 4, Kept, Plain, text(with_resource_claim_template_name);
+        #[doc(alias("resourceClaimName"))]
+        resource_claim_name: String, "resourceClaimName", 3, Kept, Plain, text(with_resource_claim_name);
+        /// A ResourceClaimTemplate in the pod's namespace. The pod gets its own claim from it, deleted with
+        /// the pod, unless its PodGroup shares one. This field cannot change on an existing pod. Wire name
+        /// `resourceClaimTemplateName`.
+        #[doc(alias("resourceClaimTemplateName"))]
+        resource_claim_template_name: String, "resourceClaimTemplateName", 4, Kept, Plain,
+            text(with_resource_claim_template_name);
     }
 }
 
 model! {
+    /// Which ResourceClaim was made from a template for a pod. The claim controller writes it.
+    ///
     /// The type `PodResourceClaimStatus` of `core/v1`.
     V1PodResourceClaimStatus {
-        /// Wire name `name`.
+        /// Which entry of the pod's `spec.resource_claims` this is about.
         name: String, "name", 1, Kept, Plain, text(with_name);
-        /// Wire name `resourceClaimName`.
-        #[doc(alias("resourceClaimName"))] resource_claim_name: String, "resourceClaimName", 2, Kept, Plain, text(with_resource_claim_name);
+        /// The generated ResourceClaim, in the pod's namespace. Absent means that none was needed. Wire name
+        /// `resourceClaimName`.
+        #[doc(alias("resourceClaimName"))]
+        resource_claim_name: String, "resourceClaimName", 2, Kept, Plain, text(with_resource_claim_name);
     }
 }
 
 model! {
+    /// A hold on a new pod. The scheduler leaves the pod alone until all its gates are removed.
+    ///
     /// The type `PodSchedulingGate` of `core/v1`.
     V1PodSchedulingGate {
-        /// Wire name `name`.
+        /// Says whose hold it is, such as `example.com/quota`. It must be unique within the pod. Required.
         name: String, "name", 1, Kept, Plain, text(with_name);
     }
 }
 
 model! {
+    /// Makes a pod part of a group, whose policy can have the scheduler place its pods all at once. Off by
+    /// default.
+    ///
     /// The type `PodSchedulingGroup` of `core/v1`.
     V1PodSchedulingGroup {
+        /// The PodGroup to join, in the pod's namespace. The pod stays `Pending` until that exists. Required.
         /// Wire name `podGroupName`.
-        #[doc(alias("podGroupName"))] pod_group_name: String, "podGroupName", 1, Kept, Plain, text(with_pod_group_name);
+        #[doc(alias("podGroupName"))]
+        pod_group_name: String, "podGroupName", 1, Kept, Plain, text(with_pod_group_name);
     }
 }
 
 model! {
-    /// The security settings that a pod's containers share.
+    /// The security settings that a pod's containers share. A container's own win over them.
     ///
     /// The type `PodSecurityContext` of `core/v1`.
     V1PodSecurityContext {
-        /// Wire name `appArmorProfile`.
-        #[doc(alias("appArmorProfile"))] app_armor_profile: Box<V1AppArmorProfile>, "appArmorProfile", 11, Kept, Plain, model(with_app_armor_profile, app_armor_profile_mut, V1AppArmorProfile);
-        /// A group that the processes join, and that is given the volumes that support it. Wire name `fsGroup`.
-        #[doc(alias("fsGroup"))] fs_group: i64, "fsGroup", 5, Kept, Plain, copy(with_fs_group, i64);
-        /// Wire name `fsGroupChangePolicy`.
-        #[doc(alias("fsGroupChangePolicy"))] fs_group_change_policy: String, "fsGroupChangePolicy", 9, Kept, Plain, text(with_fs_group_change_policy);
-        /// Wire name `runAsGroup`.
-        #[doc(alias("runAsGroup"))] run_as_group: i64, "runAsGroup", 6, Kept, Plain, copy(with_run_as_group, i64);
-        /// Refuses to start a container as user 0. Wire name `runAsNonRoot`.
-        #[doc(alias("runAsNonRoot"))] run_as_non_root: bool, "runAsNonRoot", 3, Kept, Plain, copy(with_run_as_non_root, bool);
-        /// The user id, unless a container sets its own. Wire name `runAsUser`.
-        #[doc(alias("runAsUser"))] run_as_user: i64, "runAsUser", 2, Kept, Plain, copy(with_run_as_user, i64);
+        /// The AppArmor rules for each container that does not set its own. Linux only. Wire name
+        /// `appArmorProfile`.
+        #[doc(alias("appArmorProfile"))]
+        app_armor_profile: Box<V1AppArmorProfile>, "appArmorProfile", 11, Kept, Plain,
+            model(with_app_armor_profile, app_armor_profile_mut, V1AppArmorProfile);
+        /// A group id that the processes join, and that is given the files of the volumes that support it.
+        /// Left out, their owners stay as they are. Linux only. Wire name `fsGroup`.
+        #[doc(alias("fsGroup"))]
+        fs_group: i64, "fsGroup", 5, Kept, Plain, copy(with_fs_group, i64);
+        /// When a volume's files are handed to `fs_group`: `Always` (the default), slow on a large volume, or
+        /// `OnRootMismatch`, only if its top folder is wrong. Secret, ConfigMap and `empty_dir` volumes
+        /// ignore it. Linux only. Wire name `fsGroupChangePolicy`.
+        #[doc(alias("fsGroupChangePolicy"))]
+        fs_group_change_policy: String, "fsGroupChangePolicy", 9, Kept, Plain,
+            text(with_fs_group_change_policy);
+        /// The id of the main group, unless a container sets its own. Left out, the runtime picks one, often 0.
+        /// Linux only. Wire name `runAsGroup`.
+        #[doc(alias("runAsGroup"))]
+        run_as_group: i64, "runAsGroup", 6, Kept, Plain, copy(with_run_as_group, i64);
+        /// Keeps containers from starting as user 0. An image that gives its user by name fails too, unless
+        /// `run_as_user` is set. The default is false. Wire name `runAsNonRoot`.
+        #[doc(alias("runAsNonRoot"))]
+        run_as_non_root: bool, "runAsNonRoot", 3, Kept, Plain, copy(with_run_as_non_root, bool);
+        /// The user id, unless a container sets its own. Left out, each image decides. Linux only. Wire name
+        /// `runAsUser`.
+        #[doc(alias("runAsUser"))]
+        run_as_user: i64, "runAsUser", 2, Kept, Plain, copy(with_run_as_user, i64);
+        /// How volumes get the pod's SELinux label: `Recursive` relabels every file; `MountOption` (the
+        /// default in 1.37) labels the mount where it can. Pods that share a volume should agree. Linux only.
         /// Wire name `seLinuxChangePolicy`.
-        #[doc(alias("seLinuxChangePolicy"))] se_linux_change_policy: String, "seLinuxChangePolicy", 13, Kept, Plain, text(with_se_linux_change_policy);
-        /// Wire name `seLinuxOptions`.
-        #[doc(alias("seLinuxOptions"))] se_linux_options: Box<V1SELinuxOptions>, "seLinuxOptions", 1, Kept, Plain, model(with_se_linux_options, se_linux_options_mut, V1SELinuxOptions);
-        /// Wire name `seccompProfile`.
-        #[doc(alias("seccompProfile"))] seccomp_profile: Box<V1SeccompProfile>, "seccompProfile", 10, Kept, Plain, model(with_seccomp_profile, seccomp_profile_mut, V1SeccompProfile);
-        /// Wire name `supplementalGroups`.
-        #[doc(alias("supplementalGroups"))] supplemental_groups: Vec<i64>, "supplementalGroups", 4, Kept, Plain, list(with_supplemental_groups, supplemental_groups_mut, plain i64);
-        /// Wire name `supplementalGroupsPolicy`.
-        #[doc(alias("supplementalGroupsPolicy"))] supplemental_groups_policy: String, "supplementalGroupsPolicy", 12, Kept, Plain, text(with_supplemental_groups_policy);
-        /// Wire name `sysctls`.
+        #[doc(alias("seLinuxChangePolicy"))]
+        se_linux_change_policy: String, "seLinuxChangePolicy", 13, Kept, Plain,
+            text(with_se_linux_change_policy);
+        /// The SELinux label for each container that does not set its own. Left out, the runtime makes one
+        /// up. Linux only. Wire name `seLinuxOptions`.
+        #[doc(alias("seLinuxOptions"))]
+        se_linux_options: Box<V1SELinuxOptions>, "seLinuxOptions", 1, Kept, Plain,
+            model(with_se_linux_options, se_linux_options_mut, V1SELinuxOptions);
+        /// The filter on system calls, unless a container sets its own. Left out, there is none, unless the
+        /// kubelet applies a default. Linux only. Wire name `seccompProfile`.
+        #[doc(alias("seccompProfile"))]
+        seccomp_profile: Box<V1SeccompProfile>, "seccompProfile", 10, Kept, Plain,
+            model(with_seccomp_profile, seccomp_profile_mut, V1SeccompProfile);
+        /// More group ids for the processes to join, beside their main group and `fs_group`. Linux only. Wire
+        /// name `supplementalGroups`.
+        #[doc(alias("supplementalGroups"))]
+        supplemental_groups: Vec<i64>, "supplementalGroups", 4, Kept, Plain,
+            list(with_supplemental_groups, supplemental_groups_mut, plain i64);
+        /// `Merge` (the default) also joins the groups that the image's `/etc/group` gives the user. `Strict`
+        /// joins only those in the spec. Linux only. Wire name `supplementalGroupsPolicy`.
+        #[doc(alias("supplementalGroupsPolicy"))]
+        supplemental_groups_policy: String, "supplementalGroupsPolicy", 12, Kept, Plain,
+            text(with_supplemental_groups_policy);
+        /// Kernel settings for this pod alone. Outside a small safe set, the kubelet rejects the pod unless
+        /// it was told to allow them. Linux only.
         sysctls: Vec<V1Sysctl>, "sysctls", 7, Kept, Plain, list(with_sysctls, sysctls_mut, plain V1Sysctl);
-        /// Wire name `windowsOptions`.
-        #[doc(alias("windowsOptions"))] windows_options: Box<V1WindowsSecurityContextOptions>, "windowsOptions", 8, Kept, Plain, model(with_windows_options, windows_options_mut, V1WindowsSecurityContextOptions);
+        /// The Windows account and credentials, unless a container sets its own. Refused if the pod's
+        /// `os.name` is `linux`. Wire name `windowsOptions`.
+        #[doc(alias("windowsOptions"))]
+        windows_options: Box<V1WindowsSecurityContextOptions>, "windowsOptions", 8, Kept, Plain,
+            model(with_windows_options, windows_options_mut, V1WindowsSecurityContextOptions);
     }
 }
 
 model! {
-    /// A pod's containers and volumes, and where it may run.
+    /// A pod's containers and volumes, and where it may run. Most of it is fixed once the pod exists.
     ///
     /// The type `PodSpec` of `core/v1`.
     V1PodSpec {
-        /// How long after its start the pod is stopped and marked failed. Wire name `activeDeadlineSeconds`.
-        #[doc(alias("activeDeadlineSeconds"))] active_deadline_seconds: i64, "activeDeadlineSeconds", 5, Kept, Plain, copy(with_active_deadline_seconds, i64);
-        /// Which nodes to seek, and which pods to be near to or away from. Wire name `affinity`.
-        affinity: Box<V1Affinity>, "affinity", 18, Kept, Plain, model(with_affinity, affinity_mut, V1Affinity);
-        /// Whether the containers get a token for the API. Wire name `automountServiceAccountToken`.
-        #[doc(alias("automountServiceAccountToken"))] automount_service_account_token: bool, "automountServiceAccountToken", 21, Kept, Plain, copy(with_automount_service_account_token, bool);
-        /// The main containers, which run side by side. There must be one at least. Wire name `containers`.
-        containers: Vec<V1Container>, "containers", 2, Kept, Plain, list(with_containers, containers_mut, plain V1Container);
-        /// Wire name `dnsConfig`.
-        #[doc(alias("dnsConfig"))] dns_config: Box<V1PodDNSConfig>, "dnsConfig", 26, Kept, Plain, model(with_dns_config, dns_config_mut, V1PodDNSConfig);
-        /// Who resolves names: `ClusterFirst` (the default), `ClusterFirstWithHostNet`, `Default` or `None`. Wire name `dnsPolicy`.
-        #[doc(alias("dnsPolicy"))] dns_policy: String, "dnsPolicy", 6, Omitted, Plain, text(with_dns_policy);
-        /// Wire name `enableServiceLinks`.
-        #[doc(alias("enableServiceLinks"))] enable_service_links: bool, "enableServiceLinks", 30, Kept, Plain, copy(with_enable_service_links, bool);
-        /// Containers added to a running pod for debugging, through their own subresource. Wire name `ephemeralContainers`.
-        #[doc(alias("ephemeralContainers"))] ephemeral_containers: Vec<V1EphemeralContainer>, "ephemeralContainers", 34, Kept, Plain, list(with_ephemeral_containers, ephemeral_containers_mut, plain V1EphemeralContainer);
-        /// Wire name `evictionResponders`.
-        #[doc(alias("evictionResponders"))] eviction_responders: Vec<V1EvictionResponder>, "evictionResponders", 44, Kept, Plain, list(with_eviction_responders, eviction_responders_mut, plain V1EvictionResponder);
-        /// Wire name `hostAliases`.
-        #[doc(alias("hostAliases"))] host_aliases: Vec<V1HostAlias>, "hostAliases", 23, Kept, Plain, list(with_host_aliases, host_aliases_mut, plain V1HostAlias);
-        /// Wire name `hostIPC`.
-        #[doc(alias("hostIPC"))] host_ipc: bool, "hostIPC", 13, Omitted, Plain, copy(with_host_ipc, bool);
-        /// Shares the node's network, ports included. Wire name `hostNetwork`.
-        #[doc(alias("hostNetwork"))] host_network: bool, "hostNetwork", 11, Omitted, Plain, copy(with_host_network, bool);
-        /// Wire name `hostPID`.
-        #[doc(alias("hostPID"))] host_pid: bool, "hostPID", 12, Omitted, Plain, copy(with_host_pid, bool);
-        /// Wire name `hostUsers`.
-        #[doc(alias("hostUsers"))] host_users: bool, "hostUsers", 37, Kept, Plain, copy(with_host_users, bool);
-        /// Wire name `hostname`.
+        /// Seconds from `status.start_time` until the pod is killed, and fails with `DeadlineExceeded`. On a
+        /// live pod it can be set or lowered, but not raised or cleared. Refused in a Deployment, ReplicaSet,
+        /// StatefulSet or DaemonSet. Wire name `activeDeadlineSeconds`.
+        #[doc(alias("activeDeadlineSeconds"))]
+        active_deadline_seconds: i64, "activeDeadlineSeconds", 5, Kept, Plain,
+            copy(with_active_deadline_seconds, i64);
+        /// Which nodes to seek, and which pods to be near to or away from. The scheduler checks this when it
+        /// places the pod, not afterwards.
+        affinity: Box<V1Affinity>, "affinity", 18, Kept, Plain,
+            model(with_affinity, affinity_mut, V1Affinity);
+        /// Whether the containers get a token for the API. Left out, the ServiceAccount decides, and by
+        /// default they do. Wire name `automountServiceAccountToken`.
+        #[doc(alias("automountServiceAccountToken"))]
+        automount_service_account_token: bool, "automountServiceAccountToken", 21, Kept, Plain,
+            copy(with_automount_service_account_token, bool);
+        /// The main containers, which run side by side. None can join or leave an existing pod. At least one
+        /// is required.
+        containers: Vec<V1Container>, "containers", 2, Kept, Plain,
+            list(with_containers, containers_mut, plain V1Container);
+        /// Name servers, search domains and options on top of those from `dns_policy`. Required if that is
+        /// `None`. Wire name `dnsConfig`.
+        #[doc(alias("dnsConfig"))]
+        dns_config: Box<V1PodDNSConfig>, "dnsConfig", 26, Kept, Plain,
+            model(with_dns_config, dns_config_mut, V1PodDNSConfig);
+        /// Who resolves names: `ClusterFirst` (the default), `Default` (as on the node), `None` (only
+        /// `dns_config`) or `ClusterFirstWithHostNet`, which a `host_network` pod needs to find Services.
+        /// Wire name `dnsPolicy`.
+        #[doc(alias("dnsPolicy"))]
+        dns_policy: String, "dnsPolicy", 6, Omitted, Plain, text(with_dns_policy);
+        /// Whether containers get variables such as `REDIS_PORT` for the namespace's Services, headless ones
+        /// aside. The default is true, and they can clash with a program's own. Wire name
+        /// `enableServiceLinks`.
+        #[doc(alias("enableServiceLinks"))]
+        enable_service_links: bool, "enableServiceLinks", 30, Kept, Plain,
+            copy(with_enable_service_links, bool);
+        /// Containers for debugging a live pod. Add them through the `ephemeralcontainers` subresource: a
+        /// create or a plain update is refused. Wire name `ephemeralContainers`.
+        #[doc(alias("ephemeralContainers"))]
+        ephemeral_containers: Vec<V1EphemeralContainer>, "ephemeralContainers", 34, Kept, Plain,
+            list(with_ephemeral_containers, ephemeral_containers_mut, plain V1EphemeralContainer);
+        /// Up to 10 controllers that take turns, by priority, to shut the pod down on an EvictionRequest. If
+        /// none does, it is evicted the usual way. Refused beside `scheduling_group`. This field cannot
+        /// change on an existing pod. Alpha. Wire name `evictionResponders`.
+        #[doc(alias("evictionResponders"))]
+        eviction_responders: Vec<V1EvictionResponder>, "evictionResponders", 44, Kept, Plain,
+            list(with_eviction_responders, eviction_responders_mut, plain V1EvictionResponder);
+        /// Extra lines for the pod's `/etc/hosts`. Wire name `hostAliases`.
+        #[doc(alias("hostAliases"))]
+        host_aliases: Vec<V1HostAlias>, "hostAliases", 23, Kept, Plain,
+            list(with_host_aliases, host_aliases_mut, plain V1HostAlias);
+        /// Shares the node's shared memory, semaphores and message queues. The default is false. Wire name
+        /// `hostIPC`.
+        #[doc(alias("hostIPC"))]
+        host_ipc: bool, "hostIPC", 13, Omitted, Plain, copy(with_host_ipc, bool);
+        /// Shares the node's network, address and ports included. The default is false. To resolve Services,
+        /// set `dns_policy` to `ClusterFirstWithHostNet` too. Wire name `hostNetwork`.
+        #[doc(alias("hostNetwork"))]
+        host_network: bool, "hostNetwork", 11, Omitted, Plain, copy(with_host_network, bool);
+        /// Lets the containers see all of the node's processes. The default is false. Wire name `hostPID`.
+        #[doc(alias("hostPID"))]
+        host_pid: bool, "hostPID", 12, Omitted, Plain, copy(with_host_pid, bool);
+        /// False gives the pod its own user namespace, so that root inside is not root on the node, and by
+        /// default rules out `host_network`, `host_pid` and `host_ipc`. The default is true. Linux only. Wire
+        /// name `hostUsers`.
+        #[doc(alias("hostUsers"))]
+        host_users: bool, "hostUsers", 37, Kept, Plain, copy(with_host_users, bool);
+        /// What the pod calls itself, by default its `metadata.name`. With `subdomain`, it starts the pod's
+        /// DNS name.
         hostname: String, "hostname", 16, Omitted, Plain, text(with_hostname);
-        /// Wire name `hostnameOverride`.
-        #[doc(alias("hostnameOverride"))] hostname_override: String, "hostnameOverride", 41, Kept, Plain, text(with_hostname_override);
-        /// The Secrets that hold logins for image registries. Wire name `imagePullSecrets`.
-        #[doc(alias("imagePullSecrets"))] image_pull_secrets: Vec<V1LocalObjectReference>, "imagePullSecrets", 15, Kept, Plain, list(with_image_pull_secrets, image_pull_secrets_mut, plain V1LocalObjectReference);
-        /// Containers that run one after another before the main ones. Wire name `initContainers`.
-        #[doc(alias("initContainers"))] init_containers: Vec<V1Container>, "initContainers", 20, Kept, Plain, list(with_init_containers, init_containers_mut, plain V1Container);
-        /// The node that the pod is on. Setting it yourself skips the scheduler. Wire name `nodeName`.
-        #[doc(alias("nodeName"))] node_name: String, "nodeName", 10, Omitted, Plain, text(with_node_name);
-        /// Labels that the node must have. Wire name `nodeSelector`.
-        #[doc(alias("nodeSelector"))] node_selector: BTreeMap<String, String>, "nodeSelector", 7, Kept, Plain, map(with_node_selector, node_selector_mut, text);
-        /// Wire name `os`.
+        /// For a program that needs an exact host name, dots allowed, of up to 64 characters. Other pods
+        /// still find it by `hostname` and `subdomain`. Refused with `host_network` or
+        /// `set_hostname_as_fqdn`. Off by default before 1.35. Wire name `hostnameOverride`.
+        #[doc(alias("hostnameOverride"))]
+        hostname_override: String, "hostnameOverride", 41, Kept, Plain, text(with_hostname_override);
+        /// Secrets in the pod's namespace that hold logins for image registries. A pod with none gets its
+        /// ServiceAccount's. Wire name `imagePullSecrets`.
+        #[doc(alias("imagePullSecrets"))]
+        image_pull_secrets: Vec<V1LocalObjectReference>, "imagePullSecrets", 15, Kept, Plain,
+            list(with_image_pull_secrets, image_pull_secrets_mut, plain V1LocalObjectReference);
+        /// Containers that run one after another, each to success, before the main ones. One whose
+        /// `restart_policy` is `Always` is a sidecar: it only has to start, and then keeps running. None can
+        /// join or leave an existing pod. Wire name `initContainers`.
+        #[doc(alias("initContainers"))]
+        init_containers: Vec<V1Container>, "initContainers", 20, Kept, Plain,
+            list(with_init_containers, init_containers_mut, plain V1Container);
+        /// The node that the pod is on, absent until it is scheduled. Setting it yourself skips the
+        /// scheduler. It cannot change once set. Wire name `nodeName`.
+        #[doc(alias("nodeName"))]
+        node_name: String, "nodeName", 10, Omitted, Plain, text(with_node_name);
+        /// Labels that the node must have, all of them. If no node does, the pod stays `Pending`. Wire name
+        /// `nodeSelector`.
+        #[doc(alias("nodeSelector"))]
+        node_selector: BTreeMap<String, String>, "nodeSelector", 7, Kept, Plain,
+            map(with_node_selector, node_selector_mut, text);
+        /// Declares the pod `linux` or `windows`, so that the server refuses the other system's settings. It
+        /// does not steer the scheduler.
         os: Box<V1PodOS>, "os", 36, Kept, Plain, model(with_os, os_mut, V1PodOS);
-        /// Wire name `overhead`.
-        overhead: BTreeMap<String, Quantity>, "overhead", 32, Kept, Plain, map(with_overhead, overhead_mut, value Quantity);
-        /// Wire name `preemptionPolicy`.
-        #[doc(alias("preemptionPolicy"))] preemption_policy: String, "preemptionPolicy", 31, Kept, Plain, text(with_preemption_policy);
-        /// Wire name `priority`.
+        /// What the runtime itself uses, counted on top of the containers' requests. The server copies it
+        /// from the RuntimeClass, so leave it out.
+        overhead: BTreeMap<String, Quantity>, "overhead", 32, Kept, Plain,
+            map(with_overhead, overhead_mut, value Quantity);
+        /// Whether the pod may push out lesser pods to get a node: `PreemptLowerPriority` (the default) or
+        /// `Never`. The server copies it from the PriorityClass, and refuses a pod that disagrees. Wire name
+        /// `preemptionPolicy`.
+        #[doc(alias("preemptionPolicy"))]
+        preemption_policy: String, "preemptionPolicy", 31, Kept, Plain, text(with_preemption_policy);
+        /// The pod's rank when room is short, where higher wins. The server copies it from the PriorityClass,
+        /// or sets 0, and refuses a pod that disagrees.
         priority: i32, "priority", 25, Kept, Plain, copy(with_priority, i32);
-        /// The PriorityClass that ranks the pod when room is short. Wire name `priorityClassName`.
-        #[doc(alias("priorityClassName"))] priority_class_name: String, "priorityClassName", 24, Omitted, Plain, text(with_priority_class_name);
-        /// Wire name `readinessGates`.
-        #[doc(alias("readinessGates"))] readiness_gates: Vec<V1PodReadinessGate>, "readinessGates", 28, Kept, Plain, list(with_readiness_gates, readiness_gates_mut, plain V1PodReadinessGate);
-        /// Wire name `resourceClaims`.
-        #[doc(alias("resourceClaims"))] resource_claims: Vec<V1PodResourceClaim>, "resourceClaims", 39, Kept, Plain, list(with_resource_claims, resource_claims_mut, plain V1PodResourceClaim);
-        /// Wire name `resources`.
-        resources: Box<V1ResourceRequirements>, "resources", 40, Kept, Plain, model(with_resources, resources_mut, V1ResourceRequirements);
-        /// When an ended container starts again: `Always` (the default), `OnFailure` or `Never`. Wire name `restartPolicy`.
-        #[doc(alias("restartPolicy"))] restart_policy: String, "restartPolicy", 3, Omitted, Plain, text(with_restart_policy);
-        /// Wire name `runtimeClassName`.
-        #[doc(alias("runtimeClassName"))] runtime_class_name: String, "runtimeClassName", 29, Kept, Plain, text(with_runtime_class_name);
-        /// Wire name `schedulerName`.
-        #[doc(alias("schedulerName"))] scheduler_name: String, "schedulerName", 19, Omitted, Plain, text(with_scheduler_name);
-        /// Wire name `schedulingGates`.
-        #[doc(alias("schedulingGates"))] scheduling_gates: Vec<V1PodSchedulingGate>, "schedulingGates", 38, Kept, Plain, list(with_scheduling_gates, scheduling_gates_mut, plain V1PodSchedulingGate);
-        /// Wire name `schedulingGroup`.
-        #[doc(alias("schedulingGroup"))] scheduling_group: Box<V1PodSchedulingGroup>, "schedulingGroup", 43, Kept, Plain, model(with_scheduling_group, scheduling_group_mut, V1PodSchedulingGroup);
-        /// The user, groups and confinement of all the containers. Wire name `securityContext`.
-        #[doc(alias("securityContext"))] security_context: Box<V1PodSecurityContext>, "securityContext", 14, Kept, Plain, model(with_security_context, security_context_mut, V1PodSecurityContext);
-        /// Wire name `serviceAccount`.
-        #[doc(alias("serviceAccount"))] service_account: String, "serviceAccount", 9, Omitted, Plain, text(with_service_account);
-        /// Who the pod is to the API. Left out, it is `default`. Wire name `serviceAccountName`.
-        #[doc(alias("serviceAccountName"))] service_account_name: String, "serviceAccountName", 8, Omitted, Plain, text(with_service_account_name);
-        /// Wire name `setHostnameAsFQDN`.
-        #[doc(alias("setHostnameAsFQDN"))] set_hostname_as_fqdn: bool, "setHostnameAsFQDN", 35, Kept, Plain, copy(with_set_hostname_as_fqdn, bool);
-        /// Wire name `shareProcessNamespace`.
-        #[doc(alias("shareProcessNamespace"))] share_process_namespace: bool, "shareProcessNamespace", 27, Kept, Plain, copy(with_share_process_namespace, bool);
-        /// Wire name `subdomain`.
+        /// The PriorityClass that ranks the pod when room is short, which must exist. Left out, it is the one
+        /// with `global_default`, or else the priority is 0. Wire name `priorityClassName`.
+        #[doc(alias("priorityClassName"))]
+        priority_class_name: String, "priorityClassName", 24, Omitted, Plain, text(with_priority_class_name);
+        /// Extra conditions that must be `True`, beside ready containers, for the pod to be `Ready`. Wire
+        /// name `readinessGates`.
+        #[doc(alias("readinessGates"))]
+        readiness_gates: Vec<V1PodReadinessGate>, "readinessGates", 28, Kept, Plain,
+            list(with_readiness_gates, readiness_gates_mut, plain V1PodReadinessGate);
+        /// Declares the pod's devices, such as GPUs, under names for its containers' `resources.claims`. The
+        /// pod stays `Pending` until it has them all. This field cannot change on an existing pod. Wire name
+        /// `resourceClaims`.
+        #[doc(alias("resourceClaims"))]
+        resource_claims: Vec<V1PodResourceClaim>, "resourceClaims", 39, Kept, Plain,
+            list(with_resource_claims, resource_claims_mut, plain V1PodResourceClaim);
+        /// Requests and limits for the pod as a whole, which its containers share. It takes only `cpu`,
+        /// `memory` and huge pages. Linux only. Off by default before 1.34.
+        resources: Box<V1ResourceRequirements>, "resources", 40, Kept, Plain,
+            model(with_resources, resources_mut, V1ResourceRequirements);
+        /// When an ended main container with no policy of its own starts again: `Always` (the default),
+        /// `OnFailure` or `Never`. A Job must set one of the last two; a Deployment, StatefulSet or DaemonSet
+        /// takes only `Always`. Wire name `restartPolicy`.
+        #[doc(alias("restartPolicy"))]
+        restart_policy: String, "restartPolicy", 3, Omitted, Plain, text(with_restart_policy);
+        /// The RuntimeClass to run under, as for a sandbox, which must exist. Left out, the node uses its
+        /// usual runtime. Wire name `runtimeClassName`.
+        #[doc(alias("runtimeClassName"))]
+        runtime_class_name: String, "runtimeClassName", 29, Kept, Plain, text(with_runtime_class_name);
+        /// Which scheduler places the pod. The default is `default-scheduler`. If none goes by this name, the
+        /// pod stays `Pending`. Wire name `schedulerName`.
+        #[doc(alias("schedulerName"))]
+        scheduler_name: String, "schedulerName", 19, Omitted, Plain, text(with_scheduler_name);
+        /// The scheduler leaves the pod alone until this list is empty. After the create, entries can only be
+        /// removed. Wire name `schedulingGates`.
+        #[doc(alias("schedulingGates"))]
+        scheduling_gates: Vec<V1PodSchedulingGate>, "schedulingGates", 38, Kept, Plain,
+            list(with_scheduling_gates, scheduling_gates_mut, plain V1PodSchedulingGate);
+        /// The PodGroup whose policy the pod is scheduled under, such as all at once. The pod stays `Pending`
+        /// until that exists. It cannot change after the create. Off by default. Wire name `schedulingGroup`.
+        #[doc(alias("schedulingGroup"))]
+        scheduling_group: Box<V1PodSchedulingGroup>, "schedulingGroup", 43, Kept, Plain,
+            model(with_scheduling_group, scheduling_group_mut, V1PodSchedulingGroup);
+        /// The user, groups and confinement of all the containers. A container's own settings win. Wire name
+        /// `securityContext`.
+        #[doc(alias("securityContext"))]
+        security_context: Box<V1PodSecurityContext>, "securityContext", 14, Kept, Plain,
+            model(with_security_context, security_context_mut, V1PodSecurityContext);
+        /// Deprecated: use `service_account_name`. The server keeps the two equal, so to clear one, clear
+        /// both. Wire name `serviceAccount`.
+        #[doc(alias("serviceAccount"))]
+        service_account: String, "serviceAccount", 9, Omitted, Plain, text(with_service_account);
+        /// Who the pod is to the API: a ServiceAccount that must exist in its namespace. Left out, it is
+        /// `default`. Wire name `serviceAccountName`.
+        #[doc(alias("serviceAccountName"))]
+        service_account_name: String, "serviceAccountName", 8, Omitted, Plain,
+            text(with_service_account_name);
+        /// Makes the host name inside the pod its full DNS name, which must fit in 64 characters. It does
+        /// nothing without `subdomain`. The default is false. Wire name `setHostnameAsFQDN`.
+        #[doc(alias("setHostnameAsFQDN"))]
+        set_hostname_as_fqdn: bool, "setHostnameAsFQDN", 35, Kept, Plain,
+            copy(with_set_hostname_as_fqdn, bool);
+        /// Turn it on for a sidecar that has to signal or inspect another container's program. It is refused
+        /// with `host_pid`, and breaks images that expect to be PID 1. The default is false. Wire name
+        /// `shareProcessNamespace`.
+        #[doc(alias("shareProcessNamespace"))]
+        share_process_namespace: bool, "shareProcessNamespace", 27, Kept, Plain,
+            copy(with_share_process_namespace, bool);
+        /// Gives the pod the name `HOSTNAME.SUBDOMAIN.NAMESPACE.svc` in the cluster's domain. For that to
+        /// resolve, set `hostname` and have a headless Service of this name select the pod.
         subdomain: String, "subdomain", 17, Omitted, Plain, text(with_subdomain);
-        /// The time between the request to stop and the kill. The default is 30. Wire name `terminationGracePeriodSeconds`.
-        #[doc(alias("terminationGracePeriodSeconds"))] termination_grace_period_seconds: i64, "terminationGracePeriodSeconds", 4, Kept, Plain, copy(with_termination_grace_period_seconds, i64);
-        /// The node taints that do not keep this pod away. Wire name `tolerations`.
-        tolerations: Vec<V1Toleration>, "tolerations", 22, Kept, Plain, list(with_tolerations, tolerations_mut, plain V1Toleration);
-        /// How evenly similar pods must be spread over zones or nodes. Wire name `topologySpreadConstraints`.
-        #[doc(alias("topologySpreadConstraints"))] topology_spread_constraints: Vec<V1TopologySpreadConstraint>, "topologySpreadConstraints", 33, Kept, Plain, list(with_topology_spread_constraints, topology_spread_constraints_mut, plain V1TopologySpreadConstraint);
-        /// The storage that the containers can mount by name. Wire name `volumes`.
+        /// Seconds between the request to stop and the kill, `pre_stop` hooks included. The default is 30,
+        /// and 0 leaves no time to shut down. A delete can ask for another period. Wire name
+        /// `terminationGracePeriodSeconds`.
+        #[doc(alias("terminationGracePeriodSeconds"))]
+        termination_grace_period_seconds: i64, "terminationGracePeriodSeconds", 4, Kept, Plain,
+            copy(with_termination_grace_period_seconds, i64);
+        /// The node taints that do not keep this pod away. By default the server adds entries, where missing,
+        /// so that it stays for 300 seconds on a node that is not ready or unreachable. None can be removed
+        /// from an existing pod.
+        tolerations: Vec<V1Toleration>, "tolerations", 22, Kept, Plain,
+            list(with_tolerations, tolerations_mut, plain V1Toleration);
+        /// How evenly similar pods must be spread over zones or nodes. All entries apply at once, and only
+        /// when a pod is scheduled. Wire name `topologySpreadConstraints`.
+        #[doc(alias("topologySpreadConstraints"))]
+        topology_spread_constraints: Vec<V1TopologySpreadConstraint>,
+            "topologySpreadConstraints", 33, Kept, Plain, list(with_topology_spread_constraints,
+            topology_spread_constraints_mut, plain V1TopologySpreadConstraint);
+        /// The storage that the containers can use by name, through their `volume_mounts` or, for a raw block
+        /// device, `volume_devices`.
         volumes: Vec<V1Volume>, "volumes", 1, Kept, Plain, list(with_volumes, volumes_mut, plain V1Volume);
-        /// Wire name `workloadRef`.
-        #[doc(alias("workloadRef"))] workload_ref: Box<V1WorkloadReference>, "workloadRef", 42, Kept, Plain, model(with_workload_ref, workload_ref_mut, V1WorkloadReference), "removed in Kubernetes 1.36";
+        /// The Workload and group that the pod is scheduled together with. This field cannot change on an
+        /// existing pod. Only 1.35 has it, as an alpha; `scheduling_group` replaces it. Wire name
+        /// `workloadRef`.
+        #[doc(alias("workloadRef"))]
+        workload_ref: Box<V1WorkloadReference>, "workloadRef", 42, Kept, Plain,
+            model(with_workload_ref, workload_ref_mut, V1WorkloadReference), "removed in Kubernetes 1.36";
     }
 }
 
 model! {
-    /// How a pod is doing.
+    /// How a pod is doing. The kubelet writes most of it, so it goes stale if the node is cut off.
     ///
     /// The type `PodStatus` of `core/v1`.
     V1PodStatus {
-        /// Wire name `allocatedResources`.
-        #[doc(alias("allocatedResources"))] allocated_resources: BTreeMap<String, Quantity>, "allocatedResources", 19, Kept, Plain, map(with_allocated_resources, allocated_resources_mut, value Quantity);
-        /// Milestones such as `PodScheduled`, `Initialized` and `Ready`. Wire name `conditions`.
-        conditions: Vec<V1PodCondition>, "conditions", 2, Kept, Plain, list(with_conditions, conditions_mut, plain V1PodCondition);
-        /// The state of each main container. Match them by name, not by position. Wire name `containerStatuses`.
-        #[doc(alias("containerStatuses"))] container_statuses: Vec<V1ContainerStatus>, "containerStatuses", 8, Kept, Plain, list(with_container_statuses, container_statuses_mut, plain V1ContainerStatus);
-        /// Wire name `ephemeralContainerStatuses`.
-        #[doc(alias("ephemeralContainerStatuses"))] ephemeral_container_statuses: Vec<V1ContainerStatus>, "ephemeralContainerStatuses", 13, Kept, Plain, list(with_ephemeral_container_statuses, ephemeral_container_statuses_mut, plain V1ContainerStatus);
+        /// What the node has set aside for the whole pod: the pod's own requests, or else its containers'
+        /// total. Off by default before 1.36. Wire name `allocatedResources`.
+        #[doc(alias("allocatedResources"))]
+        allocated_resources: BTreeMap<String, Quantity>, "allocatedResources", 19, Kept, Plain,
+            map(with_allocated_resources, allocated_resources_mut, value Quantity);
+        /// Usually `PodScheduled`, `PodReadyToStartContainers`, `Initialized`, `ContainersReady` and `Ready`,
+        /// which says if it can serve. `DisruptionTarget` warns of an eviction or preemption. Find them by
+        /// type, not position.
+        conditions: Vec<V1PodCondition>, "conditions", 2, Kept, Plain,
+            list(with_conditions, conditions_mut, plain V1PodCondition);
+        /// The state of each main container, once a kubelet has the pod. Match them by name, not by position.
+        /// Wire name `containerStatuses`.
+        #[doc(alias("containerStatuses"))]
+        container_statuses: Vec<V1ContainerStatus>, "containerStatuses", 8, Kept, Plain,
+            list(with_container_statuses, container_statuses_mut, plain V1ContainerStatus);
+        /// The state of each debugging container that was added, even one that has ended. Wire name
+        /// `ephemeralContainerStatuses`.
+        #[doc(alias("ephemeralContainerStatuses"))]
+        ephemeral_container_statuses: Vec<V1ContainerStatus>, "ephemeralContainerStatuses", 13, Kept, Plain,
+            list(with_ephemeral_container_statuses, ephemeral_container_statuses_mut,
+            plain V1ContainerStatus);
+        /// The ResourceClaim that the scheduler made to supply extended resources, such as `example.com/gpu`.
         /// Wire name `extendedResourceClaimStatus`.
-        #[doc(alias("extendedResourceClaimStatus"))] extended_resource_claim_status: Box<V1PodExtendedResourceClaimStatus>, "extendedResourceClaimStatus", 18, Kept, Plain, model(with_extended_resource_claim_status, extended_resource_claim_status_mut, V1PodExtendedResourceClaimStatus);
-        /// The address of the pod's node. Wire name `hostIP`.
-        #[doc(alias("hostIP"))] host_ip: String, "hostIP", 5, Omitted, Plain, text(with_host_ip);
-        /// Wire name `hostIPs`.
-        #[doc(alias("hostIPs", "host_i_ps"))] host_ips: Vec<V1HostIP>, "hostIPs", 16, Kept, Plain, list(with_host_ips, host_ips_mut, plain V1HostIP);
-        /// The state of each init container. Wire name `initContainerStatuses`.
-        #[doc(alias("initContainerStatuses"))] init_container_statuses: Vec<V1ContainerStatus>, "initContainerStatuses", 10, Kept, Plain, list(with_init_container_statuses, init_container_statuses_mut, plain V1ContainerStatus);
-        /// Why the pod is in this phase, for people. Wire name `message`.
+        #[doc(alias("extendedResourceClaimStatus"))]
+        extended_resource_claim_status: Box<V1PodExtendedResourceClaimStatus>,
+            "extendedResourceClaimStatus", 18, Kept, Plain, model(with_extended_resource_claim_status,
+            extended_resource_claim_status_mut, V1PodExtendedResourceClaimStatus);
+        /// The main address of the pod's node, once its kubelet has taken the pod on. Wire name `hostIP`.
+        #[doc(alias("hostIP"))]
+        host_ip: String, "hostIP", 5, Omitted, Plain, text(with_host_ip);
+        /// The node's addresses, at most one for each IP family. The first is `host_ip`. Wire name `hostIPs`.
+        #[doc(alias("hostIPs", "host_i_ps"))]
+        host_ips: Vec<V1HostIP>, "hostIPs", 16, Kept, Plain,
+            list(with_host_ips, host_ips_mut, plain V1HostIP);
+        /// The state of each init container, sidecars included. Look here when a scheduled pod stays
+        /// `Pending`. Wire name `initContainerStatuses`.
+        #[doc(alias("initContainerStatuses"))]
+        init_container_statuses: Vec<V1ContainerStatus>, "initContainerStatuses", 10, Kept, Plain,
+            list(with_init_container_statuses, init_container_statuses_mut, plain V1ContainerStatus);
+        /// Why the pod is in this phase, for people, such as what the node ran short of. Most pods have none.
         message: String, "message", 3, Omitted, Plain, text(with_message);
+        /// How much of the node's own CPU, memory and the like the pod holds through ResourceClaims. Alpha.
         /// Wire name `nodeAllocatableResourceClaimStatuses`.
-        #[doc(alias("nodeAllocatableResourceClaimStatuses"))] node_allocatable_resource_claim_statuses: Vec<V1NodeAllocatableResourceClaimStatus>, "nodeAllocatableResourceClaimStatuses", 21, Kept, Plain, list(with_node_allocatable_resource_claim_statuses, node_allocatable_resource_claim_statuses_mut, plain V1NodeAllocatableResourceClaimStatus);
-        /// Wire name `nominatedNodeName`.
-        #[doc(alias("nominatedNodeName"))] nominated_node_name: String, "nominatedNodeName", 11, Omitted, Plain, text(with_nominated_node_name);
-        /// Wire name `observedGeneration`.
-        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", 17, Omitted, Plain, copy(with_observed_generation, i64);
-        /// `Pending`, `Running`, `Succeeded`, `Failed` or `Unknown`. A running pod need not be ready. Wire name `phase`.
+        #[doc(alias("nodeAllocatableResourceClaimStatuses"))]
+        node_allocatable_resource_claim_statuses: Vec<V1NodeAllocatableResourceClaimStatus>,
+            "nodeAllocatableResourceClaimStatuses", 21, Kept, Plain,
+            list(with_node_allocatable_resource_claim_statuses, node_allocatable_resource_claim_statuses_mut,
+            plain V1NodeAllocatableResourceClaimStatus);
+        /// The node that the scheduler has in mind, usually while it evicts lesser pods there. The pod may
+        /// still land elsewhere. Wire name `nominatedNodeName`.
+        #[doc(alias("nominatedNodeName"))]
+        nominated_node_name: String, "nominatedNodeName", 11, Omitted, Plain, text(with_nominated_node_name);
+        /// The `metadata.generation` that the kubelet had seen when it wrote this. If that has moved on, this
+        /// is stale. Wire name `observedGeneration`.
+        #[doc(alias("observedGeneration"))]
+        observed_generation: i64, "observedGeneration", 17, Omitted, Plain,
+            copy(with_observed_generation, i64);
+        /// `Pending`, `Running`, `Succeeded`, `Failed` or `Unknown`. A running pod need not be ready, and may
+        /// be crashing. `Terminating` and `CrashLoopBackOff` are not phases: see
+        /// `metadata.deletion_timestamp` and `container_statuses`.
         phase: String, "phase", 1, Omitted, Plain, text(with_phase);
-        /// The pod's main address, once it has one. Wire name `podIP`.
-        #[doc(alias("podIP"))] pod_ip: String, "podIP", 6, Omitted, Plain, text(with_pod_ip);
-        /// The pod's addresses, at most one for each IP family. Wire name `podIPs`.
-        #[doc(alias("podIPs", "pod_i_ps"))] pod_ips: Vec<V1PodIP>, "podIPs", 12, Kept, Plain, list(with_pod_ips, pod_ips_mut, plain V1PodIP);
-        /// `Guaranteed`, `Burstable` or `BestEffort`, as follows from its requests and limits. Wire name `qosClass`.
-        #[doc(alias("qosClass"))] qos_class: String, "qosClass", 9, Omitted, Plain, text(with_qos_class);
-        /// Why the pod is in this phase, in a word such as `Evicted`. Wire name `reason`.
+        /// The pod's main address, once it has one. With `host_network` it is the node's. Wire name `podIP`.
+        #[doc(alias("podIP"))]
+        pod_ip: String, "podIP", 6, Omitted, Plain, text(with_pod_ip);
+        /// The pod's addresses, at most one for each IP family. The first is `pod_ip`. Wire name `podIPs`.
+        #[doc(alias("podIPs", "pod_i_ps"))]
+        pod_ips: Vec<V1PodIP>, "podIPs", 12, Kept, Plain, list(with_pod_ips, pod_ips_mut, plain V1PodIP);
+        /// `Guaranteed` if CPU and memory requests are all set and equal their limits, `BestEffort` with no
+        /// such request or limit, else `Burstable`. The server sets it, and it never changes. Wire name
+        /// `qosClass`.
+        #[doc(alias("qosClass"))]
+        qos_class: String, "qosClass", 9, Omitted, Plain, text(with_qos_class);
+        /// Why the pod failed or was turned away, in a word such as `Evicted`, `DeadlineExceeded`,
+        /// `NodeAffinity` or `OutOfcpu`. Most pods have none: look in `container_statuses` and `conditions`.
         reason: String, "reason", 4, Omitted, Plain, text(with_reason);
-        /// Wire name `resize`.
+        /// Deprecated: read the conditions `PodResizePending` and `PodResizeInProgress`. It was `Proposed`,
+        /// `InProgress`, `Deferred` or `Infeasible`.
         resize: String, "resize", 14, Omitted, Plain, text(with_resize);
-        /// Wire name `resourceClaimStatuses`.
-        #[doc(alias("resourceClaimStatuses"))] resource_claim_statuses: Vec<V1PodResourceClaimStatus>, "resourceClaimStatuses", 15, Kept, Plain, list(with_resource_claim_statuses, resource_claim_statuses_mut, plain V1PodResourceClaimStatus);
-        /// Wire name `resources`.
-        resources: Box<V1ResourceRequirements>, "resources", 20, Kept, Plain, model(with_resources, resources_mut, V1ResourceRequirements);
-        /// When the node took the pod on, before any image was pulled. Wire name `startTime`.
-        #[doc(alias("startTime"))] start_time: DateTime<Utc>, "startTime", 7, Omitted, Plain, copy(with_start_time, DateTime<Utc>);
-        /// Wire name `volumeHealth`.
-        #[doc(alias("volumeHealth"))] volume_health: Vec<V1PodVolumeHealth>, "volumeHealth", 22, Kept, Plain, list(with_volume_health, volume_health_mut, plain V1PodVolumeHealth);
+        /// The names of the ResourceClaims that were made from templates for this pod. Wire name
+        /// `resourceClaimStatuses`.
+        #[doc(alias("resourceClaimStatuses"))]
+        resource_claim_statuses: Vec<V1PodResourceClaimStatus>, "resourceClaimStatuses", 15, Kept, Plain,
+            list(with_resource_claim_statuses, resource_claim_statuses_mut, plain V1PodResourceClaimStatus);
+        /// The pod-wide requests and limits that are in force now. They trail `spec.resources` during a
+        /// resize. Off by default before 1.36.
+        resources: Box<V1ResourceRequirements>, "resources", 20, Kept, Plain,
+            model(with_resources, resources_mut, V1ResourceRequirements);
+        /// The moment that `spec.active_deadline_seconds` counts from. It is when the kubelet got the pod, so
+        /// the containers may have started much later. Wire name `startTime`.
+        #[doc(alias("startTime"))]
+        start_time: DateTime<Utc>, "startTime", 7, Omitted, Plain, copy(with_start_time, DateTime<Utc>);
+        /// The trouble that storage drivers see with the pod's volumes on its node. Alpha. Wire name
+        /// `volumeHealth`.
+        #[doc(alias("volumeHealth"))]
+        volume_health: Vec<V1PodVolumeHealth>, "volumeHealth", 22, Kept, Plain,
+            list(with_volume_health, volume_health_mut, plain V1PodVolumeHealth);
     }
 }
 
 model! {
-    /// The kind `PodTemplate` of `v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#podtemplate-v1-core)).
+    /// A pod's definition, stored under a name of its own. It starts nothing, and is not what a Deployment or
+    /// Job embeds.
+    ///
+    /// The kind `PodTemplate` of `v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#podtemplate-v1-core)).
     /// Its calls are on [`CoreV1Api`](crate::client::CoreV1Api).
     V1PodTemplate ("v1", "PodTemplate") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `template`.
-        template: Box<V1PodTemplateSpec>, "template", 2, Kept, Plain, model(with_template, template_mut, V1PodTemplateSpec);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The labels and spec for pods that some other program makes from this. Required.
+        template: Box<V1PodTemplateSpec>, "template", 2, Kept, Plain,
+            model(with_template, template_mut, V1PodTemplateSpec);
     }
 }
 resource!(V1PodTemplate, "v1", "PodTemplate", "podtemplates", true);
 
 model! {
-    /// A list of [`V1PodTemplate`].
+    /// A list of [`V1PodTemplate`], or one page of it.
     ///
-    /// The kind `PodTemplateList` of `v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#podtemplate-v1-core)).
+    /// The kind `PodTemplateList` of `v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#podtemplate-v1-core)).
     V1PodTemplateList ("v1", "PodTemplateList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
         items: Vec<V1PodTemplate>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1PodTemplate);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
@@ -2512,250 +3939,355 @@ model! {
     ///
     /// The type `PodTemplateSpec` of `core/v1`.
     V1PodTemplateSpec {
-        /// The labels and annotations that each pod gets. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// What each pod runs. Wire name `spec`.
+        /// The labels and annotations that each pod gets. The labels must match the controller's selector, if
+        /// there is one. A name here is ignored.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// What each pod runs. An edit reaches only new pods, which is why it makes a Deployment roll out.
+        /// Required.
         spec: Box<V1PodSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1PodSpec);
     }
 }
 
 model! {
+    /// What a CSI driver sees wrong with one of a pod's volumes on its node. The kubelet writes it. Alpha.
+    ///
     /// The type `PodVolumeHealth` of `core/v1`.
     V1PodVolumeHealth {
-        /// Wire name `healthConditions`.
-        #[doc(alias("healthConditions"))] health_conditions: Vec<V1VolumeHealthCondition>, "healthConditions", 2, Kept, Plain, list(with_health_conditions, health_conditions_mut, plain V1VolumeHealthCondition);
-        /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", 3, Omitted, Plain, copy(with_last_transition_time, DateTime<Utc>);
-        /// Wire name `name`.
+        /// The problems that the driver reports now. A healthy volume has none. Wire name `healthConditions`.
+        #[doc(alias("healthConditions"))]
+        health_conditions: Vec<V1VolumeHealthCondition>, "healthConditions", 2, Kept, Plain,
+            list(with_health_conditions, health_conditions_mut, plain V1VolumeHealthCondition);
+        /// When the list in `health_conditions` last changed. Wire name `lastTransitionTime`.
+        #[doc(alias("lastTransitionTime"))]
+        last_transition_time: DateTime<Utc>, "lastTransitionTime", 3, Omitted, Plain,
+            copy(with_last_transition_time, DateTime<Utc>);
+        /// Which of the pod's `spec.volumes` this is about.
         name: String, "name", 1, Kept, Plain, text(with_name);
     }
 }
 
 model! {
+    /// How one port of a Service fares on its load balancer.
+    ///
     /// The type `PortStatus` of `core/v1`.
     V1PortStatus {
-        /// Wire name `error`.
+        /// What is wrong with the port, as a code such as `example.com/PortInUse`. Absent means that no fault
+        /// is reported.
         error: String, "error", 3, Kept, Plain, text(with_error);
-        /// Wire name `port`.
+        /// Which of the Service's ports this is about, by number.
         port: i32, "port", 1, Kept, Plain, copy(with_port, i32);
-        /// Wire name `protocol`.
+        /// `TCP`, `UDP` or `SCTP`.
         protocol: String, "protocol", 2, Kept, Plain, text(with_protocol);
     }
 }
 
 model! {
+    /// An existing Portworx volume. Deprecated: the CSI driver `pxd.portworx.com` now does the work.
+    ///
     /// The type `PortworxVolumeSource` of `core/v1`.
     V1PortworxVolumeSource {
-        /// Wire name `fsType`.
-        #[doc(alias("fsType"))] fs_type: String, "fsType", 2, Omitted, Plain, text(with_fs_type);
-        /// Wire name `readOnly`.
-        #[doc(alias("readOnly"))] read_only: bool, "readOnly", 3, Omitted, Plain, copy(with_read_only, bool);
-        /// Wire name `volumeID`.
-        #[doc(alias("volumeID"))] volume_id: String, "volumeID", 1, Kept, Plain, text(with_volume_id);
+        /// How the disk is formatted, such as `xfs`. Absent means `ext4`. Wire name `fsType`.
+        #[doc(alias("fsType"))]
+        fs_type: String, "fsType", 2, Omitted, Plain, text(with_fs_type);
+        /// Asks for read-only use, but now that a CSI driver does the work it may not stop writes. To be
+        /// sure, set `read_only` on the container's mount. The default is `false`. Wire name `readOnly`.
+        #[doc(alias("readOnly"))]
+        read_only: bool, "readOnly", 3, Omitted, Plain, copy(with_read_only, bool);
+        /// Which existing volume, as `pxctl volume list` shows it. Required. Wire name `volumeID`.
+        #[doc(alias("volumeID"))]
+        volume_id: String, "volumeID", 1, Kept, Plain, text(with_volume_id);
     }
 }
 
 model! {
+    /// A kind of node that a pod favours, and by how much.
+    ///
     /// The type `PreferredSchedulingTerm` of `core/v1`.
     V1PreferredSchedulingTerm {
-        /// Wire name `preference`.
-        preference: Box<V1NodeSelectorTerm>, "preference", 2, Kept, Plain, model(with_preference, preference_mut, V1NodeSelectorTerm);
-        /// Wire name `weight`.
+        /// The tests that a node must pass to earn `weight`. An empty term has no effect.
+        preference: Box<V1NodeSelectorTerm>, "preference", 2, Kept, Plain,
+            model(with_preference, preference_mut, V1NodeSelectorTerm);
+        /// What a matching node adds to its score, from 1 to 100. Required.
         weight: i32, "weight", 1, Kept, Plain, copy(with_weight, i32);
     }
 }
 
 model! {
-    /// A check that the node repeats on a container.
+    /// A check that the node repeats on a container. Set one of `exec`, `grpc`, `http_get` and `tcp_socket`.
     ///
     /// The type `Probe` of `core/v1`.
     V1Probe {
-        /// Passes if this command exits with 0. Wire name `exec`.
-        #[doc(alias("_exec"))] exec: Box<V1ExecAction>, "exec", 101, Kept, Plain, model(with_exec, exec_mut, V1ExecAction);
+        /// Passes if this command, run inside the container, exits with 0.
+        #[doc(alias("_exec"))]
+        exec: Box<V1ExecAction>, "exec", 101, Kept, Plain, model(with_exec, exec_mut, V1ExecAction);
         /// How many misses in a row count as failure. The default is 3. Wire name `failureThreshold`.
-        #[doc(alias("failureThreshold"))] failure_threshold: i32, "failureThreshold", 6, Omitted, Plain, copy(with_failure_threshold, i32);
-        /// Wire name `grpc`.
+        #[doc(alias("failureThreshold"))]
+        failure_threshold: i32, "failureThreshold", 6, Omitted, Plain, copy(with_failure_threshold, i32);
+        /// Passes if the standard gRPC health service answers `SERVING`.
         grpc: Box<V1GRPCAction>, "grpc", 104, Kept, Plain, model(with_grpc, grpc_mut, V1GRPCAction);
         /// Passes if this request gets a status from 200 to 399. Wire name `httpGet`.
-        #[doc(alias("httpGet"))] http_get: Box<V1HTTPGetAction>, "httpGet", 102, Kept, Plain, model(with_http_get, http_get_mut, V1HTTPGetAction);
-        /// The wait before the first check. Wire name `initialDelaySeconds`.
-        #[doc(alias("initialDelaySeconds"))] initial_delay_seconds: i32, "initialDelaySeconds", 2, Omitted, Plain, copy(with_initial_delay_seconds, i32);
-        /// The time between checks. The default is 10. Wire name `periodSeconds`.
-        #[doc(alias("periodSeconds"))] period_seconds: i32, "periodSeconds", 4, Omitted, Plain, copy(with_period_seconds, i32);
-        /// Wire name `successThreshold`.
-        #[doc(alias("successThreshold"))] success_threshold: i32, "successThreshold", 5, Omitted, Plain, copy(with_success_threshold, i32);
+        #[doc(alias("httpGet"))]
+        http_get: Box<V1HTTPGetAction>, "httpGet", 102, Kept, Plain,
+            model(with_http_get, http_get_mut, V1HTTPGetAction);
+        /// Seconds from the container's start until checks may begin. The default is 0. Wire name
+        /// `initialDelaySeconds`.
+        #[doc(alias("initialDelaySeconds"))]
+        initial_delay_seconds: i32, "initialDelaySeconds", 2, Omitted, Plain,
+            copy(with_initial_delay_seconds, i32);
+        /// Seconds between checks. The default is 10. Wire name `periodSeconds`.
+        #[doc(alias("periodSeconds"))]
+        period_seconds: i32, "periodSeconds", 4, Omitted, Plain, copy(with_period_seconds, i32);
+        /// How many passes in a row end a failure. The default is 1, and only a readiness probe may ask for
+        /// more. Wire name `successThreshold`.
+        #[doc(alias("successThreshold"))]
+        success_threshold: i32, "successThreshold", 5, Omitted, Plain, copy(with_success_threshold, i32);
         /// Passes if this port takes a connection. Wire name `tcpSocket`.
-        #[doc(alias("tcpSocket"))] tcp_socket: Box<V1TCPSocketAction>, "tcpSocket", 103, Kept, Plain, model(with_tcp_socket, tcp_socket_mut, V1TCPSocketAction);
-        /// Wire name `terminationGracePeriodSeconds`.
-        #[doc(alias("terminationGracePeriodSeconds"))] termination_grace_period_seconds: i64, "terminationGracePeriodSeconds", 7, Kept, Plain, copy(with_termination_grace_period_seconds, i64);
-        /// How long one check may take. The default is 1. Wire name `timeoutSeconds`.
-        #[doc(alias("timeoutSeconds"))] timeout_seconds: i32, "timeoutSeconds", 3, Omitted, Plain, copy(with_timeout_seconds, i32);
+        #[doc(alias("tcpSocket"))]
+        tcp_socket: Box<V1TCPSocketAction>, "tcpSocket", 103, Kept, Plain,
+            model(with_tcp_socket, tcp_socket_mut, V1TCPSocketAction);
+        /// Seconds that the container gets to stop when this probe fails, 1 at least. Left out, the pod's
+        /// value applies. A readiness probe may not set it. Wire name `terminationGracePeriodSeconds`.
+        #[doc(alias("terminationGracePeriodSeconds"))]
+        termination_grace_period_seconds: i64, "terminationGracePeriodSeconds", 7, Kept, Plain,
+            copy(with_termination_grace_period_seconds, i64);
+        /// Seconds after which a check counts as a miss. The default is only 1. Wire name `timeoutSeconds`.
+        #[doc(alias("timeoutSeconds"))]
+        timeout_seconds: i32, "timeoutSeconds", 3, Omitted, Plain, copy(with_timeout_seconds, i32);
     }
 }
 
 model! {
+    /// Files from several sources, such as Secrets, ConfigMaps and tokens, in one read-only folder.
+    ///
     /// The type `ProjectedVolumeSource` of `core/v1`.
     V1ProjectedVolumeSource {
-        /// Wire name `defaultMode`.
-        #[doc(alias("defaultMode"))] default_mode: i32, "defaultMode", 2, Kept, Plain, copy(with_default_mode, i32);
-        /// Wire name `defaultUser`.
-        #[doc(alias("defaultUser"))] default_user: i64, "defaultUser", 3, Kept, Plain, copy(with_default_user, i64);
-        /// Wire name `sources`.
-        sources: Vec<V1VolumeProjection>, "sources", 1, Kept, Plain, list(with_sources, sources_mut, plain V1VolumeProjection);
+        /// Permissions for files with no `mode` of their own, up to `0o777`. The default is `0o644`, which
+        /// JSON shows as 420. The pod's `fs_group` may add bits, and a token may get `0o600` instead. Wire
+        /// name `defaultMode`.
+        #[doc(alias("defaultMode"))]
+        default_mode: i32, "defaultMode", 2, Kept, Plain, copy(with_default_mode, i32);
+        /// The UID that owns files with no `user` of their own. Alpha. Wire name `defaultUser`.
+        #[doc(alias("defaultUser"))]
+        default_user: i64, "defaultUser", 3, Kept, Plain, copy(with_default_user, i64);
+        /// Where the files come from. Give each file a path of its own.
+        sources: Vec<V1VolumeProjection>, "sources", 1, Kept, Plain,
+            list(with_sources, sources_mut, plain V1VolumeProjection);
     }
 }
 
 model! {
+    /// A Quobyte mount. It no longer works.
+    ///
     /// The type `QuobyteVolumeSource` of `core/v1`.
     V1QuobyteVolumeSource {
-        /// Wire name `group`.
+        /// The Quobyte group that file access counts as. Absent is documented as no group, but the kubelet
+        /// used `nfsnobody`.
         group: String, "group", 5, Omitted, Plain, text(with_group);
-        /// Wire name `readOnly`.
-        #[doc(alias("readOnly"))] read_only: bool, "readOnly", 3, Omitted, Plain, copy(with_read_only, bool);
-        /// Wire name `registry`.
+        /// In a pod's own volume, `true` makes every mount read-only. In a PersistentVolume the kubelet
+        /// ignores it: set `read_only` in the pod's `persistent_volume_claim`. The default is `false`. Wire
+        /// name `readOnly`.
+        #[doc(alias("readOnly"))]
+        read_only: bool, "readOnly", 3, Omitted, Plain, copy(with_read_only, bool);
+        /// Where the node looks the volume up, such as `reg1:7861,reg2:7861`. Each address needs its port.
+        /// Required.
         registry: String, "registry", 1, Kept, Plain, text(with_registry);
-        /// Wire name `tenant`.
+        /// Normally left to the provisioner, which records here which Quobyte tenant it made the volume for.
         tenant: String, "tenant", 6, Omitted, Plain, text(with_tenant);
-        /// Wire name `user`.
+        /// The Quobyte user that file access counts as. Absent is documented as the service account's, but
+        /// the kubelet used `root`.
         user: String, "user", 4, Omitted, Plain, text(with_user);
-        /// Wire name `volume`.
+        /// What Quobyte calls the volume, which must exist. Required.
         volume: String, "volume", 2, Kept, Plain, text(with_volume);
     }
 }
 
 model! {
+    /// A Ceph block device, as a PersistentVolume. It no longer works. Use Ceph's CSI driver.
+    ///
     /// The type `RBDPersistentVolumeSource` of `core/v1`.
     V1RBDPersistentVolumeSource {
-        /// Wire name `fsType`.
-        #[doc(alias("fsType"))] fs_type: String, "fsType", 3, Omitted, Plain, text(with_fs_type);
-        /// Wire name `image`.
+        /// How the disk is formatted, such as `xfs`. Absent means `ext4`. Wire name `fsType`.
+        #[doc(alias("fsType"))]
+        fs_type: String, "fsType", 3, Omitted, Plain, text(with_fs_type);
+        /// Which block device in `pool`. Required.
         image: String, "image", 2, Kept, Plain, text(with_image);
-        /// Wire name `keyring`.
+        /// The file on the node with the user's key. The default is `/etc/ceph/keyring`.
         keyring: String, "keyring", 6, Omitted, Plain, text(with_keyring);
-        /// Wire name `monitors`.
+        /// The addresses at which to reach the Ceph cluster, as `host:port`. Required.
         monitors: Vec<String>, "monitors", 1, Kept, Plain, list(with_monitors, monitors_mut, text);
-        /// Wire name `pool`.
+        /// Where in Ceph `image` is kept. The default is `rbd`.
         pool: String, "pool", 4, Omitted, Plain, text(with_pool);
-        /// Wire name `readOnly`.
-        #[doc(alias("readOnly"))] read_only: bool, "readOnly", 8, Omitted, Plain, copy(with_read_only, bool);
-        /// Wire name `secretRef`.
-        #[doc(alias("secretRef"))] secret_ref: Box<V1SecretReference>, "secretRef", 7, Kept, Plain, model(with_secret_ref, secret_ref_mut, V1SecretReference);
-        /// Wire name `user`.
+        /// The kubelet ignores this in a PersistentVolume. To stop writes, set `read_only` in the pod's
+        /// `persistent_volume_claim`. The default is `false`. Wire name `readOnly`.
+        #[doc(alias("readOnly"))]
+        read_only: bool, "readOnly", 8, Omitted, Plain, copy(with_read_only, bool);
+        /// A Secret with the Ceph user's key, in place of `keyring`. Wire name `secretRef`.
+        #[doc(alias("secretRef"))]
+        secret_ref: Box<V1SecretReference>, "secretRef", 7, Kept, Plain,
+            model(with_secret_ref, secret_ref_mut, V1SecretReference);
+        /// Who to log in to Ceph as. The default is `admin`.
         user: String, "user", 5, Omitted, Plain, text(with_user);
     }
 }
 
 model! {
+    /// A Ceph block device. It no longer works. Use Ceph's CSI driver.
+    ///
     /// The type `RBDVolumeSource` of `core/v1`.
     V1RBDVolumeSource {
-        /// Wire name `fsType`.
-        #[doc(alias("fsType"))] fs_type: String, "fsType", 3, Omitted, Plain, text(with_fs_type);
-        /// Wire name `image`.
+        /// How the disk is formatted, such as `xfs`. Absent means `ext4`. Wire name `fsType`.
+        #[doc(alias("fsType"))]
+        fs_type: String, "fsType", 3, Omitted, Plain, text(with_fs_type);
+        /// Which block device in `pool`. Required.
         image: String, "image", 2, Kept, Plain, text(with_image);
-        /// Wire name `keyring`.
+        /// The file on the node with the user's key. The default is `/etc/ceph/keyring`.
         keyring: String, "keyring", 6, Omitted, Plain, text(with_keyring);
-        /// Wire name `monitors`.
+        /// The addresses at which to reach the Ceph cluster, as `host:port`. Required.
         monitors: Vec<String>, "monitors", 1, Kept, Plain, list(with_monitors, monitors_mut, text);
-        /// Wire name `pool`.
+        /// Where in Ceph `image` is kept. The default is `rbd`.
         pool: String, "pool", 4, Omitted, Plain, text(with_pool);
+        /// `true` makes every mount of it read-only, whatever the container asks for. The default is `false`.
         /// Wire name `readOnly`.
-        #[doc(alias("readOnly"))] read_only: bool, "readOnly", 8, Omitted, Plain, copy(with_read_only, bool);
-        /// Wire name `secretRef`.
-        #[doc(alias("secretRef"))] secret_ref: Box<V1LocalObjectReference>, "secretRef", 7, Kept, Plain, model(with_secret_ref, secret_ref_mut, V1LocalObjectReference);
-        /// Wire name `user`.
+        #[doc(alias("readOnly"))]
+        read_only: bool, "readOnly", 8, Omitted, Plain, copy(with_read_only, bool);
+        /// A Secret with the Ceph user's key, in place of `keyring`. Wire name `secretRef`.
+        #[doc(alias("secretRef"))]
+        secret_ref: Box<V1LocalObjectReference>, "secretRef", 7, Kept, Plain,
+            model(with_secret_ref, secret_ref_mut, V1LocalObjectReference);
+        /// Who to log in to Ceph as. The default is `admin`.
         user: String, "user", 5, Omitted, Plain, text(with_user);
     }
 }
 
 model! {
-    /// The kind `ReplicationController` of `v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#replicationcontroller-v1-core)).
+    /// Keeps a number of identical pods running. It is the forerunner of ReplicaSet; prefer a Deployment.
+    ///
+    /// The kind `ReplicationController` of `v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#replicationcontroller-v1-core)).
     /// Its calls are on [`CoreV1Api`](crate::client::CoreV1Api).
     V1ReplicationController ("v1", "ReplicationController") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1ReplicationControllerSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1ReplicationControllerSpec);
-        /// Wire name `status`.
-        status: Box<V1ReplicationControllerStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1ReplicationControllerStatus);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// Which pod to run, and how many copies. Required.
+        spec: Box<V1ReplicationControllerSpec>, "spec", 2, Kept, Plain,
+            model(with_spec, spec_mut, V1ReplicationControllerSpec);
+        /// How many pods there are, and how many are ready. It can lag behind.
+        status: Box<V1ReplicationControllerStatus>, "status", 3, Kept, Plain,
+            model(with_status, status_mut, V1ReplicationControllerStatus);
     }
 }
 resource!(V1ReplicationController, "v1", "ReplicationController", "replicationcontrollers", true);
 
 model! {
+    /// A problem that a ReplicationController has with its pods.
+    ///
     /// The type `ReplicationControllerCondition` of `core/v1`.
     V1ReplicationControllerCondition {
-        /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", 3, Omitted, Plain, copy(with_last_transition_time, DateTime<Utc>);
-        /// Wire name `message`.
+        /// When `status` last changed. Wire name `lastTransitionTime`.
+        #[doc(alias("lastTransitionTime"))]
+        last_transition_time: DateTime<Utc>, "lastTransitionTime", 3, Omitted, Plain,
+            copy(with_last_transition_time, DateTime<Utc>);
+        /// Why `status` is what it is, for people.
         message: String, "message", 5, Omitted, Plain, text(with_message);
-        /// Wire name `reason`.
+        /// Why, in a word: `FailedCreate` or `FailedDelete`.
         reason: String, "reason", 4, Omitted, Plain, text(with_reason);
-        /// Wire name `status`.
+        /// `True`, `False` or `Unknown`.
         status: String, "status", 2, Kept, Plain, text(with_status);
-        /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", 1, Kept, Plain, text(with_type);
+        /// `ReplicaFailure`, which is there while pods cannot be created or deleted, as when a quota is used
+        /// up. Wire name `type`.
+        #[doc(alias("type"))]
+        type_: String, "type", 1, Kept, Plain, text(with_type);
     }
 }
 
 model! {
-    /// A list of [`V1ReplicationController`].
+    /// A list of [`V1ReplicationController`], or one page of it.
     ///
-    /// The kind `ReplicationControllerList` of `v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#replicationcontroller-v1-core)).
+    /// The kind `ReplicationControllerList` of `v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#replicationcontroller-v1-core)).
     V1ReplicationControllerList ("v1", "ReplicationControllerList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1ReplicationController>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1ReplicationController);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1ReplicationController>, "items", 2, Kept, Plain,
+            list(with_items, items_mut, plain V1ReplicationController);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1ReplicationControllerList, V1ReplicationController, listed);
 
 model! {
+    /// The pods that a ReplicationController is to keep running.
+    ///
     /// The type `ReplicationControllerSpec` of `core/v1`.
     V1ReplicationControllerSpec {
-        /// Wire name `minReadySeconds`.
-        #[doc(alias("minReadySeconds"))] min_ready_seconds: i32, "minReadySeconds", 4, Omitted, Plain, copy(with_min_ready_seconds, i32);
-        /// Wire name `replicas`.
+        /// Holds back `status.available_replicas`, which leaves a pod out for this many seconds after it
+        /// turns ready. The default is 0. Wire name `minReadySeconds`.
+        #[doc(alias("minReadySeconds"))]
+        min_ready_seconds: i32, "minReadySeconds", 4, Omitted, Plain, copy(with_min_ready_seconds, i32);
+        /// How many pods to keep running. The default is 1.
         replicas: i32, "replicas", 1, Kept, Plain, copy(with_replicas, i32);
-        /// Wire name `selector`.
-        selector: BTreeMap<String, String>, "selector", 2, Kept, Plain, map(with_selector, selector_mut, text);
-        /// Wire name `template`.
-        template: Box<V1PodTemplateSpec>, "template", 3, Kept, Plain, model(with_template, template_mut, V1PodTemplateSpec);
+        /// The labels of the pods that it counts and adopts, which `template` must carry. The default is all
+        /// the template's labels.
+        selector: BTreeMap<String, String>, "selector", 2, Kept, Plain,
+            map(with_selector, selector_mut, text);
+        /// What new pods are made from; a change leaves running ones alone. Its restart policy must be
+        /// `Always`. Required.
+        template: Box<V1PodTemplateSpec>, "template", 3, Kept, Plain,
+            model(with_template, template_mut, V1PodTemplateSpec);
     }
 }
 
 model! {
+    /// The counts of a ReplicationController's pods. The controller manager writes them.
+    ///
     /// The type `ReplicationControllerStatus` of `core/v1`.
     V1ReplicationControllerStatus {
-        /// Wire name `availableReplicas`.
-        #[doc(alias("availableReplicas"))] available_replicas: i32, "availableReplicas", 5, Omitted, Plain, copy(with_available_replicas, i32);
-        /// Wire name `conditions`.
-        conditions: Vec<V1ReplicationControllerCondition>, "conditions", 6, Kept, Plain, list(with_conditions, conditions_mut, plain V1ReplicationControllerCondition);
+        /// How many pods have stayed ready for `spec.min_ready_seconds`. Absent means 0. Wire name
+        /// `availableReplicas`.
+        #[doc(alias("availableReplicas"))]
+        available_replicas: i32, "availableReplicas", 5, Omitted, Plain, copy(with_available_replicas, i32);
+        /// `ReplicaFailure` while pods cannot be created or deleted, and otherwise nothing.
+        conditions: Vec<V1ReplicationControllerCondition>, "conditions", 6, Kept, Plain,
+            list(with_conditions, conditions_mut, plain V1ReplicationControllerCondition);
+        /// How many pods carry every label of the template, not just those of the selector. Absent means 0.
         /// Wire name `fullyLabeledReplicas`.
-        #[doc(alias("fullyLabeledReplicas"))] fully_labeled_replicas: i32, "fullyLabeledReplicas", 2, Omitted, Plain, copy(with_fully_labeled_replicas, i32);
-        /// Wire name `observedGeneration`.
-        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", 3, Omitted, Plain, copy(with_observed_generation, i64);
-        /// Wire name `readyReplicas`.
-        #[doc(alias("readyReplicas"))] ready_replicas: i32, "readyReplicas", 4, Omitted, Plain, copy(with_ready_replicas, i32);
-        /// Wire name `replicas`.
+        #[doc(alias("fullyLabeledReplicas"))]
+        fully_labeled_replicas: i32, "fullyLabeledReplicas", 2, Omitted, Plain,
+            copy(with_fully_labeled_replicas, i32);
+        /// The `metadata.generation` that the controller last acted on. If that has moved on, the counts are
+        /// stale. Wire name `observedGeneration`.
+        #[doc(alias("observedGeneration"))]
+        observed_generation: i64, "observedGeneration", 3, Omitted, Plain,
+            copy(with_observed_generation, i64);
+        /// How many pods have a `Ready` condition that is `True`. Absent means 0. Wire name `readyReplicas`.
+        #[doc(alias("readyReplicas"))]
+        ready_replicas: i32, "readyReplicas", 4, Omitted, Plain, copy(with_ready_replicas, i32);
+        /// How many pods it has, ready or not, leaving out those that have ended or are being deleted.
         replicas: i32, "replicas", 1, Kept, Plain, copy(with_replicas, i32);
     }
 }
 
 model! {
+    /// Gives a container the devices of one of its pod's `resource_claims`. This is not the ResourceClaim
+    /// kind.
+    ///
     /// The type `ResourceClaim` of `core/v1`.
     CoreV1ResourceClaim {
-        /// Wire name `name`.
+        /// Which entry of the pod's `spec.resource_claims`, by the name that it has there. Required.
         name: String, "name", 1, Kept, Plain, text(with_name);
-        /// Wire name `request`.
+        /// Takes only the devices of this one request of the claim. Left out, the container gets them all.
         request: String, "request", 2, Omitted, Plain, text(with_request);
     }
 }
@@ -2764,448 +4296,632 @@ model! {
 pub type V1ResourceClaim = CoreV1ResourceClaim;
 
 model! {
+    /// A container's request or limit, handed over as a variable or a file. An unset CPU or memory limit
+    /// reads as the pod's own limit (from 1.34), or else as what the node can allocate.
+    ///
     /// The type `ResourceFieldSelector` of `core/v1`.
     V1ResourceFieldSelector {
-        /// Wire name `containerName`.
-        #[doc(alias("containerName"))] container_name: String, "containerName", 1, Omitted, Plain, text(with_container_name);
-        /// Wire name `divisor`.
+        /// Which container's request or limit to read. A variable may leave it out to mean its own; a volume
+        /// may not. Wire name `containerName`.
+        #[doc(alias("containerName"))]
+        container_name: String, "containerName", 1, Omitted, Plain, text(with_container_name);
+        /// The unit to count in, rounding up: `1` or `1m` for CPU, and one such as `1Mi` for bytes. The
+        /// default is whole cores or bytes, and reads back as `0`.
         divisor: Quantity, "divisor", 3, Kept, Plain, value(with_divisor, Quantity);
-        /// Wire name `resource`.
+        /// `limits.` or `requests.`, then `cpu`, `memory`, `ephemeral-storage` or a huge page size, as in
+        /// `limits.memory`. Required.
         resource: String, "resource", 2, Kept, Plain, text(with_resource);
     }
 }
 
 model! {
+    /// Whether one device that a container was given is working. The kubelet writes it.
+    ///
     /// The type `ResourceHealth` of `core/v1`.
     V1ResourceHealth {
-        /// Wire name `health`.
+        /// `Healthy`, `Unhealthy` (it may recover) or `Unknown`, as when the device's plugin is gone.
         health: String, "health", 2, Omitted, Plain, text(with_health);
-        /// Wire name `message`.
+        /// What the device's driver says about its health, for people.
         message: String, "message", 6, Kept, Plain, text(with_message);
-        /// Wire name `resourceID`.
-        #[doc(alias("resourceID"))] resource_id: String, "resourceID", 1, Kept, Plain, text(with_resource_id);
+        /// Which device. Pods on one node that show the same id share that device. Wire name `resourceID`.
+        #[doc(alias("resourceID"))]
+        resource_id: String, "resourceID", 1, Kept, Plain, text(with_resource_id);
     }
 }
 
 model! {
-    /// Caps what a namespace may use in total.
+    /// Caps what a namespace may use in total. The server refuses what would go over, but removes nothing.
     ///
-    /// The kind `ResourceQuota` of `v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#resourcequota-v1-core)).
+    /// The kind `ResourceQuota` of `v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#resourcequota-v1-core)).
     /// Its calls are on [`CoreV1Api`](crate::client::CoreV1Api).
     V1ResourceQuota ("v1", "ResourceQuota") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// The caps. Wire name `spec`.
-        spec: Box<V1ResourceQuotaSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1ResourceQuotaSpec);
-        /// The caps in force, and how much is used. Wire name `status`.
-        status: Box<V1ResourceQuotaStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1ResourceQuotaStatus);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The caps, and which objects count towards them.
+        spec: Box<V1ResourceQuotaSpec>, "spec", 2, Kept, Plain,
+            model(with_spec, spec_mut, V1ResourceQuotaSpec);
+        /// The caps in force, and how much is used.
+        status: Box<V1ResourceQuotaStatus>, "status", 3, Kept, Plain,
+            model(with_status, status_mut, V1ResourceQuotaStatus);
     }
 }
 resource!(V1ResourceQuota, "v1", "ResourceQuota", "resourcequotas", true);
 
 model! {
-    /// A list of [`V1ResourceQuota`].
+    /// A list of [`V1ResourceQuota`], or one page of it.
     ///
-    /// The kind `ResourceQuotaList` of `v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#resourcequota-v1-core)).
+    /// The kind `ResourceQuotaList` of `v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#resourcequota-v1-core)).
     V1ResourceQuotaList ("v1", "ResourceQuotaList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1ResourceQuota>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1ResourceQuota);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1ResourceQuota>, "items", 2, Kept, Plain,
+            list(with_items, items_mut, plain V1ResourceQuota);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1ResourceQuotaList, V1ResourceQuota, listed);
 
 model! {
+    /// The caps of a ResourceQuota, and which objects count towards them.
+    ///
     /// The type `ResourceQuotaSpec` of `core/v1`.
     V1ResourceQuotaSpec {
-        /// Wire name `hard`.
+        /// The caps, by names such as `requests.cpu`, `limits.memory`, `pods` or `count/jobs.batch`. With a
+        /// cap on CPU or memory, pods that do not state theirs are refused, unless a LimitRange fills it in.
         hard: BTreeMap<String, Quantity>, "hard", 1, Kept, Plain, map(with_hard, hard_mut, value Quantity);
-        /// Wire name `scopeSelector`.
-        #[doc(alias("scopeSelector"))] scope_selector: Box<V1ScopeSelector>, "scopeSelector", 3, Kept, Plain, model(with_scope_selector, scope_selector_mut, V1ScopeSelector);
-        /// Wire name `scopes`.
+        /// Counts only objects that pass these tests, such as pods of one PriorityClass. If `scopes` is set
+        /// as well, an object must match both. Wire name `scopeSelector`.
+        #[doc(alias("scopeSelector"))]
+        scope_selector: Box<V1ScopeSelector>, "scopeSelector", 3, Kept, Plain,
+            model(with_scope_selector, scope_selector_mut, V1ScopeSelector);
+        /// Counts only objects that are in all of these: `BestEffort`, `NotBestEffort`, `Terminating` (pods
+        /// with a deadline), `NotTerminating`, `PriorityClass`, `CrossNamespacePodAffinity`,
+        /// `VolumeAttributesClass`. An empty list rules out nothing. It cannot change.
         scopes: Vec<String>, "scopes", 2, Kept, Plain, list(with_scopes, scopes_mut, text);
     }
 }
 
 model! {
+    /// How much of a quota is taken. The quota controller and the server write it.
+    ///
     /// The type `ResourceQuotaStatus` of `core/v1`.
     V1ResourceQuotaStatus {
-        /// Wire name `hard`.
+        /// The caps in force, which follow `spec.hard` after a moment.
         hard: BTreeMap<String, Quantity>, "hard", 1, Kept, Plain, map(with_hard, hard_mut, value Quantity);
-        /// Wire name `used`.
+        /// How much counts against each cap now. It adds up what objects ask for, not what they really
+        /// consume.
         used: BTreeMap<String, Quantity>, "used", 2, Kept, Plain, map(with_used, used_mut, value Quantity);
     }
 }
 
 model! {
-    /// Amounts by resource, such as `cpu` and `memory`.
+    /// Amounts by resource, such as `cpu` (`500m` is half a core) and `memory` (`128Mi`).
     ///
     /// The type `ResourceRequirements` of `core/v1`.
     V1ResourceRequirements {
-        /// Wire name `claims`.
-        claims: Vec<CoreV1ResourceClaim>, "claims", 3, Kept, Plain, list(with_claims, claims_mut, plain CoreV1ResourceClaim);
-        /// The ceiling. Past it, CPU is throttled, and memory gets the process killed. Wire name `limits`.
-        limits: BTreeMap<String, Quantity>, "limits", 1, Kept, Plain, map(with_limits, limits_mut, value Quantity);
-        /// What the scheduler sets aside on the node. Wire name `requests`.
-        requests: BTreeMap<String, Quantity>, "requests", 2, Kept, Plain, map(with_requests, requests_mut, value Quantity);
+        /// Which of the pod's `resource_claims` this container gets devices from. Only a container may set
+        /// it. This field cannot change on an existing pod.
+        claims: Vec<CoreV1ResourceClaim>, "claims", 3, Kept, Plain,
+            list(with_claims, claims_mut, plain CoreV1ResourceClaim);
+        /// The ceiling for each resource. Past it, CPU is throttled, and memory gets the process killed. CPU
+        /// or memory left out is not capped, unless a LimitRange or the pod sets a limit.
+        limits: BTreeMap<String, Quantity>, "limits", 1, Kept, Plain,
+            map(with_limits, limits_mut, value Quantity);
+        /// What the scheduler sets aside on the node, no more than `limits`. A container that gives only a
+        /// limit requests that much.
+        requests: BTreeMap<String, Quantity>, "requests", 2, Kept, Plain,
+            map(with_requests, requests_mut, value Quantity);
     }
 }
 
 model! {
+    /// The health of the devices behind one of a container's resources or claims. The kubelet writes it.
+    ///
     /// The type `ResourceStatus` of `core/v1`.
     V1ResourceStatus {
-        /// Wire name `name`.
+        /// A resource such as `example.com/gpu`, or for a claim `claim:NAME` or `claim:NAME/REQUEST`.
         name: String, "name", 1, Kept, Plain, text(with_name);
-        /// Wire name `resources`.
-        resources: Vec<V1ResourceHealth>, "resources", 2, Kept, Plain, list(with_resources, resources_mut, plain V1ResourceHealth);
+        /// One entry for each device, with its id and health.
+        resources: Vec<V1ResourceHealth>, "resources", 2, Kept, Plain,
+            list(with_resources, resources_mut, plain V1ResourceHealth);
     }
 }
 
 model! {
+    /// The four parts of the SELinux label that a container runs with. The runtime fills in those left out.
+    ///
     /// The type `SELinuxOptions` of `core/v1`.
     V1SELinuxOptions {
-        /// Wire name `level`.
+        /// The label's sensitivity and categories, as in `s0:c123,c456`. Pods that share a volume usually
+        /// need the same.
         level: String, "level", 4, Omitted, Plain, text(with_level);
-        /// Wire name `role`.
+        /// The label's second part, such as `system_r`.
         role: String, "role", 2, Omitted, Plain, text(with_role);
-        /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", 3, Omitted, Plain, text(with_type);
-        /// Wire name `user`.
+        /// The label's third part, which most policy rules go by, such as `container_t`. Wire name `type`.
+        #[doc(alias("type"))]
+        type_: String, "type", 3, Omitted, Plain, text(with_type);
+        /// The label's first part, such as `system_u`. It is not a Linux user.
         user: String, "user", 1, Omitted, Plain, text(with_user);
     }
 }
 
 model! {
+    /// A volume of Dell's ScaleIO, as a PersistentVolume. It no longer works.
+    ///
     /// The type `ScaleIOPersistentVolumeSource` of `core/v1`.
     V1ScaleIOPersistentVolumeSource {
-        /// Wire name `fsType`.
-        #[doc(alias("fsType"))] fs_type: String, "fsType", 9, Omitted, Plain, text(with_fs_type);
-        /// Wire name `gateway`.
+        /// How the disk is formatted, such as `ext4`. The default is `xfs`. Wire name `fsType`.
+        #[doc(alias("fsType"))]
+        fs_type: String, "fsType", 9, Omitted, Plain, text(with_fs_type);
+        /// Where to reach ScaleIO's API. Required.
         gateway: String, "gateway", 1, Kept, Plain, text(with_gateway);
-        /// Wire name `protectionDomain`.
-        #[doc(alias("protectionDomain"))] protection_domain: String, "protectionDomain", 5, Omitted, Plain, text(with_protection_domain);
+        /// The group of ScaleIO servers that holds `storage_pool`. Wire name `protectionDomain`.
+        #[doc(alias("protectionDomain"))]
+        protection_domain: String, "protectionDomain", 5, Omitted, Plain, text(with_protection_domain);
+        /// `true` makes every mount of it read-only, whatever the container asks for. The default is `false`.
         /// Wire name `readOnly`.
-        #[doc(alias("readOnly"))] read_only: bool, "readOnly", 10, Omitted, Plain, copy(with_read_only, bool);
-        /// Wire name `secretRef`.
-        #[doc(alias("secretRef"))] secret_ref: Box<V1SecretReference>, "secretRef", 3, Kept, Plain, model(with_secret_ref, secret_ref_mut, V1SecretReference);
-        /// Wire name `sslEnabled`.
-        #[doc(alias("sslEnabled"))] ssl_enabled: bool, "sslEnabled", 4, Omitted, Plain, copy(with_ssl_enabled, bool);
+        #[doc(alias("readOnly"))]
+        read_only: bool, "readOnly", 10, Omitted, Plain, copy(with_read_only, bool);
+        /// The login for `gateway`, under the keys `username` and `password`. The server accepts a volume
+        /// without it, but that cannot be mounted. Wire name `secretRef`.
+        #[doc(alias("secretRef"))]
+        secret_ref: Box<V1SecretReference>, "secretRef", 3, Kept, Plain,
+            model(with_secret_ref, secret_ref_mut, V1SecretReference);
+        /// Whether to use TLS to reach `gateway`. The default is `false`. Wire name `sslEnabled`.
+        #[doc(alias("sslEnabled"))]
+        ssl_enabled: bool, "sslEnabled", 4, Omitted, Plain, copy(with_ssl_enabled, bool);
+        /// `ThinProvisioned` (the default) takes space as it is written, and `ThickProvisioned` all at once.
         /// Wire name `storageMode`.
-        #[doc(alias("storageMode"))] storage_mode: String, "storageMode", 7, Omitted, Plain, text(with_storage_mode);
-        /// Wire name `storagePool`.
-        #[doc(alias("storagePool"))] storage_pool: String, "storagePool", 6, Omitted, Plain, text(with_storage_pool);
-        /// Wire name `system`.
+        #[doc(alias("storageMode"))]
+        storage_mode: String, "storageMode", 7, Omitted, Plain, text(with_storage_mode);
+        /// Which set of disks in `protection_domain` holds the volume. Wire name `storagePool`.
+        #[doc(alias("storagePool"))]
+        storage_pool: String, "storagePool", 6, Omitted, Plain, text(with_storage_pool);
+        /// Which ScaleIO installation, by its name. Required.
         system: String, "system", 2, Kept, Plain, text(with_system);
-        /// Wire name `volumeName`.
-        #[doc(alias("volumeName"))] volume_name: String, "volumeName", 8, Omitted, Plain, text(with_volume_name);
+        /// What ScaleIO calls the volume, which must exist. Required. Wire name `volumeName`.
+        #[doc(alias("volumeName"))]
+        volume_name: String, "volumeName", 8, Omitted, Plain, text(with_volume_name);
     }
 }
 
 model! {
+    /// A volume of Dell's ScaleIO. It no longer works.
+    ///
     /// The type `ScaleIOVolumeSource` of `core/v1`.
     V1ScaleIOVolumeSource {
-        /// Wire name `fsType`.
-        #[doc(alias("fsType"))] fs_type: String, "fsType", 9, Omitted, Plain, text(with_fs_type);
-        /// Wire name `gateway`.
+        /// How the disk is formatted, such as `ext4`. The default is `xfs`. Wire name `fsType`.
+        #[doc(alias("fsType"))]
+        fs_type: String, "fsType", 9, Omitted, Plain, text(with_fs_type);
+        /// Where to reach ScaleIO's API. Required.
         gateway: String, "gateway", 1, Kept, Plain, text(with_gateway);
-        /// Wire name `protectionDomain`.
-        #[doc(alias("protectionDomain"))] protection_domain: String, "protectionDomain", 5, Omitted, Plain, text(with_protection_domain);
+        /// The group of ScaleIO servers that holds `storage_pool`. Wire name `protectionDomain`.
+        #[doc(alias("protectionDomain"))]
+        protection_domain: String, "protectionDomain", 5, Omitted, Plain, text(with_protection_domain);
+        /// `true` makes every mount of it read-only, whatever the container asks for. The default is `false`.
         /// Wire name `readOnly`.
-        #[doc(alias("readOnly"))] read_only: bool, "readOnly", 10, Omitted, Plain, copy(with_read_only, bool);
-        /// Wire name `secretRef`.
-        #[doc(alias("secretRef"))] secret_ref: Box<V1LocalObjectReference>, "secretRef", 3, Kept, Plain, model(with_secret_ref, secret_ref_mut, V1LocalObjectReference);
-        /// Wire name `sslEnabled`.
-        #[doc(alias("sslEnabled"))] ssl_enabled: bool, "sslEnabled", 4, Omitted, Plain, copy(with_ssl_enabled, bool);
+        #[doc(alias("readOnly"))]
+        read_only: bool, "readOnly", 10, Omitted, Plain, copy(with_read_only, bool);
+        /// The login for `gateway`, under the keys `username` and `password`. The server accepts a volume
+        /// without it, but that cannot be mounted. Wire name `secretRef`.
+        #[doc(alias("secretRef"))]
+        secret_ref: Box<V1LocalObjectReference>, "secretRef", 3, Kept, Plain,
+            model(with_secret_ref, secret_ref_mut, V1LocalObjectReference);
+        /// Whether to use TLS to reach `gateway`. The default is `false`. Wire name `sslEnabled`.
+        #[doc(alias("sslEnabled"))]
+        ssl_enabled: bool, "sslEnabled", 4, Omitted, Plain, copy(with_ssl_enabled, bool);
+        /// `ThinProvisioned` (the default) takes space as it is written, and `ThickProvisioned` all at once.
         /// Wire name `storageMode`.
-        #[doc(alias("storageMode"))] storage_mode: String, "storageMode", 7, Omitted, Plain, text(with_storage_mode);
-        /// Wire name `storagePool`.
-        #[doc(alias("storagePool"))] storage_pool: String, "storagePool", 6, Omitted, Plain, text(with_storage_pool);
-        /// Wire name `system`.
+        #[doc(alias("storageMode"))]
+        storage_mode: String, "storageMode", 7, Omitted, Plain, text(with_storage_mode);
+        /// Which set of disks in `protection_domain` holds the volume. Wire name `storagePool`.
+        #[doc(alias("storagePool"))]
+        storage_pool: String, "storagePool", 6, Omitted, Plain, text(with_storage_pool);
+        /// Which ScaleIO installation, by its name. Required.
         system: String, "system", 2, Kept, Plain, text(with_system);
-        /// Wire name `volumeName`.
-        #[doc(alias("volumeName"))] volume_name: String, "volumeName", 8, Omitted, Plain, text(with_volume_name);
+        /// What ScaleIO calls the volume, which must exist. Required. Wire name `volumeName`.
+        #[doc(alias("volumeName"))]
+        volume_name: String, "volumeName", 8, Omitted, Plain, text(with_volume_name);
     }
 }
 
 model! {
+    /// Narrows a quota to some of the namespace's pods or claims.
+    ///
     /// The type `ScopeSelector` of `core/v1`.
     V1ScopeSelector {
-        /// Wire name `matchExpressions`.
-        #[doc(alias("matchExpressions"))] match_expressions: Vec<V1ScopedResourceSelectorRequirement>, "matchExpressions", 1, Kept, Plain, list(with_match_expressions, match_expressions_mut, plain V1ScopedResourceSelectorRequirement);
+        /// The tests that an object must all pass to count towards the quota. Wire name `matchExpressions`.
+        #[doc(alias("matchExpressions"))]
+        match_expressions: Vec<V1ScopedResourceSelectorRequirement>, "matchExpressions", 1, Kept, Plain,
+            list(with_match_expressions, match_expressions_mut, plain V1ScopedResourceSelectorRequirement);
     }
 }
 
 model! {
+    /// One test of whether a pod or claim counts towards a quota.
+    ///
     /// The type `ScopedResourceSelectorRequirement` of `core/v1`.
     V1ScopedResourceSelectorRequirement {
-        /// Wire name `operator`.
+        /// `In`, `NotIn`, `Exists` or `DoesNotExist`. Scopes other than `PriorityClass` and
+        /// `VolumeAttributesClass` take only `Exists`. Required.
         operator: String, "operator", 2, Kept, Plain, text(with_operator);
+        /// What to test: `PriorityClass`, `VolumeAttributesClass`, `BestEffort`, `NotBestEffort`,
+        /// `Terminating` (pods with a deadline), `NotTerminating` or `CrossNamespacePodAffinity`. Required.
         /// Wire name `scopeName`.
-        #[doc(alias("scopeName"))] scope_name: String, "scopeName", 1, Kept, Plain, text(with_scope_name);
-        /// Wire name `values`.
+        #[doc(alias("scopeName"))]
+        scope_name: String, "scopeName", 1, Kept, Plain, text(with_scope_name);
+        /// The names of classes: one or more for `In` and `NotIn`, and otherwise none.
         values: Vec<String>, "values", 3, Kept, Plain, list(with_values, values_mut, text);
     }
 }
 
 model! {
+    /// Which filter limits the system calls of a container on Linux.
+    ///
     /// The type `SeccompProfile` of `core/v1`.
     V1SeccompProfile {
-        /// Wire name `localhostProfile`.
-        #[doc(alias("localhostProfile"))] localhost_profile: String, "localhostProfile", 2, Kept, Plain, text(with_localhost_profile);
-        /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", 1, Kept, Plain, text(with_type);
+        /// The filter's file, relative to the kubelet's `seccomp` folder on the node. Required with type
+        /// `Localhost`, refused with the others. Wire name `localhostProfile`.
+        #[doc(alias("localhostProfile"))]
+        localhost_profile: String, "localhostProfile", 2, Kept, Plain, text(with_localhost_profile);
+        /// `RuntimeDefault` (the runtime's filter), `Localhost` (a file on the node) or `Unconfined` (none).
+        /// Required. Wire name `type`.
+        #[doc(alias("type"))]
+        type_: String, "type", 1, Kept, Plain, text(with_type);
     }
 }
 
 model! {
     /// Passwords, keys and tokens that pods read as files or variables. `Debug` hides the values.
     ///
-    /// The kind `Secret` of `v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#secret-v1-core)).
-    /// Its calls are on [`CoreV1Api`](crate::client::CoreV1Api).
+    /// The kind `Secret` of `v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#secret-v1-core)). Its
+    /// calls are on [`CoreV1Api`](crate::client::CoreV1Api).
     V1Secret ("v1", "Secret") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The entries, already decoded from base64. Wire name `data`.
-        data: BTreeMap<String, ByteString>, "data", 2, Kept, Secret, map(with_data, data_mut, value ByteString);
-        /// Forbids changing the entries, for good. Wire name `immutable`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The entries, already decoded from base64. They can total 1 MiB, and keys take only letters,
+        /// digits, `-`, `_` and `.`. Give it the raw bytes; for the base64 that a manifest has, use
+        /// `ByteString::from_base64`.
+        data: BTreeMap<String, ByteString>, "data", 2, Kept, Secret,
+            map(with_data, data_mut, value ByteString);
+        /// Freezes the entries, and cannot be turned off again: to change one, delete the Secret and make it
+        /// anew. Absent means false.
         immutable: bool, "immutable", 5, Kept, Plain, copy(with_immutable, bool);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Entries to write as text. The server moves them into `data`, so a read never has them. Wire name `stringData`.
-        #[doc(alias("stringData"))] string_data: BTreeMap<String, String>, "stringData", 4, Kept, Secret, map(with_string_data, string_data_mut, text);
-        /// What it holds, such as `Opaque` (the default) or `kubernetes.io/tls`. Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", 3, Omitted, Plain, text(with_type);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// Use it to set entries from text, and read them back from `data`, as the server does not return
+        /// this field. If both have a key, this one wins. Wire name `stringData`.
+        #[doc(alias("stringData"))]
+        string_data: BTreeMap<String, String>, "stringData", 4, Kept, Secret,
+            map(with_string_data, string_data_mut, text);
+        /// What it holds, which decides the keys that it needs: `Opaque` (the default), `kubernetes.io/tls`,
+        /// `kubernetes.io/dockerconfigjson`, `kubernetes.io/basic-auth`,
+        /// `kubernetes.io/service-account-token` and others. It cannot change. Wire name `type`.
+        #[doc(alias("type"))]
+        type_: String, "type", 3, Omitted, Plain, text(with_type);
     }
 }
 resource!(V1Secret, "v1", "Secret", "secrets", true);
 
 model! {
+    /// A Secret whose keys all become environment variables.
+    ///
     /// The type `SecretEnvSource` of `core/v1`.
     V1SecretEnvSource {
-        /// Wire name `name`.
+        /// Which Secret, in the pod's namespace. Required.
         name: String, "name", 101, Omitted, Plain, text(with_name);
-        /// Wire name `optional`.
+        /// Lets the container start without the Secret. By default it waits, with
+        /// `CreateContainerConfigError`.
         optional: bool, "optional", 2, Kept, Plain, copy(with_optional, bool);
     }
 }
 
 model! {
+    /// One value of a Secret, read when the container starts. Later edits need a restart.
+    ///
     /// The type `SecretKeySelector` of `core/v1`.
     V1SecretKeySelector {
-        /// Wire name `key`.
+        /// Which entry of the Secret's `data`. Required.
         key: String, "key", 2, Kept, Plain, text(with_key);
-        /// Wire name `name`.
+        /// Which Secret, in the pod's namespace. Required.
         name: String, "name", 101, Omitted, Plain, text(with_name);
-        /// Wire name `optional`.
+        /// Skips the variable if the Secret or key is missing. By default the container waits, with
+        /// `CreateContainerConfigError`.
         optional: bool, "optional", 3, Kept, Plain, copy(with_optional, bool);
     }
 }
 
 model! {
-    /// A list of [`V1Secret`].
+    /// A list of [`V1Secret`], or one page of it.
     ///
-    /// The kind `SecretList` of `v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#secret-v1-core)).
+    /// The kind `SecretList` of `v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#secret-v1-core)).
     V1SecretList ("v1", "SecretList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
         items: Vec<V1Secret>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1Secret);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1SecretList, V1Secret, listed);
 
 model! {
+    /// A Secret's keys, as files in a projected volume.
+    ///
     /// The type `SecretProjection` of `core/v1`.
     V1SecretProjection {
-        /// Wire name `items`.
+        /// Which keys to take, and the path for each. With none, every key becomes a file of the same name.
         items: Vec<V1KeyToPath>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1KeyToPath);
-        /// Wire name `name`.
+        /// Which Secret, in the pod's namespace. Required.
         name: String, "name", 101, Omitted, Plain, text(with_name);
-        /// Wire name `optional`.
+        /// Whether the pod may start without the Secret, or without a key in `items`. The default is `false`:
+        /// it waits.
         optional: bool, "optional", 4, Kept, Plain, copy(with_optional, bool);
     }
 }
 
 model! {
+    /// Where a PersistentVolume's driver finds its credentials: a Secret, by namespace and name.
+    ///
     /// The type `SecretReference` of `core/v1`.
     V1SecretReference {
-        /// Wire name `name`.
+        /// The Secret with the storage's credentials. The server demands it for Cinder, iSCSI and CSI (except
+        /// in `node_stage_secret_ref`), but lets an empty one through elsewhere.
         name: String, "name", 1, Omitted, Plain, text(with_name);
-        /// Wire name `namespace`.
+        /// Where the Secret lives, which need not be where the pod or claim does. The server demands it for
+        /// Cinder and CSI (except in `node_stage_secret_ref`).
         namespace: String, "namespace", 2, Omitted, Plain, text(with_namespace);
     }
 }
 
 model! {
+    /// A Secret's keys, as read-only files. Edits reach the pod after a delay, but a running container does
+    /// not see them through a mount with `sub_path`.
+    ///
     /// The type `SecretVolumeSource` of `core/v1`.
     V1SecretVolumeSource {
-        /// Wire name `defaultMode`.
-        #[doc(alias("defaultMode"))] default_mode: i32, "defaultMode", 3, Kept, Plain, copy(with_default_mode, i32);
-        /// Wire name `defaultUser`.
-        #[doc(alias("defaultUser"))] default_user: i64, "defaultUser", 5, Kept, Plain, copy(with_default_user, i64);
-        /// Wire name `items`.
+        /// Permissions for files with no `mode` of their own, up to `0o777`. The default is `0o644`, which
+        /// JSON shows as 420. The pod's `fs_group` may add bits. Wire name `defaultMode`.
+        #[doc(alias("defaultMode"))]
+        default_mode: i32, "defaultMode", 3, Kept, Plain, copy(with_default_mode, i32);
+        /// The UID that owns files with no `user` of their own. Alpha. Wire name `defaultUser`.
+        #[doc(alias("defaultUser"))]
+        default_user: i64, "defaultUser", 5, Kept, Plain, copy(with_default_user, i64);
+        /// Which keys to take, and the path for each. With none, every key becomes a file of the same name.
         items: Vec<V1KeyToPath>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1KeyToPath);
-        /// Wire name `optional`.
+        /// Whether the pod may start without the Secret, or without a key in `items`. The default is `false`:
+        /// it waits.
         optional: bool, "optional", 4, Kept, Plain, copy(with_optional, bool);
-        /// Wire name `secretName`.
-        #[doc(alias("secretName"))] secret_name: String, "secretName", 1, Omitted, Plain, text(with_secret_name);
+        /// Which Secret, in the pod's namespace. Required. Wire name `secretName`.
+        #[doc(alias("secretName"))]
+        secret_name: String, "secretName", 1, Omitted, Plain, text(with_secret_name);
     }
 }
 
 model! {
-    /// What one container's processes may do.
+    /// What one container's processes may do. Each setting here wins over the same one on the pod.
     ///
     /// The type `SecurityContext` of `core/v1`.
     V1SecurityContext {
-        /// Whether a process can gain rights, as through a setuid program. Wire name `allowPrivilegeEscalation`.
-        #[doc(alias("allowPrivilegeEscalation"))] allow_privilege_escalation: bool, "allowPrivilegeEscalation", 7, Kept, Plain, copy(with_allow_privilege_escalation, bool);
-        /// Wire name `appArmorProfile`.
-        #[doc(alias("appArmorProfile"))] app_armor_profile: Box<V1AppArmorProfile>, "appArmorProfile", 12, Kept, Plain, model(with_app_armor_profile, app_armor_profile_mut, V1AppArmorProfile);
-        /// The Linux capabilities to add or drop. Wire name `capabilities`.
-        capabilities: Box<V1Capabilities>, "capabilities", 1, Kept, Plain, model(with_capabilities, capabilities_mut, V1Capabilities);
-        /// Lifts nearly all isolation from the node. Wire name `privileged`.
+        /// Whether a process can gain rights, as through a setuid program. Left out, it can. False does not
+        /// go with `privileged` or the `SYS_ADMIN` capability. Linux only. Wire name
+        /// `allowPrivilegeEscalation`.
+        #[doc(alias("allowPrivilegeEscalation"))]
+        allow_privilege_escalation: bool, "allowPrivilegeEscalation", 7, Kept, Plain,
+            copy(with_allow_privilege_escalation, bool);
+        /// The AppArmor rules that confine it, in place of the pod's. Linux only. Wire name
+        /// `appArmorProfile`.
+        #[doc(alias("appArmorProfile"))]
+        app_armor_profile: Box<V1AppArmorProfile>, "appArmorProfile", 12, Kept, Plain,
+            model(with_app_armor_profile, app_armor_profile_mut, V1AppArmorProfile);
+        /// The Linux capabilities to add to the runtime's usual set, or to drop from it.
+        capabilities: Box<V1Capabilities>, "capabilities", 1, Kept, Plain,
+            model(with_capabilities, capabilities_mut, V1Capabilities);
+        /// Lifts nearly all isolation from the node. The default is false. Linux only.
         privileged: bool, "privileged", 2, Kept, Plain, copy(with_privileged, bool);
-        /// Wire name `procMount`.
-        #[doc(alias("procMount"))] proc_mount: String, "procMount", 9, Kept, Plain, text(with_proc_mount);
-        /// Allows writing only in volumes. Wire name `readOnlyRootFilesystem`.
-        #[doc(alias("readOnlyRootFilesystem"))] read_only_root_filesystem: bool, "readOnlyRootFilesystem", 6, Kept, Plain, copy(with_read_only_root_filesystem, bool);
-        /// Wire name `runAsGroup`.
-        #[doc(alias("runAsGroup"))] run_as_group: i64, "runAsGroup", 8, Kept, Plain, copy(with_run_as_group, i64);
-        /// Refuses to start as user 0. Wire name `runAsNonRoot`.
-        #[doc(alias("runAsNonRoot"))] run_as_non_root: bool, "runAsNonRoot", 5, Kept, Plain, copy(with_run_as_non_root, bool);
-        /// The user id, in place of the image's. Wire name `runAsUser`.
-        #[doc(alias("runAsUser"))] run_as_user: i64, "runAsUser", 4, Kept, Plain, copy(with_run_as_user, i64);
+        /// `Default` (the default) hides or locks parts of `/proc`. `Unmasked` does not, and needs the pod's
+        /// `host_users` to be false. Linux only. Wire name `procMount`.
+        #[doc(alias("procMount"))]
+        proc_mount: String, "procMount", 9, Kept, Plain, text(with_proc_mount);
+        /// Makes the image's files read-only, so that even `/tmp` needs a volume. The default is false. Linux
+        /// only. Wire name `readOnlyRootFilesystem`.
+        #[doc(alias("readOnlyRootFilesystem"))]
+        read_only_root_filesystem: bool, "readOnlyRootFilesystem", 6, Kept, Plain,
+            copy(with_read_only_root_filesystem, bool);
+        /// The id of its main group, in place of the pod's. If neither is set the runtime picks one, often 0.
+        /// Linux only. Wire name `runAsGroup`.
+        #[doc(alias("runAsGroup"))]
+        run_as_group: i64, "runAsGroup", 8, Kept, Plain, copy(with_run_as_group, i64);
+        /// Keeps it from starting as user 0. An image that gives its user by name fails too, unless
+        /// `run_as_user` is set. Left out, the pod's setting applies. Wire name `runAsNonRoot`.
+        #[doc(alias("runAsNonRoot"))]
+        run_as_non_root: bool, "runAsNonRoot", 5, Kept, Plain, copy(with_run_as_non_root, bool);
+        /// The user id, in place of the pod's or the image's. Linux only. Wire name `runAsUser`.
+        #[doc(alias("runAsUser"))]
+        run_as_user: i64, "runAsUser", 4, Kept, Plain, copy(with_run_as_user, i64);
+        /// Its SELinux label, in place of the pod's. If neither is set, the runtime makes one up. Linux only.
         /// Wire name `seLinuxOptions`.
-        #[doc(alias("seLinuxOptions"))] se_linux_options: Box<V1SELinuxOptions>, "seLinuxOptions", 3, Kept, Plain, model(with_se_linux_options, se_linux_options_mut, V1SELinuxOptions);
-        /// Wire name `seccompProfile`.
-        #[doc(alias("seccompProfile"))] seccomp_profile: Box<V1SeccompProfile>, "seccompProfile", 11, Kept, Plain, model(with_seccomp_profile, seccomp_profile_mut, V1SeccompProfile);
-        /// Wire name `windowsOptions`.
-        #[doc(alias("windowsOptions"))] windows_options: Box<V1WindowsSecurityContextOptions>, "windowsOptions", 10, Kept, Plain, model(with_windows_options, windows_options_mut, V1WindowsSecurityContextOptions);
+        #[doc(alias("seLinuxOptions"))]
+        se_linux_options: Box<V1SELinuxOptions>, "seLinuxOptions", 3, Kept, Plain,
+            model(with_se_linux_options, se_linux_options_mut, V1SELinuxOptions);
+        /// The filter on its system calls, in place of the pod's. If neither is set it has none, unless the
+        /// kubelet applies a default. Linux only. Wire name `seccompProfile`.
+        #[doc(alias("seccompProfile"))]
+        seccomp_profile: Box<V1SeccompProfile>, "seccompProfile", 11, Kept, Plain,
+            model(with_seccomp_profile, seccomp_profile_mut, V1SeccompProfile);
+        /// Its Windows account and credentials, which win over the pod's. Refused if the pod's `os.name` is
+        /// `linux`. Wire name `windowsOptions`.
+        #[doc(alias("windowsOptions"))]
+        windows_options: Box<V1WindowsSecurityContextOptions>, "windowsOptions", 10, Kept, Plain,
+            model(with_windows_options, windows_options_mut, V1WindowsSecurityContextOptions);
     }
 }
 
 model! {
     /// One stable name, and as a rule one address, for a changing set of pods.
     ///
-    /// The kind `Service` of `v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#service-v1-core)).
-    /// Its calls are on [`CoreV1Api`](crate::client::CoreV1Api).
+    /// The kind `Service` of `v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#service-v1-core)). Its
+    /// calls are on [`CoreV1Api`](crate::client::CoreV1Api).
     V1Service ("v1", "Service") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Which pods, on which ports, and who can reach them. Wire name `spec`.
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// Which pods, on which ports, and who can reach them. Required.
         spec: Box<V1ServiceSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1ServiceSpec);
-        /// The load balancer's address, if there is one. Wire name `status`.
-        status: Box<V1ServiceStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1ServiceStatus);
+        /// The load balancer's address, if there is one.
+        status: Box<V1ServiceStatus>, "status", 3, Kept, Plain,
+            model(with_status, status_mut, V1ServiceStatus);
     }
 }
 resource!(V1Service, "v1", "Service", "services", true);
 
 model! {
-    /// An identity for pods, to which roles can be bound.
+    /// An identity for pods, to which roles can be bound. Every namespace gets one called `default`.
     ///
-    /// The kind `ServiceAccount` of `v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#serviceaccount-v1-core)).
+    /// The kind `ServiceAccount` of `v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#serviceaccount-v1-core)).
     /// Its calls are on [`CoreV1Api`](crate::client::CoreV1Api).
     V1ServiceAccount ("v1", "ServiceAccount") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Whether its pods get a token, unless they say otherwise. Wire name `automountServiceAccountToken`.
-        #[doc(alias("automountServiceAccountToken"))] automount_service_account_token: bool, "automountServiceAccountToken", 4, Kept, Plain, copy(with_automount_service_account_token, bool);
-        /// Registry logins for its pods that name none. Wire name `imagePullSecrets`.
-        #[doc(alias("imagePullSecrets"))] image_pull_secrets: Vec<V1LocalObjectReference>, "imagePullSecrets", 3, Kept, Plain, list(with_image_pull_secrets, image_pull_secrets_mut, plain V1LocalObjectReference);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// Whether its pods get a token, unless they say otherwise. Absent means that they do. Wire name
+        /// `automountServiceAccountToken`.
+        #[doc(alias("automountServiceAccountToken"))]
+        automount_service_account_token: bool, "automountServiceAccountToken", 4, Kept, Plain,
+            copy(with_automount_service_account_token, bool);
+        /// Registry logins, as Secrets in its namespace, for its new pods that name none. Wire name
+        /// `imagePullSecrets`.
+        #[doc(alias("imagePullSecrets"))]
+        image_pull_secrets: Vec<V1LocalObjectReference>, "imagePullSecrets", 3, Kept, Plain,
+            list(with_image_pull_secrets, image_pull_secrets_mut, plain V1LocalObjectReference);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `secrets`.
-        secrets: Vec<V1ObjectReference>, "secrets", 2, Kept, Plain, list(with_secrets, secrets_mut, plain V1ObjectReference);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// As a rule empty: since 1.24 no token is added here, so get one with a TokenRequest. With the
+        /// deprecated annotation `kubernetes.io/enforce-mountable-secrets` set to `true`, it is an allow-list
+        /// for its pods' Secrets.
+        secrets: Vec<V1ObjectReference>, "secrets", 2, Kept, Plain,
+            list(with_secrets, secrets_mut, plain V1ObjectReference);
     }
 }
 resource!(V1ServiceAccount, "v1", "ServiceAccount", "serviceaccounts", true);
 
 model! {
-    /// A list of [`V1ServiceAccount`].
+    /// A list of [`V1ServiceAccount`], or one page of it.
     ///
-    /// The kind `ServiceAccountList` of `v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#serviceaccount-v1-core)).
+    /// The kind `ServiceAccountList` of `v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#serviceaccount-v1-core)).
     V1ServiceAccountList ("v1", "ServiceAccountList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1ServiceAccount>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1ServiceAccount);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1ServiceAccount>, "items", 2, Kept, Plain,
+            list(with_items, items_mut, plain V1ServiceAccount);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1ServiceAccountList, V1ServiceAccount, listed);
 
 model! {
+    /// A token for the pod's service account, as a file. The kubelet replaces it before it expires, so a
+    /// program must read it again.
+    ///
     /// The type `ServiceAccountTokenProjection` of `core/v1`.
     V1ServiceAccountTokenProjection {
-        /// Wire name `audience`.
+        /// Set it to get a token for another service, such as `vault`, which checks for this value in the
+        /// `aud` claim. Absent gives a token for the API server.
         audience: String, "audience", 1, Omitted, Plain, text(with_audience);
-        /// Wire name `expirationSeconds`.
-        #[doc(alias("expirationSeconds"))] expiration_seconds: i64, "expirationSeconds", 2, Kept, Plain, copy(with_expiration_seconds, i64);
-        /// Wire name `path`.
+        /// How long each token should last: 600 or more, and 3600 by default. The kubelet renews it after 80%
+        /// of that, or after a day if that is sooner. Wire name `expirationSeconds`.
+        #[doc(alias("expirationSeconds"))]
+        expiration_seconds: i64, "expirationSeconds", 2, Kept, Plain, copy(with_expiration_seconds, i64);
+        /// Where in the volume the token goes, as a relative path. Required.
         path: String, "path", 3, Kept, Plain, text(with_path);
-        /// Wire name `user`.
+        /// The UID that owns the file, in place of the volume's `default_user`. Alpha.
         user: i64, "user", 4, Kept, Plain, copy(with_user, i64);
     }
 }
 
 model! {
-    /// A list of [`V1Service`].
+    /// A list of [`V1Service`], or one page of it.
     ///
-    /// The kind `ServiceList` of `v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#service-v1-core)).
+    /// The kind `ServiceList` of `v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#service-v1-core)).
     V1ServiceList ("v1", "ServiceList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
         items: Vec<V1Service>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1Service);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1ServiceList, V1Service, listed);
 
 model! {
-    /// One port of a Service.
+    /// Maps a port that clients connect to onto a port of a Service's pods.
     ///
     /// The type `ServicePort` of `core/v1`.
     V1ServicePort {
-        /// Wire name `appProtocol`.
-        #[doc(alias("appProtocol"))] app_protocol: String, "appProtocol", 6, Kept, Plain, text(with_app_protocol);
-        /// Needed when there are several ports. Wire name `name`.
+        /// What is spoken on the port, as a hint to proxies: a name such as `http`, or `kubernetes.io/h2c`,
+        /// `kubernetes.io/ws`, `kubernetes.io/wss` or one under your own domain. Wire name `appProtocol`.
+        #[doc(alias("appProtocol"))]
+        app_protocol: String, "appProtocol", 6, Kept, Plain, text(with_app_protocol);
+        /// What an Ingress or the endpoints call this port. Needed when there are several ports, and unique
+        /// among them.
         name: String, "name", 1, Omitted, Plain, text(with_name);
-        /// The port opened on every node, for the types that do so. Wire name `nodePort`.
-        #[doc(alias("nodePort"))] node_port: i32, "nodePort", 5, Omitted, Plain, copy(with_node_port, i32);
-        /// The number that clients connect to. Wire name `port`.
+        /// The port opened on every node, for `NodePort` and `LoadBalancer` only. Left out, the server picks
+        /// a free one, usually from 30000 to 32767, unless `allocate_load_balancer_node_ports` is false. Wire
+        /// name `nodePort`.
+        #[doc(alias("nodePort"))]
+        node_port: i32, "nodePort", 5, Omitted, Plain, copy(with_node_port, i32);
+        /// The number that clients connect to. Required.
         port: i32, "port", 3, Kept, Plain, copy(with_port, i32);
-        /// `TCP` (the default), `UDP` or `SCTP`. Wire name `protocol`.
+        /// `TCP` (the default), `UDP` or `SCTP`.
         protocol: String, "protocol", 2, Omitted, Plain, text(with_protocol);
-        /// The pod's port, by number or name. Left out, it is `port`. Wire name `targetPort`.
-        #[doc(alias("targetPort"))] target_port: IntOrString, "targetPort", 4, Kept, Plain, value(with_target_port, IntOrString);
+        /// The pod's port, by number or name. Left out, it is `port`. A headless Service does not translate
+        /// one to the other. Wire name `targetPort`.
+        #[doc(alias("targetPort"))]
+        target_port: IntOrString, "targetPort", 4, Kept, Plain, value(with_target_port, IntOrString);
     }
 }
 
@@ -3214,326 +4930,545 @@ model! {
     ///
     /// The type `ServiceSpec` of `core/v1`.
     V1ServiceSpec {
-        /// Wire name `allocateLoadBalancerNodePorts`.
-        #[doc(alias("allocateLoadBalancerNodePorts"))] allocate_load_balancer_node_ports: bool, "allocateLoadBalancerNodePorts", 20, Kept, Plain, copy(with_allocate_load_balancer_node_ports, bool);
-        /// The address inside the cluster, which the server picks. With `None`, DNS gives the pods' own. Wire name `clusterIP`.
-        #[doc(alias("clusterIP"))] cluster_ip: String, "clusterIP", 3, Omitted, Plain, text(with_cluster_ip);
-        /// Wire name `clusterIPs`.
-        #[doc(alias("clusterIPs", "cluster_i_ps"))] cluster_ips: Vec<String>, "clusterIPs", 18, Kept, Plain, list(with_cluster_ips, cluster_ips_mut, text);
-        /// Wire name `externalIPs`.
-        #[doc(alias("externalIPs", "external_i_ps"))] external_ips: Vec<String>, "externalIPs", 5, Kept, Plain, list(with_external_ips, external_ips_mut, text);
-        /// The DNS name that a Service of that type is an alias for. Wire name `externalName`.
-        #[doc(alias("externalName"))] external_name: String, "externalName", 10, Omitted, Plain, text(with_external_name);
-        /// `Local` keeps outside traffic on the node that it reached, so pods see the client's address. Wire name `externalTrafficPolicy`.
-        #[doc(alias("externalTrafficPolicy"))] external_traffic_policy: String, "externalTrafficPolicy", 11, Omitted, Plain, text(with_external_traffic_policy);
-        /// Wire name `healthCheckNodePort`.
-        #[doc(alias("healthCheckNodePort"))] health_check_node_port: i32, "healthCheckNodePort", 12, Omitted, Plain, copy(with_health_check_node_port, i32);
-        /// Wire name `internalTrafficPolicy`.
-        #[doc(alias("internalTrafficPolicy"))] internal_traffic_policy: String, "internalTrafficPolicy", 22, Kept, Plain, text(with_internal_traffic_policy);
-        /// Wire name `ipFamilies`.
-        #[doc(alias("ipFamilies"))] ip_families: Vec<String>, "ipFamilies", 19, Kept, Plain, list(with_ip_families, ip_families_mut, text);
-        /// Wire name `ipFamilyPolicy`.
-        #[doc(alias("ipFamilyPolicy"))] ip_family_policy: String, "ipFamilyPolicy", 17, Kept, Plain, text(with_ip_family_policy);
-        /// Wire name `loadBalancerClass`.
-        #[doc(alias("loadBalancerClass"))] load_balancer_class: String, "loadBalancerClass", 21, Kept, Plain, text(with_load_balancer_class);
-        /// Wire name `loadBalancerIP`.
-        #[doc(alias("loadBalancerIP"))] load_balancer_ip: String, "loadBalancerIP", 8, Omitted, Plain, text(with_load_balancer_ip);
-        /// Wire name `loadBalancerSourceRanges`.
-        #[doc(alias("loadBalancerSourceRanges"))] load_balancer_source_ranges: Vec<String>, "loadBalancerSourceRanges", 9, Kept, Plain, list(with_load_balancer_source_ranges, load_balancer_source_ranges_mut, text);
-        /// What it listens on, and where each port leads. Wire name `ports`.
+        /// Whether a `LoadBalancer` Service gets node ports that it did not ask for. The default is true.
+        /// Other types may not set it. Wire name `allocateLoadBalancerNodePorts`.
+        #[doc(alias("allocateLoadBalancerNodePorts"))]
+        allocate_load_balancer_node_ports: bool, "allocateLoadBalancerNodePorts", 20, Kept, Plain,
+            copy(with_allocate_load_balancer_node_ports, bool);
+        /// The address inside the cluster, which the server picks if you don't. With `None` the Service is
+        /// headless, and DNS gives the pods' own. It cannot change, except as the type goes to or from
+        /// `ExternalName`. Wire name `clusterIP`.
+        #[doc(alias("clusterIP"))]
+        cluster_ip: String, "clusterIP", 3, Omitted, Plain, text(with_cluster_ip);
+        /// `cluster_ip`, then a second address if it is dual-stack; just `None` if it is headless. The server
+        /// picks them if you don't. To choose, set `cluster_ip` too. The first cannot change, except as the
+        /// type goes to or from `ExternalName`. Wire name `clusterIPs`.
+        #[doc(alias("clusterIPs", "cluster_i_ps"))]
+        cluster_ips: Vec<String>, "clusterIPs", 18, Kept, Plain,
+            list(with_cluster_ips, cluster_ips_mut, text);
+        /// More addresses on which the nodes answer for it. Routing them to a node is up to you. Deprecated
+        /// since 1.36. Wire name `externalIPs`.
+        #[doc(alias("externalIPs", "external_i_ps"))]
+        external_ips: Vec<String>, "externalIPs", 5, Kept, Plain,
+            list(with_external_ips, external_ips_mut, text);
+        /// The DNS name that an `ExternalName` Service is an alias for, and which that type requires. Nothing
+        /// is proxied. Wire name `externalName`.
+        #[doc(alias("externalName"))]
+        external_name: String, "externalName", 10, Omitted, Plain, text(with_external_name);
+        /// `Cluster` (the default) sends outside traffic to any pod. `Local` keeps it on the node that it
+        /// reached, so pods see the client's address, and drops it if that node has no pod. Only for
+        /// `NodePort`, `LoadBalancer` or with `external_ips`. Wire name `externalTrafficPolicy`.
+        #[doc(alias("externalTrafficPolicy"))]
+        external_traffic_policy: String, "externalTrafficPolicy", 11, Omitted, Plain,
+            text(with_external_traffic_policy);
+        /// Where a load balancer asks each node whether it has a pod. Only for a `LoadBalancer` whose
+        /// `external_traffic_policy` is `Local`, and fixed while that is so. The server picks it if you
+        /// don't. Wire name `healthCheckNodePort`.
+        #[doc(alias("healthCheckNodePort"))]
+        health_check_node_port: i32, "healthCheckNodePort", 12, Omitted, Plain,
+            copy(with_health_check_node_port, i32);
+        /// Set `Local` so that callers of `cluster_ip` reach only pods on their own node, as for a per-node
+        /// agent; where there is none, they reach nothing. The default, `Cluster`, has no such limit. Wire
+        /// name `internalTrafficPolicy`.
+        #[doc(alias("internalTrafficPolicy"))]
+        internal_traffic_policy: String, "internalTrafficPolicy", 22, Kept, Plain,
+            text(with_internal_traffic_policy);
+        /// `IPv4`, `IPv6` or both. Left out, they follow from the cluster and `ip_family_policy`. The first
+        /// cannot change, unless the Service is headless with no selector or becomes an `ExternalName`. Wire
+        /// name `ipFamilies`.
+        #[doc(alias("ipFamilies"))]
+        ip_families: Vec<String>, "ipFamilies", 19, Kept, Plain,
+            list(with_ip_families, ip_families_mut, text);
+        /// `SingleStack` (the default), `PreferDualStack`, or `RequireDualStack`, which needs a cluster with
+        /// IPv4 and IPv6. A headless Service with no selector defaults to `RequireDualStack`, and may have it
+        /// on any cluster. Wire name `ipFamilyPolicy`.
+        #[doc(alias("ipFamilyPolicy"))]
+        ip_family_policy: String, "ipFamilyPolicy", 17, Kept, Plain, text(with_ip_family_policy);
+        /// Which controller is to provide the balancer, instead of the cloud's default. Only for
+        /// `LoadBalancer`, and fixed while it has that type. Wire name `loadBalancerClass`.
+        #[doc(alias("loadBalancerClass"))]
+        load_balancer_class: String, "loadBalancerClass", 21, Kept, Plain, text(with_load_balancer_class);
+        /// The address to ask for the load balancer to have, which some providers ignore. Deprecated: use the
+        /// provider's annotation. Wire name `loadBalancerIP`.
+        #[doc(alias("loadBalancerIP"))]
+        load_balancer_ip: String, "loadBalancerIP", 8, Omitted, Plain, text(with_load_balancer_ip);
+        /// The CIDR ranges of the clients that the load balancer lets in. With none, here or in an
+        /// annotation, it lets in all. Only for `LoadBalancer`, and some providers ignore it. Wire name
+        /// `loadBalancerSourceRanges`.
+        #[doc(alias("loadBalancerSourceRanges"))]
+        load_balancer_source_ranges: Vec<String>, "loadBalancerSourceRanges", 9, Kept, Plain,
+            list(with_load_balancer_source_ranges, load_balancer_source_ranges_mut, text);
+        /// What it listens on, and where each port leads. Required, unless it is headless or an
+        /// `ExternalName`.
         ports: Vec<V1ServicePort>, "ports", 1, Kept, Plain, list(with_ports, ports_mut, plain V1ServicePort);
-        /// Wire name `publishNotReadyAddresses`.
-        #[doc(alias("publishNotReadyAddresses"))] publish_not_ready_addresses: bool, "publishNotReadyAddresses", 13, Omitted, Plain, copy(with_publish_not_ready_addresses, bool);
-        /// The labels of the pods behind it. Without any, you manage its endpoints. Wire name `selector`.
-        selector: BTreeMap<String, String>, "selector", 2, Kept, Plain, map(with_selector, selector_mut, text);
-        /// `ClientIP` keeps a client with one pod. Wire name `sessionAffinity`.
-        #[doc(alias("sessionAffinity"))] session_affinity: String, "sessionAffinity", 7, Omitted, Plain, text(with_session_affinity);
-        /// Wire name `sessionAffinityConfig`.
-        #[doc(alias("sessionAffinityConfig"))] session_affinity_config: Box<V1SessionAffinityConfig>, "sessionAffinityConfig", 14, Kept, Plain, model(with_session_affinity_config, session_affinity_config_mut, V1SessionAffinityConfig);
-        /// Wire name `trafficDistribution`.
-        #[doc(alias("trafficDistribution"))] traffic_distribution: String, "trafficDistribution", 23, Kept, Plain, text(with_traffic_distribution);
-        /// `ClusterIP` (the default), `NodePort`, `LoadBalancer` or `ExternalName`. Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", 4, Omitted, Plain, text(with_type);
+        /// Treats its pods as ready even when they are not, so that a StatefulSet's pods can find each other
+        /// as they start. The default is false. Wire name `publishNotReadyAddresses`.
+        #[doc(alias("publishNotReadyAddresses"))]
+        publish_not_ready_addresses: bool, "publishNotReadyAddresses", 13, Omitted, Plain,
+            copy(with_publish_not_ready_addresses, bool);
+        /// The labels that the pods behind it must all have, in its own namespace. Without any, it picks no
+        /// pods and you manage its endpoints. An `ExternalName` Service ignores it.
+        selector: BTreeMap<String, String>, "selector", 2, Kept, Plain,
+            map(with_selector, selector_mut, text);
+        /// `ClientIP` keeps a client with one pod. `None` (the default) picks anew for each connection. Wire
+        /// name `sessionAffinity`.
+        #[doc(alias("sessionAffinity"))]
+        session_affinity: String, "sessionAffinity", 7, Omitted, Plain, text(with_session_affinity);
+        /// How long a client stays with its pod, when `session_affinity` is `ClientIP`. Wire name
+        /// `sessionAffinityConfig`.
+        #[doc(alias("sessionAffinityConfig"))]
+        session_affinity_config: Box<V1SessionAffinityConfig>, "sessionAffinityConfig", 14, Kept, Plain,
+            model(with_session_affinity_config, session_affinity_config_mut, V1SessionAffinityConfig);
+        /// Favours pods near the caller: `PreferSameZone`, its older name `PreferClose`, or `PreferSameNode`.
+        /// Before 1.34, use `PreferClose`. It is only a hint. Wire name `trafficDistribution`.
+        #[doc(alias("trafficDistribution"))]
+        traffic_distribution: String, "trafficDistribution", 23, Kept, Plain, text(with_traffic_distribution);
+        /// `ClusterIP` (the default) serves the cluster, `NodePort` adds a port on every node, and
+        /// `LoadBalancer` also asks for an outside address, which a provider must supply. `ExternalName` is
+        /// only a DNS alias. Wire name `type`.
+        #[doc(alias("type"))]
+        type_: String, "type", 4, Omitted, Plain, text(with_type);
     }
 }
 
 model! {
+    /// What controllers report of a Service, chiefly its load balancer. Other types than `LoadBalancer`
+    /// seldom have anything here.
+    ///
     /// The type `ServiceStatus` of `core/v1`.
     V1ServiceStatus {
-        /// Wire name `conditions`.
-        conditions: Vec<V1Condition>, "conditions", 2, Kept, Plain, list(with_conditions, conditions_mut, plain V1Condition);
-        /// Wire name `loadBalancer`.
-        #[doc(alias("loadBalancer"))] load_balancer: Box<V1LoadBalancerStatus>, "loadBalancer", 1, Kept, Plain, model(with_load_balancer, load_balancer_mut, V1LoadBalancerStatus);
+        /// Facts that the load balancer's controller adds, such as `LoadBalancerPortsError`. Most Services
+        /// have none.
+        conditions: Vec<V1Condition>, "conditions", 2, Kept, Plain,
+            list(with_conditions, conditions_mut, plain V1Condition);
+        /// The outside addresses of a `LoadBalancer` Service, once it has any. Wire name `loadBalancer`.
+        #[doc(alias("loadBalancer"))]
+        load_balancer: Box<V1LoadBalancerStatus>, "loadBalancer", 1, Kept, Plain,
+            model(with_load_balancer, load_balancer_mut, V1LoadBalancerStatus);
     }
 }
 
 model! {
+    /// Tunes how a Service keeps a client with one pod.
+    ///
     /// The type `SessionAffinityConfig` of `core/v1`.
     V1SessionAffinityConfig {
-        /// Wire name `clientIP`.
-        #[doc(alias("clientIP"))] client_ip: Box<V1ClientIPConfig>, "clientIP", 1, Kept, Plain, model(with_client_ip, client_ip_mut, V1ClientIPConfig);
+        /// The timeout to use when `session_affinity` is `ClientIP`. The server fills in three hours. Wire
+        /// name `clientIP`.
+        #[doc(alias("clientIP"))]
+        client_ip: Box<V1ClientIPConfig>, "clientIP", 1, Kept, Plain,
+            model(with_client_ip, client_ip_mut, V1ClientIPConfig);
     }
 }
 
 model! {
+    /// A hook that only waits.
+    ///
     /// The type `SleepAction` of `core/v1`.
     V1SleepAction {
-        /// Wire name `seconds`.
+        /// How long to wait. It may not exceed the pod's `termination_grace_period_seconds`.
         seconds: i64, "seconds", 1, Kept, Plain, copy(with_seconds, i64);
     }
 }
 
 model! {
+    /// A StorageOS volume, as a PersistentVolume. It no longer works.
+    ///
     /// The type `StorageOSPersistentVolumeSource` of `core/v1`.
     V1StorageOSPersistentVolumeSource {
-        /// Wire name `fsType`.
-        #[doc(alias("fsType"))] fs_type: String, "fsType", 3, Omitted, Plain, text(with_fs_type);
-        /// Wire name `readOnly`.
-        #[doc(alias("readOnly"))] read_only: bool, "readOnly", 4, Omitted, Plain, copy(with_read_only, bool);
-        /// Wire name `secretRef`.
-        #[doc(alias("secretRef"))] secret_ref: Box<V1ObjectReference>, "secretRef", 5, Kept, Plain, model(with_secret_ref, secret_ref_mut, V1ObjectReference);
-        /// Wire name `volumeName`.
-        #[doc(alias("volumeName"))] volume_name: String, "volumeName", 1, Omitted, Plain, text(with_volume_name);
-        /// Wire name `volumeNamespace`.
-        #[doc(alias("volumeNamespace"))] volume_namespace: String, "volumeNamespace", 2, Omitted, Plain, text(with_volume_namespace);
+        /// How the disk is formatted, such as `xfs`. Absent means `ext4`. Wire name `fsType`.
+        #[doc(alias("fsType"))]
+        fs_type: String, "fsType", 3, Omitted, Plain, text(with_fs_type);
+        /// The kubelet ignores this in a PersistentVolume. To stop writes, set `read_only` in the pod's
+        /// `persistent_volume_claim`. The default is `false`. Wire name `readOnly`.
+        #[doc(alias("readOnly"))]
+        read_only: bool, "readOnly", 4, Omitted, Plain, copy(with_read_only, bool);
+        /// A Secret with the keys `apiAddress`, `apiUsername` and `apiPassword`. Absent means
+        /// `tcp://localhost:5705`, with `storageos` as both user and password. Wire name `secretRef`.
+        #[doc(alias("secretRef"))]
+        secret_ref: Box<V1ObjectReference>, "secretRef", 5, Kept, Plain,
+            model(with_secret_ref, secret_ref_mut, V1ObjectReference);
+        /// What StorageOS calls the volume, within `volume_namespace`. Required. Wire name `volumeName`.
+        #[doc(alias("volumeName"))]
+        volume_name: String, "volumeName", 1, Omitted, Plain, text(with_volume_name);
+        /// The namespace in StorageOS, not in Kubernetes, that has the volume. Absent means one named like
+        /// the pod's. Wire name `volumeNamespace`.
+        #[doc(alias("volumeNamespace"))]
+        volume_namespace: String, "volumeNamespace", 2, Omitted, Plain, text(with_volume_namespace);
     }
 }
 
 model! {
+    /// A StorageOS volume. It no longer works.
+    ///
     /// The type `StorageOSVolumeSource` of `core/v1`.
     V1StorageOSVolumeSource {
-        /// Wire name `fsType`.
-        #[doc(alias("fsType"))] fs_type: String, "fsType", 3, Omitted, Plain, text(with_fs_type);
+        /// How the disk is formatted, such as `xfs`. Absent means `ext4`. Wire name `fsType`.
+        #[doc(alias("fsType"))]
+        fs_type: String, "fsType", 3, Omitted, Plain, text(with_fs_type);
+        /// `true` makes every mount of it read-only, whatever the container asks for. The default is `false`.
         /// Wire name `readOnly`.
-        #[doc(alias("readOnly"))] read_only: bool, "readOnly", 4, Omitted, Plain, copy(with_read_only, bool);
-        /// Wire name `secretRef`.
-        #[doc(alias("secretRef"))] secret_ref: Box<V1LocalObjectReference>, "secretRef", 5, Kept, Plain, model(with_secret_ref, secret_ref_mut, V1LocalObjectReference);
-        /// Wire name `volumeName`.
-        #[doc(alias("volumeName"))] volume_name: String, "volumeName", 1, Omitted, Plain, text(with_volume_name);
-        /// Wire name `volumeNamespace`.
-        #[doc(alias("volumeNamespace"))] volume_namespace: String, "volumeNamespace", 2, Omitted, Plain, text(with_volume_namespace);
+        #[doc(alias("readOnly"))]
+        read_only: bool, "readOnly", 4, Omitted, Plain, copy(with_read_only, bool);
+        /// A Secret with the keys `apiAddress`, `apiUsername` and `apiPassword`. Absent means
+        /// `tcp://localhost:5705`, with `storageos` as both user and password. Wire name `secretRef`.
+        #[doc(alias("secretRef"))]
+        secret_ref: Box<V1LocalObjectReference>, "secretRef", 5, Kept, Plain,
+            model(with_secret_ref, secret_ref_mut, V1LocalObjectReference);
+        /// What StorageOS calls the volume, within `volume_namespace`. Required. Wire name `volumeName`.
+        #[doc(alias("volumeName"))]
+        volume_name: String, "volumeName", 1, Omitted, Plain, text(with_volume_name);
+        /// The namespace in StorageOS, not in Kubernetes, that has the volume. Absent means one named like
+        /// the pod's. Wire name `volumeNamespace`.
+        #[doc(alias("volumeNamespace"))]
+        volume_namespace: String, "volumeNamespace", 2, Omitted, Plain, text(with_volume_namespace);
     }
 }
 
 model! {
+    /// One kernel setting for a pod.
+    ///
     /// The type `Sysctl` of `core/v1`.
     V1Sysctl {
-        /// Wire name `name`.
+        /// Which setting, such as `net.ipv4.ip_local_port_range`. It must be one that Linux can set for one
+        /// pod, not just for the whole node. Required.
         name: String, "name", 1, Kept, Plain, text(with_name);
-        /// Wire name `value`.
+        /// What to write to the setting, as text, such as `1024 65535`.
         value: String, "value", 2, Kept, Plain, text(with_value);
     }
 }
 
 model! {
+    /// A probe that passes if a TCP connection opens. Nothing is sent.
+    ///
     /// The type `TCPSocketAction` of `core/v1`.
     V1TCPSocketAction {
-        /// Wire name `host`.
+        /// Where to connect, by default the pod's address. The node connects, so a Service's name usually
+        /// won't resolve.
         host: String, "host", 2, Omitted, Plain, text(with_host);
-        /// Wire name `port`.
+        /// A number, or the `name` of one of the container's `ports`. Required.
         port: IntOrString, "port", 1, Kept, Plain, value(with_port, IntOrString);
     }
 }
 
 model! {
-    /// A mark on a node that repels pods.
+    /// A mark on a node that repels the pods that do not tolerate it.
     ///
     /// The type `Taint` of `core/v1`.
     V1Taint {
-        /// `NoSchedule`, `PreferNoSchedule`, or `NoExecute`, which also removes running pods. Wire name `effect`.
+        /// `NoSchedule` keeps new pods off, `PreferNoSchedule` does so where it can, and `NoExecute` also
+        /// removes running ones. Pods that tolerate the taint are spared for as long as their toleration
+        /// lasts. Required.
         effect: String, "effect", 3, Kept, Plain, text(with_effect);
-        /// Wire name `key`.
+        /// What tolerations match on, such as `node-role.kubernetes.io/control-plane`. A node can have it
+        /// once per effect. Required.
         key: String, "key", 1, Kept, Plain, text(with_key);
-        /// Wire name `timeAdded`.
-        #[doc(alias("timeAdded"))] time_added: DateTime<Utc>, "timeAdded", 4, Omitted, Plain, copy(with_time_added, DateTime<Utc>);
-        /// Wire name `value`.
+        /// When the node got the taint, if whoever added it said so. The node controller does. Wire name
+        /// `timeAdded`.
+        #[doc(alias("timeAdded"))]
+        time_added: DateTime<Utc>, "timeAdded", 4, Omitted, Plain, copy(with_time_added, DateTime<Utc>);
+        /// Optional detail, such as `gpu` for the key `dedicated`. A toleration with `Equal` must have the
+        /// same.
         value: String, "value", 2, Omitted, Plain, text(with_value);
     }
 }
 
 model! {
-    /// Lets a pod onto nodes with a matching taint.
+    /// Lets a pod onto nodes with a matching taint. It does not draw the pod to them.
     ///
     /// The type `Toleration` of `core/v1`.
     V1Toleration {
-        /// The effect to match. Left out, it matches all. Wire name `effect`.
+        /// The effect to match: `NoSchedule`, `PreferNoSchedule` or `NoExecute`. Left out, it matches all.
         effect: String, "effect", 4, Omitted, Plain, text(with_effect);
-        /// The taint's key. Wire name `key`.
+        /// Which taint to put up with, such as `node.kubernetes.io/not-ready`. For any key at all, set
+        /// `operator` to `Exists` and leave this out.
         key: String, "key", 1, Omitted, Plain, text(with_key);
-        /// `Equal` (the default) compares the value, and `Exists` takes any. Wire name `operator`.
+        /// `Equal` (the default) compares the value, and `Exists` takes any. `Lt` and `Gt`, which compare
+        /// numbers, are alpha.
         operator: String, "operator", 2, Omitted, Plain, text(with_operator);
-        /// How long the pod may stay once a `NoExecute` taint appears. Wire name `tolerationSeconds`.
-        #[doc(alias("tolerationSeconds"))] toleration_seconds: i64, "tolerationSeconds", 5, Kept, Plain, copy(with_toleration_seconds, i64);
-        /// Wire name `value`.
+        /// Seconds that the pod may stay once the taint appears: for ever if absent, not at all if 0 or less.
+        /// `effect` must be `NoExecute`. Wire name `tolerationSeconds`.
+        #[doc(alias("tolerationSeconds"))]
+        toleration_seconds: i64, "tolerationSeconds", 5, Kept, Plain, copy(with_toleration_seconds, i64);
+        /// What the taint's value is compared with. Leave it out with `Exists`.
         value: String, "value", 3, Omitted, Plain, text(with_value);
     }
 }
 
 model! {
+    /// A node label, and the values that it may have.
+    ///
     /// The type `TopologySelectorLabelRequirement` of `core/v1`.
     V1TopologySelectorLabelRequirement {
-        /// Wire name `key`.
+        /// Which node label, such as `topology.kubernetes.io/zone`. Required.
         key: String, "key", 1, Kept, Plain, text(with_key);
-        /// Wire name `values`.
+        /// What the label may be. Any one of them will do. Required.
         values: Vec<String>, "values", 2, Kept, Plain, list(with_values, values_mut, text);
     }
 }
 
 model! {
+    /// A place where a StorageClass may make volumes, such as a set of zones, given by node labels.
+    ///
     /// The type `TopologySelectorTerm` of `core/v1`.
     V1TopologySelectorTerm {
-        /// Wire name `matchLabelExpressions`.
-        #[doc(alias("matchLabelExpressions"))] match_label_expressions: Vec<V1TopologySelectorLabelRequirement>, "matchLabelExpressions", 1, Kept, Plain, list(with_match_label_expressions, match_label_expressions_mut, plain V1TopologySelectorLabelRequirement);
+        /// Tests that a node's labels must all pass. The server refuses a term with none. Required. Wire name
+        /// `matchLabelExpressions`.
+        #[doc(alias("matchLabelExpressions"))]
+        match_label_expressions: Vec<V1TopologySelectorLabelRequirement>,
+            "matchLabelExpressions", 1, Kept, Plain, list(with_match_label_expressions,
+            match_label_expressions_mut, plain V1TopologySelectorLabelRequirement);
     }
 }
 
 model! {
+    /// Keeps a set of pods even across zones, nodes or other domains. It steers new pods, and does not
+    /// rebalance running ones.
+    ///
     /// The type `TopologySpreadConstraint` of `core/v1`.
     V1TopologySpreadConstraint {
-        /// Wire name `labelSelector`.
-        #[doc(alias("labelSelector"))] label_selector: Box<V1LabelSelector>, "labelSelector", 4, Kept, Plain, model(with_label_selector, label_selector_mut, V1LabelSelector);
-        /// Wire name `matchLabelKeys`.
-        #[doc(alias("matchLabelKeys"))] match_label_keys: Vec<String>, "matchLabelKeys", 8, Kept, Plain, list(with_match_label_keys, match_label_keys_mut, text);
-        /// Wire name `maxSkew`.
-        #[doc(alias("maxSkew"))] max_skew: i32, "maxSkew", 1, Kept, Plain, copy(with_max_skew, i32);
-        /// Wire name `minDomains`.
-        #[doc(alias("minDomains"))] min_domains: i32, "minDomains", 5, Kept, Plain, copy(with_min_domains, i32);
-        /// Wire name `nodeAffinityPolicy`.
-        #[doc(alias("nodeAffinityPolicy"))] node_affinity_policy: String, "nodeAffinityPolicy", 6, Kept, Plain, text(with_node_affinity_policy);
-        /// Wire name `nodeTaintsPolicy`.
-        #[doc(alias("nodeTaintsPolicy"))] node_taints_policy: String, "nodeTaintsPolicy", 7, Kept, Plain, text(with_node_taints_policy);
-        /// Wire name `topologyKey`.
-        #[doc(alias("topologyKey"))] topology_key: String, "topologyKey", 2, Kept, Plain, text(with_topology_key);
-        /// Wire name `whenUnsatisfiable`.
-        #[doc(alias("whenUnsatisfiable"))] when_unsatisfiable: String, "whenUnsatisfiable", 3, Kept, Plain, text(with_when_unsatisfiable);
+        /// Which pods of the namespace to count, as a rule this pod and its fellow replicas. An absent
+        /// selector counts none. Wire name `labelSelector`.
+        #[doc(alias("labelSelector"))]
+        label_selector: Box<V1LabelSelector>, "labelSelector", 4, Kept, Plain,
+            model(with_label_selector, label_selector_mut, V1LabelSelector);
+        /// Counts only pods that share this pod's values of these labels, such as `pod-template-hash`. It
+        /// needs `label_selector`, and may not repeat its keys. A label that this pod lacks is skipped. Wire
+        /// name `matchLabelKeys`.
+        #[doc(alias("matchLabelKeys"))]
+        match_label_keys: Vec<String>, "matchLabelKeys", 8, Kept, Plain,
+            list(with_match_label_keys, match_label_keys_mut, text);
+        /// How many more of the pods a domain, such as a zone, may have than the emptiest one: 1 or more.
+        /// Short of `min_domains`, the emptiest counts as 0. With `ScheduleAnyway` it can be exceeded.
+        /// Required. Wire name `maxSkew`.
+        #[doc(alias("maxSkew"))]
+        max_skew: i32, "maxSkew", 1, Kept, Plain, copy(with_max_skew, i32);
+        /// How many domains to expect. While there are fewer, each takes at most `max_skew` pods. Absent
+        /// means 1. Only with `DoNotSchedule`. Wire name `minDomains`.
+        #[doc(alias("minDomains"))]
+        min_domains: i32, "minDomains", 5, Kept, Plain, copy(with_min_domains, i32);
+        /// `Honor` (the default) counts only nodes that the pod's node selector and node affinity allow.
+        /// `Ignore` counts the others too. Wire name `nodeAffinityPolicy`.
+        #[doc(alias("nodeAffinityPolicy"))]
+        node_affinity_policy: String, "nodeAffinityPolicy", 6, Kept, Plain, text(with_node_affinity_policy);
+        /// `Honor` leaves out nodes with taints that the pod does not tolerate. `Ignore` (the default) counts
+        /// them too. Wire name `nodeTaintsPolicy`.
+        #[doc(alias("nodeTaintsPolicy"))]
+        node_taints_policy: String, "nodeTaintsPolicy", 7, Kept, Plain, text(with_node_taints_policy);
+        /// The node label to spread by, such as `topology.kubernetes.io/zone`. Each of its values is one
+        /// domain. With `DoNotSchedule`, a node without the label cannot take the pod. Required. Wire name
+        /// `topologyKey`.
+        #[doc(alias("topologyKey"))]
+        topology_key: String, "topologyKey", 2, Kept, Plain, text(with_topology_key);
+        /// `DoNotSchedule` leaves the pod `Pending` rather than exceed `max_skew`. `ScheduleAnyway` only
+        /// favours emptier domains. Required. Wire name `whenUnsatisfiable`.
+        #[doc(alias("whenUnsatisfiable"))]
+        when_unsatisfiable: String, "whenUnsatisfiable", 3, Kept, Plain, text(with_when_unsatisfiable);
     }
 }
 
 model! {
+    /// Points to an object in the same namespace, by its group, kind and name.
+    ///
     /// The type `TypedLocalObjectReference` of `core/v1`.
     V1TypedLocalObjectReference {
-        /// Wire name `apiGroup`.
-        #[doc(alias("apiGroup"))] api_group: String, "apiGroup", 1, Kept, Plain, text(with_api_group);
-        /// Wire name `kind`.
+        /// The kind's group without a version, such as `snapshot.storage.k8s.io`. Absent means the core
+        /// group. Wire name `apiGroup`.
+        #[doc(alias("apiGroup"))]
+        api_group: String, "apiGroup", 1, Kept, Plain, text(with_api_group);
+        /// What sort of object, such as `VolumeSnapshot`. Required, though a claim's `data_source` without it
+        /// is dropped rather than refused.
         kind: String, "kind", 2, Kept, Plain, text(with_kind);
-        /// Wire name `name`.
+        /// Which object of that kind, by its `metadata.name`. Required.
         name: String, "name", 3, Kept, Plain, text(with_name);
     }
 }
 
 model! {
+    /// Points to the object that a claim's new volume is filled from. Naming one in another namespace is off
+    /// by default.
+    ///
     /// The type `TypedObjectReference` of `core/v1`.
     V1TypedObjectReference {
-        /// Wire name `apiGroup`.
-        #[doc(alias("apiGroup"))] api_group: String, "apiGroup", 1, Kept, Plain, text(with_api_group);
-        /// Wire name `kind`.
+        /// The kind's group without a version, such as `snapshot.storage.k8s.io`. Absent means the core
+        /// group. Wire name `apiGroup`.
+        #[doc(alias("apiGroup"))]
+        api_group: String, "apiGroup", 1, Kept, Plain, text(with_api_group);
+        /// What sort of object, such as `VolumeSnapshot`. Required.
         kind: String, "kind", 2, Kept, Plain, text(with_kind);
-        /// Wire name `name`.
+        /// Which object of that kind, by its `metadata.name`. Required.
         name: String, "name", 3, Kept, Plain, text(with_name);
-        /// Wire name `namespace`.
+        /// Where the object is; absent means the claim's namespace. A ReferenceGrant there must allow the
+        /// use. Alpha.
         namespace: String, "namespace", 4, Kept, Plain, text(with_namespace);
     }
 }
 
 model! {
-    /// Storage for a pod: a name, and one source.
+    /// Storage for a pod: a name, and one source. With no source it becomes an `empty_dir`. A container sees
+    /// it only through its `volume_mounts` or `volume_devices`.
     ///
     /// The type `Volume` of `core/v1`.
     V1Volume {
-        /// Wire name `awsElasticBlockStore`.
-        #[doc(alias("awsElasticBlockStore"))] aws_elastic_block_store: Box<V1AWSElasticBlockStoreVolumeSource>, "awsElasticBlockStore", 204, Kept, Plain, model(with_aws_elastic_block_store, aws_elastic_block_store_mut, V1AWSElasticBlockStoreVolumeSource);
-        /// Wire name `azureDisk`.
-        #[doc(alias("azureDisk"))] azure_disk: Box<V1AzureDiskVolumeSource>, "azureDisk", 222, Kept, Plain, model(with_azure_disk, azure_disk_mut, V1AzureDiskVolumeSource);
-        /// Wire name `azureFile`.
-        #[doc(alias("azureFile"))] azure_file: Box<V1AzureFileVolumeSource>, "azureFile", 218, Kept, Plain, model(with_azure_file, azure_file_mut, V1AzureFileVolumeSource);
-        /// Wire name `cephfs`.
-        cephfs: Box<V1CephFSVolumeSource>, "cephfs", 214, Kept, Plain, model(with_cephfs, cephfs_mut, V1CephFSVolumeSource);
-        /// Wire name `cinder`.
-        cinder: Box<V1CinderVolumeSource>, "cinder", 213, Kept, Plain, model(with_cinder, cinder_mut, V1CinderVolumeSource);
+        /// An existing EBS disk. Deprecated, and it needs the CSI driver `ebs.csi.aws.com`. Wire name
+        /// `awsElasticBlockStore`.
+        #[doc(alias("awsElasticBlockStore"))]
+        aws_elastic_block_store: Box<V1AWSElasticBlockStoreVolumeSource>,
+            "awsElasticBlockStore", 204, Kept, Plain, model(with_aws_elastic_block_store,
+            aws_elastic_block_store_mut, V1AWSElasticBlockStoreVolumeSource);
+        /// An existing Azure disk. Deprecated, and it needs the CSI driver `disk.csi.azure.com`. Wire name
+        /// `azureDisk`.
+        #[doc(alias("azureDisk"))]
+        azure_disk: Box<V1AzureDiskVolumeSource>, "azureDisk", 222, Kept, Plain,
+            model(with_azure_disk, azure_disk_mut, V1AzureDiskVolumeSource);
+        /// A share in Azure Files. Deprecated, and it needs the CSI driver `file.csi.azure.com`. Wire name
+        /// `azureFile`.
+        #[doc(alias("azureFile"))]
+        azure_file: Box<V1AzureFileVolumeSource>, "azureFile", 218, Kept, Plain,
+            model(with_azure_file, azure_file_mut, V1AzureFileVolumeSource);
+        /// A CephFS mount. It no longer works. Use Ceph's CSI driver.
+        cephfs: Box<V1CephFSVolumeSource>, "cephfs", 214, Kept, Plain,
+            model(with_cephfs, cephfs_mut, V1CephFSVolumeSource);
+        /// An existing OpenStack disk. Deprecated, and it needs the CSI driver `cinder.csi.openstack.org`.
+        cinder: Box<V1CinderVolumeSource>, "cinder", 213, Kept, Plain,
+            model(with_cinder, cinder_mut, V1CinderVolumeSource);
         /// A ConfigMap's keys, as files. Wire name `configMap`.
-        #[doc(alias("configMap"))] config_map: Box<V1ConfigMapVolumeSource>, "configMap", 219, Kept, Plain, model(with_config_map, config_map_mut, V1ConfigMapVolumeSource);
-        /// Wire name `csi`.
+        #[doc(alias("configMap"))]
+        config_map: Box<V1ConfigMapVolumeSource>, "configMap", 219, Kept, Plain,
+            model(with_config_map, config_map_mut, V1ConfigMapVolumeSource);
+        /// A volume that a CSI driver makes for this pod alone, with no claim. Only some drivers can.
         csi: Box<V1CSIVolumeSource>, "csi", 228, Kept, Plain, model(with_csi, csi_mut, V1CSIVolumeSource);
-        /// Wire name `downwardAPI`.
-        #[doc(alias("downwardAPI"))] downward_api: Box<V1DownwardAPIVolumeSource>, "downwardAPI", 216, Kept, Plain, model(with_downward_api, downward_api_mut, V1DownwardAPIVolumeSource);
+        /// Facts about the pod itself, such as its labels, as files. Wire name `downwardAPI`.
+        #[doc(alias("downwardAPI"))]
+        downward_api: Box<V1DownwardAPIVolumeSource>, "downwardAPI", 216, Kept, Plain,
+            model(with_downward_api, downward_api_mut, V1DownwardAPIVolumeSource);
         /// Scratch space that lasts as long as the pod. Wire name `emptyDir`.
-        #[doc(alias("emptyDir"))] empty_dir: Box<V1EmptyDirVolumeSource>, "emptyDir", 202, Kept, Plain, model(with_empty_dir, empty_dir_mut, V1EmptyDirVolumeSource);
-        /// Wire name `ephemeral`.
-        ephemeral: Box<V1EphemeralVolumeSource>, "ephemeral", 229, Kept, Plain, model(with_ephemeral, ephemeral_mut, V1EphemeralVolumeSource);
-        /// Wire name `fc`.
+        #[doc(alias("emptyDir"))]
+        empty_dir: Box<V1EmptyDirVolumeSource>, "emptyDir", 202, Kept, Plain,
+            model(with_empty_dir, empty_dir_mut, V1EmptyDirVolumeSource);
+        /// Storage from a claim that is made for the pod, and deleted with it.
+        ephemeral: Box<V1EphemeralVolumeSource>, "ephemeral", 229, Kept, Plain,
+            model(with_ephemeral, ephemeral_mut, V1EphemeralVolumeSource);
+        /// An existing Fibre Channel disk.
         fc: Box<V1FCVolumeSource>, "fc", 217, Kept, Plain, model(with_fc, fc_mut, V1FCVolumeSource);
-        /// Wire name `flexVolume`.
-        #[doc(alias("flexVolume"))] flex_volume: Box<V1FlexVolumeSource>, "flexVolume", 212, Kept, Plain, model(with_flex_volume, flex_volume_mut, V1FlexVolumeSource);
-        /// Wire name `flocker`.
-        flocker: Box<V1FlockerVolumeSource>, "flocker", 215, Kept, Plain, model(with_flocker, flocker_mut, V1FlockerVolumeSource);
+        /// Storage that a program installed on each node mounts. Deprecated: use a CSI driver. Wire name
+        /// `flexVolume`.
+        #[doc(alias("flexVolume"))]
+        flex_volume: Box<V1FlexVolumeSource>, "flexVolume", 212, Kept, Plain,
+            model(with_flex_volume, flex_volume_mut, V1FlexVolumeSource);
+        /// A Flocker dataset. It no longer works.
+        flocker: Box<V1FlockerVolumeSource>, "flocker", 215, Kept, Plain,
+            model(with_flocker, flocker_mut, V1FlockerVolumeSource);
+        /// An existing Compute Engine disk. Deprecated, and it needs the CSI driver `pd.csi.storage.gke.io`.
         /// Wire name `gcePersistentDisk`.
-        #[doc(alias("gcePersistentDisk"))] gce_persistent_disk: Box<V1GCEPersistentDiskVolumeSource>, "gcePersistentDisk", 203, Kept, Plain, model(with_gce_persistent_disk, gce_persistent_disk_mut, V1GCEPersistentDiskVolumeSource);
-        /// Wire name `gitRepo`.
-        #[doc(alias("gitRepo"))] git_repo: Box<V1GitRepoVolumeSource>, "gitRepo", 205, Kept, Plain, model(with_git_repo, git_repo_mut, V1GitRepoVolumeSource);
-        /// Wire name `glusterfs`.
-        glusterfs: Box<V1GlusterfsVolumeSource>, "glusterfs", 209, Kept, Plain, model(with_glusterfs, glusterfs_mut, V1GlusterfsVolumeSource);
-        /// A file or folder of the node. Wire name `hostPath`.
-        #[doc(alias("hostPath"))] host_path: Box<V1HostPathVolumeSource>, "hostPath", 201, Kept, Plain, model(with_host_path, host_path_mut, V1HostPathVolumeSource);
-        /// Wire name `image`.
-        image: Box<V1ImageVolumeSource>, "image", 230, Kept, Plain, model(with_image, image_mut, V1ImageVolumeSource);
-        /// Wire name `iscsi`.
-        iscsi: Box<V1ISCSIVolumeSource>, "iscsi", 208, Kept, Plain, model(with_iscsi, iscsi_mut, V1ISCSIVolumeSource);
-        /// What a mount calls the volume. Wire name `name`.
+        #[doc(alias("gcePersistentDisk"))]
+        gce_persistent_disk: Box<V1GCEPersistentDiskVolumeSource>, "gcePersistentDisk", 203, Kept, Plain,
+            model(with_gce_persistent_disk, gce_persistent_disk_mut, V1GCEPersistentDiskVolumeSource);
+        /// A Git clone. Deprecated, and turned off since 1.33: have an init container clone into an
+        /// `empty_dir`. Wire name `gitRepo`.
+        #[doc(alias("gitRepo"))]
+        git_repo: Box<V1GitRepoVolumeSource>, "gitRepo", 205, Kept, Plain,
+            model(with_git_repo, git_repo_mut, V1GitRepoVolumeSource);
+        /// A GlusterFS mount. It no longer works.
+        glusterfs: Box<V1GlusterfsVolumeSource>, "glusterfs", 209, Kept, Plain,
+            model(with_glusterfs, glusterfs_mut, V1GlusterfsVolumeSource);
+        /// A file or folder of the node. Many clusters forbid it. Wire name `hostPath`.
+        #[doc(alias("hostPath"))]
+        host_path: Box<V1HostPathVolumeSource>, "hostPath", 201, Kept, Plain,
+            model(with_host_path, host_path_mut, V1HostPathVolumeSource);
+        /// The files of a container image or an OCI artifact, read-only. The containers wait until it is
+        /// pulled.
+        image: Box<V1ImageVolumeSource>, "image", 230, Kept, Plain,
+            model(with_image, image_mut, V1ImageVolumeSource);
+        /// An existing disk on an iSCSI target.
+        iscsi: Box<V1ISCSIVolumeSource>, "iscsi", 208, Kept, Plain,
+            model(with_iscsi, iscsi_mut, V1ISCSIVolumeSource);
+        /// What a mount calls the volume: a DNS label that no other volume of the pod has. Required.
         name: String, "name", 1, Kept, Plain, text(with_name);
-        /// Wire name `nfs`.
+        /// An existing NFS export, which many pods may write to at once.
         nfs: Box<V1NFSVolumeSource>, "nfs", 207, Kept, Plain, model(with_nfs, nfs_mut, V1NFSVolumeSource);
         /// The storage of a claim in the pod's namespace. Wire name `persistentVolumeClaim`.
-        #[doc(alias("persistentVolumeClaim"))] persistent_volume_claim: Box<V1PersistentVolumeClaimVolumeSource>, "persistentVolumeClaim", 210, Kept, Plain, model(with_persistent_volume_claim, persistent_volume_claim_mut, V1PersistentVolumeClaimVolumeSource);
-        /// Wire name `photonPersistentDisk`.
-        #[doc(alias("photonPersistentDisk"))] photon_persistent_disk: Box<V1PhotonPersistentDiskVolumeSource>, "photonPersistentDisk", 223, Kept, Plain, model(with_photon_persistent_disk, photon_persistent_disk_mut, V1PhotonPersistentDiskVolumeSource);
-        /// Wire name `portworxVolume`.
-        #[doc(alias("portworxVolume"))] portworx_volume: Box<V1PortworxVolumeSource>, "portworxVolume", 224, Kept, Plain, model(with_portworx_volume, portworx_volume_mut, V1PortworxVolumeSource);
-        /// Secrets, ConfigMaps and tokens together in one folder. Wire name `projected`.
-        projected: Box<V1ProjectedVolumeSource>, "projected", 226, Kept, Plain, model(with_projected, projected_mut, V1ProjectedVolumeSource);
-        /// Wire name `quobyte`.
-        quobyte: Box<V1QuobyteVolumeSource>, "quobyte", 221, Kept, Plain, model(with_quobyte, quobyte_mut, V1QuobyteVolumeSource);
-        /// Wire name `rbd`.
+        #[doc(alias("persistentVolumeClaim"))]
+        persistent_volume_claim: Box<V1PersistentVolumeClaimVolumeSource>,
+            "persistentVolumeClaim", 210, Kept, Plain, model(with_persistent_volume_claim,
+            persistent_volume_claim_mut, V1PersistentVolumeClaimVolumeSource);
+        /// A disk of VMware's Photon Controller. It no longer works. Wire name `photonPersistentDisk`.
+        #[doc(alias("photonPersistentDisk"))]
+        photon_persistent_disk: Box<V1PhotonPersistentDiskVolumeSource>,
+            "photonPersistentDisk", 223, Kept, Plain, model(with_photon_persistent_disk,
+            photon_persistent_disk_mut, V1PhotonPersistentDiskVolumeSource);
+        /// An existing Portworx volume. Deprecated, and it needs the CSI driver `pxd.portworx.com`. Wire name
+        /// `portworxVolume`.
+        #[doc(alias("portworxVolume"))]
+        portworx_volume: Box<V1PortworxVolumeSource>, "portworxVolume", 224, Kept, Plain,
+            model(with_portworx_volume, portworx_volume_mut, V1PortworxVolumeSource);
+        /// Secrets, ConfigMaps and tokens together in one folder.
+        projected: Box<V1ProjectedVolumeSource>, "projected", 226, Kept, Plain,
+            model(with_projected, projected_mut, V1ProjectedVolumeSource);
+        /// A Quobyte mount. It no longer works.
+        quobyte: Box<V1QuobyteVolumeSource>, "quobyte", 221, Kept, Plain,
+            model(with_quobyte, quobyte_mut, V1QuobyteVolumeSource);
+        /// A Ceph block device. It no longer works. Use Ceph's CSI driver.
         rbd: Box<V1RBDVolumeSource>, "rbd", 211, Kept, Plain, model(with_rbd, rbd_mut, V1RBDVolumeSource);
-        /// Wire name `scaleIO`.
-        #[doc(alias("scaleIO"))] scale_io: Box<V1ScaleIOVolumeSource>, "scaleIO", 225, Kept, Plain, model(with_scale_io, scale_io_mut, V1ScaleIOVolumeSource);
-        /// A Secret's keys, as files. Wire name `secret`.
-        secret: Box<V1SecretVolumeSource>, "secret", 206, Kept, Plain, model(with_secret, secret_mut, V1SecretVolumeSource);
-        /// Wire name `storageos`.
-        storageos: Box<V1StorageOSVolumeSource>, "storageos", 227, Kept, Plain, model(with_storageos, storageos_mut, V1StorageOSVolumeSource);
-        /// Wire name `vsphereVolume`.
-        #[doc(alias("vsphereVolume"))] vsphere_volume: Box<V1VsphereVirtualDiskVolumeSource>, "vsphereVolume", 220, Kept, Plain, model(with_vsphere_volume, vsphere_volume_mut, V1VsphereVirtualDiskVolumeSource);
+        /// A volume of Dell's ScaleIO. It no longer works. Wire name `scaleIO`.
+        #[doc(alias("scaleIO"))]
+        scale_io: Box<V1ScaleIOVolumeSource>, "scaleIO", 225, Kept, Plain,
+            model(with_scale_io, scale_io_mut, V1ScaleIOVolumeSource);
+        /// A Secret's keys, as files.
+        secret: Box<V1SecretVolumeSource>, "secret", 206, Kept, Plain,
+            model(with_secret, secret_mut, V1SecretVolumeSource);
+        /// A StorageOS volume. It no longer works.
+        storageos: Box<V1StorageOSVolumeSource>, "storageos", 227, Kept, Plain,
+            model(with_storageos, storageos_mut, V1StorageOSVolumeSource);
+        /// An existing vSphere disk. Deprecated, and it needs the CSI driver `csi.vsphere.vmware.com`. Wire
+        /// name `vsphereVolume`.
+        #[doc(alias("vsphereVolume"))]
+        vsphere_volume: Box<V1VsphereVirtualDiskVolumeSource>, "vsphereVolume", 220, Kept, Plain,
+            model(with_vsphere_volume, vsphere_volume_mut, V1VsphereVirtualDiskVolumeSource);
     }
 }
 
 model! {
+    /// Gives a container one of the pod's volumes as a raw block device.
+    ///
     /// The type `VolumeDevice` of `core/v1`.
     V1VolumeDevice {
-        /// Wire name `devicePath`.
-        #[doc(alias("devicePath"))] device_path: String, "devicePath", 2, Kept, Plain, text(with_device_path);
-        /// Wire name `name`.
+        /// Where the device appears in the container, as in `/dev/xvda`. Required. Wire name `devicePath`.
+        #[doc(alias("devicePath"))]
+        device_path: String, "devicePath", 2, Kept, Plain, text(with_device_path);
+        /// Which of the pod's `volumes`. It must be backed by a claim whose `volume_mode` is `Block`.
+        /// Required.
         name: String, "name", 1, Kept, Plain, text(with_name);
     }
 }
 
 model! {
+    /// One thing that a CSI driver finds wrong with a volume. Alpha.
+    ///
     /// The type `VolumeHealthCondition` of `core/v1`.
     V1VolumeHealthCondition {
-        /// Wire name `message`.
+        /// What is wrong, for people, in at most 1024 bytes.
         message: String, "message", 3, Omitted, Plain, text(with_message);
-        /// Wire name `reason`.
+        /// The cause, in one word for programs. No two entries have the same `status` and `reason`.
         reason: String, "reason", 2, Kept, Plain, text(with_reason);
-        /// Wire name `status`.
+        /// How bad it is: `Degraded` (it works, but not fully), `Inaccessible` or `DataLoss`.
         status: String, "status", 1, Kept, Plain, text(with_status);
     }
 }
 
 model! {
+    /// The health of a claim's volume, as the driver's controller sees it. Alpha.
+    ///
     /// The type `VolumeHealthStatus` of `core/v1`.
     V1VolumeHealthStatus {
-        /// Wire name `healthConditions`.
-        #[doc(alias("healthConditions"))] health_conditions: Vec<V1VolumeHealthCondition>, "healthConditions", 1, Kept, Plain, list(with_health_conditions, health_conditions_mut, plain V1VolumeHealthCondition);
-        /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", 2, Omitted, Plain, copy(with_last_transition_time, DateTime<Utc>);
+        /// What is wrong with the volume. Empty means that no problem is known. Wire name `healthConditions`.
+        #[doc(alias("healthConditions"))]
+        health_conditions: Vec<V1VolumeHealthCondition>, "healthConditions", 1, Kept, Plain,
+            list(with_health_conditions, health_conditions_mut, plain V1VolumeHealthCondition);
+        /// When `health_conditions` last changed. Wire name `lastTransitionTime`.
+        #[doc(alias("lastTransitionTime"))]
+        last_transition_time: DateTime<Utc>, "lastTransitionTime", 2, Omitted, Plain,
+            copy(with_last_transition_time, DateTime<Utc>);
     }
 }
 
@@ -3542,132 +5477,213 @@ model! {
     ///
     /// The type `VolumeMount` of `core/v1`.
     V1VolumeMount {
-        /// Wire name `bindMountOptions`.
-        #[doc(alias("bindMountOptions"))] bind_mount_options: Vec<String>, "bindMountOptions", 8, Kept, Plain, list(with_bind_mount_options, bind_mount_options_mut, text);
-        /// Where it appears. Wire name `mountPath`.
-        #[doc(alias("mountPath"))] mount_path: String, "mountPath", 3, Kept, Plain, text(with_mount_path);
-        /// Wire name `mountPropagation`.
-        #[doc(alias("mountPropagation"))] mount_propagation: String, "mountPropagation", 5, Kept, Plain, text(with_mount_propagation);
-        /// Which volume. Wire name `name`.
+        /// Extra Linux mount flags: any of `noexec`, `nodev` and `nosuid`. An image volume cannot have them.
+        /// Alpha. Wire name `bindMountOptions`.
+        #[doc(alias("bindMountOptions"))]
+        bind_mount_options: Vec<String>, "bindMountOptions", 8, Kept, Plain,
+            list(with_bind_mount_options, bind_mount_options_mut, text);
+        /// Where it appears in the container, hiding what the image has there. No two of a container's mounts
+        /// may share it. Required. Wire name `mountPath`.
+        #[doc(alias("mountPath"))]
+        mount_path: String, "mountPath", 3, Kept, Plain, text(with_mount_path);
+        /// Whether later mounts under it cross over: `None` (the default), `HostToContainer`, or
+        /// `Bidirectional`, which needs a privileged container. Wire name `mountPropagation`.
+        #[doc(alias("mountPropagation"))]
+        mount_propagation: String, "mountPropagation", 5, Kept, Plain, text(with_mount_propagation);
+        /// Which of the pod's `volumes`. Required.
         name: String, "name", 1, Kept, Plain, text(with_name);
-        /// Forbids writing. Wire name `readOnly`.
-        #[doc(alias("readOnly"))] read_only: bool, "readOnly", 2, Omitted, Plain, copy(with_read_only, bool);
-        /// Wire name `recursiveReadOnly`.
-        #[doc(alias("recursiveReadOnly"))] recursive_read_only: String, "recursiveReadOnly", 7, Kept, Plain, text(with_recursive_read_only);
-        /// Mounts only this file or folder of the volume. Wire name `subPath`.
-        #[doc(alias("subPath"))] sub_path: String, "subPath", 4, Omitted, Plain, text(with_sub_path);
-        /// Wire name `subPathExpr`.
-        #[doc(alias("subPathExpr"))] sub_path_expr: String, "subPathExpr", 6, Omitted, Plain, text(with_sub_path_expr);
+        /// Forbids writing through this mount. The default is false, but ConfigMap and Secret volumes are
+        /// never writable. Wire name `readOnly`.
+        #[doc(alias("readOnly"))]
+        read_only: bool, "readOnly", 2, Omitted, Plain, copy(with_read_only, bool);
+        /// Extends `read_only` to nested mounts: `Disabled` (the default), `IfPossible`, or `Enabled`, which
+        /// fails on a node that cannot. The last two need `read_only`, and rule out mount propagation. Wire
+        /// name `recursiveReadOnly`.
+        #[doc(alias("recursiveReadOnly"))]
+        recursive_read_only: String, "recursiveReadOnly", 7, Kept, Plain, text(with_recursive_read_only);
+        /// Mounts only this file or folder of the volume. The default is the whole volume. A ConfigMap or
+        /// Secret mounted this way gets no updates. Wire name `subPath`.
+        #[doc(alias("subPath"))]
+        sub_path: String, "subPath", 4, Omitted, Plain, text(with_sub_path);
+        /// Like `sub_path`, but `$(NAME)` stands for one of the container's variables. Set only one of the
+        /// two. Wire name `subPathExpr`.
+        #[doc(alias("subPathExpr"))]
+        sub_path_expr: String, "subPathExpr", 6, Omitted, Plain, text(with_sub_path_expr);
     }
 }
 
 model! {
+    /// How one of a container's mounts turned out. The kubelet writes it.
+    ///
     /// The type `VolumeMountStatus` of `core/v1`.
     V1VolumeMountStatus {
-        /// Wire name `mountPath`.
-        #[doc(alias("mountPath"))] mount_path: String, "mountPath", 2, Kept, Plain, text(with_mount_path);
-        /// Wire name `name`.
+        /// Where the volume appears in the container. Wire name `mountPath`.
+        #[doc(alias("mountPath"))]
+        mount_path: String, "mountPath", 2, Kept, Plain, text(with_mount_path);
+        /// Which of the pod's `volumes` is mounted.
         name: String, "name", 1, Kept, Plain, text(with_name);
-        /// Wire name `readOnly`.
-        #[doc(alias("readOnly"))] read_only: bool, "readOnly", 3, Omitted, Plain, copy(with_read_only, bool);
-        /// Wire name `recursiveReadOnly`.
-        #[doc(alias("recursiveReadOnly"))] recursive_read_only: String, "recursiveReadOnly", 4, Kept, Plain, text(with_recursive_read_only);
-        /// Wire name `volumeStatus`.
-        #[doc(alias("volumeStatus"))] volume_status: Box<V1VolumeStatus>, "volumeStatus", 5, Kept, Plain, model(with_volume_status, volume_status_mut, V1VolumeStatus);
+        /// Whether the container's spec asked for a mount that forbids writing. Absent means false. Wire name
+        /// `readOnly`.
+        #[doc(alias("readOnly"))]
+        read_only: bool, "readOnly", 3, Omitted, Plain, copy(with_read_only, bool);
+        /// `Enabled` if nested mounts are read-only too, else `Disabled`. A writable mount has neither. Wire
+        /// name `recursiveReadOnly`.
+        #[doc(alias("recursiveReadOnly"))]
+        recursive_read_only: String, "recursiveReadOnly", 4, Kept, Plain, text(with_recursive_read_only);
+        /// Facts that depend on the volume's type, so far just an image volume's digest. Alpha. Wire name
+        /// `volumeStatus`.
+        #[doc(alias("volumeStatus"))]
+        volume_status: Box<V1VolumeStatus>, "volumeStatus", 5, Kept, Plain,
+            model(with_volume_status, volume_status_mut, V1VolumeStatus);
     }
 }
 
 model! {
+    /// Which nodes can reach a PersistentVolume. The scheduler keeps its pods to those.
+    ///
     /// The type `VolumeNodeAffinity` of `core/v1`.
     V1VolumeNodeAffinity {
-        /// Wire name `required`.
-        required: Box<V1NodeSelector>, "required", 1, Kept, Plain, model(with_required, required_mut, V1NodeSelector);
+        /// The test that a node must pass, usually on its zone or its host name. Required.
+        required: Box<V1NodeSelector>, "required", 1, Kept, Plain,
+            model(with_required, required_mut, V1NodeSelector);
     }
 }
 
 model! {
+    /// One source of files for a projected volume. Set just one field.
+    ///
     /// The type `VolumeProjection` of `core/v1`.
     V1VolumeProjection {
+        /// CA certificates from ClusterTrustBundles, as one PEM file in no fixed order. Off by default before 1.37.
         /// Wire name `clusterTrustBundle`.
-        #[doc(alias("clusterTrustBundle"))] cluster_trust_bundle: Box<V1ClusterTrustBundleProjection>, "clusterTrustBundle", 5, Kept, Plain, model(with_cluster_trust_bundle, cluster_trust_bundle_mut, V1ClusterTrustBundleProjection);
-        /// Wire name `configMap`.
-        #[doc(alias("configMap"))] config_map: Box<V1ConfigMapProjection>, "configMap", 3, Kept, Plain, model(with_config_map, config_map_mut, V1ConfigMapProjection);
-        /// Wire name `downwardAPI`.
-        #[doc(alias("downwardAPI"))] downward_api: Box<V1DownwardAPIProjection>, "downwardAPI", 2, Kept, Plain, model(with_downward_api, downward_api_mut, V1DownwardAPIProjection);
+        #[doc(alias("clusterTrustBundle"))]
+        cluster_trust_bundle: Box<V1ClusterTrustBundleProjection>, "clusterTrustBundle", 5, Kept, Plain,
+            model(with_cluster_trust_bundle, cluster_trust_bundle_mut, V1ClusterTrustBundleProjection);
+        /// A ConfigMap's keys, as files. Wire name `configMap`.
+        #[doc(alias("configMap"))]
+        config_map: Box<V1ConfigMapProjection>, "configMap", 3, Kept, Plain,
+            model(with_config_map, config_map_mut, V1ConfigMapProjection);
+        /// Facts about the pod itself, such as its labels, as files. Wire name `downwardAPI`.
+        #[doc(alias("downwardAPI"))]
+        downward_api: Box<V1DownwardAPIProjection>, "downwardAPI", 2, Kept, Plain,
+            model(with_downward_api, downward_api_mut, V1DownwardAPIProjection);
+        /// A private key and a certificate for TLS, which the kubelet keeps renewed. Off by default before 1.37.
         /// Wire name `podCertificate`.
-        #[doc(alias("podCertificate"))] pod_certificate: Box<V1PodCertificateProjection>, "podCertificate", 6, Kept, Plain, model(with_pod_certificate, pod_certificate_mut, V1PodCertificateProjection);
-        /// Wire name `secret`.
-        secret: Box<V1SecretProjection>, "secret", 1, Kept, Plain, model(with_secret, secret_mut, V1SecretProjection);
-        /// Wire name `serviceAccountToken`.
-        #[doc(alias("serviceAccountToken"))] service_account_token: Box<V1ServiceAccountTokenProjection>, "serviceAccountToken", 4, Kept, Plain, model(with_service_account_token, service_account_token_mut, V1ServiceAccountTokenProjection);
+        #[doc(alias("podCertificate"))]
+        pod_certificate: Box<V1PodCertificateProjection>, "podCertificate", 6, Kept, Plain,
+            model(with_pod_certificate, pod_certificate_mut, V1PodCertificateProjection);
+        /// A Secret's keys, as files.
+        secret: Box<V1SecretProjection>, "secret", 1, Kept, Plain,
+            model(with_secret, secret_mut, V1SecretProjection);
+        /// A short-lived token for the pod's service account, which the kubelet keeps renewed. Wire name
+        /// `serviceAccountToken`.
+        #[doc(alias("serviceAccountToken"))]
+        service_account_token: Box<V1ServiceAccountTokenProjection>, "serviceAccountToken", 4, Kept, Plain,
+            model(with_service_account_token, service_account_token_mut, V1ServiceAccountTokenProjection);
     }
 }
 
 model! {
+    /// The size that a claim asks for.
+    ///
     /// The type `VolumeResourceRequirements` of `core/v1`.
     V1VolumeResourceRequirements {
-        /// Wire name `limits`.
-        limits: BTreeMap<String, Quantity>, "limits", 1, Kept, Plain, map(with_limits, limits_mut, value Quantity);
-        /// Wire name `requests`.
-        requests: BTreeMap<String, Quantity>, "requests", 2, Kept, Plain, map(with_requests, requests_mut, value Quantity);
+        /// An upper size, under the key `storage`. It is seldom set, and plays no part in choosing a volume.
+        limits: BTreeMap<String, Quantity>, "limits", 1, Kept, Plain,
+            map(with_limits, limits_mut, value Quantity);
+        /// The smallest size that will do, under the key `storage`, such as `10Gi`. Required.
+        requests: BTreeMap<String, Quantity>, "requests", 2, Kept, Plain,
+            map(with_requests, requests_mut, value Quantity);
     }
 }
 
 model! {
+    /// Facts about a mounted volume that depend on its type. The kubelet writes it. Alpha.
+    ///
     /// The type `VolumeStatus` of `core/v1`.
     V1VolumeStatus {
-        /// Wire name `image`.
-        image: Box<V1ImageVolumeStatus>, "image", 1, Kept, Plain, model(with_image, image_mut, V1ImageVolumeStatus);
+        /// For an image volume, the exact image that was mounted.
+        image: Box<V1ImageVolumeStatus>, "image", 1, Kept, Plain,
+            model(with_image, image_mut, V1ImageVolumeStatus);
     }
 }
 
 model! {
+    /// An existing vSphere disk. Deprecated: the CSI driver `csi.vsphere.vmware.com` now does the work.
+    ///
     /// The type `VsphereVirtualDiskVolumeSource` of `core/v1`.
     V1VsphereVirtualDiskVolumeSource {
-        /// Wire name `fsType`.
-        #[doc(alias("fsType"))] fs_type: String, "fsType", 2, Omitted, Plain, text(with_fs_type);
-        /// Wire name `storagePolicyID`.
-        #[doc(alias("storagePolicyID"))] storage_policy_id: String, "storagePolicyID", 4, Omitted, Plain, text(with_storage_policy_id);
-        /// Wire name `storagePolicyName`.
-        #[doc(alias("storagePolicyName"))] storage_policy_name: String, "storagePolicyName", 3, Omitted, Plain, text(with_storage_policy_name);
-        /// Wire name `volumePath`.
-        #[doc(alias("volumePath"))] volume_path: String, "volumePath", 1, Kept, Plain, text(with_volume_path);
+        /// How the disk is formatted, such as `xfs`. Absent means `ext4`. Wire name `fsType`.
+        #[doc(alias("fsType"))]
+        fs_type: String, "fsType", 2, Omitted, Plain, text(with_fs_type);
+        /// The policy in `storage_policy_name`, by its ID. The CSI driver is not given it. Wire name
+        /// `storagePolicyID`.
+        #[doc(alias("storagePolicyID"))]
+        storage_policy_id: String, "storagePolicyID", 4, Omitted, Plain, text(with_storage_policy_id);
+        /// The vSphere policy (SPBM) that says how the disk is stored. Wire name `storagePolicyName`.
+        #[doc(alias("storagePolicyName"))]
+        storage_policy_name: String, "storagePolicyName", 3, Omitted, Plain, text(with_storage_policy_name);
+        /// The disk's VMDK file, such as `[datastore1] volumes/data.vmdk`. Required. Wire name `volumePath`.
+        #[doc(alias("volumePath"))]
+        volume_path: String, "volumePath", 1, Kept, Plain, text(with_volume_path);
     }
 }
 
 model! {
+    /// A wish to be near some pods or away from them, and how strong it is.
+    ///
     /// The type `WeightedPodAffinityTerm` of `core/v1`.
     V1WeightedPodAffinityTerm {
-        /// Wire name `podAffinityTerm`.
-        #[doc(alias("podAffinityTerm"))] pod_affinity_term: Box<V1PodAffinityTerm>, "podAffinityTerm", 2, Kept, Plain, model(with_pod_affinity_term, pod_affinity_term_mut, V1PodAffinityTerm);
-        /// Wire name `weight`.
+        /// Which pods, and what counts as near them. Required. Wire name `podAffinityTerm`.
+        #[doc(alias("podAffinityTerm"))]
+        pod_affinity_term: Box<V1PodAffinityTerm>, "podAffinityTerm", 2, Kept, Plain,
+            model(with_pod_affinity_term, pod_affinity_term_mut, V1PodAffinityTerm);
+        /// How much this wish counts against the others, from 1 to 100. Required.
         weight: i32, "weight", 1, Kept, Plain, copy(with_weight, i32);
     }
 }
 
 model! {
+    /// Who a Windows container runs as, and whether it is isolated from the node.
+    ///
     /// The type `WindowsSecurityContextOptions` of `core/v1`.
     V1WindowsSecurityContextOptions {
-        /// Wire name `gmsaCredentialSpec`.
-        #[doc(alias("gmsaCredentialSpec"))] gmsa_credential_spec: String, "gmsaCredentialSpec", 2, Kept, Plain, text(with_gmsa_credential_spec);
-        /// Wire name `gmsaCredentialSpecName`.
-        #[doc(alias("gmsaCredentialSpecName"))] gmsa_credential_spec_name: String, "gmsaCredentialSpecName", 1, Kept, Plain, text(with_gmsa_credential_spec_name);
-        /// Wire name `hostProcess`.
-        #[doc(alias("hostProcess"))] host_process: bool, "hostProcess", 4, Kept, Plain, copy(with_host_process, bool);
-        /// Wire name `runAsUserName`.
-        #[doc(alias("runAsUserName"))] run_as_user_name: String, "runAsUserName", 3, Kept, Plain, text(with_run_as_user_name);
+        /// The JSON credential spec of a group managed service account. A webhook fills it in from
+        /// `gmsa_credential_spec_name`. Wire name `gmsaCredentialSpec`.
+        #[doc(alias("gmsaCredentialSpec"))]
+        gmsa_credential_spec: String, "gmsaCredentialSpec", 2, Kept, Plain, text(with_gmsa_credential_spec);
+        /// Which GMSACredentialSpec object gives the container its Active Directory identity. Wire name
+        /// `gmsaCredentialSpecName`.
+        #[doc(alias("gmsaCredentialSpecName"))]
+        gmsa_credential_spec_name: String, "gmsaCredentialSpecName", 1, Kept, Plain,
+            text(with_gmsa_credential_spec_name);
+        /// Gives up isolation, so as to manage the Windows node itself. Turn on `host_network` too, and set
+        /// this for the whole pod, as a mix is refused. Wire name `hostProcess`.
+        #[doc(alias("hostProcess"))]
+        host_process: bool, "hostProcess", 4, Kept, Plain, copy(with_host_process, bool);
+        /// The Windows account, such as `ContainerUser`, in place of the image's. A container's wins over the
+        /// pod's. Wire name `runAsUserName`.
+        #[doc(alias("runAsUserName"))]
+        run_as_user_name: String, "runAsUserName", 3, Kept, Plain, text(with_run_as_user_name);
     }
 }
 
 model! {
+    /// Puts a pod in one of a Workload's groups, to be scheduled together. Only 1.35 has it, as an alpha.
+    ///
     /// The type `WorkloadReference` of `core/v1`.
     #[deprecated = "removed in Kubernetes 1.36; use `V1PodSchedulingGroup`"]
     V1WorkloadReference {
-        /// Wire name `name`.
+        /// Which Workload, in the pod's namespace. The pod waits unscheduled until that exists. Required.
         name: String, "name", 1, Kept, Plain, text(with_name);
-        /// Wire name `podGroup`.
-        #[doc(alias("podGroup"))] pod_group: String, "podGroup", 2, Kept, Plain, text(with_pod_group);
+        /// Which of the Workload's `spec.pod_groups`. If none has this name, the pod is not scheduled.
+        /// Required. Wire name `podGroup`.
+        #[doc(alias("podGroup"))]
+        pod_group: String, "podGroup", 2, Kept, Plain, text(with_pod_group);
+        /// Splits the group into copies: pods with the same key are scheduled together, apart from the rest.
         /// Wire name `podGroupReplicaKey`.
-        #[doc(alias("podGroupReplicaKey"))] pod_group_replica_key: String, "podGroupReplicaKey", 3, Omitted, Plain, text(with_pod_group_replica_key);
+        #[doc(alias("podGroupReplicaKey"))]
+        pod_group_replica_key: String, "podGroupReplicaKey", 3, Omitted, Plain,
+            text(with_pod_group_replica_key);
     }
 }

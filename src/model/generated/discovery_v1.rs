@@ -3,114 +3,159 @@
 use super::*;
 
 model! {
+    /// One backend of a Service, as a rule a pod.
+    ///
     /// The type `Endpoint` of `discovery/v1`.
     V1Endpoint {
-        /// Wire name `addresses`.
+        /// Where to reach it, in the slice's `address_type`. Give one: up to 100 are accepted, but kube-proxy
+        /// uses just the first. Required.
         addresses: Vec<String>, "addresses", 1, Kept, Plain, list(with_addresses, addresses_mut, text);
-        /// Wire name `conditions`.
-        conditions: Box<V1EndpointConditions>, "conditions", 2, Kept, Plain, model(with_conditions, conditions_mut, V1EndpointConditions);
+        /// Whether it should get traffic, and whether it is shutting down.
+        conditions: Box<V1EndpointConditions>, "conditions", 2, Kept, Plain,
+            model(with_conditions, conditions_mut, V1EndpointConditions);
+        /// Left over from `v1beta1`, and dropped if you write it. Deprecated: use `zone` and `node_name`.
         /// Wire name `deprecatedTopology`.
-        #[doc(alias("deprecatedTopology"))] deprecated_topology: BTreeMap<String, String>, "deprecatedTopology", 5, Kept, Plain, map(with_deprecated_topology, deprecated_topology_mut, text);
-        /// Wire name `hints`.
+        #[doc(alias("deprecatedTopology"))]
+        deprecated_topology: BTreeMap<String, String>, "deprecatedTopology", 5, Kept, Plain,
+            map(with_deprecated_topology, deprecated_topology_mut, text);
+        /// Which zones or nodes should send it traffic, when the Service prefers nearby backends.
         hints: Box<V1EndpointHints>, "hints", 8, Kept, Plain, model(with_hints, hints_mut, V1EndpointHints);
-        /// Wire name `hostname`.
+        /// Gives it a DNS name of its own under a headless Service, such as `web-0`.
         hostname: String, "hostname", 3, Kept, Plain, text(with_hostname);
-        /// Wire name `nodeName`.
-        #[doc(alias("nodeName"))] node_name: String, "nodeName", 6, Kept, Plain, text(with_node_name);
-        /// Wire name `targetRef`.
-        #[doc(alias("targetRef"))] target_ref: Box<V1ObjectReference>, "targetRef", 4, Kept, Plain, model(with_target_ref, target_ref_mut, V1ObjectReference);
-        /// Wire name `zone`.
+        /// Which node it runs on. A Service's `Local` traffic policies go by this. Wire name `nodeName`.
+        #[doc(alias("nodeName"))]
+        node_name: String, "nodeName", 6, Kept, Plain, text(with_node_name);
+        /// What has this address, as a rule a pod. Wire name `targetRef`.
+        #[doc(alias("targetRef"))]
+        target_ref: Box<V1ObjectReference>, "targetRef", 4, Kept, Plain,
+            model(with_target_ref, target_ref_mut, V1ObjectReference);
+        /// Where it runs. The controller copies this from the node's label `topology.kubernetes.io/zone`.
         zone: String, "zone", 7, Kept, Plain, text(with_zone);
     }
 }
 
 model! {
+    /// Whether a backend should get traffic. Mind that an absent `ready` or `serving` means true.
+    ///
     /// The type `EndpointConditions` of `discovery/v1`.
     V1EndpointConditions {
-        /// Wire name `ready`.
+        /// The flag to go by when choosing backends for new traffic. Absent means true. With a Service's
+        /// `publish_not_ready_addresses`, it can be true of a pod that is not ready.
         ready: bool, "ready", 1, Kept, Plain, copy(with_ready, bool);
-        /// Wire name `serving`.
+        /// Whether it can answer, even while shutting down. For a pod this follows its `Ready` condition.
+        /// Absent means true.
         serving: bool, "serving", 2, Kept, Plain, copy(with_serving, bool);
-        /// Wire name `terminating`.
+        /// Whether it is shutting down, as a deleted pod is. Absent means false.
         terminating: bool, "terminating", 3, Kept, Plain, copy(with_terminating, bool);
     }
 }
 
 model! {
+    /// Tells proxies which callers a backend is meant for, to keep traffic close. As a rule the controller
+    /// writes them.
+    ///
     /// The type `EndpointHints` of `discovery/v1`.
     V1EndpointHints {
-        /// Wire name `forNodes`.
-        #[doc(alias("forNodes"))] for_nodes: Vec<V1ForNode>, "forNodes", 2, Kept, Plain, list(with_for_nodes, for_nodes_mut, plain V1ForNode);
-        /// Wire name `forZones`.
-        #[doc(alias("forZones"))] for_zones: Vec<V1ForZone>, "forZones", 1, Kept, Plain, list(with_for_zones, for_zones_mut, plain V1ForZone);
+        /// The nodes whose callers should favour the backend, at most 8. The controller writes it for a
+        /// Service whose `traffic_distribution` is `PreferSameNode`. Wire name `forNodes`.
+        #[doc(alias("forNodes"))]
+        for_nodes: Vec<V1ForNode>, "forNodes", 2, Kept, Plain,
+            list(with_for_nodes, for_nodes_mut, plain V1ForNode);
+        /// The zones whose callers should favour the backend, at most 8. The controller may write it for a
+        /// Service with `traffic_distribution` or the annotation `service.kubernetes.io/topology-mode`. Wire
+        /// name `forZones`.
+        #[doc(alias("forZones"))]
+        for_zones: Vec<V1ForZone>, "forZones", 1, Kept, Plain,
+            list(with_for_zones, for_zones_mut, plain V1ForZone);
     }
 }
 
 model! {
+    /// A port on which every backend of a slice listens.
+    ///
     /// The type `EndpointPort` of `discovery/v1`.
     DiscoveryV1EndpointPort {
-        /// Wire name `appProtocol`.
-        #[doc(alias("appProtocol"))] app_protocol: String, "appProtocol", 4, Kept, Plain, text(with_app_protocol);
-        /// Wire name `name`.
+        /// What is spoken on the port, such as `http` or `kubernetes.io/h2c`, as a hint to proxies. Wire name
+        /// `appProtocol`.
+        #[doc(alias("appProtocol"))]
+        app_protocol: String, "appProtocol", 4, Kept, Plain, text(with_app_protocol);
+        /// Ties it to the Service's port of the same name, and is unique within the slice. The default is the
+        /// empty name.
         name: String, "name", 1, Kept, Plain, text(with_name);
-        /// Wire name `port`.
+        /// The number on the backends, which is the Service's `target_port` rather than its `port`. A
+        /// Service's slice needs it.
         port: i32, "port", 3, Kept, Plain, copy(with_port, i32);
-        /// Wire name `protocol`.
+        /// `TCP` (the default), `UDP` or `SCTP`.
         protocol: String, "protocol", 2, Kept, Plain, text(with_protocol);
     }
 }
 
 model! {
-    /// Some of the addresses behind the Service that its label `kubernetes.io/service-name` names.
+    /// Some of the addresses behind the Service that its label `kubernetes.io/service-name` names. List by
+    /// that label to get them all.
     ///
-    /// The kind `EndpointSlice` of `discovery.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#endpointslice-v1-discovery-k8s-io)).
+    /// The kind `EndpointSlice` of `discovery.k8s.io/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#endpointslice-v1-discovery-k8s-io)).
     /// Its calls are on [`DiscoveryV1Api`](crate::client::DiscoveryV1Api).
     V1EndpointSlice ("discovery.k8s.io/v1", "EndpointSlice") {
-        /// `IPv4`, `IPv6` or `FQDN`. Wire name `addressType`.
-        #[doc(alias("addressType"))] address_type: String, "addressType", 4, Kept, Plain, text(with_address_type);
+        /// `IPv4`, `IPv6`, or the deprecated `FQDN`, which kube-proxy ignores. It cannot change. Required.
+        /// Wire name `addressType`.
+        #[doc(alias("addressType"))]
+        address_type: String, "addressType", 4, Kept, Plain, text(with_address_type);
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The backends, each with its readiness. Wire name `endpoints`.
-        endpoints: Vec<V1Endpoint>, "endpoints", 2, Kept, Plain, list(with_endpoints, endpoints_mut, plain V1Endpoint);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The backends, ready or not, and at most 1000. One can briefly be in two slices of a Service.
+        endpoints: Vec<V1Endpoint>, "endpoints", 2, Kept, Plain,
+            list(with_endpoints, endpoints_mut, plain V1Endpoint);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// The ports that they all have. Wire name `ports`.
-        ports: Vec<DiscoveryV1EndpointPort>, "ports", 3, Kept, Plain, list(with_ports, ports_mut, plain DiscoveryV1EndpointPort);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The ports that all its backends listen on.
+        ports: Vec<DiscoveryV1EndpointPort>, "ports", 3, Kept, Plain,
+            list(with_ports, ports_mut, plain DiscoveryV1EndpointPort);
     }
 }
 resource!(V1EndpointSlice, "discovery.k8s.io/v1", "EndpointSlice", "endpointslices", true);
 
 model! {
-    /// A list of [`V1EndpointSlice`].
+    /// A list of [`V1EndpointSlice`], or one page of it.
     ///
-    /// The kind `EndpointSliceList` of `discovery.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#endpointslice-v1-discovery-k8s-io)).
+    /// The kind `EndpointSliceList` of `discovery.k8s.io/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#endpointslice-v1-discovery-k8s-io)).
     V1EndpointSliceList ("discovery.k8s.io/v1", "EndpointSliceList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1EndpointSlice>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1EndpointSlice);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1EndpointSlice>, "items", 2, Kept, Plain,
+            list(with_items, items_mut, plain V1EndpointSlice);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1EndpointSliceList, V1EndpointSlice, listed);
 
 model! {
+    /// A node that should send its traffic to a backend.
+    ///
     /// The type `ForNode` of `discovery/v1`.
     V1ForNode {
-        /// Wire name `name`.
+        /// Which Node's callers the backend is meant for. Required.
         name: String, "name", 1, Kept, Plain, text(with_name);
     }
 }
 
 model! {
+    /// A zone that should send its traffic to a backend.
+    ///
     /// The type `ForZone` of `discovery/v1`.
     V1ForZone {
-        /// Wire name `name`.
+        /// The zone, as the node label `topology.kubernetes.io/zone` spells it. Required.
         name: String, "name", 1, Kept, Plain, text(with_name);
     }
 }

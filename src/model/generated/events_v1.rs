@@ -3,72 +3,108 @@
 use super::*;
 
 model! {
-    /// The same stored events as the core kind's, under newer field names.
+    /// A short-lived note on something that happened to an object. These are the same stored events as the
+    /// core kind's, under newer field names. An update can change only `series` and `metadata`.
     ///
-    /// The kind `Event` of `events.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#event-v1-events-k8s-io)).
+    /// The kind `Event` of `events.k8s.io/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#event-v1-events-k8s-io)).
     /// Its calls are on [`EventsV1Api`](crate::client::EventsV1Api).
     EventsV1Event ("events.k8s.io/v1", "Event") {
-        /// Wire name `action`.
+        /// What the reporter did or tried, in a word such as `Binding`. Required, but events from older
+        /// reporters lack it.
         action: String, "action", 6, Omitted, Plain, text(with_action);
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// How often it has happened, from reporters that do not use `series`. A create must leave it out.
         /// Wire name `deprecatedCount`.
-        #[doc(alias("deprecatedCount"))] deprecated_count: i32, "deprecatedCount", 15, Omitted, Plain, copy(with_deprecated_count, i32);
+        #[doc(alias("deprecatedCount"))]
+        deprecated_count: i32, "deprecatedCount", 15, Omitted, Plain, copy(with_deprecated_count, i32);
+        /// When it first happened, from reporters that do not set `event_time`. A create must leave it out.
         /// Wire name `deprecatedFirstTimestamp`.
-        #[doc(alias("deprecatedFirstTimestamp"))] deprecated_first_timestamp: DateTime<Utc>, "deprecatedFirstTimestamp", 13, Omitted, Plain, copy(with_deprecated_first_timestamp, DateTime<Utc>);
-        /// Wire name `deprecatedLastTimestamp`.
-        #[doc(alias("deprecatedLastTimestamp"))] deprecated_last_timestamp: DateTime<Utc>, "deprecatedLastTimestamp", 14, Omitted, Plain, copy(with_deprecated_last_timestamp, DateTime<Utc>);
+        #[doc(alias("deprecatedFirstTimestamp"))]
+        deprecated_first_timestamp: DateTime<Utc>, "deprecatedFirstTimestamp", 13, Omitted, Plain,
+            copy(with_deprecated_first_timestamp, DateTime<Utc>);
+        /// When it last happened, from reporters that do not use `series`. A create must leave it out. Wire
+        /// name `deprecatedLastTimestamp`.
+        #[doc(alias("deprecatedLastTimestamp"))]
+        deprecated_last_timestamp: DateTime<Utc>, "deprecatedLastTimestamp", 14, Omitted, Plain,
+            copy(with_deprecated_last_timestamp, DateTime<Utc>);
+        /// Which program reported it and on which node, from older reporters. A create must leave it out.
         /// Wire name `deprecatedSource`.
-        #[doc(alias("deprecatedSource"))] deprecated_source: Box<V1EventSource>, "deprecatedSource", 12, Kept, Plain, model(with_deprecated_source, deprecated_source_mut, V1EventSource);
-        /// When it first happened. Wire name `eventTime`.
-        #[doc(alias("eventTime"))] event_time: DateTime<Utc>, "eventTime", 2, Omitted, Micros, copy(with_event_time, DateTime<Utc>);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("deprecatedSource"))]
+        deprecated_source: Box<V1EventSource>, "deprecatedSource", 12, Kept, Plain,
+            model(with_deprecated_source, deprecated_source_mut, V1EventSource);
+        /// When it first happened. Required, but events from older reporters have
+        /// `deprecated_first_timestamp` instead. Wire name `eventTime`.
+        #[doc(alias("eventTime"))]
+        event_time: DateTime<Utc>, "eventTime", 2, Omitted, Micros, copy(with_event_time, DateTime<Utc>);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// What happened, for people. Wire name `note`.
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// What happened, for people. A create takes at most 1024 bytes.
         note: String, "note", 10, Omitted, Plain, text(with_note);
-        /// Wire name `reason`.
+        /// What happened, in a word such as `Scheduled`, `FailedScheduling`, `Pulled`, `BackOff` or
+        /// `Unhealthy`. Required.
         reason: String, "reason", 7, Omitted, Plain, text(with_reason);
-        /// The object that it is about. Wire name `regarding`.
-        regarding: Box<V1ObjectReference>, "regarding", 8, Kept, Plain, model(with_regarding, regarding_mut, V1ObjectReference);
-        /// Wire name `related`.
-        related: Box<V1ObjectReference>, "related", 9, Kept, Plain, model(with_related, related_mut, V1ObjectReference);
-        /// Wire name `reportingController`.
-        #[doc(alias("reportingController"))] reporting_controller: String, "reportingController", 4, Omitted, Plain, text(with_reporting_controller);
-        /// Wire name `reportingInstance`.
-        #[doc(alias("reportingInstance"))] reporting_instance: String, "reportingInstance", 5, Omitted, Plain, text(with_reporting_instance);
-        /// How often it has recurred, and when last. Wire name `series`.
-        series: Box<EventsV1EventSeries>, "series", 3, Kept, Plain, model(with_series, series_mut, EventsV1EventSeries);
-        /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", 11, Omitted, Plain, text(with_type);
+        /// The object that it is about. If that has no namespace, put the event in `default` or
+        /// `kube-system`.
+        regarding: Box<V1ObjectReference>, "regarding", 8, Kept, Plain,
+            model(with_regarding, regarding_mut, V1ObjectReference);
+        /// Another object that played a part, besides `regarding`.
+        related: Box<V1ObjectReference>, "related", 9, Kept, Plain,
+            model(with_related, related_mut, V1ObjectReference);
+        /// Which program reported it, such as `example.com/backup`. Required, but events from older reporters
+        /// may lack it. Wire name `reportingController`.
+        #[doc(alias("reportingController"))]
+        reporting_controller: String, "reportingController", 4, Omitted, Plain,
+            text(with_reporting_controller);
+        /// Which copy of the program reported it, often by host name. Required, but events from older
+        /// reporters may lack it. Wire name `reportingInstance`.
+        #[doc(alias("reportingInstance"))]
+        reporting_instance: String, "reportingInstance", 5, Omitted, Plain, text(with_reporting_instance);
+        /// How often it has recurred, and when last. Absent if it happened once, or if the reporter uses
+        /// `deprecated_count`.
+        series: Box<EventsV1EventSeries>, "series", 3, Kept, Plain,
+            model(with_series, series_mut, EventsV1EventSeries);
+        /// `Normal` or `Warning`. Required. Wire name `type`.
+        #[doc(alias("type"))]
+        type_: String, "type", 11, Omitted, Plain, text(with_type);
     }
 }
 resource!(EventsV1Event, "events.k8s.io/v1", "Event", "events", true);
 
 model! {
-    /// A list of [`EventsV1Event`].
+    /// A list of [`EventsV1Event`], or one page of it.
     ///
-    /// The kind `EventList` of `events.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#event-v1-events-k8s-io)).
+    /// The kind `EventList` of `events.k8s.io/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#event-v1-events-k8s-io)).
     EventsV1EventList ("events.k8s.io/v1", "EventList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
         items: Vec<EventsV1Event>, "items", 2, Kept, Plain, list(with_items, items_mut, plain EventsV1Event);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(EventsV1EventList, EventsV1Event, listed);
 
 model! {
+    /// The tally of an event that keeps recurring. Reporters update it only now and then.
+    ///
     /// The type `EventSeries` of `events/v1`.
     EventsV1EventSeries {
-        /// Wire name `count`.
+        /// How often it had happened by the last update, counting the first time, so at least 2. Required.
         count: i32, "count", 1, Kept, Plain, copy(with_count, i32);
-        /// Wire name `lastObservedTime`.
-        #[doc(alias("lastObservedTime"))] last_observed_time: DateTime<Utc>, "lastObservedTime", 2, Omitted, Micros, copy(with_last_observed_time, DateTime<Utc>);
+        /// When it last happened, as of the last update. Required. Wire name `lastObservedTime`.
+        #[doc(alias("lastObservedTime"))]
+        last_observed_time: DateTime<Utc>, "lastObservedTime", 2, Omitted, Micros,
+            copy(with_last_observed_time, DateTime<Utc>);
     }
 }

@@ -3,285 +3,421 @@
 use super::*;
 
 model! {
+    /// The capacity set aside for the `exempt` priority level, whose requests never wait. It is the only part
+    /// of that level's spec that can be edited.
+    ///
     /// The type `ExemptPriorityLevelConfiguration` of `flowcontrol/v1`.
     V1ExemptPriorityLevelConfiguration {
-        /// Wire name `lendablePercent`.
-        #[doc(alias("lendablePercent"))] lendable_percent: i32, "lendablePercent", 2, Kept, Plain, copy(with_lendable_percent, i32);
-        /// Wire name `nominalConcurrencyShares`.
-        #[doc(alias("nominalConcurrencyShares"))] nominal_concurrency_shares: i32, "nominalConcurrencyShares", 1, Kept, Plain, copy(with_nominal_concurrency_shares, i32);
+        /// How much of this level's share others may borrow when it goes unused, from 0 to 100 per cent. The
+        /// default is 0. Wire name `lendablePercent`.
+        #[doc(alias("lendablePercent"))]
+        lendable_percent: i32, "lendablePercent", 2, Kept, Plain, copy(with_lendable_percent, i32);
+        /// This level's weight when the server's capacity is shared out. It never limits exempt requests, but
+        /// leaves less for the rest. The default is 0. Wire name `nominalConcurrencyShares`.
+        #[doc(alias("nominalConcurrencyShares"))]
+        nominal_concurrency_shares: i32, "nominalConcurrencyShares", 1, Kept, Plain,
+            copy(with_nominal_concurrency_shares, i32);
     }
 }
 
 model! {
+    /// How a FlowSchema's requests are split into flows, so that a busy one cannot starve the others.
+    ///
     /// The type `FlowDistinguisherMethod` of `flowcontrol/v1`.
     V1FlowDistinguisherMethod {
-        /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", 1, Kept, Plain, text(with_type);
+        /// `ByUser` for a flow per user, or `ByNamespace` for one per namespace requested. Required. Wire
+        /// name `type`.
+        #[doc(alias("type"))]
+        type_: String, "type", 1, Kept, Plain, text(with_type);
     }
 }
 
 model! {
-    /// The kind `FlowSchema` of `flowcontrol.apiserver.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#flowschema-v1-flowcontrol-apiserver-k8s-io)).
+    /// Sends the API requests that match it to a priority level, which decides when they run, wait or get a 429.
+    ///
+    /// The kind `FlowSchema` of `flowcontrol.apiserver.k8s.io/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#flowschema-v1-flowcontrol-apiserver-k8s-io)).
     /// Its calls are on [`FlowcontrolApiserverV1Api`](crate::client::FlowcontrolApiserverV1Api).
     V1FlowSchema ("flowcontrol.apiserver.k8s.io/v1", "FlowSchema") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// Which requests match, and where they go. Required.
         spec: Box<V1FlowSchemaSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1FlowSchemaSpec);
-        /// Wire name `status`.
-        status: Box<V1FlowSchemaStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1FlowSchemaStatus);
+        /// Whether its priority level exists. The server sets it.
+        status: Box<V1FlowSchemaStatus>, "status", 3, Kept, Plain,
+            model(with_status, status_mut, V1FlowSchemaStatus);
     }
 }
 resource!(V1FlowSchema, "flowcontrol.apiserver.k8s.io/v1", "FlowSchema", "flowschemas", false);
 
 model! {
+    /// Tells whether the priority level that a FlowSchema names is missing.
+    ///
     /// The type `FlowSchemaCondition` of `flowcontrol/v1`.
     V1FlowSchemaCondition {
-        /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", 3, Omitted, Plain, copy(with_last_transition_time, DateTime<Utc>);
-        /// Wire name `message`.
+        /// When `status` last changed. Wire name `lastTransitionTime`.
+        #[doc(alias("lastTransitionTime"))]
+        last_transition_time: DateTime<Utc>, "lastTransitionTime", 3, Omitted, Plain,
+            copy(with_last_transition_time, DateTime<Utc>);
+        /// Why `status` is what it is, for people.
         message: String, "message", 5, Omitted, Plain, text(with_message);
-        /// Wire name `reason`.
+        /// `Found` or `NotFound`, as the schema's priority level exists or not.
         reason: String, "reason", 4, Omitted, Plain, text(with_reason);
-        /// Wire name `status`.
+        /// `True`, `False` or `Unknown`.
         status: String, "status", 2, Omitted, Plain, text(with_status);
-        /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", 1, Omitted, Plain, text(with_type);
+        /// `Dangling`, which is `True` while the schema's priority level does not exist. Wire name `type`.
+        #[doc(alias("type"))]
+        type_: String, "type", 1, Omitted, Plain, text(with_type);
     }
 }
 
 model! {
-    /// A list of [`V1FlowSchema`].
+    /// A list of [`V1FlowSchema`], or one page of it.
     ///
-    /// The kind `FlowSchemaList` of `flowcontrol.apiserver.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#flowschema-v1-flowcontrol-apiserver-k8s-io)).
+    /// The kind `FlowSchemaList` of `flowcontrol.apiserver.k8s.io/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#flowschema-v1-flowcontrol-apiserver-k8s-io)).
     V1FlowSchemaList ("flowcontrol.apiserver.k8s.io/v1", "FlowSchemaList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
         items: Vec<V1FlowSchema>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1FlowSchema);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1FlowSchemaList, V1FlowSchema, listed);
 
 model! {
+    /// Which requests a FlowSchema takes, and which priority level it sends them to.
+    ///
     /// The type `FlowSchemaSpec` of `flowcontrol/v1`.
     V1FlowSchemaSpec {
-        /// Wire name `distinguisherMethod`.
-        #[doc(alias("distinguisherMethod"))] distinguisher_method: Box<V1FlowDistinguisherMethod>, "distinguisherMethod", 3, Kept, Plain, model(with_distinguisher_method, distinguisher_method_mut, V1FlowDistinguisherMethod);
-        /// Wire name `matchingPrecedence`.
-        #[doc(alias("matchingPrecedence"))] matching_precedence: i32, "matchingPrecedence", 2, Kept, Plain, copy(with_matching_precedence, i32);
+        /// Splits the requests into flows, by user or by namespace, to be queued fairly. Absent means that
+        /// they are all one flow. Wire name `distinguisherMethod`.
+        #[doc(alias("distinguisherMethod"))]
+        distinguisher_method: Box<V1FlowDistinguisherMethod>, "distinguisherMethod", 3, Kept, Plain,
+            model(with_distinguisher_method, distinguisher_method_mut, V1FlowDistinguisherMethod);
+        /// Where several schemas match a request, the lowest number wins. From 2 to 10000, as 1 is kept for
+        /// the `exempt` schema. The default is 1000. Wire name `matchingPrecedence`.
+        #[doc(alias("matchingPrecedence"))]
+        matching_precedence: i32, "matchingPrecedence", 2, Kept, Plain, copy(with_matching_precedence, i32);
+        /// The level that matching requests go to. While it does not exist, the schema is skipped. Required.
         /// Wire name `priorityLevelConfiguration`.
-        #[doc(alias("priorityLevelConfiguration"))] priority_level_configuration: Box<V1PriorityLevelConfigurationReference>, "priorityLevelConfiguration", 1, Kept, Plain, model(with_priority_level_configuration, priority_level_configuration_mut, V1PriorityLevelConfigurationReference);
-        /// Wire name `rules`.
-        rules: Vec<V1PolicyRulesWithSubjects>, "rules", 4, Kept, Plain, list(with_rules, rules_mut, plain V1PolicyRulesWithSubjects);
+        #[doc(alias("priorityLevelConfiguration"))]
+        priority_level_configuration: Box<V1PriorityLevelConfigurationReference>,
+            "priorityLevelConfiguration", 1, Kept, Plain, model(with_priority_level_configuration,
+            priority_level_configuration_mut, V1PriorityLevelConfigurationReference);
+        /// A request belongs to this schema if it passes any one of these. Empty matches nothing.
+        rules: Vec<V1PolicyRulesWithSubjects>, "rules", 4, Kept, Plain,
+            list(with_rules, rules_mut, plain V1PolicyRulesWithSubjects);
     }
 }
 
 model! {
+    /// Whether a FlowSchema is usable. The server writes it.
+    ///
     /// The type `FlowSchemaStatus` of `flowcontrol/v1`.
     V1FlowSchemaStatus {
-        /// Wire name `conditions`.
-        conditions: Vec<V1FlowSchemaCondition>, "conditions", 1, Kept, Plain, list(with_conditions, conditions_mut, plain V1FlowSchemaCondition);
+        /// Usually just `Dangling`, which is `True` while the schema's priority level does not exist.
+        conditions: Vec<V1FlowSchemaCondition>, "conditions", 1, Kept, Plain,
+            list(with_conditions, conditions_mut, plain V1FlowSchemaCondition);
     }
 }
 
 model! {
+    /// Matches the requests of a group's members.
+    ///
     /// The type `GroupSubject` of `flowcontrol/v1`.
     V1GroupSubject {
-        /// Wire name `name`.
+        /// A group such as `system:authenticated` or `system:nodes`, or `*` for any. Required.
         name: String, "name", 1, Kept, Plain, text(with_name);
     }
 }
 
 model! {
+    /// What a full priority level does with one more request.
+    ///
     /// The type `LimitResponse` of `flowcontrol/v1`.
     V1LimitResponse {
-        /// Wire name `queuing`.
-        queuing: Box<V1QueuingConfiguration>, "queuing", 2, Kept, Plain, model(with_queuing, queuing_mut, V1QueuingConfiguration);
-        /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", 1, Kept, Plain, text(with_type);
+        /// How many queues there are, and how long. Required with `Queue`, though it may be empty; not
+        /// allowed with `Reject`.
+        queuing: Box<V1QueuingConfiguration>, "queuing", 2, Kept, Plain,
+            model(with_queuing, queuing_mut, V1QueuingConfiguration);
+        /// `Queue` to make the request wait its turn, or `Reject` to answer 429 at once. Required. Wire name
+        /// `type`.
+        #[doc(alias("type"))]
+        type_: String, "type", 1, Kept, Plain, text(with_type);
     }
 }
 
 model! {
+    /// How many requests a priority level may run at once, and what becomes of the rest.
+    ///
     /// The type `LimitedPriorityLevelConfiguration` of `flowcontrol/v1`.
     V1LimitedPriorityLevelConfiguration {
-        /// Wire name `borrowingLimitPercent`.
-        #[doc(alias("borrowingLimitPercent"))] borrowing_limit_percent: i32, "borrowingLimitPercent", 4, Kept, Plain, copy(with_borrowing_limit_percent, i32);
-        /// Wire name `lendablePercent`.
-        #[doc(alias("lendablePercent"))] lendable_percent: i32, "lendablePercent", 3, Kept, Plain, copy(with_lendable_percent, i32);
-        /// Wire name `limitResponse`.
-        #[doc(alias("limitResponse"))] limit_response: Box<V1LimitResponse>, "limitResponse", 2, Kept, Plain, model(with_limit_response, limit_response_mut, V1LimitResponse);
-        /// Wire name `nominalConcurrencyShares`.
-        #[doc(alias("nominalConcurrencyShares"))] nominal_concurrency_shares: i32, "nominalConcurrencyShares", 1, Kept, Plain, copy(with_nominal_concurrency_shares, i32);
+        /// The most that this level may take from idle ones, as a percentage of its own share. It may exceed 100.
+        /// Absent means no limit. Wire name `borrowingLimitPercent`.
+        #[doc(alias("borrowingLimitPercent"))]
+        borrowing_limit_percent: i32, "borrowingLimitPercent", 4, Kept, Plain,
+            copy(with_borrowing_limit_percent, i32);
+        /// How much of this level's share others may borrow when it goes unused, from 0 to 100 per cent. The
+        /// default is 0. Wire name `lendablePercent`.
+        #[doc(alias("lendablePercent"))]
+        lendable_percent: i32, "lendablePercent", 3, Kept, Plain, copy(with_lendable_percent, i32);
+        /// Whether a request waits or gets a 429 when the level is full. Required. Wire name `limitResponse`.
+        #[doc(alias("limitResponse"))]
+        limit_response: Box<V1LimitResponse>, "limitResponse", 2, Kept, Plain,
+            model(with_limit_response, limit_response_mut, V1LimitResponse);
+        /// This level's weight against the others when the server's capacity is shared out; not a count of
+        /// requests. The default is 30, and 0 gives it no share of its own. Wire name
+        /// `nominalConcurrencyShares`.
+        #[doc(alias("nominalConcurrencyShares"))]
+        nominal_concurrency_shares: i32, "nominalConcurrencyShares", 1, Kept, Plain,
+            copy(with_nominal_concurrency_shares, i32);
     }
 }
 
 model! {
+    /// Matches requests for plain paths, such as `/healthz`. Both the verb and the path must match.
+    ///
     /// The type `NonResourcePolicyRule` of `flowcontrol/v1`.
     V1NonResourcePolicyRule {
-        /// Wire name `nonResourceURLs`.
-        #[doc(alias("nonResourceURLs", "non_resource_ur_ls"))] non_resource_urls: Vec<String>, "nonResourceURLs", 6, Kept, Plain, list(with_non_resource_urls, non_resource_urls_mut, text);
-        /// Wire name `verbs`.
+        /// Paths such as `/healthz`, or `/healthz/*` for those below it. `*`, as the only entry, matches all.
+        /// Required. Wire name `nonResourceURLs`.
+        #[doc(alias("nonResourceURLs", "non_resource_ur_ls"))]
+        non_resource_urls: Vec<String>, "nonResourceURLs", 6, Kept, Plain,
+            list(with_non_resource_urls, non_resource_urls_mut, text);
+        /// The methods to match, such as `get`, or `*` alone for all. The server accepts only the verbs of a
+        /// ResourcePolicyRule, so it takes `*` to match a `post` or a `put`. Required.
         verbs: Vec<String>, "verbs", 1, Kept, Plain, list(with_verbs, verbs_mut, text);
     }
 }
 
 model! {
+    /// Matches requests by who sends them and what they ask for. Any of `subjects` may pair with any rule, so
+    /// use separate entries to keep them apart.
+    ///
     /// The type `PolicyRulesWithSubjects` of `flowcontrol/v1`.
     V1PolicyRulesWithSubjects {
-        /// Wire name `nonResourceRules`.
-        #[doc(alias("nonResourceRules"))] non_resource_rules: Vec<V1NonResourcePolicyRule>, "nonResourceRules", 3, Kept, Plain, list(with_non_resource_rules, non_resource_rules_mut, plain V1NonResourcePolicyRule);
-        /// Wire name `resourceRules`.
-        #[doc(alias("resourceRules"))] resource_rules: Vec<V1ResourcePolicyRule>, "resourceRules", 2, Kept, Plain, list(with_resource_rules, resource_rules_mut, plain V1ResourcePolicyRule);
-        /// Wire name `subjects`.
-        subjects: Vec<FlowcontrolV1Subject>, "subjects", 1, Kept, Plain, list(with_subjects, subjects_mut, plain FlowcontrolV1Subject);
+        /// Which requests for plain paths, such as `/healthz`, match. Required without `resource_rules`. Wire
+        /// name `nonResourceRules`.
+        #[doc(alias("nonResourceRules"))]
+        non_resource_rules: Vec<V1NonResourcePolicyRule>, "nonResourceRules", 3, Kept, Plain,
+            list(with_non_resource_rules, non_resource_rules_mut, plain V1NonResourcePolicyRule);
+        /// Which requests for resources, such as pods, match. Required without `non_resource_rules`. Wire
+        /// name `resourceRules`.
+        #[doc(alias("resourceRules"))]
+        resource_rules: Vec<V1ResourcePolicyRule>, "resourceRules", 2, Kept, Plain,
+            list(with_resource_rules, resource_rules_mut, plain V1ResourcePolicyRule);
+        /// Whose requests match. For everyone's, list the groups `system:authenticated` and
+        /// `system:unauthenticated`. Required.
+        subjects: Vec<FlowcontrolV1Subject>, "subjects", 1, Kept, Plain,
+            list(with_subjects, subjects_mut, plain FlowcontrolV1Subject);
     }
 }
 
 model! {
-    /// The kind `PriorityLevelConfiguration` of `flowcontrol.apiserver.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#prioritylevelconfiguration-v1-flowcontrol-apiserver-k8s-io)).
+    /// A share of the API server's capacity for running requests, usually with its own queues. FlowSchemas
+    /// send requests to it.
+    ///
+    /// The kind `PriorityLevelConfiguration` of `flowcontrol.apiserver.k8s.io/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#prioritylevelconfiguration-v1-flowcontrol-apiserver-k8s-io)).
     /// Its calls are on [`FlowcontrolApiserverV1Api`](crate::client::FlowcontrolApiserverV1Api).
     V1PriorityLevelConfiguration ("flowcontrol.apiserver.k8s.io/v1", "PriorityLevelConfiguration") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1PriorityLevelConfigurationSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1PriorityLevelConfigurationSpec);
-        /// Wire name `status`.
-        status: Box<V1PriorityLevelConfigurationStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1PriorityLevelConfigurationStatus);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// How big the share is, and what happens when it is used up. Required.
+        spec: Box<V1PriorityLevelConfigurationSpec>, "spec", 2, Kept, Plain,
+            model(with_spec, spec_mut, V1PriorityLevelConfigurationSpec);
+        /// The level's conditions, of which there are usually none.
+        status: Box<V1PriorityLevelConfigurationStatus>, "status", 3, Kept, Plain,
+            model(with_status, status_mut, V1PriorityLevelConfigurationStatus);
     }
 }
-resource!(V1PriorityLevelConfiguration, "flowcontrol.apiserver.k8s.io/v1", "PriorityLevelConfiguration", "prioritylevelconfigurations", false);
+resource!(V1PriorityLevelConfiguration, "flowcontrol.apiserver.k8s.io/v1",
+    "PriorityLevelConfiguration", "prioritylevelconfigurations", false);
 
 model! {
+    /// A note on how a priority level is doing. As a rule there is none.
+    ///
     /// The type `PriorityLevelConfigurationCondition` of `flowcontrol/v1`.
     V1PriorityLevelConfigurationCondition {
-        /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", 3, Omitted, Plain, copy(with_last_transition_time, DateTime<Utc>);
-        /// Wire name `message`.
+        /// When `status` last changed. Wire name `lastTransitionTime`.
+        #[doc(alias("lastTransitionTime"))]
+        last_transition_time: DateTime<Utc>, "lastTransitionTime", 3, Omitted, Plain,
+            copy(with_last_transition_time, DateTime<Utc>);
+        /// Why `status` is what it is, for people.
         message: String, "message", 5, Omitted, Plain, text(with_message);
-        /// Wire name `reason`.
+        /// Why `status` is what it is, in one word for programs.
         reason: String, "reason", 4, Omitted, Plain, text(with_reason);
-        /// Wire name `status`.
+        /// `True`, `False` or `Unknown`.
         status: String, "status", 2, Omitted, Plain, text(with_status);
-        /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", 1, Omitted, Plain, text(with_type);
+        /// Which fact. The API defines `ConcurrencyShared`, but the server does not report it. Wire name
+        /// `type`.
+        #[doc(alias("type"))]
+        type_: String, "type", 1, Omitted, Plain, text(with_type);
     }
 }
 
 model! {
-    /// A list of [`V1PriorityLevelConfiguration`].
+    /// A list of [`V1PriorityLevelConfiguration`], or one page of it.
     ///
-    /// The kind `PriorityLevelConfigurationList` of `flowcontrol.apiserver.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#prioritylevelconfiguration-v1-flowcontrol-apiserver-k8s-io)).
+    /// The kind `PriorityLevelConfigurationList` of `flowcontrol.apiserver.k8s.io/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#prioritylevelconfiguration-v1-flowcontrol-apiserver-k8s-io)).
     V1PriorityLevelConfigurationList ("flowcontrol.apiserver.k8s.io/v1", "PriorityLevelConfigurationList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1PriorityLevelConfiguration>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1PriorityLevelConfiguration);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1PriorityLevelConfiguration>, "items", 2, Kept, Plain,
+            list(with_items, items_mut, plain V1PriorityLevelConfiguration);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1PriorityLevelConfigurationList, V1PriorityLevelConfiguration, listed);
 
 model! {
+    /// The priority level that a FlowSchema sends its requests to.
+    ///
     /// The type `PriorityLevelConfigurationReference` of `flowcontrol/v1`.
     V1PriorityLevelConfigurationReference {
-        /// Wire name `name`.
+        /// Which PriorityLevelConfiguration, such as the built-in `workload-low` or `global-default`.
+        /// Required.
         name: String, "name", 1, Kept, Plain, text(with_name);
     }
 }
 
 model! {
+    /// Whether a priority level's requests are limited, and how.
+    ///
     /// The type `PriorityLevelConfigurationSpec` of `flowcontrol/v1`.
     V1PriorityLevelConfigurationSpec {
-        /// Wire name `exempt`.
-        exempt: Box<V1ExemptPriorityLevelConfiguration>, "exempt", 3, Kept, Plain, model(with_exempt, exempt_mut, V1ExemptPriorityLevelConfiguration);
-        /// Wire name `limited`.
-        limited: Box<V1LimitedPriorityLevelConfiguration>, "limited", 2, Kept, Plain, model(with_limited, limited_mut, V1LimitedPriorityLevelConfiguration);
-        /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", 1, Kept, Plain, text(with_type);
+        /// The capacity set aside for an `Exempt` level. Absent means none. Not allowed with `Limited`.
+        exempt: Box<V1ExemptPriorityLevelConfiguration>, "exempt", 3, Kept, Plain,
+            model(with_exempt, exempt_mut, V1ExemptPriorityLevelConfiguration);
+        /// The level's share of the capacity, and its queues. Required with `Limited`; not allowed with
+        /// `Exempt`.
+        limited: Box<V1LimitedPriorityLevelConfiguration>, "limited", 2, Kept, Plain,
+            model(with_limited, limited_mut, V1LimitedPriorityLevelConfiguration);
+        /// `Limited`, or `Exempt` for requests that always run at once. Only the level named `exempt` may be
+        /// `Exempt`. Required. Wire name `type`.
+        #[doc(alias("type"))]
+        type_: String, "type", 1, Kept, Plain, text(with_type);
     }
 }
 
 model! {
+    /// What is reported about a priority level. It is usually empty.
+    ///
     /// The type `PriorityLevelConfigurationStatus` of `flowcontrol/v1`.
     V1PriorityLevelConfigurationStatus {
-        /// Wire name `conditions`.
-        conditions: Vec<V1PriorityLevelConfigurationCondition>, "conditions", 1, Kept, Plain, list(with_conditions, conditions_mut, plain V1PriorityLevelConfigurationCondition);
+        /// Usually empty. For a level's load, see the server's `apiserver_flowcontrol_*` metrics.
+        conditions: Vec<V1PriorityLevelConfigurationCondition>, "conditions", 1, Kept, Plain,
+            list(with_conditions, conditions_mut, plain V1PriorityLevelConfigurationCondition);
     }
 }
 
 model! {
+    /// The queues in which requests wait while their priority level is full.
+    ///
     /// The type `QueuingConfiguration` of `flowcontrol/v1`.
     V1QueuingConfiguration {
-        /// Wire name `handSize`.
-        #[doc(alias("handSize"))] hand_size: i32, "handSize", 2, Kept, Plain, copy(with_hand_size, i32);
-        /// Wire name `queueLengthLimit`.
-        #[doc(alias("queueLengthLimit"))] queue_length_limit: i32, "queueLengthLimit", 3, Kept, Plain, copy(with_queue_length_limit, i32);
-        /// Wire name `queues`.
+        /// How many of the queues one flow may use; a request joins the shortest. Keep it well below
+        /// `queues`, which it may not exceed. The default is 8. Wire name `handSize`.
+        #[doc(alias("handSize"))]
+        hand_size: i32, "handSize", 2, Kept, Plain, copy(with_hand_size, i32);
+        /// How many requests one queue holds before more get a 429. The default is 50. Wire name
+        /// `queueLengthLimit`.
+        #[doc(alias("queueLengthLimit"))]
+        queue_length_limit: i32, "queueLengthLimit", 3, Kept, Plain, copy(with_queue_length_limit, i32);
+        /// More queues make it less likely that a busy flow holds up a quiet one; with 1, all wait in the
+        /// same line. It may not be below `hand_size`. The default is 64, on each API server.
         queues: i32, "queues", 1, Kept, Plain, copy(with_queues, i32);
     }
 }
 
 model! {
+    /// Matches requests for resources. A request must pass `verbs`, `api_groups` and `resources`, and either
+    /// `namespaces` or `cluster_scope`.
+    ///
     /// The type `ResourcePolicyRule` of `flowcontrol/v1`.
     V1ResourcePolicyRule {
+        /// The resources' groups. The core group is `""`, and `*`, as the only entry, matches all. Required.
         /// Wire name `apiGroups`.
-        #[doc(alias("apiGroups"))] api_groups: Vec<String>, "apiGroups", 2, Kept, Plain, list(with_api_groups, api_groups_mut, text);
-        /// Wire name `clusterScope`.
-        #[doc(alias("clusterScope"))] cluster_scope: bool, "clusterScope", 4, Omitted, Plain, copy(with_cluster_scope, bool);
-        /// Wire name `namespaces`.
+        #[doc(alias("apiGroups"))]
+        api_groups: Vec<String>, "apiGroups", 2, Kept, Plain, list(with_api_groups, api_groups_mut, text);
+        /// Set it to true to catch requests for Nodes and the like, or a list of pods in all namespaces,
+        /// which even `*` in `namespaces` misses. The default is false. Wire name `clusterScope`.
+        #[doc(alias("clusterScope"))]
+        cluster_scope: bool, "clusterScope", 4, Omitted, Plain, copy(with_cluster_scope, bool);
+        /// The namespaces in which requests match. `*` matches any, but not a request across all of them.
+        /// Required unless `cluster_scope` is true.
         namespaces: Vec<String>, "namespaces", 5, Kept, Plain, list(with_namespaces, namespaces_mut, text);
-        /// Wire name `resources`.
+        /// Plurals and subresources, as in `pods` and `pods/log`. `*`, as the only entry, matches all.
+        /// Required.
         resources: Vec<String>, "resources", 3, Kept, Plain, list(with_resources, resources_mut, text);
-        /// Wire name `verbs`.
+        /// Any of `create`, `delete`, `deletecollection`, `get`, `list`, `patch`, `proxy`, `update` and
+        /// `watch`, or `*` alone for all. Required.
         verbs: Vec<String>, "verbs", 1, Kept, Plain, list(with_verbs, verbs_mut, text);
     }
 }
 
 model! {
+    /// Matches the requests of one service account, or of all those in a namespace.
+    ///
     /// The type `ServiceAccountSubject` of `flowcontrol/v1`.
     V1ServiceAccountSubject {
-        /// Wire name `name`.
+        /// Which service account, or `*` for all those in `namespace`. Required.
         name: String, "name", 2, Kept, Plain, text(with_name);
-        /// Wire name `namespace`.
+        /// Where the service account lives. It cannot be `*`. Required.
         namespace: String, "namespace", 1, Kept, Plain, text(with_namespace);
     }
 }
 
 model! {
+    /// Whose requests a FlowSchema's rule matches. Set `kind`, and the one field that goes with it.
+    ///
     /// The type `Subject` of `flowcontrol/v1`.
     FlowcontrolV1Subject {
-        /// Wire name `group`.
+        /// The group whose members match. Required with the kind `Group`, and not allowed otherwise.
         group: Box<V1GroupSubject>, "group", 3, Kept, Plain, model(with_group, group_mut, V1GroupSubject);
-        /// Wire name `kind`.
+        /// `User`, `Group` or `ServiceAccount`. Set the field of that name too. Required.
         kind: String, "kind", 1, Kept, Plain, text(with_kind);
-        /// Wire name `serviceAccount`.
-        #[doc(alias("serviceAccount"))] service_account: Box<V1ServiceAccountSubject>, "serviceAccount", 4, Kept, Plain, model(with_service_account, service_account_mut, V1ServiceAccountSubject);
-        /// Wire name `user`.
+        /// The service accounts that match. Required with the kind `ServiceAccount`, and not allowed
+        /// otherwise. Wire name `serviceAccount`.
+        #[doc(alias("serviceAccount"))]
+        service_account: Box<V1ServiceAccountSubject>, "serviceAccount", 4, Kept, Plain,
+            model(with_service_account, service_account_mut, V1ServiceAccountSubject);
+        /// The user who matches. Required with the kind `User`, and not allowed otherwise.
         user: Box<V1UserSubject>, "user", 2, Kept, Plain, model(with_user, user_mut, V1UserSubject);
     }
 }
 
 model! {
+    /// Matches the requests of one user, or of any.
+    ///
     /// The type `UserSubject` of `flowcontrol/v1`.
     V1UserSubject {
-        /// Wire name `name`.
+        /// A user as the authenticator spells it, such as `system:kube-scheduler`, or `*` for anyone.
+        /// Required.
         name: String, "name", 1, Kept, Plain, text(with_name);
     }
 }

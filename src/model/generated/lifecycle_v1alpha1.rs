@@ -3,193 +3,275 @@
 use super::*;
 
 model! {
-    /// The kind `Eviction` of `lifecycle.k8s.io/v1alpha1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#eviction-v1alpha1-lifecycle-k8s-io)).
+    /// Tracks the graceful removal of a pod, as responders take turns at it. A controller makes it from
+    /// EvictionRequests. It is not the `policy` group's Eviction, which deletes a pod directly. Alpha.
+    ///
+    /// The kind `Eviction` of `lifecycle.k8s.io/v1alpha1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#eviction-v1alpha1-lifecycle-k8s-io)).
     /// Its calls are on [`LifecycleV1alpha1Api`](crate::client::LifecycleV1alpha1Api).
     V1alpha1Eviction ("lifecycle.k8s.io/v1alpha1", "Eviction") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1alpha1EvictionSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1alpha1EvictionSpec);
-        /// Wire name `status`.
-        status: Box<V1alpha1EvictionStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1alpha1EvictionStatus);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// What is being evicted. Required.
+        spec: Box<V1alpha1EvictionSpec>, "spec", 2, Kept, Plain,
+            model(with_spec, spec_mut, V1alpha1EvictionSpec);
+        /// Who asked, whose turn it is, and how far they have got.
+        status: Box<V1alpha1EvictionStatus>, "status", 3, Kept, Plain,
+            model(with_status, status_mut, V1alpha1EvictionStatus);
     }
 }
 resource!(V1alpha1Eviction, "lifecycle.k8s.io/v1alpha1", "Eviction", "evictions", true);
 
 model! {
-    /// A list of [`V1alpha1Eviction`].
+    /// A list of [`V1alpha1Eviction`], or one page of it.
     ///
-    /// The kind `EvictionList` of `lifecycle.k8s.io/v1alpha1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#eviction-v1alpha1-lifecycle-k8s-io)).
+    /// The kind `EvictionList` of `lifecycle.k8s.io/v1alpha1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#eviction-v1alpha1-lifecycle-k8s-io)).
     V1alpha1EvictionList ("lifecycle.k8s.io/v1alpha1", "EvictionList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1alpha1Eviction>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1alpha1Eviction);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1alpha1Eviction>, "items", 2, Kept, Plain,
+            list(with_items, items_mut, plain V1alpha1Eviction);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha1EvictionList, V1alpha1Eviction, listed);
 
 model! {
+    /// Points to the pod to evict, in the same namespace.
+    ///
     /// The type `EvictionPodReference` of `lifecycle/v1alpha1`.
     V1alpha1EvictionPodReference {
-        /// Wire name `name`.
+        /// Which pod to evict, in this object's namespace. Required.
         name: String, "name", 1, Kept, Plain, text(with_name);
-        /// Wire name `uid`.
+        /// The pod's `metadata.uid`, so that a later pod of the same name is spared. Required.
         uid: String, "uid", 2, Kept, Plain, text(with_uid);
     }
 }
 
 model! {
-    /// The kind `EvictionRequest` of `lifecycle.k8s.io/v1alpha1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#evictionrequest-v1alpha1-lifecycle-k8s-io)).
+    /// Asks for a pod to be removed gracefully, giving its responders a turn first. An Eviction tracks the
+    /// work. Deleting the request withdraws it. Alpha.
+    ///
+    /// The kind `EvictionRequest` of `lifecycle.k8s.io/v1alpha1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#evictionrequest-v1alpha1-lifecycle-k8s-io)).
     /// Its calls are on [`LifecycleV1alpha1Api`](crate::client::LifecycleV1alpha1Api).
     V1alpha1EvictionRequest ("lifecycle.k8s.io/v1alpha1", "EvictionRequest") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1alpha1EvictionRequestSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1alpha1EvictionRequestSpec);
-        /// Wire name `status`.
-        status: Box<V1alpha1EvictionRequestStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1alpha1EvictionRequestStatus);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// What to evict, who is asking, and whether they still want it. Required.
+        spec: Box<V1alpha1EvictionRequestSpec>, "spec", 2, Kept, Plain,
+            model(with_spec, spec_mut, V1alpha1EvictionRequestSpec);
+        /// Whether the eviction has succeeded or failed.
+        status: Box<V1alpha1EvictionRequestStatus>, "status", 3, Kept, Plain,
+            model(with_status, status_mut, V1alpha1EvictionRequestStatus);
     }
 }
 resource!(V1alpha1EvictionRequest, "lifecycle.k8s.io/v1alpha1", "EvictionRequest", "evictionrequests", true);
 
 model! {
-    /// A list of [`V1alpha1EvictionRequest`].
+    /// A list of [`V1alpha1EvictionRequest`], or one page of it.
     ///
-    /// The kind `EvictionRequestList` of `lifecycle.k8s.io/v1alpha1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#evictionrequest-v1alpha1-lifecycle-k8s-io)).
+    /// The kind `EvictionRequestList` of `lifecycle.k8s.io/v1alpha1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#evictionrequest-v1alpha1-lifecycle-k8s-io)).
     V1alpha1EvictionRequestList ("lifecycle.k8s.io/v1alpha1", "EvictionRequestList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1alpha1EvictionRequest>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1alpha1EvictionRequest);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1alpha1EvictionRequest>, "items", 2, Kept, Plain,
+            list(with_items, items_mut, plain V1alpha1EvictionRequest);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha1EvictionRequestList, V1alpha1EvictionRequest, listed);
 
 model! {
+    /// Points to the pod that a request wants gone, in the same namespace.
+    ///
     /// The type `EvictionRequestPodReference` of `lifecycle/v1alpha1`.
     V1alpha1EvictionRequestPodReference {
-        /// Wire name `name`.
+        /// Which pod to evict, in this object's namespace. Required.
         name: String, "name", 1, Kept, Plain, text(with_name);
-        /// Wire name `uid`.
+        /// The pod's `metadata.uid`, so that a later pod of the same name is spared. Required.
         uid: String, "uid", 2, Kept, Plain, text(with_uid);
     }
 }
 
 model! {
+    /// Who wants what evicted.
+    ///
     /// The type `EvictionRequestSpec` of `lifecycle/v1alpha1`.
     V1alpha1EvictionRequestSpec {
-        /// Wire name `intent`.
+        /// Create the request with `Eviction`, and change it to `Withdrawn` to back out. The eviction goes on
+        /// while any other requester still wants it. Required.
         intent: String, "intent", 3, Kept, Plain, text(with_intent);
-        /// Wire name `requester`.
+        /// Your tool's name, with a domain of your own, such as `example.com/drainer`. The Eviction gets it
+        /// as a label, for you to select on. It cannot change after the create. Required.
         requester: String, "requester", 2, Kept, Plain, text(with_requester);
-        /// Wire name `target`.
-        target: Box<V1alpha1EvictionRequestTarget>, "target", 1, Kept, Plain, model(with_target, target_mut, V1alpha1EvictionRequestTarget);
+        /// What to evict. It cannot change after the create. Required.
+        target: Box<V1alpha1EvictionRequestTarget>, "target", 1, Kept, Plain,
+            model(with_target, target_mut, V1alpha1EvictionRequestTarget);
     }
 }
 
 model! {
+    /// How a request for eviction turned out. The eviction request controller writes it.
+    ///
     /// The type `EvictionRequestStatus` of `lifecycle/v1alpha1`.
     V1alpha1EvictionRequestStatus {
-        /// Wire name `conditions`.
-        conditions: Vec<V1Condition>, "conditions", 1, Kept, Plain, list(with_conditions, conditions_mut, plain V1Condition);
-        /// Wire name `observedGeneration`.
-        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", 2, Kept, Plain, copy(with_observed_generation, i64);
+        /// Wait for `TargetEvicted`, which means that the pod has ended or gone, or for `Failed`, which means
+        /// that nobody is trying any more. Asking again can clear a failure.
+        conditions: Vec<V1Condition>, "conditions", 1, Kept, Plain,
+            list(with_conditions, conditions_mut, plain V1Condition);
+        /// The `metadata.generation` that the controller last saw. If that has moved on, this status is
+        /// stale. Wire name `observedGeneration`.
+        #[doc(alias("observedGeneration"))]
+        observed_generation: i64, "observedGeneration", 2, Kept, Plain, copy(with_observed_generation, i64);
     }
 }
 
 model! {
+    /// What a request wants evicted. So far, that can only be a pod.
+    ///
     /// The type `EvictionRequestTarget` of `lifecycle/v1alpha1`.
     V1alpha1EvictionRequestTarget {
-        /// Wire name `pod`.
-        pod: Box<V1alpha1EvictionRequestPodReference>, "pod", 1, Kept, Plain, model(with_pod, pod_mut, V1alpha1EvictionRequestPodReference);
+        /// The pod to evict, by name and UID. One with a `spec.scheduling_group` is not supported. Required.
+        pod: Box<V1alpha1EvictionRequestPodReference>, "pod", 1, Kept, Plain,
+            model(with_pod, pod_mut, V1alpha1EvictionRequestPodReference);
     }
 }
 
 model! {
+    /// What an Eviction is to remove.
+    ///
     /// The type `EvictionSpec` of `lifecycle/v1alpha1`.
     V1alpha1EvictionSpec {
-        /// Wire name `target`.
-        target: Box<V1alpha1EvictionTarget>, "target", 1, Kept, Plain, model(with_target, target_mut, V1alpha1EvictionTarget);
+        /// What to evict. It cannot change after the create. Required.
+        target: Box<V1alpha1EvictionTarget>, "target", 1, Kept, Plain,
+            model(with_target, target_mut, V1alpha1EvictionTarget);
     }
 }
 
 model! {
+    /// How far an eviction has got. The eviction request controller and the responders write it.
+    ///
     /// The type `EvictionStatus` of `lifecycle/v1alpha1`.
     V1alpha1EvictionStatus {
-        /// Wire name `conditions`.
-        conditions: Vec<V1Condition>, "conditions", 1, Kept, Plain, list(with_conditions, conditions_mut, plain V1Condition);
-        /// Wire name `observedGeneration`.
-        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", 2, Kept, Plain, copy(with_observed_generation, i64);
-        /// Wire name `requesters`.
-        requesters: Vec<V1alpha1Requester>, "requesters", 3, Kept, Plain, list(with_requesters, requesters_mut, plain V1alpha1Requester);
-        /// Wire name `responders`.
-        responders: Vec<V1alpha1ResponderStatus>, "responders", 5, Kept, Plain, list(with_responders, responders_mut, plain V1alpha1ResponderStatus);
-        /// Wire name `targetResponders`.
-        #[doc(alias("targetResponders"))] target_responders: Vec<V1alpha1TargetResponder>, "targetResponders", 4, Kept, Plain, list(with_target_responders, target_responders_mut, plain V1alpha1TargetResponder);
+        /// Wait for `TargetEvicted`, which means that the pod has ended or gone, or for `Failed`, which means
+        /// that nobody is trying any more, as after a cancellation.
+        conditions: Vec<V1Condition>, "conditions", 1, Kept, Plain,
+            list(with_conditions, conditions_mut, plain V1Condition);
+        /// The `metadata.generation` that the controller last saw. If that has moved on, this status is
+        /// stale. Wire name `observedGeneration`.
+        #[doc(alias("observedGeneration"))]
+        observed_generation: i64, "observedGeneration", 2, Kept, Plain, copy(with_observed_generation, i64);
+        /// Look here for who is keeping the eviction alive: it is cancelled once none has the `intent`
+        /// `Eviction`. Those who withdrew are listed too, up to 100 in all.
+        requesters: Vec<V1alpha1Requester>, "requesters", 3, Kept, Plain,
+            list(with_requesters, requesters_mut, plain V1alpha1Requester);
+        /// A progress report for each of `target_responders`. Only the `Active` one's can be updated.
+        responders: Vec<V1alpha1ResponderStatus>, "responders", 5, Kept, Plain,
+            list(with_responders, responders_mut, plain V1alpha1ResponderStatus);
+        /// Whose turn it is, and who is next. Besides the pod's `spec.eviction_responders`, it has
+        /// `imperative-eviction.k8s.io/evictor` at priority 100, which evicts in the ordinary way and waits
+        /// on PodDisruptionBudgets. Wire name `targetResponders`.
+        #[doc(alias("targetResponders"))]
+        target_responders: Vec<V1alpha1TargetResponder>, "targetResponders", 4, Kept, Plain,
+            list(with_target_responders, target_responders_mut, plain V1alpha1TargetResponder);
     }
 }
 
 model! {
+    /// What is being evicted. So far, that can only be a pod.
+    ///
     /// The type `EvictionTarget` of `lifecycle/v1alpha1`.
     V1alpha1EvictionTarget {
-        /// Wire name `pod`.
-        pod: Box<V1alpha1EvictionPodReference>, "pod", 1, Kept, Plain, model(with_pod, pod_mut, V1alpha1EvictionPodReference);
+        /// The pod to evict, by name and UID. One with a `spec.scheduling_group` is not supported. Required.
+        pod: Box<V1alpha1EvictionPodReference>, "pod", 1, Kept, Plain,
+            model(with_pod, pod_mut, V1alpha1EvictionPodReference);
     }
 }
 
 model! {
+    /// One party that asked for an eviction, and whether it still wants it.
+    ///
     /// The type `Requester` of `lifecycle/v1alpha1`.
     V1alpha1Requester {
-        /// Wire name `intent`.
+        /// `Eviction` while it wants the target gone, or `Withdrawn`. The eviction is cancelled when every
+        /// requester has withdrawn.
         intent: String, "intent", 2, Kept, Plain, text(with_intent);
-        /// Wire name `name`.
+        /// Who asked, as in its EvictionRequest's `spec.requester`, such as `example.com/drainer`.
         name: String, "name", 1, Kept, Plain, text(with_name);
     }
 }
 
 model! {
+    /// One responder's report on an eviction. The controller starts it, and only that responder should update
+    /// it.
+    ///
     /// The type `ResponderStatus` of `lifecycle/v1alpha1`.
     V1alpha1ResponderStatus {
-        /// Wire name `completionTime`.
-        #[doc(alias("completionTime"))] completion_time: DateTime<Utc>, "completionTime", 5, Omitted, Plain, copy(with_completion_time, DateTime<Utc>);
-        /// Wire name `expectedCompletionTime`.
-        #[doc(alias("expectedCompletionTime"))] expected_completion_time: DateTime<Utc>, "expectedCompletionTime", 4, Omitted, Plain, copy(with_expected_completion_time, DateTime<Utc>);
-        /// Wire name `heartbeatTime`.
-        #[doc(alias("heartbeatTime"))] heartbeat_time: DateTime<Utc>, "heartbeatTime", 3, Omitted, Plain, copy(with_heartbeat_time, DateTime<Utc>);
-        /// Wire name `message`.
+        /// A responder sets this to the current time to end its turn, and cannot change it afterwards. The
+        /// pod may still be running. Wire name `completionTime`.
+        #[doc(alias("completionTime"))]
+        completion_time: DateTime<Utc>, "completionTime", 5, Omitted, Plain,
+            copy(with_completion_time, DateTime<Utc>);
+        /// The responder's own estimate of when it will be done, if it has one. Set it to a time in the
+        /// future. Wire name `expectedCompletionTime`.
+        #[doc(alias("expectedCompletionTime"))]
+        expected_completion_time: DateTime<Utc>, "expectedCompletionTime", 4, Omitted, Plain,
+            copy(with_expected_completion_time, DateTime<Utc>);
+        /// An active responder keeps its turn by setting this to the current time. After 20 minutes of
+        /// silence, the next one takes over. Leave at least 20 seconds between updates. Wire name
+        /// `heartbeatTime`.
+        #[doc(alias("heartbeatTime"))]
+        heartbeat_time: DateTime<Utc>, "heartbeatTime", 3, Omitted, Plain,
+            copy(with_heartbeat_time, DateTime<Utc>);
+        /// What the responder is doing or waiting for, for people. At most 4000 characters.
         message: String, "message", 6, Kept, Plain, text(with_message);
-        /// Wire name `name`.
+        /// Whose report this is, as named in `target_responders`. The controller sets it.
         name: String, "name", 1, Kept, Plain, text(with_name);
-        /// Wire name `startTime`.
-        #[doc(alias("startTime"))] start_time: DateTime<Utc>, "startTime", 2, Omitted, Plain, copy(with_start_time, DateTime<Utc>);
+        /// When the responder's turn began. The controller sets it, once. Wire name `startTime`.
+        #[doc(alias("startTime"))]
+        start_time: DateTime<Utc>, "startTime", 2, Omitted, Plain, copy(with_start_time, DateTime<Utc>);
     }
 }
 
 model! {
+    /// A party that gets a turn at evicting the target, and where its turn stands. The eviction request
+    /// controller writes it.
+    ///
     /// The type `TargetResponder` of `lifecycle/v1alpha1`.
     V1alpha1TargetResponder {
-        /// Wire name `name`.
+        /// Whose turn this is, such as `example.com/migrator`. Its progress is under the same name in
+        /// `status.responders`.
         name: String, "name", 1, Kept, Plain, text(with_name);
-        /// Wire name `priority`.
+        /// Decides the order of turns, from 100000 down to 0; ties go by name, domain first. The pod's own
+        /// controller should have 10000, and under 1000 is for Kubernetes' own. It cannot change once set.
         priority: i32, "priority", 2, Kept, Plain, copy(with_priority, i32);
-        /// Wire name `state`.
+        /// `Inactive` before its turn, `Active` during it, and then `Completed`, `Interrupted` (it did not
+        /// start, or its heartbeat stopped) or `Canceled` (nobody wants the eviction now).
         state: String, "state", 3, Kept, Plain, text(with_state);
     }
 }

@@ -3,186 +3,270 @@
 use super::*;
 
 model! {
-    /// The kind `APIGroup` of `v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#apigroup-v1-meta)).
+    /// One API group that the server offers, with its versions.
+    ///
+    /// The kind `APIGroup` of `v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#apigroup-v1-meta)).
     V1APIGroup ("v1", "APIGroup") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `name`.
+        /// The part of an `apiVersion` before the slash, such as `apps` or `networking.k8s.io`.
         name: String, "name", 1, Kept, Plain, text(with_name);
-        /// Wire name `preferredVersion`.
-        #[doc(alias("preferredVersion"))] preferred_version: Box<V1GroupVersionForDiscovery>, "preferredVersion", 3, Kept, Plain, model(with_preferred_version, preferred_version_mut, V1GroupVersionForDiscovery);
-        /// Wire name `serverAddressByClientCIDRs`.
-        #[doc(alias("serverAddressByClientCIDRs", "server_address_by_client_cid_rs"))] server_address_by_client_cidrs: Vec<V1ServerAddressByClientCIDR>, "serverAddressByClientCIDRs", 4, Kept, Plain, list(with_server_address_by_client_cidrs, server_address_by_client_cidrs_mut, plain V1ServerAddressByClientCIDR);
-        /// Wire name `versions`.
-        versions: Vec<V1GroupVersionForDiscovery>, "versions", 2, Kept, Plain, list(with_versions, versions_mut, plain V1GroupVersionForDiscovery);
+        /// The version to use if you have no reason to pick another. Wire name `preferredVersion`.
+        #[doc(alias("preferredVersion"))]
+        preferred_version: Box<V1GroupVersionForDiscovery>, "preferredVersion", 3, Kept, Plain,
+            model(with_preferred_version, preferred_version_mut, V1GroupVersionForDiscovery);
+        /// Where clients on each network can best reach the server. Usually left out. Wire name
+        /// `serverAddressByClientCIDRs`.
+        #[doc(alias("serverAddressByClientCIDRs", "server_address_by_client_cid_rs"))]
+        server_address_by_client_cidrs: Vec<V1ServerAddressByClientCIDR>,
+            "serverAddressByClientCIDRs", 4, Kept, Plain, list(with_server_address_by_client_cidrs,
+            server_address_by_client_cidrs_mut, plain V1ServerAddressByClientCIDR);
+        /// What can follow the group's name in an `api_version`, such as `v1`. A resource need not be served
+        /// in all of them.
+        versions: Vec<V1GroupVersionForDiscovery>, "versions", 2, Kept, Plain,
+            list(with_versions, versions_mut, plain V1GroupVersionForDiscovery);
     }
 }
 
 model! {
-    /// The kind `APIGroupList` of `v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#apigroup-v1-meta)).
+    /// The server's answer at `/apis`: which API groups it offers.
+    ///
+    /// The kind `APIGroupList` of `v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#apigroup-v1-meta)).
     V1APIGroupList ("v1", "APIGroupList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `groups`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// Built-in, custom and aggregated groups alike. The core group, which holds pods and Services, is
+        /// not among them.
         groups: Vec<V1APIGroup>, "groups", 1, Kept, Plain, list(with_groups, groups_mut, plain V1APIGroup);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
     }
 }
 
 model! {
+    /// One resource or subresource that the server offers, and what can be done with it.
+    ///
     /// The type `APIResource` of `meta/v1`.
     V1APIResource {
-        /// Wire name `categories`.
+        /// Names that stand for several resources, this one included, as `all` does in `kubectl get all`.
         categories: Vec<String>, "categories", 7, Kept, Plain, list(with_categories, categories_mut, text);
-        /// Wire name `group`.
+        /// The API group of `kind`, such as `autoscaling` for `deployments/scale`. Absent means the list's
+        /// own.
         group: String, "group", 8, Omitted, Plain, text(with_group);
-        /// Wire name `kind`.
+        /// What its objects give as their `kind`, such as `Deployment`.
         kind: String, "kind", 3, Kept, Plain, text(with_kind);
-        /// Wire name `name`.
+        /// The plural that goes in URLs and RBAC rules, such as `pods`. A subresource has a slash, as in
+        /// `pods/log`.
         name: String, "name", 1, Kept, Plain, text(with_name);
-        /// Wire name `namespaced`.
+        /// True if its objects live in namespaces, false if they are cluster-wide.
         namespaced: bool, "namespaced", 2, Kept, Plain, copy(with_namespaced, bool);
-        /// Wire name `shortNames`.
-        #[doc(alias("shortNames"))] short_names: Vec<String>, "shortNames", 5, Kept, Plain, list(with_short_names, short_names_mut, text);
-        /// Wire name `singularName`.
-        #[doc(alias("singularName"))] singular_name: String, "singularName", 6, Kept, Plain, text(with_singular_name);
-        /// Wire name `storageVersionHash`.
-        #[doc(alias("storageVersionHash"))] storage_version_hash: String, "storageVersionHash", 10, Omitted, Plain, text(with_storage_version_hash);
-        /// Wire name `verbs`.
+        /// Abbreviations that kubectl accepts, such as `deploy` or `svc`. Wire name `shortNames`.
+        #[doc(alias("shortNames"))]
+        short_names: Vec<String>, "shortNames", 5, Kept, Plain, list(with_short_names, short_names_mut, text);
+        /// The lower-case word for one object, such as `pod`. Subresources usually leave it empty, and on
+        /// older servers so do built-in resources. Wire name `singularName`.
+        #[doc(alias("singularName"))]
+        singular_name: String, "singularName", 6, Kept, Plain, text(with_singular_name);
+        /// Changes when the server starts to store these objects in another version. Compare it; don't parse
+        /// it. Wire name `storageVersionHash`.
+        #[doc(alias("storageVersionHash"))]
+        storage_version_hash: String, "storageVersionHash", 10, Omitted, Plain,
+            text(with_storage_version_hash);
+        /// What it supports, not what you may do: usually some of `create`, `delete`, `deletecollection`,
+        /// `get`, `list`, `patch`, `update` and `watch`.
         verbs: Vec<String>, "verbs", -3, Kept, Plain, list(with_verbs, verbs_mut, text);
-        /// Wire name `version`.
+        /// The API version of `kind`, without the group, such as `v1`. Absent means the list's own.
         version: String, "version", 9, Omitted, Plain, text(with_version);
     }
 }
 
 model! {
-    /// The kind `APIResourceList` of `v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#apiresource-v1-meta)).
+    /// The resources that the server offers in one version of one API group.
+    ///
+    /// The kind `APIResourceList` of `v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#apiresource-v1-meta)).
     V1APIResourceList ("v1", "APIResourceList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `groupVersion`.
-        #[doc(alias("groupVersion"))] group_version: String, "groupVersion", 1, Kept, Plain, text(with_group_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The `apiVersion` under which they are served, such as `apps/v1`, or `v1` for the core group. Wire
+        /// name `groupVersion`.
+        #[doc(alias("groupVersion"))]
+        group_version: String, "groupVersion", 1, Kept, Plain, text(with_group_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `resources`.
-        resources: Vec<V1APIResource>, "resources", 2, Kept, Plain, list(with_resources, resources_mut, plain V1APIResource);
+        /// An entry for each resource, and one for each subresource, such as `pods/log`.
+        resources: Vec<V1APIResource>, "resources", 2, Kept, Plain,
+            list(with_resources, resources_mut, plain V1APIResource);
     }
 }
 
 model! {
-    /// The kind `APIVersions` of `v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#apiversions-v1-meta)).
+    /// The server's answer at `/api`: the versions of the core group.
+    ///
+    /// The kind `APIVersions` of `v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#apiversions-v1-meta)).
     V1APIVersions ("v1", "APIVersions") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `serverAddressByClientCIDRs`.
-        #[doc(alias("serverAddressByClientCIDRs", "server_address_by_client_cid_rs"))] server_address_by_client_cidrs: Vec<V1ServerAddressByClientCIDR>, "serverAddressByClientCIDRs", 2, Kept, Plain, list(with_server_address_by_client_cidrs, server_address_by_client_cidrs_mut, plain V1ServerAddressByClientCIDR);
-        /// Wire name `versions`.
+        /// Where clients on each network can best reach the server. The narrowest range that holds your IP
+        /// wins. Wire name `serverAddressByClientCIDRs`.
+        #[doc(alias("serverAddressByClientCIDRs", "server_address_by_client_cid_rs"))]
+        server_address_by_client_cidrs: Vec<V1ServerAddressByClientCIDR>,
+            "serverAddressByClientCIDRs", 2, Kept, Plain, list(with_server_address_by_client_cidrs,
+            server_address_by_client_cidrs_mut, plain V1ServerAddressByClientCIDR);
+        /// In practice just `v1`.
         versions: Vec<String>, "versions", 1, Kept, Plain, list(with_versions, versions_mut, text);
     }
 }
 
 model! {
-    /// One yes-or-no fact in a status.
+    /// One yes-or-no fact in a status. If you write one yourself, set every field, though `message` may be
+    /// empty and `observed_generation` left out.
     ///
     /// The type `Condition` of `meta/v1`.
     V1Condition {
         /// When `status` last changed. Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", 4, Omitted, Plain, copy(with_last_transition_time, DateTime<Utc>);
-        /// Why, for people. Wire name `message`.
+        #[doc(alias("lastTransitionTime"))]
+        last_transition_time: DateTime<Utc>, "lastTransitionTime", 4, Omitted, Plain,
+            copy(with_last_transition_time, DateTime<Utc>);
+        /// Why `status` is what it is, for people.
         message: String, "message", 6, Kept, Plain, text(with_message);
-        /// The `metadata.generation` that this was worked out from. Wire name `observedGeneration`.
-        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", 3, Omitted, Plain, copy(with_observed_generation, i64);
-        /// Why, in one word for programs. Wire name `reason`.
+        /// The `metadata.generation` that this was worked out from. If that has moved on, this is stale. Wire
+        /// name `observedGeneration`.
+        #[doc(alias("observedGeneration"))]
+        observed_generation: i64, "observedGeneration", 3, Omitted, Plain,
+            copy(with_observed_generation, i64);
+        /// Why `status` is what it is, in one word for programs.
         reason: String, "reason", 5, Kept, Plain, text(with_reason);
-        /// `True`, `False` or `Unknown`. Wire name `status`.
+        /// `True`, `False` or `Unknown`.
         status: String, "status", 2, Kept, Plain, text(with_status);
         /// Which fact, such as `Ready`. Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", 1, Kept, Plain, text(with_type);
+        #[doc(alias("type"))]
+        type_: String, "type", 1, Kept, Plain, text(with_type);
     }
 }
 
 model! {
     /// How to carry out a delete.
     ///
-    /// The kind `DeleteOptions` of `v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#deleteoptions-v1-meta)).
+    /// The kind `DeleteOptions` of `v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#deleteoptions-v1-meta)).
     V1DeleteOptions ("v1", "DeleteOptions") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// `["All"]` checks the delete and removes nothing. Wire name `dryRun`.
-        #[doc(alias("dryRun"))] dry_run: Vec<String>, "dryRun", 5, Kept, Plain, list(with_dry_run, dry_run_mut, text);
-        /// How long the object gets to shut down. 0 removes it at once. Wire name `gracePeriodSeconds`.
-        #[doc(alias("gracePeriodSeconds"))] grace_period_seconds: i64, "gracePeriodSeconds", 1, Kept, Plain, copy(with_grace_period_seconds, i64);
-        /// Wire name `ignoreStoreReadErrorWithClusterBreakingPotential`.
-        #[doc(alias("ignoreStoreReadErrorWithClusterBreakingPotential"))] ignore_store_read_error_with_cluster_breaking_potential: bool, "ignoreStoreReadErrorWithClusterBreakingPotential", 6, Kept, Plain, copy(with_ignore_store_read_error_with_cluster_breaking_potential, bool);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// `["All"]` checks the delete and removes nothing. No other value is accepted. Wire name `dryRun`.
+        #[doc(alias("dryRun"))]
+        dry_run: Vec<String>, "dryRun", 5, Kept, Plain, list(with_dry_run, dry_run_mut, text);
+        /// Seconds that a pod gets to shut down, in place of its own setting. 0 removes it without waiting
+        /// for its containers to stop, though finalizers still hold it. Most other kinds ignore this. Wire
+        /// name `gracePeriodSeconds`.
+        #[doc(alias("gracePeriodSeconds"))]
+        grace_period_seconds: i64, "gracePeriodSeconds", 1, Kept, Plain, copy(with_grace_period_seconds, i64);
+        /// A last resort for an object that the server can no longer read from storage. Finalizers and
+        /// preconditions won't stop it, and it can break the cluster. The default is false. Off by default
+        /// before 1.37. Wire name `ignoreStoreReadErrorWithClusterBreakingPotential`.
+        #[doc(alias("ignoreStoreReadErrorWithClusterBreakingPotential"))]
+        ignore_store_read_error_with_cluster_breaking_potential: bool,
+            "ignoreStoreReadErrorWithClusterBreakingPotential", 6, Kept, Plain,
+            copy(with_ignore_store_read_error_with_cluster_breaking_potential, bool);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `orphanDependents`.
-        #[doc(alias("orphanDependents"))] orphan_dependents: bool, "orphanDependents", 3, Kept, Plain, copy(with_orphan_dependents, bool);
-        /// A uid or version that the object must still have. Wire name `preconditions`.
-        preconditions: Box<V1Preconditions>, "preconditions", 2, Kept, Plain, model(with_preconditions, preconditions_mut, V1Preconditions);
-        /// What becomes of dependents: `Background`, `Foreground` or `Orphan`. Wire name `propagationPolicy`.
-        #[doc(alias("propagationPolicy"))] propagation_policy: String, "propagationPolicy", 4, Kept, Plain, text(with_propagation_policy);
+        /// True leaves behind the objects that this one owns. Deprecated: use `propagation_policy`, and never
+        /// both. Wire name `orphanDependents`.
+        #[doc(alias("orphanDependents"))]
+        orphan_dependents: bool, "orphanDependents", 3, Kept, Plain, copy(with_orphan_dependents, bool);
+        /// A uid or version that the object must still have, or the delete fails with a 409 conflict.
+        preconditions: Box<V1Preconditions>, "preconditions", 2, Kept, Plain,
+            model(with_preconditions, preconditions_mut, V1Preconditions);
+        /// `Background` deletes dependents after the object, `Foreground` before it, and `Orphan` keeps them.
+        /// Unless a finalizer picks one, the default is `Background`, but `Orphan` for a Job, a
+        /// ReplicationController and beta versions of workloads. Wire name `propagationPolicy`.
+        #[doc(alias("propagationPolicy"))]
+        propagation_policy: String, "propagationPolicy", 4, Kept, Plain, text(with_propagation_policy);
     }
 }
 
 model! {
+    /// One test on a field of an object, as part of a field selector.
+    ///
     /// The type `FieldSelectorRequirement` of `meta/v1`.
     V1FieldSelectorRequirement {
-        /// Wire name `key`.
+        /// The path of the field to test, such as `spec.nodeName`. Required.
         key: String, "key", 1, Kept, Plain, text(with_key);
-        /// Wire name `operator`.
+        /// Use `In` or `NotIn`. `Exists` and `DoesNotExist` are valid too, but an access review then ignores
+        /// the test and says so in `status.evaluation_error`, as it does for an unknown operator or none.
         operator: String, "operator", 2, Kept, Plain, text(with_operator);
-        /// Wire name `values`.
+        /// What `In` or `NotIn` compares with. Give exactly one: an access review refuses an empty list, and
+        /// with several ignores the test and says so in `status.evaluation_error`.
         values: Vec<String>, "values", 3, Kept, Plain, list(with_values, values_mut, text);
     }
 }
 
 model! {
+    /// Names a type of resource, whatever its version.
+    ///
     /// The type `GroupResource` of `meta/v1`.
     V1GroupResource {
-        /// Wire name `group`.
+        /// The API group, such as `apps`. Empty means the core group.
         group: String, "group", 1, Kept, Plain, text(with_group);
-        /// Wire name `resource`.
+        /// The lower-case plural, such as `deployments`. Required.
         resource: String, "resource", 2, Kept, Plain, text(with_resource);
     }
 }
 
 model! {
+    /// One version in which an API group is served.
+    ///
     /// The type `GroupVersionForDiscovery` of `meta/v1`.
     V1GroupVersionForDiscovery {
-        /// Wire name `groupVersion`.
-        #[doc(alias("groupVersion"))] group_version: String, "groupVersion", 1, Kept, Plain, text(with_group_version);
-        /// Wire name `version`.
+        /// What an object would give as its `apiVersion`, such as `apps/v1`. Wire name `groupVersion`.
+        #[doc(alias("groupVersion"))]
+        group_version: String, "groupVersion", 1, Kept, Plain, text(with_group_version);
+        /// The part after the slash, such as `v1`.
         version: String, "version", 2, Kept, Plain, text(with_version);
     }
 }
 
 model! {
+    /// Names a type of object in one version of its API group.
+    ///
     /// The type `GroupVersionKind` of `meta/v1`.
     V1GroupVersionKind {
-        /// Wire name `group`.
+        /// The API group, such as `apps`. The core group's name is empty.
         group: String, "group", 1, Kept, Plain, text(with_group);
-        /// Wire name `kind`.
+        /// The type as a manifest spells it, such as `Deployment`.
         kind: String, "kind", 3, Kept, Plain, text(with_kind);
-        /// Wire name `version`.
+        /// The API version without the group, such as `v1`.
         version: String, "version", 2, Kept, Plain, text(with_version);
     }
 }
 
 model! {
-    /// Picks objects by label. An object must meet every part.
+    /// Picks objects by label. An object must meet every part. An empty selector matches everything; an
+    /// absent one usually matches nothing.
     ///
     /// The type `LabelSelector` of `meta/v1`.
     V1LabelSelector {
-        /// Tests on labels, beyond equality. Wire name `matchExpressions`.
-        #[doc(alias("matchExpressions"))] match_expressions: Vec<V1LabelSelectorRequirement>, "matchExpressions", 2, Kept, Plain, list(with_match_expressions, match_expressions_mut, plain V1LabelSelectorRequirement);
-        /// Labels that must have exactly these values. Wire name `matchLabels`.
-        #[doc(alias("matchLabels"))] match_labels: BTreeMap<String, String>, "matchLabels", 1, Kept, Plain, map(with_match_labels, match_labels_mut, text);
+        /// Tests on labels, beyond equality. All must pass, as must `match_labels`. Wire name
+        /// `matchExpressions`.
+        #[doc(alias("matchExpressions"))]
+        match_expressions: Vec<V1LabelSelectorRequirement>, "matchExpressions", 2, Kept, Plain,
+            list(with_match_expressions, match_expressions_mut, plain V1LabelSelectorRequirement);
+        /// Labels that must all be present, with exactly these values. Wire name `matchLabels`.
+        #[doc(alias("matchLabels"))]
+        match_labels: BTreeMap<String, String>, "matchLabels", 1, Kept, Plain,
+            map(with_match_labels, match_labels_mut, text);
     }
 }
 
@@ -191,49 +275,67 @@ model! {
     ///
     /// The type `LabelSelectorRequirement` of `meta/v1`.
     V1LabelSelectorRequirement {
-        /// The label. Wire name `key`.
+        /// Which label to test, such as `app.kubernetes.io/name`. Required.
         key: String, "key", 1, Kept, Plain, text(with_key);
-        /// `In`, `NotIn`, `Exists` or `DoesNotExist`. Wire name `operator`.
+        /// `In`, `NotIn`, `Exists` or `DoesNotExist`. `NotIn` also matches objects that lack the label.
+        /// Required, except in an access review, which ignores a test without one.
         operator: String, "operator", 2, Kept, Plain, text(with_operator);
-        /// What `In` and `NotIn` compare with. Wire name `values`.
+        /// What `In` and `NotIn` compare with; they need at least one. The other operators take none.
         values: Vec<String>, "values", 3, Kept, Plain, list(with_values, values_mut, text);
     }
 }
 
 model! {
-    /// Where a list stands: its version, and whether more pages follow.
+    /// Where a list stands: its version, and whether more pages follow. The server writes it.
     ///
     /// The type `ListMeta` of `meta/v1`.
     V1ListMeta {
-        /// The token for the next page, if there is one. Wire name `continue`.
-        #[doc(alias("continue", "_continue"))] continue_: String, "continue", 3, Omitted, Plain, text(with_continue);
-        /// Roughly how many items the later pages hold, when the server knows. Wire name `remainingItemCount`.
-        #[doc(alias("remainingItemCount"))] remaining_item_count: i64, "remainingItemCount", 4, Kept, Plain, copy(with_remaining_item_count, i64);
+        /// The token for the next page, if there is one. Use it soon, as it may expire within minutes. Wire
+        /// name `continue`.
+        #[doc(alias("continue", "_continue"))]
+        continue_: String, "continue", 3, Omitted, Plain, text(with_continue);
+        /// Roughly how many items the later pages hold. Not given on the last page, or for a list with a
+        /// selector. Wire name `remainingItemCount`.
+        #[doc(alias("remainingItemCount"))]
+        remaining_item_count: i64, "remainingItemCount", 4, Kept, Plain, copy(with_remaining_item_count, i64);
         /// The moment that the list shows. A watch can start from it. Wire name `resourceVersion`.
-        #[doc(alias("resourceVersion"))] resource_version: String, "resourceVersion", 2, Omitted, Plain, text(with_resource_version);
-        /// Wire name `selfLink`.
-        #[doc(alias("selfLink"))] self_link: String, "selfLink", 1, Omitted, Plain, text(with_self_link);
+        #[doc(alias("resourceVersion"))]
+        resource_version: String, "resourceVersion", 2, Omitted, Plain, text(with_resource_version);
+        /// The list's path, which only old servers fill in. Deprecated. Wire name `selfLink`.
+        #[doc(alias("selfLink"))]
+        self_link: String, "selfLink", 1, Omitted, Plain, text(with_self_link);
+        /// Present if the request asked for one shard, so that the list is not the whole collection. Alpha.
         /// Wire name `shardInfo`.
-        #[doc(alias("shardInfo"))] shard_info: Box<V1ShardInfo>, "shardInfo", 5, Kept, Plain, model(with_shard_info, shard_info_mut, V1ShardInfo);
+        #[doc(alias("shardInfo"))]
+        shard_info: Box<V1ShardInfo>, "shardInfo", 5, Kept, Plain,
+            model(with_shard_info, shard_info_mut, V1ShardInfo);
     }
 }
 
 model! {
+    /// The fields of an object that one writer owns. The server keeps this record for server-side apply.
+    ///
     /// The type `ManagedFieldsEntry` of `meta/v1`.
     V1ManagedFieldsEntry {
-        /// Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", 3, Omitted, Plain, text(with_api_version);
-        /// Wire name `fieldsType`.
-        #[doc(alias("fieldsType"))] fields_type: String, "fieldsType", 6, Omitted, Plain, text(with_fields_type);
-        /// Wire name `fieldsV1`.
-        #[doc(alias("fieldsV1"))] fields_v1: RawJson, "fieldsV1", 7, Omitted, Plain, value(with_fields_v1, RawJson);
-        /// Wire name `manager`.
+        /// The object's API version when these fields were written, such as `apps/v1`, even through `scale`.
+        /// The paths in `fields_v1` follow its schema. Wire name `apiVersion`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", 3, Omitted, Plain, text(with_api_version);
+        /// The format of the field set, which is always `FieldsV1`. Wire name `fieldsType`.
+        #[doc(alias("fieldsType"))]
+        fields_type: String, "fieldsType", 6, Omitted, Plain, text(with_fields_type);
+        /// The owned fields as a JSON tree, with keys such as `f:spec` for a field and `k:{"name":"app"}` for
+        /// a list item. Wire name `fieldsV1`.
+        #[doc(alias("fieldsV1"))]
+        fields_v1: RawJson, "fieldsV1", 7, Omitted, Plain, value(with_fields_v1, RawJson);
+        /// Who wrote the fields: the request's field manager, such as `kubectl-edit`, or else the start of
+        /// its user agent.
         manager: String, "manager", 1, Omitted, Plain, text(with_manager);
-        /// Wire name `operation`.
+        /// `Apply` for a server-side apply, or `Update` for any other write, a create or a patch included.
         operation: String, "operation", 2, Omitted, Plain, text(with_operation);
-        /// Wire name `subresource`.
+        /// What the write went through, such as `status` or `scale`. Absent means the object itself.
         subresource: String, "subresource", 8, Omitted, Plain, text(with_subresource);
-        /// Wire name `time`.
+        /// When this writer last changed the object. Losing a field to another writer does not count.
         time: DateTime<Utc>, "time", 4, Omitted, Plain, copy(with_time, DateTime<Utc>);
     }
 }
@@ -243,83 +345,126 @@ model! {
     ///
     /// The type `ObjectMeta` of `meta/v1`.
     V1ObjectMeta {
-        /// Notes for tools and people. Selectors cannot see them. Wire name `annotations`.
-        annotations: BTreeMap<String, String>, "annotations", 12, Kept, Annotations, map(with_annotations, annotations_mut, text);
-        /// When the server first stored the object. Wire name `creationTimestamp`.
-        #[doc(alias("creationTimestamp"))] creation_timestamp: DateTime<Utc>, "creationTimestamp", 8, Omitted, Plain, copy(with_creation_timestamp, DateTime<Utc>);
-        /// How long the object was given to shut down, once its deletion has begun. Wire name `deletionGracePeriodSeconds`.
-        #[doc(alias("deletionGracePeriodSeconds"))] deletion_grace_period_seconds: i64, "deletionGracePeriodSeconds", 10, Kept, Plain, copy(with_deletion_grace_period_seconds, i64);
-        /// Present once the object is being deleted. Finalizers can keep it past this time. Wire name `deletionTimestamp`.
-        #[doc(alias("deletionTimestamp"))] deletion_timestamp: DateTime<Utc>, "deletionTimestamp", 9, Omitted, Plain, copy(with_deletion_timestamp, DateTime<Utc>);
-        /// Clean-ups still owed. A deleted object stays until this is empty. Wire name `finalizers`.
+        /// Notes for tools and people, up to 256 KiB in all. Selectors cannot see them.
+        annotations: BTreeMap<String, String>, "annotations", 12, Kept, Annotations,
+            map(with_annotations, annotations_mut, text);
+        /// When the object was first stored, to the second. The server sets it. Wire name
+        /// `creationTimestamp`.
+        #[doc(alias("creationTimestamp"))]
+        creation_timestamp: DateTime<Utc>, "creationTimestamp", 8, Omitted, Plain,
+            copy(with_creation_timestamp, DateTime<Utc>);
+        /// Seconds that the object was given to shut down, once its deletion has begun. The server sets it.
+        /// Wire name `deletionGracePeriodSeconds`.
+        #[doc(alias("deletionGracePeriodSeconds"))]
+        deletion_grace_period_seconds: i64, "deletionGracePeriodSeconds", 10, Kept, Plain,
+            copy(with_deletion_grace_period_seconds, i64);
+        /// Present once the object is being deleted: when its grace period ends. Finalizers can keep it past
+        /// this time. The server sets it, and it cannot be cleared. Wire name `deletionTimestamp`.
+        #[doc(alias("deletionTimestamp"))]
+        deletion_timestamp: DateTime<Utc>, "deletionTimestamp", 9, Omitted, Plain,
+            copy(with_deletion_timestamp, DateTime<Utc>);
+        /// Clean-ups still owed, each of which its controller removes when done. A deleted object stays until
+        /// this is empty, and can gain no new ones.
         finalizers: Vec<String>, "finalizers", 14, Kept, Plain, list(with_finalizers, finalizers_mut, text);
-        /// On a create without a name, the prefix of one that the server makes up. Wire name `generateName`.
-        #[doc(alias("generateName"))] generate_name: String, "generateName", 2, Omitted, Plain, text(with_generate_name);
-        /// Goes up when the spec changes. Compare it with a status's `observed_generation`. Wire name `generation`.
+        /// On a create without a `name`, the prefix of one that the server makes up by adding five random
+        /// characters. Wire name `generateName`.
+        #[doc(alias("generateName"))]
+        generate_name: String, "generateName", 2, Omitted, Plain, text(with_generate_name);
+        /// Goes up when the spec changes. Compare it with a status's `observed_generation`. The server sets
+        /// it, but not on every kind.
         generation: i64, "generation", 7, Omitted, Plain, copy(with_generation, i64);
-        /// The keys and values that selectors match. Wire name `labels`.
+        /// The keys and values that selectors match. A value holds at most 63 letters, digits, dashes, dots
+        /// and underscores.
         labels: BTreeMap<String, String>, "labels", 11, Kept, Plain, map(with_labels, labels_mut, text);
-        /// The server's record of who set which field, for server-side apply. Wire name `managedFields`.
-        #[doc(alias("managedFields"))] managed_fields: Vec<V1ManagedFieldsEntry>, "managedFields", 17, Kept, Plain, list(with_managed_fields, managed_fields_mut, plain V1ManagedFieldsEntry);
-        /// Identifies the object among those of its kind in its namespace. It never changes. Wire name `name`.
+        /// The server's record of who set which field, for server-side apply. Leave it out of what you apply.
+        /// Wire name `managedFields`.
+        #[doc(alias("managedFields"))]
+        managed_fields: Vec<V1ManagedFieldsEntry>, "managedFields", 17, Kept, Plain,
+            list(with_managed_fields, managed_fields_mut, plain V1ManagedFieldsEntry);
+        /// Identifies the object among those of its kind in its namespace. It never changes. A stored object
+        /// needs this or `generate_name`; a pod or Job template needs neither.
         name: String, "name", 1, Omitted, Plain, text(with_name);
-        /// Where the object lives. Kinds that are cluster-wide have none. Wire name `namespace`.
+        /// Where the object lives. Kinds that are cluster-wide have none. It never changes.
         namespace: String, "namespace", 3, Omitted, Plain, text(with_namespace);
-        /// The objects that this one belongs to. It is garbage-collected once all are gone. Wire name `ownerReferences`.
-        #[doc(alias("ownerReferences"))] owner_references: Vec<V1OwnerReference>, "ownerReferences", 13, Kept, Plain, list(with_owner_references, owner_references_mut, plain V1OwnerReference);
-        /// Changes with each write. A replace that carries an outdated one fails with a conflict. Wire name `resourceVersion`.
-        #[doc(alias("resourceVersion"))] resource_version: String, "resourceVersion", 6, Omitted, Plain, text(with_resource_version);
-        /// The object's path, which only old servers fill in. Wire name `selfLink`.
-        #[doc(alias("selfLink"))] self_link: String, "selfLink", 4, Omitted, Plain, text(with_self_link);
-        /// Tells this object from an earlier or later one of the same name. Wire name `uid`.
+        /// The objects that this one belongs to. It is garbage-collected once all are gone, unless a delete
+        /// orphans it. Wire name `ownerReferences`.
+        #[doc(alias("ownerReferences"))]
+        owner_references: Vec<V1OwnerReference>, "ownerReferences", 13, Kept, Plain,
+            list(with_owner_references, owner_references_mut, plain V1OwnerReference);
+        /// An opaque mark that the server renews on each change. A replace that carries an outdated one fails
+        /// with a conflict. Leave it out of a create. Wire name `resourceVersion`.
+        #[doc(alias("resourceVersion"))]
+        resource_version: String, "resourceVersion", 6, Omitted, Plain, text(with_resource_version);
+        /// The object's path, which only old servers fill in. Deprecated. Wire name `selfLink`.
+        #[doc(alias("selfLink"))]
+        self_link: String, "selfLink", 4, Omitted, Plain, text(with_self_link);
+        /// Tells this object from an earlier or later one of the same name. The server sets it.
         uid: String, "uid", 5, Omitted, Plain, text(with_uid);
     }
 }
 
 model! {
-    /// Names an object's owner, in the same namespace or cluster-wide.
+    /// Names an object's owner, in the same namespace or cluster-wide. An owner in another namespace counts
+    /// as gone.
     ///
     /// The type `OwnerReference` of `meta/v1`.
     V1OwnerReference {
-        /// Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", 5, Kept, Plain, text(with_api_version);
-        /// Makes a foreground delete of the owner wait for this object. Wire name `blockOwnerDeletion`.
-        #[doc(alias("blockOwnerDeletion"))] block_owner_deletion: bool, "blockOwnerDeletion", 7, Kept, Plain, copy(with_block_owner_deletion, bool);
-        /// Marks the one owner that manages the object. Wire name `controller`.
+        /// The owner's group and version, such as `apps/v1`. Required. Wire name `apiVersion`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", 5, Kept, Plain, text(with_api_version);
+        /// Makes a foreground delete of the owner wait for this object. The default is false. Wire name
+        /// `blockOwnerDeletion`.
+        #[doc(alias("blockOwnerDeletion"))]
+        block_owner_deletion: bool, "blockOwnerDeletion", 7, Kept, Plain,
+            copy(with_block_owner_deletion, bool);
+        /// Marks the owner that manages the object. Only one of an object's owners may have it set to true.
         controller: bool, "controller", 6, Kept, Plain, copy(with_controller, bool);
-        /// Wire name `kind`.
+        /// What sort of object the owner is, such as `ReplicaSet`. Required.
         kind: String, "kind", 1, Kept, Plain, text(with_kind);
-        /// Wire name `name`.
+        /// The owner's `metadata.name`. Required.
         name: String, "name", 3, Kept, Plain, text(with_name);
-        /// The owner's `metadata.uid`. Wire name `uid`.
+        /// The owner's `metadata.uid`. With a wrong one the owner counts as gone, and this object may be
+        /// garbage-collected. Required.
         uid: String, "uid", 4, Kept, Plain, text(with_uid);
     }
 }
 
 model! {
+    /// What must still be true of an object for a delete to go ahead. A mismatch is a 409 conflict.
+    ///
     /// The type `Preconditions` of `meta/v1`.
     V1Preconditions {
+        /// The `metadata.resource_version` that you last saw. It spares an object that has changed since.
         /// Wire name `resourceVersion`.
-        #[doc(alias("resourceVersion"))] resource_version: String, "resourceVersion", 2, Kept, Plain, text(with_resource_version);
-        /// Wire name `uid`.
+        #[doc(alias("resourceVersion"))]
+        resource_version: String, "resourceVersion", 2, Kept, Plain, text(with_resource_version);
+        /// The `metadata.uid` that you expect. It spares a newer object of the same name.
         uid: String, "uid", 1, Kept, Plain, text(with_uid);
     }
 }
 
 model! {
+    /// Where the clients on one network should reach the API server.
+    ///
     /// The type `ServerAddressByClientCIDR` of `meta/v1`.
     V1ServerAddressByClientCIDR {
-        /// Wire name `clientCIDR`.
-        #[doc(alias("clientCIDR"))] client_cidr: String, "clientCIDR", 1, Kept, Plain, text(with_client_cidr);
-        /// Wire name `serverAddress`.
-        #[doc(alias("serverAddress"))] server_address: String, "serverAddress", 2, Kept, Plain, text(with_server_address);
+        /// The range of client IPs that this is for. `0.0.0.0/0` covers every IPv4 client. Wire name
+        /// `clientCIDR`.
+        #[doc(alias("clientCIDR"))]
+        client_cidr: String, "clientCIDR", 1, Kept, Plain, text(with_client_cidr);
+        /// The host name or IP to connect to, perhaps with a port, as in `10.0.0.1:6443`. Wire name
+        /// `serverAddress`.
+        #[doc(alias("serverAddress"))]
+        server_address: String, "serverAddress", 2, Kept, Plain, text(with_server_address);
     }
 }
 
 model! {
+    /// Marks a list as one shard of a collection, not the whole of it. Alpha.
+    ///
     /// The type `ShardInfo` of `meta/v1`.
     V1ShardInfo {
-        /// Wire name `selector`.
+        /// Which shard this is, written as the request gave it.
         selector: String, "selector", 1, Kept, Plain, text(with_selector);
     }
 }
@@ -327,63 +472,82 @@ model! {
 model! {
     /// The server's answer when it has no object to return: a refusal, or a plain success.
     ///
-    /// The kind `Status` of `v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#status-v1-meta)).
+    /// The kind `Status` of `v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#status-v1-meta)).
     V1Status ("v1", "Status") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The HTTP status code. Wire name `code`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The HTTP status, such as 404. A success may leave it out.
         code: i32, "code", 6, Omitted, Plain, copy(with_code, i32);
-        /// The object concerned and, for an invalid one, each fault. Wire name `details`.
-        details: Box<V1StatusDetails>, "details", 5, Kept, Plain, model(with_details, details_mut, V1StatusDetails);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        /// The object concerned and, for an invalid one, each fault.
+        details: Box<V1StatusDetails>, "details", 5, Kept, Plain,
+            model(with_details, details_mut, V1StatusDetails);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// What happened, for people. Wire name `message`.
+        /// What happened, for people.
         message: String, "message", 3, Omitted, Plain, text(with_message);
-        /// Wire name `metadata`.
+        /// Usually empty. When a page token has expired, `continue_` may hold one that goes on from there
+        /// with newer data.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
-        /// What happened, in one word such as `NotFound` or `Conflict`. Wire name `reason`.
+        /// Why it failed, in a word: usually `NotFound`, `AlreadyExists`, `Conflict`, `Invalid`,
+        /// `BadRequest`, `Unauthorized`, `Forbidden`, `Expired`, `TooManyRequests`, `Timeout`,
+        /// `InternalError` or `ServiceUnavailable`.
         reason: String, "reason", 4, Omitted, Plain, text(with_reason);
-        /// `Success` or `Failure`. Wire name `status`.
+        /// `Success` or `Failure`.
         status: String, "status", 2, Omitted, Plain, text(with_status);
     }
 }
 
 model! {
+    /// One fault in a refused request, such as an invalid field.
+    ///
     /// The type `StatusCause` of `meta/v1`.
     V1StatusCause {
-        /// Wire name `field`.
+        /// The path to the fault, in wire names, such as `spec.containers[0].image`.
         field: String, "field", 3, Omitted, Plain, text(with_field);
-        /// Wire name `message`.
+        /// What is wrong, for people.
         message: String, "message", 2, Omitted, Plain, text(with_message);
-        /// Wire name `reason`.
+        /// The sort of fault: usually `FieldValueRequired`, `FieldValueInvalid`, `FieldValueNotSupported`,
+        /// `FieldValueDuplicate`, `FieldValueForbidden` or, from an apply, `FieldManagerConflict`.
         reason: String, "reason", 1, Omitted, Plain, text(with_reason);
     }
 }
 
 model! {
+    /// Which object a Status is about, and what was wrong. Any part may be missing.
+    ///
     /// The type `StatusDetails` of `meta/v1`.
     V1StatusDetails {
-        /// Wire name `causes`.
-        causes: Vec<V1StatusCause>, "causes", 4, Kept, Plain, list(with_causes, causes_mut, plain V1StatusCause);
-        /// Wire name `group`.
+        /// The separate faults, such as each invalid field or each conflict of an apply.
+        causes: Vec<V1StatusCause>, "causes", 4, Kept, Plain,
+            list(with_causes, causes_mut, plain V1StatusCause);
+        /// The API group of the object concerned. The core group is left out.
         group: String, "group", 2, Omitted, Plain, text(with_group);
-        /// Wire name `kind`.
+        /// Usually the plural resource, such as `pods`, despite the name. For an `Invalid` failure it is the
+        /// kind, such as `Pod`.
         kind: String, "kind", 3, Omitted, Plain, text(with_kind);
-        /// Wire name `name`.
+        /// Which object the request was about, if it was about just one.
         name: String, "name", 1, Omitted, Plain, text(with_name);
+        /// Sleep this many seconds before a retry, as after a 429. The `Retry-After` header says the same.
         /// Wire name `retryAfterSeconds`.
-        #[doc(alias("retryAfterSeconds"))] retry_after_seconds: i32, "retryAfterSeconds", 5, Omitted, Plain, copy(with_retry_after_seconds, i32);
-        /// Wire name `uid`.
+        #[doc(alias("retryAfterSeconds"))]
+        retry_after_seconds: i32, "retryAfterSeconds", 5, Omitted, Plain, copy(with_retry_after_seconds, i32);
+        /// The `metadata.uid` of the object concerned, given mostly after a successful delete.
         uid: String, "uid", 6, Omitted, Plain, text(with_uid);
     }
 }
 
 model! {
+    /// One message of a watch, as it comes over the wire.
+    ///
     /// The type `WatchEvent` of `meta/v1`.
     V1WatchEvent {
-        /// Wire name `object`.
+        /// The object after the change, or its last state for `DELETED`. For `ERROR` it is a Status, and for
+        /// `BOOKMARK` little more than a resource version.
         object: Value, "object", 2, Omitted, Plain, value(with_object, Value);
-        /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", 1, Kept, Plain, text(with_type);
+        /// `ADDED`, `MODIFIED`, `DELETED`, `BOOKMARK` or `ERROR`. Wire name `type`.
+        #[doc(alias("type"))]
+        type_: String, "type", 1, Kept, Plain, text(with_type);
     }
 }

@@ -7,341 +7,459 @@ model! {
     ///
     /// The type `HTTPIngressPath` of `networking/v1`.
     V1HTTPIngressPath {
-        /// The Service and its port. Wire name `backend`.
-        backend: Box<V1IngressBackend>, "backend", 2, Kept, Plain, model(with_backend, backend_mut, V1IngressBackend);
-        /// Wire name `path`.
+        /// Where matching requests go, as a rule a Service and its port. Required.
+        backend: Box<V1IngressBackend>, "backend", 2, Kept, Plain,
+            model(with_backend, backend_mut, V1IngressBackend);
+        /// The URL path to match, starting with `/`. Required, unless `path_type` is
+        /// `ImplementationSpecific`.
         path: String, "path", 1, Omitted, Plain, text(with_path);
-        /// How `path` is matched: `Exact`, `Prefix` or `ImplementationSpecific`. Wire name `pathType`.
-        #[doc(alias("pathType"))] path_type: String, "pathType", 3, Kept, Plain, text(with_path_type);
+        /// How `path` is matched: `Exact`, `Prefix` (by whole segments, so `/api` takes `/api/v1` but not
+        /// `/apis`), or `ImplementationSpecific` (as the controller likes). Required. Wire name `pathType`.
+        #[doc(alias("pathType"))]
+        path_type: String, "pathType", 3, Kept, Plain, text(with_path_type);
     }
 }
 
 model! {
+    /// The routes of one host of an Ingress.
+    ///
     /// The type `HTTPIngressRuleValue` of `networking/v1`.
     V1HTTPIngressRuleValue {
-        /// Wire name `paths`.
-        paths: Vec<V1HTTPIngressPath>, "paths", 1, Kept, Plain, list(with_paths, paths_mut, plain V1HTTPIngressPath);
+        /// Each path and where it leads. The longest match wins, and then `Exact` beats `Prefix`. Required.
+        paths: Vec<V1HTTPIngressPath>, "paths", 1, Kept, Plain,
+            list(with_paths, paths_mut, plain V1HTTPIngressPath);
     }
 }
 
 model! {
-    /// The kind `IPAddress` of `networking.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#ipaddress-v1-networking-k8s-io)).
+    /// Records that an address is taken. The server makes one for each cluster IP of a Service.
+    ///
+    /// The kind `IPAddress` of `networking.k8s.io/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#ipaddress-v1-networking-k8s-io)).
     /// Its calls are on [`NetworkingV1Api`](crate::client::NetworkingV1Api).
     V1IPAddress ("networking.k8s.io/v1", "IPAddress") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
+        /// Its name is the address itself, in canonical form, such as `10.96.0.1` or `fd00::1`.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// What holds the address. Required.
         spec: Box<V1IPAddressSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1IPAddressSpec);
     }
 }
 resource!(V1IPAddress, "networking.k8s.io/v1", "IPAddress", "ipaddresses", false);
 
 model! {
-    /// A list of [`V1IPAddress`].
+    /// A list of [`V1IPAddress`], or one page of it.
     ///
-    /// The kind `IPAddressList` of `networking.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#ipaddress-v1-networking-k8s-io)).
+    /// The kind `IPAddressList` of `networking.k8s.io/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#ipaddress-v1-networking-k8s-io)).
     V1IPAddressList ("networking.k8s.io/v1", "IPAddressList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
         items: Vec<V1IPAddress>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1IPAddress);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1IPAddressList, V1IPAddress, listed);
 
 model! {
+    /// Says what an address was given to.
+    ///
     /// The type `IPAddressSpec` of `networking/v1`.
     V1IPAddressSpec {
-        /// Wire name `parentRef`.
-        #[doc(alias("parentRef"))] parent_ref: Box<V1ParentReference>, "parentRef", 1, Kept, Plain, model(with_parent_ref, parent_ref_mut, V1ParentReference);
+        /// The object that holds the address, as a rule a Service. It cannot change. Required. Wire name
+        /// `parentRef`.
+        #[doc(alias("parentRef"))]
+        parent_ref: Box<V1ParentReference>, "parentRef", 1, Kept, Plain,
+            model(with_parent_ref, parent_ref_mut, V1ParentReference);
     }
 }
 
 model! {
+    /// A range of addresses that a network policy allows. It is meant for those outside the cluster.
+    ///
     /// The type `IPBlock` of `networking/v1`.
     V1IPBlock {
-        /// Wire name `cidr`.
+        /// The range to allow, such as `10.0.0.0/8`, or `0.0.0.0/0` for all of IPv4. Required.
         cidr: String, "cidr", 1, Kept, Plain, text(with_cidr);
-        /// Wire name `except`.
-        #[doc(alias("_except"))] except: Vec<String>, "except", 2, Kept, Plain, list(with_except, except_mut, text);
+        /// Smaller ranges to cut out of `cidr`, which must lie inside it. Another rule can still allow them.
+        #[doc(alias("_except"))]
+        except: Vec<String>, "except", 2, Kept, Plain, list(with_except, except_mut, text);
     }
 }
 
 model! {
     /// Routes HTTP from outside to Services, by host and path. A controller must be installed.
     ///
-    /// The kind `Ingress` of `networking.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#ingress-v1-networking-k8s-io)).
+    /// The kind `Ingress` of `networking.k8s.io/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#ingress-v1-networking-k8s-io)).
     /// Its calls are on [`NetworkingV1Api`](crate::client::NetworkingV1Api).
     V1Ingress ("networking.k8s.io/v1", "Ingress") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// The routes. Wire name `spec`.
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// Which hosts and paths lead to which Services, and with which certificates. Required.
         spec: Box<V1IngressSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1IngressSpec);
-        /// The address at which the controller serves them. Wire name `status`.
-        status: Box<V1IngressStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1IngressStatus);
+        /// The addresses at which the Ingress can be reached, as its controller reports them.
+        status: Box<V1IngressStatus>, "status", 3, Kept, Plain,
+            model(with_status, status_mut, V1IngressStatus);
     }
 }
 resource!(V1Ingress, "networking.k8s.io/v1", "Ingress", "ingresses", true);
 
 model! {
+    /// Where an Ingress sends a request. Set one of `service` and `resource`.
+    ///
     /// The type `IngressBackend` of `networking/v1`.
     V1IngressBackend {
-        /// Wire name `resource`.
-        resource: Box<V1TypedLocalObjectReference>, "resource", 3, Kept, Plain, model(with_resource, resource_mut, V1TypedLocalObjectReference);
-        /// Wire name `service`.
-        service: Box<V1IngressServiceBackend>, "service", 4, Kept, Plain, model(with_service, service_mut, V1IngressServiceBackend);
+        /// Some other object in the namespace to serve from, such as a storage bucket, if the controller
+        /// knows its kind. Not with `service`.
+        resource: Box<V1TypedLocalObjectReference>, "resource", 3, Kept, Plain,
+            model(with_resource, resource_mut, V1TypedLocalObjectReference);
+        /// The Service and port to forward to. Not with `resource`.
+        service: Box<V1IngressServiceBackend>, "service", 4, Kept, Plain,
+            model(with_service, service_mut, V1IngressServiceBackend);
     }
 }
 
 model! {
-    /// The kind `IngressClass` of `networking.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#ingressclass-v1-networking-k8s-io)).
+    /// A name by which Ingresses choose their controller. The annotation
+    /// `ingressclass.kubernetes.io/is-default-class` set to `true` makes it the default.
+    ///
+    /// The kind `IngressClass` of `networking.k8s.io/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#ingressclass-v1-networking-k8s-io)).
     /// Its calls are on [`NetworkingV1Api`](crate::client::NetworkingV1Api).
     V1IngressClass ("networking.k8s.io/v1", "IngressClass") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// Which controller, with which settings. Required.
         spec: Box<V1IngressClassSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1IngressClassSpec);
     }
 }
 resource!(V1IngressClass, "networking.k8s.io/v1", "IngressClass", "ingressclasses", false);
 
 model! {
-    /// A list of [`V1IngressClass`].
+    /// A list of [`V1IngressClass`], or one page of it.
     ///
-    /// The kind `IngressClassList` of `networking.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#ingressclass-v1-networking-k8s-io)).
+    /// The kind `IngressClassList` of `networking.k8s.io/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#ingressclass-v1-networking-k8s-io)).
     V1IngressClassList ("networking.k8s.io/v1", "IngressClassList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1IngressClass>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1IngressClass);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1IngressClass>, "items", 2, Kept, Plain,
+            list(with_items, items_mut, plain V1IngressClass);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1IngressClassList, V1IngressClass, listed);
 
 model! {
+    /// Points at an object that holds an Ingress controller's own settings.
+    ///
     /// The type `IngressClassParametersReference` of `networking/v1`.
     V1IngressClassParametersReference {
-        /// Wire name `apiGroup`.
-        #[doc(alias("apiGroup"))] api_group: String, "apiGroup", 1, Kept, Plain, text(with_api_group);
-        /// Wire name `kind`.
+        /// The group of `kind`, with no version, such as `elbv2.k8s.aws`. Absent means the core group. Wire
+        /// name `apiGroup`.
+        #[doc(alias("apiGroup"))]
+        api_group: String, "apiGroup", 1, Kept, Plain, text(with_api_group);
+        /// What sort of object holds the settings, which is for the controller to say. Required.
         kind: String, "kind", 2, Kept, Plain, text(with_kind);
-        /// Wire name `name`.
+        /// Which object of that kind holds the settings. Required.
         name: String, "name", 3, Kept, Plain, text(with_name);
-        /// Wire name `namespace`.
+        /// Where the object lives. Set it if, and only if, `scope` is `Namespace`.
         namespace: String, "namespace", 5, Kept, Plain, text(with_namespace);
-        /// Wire name `scope`.
+        /// `Cluster` (the default) for an object without a namespace, or `Namespace` for one in `namespace`.
         scope: String, "scope", 4, Kept, Plain, text(with_scope);
     }
 }
 
 model! {
+    /// The controller behind an IngressClass, and its settings.
+    ///
     /// The type `IngressClassSpec` of `networking/v1`.
     V1IngressClassSpec {
-        /// Wire name `controller`.
+        /// The name that the controller answers to, such as `k8s.io/ingress-nginx`. It cannot change.
+        /// Required.
         controller: String, "controller", 1, Omitted, Plain, text(with_controller);
-        /// Wire name `parameters`.
-        parameters: Box<V1IngressClassParametersReference>, "parameters", 2, Kept, Plain, model(with_parameters, parameters_mut, V1IngressClassParametersReference);
+        /// An object with more settings, for controllers that take one.
+        parameters: Box<V1IngressClassParametersReference>, "parameters", 2, Kept, Plain,
+            model(with_parameters, parameters_mut, V1IngressClassParametersReference);
     }
 }
 
 model! {
-    /// A list of [`V1Ingress`].
+    /// A list of [`V1Ingress`], or one page of it.
     ///
-    /// The kind `IngressList` of `networking.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#ingress-v1-networking-k8s-io)).
+    /// The kind `IngressList` of `networking.k8s.io/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#ingress-v1-networking-k8s-io)).
     V1IngressList ("networking.k8s.io/v1", "IngressList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
         items: Vec<V1Ingress>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1Ingress);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1IngressList, V1Ingress, listed);
 
 model! {
+    /// One address at which an Ingress is served. Read both `ip` and `hostname`, as controllers differ in
+    /// which they set.
+    ///
     /// The type `IngressLoadBalancerIngress` of `networking/v1`.
     V1IngressLoadBalancerIngress {
-        /// Wire name `hostname`.
+        /// The DNS name to connect to, where the controller gives one. Otherwise see `ip`.
         hostname: String, "hostname", 2, Omitted, Plain, text(with_hostname);
-        /// Wire name `ip`.
+        /// The address to connect to, where the controller gives one. Otherwise see `hostname`.
         ip: String, "ip", 1, Omitted, Plain, text(with_ip);
-        /// Wire name `ports`.
-        ports: Vec<V1IngressPortStatus>, "ports", 4, Kept, Plain, list(with_ports, ports_mut, plain V1IngressPortStatus);
+        /// The ports that are open at this address, and any faults. Many controllers leave it out.
+        ports: Vec<V1IngressPortStatus>, "ports", 4, Kept, Plain,
+            list(with_ports, ports_mut, plain V1IngressPortStatus);
     }
 }
 
 model! {
+    /// Where an Ingress can be reached from outside.
+    ///
     /// The type `IngressLoadBalancerStatus` of `networking/v1`.
     V1IngressLoadBalancerStatus {
-        /// Wire name `ingress`.
-        ingress: Vec<V1IngressLoadBalancerIngress>, "ingress", 1, Kept, Plain, list(with_ingress, ingress_mut, plain V1IngressLoadBalancerIngress);
+        /// The addresses to point DNS at. There are none until a controller takes the Ingress on and
+        /// publishes one.
+        ingress: Vec<V1IngressLoadBalancerIngress>, "ingress", 1, Kept, Plain,
+            list(with_ingress, ingress_mut, plain V1IngressLoadBalancerIngress);
     }
 }
 
 model! {
+    /// How one port fares on the load balancer of an Ingress.
+    ///
     /// The type `IngressPortStatus` of `networking/v1`.
     V1IngressPortStatus {
-        /// Wire name `error`.
+        /// What is wrong with the port, as a code such as `example.com/PortInUse`. Absent means that no fault
+        /// is reported.
         error: String, "error", 3, Kept, Plain, text(with_error);
-        /// Wire name `port`.
+        /// The number that clients connect to, such as 443.
         port: i32, "port", 1, Kept, Plain, copy(with_port, i32);
-        /// Wire name `protocol`.
+        /// `TCP`, `UDP` or `SCTP`.
         protocol: String, "protocol", 2, Kept, Plain, text(with_protocol);
     }
 }
 
 model! {
+    /// The routes for one host name.
+    ///
     /// The type `IngressRule` of `networking/v1`.
     V1IngressRule {
-        /// Wire name `host`.
+        /// The `Host` header to match, with no port, and never an IP address. `*.example.com` covers exactly
+        /// one more label. Absent means any host.
         host: String, "host", 1, Omitted, Plain, text(with_host);
-        /// Wire name `http`.
-        http: Box<V1HTTPIngressRuleValue>, "http", 201, Kept, Plain, model(with_http, http_mut, V1HTTPIngressRuleValue);
+        /// The host's paths and where they lead. Without it, the host's requests go to the default backend,
+        /// and some controllers send all others there too.
+        http: Box<V1HTTPIngressRuleValue>, "http", 201, Kept, Plain,
+            model(with_http, http_mut, V1HTTPIngressRuleValue);
     }
 }
 
 model! {
+    /// A Service that an Ingress forwards to, and on which port.
+    ///
     /// The type `IngressServiceBackend` of `networking/v1`.
     V1IngressServiceBackend {
-        /// Wire name `name`.
+        /// Which Service, in the Ingress's own namespace. Required.
         name: String, "name", 1, Kept, Plain, text(with_name);
-        /// Wire name `port`.
-        port: Box<V1ServiceBackendPort>, "port", 2, Kept, Plain, model(with_port, port_mut, V1ServiceBackendPort);
+        /// One of the Service's ports, not the pod's, by name or by number. Required.
+        port: Box<V1ServiceBackendPort>, "port", 2, Kept, Plain,
+            model(with_port, port_mut, V1ServiceBackendPort);
     }
 }
 
 model! {
-    /// The routes of an Ingress.
+    /// The routes of an Ingress. It needs `rules`, `default_backend` or both.
     ///
     /// The type `IngressSpec` of `networking/v1`.
     V1IngressSpec {
-        /// Where a request goes that no rule takes. Wire name `defaultBackend`.
-        #[doc(alias("defaultBackend"))] default_backend: Box<V1IngressBackend>, "defaultBackend", 1, Kept, Plain, model(with_default_backend, default_backend_mut, V1IngressBackend);
-        /// Which controller is to serve it. Wire name `ingressClassName`.
-        #[doc(alias("ingressClassName"))] ingress_class_name: String, "ingressClassName", 4, Kept, Plain, text(with_ingress_class_name);
-        /// The paths of each host. Wire name `rules`.
+        /// The catch-all, such as a Service that shows your own 404 page. Without one, the controller uses
+        /// its own fallback. Required if there are no `rules`. Wire name `defaultBackend`.
+        #[doc(alias("defaultBackend"))]
+        default_backend: Box<V1IngressBackend>, "defaultBackend", 1, Kept, Plain,
+            model(with_default_backend, default_backend_mut, V1IngressBackend);
+        /// The IngressClass whose controller is to serve it. Left out at the create, it gets the default
+        /// class, if there is one, unless it has the deprecated annotation `kubernetes.io/ingress.class`.
+        /// Wire name `ingressClassName`.
+        #[doc(alias("ingressClassName"))]
+        ingress_class_name: String, "ingressClassName", 4, Kept, Plain, text(with_ingress_class_name);
+        /// The paths of each host. A request that matches none goes to `default_backend`. Required if that is
+        /// not set.
         rules: Vec<V1IngressRule>, "rules", 3, Kept, Plain, list(with_rules, rules_mut, plain V1IngressRule);
-        /// The Secrets that hold the hosts' certificates. Wire name `tls`.
+        /// The Secrets that hold the hosts' certificates, for HTTPS on port 443.
         tls: Vec<V1IngressTLS>, "tls", 2, Kept, Plain, list(with_tls, tls_mut, plain V1IngressTLS);
     }
 }
 
 model! {
+    /// What the controller that serves an Ingress reports of it.
+    ///
     /// The type `IngressStatus` of `networking/v1`.
     V1IngressStatus {
-        /// Wire name `loadBalancer`.
-        #[doc(alias("loadBalancer"))] load_balancer: Box<V1IngressLoadBalancerStatus>, "loadBalancer", 1, Kept, Plain, model(with_load_balancer, load_balancer_mut, V1IngressLoadBalancerStatus);
+        /// The addresses at which clients reach the Ingress, once it has any. Wire name `loadBalancer`.
+        #[doc(alias("loadBalancer"))]
+        load_balancer: Box<V1IngressLoadBalancerStatus>, "loadBalancer", 1, Kept, Plain,
+            model(with_load_balancer, load_balancer_mut, V1IngressLoadBalancerStatus);
     }
 }
 
 model! {
+    /// A certificate for some of an Ingress's hosts.
+    ///
     /// The type `IngressTLS` of `networking/v1`.
     V1IngressTLS {
-        /// Wire name `hosts`.
+        /// The names for which clients get this certificate, such as `shop.example.com`. As a rule they
+        /// repeat the rules' `host`. With none, it is up to the controller.
         hosts: Vec<String>, "hosts", 1, Kept, Plain, list(with_hosts, hosts_mut, text);
-        /// Wire name `secretName`.
-        #[doc(alias("secretName"))] secret_name: String, "secretName", 2, Omitted, Plain, text(with_secret_name);
+        /// The Secret with `tls.crt` and `tls.key`, in the Ingress's namespace. Left out, many controllers
+        /// use a default certificate. Wire name `secretName`.
+        #[doc(alias("secretName"))]
+        secret_name: String, "secretName", 2, Omitted, Plain, text(with_secret_name);
     }
 }
 
 model! {
-    /// A firewall for pods, which the network plugin enforces.
+    /// A firewall for pods, which does nothing unless the network plugin enforces it. Policies add up: a pod
+    /// keeps what any of them allows.
     ///
-    /// The kind `NetworkPolicy` of `networking.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#networkpolicy-v1-networking-k8s-io)).
+    /// The kind `NetworkPolicy` of `networking.k8s.io/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#networkpolicy-v1-networking-k8s-io)).
     /// Its calls are on [`NetworkingV1Api`](crate::client::NetworkingV1Api).
     V1NetworkPolicy ("networking.k8s.io/v1", "NetworkPolicy") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Which pods, and the traffic that they keep. Wire name `spec`.
-        spec: Box<V1NetworkPolicySpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1NetworkPolicySpec);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// Which pods, and the traffic that they keep. An empty one isolates every pod of the namespace from
+        /// incoming traffic.
+        spec: Box<V1NetworkPolicySpec>, "spec", 2, Kept, Plain,
+            model(with_spec, spec_mut, V1NetworkPolicySpec);
     }
 }
 resource!(V1NetworkPolicy, "networking.k8s.io/v1", "NetworkPolicy", "networkpolicies", true);
 
 model! {
+    /// Allows outgoing connections that match both `to` and `ports`. An empty rule allows all.
+    ///
     /// The type `NetworkPolicyEgressRule` of `networking/v1`.
     V1NetworkPolicyEgressRule {
-        /// Wire name `ports`.
-        ports: Vec<V1NetworkPolicyPort>, "ports", 1, Kept, Plain, list(with_ports, ports_mut, plain V1NetworkPolicyPort);
-        /// Wire name `to`.
+        /// The ports that the pods may connect to. With none listed, all are allowed.
+        ports: Vec<V1NetworkPolicyPort>, "ports", 1, Kept, Plain,
+            list(with_ports, ports_mut, plain V1NetworkPolicyPort);
+        /// Where the pods may connect to; matching one entry is enough. With none listed, anywhere is
+        /// allowed.
         to: Vec<V1NetworkPolicyPeer>, "to", 2, Kept, Plain, list(with_to, to_mut, plain V1NetworkPolicyPeer);
     }
 }
 
 model! {
+    /// Allows incoming connections that match both `from` and `ports`. An empty rule allows all.
+    ///
     /// The type `NetworkPolicyIngressRule` of `networking/v1`.
     V1NetworkPolicyIngressRule {
-        /// Wire name `from`.
-        #[doc(alias("from", "_from"))] from_: Vec<V1NetworkPolicyPeer>, "from", 2, Kept, Plain, list(with_from, from_mut, plain V1NetworkPolicyPeer);
-        /// Wire name `ports`.
-        ports: Vec<V1NetworkPolicyPort>, "ports", 1, Kept, Plain, list(with_ports, ports_mut, plain V1NetworkPolicyPort);
+        /// Who may connect; matching one entry is enough. With none listed, anyone may. Wire name `from`.
+        #[doc(alias("from", "_from"))]
+        from_: Vec<V1NetworkPolicyPeer>, "from", 2, Kept, Plain,
+            list(with_from, from_mut, plain V1NetworkPolicyPeer);
+        /// The ports to open, which are the pods' own and not a Service's. With none listed, all are open.
+        ports: Vec<V1NetworkPolicyPort>, "ports", 1, Kept, Plain,
+            list(with_ports, ports_mut, plain V1NetworkPolicyPort);
     }
 }
 
 model! {
-    /// A list of [`V1NetworkPolicy`].
+    /// A list of [`V1NetworkPolicy`], or one page of it.
     ///
-    /// The kind `NetworkPolicyList` of `networking.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#networkpolicy-v1-networking-k8s-io)).
+    /// The kind `NetworkPolicyList` of `networking.k8s.io/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#networkpolicy-v1-networking-k8s-io)).
     V1NetworkPolicyList ("networking.k8s.io/v1", "NetworkPolicyList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1NetworkPolicy>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1NetworkPolicy);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1NetworkPolicy>, "items", 2, Kept, Plain,
+            list(with_items, items_mut, plain V1NetworkPolicy);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1NetworkPolicyList, V1NetworkPolicy, listed);
 
 model! {
+    /// The other end of an allowed connection. Set `ip_block` alone, or one or both of the selectors.
+    ///
     /// The type `NetworkPolicyPeer` of `networking/v1`.
     V1NetworkPolicyPeer {
-        /// Wire name `ipBlock`.
-        #[doc(alias("ipBlock"))] ip_block: Box<V1IPBlock>, "ipBlock", 3, Kept, Plain, model(with_ip_block, ip_block_mut, V1IPBlock);
-        /// Wire name `namespaceSelector`.
-        #[doc(alias("namespaceSelector"))] namespace_selector: Box<V1LabelSelector>, "namespaceSelector", 2, Kept, Plain, model(with_namespace_selector, namespace_selector_mut, V1LabelSelector);
-        /// Wire name `podSelector`.
-        #[doc(alias("podSelector"))] pod_selector: Box<V1LabelSelector>, "podSelector", 1, Kept, Plain, model(with_pod_selector, pod_selector_mut, V1LabelSelector);
+        /// A range of addresses, as a rule outside the cluster. Not with either selector. Wire name
+        /// `ipBlock`.
+        #[doc(alias("ipBlock"))]
+        ip_block: Box<V1IPBlock>, "ipBlock", 3, Kept, Plain, model(with_ip_block, ip_block_mut, V1IPBlock);
+        /// The namespaces whose pods match, narrowed by `pod_selector` if that is set. An empty selector
+        /// takes all. To pick one by name, use the label `kubernetes.io/metadata.name`. Wire name
+        /// `namespaceSelector`.
+        #[doc(alias("namespaceSelector"))]
+        namespace_selector: Box<V1LabelSelector>, "namespaceSelector", 2, Kept, Plain,
+            model(with_namespace_selector, namespace_selector_mut, V1LabelSelector);
+        /// The pods that match, from the policy's own namespace unless `namespace_selector` is set. An empty
+        /// selector takes all. Wire name `podSelector`.
+        #[doc(alias("podSelector"))]
+        pod_selector: Box<V1LabelSelector>, "podSelector", 1, Kept, Plain,
+            model(with_pod_selector, pod_selector_mut, V1LabelSelector);
     }
 }
 
 model! {
+    /// A port, or a range of ports, that a rule allows.
+    ///
     /// The type `NetworkPolicyPort` of `networking/v1`.
     V1NetworkPolicyPort {
-        /// Wire name `endPort`.
-        #[doc(alias("endPort"))] end_port: i32, "endPort", 3, Kept, Plain, copy(with_end_port, i32);
-        /// Wire name `port`.
+        /// The last port of a range that starts at `port`, which must then be a number, and no higher than
+        /// this. Wire name `endPort`.
+        #[doc(alias("endPort"))]
+        end_port: i32, "endPort", 3, Kept, Plain, copy(with_end_port, i32);
+        /// A number, or the name of a container's port. Absent means every port of `protocol`.
         port: IntOrString, "port", 2, Kept, Plain, value(with_port, IntOrString);
-        /// Wire name `protocol`.
+        /// `TCP` (the default), `UDP` or `SCTP`.
         protocol: String, "protocol", 1, Kept, Plain, text(with_protocol);
     }
 }
@@ -351,88 +469,118 @@ model! {
     ///
     /// The type `NetworkPolicySpec` of `networking/v1`.
     V1NetworkPolicySpec {
-        /// Where they may connect to. Wire name `egress`.
-        egress: Vec<V1NetworkPolicyEgressRule>, "egress", 3, Kept, Plain, list(with_egress, egress_mut, plain V1NetworkPolicyEgressRule);
-        /// Who may connect to them. Wire name `ingress`.
-        ingress: Vec<V1NetworkPolicyIngressRule>, "ingress", 2, Kept, Plain, list(with_ingress, ingress_mut, plain V1NetworkPolicyIngressRule);
-        /// Which pods of the namespace. An empty selector takes all. Wire name `podSelector`.
-        #[doc(alias("podSelector"))] pod_selector: Box<V1LabelSelector>, "podSelector", 1, Kept, Plain, model(with_pod_selector, pod_selector_mut, V1LabelSelector);
-        /// The directions to restrict: `Ingress`, `Egress` or both. Wire name `policyTypes`.
-        #[doc(alias("policyTypes"))] policy_types: Vec<String>, "policyTypes", 4, Kept, Plain, list(with_policy_types, policy_types_mut, text);
+        /// Where the pods may connect to, if `policy_types` has `Egress`. With no rules this policy allows
+        /// nothing, not even DNS.
+        egress: Vec<V1NetworkPolicyEgressRule>, "egress", 3, Kept, Plain,
+            list(with_egress, egress_mut, plain V1NetworkPolicyEgressRule);
+        /// Who may connect to the pods, if `policy_types` has `Ingress`. With no rules this policy allows
+        /// nobody, though a pod's own node always gets through.
+        ingress: Vec<V1NetworkPolicyIngressRule>, "ingress", 2, Kept, Plain,
+            list(with_ingress, ingress_mut, plain V1NetworkPolicyIngressRule);
+        /// Which pods of the namespace. An empty or absent selector takes all. Wire name `podSelector`.
+        #[doc(alias("podSelector"))]
+        pod_selector: Box<V1LabelSelector>, "podSelector", 1, Kept, Plain,
+            model(with_pod_selector, pod_selector_mut, V1LabelSelector);
+        /// The directions to restrict: `Ingress`, `Egress` or both. The default is `Ingress`, plus `Egress`
+        /// if there are `egress` rules, so set it to deny all egress or to leave ingress alone. Wire name
+        /// `policyTypes`.
+        #[doc(alias("policyTypes"))]
+        policy_types: Vec<String>, "policyTypes", 4, Kept, Plain,
+            list(with_policy_types, policy_types_mut, text);
     }
 }
 
 model! {
+    /// Points at the object that holds an IPAddress.
+    ///
     /// The type `ParentReference` of `networking/v1`.
     V1ParentReference {
-        /// Wire name `group`.
+        /// The holder's API group, which is empty for a Service.
         group: String, "group", 1, Omitted, Plain, text(with_group);
-        /// Wire name `name`.
+        /// Which object holds the address, such as `kube-dns`. Required.
         name: String, "name", 4, Omitted, Plain, text(with_name);
-        /// Wire name `namespace`.
+        /// Where the holder lives, if its kind has namespaces.
         namespace: String, "namespace", 3, Omitted, Plain, text(with_namespace);
-        /// Wire name `resource`.
+        /// The holder's kind as a URL spells it, such as `services`. Required.
         resource: String, "resource", 2, Omitted, Plain, text(with_resource);
     }
 }
 
 model! {
+    /// Picks one of a Service's ports. Set one of `name` and `number`.
+    ///
     /// The type `ServiceBackendPort` of `networking/v1`.
     V1ServiceBackendPort {
-        /// Wire name `name`.
+        /// Picks the entry of the Service's `spec.ports` that is called this. Not with `number`.
         name: String, "name", 1, Omitted, Plain, text(with_name);
-        /// Wire name `number`.
+        /// The Service's `port`, not its `target_port`. Not with `name`.
         number: i32, "number", 2, Omitted, Plain, copy(with_number, i32);
     }
 }
 
 model! {
-    /// The kind `ServiceCIDR` of `networking.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#servicecidr-v1-networking-k8s-io)).
+    /// A range from which Services get their cluster IPs. The server makes one called `kubernetes`, and you
+    /// can add more.
+    ///
+    /// The kind `ServiceCIDR` of `networking.k8s.io/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#servicecidr-v1-networking-k8s-io)).
     /// Its calls are on [`NetworkingV1Api`](crate::client::NetworkingV1Api).
     V1ServiceCIDR ("networking.k8s.io/v1", "ServiceCIDR") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The addresses that it offers. Required.
         spec: Box<V1ServiceCIDRSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1ServiceCIDRSpec);
-        /// Wire name `status`.
-        status: Box<V1ServiceCIDRStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1ServiceCIDRStatus);
+        /// Whether new Services can get addresses from it.
+        status: Box<V1ServiceCIDRStatus>, "status", 3, Kept, Plain,
+            model(with_status, status_mut, V1ServiceCIDRStatus);
     }
 }
 resource!(V1ServiceCIDR, "networking.k8s.io/v1", "ServiceCIDR", "servicecidrs", false);
 
 model! {
-    /// A list of [`V1ServiceCIDR`].
+    /// A list of [`V1ServiceCIDR`], or one page of it.
     ///
-    /// The kind `ServiceCIDRList` of `networking.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#servicecidr-v1-networking-k8s-io)).
+    /// The kind `ServiceCIDRList` of `networking.k8s.io/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#servicecidr-v1-networking-k8s-io)).
     V1ServiceCIDRList ("networking.k8s.io/v1", "ServiceCIDRList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
         items: Vec<V1ServiceCIDR>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1ServiceCIDR);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1ServiceCIDRList, V1ServiceCIDR, listed);
 
 model! {
+    /// The addresses that a ServiceCIDR offers.
+    ///
     /// The type `ServiceCIDRSpec` of `networking/v1`.
     V1ServiceCIDRSpec {
-        /// Wire name `cidrs`.
+        /// One range, such as `10.96.0.0/16`, or two if one is IPv4 and the other IPv6. A range cannot change
+        /// once set, though 1.34 lets you add the second. Required.
         cidrs: Vec<String>, "cidrs", 1, Kept, Plain, list(with_cidrs, cidrs_mut, text);
     }
 }
 
 model! {
+    /// Whether a ServiceCIDR is usable. The control plane writes it.
+    ///
     /// The type `ServiceCIDRStatus` of `networking/v1`.
     V1ServiceCIDRStatus {
-        /// Wire name `conditions`.
-        conditions: Vec<V1Condition>, "conditions", 1, Kept, Plain, list(with_conditions, conditions_mut, plain V1Condition);
+        /// `Ready`, which turns `False` with the reason `Terminating` while its deletion waits for addresses
+        /// in use.
+        conditions: Vec<V1Condition>, "conditions", 1, Kept, Plain,
+            list(with_conditions, conditions_mut, plain V1Condition);
     }
 }

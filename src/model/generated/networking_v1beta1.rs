@@ -3,115 +3,149 @@
 use super::*;
 
 model! {
-    /// The kind `IPAddress` of `networking.k8s.io/v1beta1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.36/#ipaddress-v1beta1-networking-k8s-io)).
+    /// Records that an address is taken. The server makes one for each cluster IP of a Service.
+    ///
+    /// The kind `IPAddress` of `networking.k8s.io/v1beta1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.36/#ipaddress-v1beta1-networking-k8s-io)).
     /// Its calls are on [`NetworkingV1beta1Api`](crate::client::NetworkingV1beta1Api).
     #[deprecated = "removed in Kubernetes 1.37; use `V1IPAddress`"]
     V1beta1IPAddress ("networking.k8s.io/v1beta1", "IPAddress") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1beta1IPAddressSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1beta1IPAddressSpec);
+        /// Its name is the address itself, in canonical form, such as `10.96.0.1` or `fd00::1`.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// What holds the address. Required.
+        spec: Box<V1beta1IPAddressSpec>, "spec", 2, Kept, Plain,
+            model(with_spec, spec_mut, V1beta1IPAddressSpec);
     }
 }
 resource!(V1beta1IPAddress, "networking.k8s.io/v1beta1", "IPAddress", "ipaddresses", false);
 
 model! {
-    /// A list of [`V1beta1IPAddress`].
+    /// A list of [`V1beta1IPAddress`], or one page of it.
     ///
-    /// The kind `IPAddressList` of `networking.k8s.io/v1beta1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.36/#ipaddress-v1beta1-networking-k8s-io)).
+    /// The kind `IPAddressList` of `networking.k8s.io/v1beta1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.36/#ipaddress-v1beta1-networking-k8s-io)).
     #[deprecated = "removed in Kubernetes 1.37; use `V1IPAddressList`"]
     V1beta1IPAddressList ("networking.k8s.io/v1beta1", "IPAddressList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1beta1IPAddress>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1beta1IPAddress);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1beta1IPAddress>, "items", 2, Kept, Plain,
+            list(with_items, items_mut, plain V1beta1IPAddress);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1IPAddressList, V1beta1IPAddress, listed);
 
 model! {
+    /// Says what an address was given to.
+    ///
     /// The type `IPAddressSpec` of `networking/v1beta1`.
     #[deprecated = "removed in Kubernetes 1.37; use `V1IPAddressSpec`"]
     V1beta1IPAddressSpec {
-        /// Wire name `parentRef`.
-        #[doc(alias("parentRef"))] parent_ref: Box<V1beta1ParentReference>, "parentRef", 1, Kept, Plain, model(with_parent_ref, parent_ref_mut, V1beta1ParentReference);
+        /// The object that holds the address, as a rule a Service. It cannot change. Required. Wire name
+        /// `parentRef`.
+        #[doc(alias("parentRef"))]
+        parent_ref: Box<V1beta1ParentReference>, "parentRef", 1, Kept, Plain,
+            model(with_parent_ref, parent_ref_mut, V1beta1ParentReference);
     }
 }
 
 model! {
+    /// Points at the object that holds an IPAddress.
+    ///
     /// The type `ParentReference` of `networking/v1beta1`.
     #[deprecated = "removed in Kubernetes 1.37; use `V1ParentReference`"]
     V1beta1ParentReference {
-        /// Wire name `group`.
+        /// The holder's API group, which is empty for a Service.
         group: String, "group", 1, Omitted, Plain, text(with_group);
-        /// Wire name `name`.
+        /// Which object holds the address, such as `kube-dns`. Required.
         name: String, "name", 4, Omitted, Plain, text(with_name);
-        /// Wire name `namespace`.
+        /// Where the holder lives, if its kind has namespaces.
         namespace: String, "namespace", 3, Omitted, Plain, text(with_namespace);
-        /// Wire name `resource`.
+        /// The holder's kind as a URL spells it, such as `services`. Required.
         resource: String, "resource", 2, Omitted, Plain, text(with_resource);
     }
 }
 
 model! {
-    /// The kind `ServiceCIDR` of `networking.k8s.io/v1beta1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.36/#servicecidr-v1beta1-networking-k8s-io)).
+    /// A range from which Services get their cluster IPs. The server makes one called `kubernetes`, and you
+    /// can add more.
+    ///
+    /// The kind `ServiceCIDR` of `networking.k8s.io/v1beta1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.36/#servicecidr-v1beta1-networking-k8s-io)).
     /// Its calls are on [`NetworkingV1beta1Api`](crate::client::NetworkingV1beta1Api).
     #[deprecated = "removed in Kubernetes 1.37; use `V1ServiceCIDR`"]
     V1beta1ServiceCIDR ("networking.k8s.io/v1beta1", "ServiceCIDR") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1beta1ServiceCIDRSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1beta1ServiceCIDRSpec);
-        /// Wire name `status`.
-        status: Box<V1beta1ServiceCIDRStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1beta1ServiceCIDRStatus);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The addresses that it offers. Required.
+        spec: Box<V1beta1ServiceCIDRSpec>, "spec", 2, Kept, Plain,
+            model(with_spec, spec_mut, V1beta1ServiceCIDRSpec);
+        /// Whether new Services can get addresses from it.
+        status: Box<V1beta1ServiceCIDRStatus>, "status", 3, Kept, Plain,
+            model(with_status, status_mut, V1beta1ServiceCIDRStatus);
     }
 }
 resource!(V1beta1ServiceCIDR, "networking.k8s.io/v1beta1", "ServiceCIDR", "servicecidrs", false);
 
 model! {
-    /// A list of [`V1beta1ServiceCIDR`].
+    /// A list of [`V1beta1ServiceCIDR`], or one page of it.
     ///
-    /// The kind `ServiceCIDRList` of `networking.k8s.io/v1beta1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.36/#servicecidr-v1beta1-networking-k8s-io)).
+    /// The kind `ServiceCIDRList` of `networking.k8s.io/v1beta1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.36/#servicecidr-v1beta1-networking-k8s-io)).
     #[deprecated = "removed in Kubernetes 1.37; use `V1ServiceCIDRList`"]
     V1beta1ServiceCIDRList ("networking.k8s.io/v1beta1", "ServiceCIDRList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1beta1ServiceCIDR>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1beta1ServiceCIDR);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1beta1ServiceCIDR>, "items", 2, Kept, Plain,
+            list(with_items, items_mut, plain V1beta1ServiceCIDR);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1ServiceCIDRList, V1beta1ServiceCIDR, listed);
 
 model! {
+    /// The addresses that a ServiceCIDR offers.
+    ///
     /// The type `ServiceCIDRSpec` of `networking/v1beta1`.
     #[deprecated = "removed in Kubernetes 1.37; use `V1ServiceCIDRSpec`"]
     V1beta1ServiceCIDRSpec {
-        /// Wire name `cidrs`.
+        /// One range, such as `10.96.0.0/16`, or two if one is IPv4 and the other IPv6. A range cannot change
+        /// once set, though 1.34 lets you add the second. Required.
         cidrs: Vec<String>, "cidrs", 1, Kept, Plain, list(with_cidrs, cidrs_mut, text);
     }
 }
 
 model! {
+    /// Whether a ServiceCIDR is usable. The control plane writes it.
+    ///
     /// The type `ServiceCIDRStatus` of `networking/v1beta1`.
     #[deprecated = "removed in Kubernetes 1.37; use `V1ServiceCIDRStatus`"]
     V1beta1ServiceCIDRStatus {
-        /// Wire name `conditions`.
-        conditions: Vec<V1Condition>, "conditions", 1, Kept, Plain, list(with_conditions, conditions_mut, plain V1Condition);
+        /// `Ready`, which turns `False` with the reason `Terminating` while its deletion waits for addresses
+        /// in use.
+        conditions: Vec<V1Condition>, "conditions", 1, Kept, Plain,
+            list(with_conditions, conditions_mut, plain V1Condition);
     }
 }

@@ -3,55 +3,70 @@
 use super::*;
 
 model! {
-    /// A request to delete a pod, which is refused if that would break a disruption budget.
+    /// A request to delete a pod, which is refused with a 429 if that would break a disruption budget.
     ///
-    /// The kind `Eviction` of `policy/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#eviction-v1-policy)).
+    /// The kind `Eviction` of `policy/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#eviction-v1-policy)).
     /// Its calls are on [`CoreV1Api`](crate::client::CoreV1Api).
     V1Eviction ("policy/v1", "Eviction") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// How to delete the pod. Wire name `deleteOptions`.
-        #[doc(alias("deleteOptions"))] delete_options: Box<V1DeleteOptions>, "deleteOptions", 2, Kept, Plain, model(with_delete_options, delete_options_mut, V1DeleteOptions);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// How to delete the pod, such as with another grace period or as a dry run. Wire name
+        /// `deleteOptions`.
+        #[doc(alias("deleteOptions"))]
+        delete_options: Box<V1DeleteOptions>, "deleteOptions", 2, Kept, Plain,
+            model(with_delete_options, delete_options_mut, V1DeleteOptions);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// Names the pod to evict, and its namespace. The Eviction itself is not stored.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
     }
 }
 impl sealed::Typed for V1Eviction {}
 
 model! {
-    /// Limits how many of some pods evictions may take down at once.
+    /// Keeps evictions, as in a node drain, from taking down too many of a set of pods at once. Plain deletes
+    /// and rollouts are not held back.
     ///
-    /// The kind `PodDisruptionBudget` of `policy/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#poddisruptionbudget-v1-policy)).
+    /// The kind `PodDisruptionBudget` of `policy/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#poddisruptionbudget-v1-policy)).
     /// Its calls are on [`PolicyV1Api`](crate::client::PolicyV1Api).
     V1PodDisruptionBudget ("policy/v1", "PodDisruptionBudget") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Which pods, and the limit. Wire name `spec`.
-        spec: Box<V1PodDisruptionBudgetSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1PodDisruptionBudgetSpec);
-        /// How many may be evicted now. Wire name `status`.
-        status: Box<V1PodDisruptionBudgetStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1PodDisruptionBudgetStatus);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// Which pods, and the limit.
+        spec: Box<V1PodDisruptionBudgetSpec>, "spec", 2, Kept, Plain,
+            model(with_spec, spec_mut, V1PodDisruptionBudgetSpec);
+        /// How many may be evicted now.
+        status: Box<V1PodDisruptionBudgetStatus>, "status", 3, Kept, Plain,
+            model(with_status, status_mut, V1PodDisruptionBudgetStatus);
     }
 }
 resource!(V1PodDisruptionBudget, "policy/v1", "PodDisruptionBudget", "poddisruptionbudgets", true);
 
 model! {
-    /// A list of [`V1PodDisruptionBudget`].
+    /// A list of [`V1PodDisruptionBudget`], or one page of it.
     ///
-    /// The kind `PodDisruptionBudgetList` of `policy/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#poddisruptionbudget-v1-policy)).
+    /// The kind `PodDisruptionBudgetList` of `policy/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#poddisruptionbudget-v1-policy)).
     V1PodDisruptionBudgetList ("policy/v1", "PodDisruptionBudgetList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1PodDisruptionBudget>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1PodDisruptionBudget);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1PodDisruptionBudget>, "items", 2, Kept, Plain,
+            list(with_items, items_mut, plain V1PodDisruptionBudget);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
@@ -62,33 +77,63 @@ model! {
     ///
     /// The type `PodDisruptionBudgetSpec` of `policy/v1`.
     V1PodDisruptionBudgetSpec {
-        /// How many may be down, as a count or a percentage. Wire name `maxUnavailable`.
-        #[doc(alias("maxUnavailable"))] max_unavailable: IntOrString, "maxUnavailable", 3, Kept, Plain, value(with_max_unavailable, IntOrString);
-        /// How many must stay up, as a count or a percentage. Wire name `minAvailable`.
-        #[doc(alias("minAvailable"))] min_available: IntOrString, "minAvailable", 1, Kept, Plain, value(with_min_available, IntOrString);
-        /// Which pods. Wire name `selector`.
-        selector: Box<V1LabelSelector>, "selector", 2, Kept, Plain, model(with_selector, selector_mut, V1LabelSelector);
-        /// Wire name `unhealthyPodEvictionPolicy`.
-        #[doc(alias("unhealthyPodEvictionPolicy"))] unhealthy_pod_eviction_policy: String, "unhealthyPodEvictionPolicy", 4, Kept, Plain, text(with_unhealthy_pod_eviction_policy);
+        /// The budget as pods to spare: a count, or a percentage of the wanted replicas, rounded up. Pods
+        /// that are already down use it up, and 0 can stall a drain for good. Not with `min_available`. Wire
+        /// name `maxUnavailable`.
+        #[doc(alias("maxUnavailable"))]
+        max_unavailable: IntOrString, "maxUnavailable", 3, Kept, Plain,
+            value(with_max_unavailable, IntOrString);
+        /// The budget as a floor of ready pods: a count, or a percentage of the wanted replicas, rounded up.
+        /// A floor as high as the replica count can stall a drain for good. Not with `max_unavailable`. Wire
+        /// name `minAvailable`.
+        #[doc(alias("minAvailable"))]
+        min_available: IntOrString, "minAvailable", 1, Kept, Plain, value(with_min_available, IntOrString);
+        /// Which pods of the namespace. An empty selector covers all of them, and an absent one none. A
+        /// running pod that two budgets cover cannot be evicted.
+        selector: Box<V1LabelSelector>, "selector", 2, Kept, Plain,
+            model(with_selector, selector_mut, V1LabelSelector);
+        /// When a running pod that is not ready may be evicted: only while the budget is met
+        /// (`IfHealthyBudget`, the default), or at any time (`AlwaysAllow`). Wire name
+        /// `unhealthyPodEvictionPolicy`.
+        #[doc(alias("unhealthyPodEvictionPolicy"))]
+        unhealthy_pod_eviction_policy: String, "unhealthyPodEvictionPolicy", 4, Kept, Plain,
+            text(with_unhealthy_pod_eviction_policy);
     }
 }
 
 model! {
+    /// How much room a budget has left. The disruption controller writes it, and it may lag behind the pods.
+    ///
     /// The type `PodDisruptionBudgetStatus` of `policy/v1`.
     V1PodDisruptionBudgetStatus {
-        /// Wire name `conditions`.
-        conditions: Vec<V1Condition>, "conditions", 7, Kept, Plain, list(with_conditions, conditions_mut, plain V1Condition);
-        /// Wire name `currentHealthy`.
-        #[doc(alias("currentHealthy"))] current_healthy: i32, "currentHealthy", 4, Kept, Plain, copy(with_current_healthy, i32);
+        /// `DisruptionAllowed`, which is true with the reason `SufficientPods`, or false with
+        /// `InsufficientPods` or `SyncFailed`.
+        conditions: Vec<V1Condition>, "conditions", 7, Kept, Plain,
+            list(with_conditions, conditions_mut, plain V1Condition);
+        /// How many of the budget's pods are ready and not being deleted. Wire name `currentHealthy`.
+        #[doc(alias("currentHealthy"))]
+        current_healthy: i32, "currentHealthy", 4, Kept, Plain, copy(with_current_healthy, i32);
+        /// How many pods must stay ready, as worked out from `spec.min_available` or `spec.max_unavailable`.
         /// Wire name `desiredHealthy`.
-        #[doc(alias("desiredHealthy"))] desired_healthy: i32, "desiredHealthy", 5, Kept, Plain, copy(with_desired_healthy, i32);
-        /// Wire name `disruptedPods`.
-        #[doc(alias("disruptedPods"))] disrupted_pods: BTreeMap<String, DateTime<Utc>>, "disruptedPods", 2, Kept, Plain, map(with_disrupted_pods, disrupted_pods_mut, plain DateTime<Utc>);
-        /// Wire name `disruptionsAllowed`.
-        #[doc(alias("disruptionsAllowed"))] disruptions_allowed: i32, "disruptionsAllowed", 3, Kept, Plain, copy(with_disruptions_allowed, i32);
-        /// Wire name `expectedPods`.
-        #[doc(alias("expectedPods"))] expected_pods: i32, "expectedPods", 6, Kept, Plain, copy(with_expected_pods, i32);
-        /// Wire name `observedGeneration`.
-        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", 1, Omitted, Plain, copy(with_observed_generation, i64);
+        #[doc(alias("desiredHealthy"))]
+        desired_healthy: i32, "desiredHealthy", 5, Kept, Plain, copy(with_desired_healthy, i32);
+        /// When each pod's eviction was granted, by pod name, until the controller sees its deletion begin or
+        /// gives up waiting. Usually empty. Wire name `disruptedPods`.
+        #[doc(alias("disruptedPods"))]
+        disrupted_pods: BTreeMap<String, DateTime<Utc>>, "disruptedPods", 2, Kept, Plain,
+            map(with_disrupted_pods, disrupted_pods_mut, plain DateTime<Utc>);
+        /// How many more ready pods may be evicted right now. At 0, a drain has to wait. Wire name
+        /// `disruptionsAllowed`.
+        #[doc(alias("disruptionsAllowed"))]
+        disruptions_allowed: i32, "disruptionsAllowed", 3, Kept, Plain, copy(with_disruptions_allowed, i32);
+        /// How many pods there ought to be: their workloads' replica counts or, if `spec.min_available` is a
+        /// count, the pods that match. Wire name `expectedPods`.
+        #[doc(alias("expectedPods"))]
+        expected_pods: i32, "expectedPods", 6, Kept, Plain, copy(with_expected_pods, i32);
+        /// The `metadata.generation` that these counts are for. If that has moved on, they are stale. Wire
+        /// name `observedGeneration`.
+        #[doc(alias("observedGeneration"))]
+        observed_generation: i64, "observedGeneration", 1, Omitted, Plain,
+            copy(with_observed_generation, i64);
     }
 }

@@ -3,748 +3,1087 @@
 use super::*;
 
 model! {
+    /// What a driver reports about one of a claim's devices. `driver`, `pool`, `device` and any `share_id`
+    /// match an entry of the allocation.
+    ///
     /// The type `AllocatedDeviceStatus` of `resource/v1alpha3`.
     #[deprecated = "removed in Kubernetes 1.34; use `V1AllocatedDeviceStatus`"]
     V1alpha3AllocatedDeviceStatus {
-        /// Wire name `conditions`.
-        conditions: Vec<V1Condition>, "conditions", 4, Kept, Plain, list(with_conditions, conditions_mut, plain V1Condition);
-        /// Wire name `data`.
+        /// Watch for `Ready`, which a driver should set to `True` when it has set the device up as asked. The
+        /// types in the device's `binding_conditions` appear here too.
+        conditions: Vec<V1Condition>, "conditions", 4, Kept, Plain,
+            list(with_conditions, conditions_mut, plain V1Condition);
+        /// A JSON object of the driver's own, whose shape its documentation gives. An array or a bare value
+        /// is refused.
         data: Value, "data", 5, Omitted, Plain, value(with_data, Value);
-        /// Wire name `device`.
+        /// Which device of the pool, by its name in a ResourceSlice.
         device: String, "device", 3, Kept, Plain, text(with_device);
-        /// Wire name `driver`.
+        /// Which driver offers the device, such as `gpu.example.com`.
         driver: String, "driver", 1, Kept, Plain, text(with_driver);
-        /// Wire name `networkData`.
-        #[doc(alias("networkData"))] network_data: Box<V1alpha3NetworkDeviceData>, "networkData", 6, Kept, Plain, model(with_network_data, network_data_mut, V1alpha3NetworkDeviceData);
-        /// Wire name `pool`.
+        /// The interface name and addresses, for a network device. Wire name `networkData`.
+        #[doc(alias("networkData"))]
+        network_data: Box<V1alpha3NetworkDeviceData>, "networkData", 6, Kept, Plain,
+            model(with_network_data, network_data_mut, V1alpha3NetworkDeviceData);
+        /// Which of the driver's pools holds the device. A node's own devices are often in a pool named after
+        /// it.
         pool: String, "pool", 2, Kept, Plain, text(with_pool);
     }
 }
 
 model! {
+    /// Which devices a claim got, and from which nodes they can be used. The scheduler writes it.
+    ///
     /// The type `AllocationResult` of `resource/v1alpha3`.
     #[deprecated = "removed in Kubernetes 1.34; use `V1AllocationResult`"]
     V1alpha3AllocationResult {
-        /// Wire name `devices`.
-        devices: Box<V1alpha3DeviceAllocationResult>, "devices", 1, Kept, Plain, model(with_devices, devices_mut, V1alpha3DeviceAllocationResult);
-        /// Wire name `nodeSelector`.
-        #[doc(alias("nodeSelector"))] node_selector: Box<V1NodeSelector>, "nodeSelector", 3, Kept, Plain, model(with_node_selector, node_selector_mut, V1NodeSelector);
+        /// The devices that were picked, and the settings for their drivers.
+        devices: Box<V1alpha3DeviceAllocationResult>, "devices", 1, Kept, Plain,
+            model(with_devices, devices_mut, V1alpha3DeviceAllocationResult);
+        /// The nodes on which pods can use these devices. Absent means any node. Wire name `nodeSelector`.
+        #[doc(alias("nodeSelector"))]
+        node_selector: Box<V1NodeSelector>, "nodeSelector", 3, Kept, Plain,
+            model(with_node_selector, node_selector_mut, V1NodeSelector);
     }
 }
 
 model! {
+    /// Everything about a device but its name. From `v1beta2` on, these fields are on the device itself.
+    ///
     /// The type `BasicDevice` of `resource/v1alpha3`.
     #[deprecated = "removed in Kubernetes 1.34; use `V1beta1BasicDevice`"]
     V1alpha3BasicDevice {
-        /// Wire name `allNodes`.
-        #[doc(alias("allNodes"))] all_nodes: bool, "allNodes", 6, Kept, Plain, copy(with_all_nodes, bool);
-        /// Wire name `attributes`.
-        attributes: BTreeMap<String, V1alpha3DeviceAttribute>, "attributes", 1, Kept, Plain, map(with_attributes, attributes_mut, plain V1alpha3DeviceAttribute);
-        /// Wire name `capacity`.
-        capacity: BTreeMap<String, Quantity>, "capacity", 2, Kept, Plain, map(with_capacity, capacity_mut, value Quantity);
-        /// Wire name `consumesCounters`.
-        #[doc(alias("consumesCounters"))] consumes_counters: Vec<V1alpha3DeviceCounterConsumption>, "consumesCounters", 3, Kept, Plain, list(with_consumes_counters, consumes_counters_mut, plain V1alpha3DeviceCounterConsumption);
-        /// Wire name `nodeName`.
-        #[doc(alias("nodeName"))] node_name: String, "nodeName", 4, Kept, Plain, text(with_node_name);
-        /// Wire name `nodeSelector`.
-        #[doc(alias("nodeSelector"))] node_selector: Box<V1NodeSelector>, "nodeSelector", 5, Kept, Plain, model(with_node_selector, node_selector_mut, V1NodeSelector);
-        /// Wire name `taints`.
-        taints: Vec<V1alpha3DeviceTaint>, "taints", 7, Kept, Plain, list(with_taints, taints_mut, plain V1alpha3DeviceTaint);
+        /// Set it to true for a device that every node can use; false is refused. Only with the slice's
+        /// `per_device_node_selection`, and not with `node_name` or `node_selector`. Wire name `allNodes`.
+        #[doc(alias("allNodes"))]
+        all_nodes: bool, "allNodes", 6, Kept, Plain, copy(with_all_nodes, bool);
+        /// Facts for selectors and constraints to test, such as the model. A name with no domain is in the
+        /// driver's. At most 32, counting those in `capacity`.
+        attributes: BTreeMap<String, V1alpha3DeviceAttribute>, "attributes", 1, Kept, Plain,
+            map(with_attributes, attributes_mut, plain V1alpha3DeviceAttribute);
+        /// How much the device has of things such as memory, by name. At most 32, counting those in
+        /// `attributes`.
+        capacity: BTreeMap<String, Quantity>, "capacity", 2, Kept, Plain,
+            map(with_capacity, capacity_mut, value Quantity);
+        /// What allocating the device takes from `shared_counters`, one entry for each set. This keeps
+        /// overlapping partitions from being handed out together. Wire name `consumesCounters`.
+        #[doc(alias("consumesCounters"))]
+        consumes_counters: Vec<V1alpha3DeviceCounterConsumption>, "consumesCounters", 3, Kept, Plain,
+            list(with_consumes_counters, consumes_counters_mut, plain V1alpha3DeviceCounterConsumption);
+        /// The one node that can use the device. Only with the slice's `per_device_node_selection`, and not
+        /// with `all_nodes` or `node_selector`. Wire name `nodeName`.
+        #[doc(alias("nodeName"))]
+        node_name: String, "nodeName", 4, Kept, Plain, text(with_node_name);
+        /// The nodes that can use the device, in a single term. Only with the slice's
+        /// `per_device_node_selection`, and not with `all_nodes` or `node_name`. Wire name `nodeSelector`.
+        #[doc(alias("nodeSelector"))]
+        node_selector: Box<V1NodeSelector>, "nodeSelector", 5, Kept, Plain,
+            model(with_node_selector, node_selector_mut, V1NodeSelector);
+        /// The driver's own marks on the device, which can keep off the claims that do not tolerate them.
+        /// Those from a DeviceTaintRule are not listed here.
+        taints: Vec<V1alpha3DeviceTaint>, "taints", 7, Kept, Plain,
+            list(with_taints, taints_mut, plain V1alpha3DeviceTaint);
     }
 }
 
 model! {
+    /// A test of a device, written in the Common Expression Language.
+    ///
     /// The type `CELDeviceSelector` of `resource/v1alpha3`.
     #[deprecated = "removed in Kubernetes 1.35; use `V1CELDeviceSelector`"]
     V1alpha3CELDeviceSelector {
-        /// Wire name `expression`.
+        /// CEL that is true of a wanted device, such as `device.attributes["gpu.example.com"].model ==
+        /// "a100"`. It can also read `device.driver` and `device.capacity`. Reading a missing attribute
+        /// aborts the allocation, so guard with `has()`. Required.
         expression: String, "expression", 1, Kept, Plain, text(with_expression);
     }
 }
 
 model! {
+    /// An amount of something that overlapping devices draw on, such as the memory of a partitioned GPU.
+    ///
     /// The type `Counter` of `resource/v1alpha3`.
     #[deprecated = "removed in Kubernetes 1.34; use `V1Counter`"]
     V1alpha3Counter {
-        /// Wire name `value`.
+        /// In a counter set, how much there is. In a device's `consumes_counters`, how much it takes.
         value: Quantity, "value", 1, Kept, Plain, value(with_value, Quantity);
     }
 }
 
 model! {
+    /// A budget that several devices draw on, such as the partitions of one GPU. Claims ask for the devices,
+    /// never for the counters.
+    ///
     /// The type `CounterSet` of `resource/v1alpha3`.
     #[deprecated = "removed in Kubernetes 1.34; use `V1CounterSet`"]
     V1alpha3CounterSet {
-        /// Wire name `counters`.
-        counters: BTreeMap<String, V1alpha3Counter>, "counters", 2, Kept, Plain, map(with_counters, counters_mut, plain V1alpha3Counter);
-        /// Wire name `name`.
+        /// How much there is in all, by counter name. Each allocated device takes its part. Required.
+        counters: BTreeMap<String, V1alpha3Counter>, "counters", 2, Kept, Plain,
+            map(with_counters, counters_mut, plain V1alpha3Counter);
+        /// What devices call this set in `consumes_counters`. Required.
         name: String, "name", 1, Kept, Plain, text(with_name);
     }
 }
 
 model! {
+    /// One thing that a driver offers to claims, such as a GPU, a partition of one or a network card.
+    ///
     /// The type `Device` of `resource/v1alpha3`.
     #[deprecated = "removed in Kubernetes 1.34; use `V1Device`"]
     V1alpha3Device {
-        /// Wire name `basic`.
-        basic: Box<V1alpha3BasicDevice>, "basic", 2, Kept, Plain, model(with_basic, basic_mut, V1alpha3BasicDevice);
-        /// Wire name `name`.
+        /// The device's attributes, capacity and the rest, which later versions hold directly.
+        basic: Box<V1alpha3BasicDevice>, "basic", 2, Kept, Plain,
+            model(with_basic, basic_mut, V1alpha3BasicDevice);
+        /// What allocations call the device. No other in the pool may have it, even in another slice.
+        /// Required.
         name: String, "name", 1, Kept, Plain, text(with_name);
     }
 }
 
 model! {
+    /// Driver settings that were copied from a class or a claim when it was allocated.
+    ///
     /// The type `DeviceAllocationConfiguration` of `resource/v1alpha3`.
     #[deprecated = "removed in Kubernetes 1.34; use `V1DeviceAllocationConfiguration`"]
     V1alpha3DeviceAllocationConfiguration {
-        /// Wire name `opaque`.
-        opaque: Box<V1alpha3OpaqueDeviceConfiguration>, "opaque", 301, Kept, Plain, model(with_opaque, opaque_mut, V1alpha3OpaqueDeviceConfiguration);
-        /// Wire name `requests`.
+        /// The settings themselves, and which driver they are for.
+        opaque: Box<V1alpha3OpaqueDeviceConfiguration>, "opaque", 301, Kept, Plain,
+            model(with_opaque, opaque_mut, V1alpha3OpaqueDeviceConfiguration);
+        /// Which requests these are for, each as `request` or `request/subrequest`. A bare request covers its
+        /// subrequests. Empty means all.
         requests: Vec<String>, "requests", 2, Kept, Plain, list(with_requests, requests_mut, text);
-        /// Wire name `source`.
+        /// `FromClass` or `FromClaim`. It lets a driver tell an administrator's settings from a user's.
         source: String, "source", 1, Kept, Plain, text(with_source);
     }
 }
 
 model! {
+    /// The devices that the scheduler picked for a claim, and their settings.
+    ///
     /// The type `DeviceAllocationResult` of `resource/v1alpha3`.
     #[deprecated = "removed in Kubernetes 1.34; use `V1DeviceAllocationResult`"]
     V1alpha3DeviceAllocationResult {
-        /// Wire name `config`.
-        config: Vec<V1alpha3DeviceAllocationConfiguration>, "config", 2, Kept, Plain, list(with_config, config_mut, plain V1alpha3DeviceAllocationConfiguration);
-        /// Wire name `results`.
-        results: Vec<V1alpha3DeviceRequestAllocationResult>, "results", 1, Kept, Plain, list(with_results, results_mut, plain V1alpha3DeviceRequestAllocationResult);
+        /// The settings of the claim and its classes together. Some may be for drivers that supplied no
+        /// device.
+        config: Vec<V1alpha3DeviceAllocationConfiguration>, "config", 2, Kept, Plain,
+            list(with_config, config_mut, plain V1alpha3DeviceAllocationConfiguration);
+        /// One entry for each device picked, so a request for several has several.
+        results: Vec<V1alpha3DeviceRequestAllocationResult>, "results", 1, Kept, Plain,
+            list(with_results, results_mut, plain V1alpha3DeviceRequestAllocationResult);
     }
 }
 
 model! {
+    /// The value of one fact about a device. Set exactly one field, which gives it its type.
+    ///
     /// The type `DeviceAttribute` of `resource/v1alpha3`.
     #[deprecated = "removed in Kubernetes 1.34; use `V1DeviceAttribute`"]
     V1alpha3DeviceAttribute {
-        /// Wire name `bool`.
+        /// For a yes-or-no fact, which a selector can test directly, as in
+        /// `device.attributes["gpu.example.com"].ecc`.
         bool: bool, "bool", 3, Kept, Plain, copy(with_bool, bool);
-        /// Wire name `int`.
+        /// The value, for a whole number such as an index.
         int: i64, "int", 2, Kept, Plain, copy(with_int, i64);
-        /// Wire name `string`.
+        /// The value, for text such as a model name. At most 64 bytes.
         string: String, "string", 4, Kept, Plain, text(with_string);
-        /// Wire name `version`.
+        /// The value, for a semantic version such as `1.2.3`. Selectors compare it as a version, not as text.
         version: String, "version", 5, Kept, Plain, text(with_version);
     }
 }
 
 model! {
+    /// The devices that a claim asks for, how they must relate, and how to set them up.
+    ///
     /// The type `DeviceClaim` of `resource/v1alpha3`.
     #[deprecated = "removed in Kubernetes 1.34; use `V1DeviceClaim`"]
     V1alpha3DeviceClaim {
-        /// Wire name `config`.
-        config: Vec<V1alpha3DeviceClaimConfiguration>, "config", 3, Kept, Plain, list(with_config, config_mut, plain V1alpha3DeviceClaimConfiguration);
-        /// Wire name `constraints`.
-        constraints: Vec<V1alpha3DeviceConstraint>, "constraints", 2, Kept, Plain, list(with_constraints, constraints_mut, plain V1alpha3DeviceConstraint);
-        /// Wire name `requests`.
-        requests: Vec<V1alpha3DeviceRequest>, "requests", 1, Kept, Plain, list(with_requests, requests_mut, plain V1alpha3DeviceRequest);
+        /// Settings to hand to the drivers. They play no part in picking devices.
+        config: Vec<V1alpha3DeviceClaimConfiguration>, "config", 3, Kept, Plain,
+            list(with_config, config_mut, plain V1alpha3DeviceClaimConfiguration);
+        /// Rules across the picked devices, such as that all are on one NUMA node.
+        constraints: Vec<V1alpha3DeviceConstraint>, "constraints", 2, Kept, Plain,
+            list(with_constraints, constraints_mut, plain V1alpha3DeviceConstraint);
+        /// What is wanted. The claim is allocated only when every one can be met; with none, it needs no
+        /// device.
+        requests: Vec<V1alpha3DeviceRequest>, "requests", 1, Kept, Plain,
+            list(with_requests, requests_mut, plain V1alpha3DeviceRequest);
     }
 }
 
 model! {
+    /// Driver settings for some or all of a claim's requests.
+    ///
     /// The type `DeviceClaimConfiguration` of `resource/v1alpha3`.
     #[deprecated = "removed in Kubernetes 1.34; use `V1DeviceClaimConfiguration`"]
     V1alpha3DeviceClaimConfiguration {
-        /// Wire name `opaque`.
-        opaque: Box<V1alpha3OpaqueDeviceConfiguration>, "opaque", 201, Kept, Plain, model(with_opaque, opaque_mut, V1alpha3OpaqueDeviceConfiguration);
-        /// Wire name `requests`.
+        /// The settings themselves, and which driver they are for. Required.
+        opaque: Box<V1alpha3OpaqueDeviceConfiguration>, "opaque", 201, Kept, Plain,
+            model(with_opaque, opaque_mut, V1alpha3OpaqueDeviceConfiguration);
+        /// Which requests these are for, each as `request` or `request/subrequest`. A bare request covers its
+        /// subrequests. Empty means all.
         requests: Vec<String>, "requests", 1, Kept, Plain, list(with_requests, requests_mut, text);
     }
 }
 
 model! {
-    /// The kind `DeviceClass` of `resource.k8s.io/v1alpha3` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.33/#deviceclass-v1alpha3-resource-k8s-io)).
+    /// A named sort of device, such as one vendor's GPUs, for claims to ask for. An administrator or the
+    /// driver's vendor supplies it.
+    ///
+    /// The kind `DeviceClass` of `resource.k8s.io/v1alpha3` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.33/#deviceclass-v1alpha3-resource-k8s-io)).
     /// Its calls are on [`ResourceV1alpha3Api`](crate::client::ResourceV1alpha3Api).
     #[deprecated = "removed in Kubernetes 1.34; use `V1DeviceClass`"]
     V1alpha3DeviceClass ("resource.k8s.io/v1alpha3", "DeviceClass") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1alpha3DeviceClassSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1alpha3DeviceClassSpec);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// Which devices belong, and their settings. A change does not affect claims that are already
+        /// allocated.
+        spec: Box<V1alpha3DeviceClassSpec>, "spec", 2, Kept, Plain,
+            model(with_spec, spec_mut, V1alpha3DeviceClassSpec);
     }
 }
 resource!(V1alpha3DeviceClass, "resource.k8s.io/v1alpha3", "DeviceClass", "deviceclasses", false);
 
 model! {
+    /// Driver settings that come with every device claimed through a class.
+    ///
     /// The type `DeviceClassConfiguration` of `resource/v1alpha3`.
     #[deprecated = "removed in Kubernetes 1.34; use `V1DeviceClassConfiguration`"]
     V1alpha3DeviceClassConfiguration {
-        /// Wire name `opaque`.
-        opaque: Box<V1alpha3OpaqueDeviceConfiguration>, "opaque", 101, Kept, Plain, model(with_opaque, opaque_mut, V1alpha3OpaqueDeviceConfiguration);
+        /// The settings themselves, and which driver they are for. Required.
+        opaque: Box<V1alpha3OpaqueDeviceConfiguration>, "opaque", 101, Kept, Plain,
+            model(with_opaque, opaque_mut, V1alpha3OpaqueDeviceConfiguration);
     }
 }
 
 model! {
-    /// A list of [`V1alpha3DeviceClass`].
+    /// A list of [`V1alpha3DeviceClass`], or one page of it.
     ///
-    /// The kind `DeviceClassList` of `resource.k8s.io/v1alpha3` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.33/#deviceclass-v1alpha3-resource-k8s-io)).
+    /// The kind `DeviceClassList` of `resource.k8s.io/v1alpha3` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.33/#deviceclass-v1alpha3-resource-k8s-io)).
     #[deprecated = "removed in Kubernetes 1.34; use `V1DeviceClassList`"]
     V1alpha3DeviceClassList ("resource.k8s.io/v1alpha3", "DeviceClassList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1alpha3DeviceClass>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1alpha3DeviceClass);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1alpha3DeviceClass>, "items", 2, Kept, Plain,
+            list(with_items, items_mut, plain V1alpha3DeviceClass);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha3DeviceClassList, V1alpha3DeviceClass, listed);
 
 model! {
+    /// Which devices belong to a class, and the settings that they come with.
+    ///
     /// The type `DeviceClassSpec` of `resource/v1alpha3`.
     #[deprecated = "removed in Kubernetes 1.34; use `V1DeviceClassSpec`"]
     V1alpha3DeviceClassSpec {
-        /// Wire name `config`.
-        config: Vec<V1alpha3DeviceClassConfiguration>, "config", 2, Kept, Plain, list(with_config, config_mut, plain V1alpha3DeviceClassConfiguration);
-        /// Wire name `selectors`.
-        selectors: Vec<V1alpha3DeviceSelector>, "selectors", 1, Kept, Plain, list(with_selectors, selectors_mut, plain V1alpha3DeviceSelector);
+        /// Driver settings that every claim on this class inherits, so that users need not repeat them. They
+        /// have no say in which devices are picked.
+        config: Vec<V1alpha3DeviceClassConfiguration>, "config", 2, Kept, Plain,
+            list(with_config, config_mut, plain V1alpha3DeviceClassConfiguration);
+        /// A device belongs if it passes all these tests. Empty means every device.
+        selectors: Vec<V1alpha3DeviceSelector>, "selectors", 1, Kept, Plain,
+            list(with_selectors, selectors_mut, plain V1alpha3DeviceSelector);
     }
 }
 
 model! {
+    /// A rule across the devices picked for a claim. Set either `match_attribute` or, from 1.34,
+    /// `distinct_attribute`.
+    ///
     /// The type `DeviceConstraint` of `resource/v1alpha3`.
     #[deprecated = "removed in Kubernetes 1.34; use `V1DeviceConstraint`"]
     V1alpha3DeviceConstraint {
+        /// Keeps the devices alike in one attribute, named with its domain: `example.com/numa` puts them on
+        /// one NUMA node. A device without it is ruled out. List values need only have an item common to all.
         /// Wire name `matchAttribute`.
-        #[doc(alias("matchAttribute"))] match_attribute: String, "matchAttribute", 2, Kept, Plain, text(with_match_attribute);
-        /// Wire name `requests`.
+        #[doc(alias("matchAttribute"))]
+        match_attribute: String, "matchAttribute", 2, Kept, Plain, text(with_match_attribute);
+        /// Whose devices the rule covers, each as `request` or `request/subrequest`. A bare request covers
+        /// its subrequests. Empty means all.
         requests: Vec<String>, "requests", 1, Kept, Plain, list(with_requests, requests_mut, text);
     }
 }
 
 model! {
+    /// What a device takes from one counter set while it is allocated.
+    ///
     /// The type `DeviceCounterConsumption` of `resource/v1alpha3`.
     #[deprecated = "removed in Kubernetes 1.34; use `V1DeviceCounterConsumption`"]
     V1alpha3DeviceCounterConsumption {
-        /// Wire name `counterSet`.
-        #[doc(alias("counterSet"))] counter_set: String, "counterSet", 1, Kept, Plain, text(with_counter_set);
-        /// Wire name `counters`.
-        counters: BTreeMap<String, V1alpha3Counter>, "counters", 2, Kept, Plain, map(with_counters, counters_mut, plain V1alpha3Counter);
+        /// Which set to draw on, by its name in `shared_counters`. Required. Wire name `counterSet`.
+        #[doc(alias("counterSet"))]
+        counter_set: String, "counterSet", 1, Kept, Plain, text(with_counter_set);
+        /// How much the device takes, by counter name. Required.
+        counters: BTreeMap<String, V1alpha3Counter>, "counters", 2, Kept, Plain,
+            map(with_counters, counters_mut, plain V1alpha3Counter);
     }
 }
 
 model! {
+    /// One named need in a claim, for a device or several alike. Set `first_available`, or else `exactly`
+    /// (before `v1beta2`, `device_class_name`).
+    ///
     /// The type `DeviceRequest` of `resource/v1alpha3`.
     #[deprecated = "removed in Kubernetes 1.34; use `V1DeviceRequest`"]
     V1alpha3DeviceRequest {
-        /// Wire name `adminAccess`.
-        #[doc(alias("adminAccess"))] admin_access: bool, "adminAccess", 6, Kept, Plain, copy(with_admin_access, bool);
-        /// Wire name `allocationMode`.
-        #[doc(alias("allocationMode"))] allocation_mode: String, "allocationMode", 4, Omitted, Plain, text(with_allocation_mode);
-        /// Wire name `count`.
+        /// Gives access to devices even while others hold them, for monitoring or upkeep. Absent means false.
+        /// From 1.34, the namespace needs the label `resource.kubernetes.io/admin-access` set to `true`. Not
+        /// with `first_available`. Wire name `adminAccess`.
+        #[doc(alias("adminAccess"))]
+        admin_access: bool, "adminAccess", 6, Kept, Plain, copy(with_admin_access, bool);
+        /// `ExactCount`, the default, takes `count` devices. `All` takes every match that the node can use,
+        /// and fails if there is none or, without `admin_access`, if one is taken. Not with
+        /// `first_available`. Wire name `allocationMode`.
+        #[doc(alias("allocationMode"))]
+        allocation_mode: String, "allocationMode", 4, Omitted, Plain, text(with_allocation_mode);
+        /// How many devices, with `ExactCount`. The default is 1. Not with `All` or `first_available`.
         count: i64, "count", 5, Omitted, Plain, copy(with_count, i64);
-        /// Wire name `deviceClassName`.
-        #[doc(alias("deviceClassName"))] device_class_name: String, "deviceClassName", 2, Kept, Plain, text(with_device_class_name);
-        /// Wire name `firstAvailable`.
-        #[doc(alias("firstAvailable"))] first_available: Vec<V1alpha3DeviceSubRequest>, "firstAvailable", 7, Kept, Plain, list(with_first_available, first_available_mut, plain V1alpha3DeviceSubRequest);
-        /// Wire name `name`.
+        /// The DeviceClass to pick from, whose selectors and settings then apply. Set either this or
+        /// `first_available`. Wire name `deviceClassName`.
+        #[doc(alias("deviceClassName"))]
+        device_class_name: String, "deviceClassName", 2, Kept, Plain, text(with_device_class_name);
+        /// Up to 8 alternatives, best first, such as one large GPU or else two small. The order holds within
+        /// a node, so the pod may land where only a later one fits. Wire name `firstAvailable`.
+        #[doc(alias("firstAvailable"))]
+        first_available: Vec<V1alpha3DeviceSubRequest>, "firstAvailable", 7, Kept, Plain,
+            list(with_first_available, first_available_mut, plain V1alpha3DeviceSubRequest);
+        /// What constraints, settings and a container's `resources.claims` call this request. It is unique in
+        /// the claim. Required.
         name: String, "name", 1, Kept, Plain, text(with_name);
-        /// Wire name `selectors`.
-        selectors: Vec<V1alpha3DeviceSelector>, "selectors", 3, Kept, Plain, list(with_selectors, selectors_mut, plain V1alpha3DeviceSelector);
-        /// Wire name `tolerations`.
-        tolerations: Vec<V1alpha3DeviceToleration>, "tolerations", 8, Kept, Plain, list(with_tolerations, tolerations_mut, plain V1alpha3DeviceToleration);
+        /// Tests for a device to pass, on top of those of its class. It must pass them all. Not with
+        /// `first_available`.
+        selectors: Vec<V1alpha3DeviceSelector>, "selectors", 3, Kept, Plain,
+            list(with_selectors, selectors_mut, plain V1alpha3DeviceSelector);
+        /// The device taints to put up with. Any other `NoSchedule` or `NoExecute` taint rules a device out,
+        /// and a later `NoExecute` one evicts the claim's pods. Not with `first_available`.
+        tolerations: Vec<V1alpha3DeviceToleration>, "tolerations", 8, Kept, Plain,
+            list(with_tolerations, tolerations_mut, plain V1alpha3DeviceToleration);
     }
 }
 
 model! {
+    /// One device that the scheduler picked for a claim. `driver`, `pool` and `device` together identify it.
+    ///
     /// The type `DeviceRequestAllocationResult` of `resource/v1alpha3`.
     #[deprecated = "removed in Kubernetes 1.34; use `V1DeviceRequestAllocationResult`"]
     V1alpha3DeviceRequestAllocationResult {
-        /// Wire name `adminAccess`.
-        #[doc(alias("adminAccess"))] admin_access: bool, "adminAccess", 5, Kept, Plain, copy(with_admin_access, bool);
-        /// Wire name `device`.
+        /// Whether it was granted for monitoring or upkeep, regardless of other claims on it. Absent means
+        /// false. Wire name `adminAccess`.
+        #[doc(alias("adminAccess"))]
+        admin_access: bool, "adminAccess", 5, Kept, Plain, copy(with_admin_access, bool);
+        /// Which device of the pool, by its name in a ResourceSlice.
         device: String, "device", 4, Kept, Plain, text(with_device);
-        /// Wire name `driver`.
+        /// Which driver offers the device and prepares it on the node, such as `gpu.example.com`.
         driver: String, "driver", 2, Kept, Plain, text(with_driver);
-        /// Wire name `pool`.
+        /// Which of the driver's pools holds the device. A node's own devices are often in a pool named after
+        /// it.
         pool: String, "pool", 3, Kept, Plain, text(with_pool);
-        /// Wire name `request`.
+        /// Which of the claim's requests this is for. It is `request/subrequest` where one of
+        /// `first_available` was picked.
         request: String, "request", 1, Kept, Plain, text(with_request);
-        /// Wire name `tolerations`.
-        tolerations: Vec<V1alpha3DeviceToleration>, "tolerations", 6, Kept, Plain, list(with_tolerations, tolerations_mut, plain V1alpha3DeviceToleration);
+        /// Decides whether a `NoExecute` taint on this device evicts the claim's pods. The entries come from
+        /// the request.
+        tolerations: Vec<V1alpha3DeviceToleration>, "tolerations", 6, Kept, Plain,
+            list(with_tolerations, tolerations_mut, plain V1alpha3DeviceToleration);
     }
 }
 
 model! {
+    /// One test that a device must pass to be picked.
+    ///
     /// The type `DeviceSelector` of `resource/v1alpha3`.
     #[deprecated = "removed in Kubernetes 1.35; use `V1DeviceSelector`"]
     V1alpha3DeviceSelector {
-        /// Wire name `cel`.
-        cel: Box<V1alpha3CELDeviceSelector>, "cel", 1, Kept, Plain, model(with_cel, cel_mut, V1alpha3CELDeviceSelector);
+        /// The test, as an expression over the device's driver, attributes and capacity. Required.
+        cel: Box<V1alpha3CELDeviceSelector>, "cel", 1, Kept, Plain,
+            model(with_cel, cel_mut, V1alpha3CELDeviceSelector);
     }
 }
 
 model! {
+    /// One alternative in a request's `first_available`. It cannot ask for admin access.
+    ///
     /// The type `DeviceSubRequest` of `resource/v1alpha3`.
     #[deprecated = "removed in Kubernetes 1.34; use `V1DeviceSubRequest`"]
     V1alpha3DeviceSubRequest {
-        /// Wire name `allocationMode`.
-        #[doc(alias("allocationMode"))] allocation_mode: String, "allocationMode", 4, Omitted, Plain, text(with_allocation_mode);
-        /// Wire name `count`.
+        /// `ExactCount`, the default, takes `count` devices. `All` takes every match that the node can use;
+        /// if there is none, or one is taken, this alternative is passed over. Wire name `allocationMode`.
+        #[doc(alias("allocationMode"))]
+        allocation_mode: String, "allocationMode", 4, Omitted, Plain, text(with_allocation_mode);
+        /// How many devices, with `ExactCount`. The default is 1. It is refused with `All`.
         count: i64, "count", 5, Omitted, Plain, copy(with_count, i64);
-        /// Wire name `deviceClassName`.
-        #[doc(alias("deviceClassName"))] device_class_name: String, "deviceClassName", 2, Kept, Plain, text(with_device_class_name);
-        /// Wire name `name`.
+        /// The DeviceClass to pick from, whose selectors and settings then apply. Required. Wire name
+        /// `deviceClassName`.
+        #[doc(alias("deviceClassName"))]
+        device_class_name: String, "deviceClassName", 2, Kept, Plain, text(with_device_class_name);
+        /// Constraints, settings and results refer to this alternative as `request/name`. Required.
         name: String, "name", 1, Kept, Plain, text(with_name);
-        /// Wire name `selectors`.
-        selectors: Vec<V1alpha3DeviceSelector>, "selectors", 3, Kept, Plain, list(with_selectors, selectors_mut, plain V1alpha3DeviceSelector);
-        /// Wire name `tolerations`.
-        tolerations: Vec<V1alpha3DeviceToleration>, "tolerations", 7, Kept, Plain, list(with_tolerations, tolerations_mut, plain V1alpha3DeviceToleration);
+        /// Tests for a device to pass, on top of those of its class. It must pass them all.
+        selectors: Vec<V1alpha3DeviceSelector>, "selectors", 3, Kept, Plain,
+            list(with_selectors, selectors_mut, plain V1alpha3DeviceSelector);
+        /// The device taints to put up with. Any other `NoSchedule` or `NoExecute` taint rules a device out,
+        /// and a later `NoExecute` one evicts the claim's pods.
+        tolerations: Vec<V1alpha3DeviceToleration>, "tolerations", 7, Kept, Plain,
+            list(with_tolerations, tolerations_mut, plain V1alpha3DeviceToleration);
     }
 }
 
 model! {
+    /// A mark on a device that can keep claims off it, or evict their pods, unless they tolerate it. With the
+    /// effect `None` it only informs.
+    ///
     /// The type `DeviceTaint` of `resource/v1alpha3`.
     V1alpha3DeviceTaint {
-        /// Wire name `effect`.
+        /// `NoSchedule` keeps new pods off the device, `NoExecute` also evicts running ones, and `None`, from
+        /// 1.35, only informs. Required.
         effect: String, "effect", 3, Kept, Plain, text(with_effect);
-        /// Wire name `key`.
+        /// What tolerations match on, written like a label's key, such as `example.com/unhealthy`. Required.
         key: String, "key", 1, Kept, Plain, text(with_key);
-        /// Wire name `timeAdded`.
-        #[doc(alias("timeAdded"))] time_added: DateTime<Utc>, "timeAdded", 4, Omitted, Plain, copy(with_time_added, DateTime<Utc>);
-        /// Wire name `value`.
+        /// When the taint began, which `toleration_seconds` counts from. The server fills it in if absent.
+        /// From 1.36, changing a DeviceTaintRule's `effect` renews it, unless you change this too. Wire name
+        /// `timeAdded`.
+        #[doc(alias("timeAdded"))]
+        time_added: DateTime<Utc>, "timeAdded", 4, Omitted, Plain, copy(with_time_added, DateTime<Utc>);
+        /// Detail to go with `key`, written like a label's value. An `Equal` toleration must match it.
         value: String, "value", 2, Omitted, Plain, text(with_value);
     }
 }
 
 model! {
-    /// The kind `DeviceTaintRule` of `resource.k8s.io/v1alpha3` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#devicetaintrule-v1alpha3-resource-k8s-io)).
+    /// Taints devices without involving their driver, such as to take them out of use for repair.
+    ///
+    /// The kind `DeviceTaintRule` of `resource.k8s.io/v1alpha3` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#devicetaintrule-v1alpha3-resource-k8s-io)).
     /// Its calls are on [`ResourceV1alpha3Api`](crate::client::ResourceV1alpha3Api).
     V1alpha3DeviceTaintRule ("resource.k8s.io/v1alpha3", "DeviceTaintRule") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1alpha3DeviceTaintRuleSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1alpha3DeviceTaintRuleSpec);
-        /// Wire name `status`.
-        status: Box<V1alpha3DeviceTaintRuleStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1alpha3DeviceTaintRuleStatus);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// Which devices to taint, and with what. Required.
+        spec: Box<V1alpha3DeviceTaintRuleSpec>, "spec", 2, Kept, Plain,
+            model(with_spec, spec_mut, V1alpha3DeviceTaintRuleSpec);
+        /// How far the evictions that the rule causes have got.
+        status: Box<V1alpha3DeviceTaintRuleStatus>, "status", 3, Kept, Plain,
+            model(with_status, status_mut, V1alpha3DeviceTaintRuleStatus);
     }
 }
 resource!(V1alpha3DeviceTaintRule, "resource.k8s.io/v1alpha3", "DeviceTaintRule", "devicetaintrules", false);
 
 model! {
-    /// A list of [`V1alpha3DeviceTaintRule`].
+    /// A list of [`V1alpha3DeviceTaintRule`], or one page of it.
     ///
-    /// The kind `DeviceTaintRuleList` of `resource.k8s.io/v1alpha3` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#devicetaintrule-v1alpha3-resource-k8s-io)).
+    /// The kind `DeviceTaintRuleList` of `resource.k8s.io/v1alpha3` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#devicetaintrule-v1alpha3-resource-k8s-io)).
     V1alpha3DeviceTaintRuleList ("resource.k8s.io/v1alpha3", "DeviceTaintRuleList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1alpha3DeviceTaintRule>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1alpha3DeviceTaintRule);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1alpha3DeviceTaintRule>, "items", 2, Kept, Plain,
+            list(with_items, items_mut, plain V1alpha3DeviceTaintRule);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha3DeviceTaintRuleList, V1alpha3DeviceTaintRule, listed);
 
 model! {
+    /// A taint, and the devices to put it on.
+    ///
     /// The type `DeviceTaintRuleSpec` of `resource/v1alpha3`.
     V1alpha3DeviceTaintRuleSpec {
+        /// Which devices to taint. An empty selector matches every device in the cluster, an absent one none.
         /// Wire name `deviceSelector`.
-        #[doc(alias("deviceSelector"))] device_selector: Box<V1alpha3DeviceTaintSelector>, "deviceSelector", 1, Kept, Plain, model(with_device_selector, device_selector_mut, V1alpha3DeviceTaintSelector);
-        /// Wire name `taint`.
-        taint: Box<V1alpha3DeviceTaint>, "taint", 2, Kept, Plain, model(with_taint, taint_mut, V1alpha3DeviceTaint);
+        #[doc(alias("deviceSelector"))]
+        device_selector: Box<V1alpha3DeviceTaintSelector>, "deviceSelector", 1, Kept, Plain,
+            model(with_device_selector, device_selector_mut, V1alpha3DeviceTaintSelector);
+        /// What to mark them with. From 1.35, try the effect `None` first, and the status tells what
+        /// `NoExecute` would evict. Required.
+        taint: Box<V1alpha3DeviceTaint>, "taint", 2, Kept, Plain,
+            model(with_taint, taint_mut, V1alpha3DeviceTaint);
     }
 }
 
 model! {
+    /// Progress in evicting pods from a rule's devices. The control plane writes it.
+    ///
     /// The type `DeviceTaintRuleStatus` of `resource/v1alpha3`.
     V1alpha3DeviceTaintRuleStatus {
-        /// Wire name `conditions`.
-        conditions: Vec<V1Condition>, "conditions", 1, Kept, Plain, list(with_conditions, conditions_mut, plain V1Condition);
+        /// To wait for a `NoExecute` drain, watch for `EvictionInProgress` to be `False`; its message counts
+        /// the pods. Other effects leave it `False`, and with `None` the message is a one-off preview of
+        /// `NoExecute`.
+        conditions: Vec<V1Condition>, "conditions", 1, Kept, Plain,
+            list(with_conditions, conditions_mut, plain V1Condition);
     }
 }
 
 model! {
+    /// Picks the devices that match every field that is set. With none set, it picks them all.
+    ///
     /// The type `DeviceTaintSelector` of `resource/v1alpha3`.
     V1alpha3DeviceTaintSelector {
-        /// Wire name `device`.
+        /// Only devices of this name. Names repeat between pools, so set `driver` and `pool` too to pick just
+        /// one.
         device: String, "device", 4, Kept, Plain, text(with_device);
-        /// Wire name `deviceClassName`.
-        #[doc(alias("deviceClassName"))] device_class_name: String, "deviceClassName", 1, Kept, Plain, text(with_device_class_name), "removed in Kubernetes 1.35";
-        /// Wire name `driver`.
+        /// Only devices that pass this DeviceClass's selectors. Removed in 1.35. Wire name `deviceClassName`.
+        #[doc(alias("deviceClassName"))]
+        device_class_name: String, "deviceClassName", 1, Kept, Plain, text(with_device_class_name),
+            "removed in Kubernetes 1.35";
+        /// Only devices that this driver offers, such as `gpu.example.com`.
         driver: String, "driver", 2, Kept, Plain, text(with_driver);
-        /// Wire name `pool`.
+        /// Only devices in pools of this name, of any driver unless `driver` is set. Where pools are named
+        /// after nodes, this picks a node's devices.
         pool: String, "pool", 3, Kept, Plain, text(with_pool);
-        /// Wire name `selectors`.
-        selectors: Vec<V1alpha3DeviceSelector>, "selectors", 5, Kept, Plain, list(with_selectors, selectors_mut, plain V1alpha3DeviceSelector), "removed in Kubernetes 1.35";
+        /// Only devices that pass all these CEL tests. Removed in 1.35.
+        selectors: Vec<V1alpha3DeviceSelector>, "selectors", 5, Kept, Plain,
+            list(with_selectors, selectors_mut, plain V1alpha3DeviceSelector), "removed in Kubernetes 1.35";
     }
 }
 
 model! {
+    /// Lets a request have, or keep, devices that carry a matching taint.
+    ///
     /// The type `DeviceToleration` of `resource/v1alpha3`.
     #[deprecated = "removed in Kubernetes 1.34; use `V1DeviceToleration`"]
     V1alpha3DeviceToleration {
-        /// Wire name `effect`.
+        /// Which taints to put up with: `NoSchedule` or `NoExecute`. Empty matches both when devices are
+        /// picked, but only an explicit `NoExecute` holds off eviction.
         effect: String, "effect", 4, Omitted, Plain, text(with_effect);
-        /// Wire name `key`.
+        /// Which taint to put up with. To put up with every key and value, leave it empty and set `operator`
+        /// to `Exists`.
         key: String, "key", 1, Omitted, Plain, text(with_key);
-        /// Wire name `operator`.
+        /// `Equal`, the default, to compare `value` with the taint's, or `Exists` to accept any value.
         operator: String, "operator", 2, Omitted, Plain, text(with_operator);
-        /// Wire name `tolerationSeconds`.
-        #[doc(alias("tolerationSeconds"))] toleration_seconds: i64, "tolerationSeconds", 5, Kept, Plain, copy(with_toleration_seconds, i64);
-        /// Wire name `value`.
+        /// How long pods may stay, counted from the taint's `time_added`. It is ignored unless this
+        /// toleration's `effect` is `NoExecute`. Absent means for ever; 0 or less, not at all. Wire name
+        /// `tolerationSeconds`.
+        #[doc(alias("tolerationSeconds"))]
+        toleration_seconds: i64, "tolerationSeconds", 5, Kept, Plain, copy(with_toleration_seconds, i64);
+        /// What the taint's value must be, with `Equal`. Leave it empty with `Exists`.
         value: String, "value", 3, Omitted, Plain, text(with_value);
     }
 }
 
 model! {
+    /// How an allocated device appears on the network. Its driver usually writes it.
+    ///
     /// The type `NetworkDeviceData` of `resource/v1alpha3`.
     #[deprecated = "removed in Kubernetes 1.34; use `V1NetworkDeviceData`"]
     V1alpha3NetworkDeviceData {
-        /// Wire name `hardwareAddress`.
-        #[doc(alias("hardwareAddress"))] hardware_address: String, "hardwareAddress", 3, Omitted, Plain, text(with_hardware_address);
-        /// Wire name `interfaceName`.
-        #[doc(alias("interfaceName"))] interface_name: String, "interfaceName", 1, Omitted, Plain, text(with_interface_name);
-        /// Wire name `ips`.
+        /// The interface's link-layer address, usually a MAC. Wire name `hardwareAddress`.
+        #[doc(alias("hardwareAddress"))]
+        hardware_address: String, "hardwareAddress", 3, Omitted, Plain, text(with_hardware_address);
+        /// What the interface, real or virtual, is called in the pod, such as `net1`. Wire name
+        /// `interfaceName`.
+        #[doc(alias("interfaceName"))]
+        interface_name: String, "interfaceName", 1, Omitted, Plain, text(with_interface_name);
+        /// The interface's IPv4 and IPv6 addresses, each with its prefix length, such as `10.0.0.7/24`.
         ips: Vec<String>, "ips", 2, Kept, Plain, list(with_ips, ips_mut, text);
     }
 }
 
 model! {
+    /// Settings for one driver, which Kubernetes passes on without reading.
+    ///
     /// The type `OpaqueDeviceConfiguration` of `resource/v1alpha3`.
     #[deprecated = "removed in Kubernetes 1.34; use `V1OpaqueDeviceConfiguration`"]
     V1alpha3OpaqueDeviceConfiguration {
-        /// Wire name `driver`.
+        /// Which driver gets them, such as `gpu.example.com`. Required.
         driver: String, "driver", 1, Kept, Plain, text(with_driver);
-        /// Wire name `parameters`.
+        /// A JSON object in the driver's own format, usually with an `apiVersion` and a `kind`. At most 10
+        /// KiB. Required.
         parameters: Value, "parameters", 2, Omitted, Plain, value(with_parameters, Value);
     }
 }
 
 model! {
+    /// How many partitions of one type a pool has, and how many more it can hand out. Alpha.
+    ///
     /// The type `PartitionTypeStatus` of `resource/v1alpha3`.
     V1alpha3PartitionTypeStatus {
-        /// Wire name `allocatable`.
+        /// How many more of this type claims could get. Types can share counters, so taking one may lower the
+        /// figure for the others.
         allocatable: i32, "allocatable", 3, Kept, Plain, copy(with_allocatable, i32);
-        /// Wire name `attribute`.
+        /// Where `type_` was read from, such as `gpu.example.com/profile`. A slice's
+        /// `partition_type_attribute` wins over the request's default.
         attribute: String, "attribute", 4, Omitted, Plain, text(with_attribute);
-        /// Wire name `total`.
+        /// How many devices of this type the pool lists, in use or not.
         total: i32, "total", 2, Kept, Plain, copy(with_total, i32);
-        /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", 1, Omitted, Plain, text(with_type);
+        /// The value that these devices have for `attribute`, such as `Half`. Wire name `type`.
+        #[doc(alias("type"))]
+        type_: String, "type", 1, Omitted, Plain, text(with_type);
     }
 }
 
 model! {
+    /// How many of one pool's devices were in use or free when a ResourcePoolStatusRequest was answered.
+    /// Alpha.
+    ///
     /// The type `PoolStatus` of `resource/v1alpha3`.
     V1alpha3PoolStatus {
-        /// Wire name `allocatedDevices`.
-        #[doc(alias("allocatedDevices"))] allocated_devices: i32, "allocatedDevices", 5, Kept, Plain, copy(with_allocated_devices, i32);
-        /// Wire name `availableDevices`.
-        #[doc(alias("availableDevices"))] available_devices: i32, "availableDevices", 6, Kept, Plain, copy(with_available_devices, i32);
-        /// Wire name `driver`.
+        /// Devices in use. From 1.37, a shared one counts once, and admin access does not count. Absent means
+        /// unknown, not 0: see `validation_error`. Wire name `allocatedDevices`.
+        #[doc(alias("allocatedDevices"))]
+        allocated_devices: i32, "allocatedDevices", 5, Kept, Plain, copy(with_allocated_devices, i32);
+        /// Devices that count as neither allocated nor unavailable. A shared one that is partly used is left
+        /// out, even if it has room. Absent means unknown, not 0: see `validation_error`. Wire name
+        /// `availableDevices`.
+        #[doc(alias("availableDevices"))]
+        available_devices: i32, "availableDevices", 6, Kept, Plain, copy(with_available_devices, i32);
+        /// Which driver publishes the pool, such as `gpu.example.com`.
         driver: String, "driver", 1, Omitted, Plain, text(with_driver);
-        /// Wire name `generation`.
+        /// Which revision of the pool was counted. If the slices now have another `spec.pool.generation`, the
+        /// driver has changed the pool.
         generation: i64, "generation", 9, Kept, Plain, copy(with_generation, i64);
-        /// Wire name `nodeName`.
-        #[doc(alias("nodeName"))] node_name: String, "nodeName", 3, Kept, Plain, text(with_node_name);
-        /// Wire name `partitionSummary`.
-        #[doc(alias("partitionSummary"))] partition_summary: Vec<V1alpha3PartitionTypeStatus>, "partitionSummary", 11, Kept, Plain, list(with_partition_summary, partition_summary_mut, plain V1alpha3PartitionTypeStatus);
-        /// Wire name `poolName`.
-        #[doc(alias("poolName"))] pool_name: String, "poolName", 2, Omitted, Plain, text(with_pool_name);
-        /// Wire name `resourceSliceCount`.
-        #[doc(alias("resourceSliceCount"))] resource_slice_count: i32, "resourceSliceCount", 8, Kept, Plain, copy(with_resource_slice_count, i32);
-        /// Wire name `shareableSummary`.
-        #[doc(alias("shareableSummary"))] shareable_summary: Box<V1alpha3ShareableSummaryStatus>, "shareableSummary", 13, Kept, Plain, model(with_shareable_summary, shareable_summary_mut, V1alpha3ShareableSummaryStatus);
-        /// Wire name `totalDevices`.
-        #[doc(alias("totalDevices"))] total_devices: i32, "totalDevices", 4, Kept, Plain, copy(with_total_devices, i32);
-        /// Wire name `unavailableDevices`.
-        #[doc(alias("unavailableDevices"))] unavailable_devices: i32, "unavailableDevices", 7, Kept, Plain, copy(with_unavailable_devices, i32);
+        /// The `node_name` that all the pool's slices share. Absent if they name no node, or disagree. Wire
+        /// name `nodeName`.
+        #[doc(alias("nodeName"))]
+        node_name: String, "nodeName", 3, Kept, Plain, text(with_node_name);
+        /// Tells how many more partitions of each type, such as half a GPU, would fit. To get it from a
+        /// driver that sets no `partition_type_attribute`, give the request a default one. Wire name
+        /// `partitionSummary`.
+        #[doc(alias("partitionSummary"))]
+        partition_summary: Vec<V1alpha3PartitionTypeStatus>, "partitionSummary", 11, Kept, Plain,
+            list(with_partition_summary, partition_summary_mut, plain V1alpha3PartitionTypeStatus);
+        /// Which of the driver's pools this is, as in its slices' `spec.pool.name`. Wire name `poolName`.
+        #[doc(alias("poolName"))]
+        pool_name: String, "poolName", 2, Omitted, Plain, text(with_pool_name);
+        /// How many ResourceSlices went into the figures; those of older generations are ignored. Absent
+        /// means unknown: see `validation_error`. Wire name `resourceSliceCount`.
+        #[doc(alias("resourceSliceCount"))]
+        resource_slice_count: i32, "resourceSliceCount", 8, Kept, Plain, copy(with_resource_slice_count, i32);
+        /// How much of the shared devices is used and left. Absent if no device has
+        /// `allow_multiple_allocations`. Wire name `shareableSummary`.
+        #[doc(alias("shareableSummary"))]
+        shareable_summary: Box<V1alpha3ShareableSummaryStatus>, "shareableSummary", 13, Kept, Plain,
+            model(with_shareable_summary, shareable_summary_mut, V1alpha3ShareableSummaryStatus);
+        /// The size of the pool, counting used and tainted devices too. Absent means unknown, not 0: see
+        /// `validation_error`. Wire name `totalDevices`.
+        #[doc(alias("totalDevices"))]
+        total_devices: i32, "totalDevices", 4, Kept, Plain, copy(with_total_devices, i32);
+        /// Devices kept out of use, as by a `NoSchedule` or `NoExecute` taint. In 1.36 it is always 0. Absent
+        /// means unknown: see `validation_error`. Wire name `unavailableDevices`.
+        #[doc(alias("unavailableDevices"))]
+        unavailable_devices: i32, "unavailableDevices", 7, Kept, Plain, copy(with_unavailable_devices, i32);
+        /// Check this before you trust the figures. If it is set, it says why some of them may be missing.
         /// Wire name `validationError`.
-        #[doc(alias("validationError"))] validation_error: String, "validationError", 10, Kept, Plain, text(with_validation_error);
+        #[doc(alias("validationError"))]
+        validation_error: String, "validationError", 10, Kept, Plain, text(with_validation_error);
     }
 }
 
 model! {
-    /// The kind `ResourceClaim` of `resource.k8s.io/v1alpha3` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.33/#resourceclaim-v1alpha3-resource-k8s-io)).
+    /// Asks for devices, such as GPUs, for the pods that name it in `spec.resource_claims`. The scheduler
+    /// allocates it when the first of them is placed.
+    ///
+    /// The kind `ResourceClaim` of `resource.k8s.io/v1alpha3` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.33/#resourceclaim-v1alpha3-resource-k8s-io)).
     /// Its calls are on [`ResourceV1alpha3Api`](crate::client::ResourceV1alpha3Api).
     #[deprecated = "removed in Kubernetes 1.34; use `ResourceV1ResourceClaim`"]
     V1alpha3ResourceClaim ("resource.k8s.io/v1alpha3", "ResourceClaim") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1alpha3ResourceClaimSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1alpha3ResourceClaimSpec);
-        /// Wire name `status`.
-        status: Box<V1alpha3ResourceClaimStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1alpha3ResourceClaimStatus);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// Which devices are wanted, and their settings. It cannot change after the create.
+        spec: Box<V1alpha3ResourceClaimSpec>, "spec", 2, Kept, Plain,
+            model(with_spec, spec_mut, V1alpha3ResourceClaimSpec);
+        /// Which devices the claim got, and who may use them.
+        status: Box<V1alpha3ResourceClaimStatus>, "status", 3, Kept, Plain,
+            model(with_status, status_mut, V1alpha3ResourceClaimStatus);
     }
 }
 resource!(V1alpha3ResourceClaim, "resource.k8s.io/v1alpha3", "ResourceClaim", "resourceclaims", true);
 
 model! {
+    /// An object that a claim is reserved for, usually a pod. It is in the claim's namespace.
+    ///
     /// The type `ResourceClaimConsumerReference` of `resource/v1alpha3`.
     #[deprecated = "removed in Kubernetes 1.34; use `V1ResourceClaimConsumerReference`"]
     V1alpha3ResourceClaimConsumerReference {
-        /// Wire name `apiGroup`.
-        #[doc(alias("apiGroup"))] api_group: String, "apiGroup", 1, Omitted, Plain, text(with_api_group);
-        /// Wire name `name`.
+        /// The holder's API group, with no version. Empty means the core group, as for a pod. Wire name
+        /// `apiGroup`.
+        #[doc(alias("apiGroup"))]
+        api_group: String, "apiGroup", 1, Omitted, Plain, text(with_api_group);
+        /// Which pod, or other object, holds the reservation.
         name: String, "name", 4, Kept, Plain, text(with_name);
-        /// Wire name `resource`.
+        /// The holder's type as a lower-case plural, such as `pods`, not its kind.
         resource: String, "resource", 3, Kept, Plain, text(with_resource);
-        /// Wire name `uid`.
+        /// The holder's `metadata.uid`, so that a later object of the same name does not inherit the
+        /// reservation.
         uid: String, "uid", 5, Kept, Plain, text(with_uid);
     }
 }
 
 model! {
-    /// A list of [`V1alpha3ResourceClaim`].
+    /// A list of [`V1alpha3ResourceClaim`], or one page of it.
     ///
-    /// The kind `ResourceClaimList` of `resource.k8s.io/v1alpha3` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.33/#resourceclaim-v1alpha3-resource-k8s-io)).
+    /// The kind `ResourceClaimList` of `resource.k8s.io/v1alpha3` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.33/#resourceclaim-v1alpha3-resource-k8s-io)).
     #[deprecated = "removed in Kubernetes 1.34; use `V1ResourceClaimList`"]
     V1alpha3ResourceClaimList ("resource.k8s.io/v1alpha3", "ResourceClaimList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1alpha3ResourceClaim>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1alpha3ResourceClaim);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1alpha3ResourceClaim>, "items", 2, Kept, Plain,
+            list(with_items, items_mut, plain V1alpha3ResourceClaim);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha3ResourceClaimList, V1alpha3ResourceClaim, listed);
 
 model! {
+    /// What a claim asks for. It cannot change after the create.
+    ///
     /// The type `ResourceClaimSpec` of `resource/v1alpha3`.
     #[deprecated = "removed in Kubernetes 1.34; use `V1ResourceClaimSpec`"]
     V1alpha3ResourceClaimSpec {
-        /// Wire name `devices`.
-        devices: Box<V1alpha3DeviceClaim>, "devices", 1, Kept, Plain, model(with_devices, devices_mut, V1alpha3DeviceClaim);
+        /// The requests for devices, with their constraints and driver settings.
+        devices: Box<V1alpha3DeviceClaim>, "devices", 1, Kept, Plain,
+            model(with_devices, devices_mut, V1alpha3DeviceClaim);
     }
 }
 
 model! {
+    /// What a claim got and who is using it. The scheduler, a controller and the drivers write it.
+    ///
     /// The type `ResourceClaimStatus` of `resource/v1alpha3`.
     #[deprecated = "removed in Kubernetes 1.34; use `V1ResourceClaimStatus`"]
     V1alpha3ResourceClaimStatus {
-        /// Wire name `allocation`.
-        allocation: Box<V1alpha3AllocationResult>, "allocation", 1, Kept, Plain, model(with_allocation, allocation_mut, V1alpha3AllocationResult);
-        /// Wire name `devices`.
-        devices: Vec<V1alpha3AllocatedDeviceStatus>, "devices", 4, Kept, Plain, list(with_devices, devices_mut, plain V1alpha3AllocatedDeviceStatus);
-        /// Wire name `reservedFor`.
-        #[doc(alias("reservedFor"))] reserved_for: Vec<V1alpha3ResourceClaimConsumerReference>, "reservedFor", 2, Kept, Plain, list(with_reserved_for, reserved_for_mut, plain V1alpha3ResourceClaimConsumerReference);
+        /// The devices that were picked. Absent means that the claim holds none: it is yet to be allocated,
+        /// or was released.
+        allocation: Box<V1alpha3AllocationResult>, "allocation", 1, Kept, Plain,
+            model(with_allocation, allocation_mut, V1alpha3AllocationResult);
+        /// What the drivers report about the allocated devices. Reporting is optional, so look in
+        /// `allocation` for the full list.
+        devices: Vec<V1alpha3AllocatedDeviceStatus>, "devices", 4, Kept, Plain,
+            list(with_devices, devices_mut, plain V1alpha3AllocatedDeviceStatus);
+        /// Who may use the claim now, usually pods. While any is listed, the claim keeps its devices. With 256
+        /// listed, further pods wait. Wire name `reservedFor`.
+        #[doc(alias("reservedFor"))]
+        reserved_for: Vec<V1alpha3ResourceClaimConsumerReference>, "reservedFor", 2, Kept, Plain,
+            list(with_reserved_for, reserved_for_mut, plain V1alpha3ResourceClaimConsumerReference);
     }
 }
 
 model! {
-    /// The kind `ResourceClaimTemplate` of `resource.k8s.io/v1alpha3` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.33/#resourceclaimtemplate-v1alpha3-resource-k8s-io)).
+    /// A pattern from which each pod that names it gets a ResourceClaim of its own, deleted with the pod. If
+    /// the pod's PodGroup has the same entry in `spec.resource_claims`, the group shares one instead.
+    ///
+    /// The kind `ResourceClaimTemplate` of `resource.k8s.io/v1alpha3` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.33/#resourceclaimtemplate-v1alpha3-resource-k8s-io)).
     /// Its calls are on [`ResourceV1alpha3Api`](crate::client::ResourceV1alpha3Api).
     #[deprecated = "removed in Kubernetes 1.34; use `V1ResourceClaimTemplate`"]
     V1alpha3ResourceClaimTemplate ("resource.k8s.io/v1alpha3", "ResourceClaimTemplate") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1alpha3ResourceClaimTemplateSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1alpha3ResourceClaimTemplateSpec);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// What each claim made from this will hold. It cannot change after the create.
+        spec: Box<V1alpha3ResourceClaimTemplateSpec>, "spec", 2, Kept, Plain,
+            model(with_spec, spec_mut, V1alpha3ResourceClaimTemplateSpec);
     }
 }
-resource!(V1alpha3ResourceClaimTemplate, "resource.k8s.io/v1alpha3", "ResourceClaimTemplate", "resourceclaimtemplates", true);
+resource!(V1alpha3ResourceClaimTemplate, "resource.k8s.io/v1alpha3",
+    "ResourceClaimTemplate", "resourceclaimtemplates", true);
 
 model! {
-    /// A list of [`V1alpha3ResourceClaimTemplate`].
+    /// A list of [`V1alpha3ResourceClaimTemplate`], or one page of it.
     ///
-    /// The kind `ResourceClaimTemplateList` of `resource.k8s.io/v1alpha3` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.33/#resourceclaimtemplate-v1alpha3-resource-k8s-io)).
+    /// The kind `ResourceClaimTemplateList` of `resource.k8s.io/v1alpha3` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.33/#resourceclaimtemplate-v1alpha3-resource-k8s-io)).
     #[deprecated = "removed in Kubernetes 1.34; use `V1ResourceClaimTemplateList`"]
     V1alpha3ResourceClaimTemplateList ("resource.k8s.io/v1alpha3", "ResourceClaimTemplateList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1alpha3ResourceClaimTemplate>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1alpha3ResourceClaimTemplate);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1alpha3ResourceClaimTemplate>, "items", 2, Kept, Plain,
+            list(with_items, items_mut, plain V1alpha3ResourceClaimTemplate);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha3ResourceClaimTemplateList, V1alpha3ResourceClaimTemplate, listed);
 
 model! {
+    /// What goes into each ResourceClaim made from a template.
+    ///
     /// The type `ResourceClaimTemplateSpec` of `resource/v1alpha3`.
     #[deprecated = "removed in Kubernetes 1.34; use `V1ResourceClaimTemplateSpec`"]
     V1alpha3ResourceClaimTemplateSpec {
-        /// Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1alpha3ResourceClaimSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1alpha3ResourceClaimSpec);
+        /// Labels and annotations for each claim. The server refuses anything else here, even a name.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// What each claim asks for, copied as it is.
+        spec: Box<V1alpha3ResourceClaimSpec>, "spec", 2, Kept, Plain,
+            model(with_spec, spec_mut, V1alpha3ResourceClaimSpec);
     }
 }
 
 model! {
+    /// Which pool a ResourceSlice is part of, and how to tell whether you have seen the whole pool.
+    ///
     /// The type `ResourcePool` of `resource/v1alpha3`.
     #[deprecated = "removed in Kubernetes 1.34; use `V1ResourcePool`"]
     V1alpha3ResourcePool {
-        /// Wire name `generation`.
+        /// Tells current slices from stale ones: use only those with the pool's highest. A driver changes it
+        /// in every slice when it updates the pool.
         generation: i64, "generation", 2, Kept, Plain, copy(with_generation, i64);
-        /// Wire name `name`.
+        /// Shared by all the pool's slices, and often the node's name. It cannot change after the create.
+        /// Required.
         name: String, "name", 1, Kept, Plain, text(with_name);
-        /// Wire name `resourceSliceCount`.
-        #[doc(alias("resourceSliceCount"))] resource_slice_count: i64, "resourceSliceCount", 3, Kept, Plain, copy(with_resource_slice_count, i64);
+        /// How many slices the pool has at this `generation`. If you see fewer, your view is incomplete.
+        /// Required. Wire name `resourceSliceCount`.
+        #[doc(alias("resourceSliceCount"))]
+        resource_slice_count: i64, "resourceSliceCount", 3, Kept, Plain, copy(with_resource_slice_count, i64);
     }
 }
 
 model! {
-    /// The kind `ResourcePoolStatusRequest` of `resource.k8s.io/v1alpha3` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#resourcepoolstatusrequest-v1alpha3-resource-k8s-io)).
+    /// Asks for a count of the used and free devices in a driver's pools. The answer is a snapshot, so make a
+    /// new request for fresh figures. It is deleted about an hour after the answer. Alpha.
+    ///
+    /// The kind `ResourcePoolStatusRequest` of `resource.k8s.io/v1alpha3` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#resourcepoolstatusrequest-v1alpha3-resource-k8s-io)).
     /// Its calls are on [`ResourceV1alpha3Api`](crate::client::ResourceV1alpha3Api).
     V1alpha3ResourcePoolStatusRequest ("resource.k8s.io/v1alpha3", "ResourcePoolStatusRequest") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1alpha3ResourcePoolStatusRequestSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1alpha3ResourcePoolStatusRequestSpec);
-        /// Wire name `status`.
-        status: Box<V1alpha3ResourcePoolStatusRequestStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1alpha3ResourcePoolStatusRequestStatus);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// Which pools to report on. It cannot change after the create. Required.
+        spec: Box<V1alpha3ResourcePoolStatusRequestSpec>, "spec", 2, Kept, Plain,
+            model(with_spec, spec_mut, V1alpha3ResourcePoolStatusRequestSpec);
+        /// The answer, which is never refreshed. Wait for it with a timeout, since it may not come if a
+        /// matching pool lacks some of its slices.
+        status: Box<V1alpha3ResourcePoolStatusRequestStatus>, "status", 3, Kept, Plain,
+            model(with_status, status_mut, V1alpha3ResourcePoolStatusRequestStatus);
     }
 }
-resource!(V1alpha3ResourcePoolStatusRequest, "resource.k8s.io/v1alpha3", "ResourcePoolStatusRequest", "resourcepoolstatusrequests", false);
+resource!(V1alpha3ResourcePoolStatusRequest, "resource.k8s.io/v1alpha3",
+    "ResourcePoolStatusRequest", "resourcepoolstatusrequests", false);
 
 model! {
-    /// A list of [`V1alpha3ResourcePoolStatusRequest`].
+    /// A list of [`V1alpha3ResourcePoolStatusRequest`], or one page of it.
     ///
-    /// The kind `ResourcePoolStatusRequestList` of `resource.k8s.io/v1alpha3` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#resourcepoolstatusrequest-v1alpha3-resource-k8s-io)).
+    /// The kind `ResourcePoolStatusRequestList` of `resource.k8s.io/v1alpha3` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#resourcepoolstatusrequest-v1alpha3-resource-k8s-io)).
     V1alpha3ResourcePoolStatusRequestList ("resource.k8s.io/v1alpha3", "ResourcePoolStatusRequestList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1alpha3ResourcePoolStatusRequest>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1alpha3ResourcePoolStatusRequest);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1alpha3ResourcePoolStatusRequest>, "items", 2, Kept, Plain,
+            list(with_items, items_mut, plain V1alpha3ResourcePoolStatusRequest);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha3ResourcePoolStatusRequestList, V1alpha3ResourcePoolStatusRequest, listed);
 
 model! {
+    /// Which device pools to report on. Alpha.
+    ///
     /// The type `ResourcePoolStatusRequestSpec` of `resource/v1alpha3`.
     V1alpha3ResourcePoolStatusRequestSpec {
-        /// Wire name `defaultPartitionTypeAttribute`.
-        #[doc(alias("defaultPartitionTypeAttribute"))] default_partition_type_attribute: String, "defaultPartitionTypeAttribute", 4, Kept, Plain, text(with_default_partition_type_attribute);
-        /// Wire name `driver`.
+        /// Set it to an attribute such as `gpu.example.com/profile` to get a `partition_summary` from a
+        /// driver that names none. A slice's own `partition_type_attribute` wins. Wire name
+        /// `defaultPartitionTypeAttribute`.
+        #[doc(alias("defaultPartitionTypeAttribute"))]
+        default_partition_type_attribute: String, "defaultPartitionTypeAttribute", 4, Kept, Plain,
+            text(with_default_partition_type_attribute);
+        /// Whose pools to report on, such as `gpu.example.com`. Required.
         driver: String, "driver", 1, Kept, Plain, text(with_driver);
-        /// Wire name `limit`.
+        /// The most pools to list, from 1 to 1000. The default is 100.
         limit: i32, "limit", 3, Kept, Plain, copy(with_limit, i32);
-        /// Wire name `poolName`.
-        #[doc(alias("poolName"))] pool_name: String, "poolName", 2, Kept, Plain, text(with_pool_name);
+        /// Reports on this pool alone. Absent means all the driver's pools. Wire name `poolName`.
+        #[doc(alias("poolName"))]
+        pool_name: String, "poolName", 2, Kept, Plain, text(with_pool_name);
     }
 }
 
 model! {
+    /// The figures for the pools that were asked about. A controller writes it once. Alpha.
+    ///
     /// The type `ResourcePoolStatusRequestStatus` of `resource/v1alpha3`.
     V1alpha3ResourcePoolStatusRequestStatus {
-        /// Wire name `conditions`.
-        conditions: Vec<V1Condition>, "conditions", 3, Kept, Plain, list(with_conditions, conditions_mut, plain V1Condition);
-        /// Wire name `poolCount`.
-        #[doc(alias("poolCount"))] pool_count: i32, "poolCount", 6, Kept, Plain, copy(with_pool_count, i32);
-        /// Wire name `pools`.
-        pools: Vec<V1alpha3PoolStatus>, "pools", 2, Kept, Plain, list(with_pools, pools_mut, plain V1alpha3PoolStatus);
+        /// `Complete` when the figures are in, or `Failed`, with the cause in its message.
+        conditions: Vec<V1Condition>, "conditions", 3, Kept, Plain,
+            list(with_conditions, conditions_mut, plain V1Condition);
+        /// How many pools matched. If `pools` has fewer, `spec.limit` cut it short. Wire name `poolCount`.
+        #[doc(alias("poolCount"))]
+        pool_count: i32, "poolCount", 6, Kept, Plain, copy(with_pool_count, i32);
+        /// The figures for each pool, in order of driver and name, up to `spec.limit`.
+        pools: Vec<V1alpha3PoolStatus>, "pools", 2, Kept, Plain,
+            list(with_pools, pools_mut, plain V1alpha3PoolStatus);
     }
 }
 
 model! {
-    /// The kind `ResourceSlice` of `resource.k8s.io/v1alpha3` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.33/#resourceslice-v1alpha3-resource-k8s-io)).
+    /// Part or all of a pool of devices, published by their driver for the scheduler to pick from. List these
+    /// to see what devices a cluster has.
+    ///
+    /// The kind `ResourceSlice` of `resource.k8s.io/v1alpha3` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.33/#resourceslice-v1alpha3-resource-k8s-io)).
     /// Its calls are on [`ResourceV1alpha3Api`](crate::client::ResourceV1alpha3Api).
     #[deprecated = "removed in Kubernetes 1.34; use `V1ResourceSlice`"]
     V1alpha3ResourceSlice ("resource.k8s.io/v1alpha3", "ResourceSlice") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1alpha3ResourceSliceSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1alpha3ResourceSliceSpec);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The devices on offer, their pool and the nodes that can use them. Required.
+        spec: Box<V1alpha3ResourceSliceSpec>, "spec", 2, Kept, Plain,
+            model(with_spec, spec_mut, V1alpha3ResourceSliceSpec);
     }
 }
 resource!(V1alpha3ResourceSlice, "resource.k8s.io/v1alpha3", "ResourceSlice", "resourceslices", false);
 
 model! {
-    /// A list of [`V1alpha3ResourceSlice`].
+    /// A list of [`V1alpha3ResourceSlice`], or one page of it.
     ///
-    /// The kind `ResourceSliceList` of `resource.k8s.io/v1alpha3` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.33/#resourceslice-v1alpha3-resource-k8s-io)).
+    /// The kind `ResourceSliceList` of `resource.k8s.io/v1alpha3` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.33/#resourceslice-v1alpha3-resource-k8s-io)).
     #[deprecated = "removed in Kubernetes 1.34; use `V1ResourceSliceList`"]
     V1alpha3ResourceSliceList ("resource.k8s.io/v1alpha3", "ResourceSliceList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1alpha3ResourceSlice>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1alpha3ResourceSlice);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1alpha3ResourceSlice>, "items", 2, Kept, Plain,
+            list(with_items, items_mut, plain V1alpha3ResourceSlice);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha3ResourceSliceList, V1alpha3ResourceSlice, listed);
 
 model! {
+    /// What a driver offers in one slice. Just one field says where it can be used: `all_nodes`, `node_name`,
+    /// `node_selector` or `per_device_node_selection`.
+    ///
     /// The type `ResourceSliceSpec` of `resource/v1alpha3`.
     #[deprecated = "removed in Kubernetes 1.34; use `V1ResourceSliceSpec`"]
     V1alpha3ResourceSliceSpec {
-        /// Wire name `allNodes`.
-        #[doc(alias("allNodes"))] all_nodes: bool, "allNodes", 5, Omitted, Plain, copy(with_all_nodes, bool);
-        /// Wire name `devices`.
-        devices: Vec<V1alpha3Device>, "devices", 6, Kept, Plain, list(with_devices, devices_mut, plain V1alpha3Device);
-        /// Wire name `driver`.
+        /// Set it to true for devices that every node can use, and otherwise leave it out. Not with
+        /// `node_name`, `node_selector` or `per_device_node_selection`. Wire name `allNodes`.
+        #[doc(alias("allNodes"))]
+        all_nodes: bool, "allNodes", 5, Omitted, Plain, copy(with_all_nodes, bool);
+        /// What is on offer, allocated or not. At most 128. From 1.35 it excludes `shared_counters`, and the
+        /// limit is 64 if any device has taints, counters or list attributes.
+        devices: Vec<V1alpha3Device>, "devices", 6, Kept, Plain,
+            list(with_devices, devices_mut, plain V1alpha3Device);
+        /// Who publishes the slice, such as `gpu.example.com`. A field selector can filter on it. It cannot
+        /// change after the create. Required.
         driver: String, "driver", 1, Kept, Plain, text(with_driver);
-        /// Wire name `nodeName`.
-        #[doc(alias("nodeName"))] node_name: String, "nodeName", 3, Omitted, Plain, text(with_node_name);
-        /// Wire name `nodeSelector`.
-        #[doc(alias("nodeSelector"))] node_selector: Box<V1NodeSelector>, "nodeSelector", 4, Kept, Plain, model(with_node_selector, node_selector_mut, V1NodeSelector);
-        /// Wire name `perDeviceNodeSelection`.
-        #[doc(alias("perDeviceNodeSelection"))] per_device_node_selection: bool, "perDeviceNodeSelection", 7, Kept, Plain, copy(with_per_device_node_selection, bool);
-        /// Wire name `pool`.
-        pool: Box<V1alpha3ResourcePool>, "pool", 2, Kept, Plain, model(with_pool, pool_mut, V1alpha3ResourcePool);
-        /// Wire name `sharedCounters`.
-        #[doc(alias("sharedCounters"))] shared_counters: Vec<V1alpha3CounterSet>, "sharedCounters", 8, Kept, Plain, list(with_shared_counters, shared_counters_mut, plain V1alpha3CounterSet);
+        /// The node that has the devices. A field selector can filter on it, and it cannot change after the
+        /// create. Not with `all_nodes`, `node_selector` or `per_device_node_selection`. Wire name
+        /// `nodeName`.
+        #[doc(alias("nodeName"))]
+        node_name: String, "nodeName", 3, Omitted, Plain, text(with_node_name);
+        /// The nodes that can use the devices, in a single term. Not with `all_nodes`, `node_name` or
+        /// `per_device_node_selection`. Wire name `nodeSelector`.
+        #[doc(alias("nodeSelector"))]
+        node_selector: Box<V1NodeSelector>, "nodeSelector", 4, Kept, Plain,
+            model(with_node_selector, node_selector_mut, V1NodeSelector);
+        /// Set it to true to have each device say which nodes can use it, as each then must; false is
+        /// refused. Not with the slice's `all_nodes`, `node_name` or `node_selector`. Wire name
+        /// `perDeviceNodeSelection`.
+        #[doc(alias("perDeviceNodeSelection"))]
+        per_device_node_selection: bool, "perDeviceNodeSelection", 7, Kept, Plain,
+            copy(with_per_device_node_selection, bool);
+        /// Which pool the slice is part of, and at which generation. Required.
+        pool: Box<V1alpha3ResourcePool>, "pool", 2, Kept, Plain,
+            model(with_pool, pool_mut, V1alpha3ResourcePool);
+        /// Budgets that devices draw on through `consumes_counters`. From 1.35 they serve the whole pool, and
+        /// go in a slice that has no `devices`. Wire name `sharedCounters`.
+        #[doc(alias("sharedCounters"))]
+        shared_counters: Vec<V1alpha3CounterSet>, "sharedCounters", 8, Kept, Plain,
+            list(with_shared_counters, shared_counters_mut, plain V1alpha3CounterSet);
     }
 }
 
 model! {
+    /// How much of one capacity is used and left, summed over a pool's shared devices. Alpha.
+    ///
     /// The type `ShareableCapacityStatus` of `resource/v1alpha3`.
     V1alpha3ShareableCapacityStatus {
-        /// Wire name `available`.
+        /// What claims can still take. It may be spread over several devices, so a single request for this
+        /// much may not fit.
         available: Quantity, "available", 4, Kept, Plain, value(with_available, Quantity);
-        /// Wire name `consumed`.
+        /// The sum of the claims' `consumed_capacity` for it, leaving out admin access.
         consumed: Quantity, "consumed", 3, Kept, Plain, value(with_consumed, Quantity);
-        /// Wire name `name`.
+        /// Which capacity, such as `memory`, by its key in the devices' `capacity`.
         name: String, "name", 1, Omitted, Plain, text(with_name);
-        /// Wire name `total`.
+        /// The pool's whole supply of the capacity in `name`, used or not, counting only devices with
+        /// `allow_multiple_allocations`.
         total: Quantity, "total", 2, Kept, Plain, value(with_total, Quantity);
     }
 }
 
 model! {
+    /// How much room is left on those of a pool's devices that several claims can share. Alpha.
+    ///
     /// The type `ShareableSummaryStatus` of `resource/v1alpha3`.
     V1alpha3ShareableSummaryStatus {
-        /// Wire name `capacity`.
-        capacity: Vec<V1alpha3ShareableCapacityStatus>, "capacity", 3, Kept, Plain, list(with_capacity, capacity_mut, plain V1alpha3ShareableCapacityStatus);
-        /// Wire name `fullyAvailableDevices`.
-        #[doc(alias("fullyAvailableDevices"))] fully_available_devices: i32, "fullyAvailableDevices", 1, Kept, Plain, copy(with_fully_available_devices, i32);
-        /// Wire name `partiallyAvailableDevices`.
-        #[doc(alias("partiallyAvailableDevices"))] partially_available_devices: i32, "partiallyAvailableDevices", 2, Kept, Plain, copy(with_partially_available_devices, i32);
+        /// One entry for each capacity, such as `memory`, to show how full the shared devices are between
+        /// them.
+        capacity: Vec<V1alpha3ShareableCapacityStatus>, "capacity", 3, Kept, Plain,
+            list(with_capacity, capacity_mut, plain V1alpha3ShareableCapacityStatus);
+        /// How many shared devices are wholly unused. Wire name `fullyAvailableDevices`.
+        #[doc(alias("fullyAvailableDevices"))]
+        fully_available_devices: i32, "fullyAvailableDevices", 1, Kept, Plain,
+            copy(with_fully_available_devices, i32);
+        /// How many shared devices claims have begun to use. See `capacity` for how much room is left. Wire
+        /// name `partiallyAvailableDevices`.
+        #[doc(alias("partiallyAvailableDevices"))]
+        partially_available_devices: i32, "partiallyAvailableDevices", 2, Kept, Plain,
+            copy(with_partially_available_devices, i32);
     }
 }

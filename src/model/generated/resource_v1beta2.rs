@@ -3,723 +3,1121 @@
 use super::*;
 
 model! {
+    /// What a driver reports about one of a claim's devices. `driver`, `pool`, `device` and any `share_id`
+    /// match an entry of the allocation.
+    ///
     /// The type `AllocatedDeviceStatus` of `resource/v1beta2`.
     V1beta2AllocatedDeviceStatus {
-        /// Wire name `conditions`.
-        conditions: Vec<V1Condition>, "conditions", 4, Kept, Plain, list(with_conditions, conditions_mut, plain V1Condition);
-        /// Wire name `data`.
+        /// Watch for `Ready`, which a driver should set to `True` when it has set the device up as asked. The
+        /// types in the device's `binding_conditions` appear here too.
+        conditions: Vec<V1Condition>, "conditions", 4, Kept, Plain,
+            list(with_conditions, conditions_mut, plain V1Condition);
+        /// A JSON object of the driver's own, whose shape its documentation gives. An array or a bare value
+        /// is refused.
         data: Value, "data", 5, Omitted, Plain, value(with_data, Value);
-        /// Wire name `device`.
+        /// Which device of the pool, by its name in a ResourceSlice.
         device: String, "device", 3, Kept, Plain, text(with_device);
-        /// Wire name `driver`.
+        /// Which driver offers the device, such as `gpu.example.com`.
         driver: String, "driver", 1, Kept, Plain, text(with_driver);
-        /// Wire name `networkData`.
-        #[doc(alias("networkData"))] network_data: Box<V1beta2NetworkDeviceData>, "networkData", 6, Kept, Plain, model(with_network_data, network_data_mut, V1beta2NetworkDeviceData);
-        /// Wire name `pool`.
+        /// The interface name and addresses, for a network device. Wire name `networkData`.
+        #[doc(alias("networkData"))]
+        network_data: Box<V1beta2NetworkDeviceData>, "networkData", 6, Kept, Plain,
+            model(with_network_data, network_data_mut, V1beta2NetworkDeviceData);
+        /// Which of the driver's pools holds the device. A node's own devices are often in a pool named after
+        /// it.
         pool: String, "pool", 2, Kept, Plain, text(with_pool);
-        /// Wire name `shareID`.
-        #[doc(alias("shareID"))] share_id: String, "shareID", 7, Kept, Plain, text(with_share_id);
+        /// Matches the `share_id` in the allocation, for a device with `allow_multiple_allocations`. Wire
+        /// name `shareID`.
+        #[doc(alias("shareID"))]
+        share_id: String, "shareID", 7, Kept, Plain, text(with_share_id);
     }
 }
 
 model! {
+    /// Which devices a claim got, and from which nodes they can be used. The scheduler writes it.
+    ///
     /// The type `AllocationResult` of `resource/v1beta2`.
     V1beta2AllocationResult {
-        /// Wire name `allocationTimestamp`.
-        #[doc(alias("allocationTimestamp"))] allocation_timestamp: DateTime<Utc>, "allocationTimestamp", 5, Omitted, Plain, copy(with_allocation_timestamp, DateTime<Utc>);
-        /// Wire name `devices`.
-        devices: Box<V1beta2DeviceAllocationResult>, "devices", 1, Kept, Plain, model(with_devices, devices_mut, V1beta2DeviceAllocationResult);
-        /// Wire name `nodeSelector`.
-        #[doc(alias("nodeSelector"))] node_selector: Box<V1NodeSelector>, "nodeSelector", 3, Kept, Plain, model(with_node_selector, node_selector_mut, V1NodeSelector);
+        /// When the claim got its devices. It is not always recorded. Wire name `allocationTimestamp`.
+        #[doc(alias("allocationTimestamp"))]
+        allocation_timestamp: DateTime<Utc>, "allocationTimestamp", 5, Omitted, Plain,
+            copy(with_allocation_timestamp, DateTime<Utc>);
+        /// The devices that were picked, and the settings for their drivers.
+        devices: Box<V1beta2DeviceAllocationResult>, "devices", 1, Kept, Plain,
+            model(with_devices, devices_mut, V1beta2DeviceAllocationResult);
+        /// The nodes on which pods can use these devices. Absent means any node. Wire name `nodeSelector`.
+        #[doc(alias("nodeSelector"))]
+        node_selector: Box<V1NodeSelector>, "nodeSelector", 3, Kept, Plain,
+            model(with_node_selector, node_selector_mut, V1NodeSelector);
     }
 }
 
 model! {
+    /// A test of a device, written in the Common Expression Language.
+    ///
     /// The type `CELDeviceSelector` of `resource/v1beta2`.
     V1beta2CELDeviceSelector {
-        /// Wire name `expression`.
+        /// CEL that is true of a wanted device, such as `device.attributes["gpu.example.com"].model ==
+        /// "a100"`. It can also read `device.driver` and `device.capacity`. Reading a missing attribute
+        /// aborts the allocation, so guard with `has()`. Required.
         expression: String, "expression", 1, Kept, Plain, text(with_expression);
     }
 }
 
 model! {
+    /// The amounts in which a shared device hands out one capacity. Set at most one of `valid_range` and
+    /// `valid_values`.
+    ///
     /// The type `CapacityRequestPolicy` of `resource/v1beta2`.
     V1beta2CapacityRequestPolicy {
-        /// Wire name `default`.
-        #[doc(alias("default"))] default_: Quantity, "default", 1, Kept, Plain, value(with_default, Quantity);
-        /// Wire name `validRange`.
-        #[doc(alias("validRange"))] valid_range: Box<V1beta2CapacityRequestPolicyRange>, "validRange", 4, Kept, Plain, model(with_valid_range, valid_range_mut, V1beta2CapacityRequestPolicyRange);
-        /// Wire name `validValues`.
-        #[doc(alias("validValues"))] valid_values: Vec<Quantity>, "validValues", 3, Kept, Plain, list(with_valid_values, valid_values_mut, value Quantity);
+        /// What a request gets if it names no amount. `valid_range` and `valid_values` each need it, and must
+        /// allow it. Wire name `default`.
+        #[doc(alias("default"))]
+        default_: Quantity, "default", 1, Kept, Plain, value(with_default, Quantity);
+        /// Lets requests take any amount from `min` up, with an optional ceiling and step. It needs
+        /// `default`, and excludes `valid_values`. Wire name `validRange`.
+        #[doc(alias("validRange"))]
+        valid_range: Box<V1beta2CapacityRequestPolicyRange>, "validRange", 4, Kept, Plain,
+            model(with_valid_range, valid_range_mut, V1beta2CapacityRequestPolicyRange);
+        /// A menu of up to 10 amounts, smallest first, with `default` among them. A request gets the first
+        /// that covers it, or else not this device. Not with `valid_range`. Wire name `validValues`.
+        #[doc(alias("validValues"))]
+        valid_values: Vec<Quantity>, "validValues", 3, Kept, Plain,
+            list(with_valid_values, valid_values_mut, value Quantity);
     }
 }
 
 model! {
+    /// Bounds on what one request takes of a shared device's capacity. Amounts are rounded up to fit.
+    ///
     /// The type `CapacityRequestPolicyRange` of `resource/v1beta2`.
     V1beta2CapacityRequestPolicyRange {
-        /// Wire name `max`.
+        /// Rules the device out for a request that is above this after rounding. It may not be more than the
+        /// device has. Absent means no ceiling but the capacity itself.
         max: Quantity, "max", 2, Kept, Plain, value(with_max, Quantity);
-        /// Wire name `min`.
+        /// The least that is handed out: smaller requests are raised to it. Required.
         min: Quantity, "min", 1, Kept, Plain, value(with_min, Quantity);
-        /// Wire name `step`.
+        /// Requests are rounded up to `min` plus a whole number of these, and `max` and the policy's
+        /// `default` must be such amounts. Absent means no steps.
         step: Quantity, "step", 3, Kept, Plain, value(with_step, Quantity);
     }
 }
 
 model! {
+    /// How much a request needs of each device's capacities, such as its memory.
+    ///
     /// The type `CapacityRequirements` of `resource/v1beta2`.
     V1beta2CapacityRequirements {
-        /// Wire name `requests`.
-        requests: BTreeMap<String, Quantity>, "requests", 1, Kept, Plain, map(with_requests, requests_mut, value Quantity);
+        /// Amounts by capacity name, such as `memory`. A device with less is passed over. On a shared device,
+        /// leaving a capacity out takes all of it, unless its `request_policy` has a default.
+        requests: BTreeMap<String, Quantity>, "requests", 1, Kept, Plain,
+            map(with_requests, requests_mut, value Quantity);
     }
 }
 
 model! {
+    /// An amount of something that overlapping devices draw on, such as the memory of a partitioned GPU.
+    ///
     /// The type `Counter` of `resource/v1beta2`.
     V1beta2Counter {
-        /// Wire name `value`.
+        /// In a counter set, how much there is. In a device's `consumes_counters`, how much it takes.
         value: Quantity, "value", 1, Kept, Plain, value(with_value, Quantity);
     }
 }
 
 model! {
+    /// A budget that several devices draw on, such as the partitions of one GPU. Claims ask for the devices,
+    /// never for the counters.
+    ///
     /// The type `CounterSet` of `resource/v1beta2`.
     V1beta2CounterSet {
-        /// Wire name `counters`.
-        counters: BTreeMap<String, V1beta2Counter>, "counters", 2, Kept, Plain, map(with_counters, counters_mut, plain V1beta2Counter);
-        /// Wire name `name`.
+        /// How much there is in all, by counter name. Each allocated device takes its part. Required.
+        counters: BTreeMap<String, V1beta2Counter>, "counters", 2, Kept, Plain,
+            map(with_counters, counters_mut, plain V1beta2Counter);
+        /// What devices call this set in `consumes_counters`. Required.
         name: String, "name", 1, Kept, Plain, text(with_name);
     }
 }
 
 model! {
+    /// One thing that a driver offers to claims, such as a GPU, a partition of one or a network card.
+    ///
     /// The type `Device` of `resource/v1beta2`.
     V1beta2Device {
-        /// Wire name `allNodes`.
-        #[doc(alias("allNodes"))] all_nodes: bool, "allNodes", 7, Kept, Plain, copy(with_all_nodes, bool);
-        /// Wire name `allowMultipleAllocations`.
-        #[doc(alias("allowMultipleAllocations"))] allow_multiple_allocations: bool, "allowMultipleAllocations", 12, Kept, Plain, copy(with_allow_multiple_allocations, bool);
-        /// Wire name `attributes`.
-        attributes: BTreeMap<String, V1beta2DeviceAttribute>, "attributes", 2, Kept, Plain, map(with_attributes, attributes_mut, plain V1beta2DeviceAttribute);
+        /// Set it to true for a device that every node can use; false is refused. Only with the slice's
+        /// `per_device_node_selection`, and not with `node_name` or `node_selector`. Wire name `allNodes`.
+        #[doc(alias("allNodes"))]
+        all_nodes: bool, "allNodes", 7, Kept, Plain, copy(with_all_nodes, bool);
+        /// Lets several requests have the device at once, each using up part of its `capacity`. Wire name
+        /// `allowMultipleAllocations`.
+        #[doc(alias("allowMultipleAllocations"))]
+        allow_multiple_allocations: bool, "allowMultipleAllocations", 12, Kept, Plain,
+            copy(with_allow_multiple_allocations, bool);
+        /// Facts for selectors and constraints to test, such as the model. A name with no domain is in the
+        /// driver's. At most 32, counting those in `capacity`.
+        attributes: BTreeMap<String, V1beta2DeviceAttribute>, "attributes", 2, Kept, Plain,
+            map(with_attributes, attributes_mut, plain V1beta2DeviceAttribute);
+        /// Holds pods back while the device is made ready. List up to 4 condition types, and the scheduler
+        /// waits to see each `True` in the claim's `status.devices`. It needs `binding_failure_conditions`.
         /// Wire name `bindingConditions`.
-        #[doc(alias("bindingConditions"))] binding_conditions: Vec<String>, "bindingConditions", 10, Kept, Plain, list(with_binding_conditions, binding_conditions_mut, text);
-        /// Wire name `bindingFailureConditions`.
-        #[doc(alias("bindingFailureConditions"))] binding_failure_conditions: Vec<String>, "bindingFailureConditions", 11, Kept, Plain, list(with_binding_failure_conditions, binding_failure_conditions_mut, text);
-        /// Wire name `bindsToNode`.
-        #[doc(alias("bindsToNode"))] binds_to_node: bool, "bindsToNode", 9, Kept, Plain, copy(with_binds_to_node, bool);
-        /// Wire name `capacity`.
-        capacity: BTreeMap<String, V1beta2DeviceCapacity>, "capacity", 3, Kept, Plain, map(with_capacity, capacity_mut, plain V1beta2DeviceCapacity);
-        /// Wire name `consumesCounters`.
-        #[doc(alias("consumesCounters"))] consumes_counters: Vec<V1beta2DeviceCounterConsumption>, "consumesCounters", 4, Kept, Plain, list(with_consumes_counters, consumes_counters_mut, plain V1beta2DeviceCounterConsumption);
-        /// Wire name `name`.
+        #[doc(alias("bindingConditions"))]
+        binding_conditions: Vec<String>, "bindingConditions", 10, Kept, Plain,
+            list(with_binding_conditions, binding_conditions_mut, text);
+        /// Up to 4 condition types that tell the scheduler to stop waiting for the device. One `True` in the
+        /// claim's `status.devices` is enough. It needs `binding_conditions`. Wire name
+        /// `bindingFailureConditions`.
+        #[doc(alias("bindingFailureConditions"))]
+        binding_failure_conditions: Vec<String>, "bindingFailureConditions", 11, Kept, Plain,
+            list(with_binding_failure_conditions, binding_failure_conditions_mut, text);
+        /// Ties a claim that gets this device to the node picked at allocation, even if others could reach
+        /// it. Wire name `bindsToNode`.
+        #[doc(alias("bindsToNode"))]
+        binds_to_node: bool, "bindsToNode", 9, Kept, Plain, copy(with_binds_to_node, bool);
+        /// How much the device has of things such as memory, by name. At most 32, counting those in
+        /// `attributes`.
+        capacity: BTreeMap<String, V1beta2DeviceCapacity>, "capacity", 3, Kept, Plain,
+            map(with_capacity, capacity_mut, plain V1beta2DeviceCapacity);
+        /// What allocating the device takes from `shared_counters`, one entry for each set. This keeps
+        /// overlapping partitions from being handed out together. Wire name `consumesCounters`.
+        #[doc(alias("consumesCounters"))]
+        consumes_counters: Vec<V1beta2DeviceCounterConsumption>, "consumesCounters", 4, Kept, Plain,
+            list(with_consumes_counters, consumes_counters_mut, plain V1beta2DeviceCounterConsumption);
+        /// What allocations call the device. No other in the pool may have it, even in another slice.
+        /// Required.
         name: String, "name", 1, Kept, Plain, text(with_name);
-        /// Wire name `nodeAllocatableResourceMappings`.
-        #[doc(alias("nodeAllocatableResourceMappings"))] node_allocatable_resource_mappings: BTreeMap<String, V1beta2NodeAllocatableResourceMapping>, "nodeAllocatableResourceMappings", 13, Kept, Plain, map(with_node_allocatable_resource_mappings, node_allocatable_resource_mappings_mut, plain V1beta2NodeAllocatableResourceMapping), "removed in Kubernetes 1.37";
-        /// Wire name `nodeAllocatableResources`.
-        #[doc(alias("nodeAllocatableResources"))] node_allocatable_resources: BTreeMap<String, V1beta2NodeAllocatableResource>, "nodeAllocatableResources", 14, Kept, Plain, map(with_node_allocatable_resources, node_allocatable_resources_mut, plain V1beta2NodeAllocatableResource);
-        /// Wire name `nodeName`.
-        #[doc(alias("nodeName"))] node_name: String, "nodeName", 5, Kept, Plain, text(with_node_name);
-        /// Wire name `nodeSelector`.
-        #[doc(alias("nodeSelector"))] node_selector: Box<V1NodeSelector>, "nodeSelector", 6, Kept, Plain, model(with_node_selector, node_selector_mut, V1NodeSelector);
-        /// Wire name `taints`.
-        taints: Vec<V1beta2DeviceTaint>, "taints", 8, Kept, Plain, list(with_taints, taints_mut, plain V1beta2DeviceTaint);
+        /// How much of the node's own `cpu`, `memory` and the like an allocation uses up. Only in 1.36; later
+        /// releases have `node_allocatable_resources`. Alpha. Wire name `nodeAllocatableResourceMappings`.
+        #[doc(alias("nodeAllocatableResourceMappings"))]
+        node_allocatable_resource_mappings: BTreeMap<String, V1beta2NodeAllocatableResourceMapping>,
+            "nodeAllocatableResourceMappings", 13, Kept, Plain, map(with_node_allocatable_resource_mappings,
+            node_allocatable_resource_mappings_mut, plain V1beta2NodeAllocatableResourceMapping),
+            "removed in Kubernetes 1.37";
+        /// How much of the node's own resources an allocation uses up, by names such as `cpu` and `memory`.
+        /// Extended resources are not allowed. Alpha. Wire name `nodeAllocatableResources`.
+        #[doc(alias("nodeAllocatableResources"))]
+        node_allocatable_resources: BTreeMap<String, V1beta2NodeAllocatableResource>,
+            "nodeAllocatableResources", 14, Kept, Plain, map(with_node_allocatable_resources,
+            node_allocatable_resources_mut, plain V1beta2NodeAllocatableResource);
+        /// The one node that can use the device. Only with the slice's `per_device_node_selection`, and not
+        /// with `all_nodes` or `node_selector`. Wire name `nodeName`.
+        #[doc(alias("nodeName"))]
+        node_name: String, "nodeName", 5, Kept, Plain, text(with_node_name);
+        /// The nodes that can use the device, in a single term. Only with the slice's
+        /// `per_device_node_selection`, and not with `all_nodes` or `node_name`. Wire name `nodeSelector`.
+        #[doc(alias("nodeSelector"))]
+        node_selector: Box<V1NodeSelector>, "nodeSelector", 6, Kept, Plain,
+            model(with_node_selector, node_selector_mut, V1NodeSelector);
+        /// The driver's own marks on the device, which can keep off the claims that do not tolerate them.
+        /// Those from a DeviceTaintRule are not listed here.
+        taints: Vec<V1beta2DeviceTaint>, "taints", 8, Kept, Plain,
+            list(with_taints, taints_mut, plain V1beta2DeviceTaint);
     }
 }
 
 model! {
+    /// Driver settings that were copied from a class or a claim when it was allocated.
+    ///
     /// The type `DeviceAllocationConfiguration` of `resource/v1beta2`.
     V1beta2DeviceAllocationConfiguration {
-        /// Wire name `opaque`.
-        opaque: Box<V1beta2OpaqueDeviceConfiguration>, "opaque", 301, Kept, Plain, model(with_opaque, opaque_mut, V1beta2OpaqueDeviceConfiguration);
-        /// Wire name `requests`.
+        /// The settings themselves, and which driver they are for.
+        opaque: Box<V1beta2OpaqueDeviceConfiguration>, "opaque", 301, Kept, Plain,
+            model(with_opaque, opaque_mut, V1beta2OpaqueDeviceConfiguration);
+        /// Which requests these are for, each as `request` or `request/subrequest`. A bare request covers its
+        /// subrequests. Empty means all.
         requests: Vec<String>, "requests", 2, Kept, Plain, list(with_requests, requests_mut, text);
-        /// Wire name `source`.
+        /// `FromClass` or `FromClaim`. It lets a driver tell an administrator's settings from a user's.
         source: String, "source", 1, Kept, Plain, text(with_source);
     }
 }
 
 model! {
+    /// The devices that the scheduler picked for a claim, and their settings.
+    ///
     /// The type `DeviceAllocationResult` of `resource/v1beta2`.
     V1beta2DeviceAllocationResult {
-        /// Wire name `config`.
-        config: Vec<V1beta2DeviceAllocationConfiguration>, "config", 2, Kept, Plain, list(with_config, config_mut, plain V1beta2DeviceAllocationConfiguration);
-        /// Wire name `results`.
-        results: Vec<V1beta2DeviceRequestAllocationResult>, "results", 1, Kept, Plain, list(with_results, results_mut, plain V1beta2DeviceRequestAllocationResult);
+        /// The settings of the claim and its classes together. Some may be for drivers that supplied no
+        /// device.
+        config: Vec<V1beta2DeviceAllocationConfiguration>, "config", 2, Kept, Plain,
+            list(with_config, config_mut, plain V1beta2DeviceAllocationConfiguration);
+        /// One entry for each device picked, so a request for several has several.
+        results: Vec<V1beta2DeviceRequestAllocationResult>, "results", 1, Kept, Plain,
+            list(with_results, results_mut, plain V1beta2DeviceRequestAllocationResult);
     }
 }
 
 model! {
+    /// The value of one fact about a device. Set exactly one field, which gives it its type.
+    ///
     /// The type `DeviceAttribute` of `resource/v1beta2`.
     V1beta2DeviceAttribute {
-        /// Wire name `bool`.
+        /// For a yes-or-no fact, which a selector can test directly, as in
+        /// `device.attributes["gpu.example.com"].ecc`.
         bool: bool, "bool", 3, Kept, Plain, copy(with_bool, bool);
-        /// Wire name `bools`.
+        /// Use it in place of `bool` where a fact has several values. It may not be empty. Alpha.
         bools: Vec<bool>, "bools", 7, Kept, Plain, list(with_bools, bools_mut, plain bool);
-        /// Wire name `int`.
+        /// The value, for a whole number such as an index.
         int: i64, "int", 2, Kept, Plain, copy(with_int, i64);
-        /// Wire name `ints`.
+        /// For a fact with several whole numbers, such as the NUMA nodes that a device is near. It may not be
+        /// empty. Alpha.
         ints: Vec<i64>, "ints", 6, Kept, Plain, list(with_ints, ints_mut, plain i64);
-        /// Wire name `string`.
+        /// The value, for text such as a model name. At most 64 bytes.
         string: String, "string", 4, Kept, Plain, text(with_string);
-        /// Wire name `strings`.
+        /// For a fact with several texts, which a selector can search with `includes()`. It may not be empty.
+        /// Alpha.
         strings: Vec<String>, "strings", 8, Kept, Plain, list(with_strings, strings_mut, text);
-        /// Wire name `version`.
+        /// The value, for a semantic version such as `1.2.3`. Selectors compare it as a version, not as text.
         version: String, "version", 5, Kept, Plain, text(with_version);
-        /// Wire name `versions`.
+        /// For a fact with several versions such as `1.2.3`, like those that a device supports. It may not be
+        /// empty. Alpha.
         versions: Vec<String>, "versions", 9, Kept, Plain, list(with_versions, versions_mut, text);
     }
 }
 
 model! {
+    /// How much a device has of one thing, such as memory, and how that may be shared out.
+    ///
     /// The type `DeviceCapacity` of `resource/v1beta2`.
     V1beta2DeviceCapacity {
-        /// Wire name `requestPolicy`.
-        #[doc(alias("requestPolicy"))] request_policy: Box<V1beta2CapacityRequestPolicy>, "requestPolicy", 2, Kept, Plain, model(with_request_policy, request_policy_mut, V1beta2CapacityRequestPolicy);
-        /// Wire name `value`.
+        /// Set it to round or limit the shares of a device with `allow_multiple_allocations`; on any other it
+        /// is refused. Without it, a request that names no amount takes everything. Wire name
+        /// `requestPolicy`.
+        #[doc(alias("requestPolicy"))]
+        request_policy: Box<V1beta2CapacityRequestPolicy>, "requestPolicy", 2, Kept, Plain,
+            model(with_request_policy, request_policy_mut, V1beta2CapacityRequestPolicy);
+        /// The total, such as `80Gi`. It does not go down as claims take their shares.
         value: Quantity, "value", 1, Kept, Plain, value(with_value, Quantity);
     }
 }
 
 model! {
+    /// The devices that a claim asks for, how they must relate, and how to set them up.
+    ///
     /// The type `DeviceClaim` of `resource/v1beta2`.
     V1beta2DeviceClaim {
-        /// Wire name `config`.
-        config: Vec<V1beta2DeviceClaimConfiguration>, "config", 3, Kept, Plain, list(with_config, config_mut, plain V1beta2DeviceClaimConfiguration);
-        /// Wire name `constraints`.
-        constraints: Vec<V1beta2DeviceConstraint>, "constraints", 2, Kept, Plain, list(with_constraints, constraints_mut, plain V1beta2DeviceConstraint);
-        /// Wire name `requests`.
-        requests: Vec<V1beta2DeviceRequest>, "requests", 1, Kept, Plain, list(with_requests, requests_mut, plain V1beta2DeviceRequest);
+        /// Settings to hand to the drivers. They play no part in picking devices.
+        config: Vec<V1beta2DeviceClaimConfiguration>, "config", 3, Kept, Plain,
+            list(with_config, config_mut, plain V1beta2DeviceClaimConfiguration);
+        /// Rules across the picked devices, such as that all are on one NUMA node.
+        constraints: Vec<V1beta2DeviceConstraint>, "constraints", 2, Kept, Plain,
+            list(with_constraints, constraints_mut, plain V1beta2DeviceConstraint);
+        /// What is wanted. The claim is allocated only when every one can be met; with none, it needs no
+        /// device.
+        requests: Vec<V1beta2DeviceRequest>, "requests", 1, Kept, Plain,
+            list(with_requests, requests_mut, plain V1beta2DeviceRequest);
     }
 }
 
 model! {
+    /// Driver settings for some or all of a claim's requests.
+    ///
     /// The type `DeviceClaimConfiguration` of `resource/v1beta2`.
     V1beta2DeviceClaimConfiguration {
-        /// Wire name `opaque`.
-        opaque: Box<V1beta2OpaqueDeviceConfiguration>, "opaque", 201, Kept, Plain, model(with_opaque, opaque_mut, V1beta2OpaqueDeviceConfiguration);
-        /// Wire name `requests`.
+        /// The settings themselves, and which driver they are for. Required.
+        opaque: Box<V1beta2OpaqueDeviceConfiguration>, "opaque", 201, Kept, Plain,
+            model(with_opaque, opaque_mut, V1beta2OpaqueDeviceConfiguration);
+        /// Which requests these are for, each as `request` or `request/subrequest`. A bare request covers its
+        /// subrequests. Empty means all.
         requests: Vec<String>, "requests", 1, Kept, Plain, list(with_requests, requests_mut, text);
     }
 }
 
 model! {
-    /// The kind `DeviceClass` of `resource.k8s.io/v1beta2` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#deviceclass-v1beta2-resource-k8s-io)).
+    /// A named sort of device, such as one vendor's GPUs, for claims to ask for. An administrator or the
+    /// driver's vendor supplies it.
+    ///
+    /// The kind `DeviceClass` of `resource.k8s.io/v1beta2` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#deviceclass-v1beta2-resource-k8s-io)).
     /// Its calls are on [`ResourceV1beta2Api`](crate::client::ResourceV1beta2Api).
     V1beta2DeviceClass ("resource.k8s.io/v1beta2", "DeviceClass") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1beta2DeviceClassSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1beta2DeviceClassSpec);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// Which devices belong, and their settings. A change does not affect claims that are already
+        /// allocated.
+        spec: Box<V1beta2DeviceClassSpec>, "spec", 2, Kept, Plain,
+            model(with_spec, spec_mut, V1beta2DeviceClassSpec);
     }
 }
 resource!(V1beta2DeviceClass, "resource.k8s.io/v1beta2", "DeviceClass", "deviceclasses", false);
 
 model! {
+    /// Driver settings that come with every device claimed through a class.
+    ///
     /// The type `DeviceClassConfiguration` of `resource/v1beta2`.
     V1beta2DeviceClassConfiguration {
-        /// Wire name `opaque`.
-        opaque: Box<V1beta2OpaqueDeviceConfiguration>, "opaque", 101, Kept, Plain, model(with_opaque, opaque_mut, V1beta2OpaqueDeviceConfiguration);
+        /// The settings themselves, and which driver they are for. Required.
+        opaque: Box<V1beta2OpaqueDeviceConfiguration>, "opaque", 101, Kept, Plain,
+            model(with_opaque, opaque_mut, V1beta2OpaqueDeviceConfiguration);
     }
 }
 
 model! {
-    /// A list of [`V1beta2DeviceClass`].
+    /// A list of [`V1beta2DeviceClass`], or one page of it.
     ///
-    /// The kind `DeviceClassList` of `resource.k8s.io/v1beta2` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#deviceclass-v1beta2-resource-k8s-io)).
+    /// The kind `DeviceClassList` of `resource.k8s.io/v1beta2` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#deviceclass-v1beta2-resource-k8s-io)).
     V1beta2DeviceClassList ("resource.k8s.io/v1beta2", "DeviceClassList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1beta2DeviceClass>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1beta2DeviceClass);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1beta2DeviceClass>, "items", 2, Kept, Plain,
+            list(with_items, items_mut, plain V1beta2DeviceClass);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta2DeviceClassList, V1beta2DeviceClass, listed);
 
 model! {
+    /// Which devices belong to a class, and the settings that they come with.
+    ///
     /// The type `DeviceClassSpec` of `resource/v1beta2`.
     V1beta2DeviceClassSpec {
-        /// Wire name `config`.
-        config: Vec<V1beta2DeviceClassConfiguration>, "config", 2, Kept, Plain, list(with_config, config_mut, plain V1beta2DeviceClassConfiguration);
-        /// Wire name `extendedResourceName`.
-        #[doc(alias("extendedResourceName"))] extended_resource_name: String, "extendedResourceName", 4, Kept, Plain, text(with_extended_resource_name);
-        /// Wire name `selectors`.
-        selectors: Vec<V1beta2DeviceSelector>, "selectors", 1, Kept, Plain, list(with_selectors, selectors_mut, plain V1beta2DeviceSelector);
+        /// Driver settings that every claim on this class inherits, so that users need not repeat them. They
+        /// have no say in which devices are picked.
+        config: Vec<V1beta2DeviceClassConfiguration>, "config", 2, Kept, Plain,
+            list(with_config, config_mut, plain V1beta2DeviceClassConfiguration);
+        /// A name such as `example.com/gpu` by which containers can ask for these devices in their resources,
+        /// without writing a claim. If two classes use it, the newer wins. Wire name `extendedResourceName`.
+        #[doc(alias("extendedResourceName"))]
+        extended_resource_name: String, "extendedResourceName", 4, Kept, Plain,
+            text(with_extended_resource_name);
+        /// A device belongs if it passes all these tests. Empty means every device.
+        selectors: Vec<V1beta2DeviceSelector>, "selectors", 1, Kept, Plain,
+            list(with_selectors, selectors_mut, plain V1beta2DeviceSelector);
     }
 }
 
 model! {
+    /// A rule across the devices picked for a claim. Set either `match_attribute` or, from 1.34,
+    /// `distinct_attribute`.
+    ///
     /// The type `DeviceConstraint` of `resource/v1beta2`.
     V1beta2DeviceConstraint {
-        /// Wire name `distinctAttribute`.
-        #[doc(alias("distinctAttribute"))] distinct_attribute: String, "distinctAttribute", 3, Kept, Plain, text(with_distinct_attribute);
+        /// An attribute, with its domain, that each device must have and no two may agree on. Use it to get
+        /// ports on different cards, say. Wire name `distinctAttribute`.
+        #[doc(alias("distinctAttribute"))]
+        distinct_attribute: String, "distinctAttribute", 3, Kept, Plain, text(with_distinct_attribute);
+        /// Keeps the devices alike in one attribute, named with its domain: `example.com/numa` puts them on
+        /// one NUMA node. A device without it is ruled out. List values need only have an item common to all.
         /// Wire name `matchAttribute`.
-        #[doc(alias("matchAttribute"))] match_attribute: String, "matchAttribute", 2, Kept, Plain, text(with_match_attribute);
-        /// Wire name `requests`.
+        #[doc(alias("matchAttribute"))]
+        match_attribute: String, "matchAttribute", 2, Kept, Plain, text(with_match_attribute);
+        /// Whose devices the rule covers, each as `request` or `request/subrequest`. A bare request covers
+        /// its subrequests. Empty means all.
         requests: Vec<String>, "requests", 1, Kept, Plain, list(with_requests, requests_mut, text);
     }
 }
 
 model! {
+    /// What a device takes from one counter set while it is allocated.
+    ///
     /// The type `DeviceCounterConsumption` of `resource/v1beta2`.
     V1beta2DeviceCounterConsumption {
-        /// Wire name `compatibilityGroups`.
-        #[doc(alias("compatibilityGroups"))] compatibility_groups: Vec<String>, "compatibilityGroups", -3, Kept, Plain, list(with_compatibility_groups, compatibility_groups_mut, text);
-        /// Wire name `counterSet`.
-        #[doc(alias("counterSet"))] counter_set: String, "counterSet", 1, Kept, Plain, text(with_counter_set);
-        /// Wire name `counters`.
-        counters: BTreeMap<String, V1beta2Counter>, "counters", 2, Kept, Plain, map(with_counters, counters_mut, plain V1beta2Counter);
+        /// Keeps clashing ways of partitioning apart. Devices on one counter set can be in use together only
+        /// under a name that they all list, or if none lists any. At most 2. Alpha. Wire name
+        /// `compatibilityGroups`.
+        #[doc(alias("compatibilityGroups"))]
+        compatibility_groups: Vec<String>, "compatibilityGroups", -3, Kept, Plain,
+            list(with_compatibility_groups, compatibility_groups_mut, text);
+        /// Which set to draw on, by its name in `shared_counters`. Required. Wire name `counterSet`.
+        #[doc(alias("counterSet"))]
+        counter_set: String, "counterSet", 1, Kept, Plain, text(with_counter_set);
+        /// How much the device takes, by counter name. Required.
+        counters: BTreeMap<String, V1beta2Counter>, "counters", 2, Kept, Plain,
+            map(with_counters, counters_mut, plain V1beta2Counter);
     }
 }
 
 model! {
+    /// An attribute that the scheduler works out for each device, so that constraints can compare devices of
+    /// different drivers. Alpha.
+    ///
     /// The type `DeviceDerivedAttribute` of `resource/v1beta2`.
     V1beta2DeviceDerivedAttribute {
-        /// Wire name `expression`.
+        /// CEL such as `device.attributes["gpu.example.com"].numa`, giving a string, integer, boolean or
+        /// version, or a list of one sort. An error on any device that the selectors let through keeps the
+        /// pod from being scheduled. Required.
         expression: String, "expression", -3, Kept, Plain, text(with_expression);
-        /// Wire name `name`.
+        /// What to put in a constraint's `match_attribute` or `distinct_attribute`, such as `derived/numa`;
+        /// an unused one is refused. Reusing a driver's attribute name overrides it there. Required.
         name: String, "name", -4, Kept, Plain, text(with_name);
     }
 }
 
 model! {
+    /// One named need in a claim, for a device or several alike. Set `first_available`, or else `exactly`
+    /// (before `v1beta2`, `device_class_name`).
+    ///
     /// The type `DeviceRequest` of `resource/v1beta2`.
     V1beta2DeviceRequest {
-        /// Wire name `exactly`.
-        exactly: Box<V1beta2ExactDeviceRequest>, "exactly", 2, Kept, Plain, model(with_exactly, exactly_mut, V1beta2ExactDeviceRequest);
-        /// Wire name `firstAvailable`.
-        #[doc(alias("firstAvailable"))] first_available: Vec<V1beta2DeviceSubRequest>, "firstAvailable", 3, Kept, Plain, list(with_first_available, first_available_mut, plain V1beta2DeviceSubRequest);
-        /// Wire name `name`.
+        /// What is wanted, with no fallback. Set either this or `first_available`.
+        exactly: Box<V1beta2ExactDeviceRequest>, "exactly", 2, Kept, Plain,
+            model(with_exactly, exactly_mut, V1beta2ExactDeviceRequest);
+        /// Up to 8 alternatives, best first, such as one large GPU or else two small. The order holds within
+        /// a node, so the pod may land where only a later one fits. Wire name `firstAvailable`.
+        #[doc(alias("firstAvailable"))]
+        first_available: Vec<V1beta2DeviceSubRequest>, "firstAvailable", 3, Kept, Plain,
+            list(with_first_available, first_available_mut, plain V1beta2DeviceSubRequest);
+        /// What constraints, settings and a container's `resources.claims` call this request. It is unique in
+        /// the claim. Required.
         name: String, "name", 1, Kept, Plain, text(with_name);
     }
 }
 
 model! {
+    /// One device that the scheduler picked for a claim. `driver`, `pool` and `device` together identify it.
+    ///
     /// The type `DeviceRequestAllocationResult` of `resource/v1beta2`.
     V1beta2DeviceRequestAllocationResult {
-        /// Wire name `adminAccess`.
-        #[doc(alias("adminAccess"))] admin_access: bool, "adminAccess", 5, Kept, Plain, copy(with_admin_access, bool);
-        /// Wire name `bindingConditions`.
-        #[doc(alias("bindingConditions"))] binding_conditions: Vec<String>, "bindingConditions", 7, Kept, Plain, list(with_binding_conditions, binding_conditions_mut, text);
-        /// Wire name `bindingFailureConditions`.
-        #[doc(alias("bindingFailureConditions"))] binding_failure_conditions: Vec<String>, "bindingFailureConditions", 8, Kept, Plain, list(with_binding_failure_conditions, binding_failure_conditions_mut, text);
-        /// Wire name `consumedCapacity`.
-        #[doc(alias("consumedCapacity"))] consumed_capacity: BTreeMap<String, Quantity>, "consumedCapacity", 10, Kept, Plain, map(with_consumed_capacity, consumed_capacity_mut, value Quantity);
-        /// Wire name `device`.
+        /// Whether it was granted for monitoring or upkeep, regardless of other claims on it. Absent means
+        /// false. Wire name `adminAccess`.
+        #[doc(alias("adminAccess"))]
+        admin_access: bool, "adminAccess", 5, Kept, Plain, copy(with_admin_access, bool);
+        /// Condition types that must all be `True` before the pod is bound, as the device listed them when it
+        /// was allocated. Wire name `bindingConditions`.
+        #[doc(alias("bindingConditions"))]
+        binding_conditions: Vec<String>, "bindingConditions", 7, Kept, Plain,
+            list(with_binding_conditions, binding_conditions_mut, text);
+        /// Condition types that tell the scheduler to stop waiting for the device, if one is `True`. Later
+        /// changes to the ResourceSlice do not show here. Wire name `bindingFailureConditions`.
+        #[doc(alias("bindingFailureConditions"))]
+        binding_failure_conditions: Vec<String>, "bindingFailureConditions", 8, Kept, Plain,
+            list(with_binding_failure_conditions, binding_failure_conditions_mut, text);
+        /// What this share takes of each capacity, for a shared device only. Rounding can make it more than
+        /// was asked for. Wire name `consumedCapacity`.
+        #[doc(alias("consumedCapacity"))]
+        consumed_capacity: BTreeMap<String, Quantity>, "consumedCapacity", 10, Kept, Plain,
+            map(with_consumed_capacity, consumed_capacity_mut, value Quantity);
+        /// Which device of the pool, by its name in a ResourceSlice.
         device: String, "device", 4, Kept, Plain, text(with_device);
-        /// Wire name `driver`.
+        /// Which driver offers the device and prepares it on the node, such as `gpu.example.com`.
         driver: String, "driver", 2, Kept, Plain, text(with_driver);
-        /// Wire name `pool`.
+        /// Which of the driver's pools holds the device. A node's own devices are often in a pool named after
+        /// it.
         pool: String, "pool", 3, Kept, Plain, text(with_pool);
-        /// Wire name `request`.
+        /// Which of the claim's requests this is for. It is `request/subrequest` where one of
+        /// `first_available` was picked.
         request: String, "request", 1, Kept, Plain, text(with_request);
-        /// Wire name `shareID`.
-        #[doc(alias("shareID"))] share_id: String, "shareID", 9, Kept, Plain, text(with_share_id);
-        /// Wire name `skipNodeOperations`.
-        #[doc(alias("skipNodeOperations"))] skip_node_operations: Vec<String>, "skipNodeOperations", 11, Kept, Plain, list(with_skip_node_operations, skip_node_operations_mut, text);
-        /// Wire name `tolerations`.
-        tolerations: Vec<V1beta2DeviceToleration>, "tolerations", 6, Kept, Plain, list(with_tolerations, tolerations_mut, plain V1beta2DeviceToleration);
+        /// A UUID that tells this share from the others, for a device with `allow_multiple_allocations`. Wire
+        /// name `shareID`.
+        #[doc(alias("shareID"))]
+        share_id: String, "shareID", 9, Kept, Plain, text(with_share_id);
+        /// The slice's `skip_node_operations`, as they were at allocation. The kubelet still makes a call if
+        /// another of the driver's devices in the claim needs it. Alpha. Wire name `skipNodeOperations`.
+        #[doc(alias("skipNodeOperations"))]
+        skip_node_operations: Vec<String>, "skipNodeOperations", 11, Kept, Plain,
+            list(with_skip_node_operations, skip_node_operations_mut, text);
+        /// Decides whether a `NoExecute` taint on this device evicts the claim's pods. The entries come from
+        /// the request.
+        tolerations: Vec<V1beta2DeviceToleration>, "tolerations", 6, Kept, Plain,
+            list(with_tolerations, tolerations_mut, plain V1beta2DeviceToleration);
     }
 }
 
 model! {
+    /// One test that a device must pass to be picked.
+    ///
     /// The type `DeviceSelector` of `resource/v1beta2`.
     V1beta2DeviceSelector {
-        /// Wire name `cel`.
-        cel: Box<V1beta2CELDeviceSelector>, "cel", 1, Kept, Plain, model(with_cel, cel_mut, V1beta2CELDeviceSelector);
+        /// The test, as an expression over the device's driver, attributes and capacity. Required.
+        cel: Box<V1beta2CELDeviceSelector>, "cel", 1, Kept, Plain,
+            model(with_cel, cel_mut, V1beta2CELDeviceSelector);
     }
 }
 
 model! {
+    /// One alternative in a request's `first_available`. It cannot ask for admin access.
+    ///
     /// The type `DeviceSubRequest` of `resource/v1beta2`.
     V1beta2DeviceSubRequest {
-        /// Wire name `allocationMode`.
-        #[doc(alias("allocationMode"))] allocation_mode: String, "allocationMode", 4, Omitted, Plain, text(with_allocation_mode);
-        /// Wire name `capacity`.
-        capacity: Box<V1beta2CapacityRequirements>, "capacity", 7, Kept, Plain, model(with_capacity, capacity_mut, V1beta2CapacityRequirements);
-        /// Wire name `count`.
+        /// `ExactCount`, the default, takes `count` devices. `All` takes every match that the node can use;
+        /// if there is none, or one is taken, this alternative is passed over. Wire name `allocationMode`.
+        #[doc(alias("allocationMode"))]
+        allocation_mode: String, "allocationMode", 4, Omitted, Plain, text(with_allocation_mode);
+        /// How much each device must have of things such as memory. Of a shared device, this is the share to
+        /// take; absent means its policy's default, or else the whole.
+        capacity: Box<V1beta2CapacityRequirements>, "capacity", 7, Kept, Plain,
+            model(with_capacity, capacity_mut, V1beta2CapacityRequirements);
+        /// How many devices, with `ExactCount`. The default is 1. It is refused with `All`.
         count: i64, "count", 5, Omitted, Plain, copy(with_count, i64);
-        /// Wire name `derivedAttributes`.
-        #[doc(alias("derivedAttributes"))] derived_attributes: Vec<V1beta2DeviceDerivedAttribute>, "derivedAttributes", -3, Kept, Plain, list(with_derived_attributes, derived_attributes_mut, plain V1beta2DeviceDerivedAttribute);
-        /// Wire name `deviceClassName`.
-        #[doc(alias("deviceClassName"))] device_class_name: String, "deviceClassName", 2, Kept, Plain, text(with_device_class_name);
-        /// Wire name `name`.
+        /// Lets constraints compare devices whose drivers name or format a fact differently, by working it
+        /// out in CEL. One that no constraint uses is refused, and selectors cannot read them. Alpha. Wire
+        /// name `derivedAttributes`.
+        #[doc(alias("derivedAttributes"))]
+        derived_attributes: Vec<V1beta2DeviceDerivedAttribute>, "derivedAttributes", -3, Kept, Plain,
+            list(with_derived_attributes, derived_attributes_mut, plain V1beta2DeviceDerivedAttribute);
+        /// The DeviceClass to pick from, whose selectors and settings then apply. Required. Wire name
+        /// `deviceClassName`.
+        #[doc(alias("deviceClassName"))]
+        device_class_name: String, "deviceClassName", 2, Kept, Plain, text(with_device_class_name);
+        /// Constraints, settings and results refer to this alternative as `request/name`. Required.
         name: String, "name", 1, Kept, Plain, text(with_name);
-        /// Wire name `selectors`.
-        selectors: Vec<V1beta2DeviceSelector>, "selectors", 3, Kept, Plain, list(with_selectors, selectors_mut, plain V1beta2DeviceSelector);
-        /// Wire name `tolerations`.
-        tolerations: Vec<V1beta2DeviceToleration>, "tolerations", 6, Kept, Plain, list(with_tolerations, tolerations_mut, plain V1beta2DeviceToleration);
+        /// Tests for a device to pass, on top of those of its class. It must pass them all.
+        selectors: Vec<V1beta2DeviceSelector>, "selectors", 3, Kept, Plain,
+            list(with_selectors, selectors_mut, plain V1beta2DeviceSelector);
+        /// The device taints to put up with. Any other `NoSchedule` or `NoExecute` taint rules a device out,
+        /// and a later `NoExecute` one evicts the claim's pods.
+        tolerations: Vec<V1beta2DeviceToleration>, "tolerations", 6, Kept, Plain,
+            list(with_tolerations, tolerations_mut, plain V1beta2DeviceToleration);
     }
 }
 
 model! {
+    /// A mark on a device that can keep claims off it, or evict their pods, unless they tolerate it. With the
+    /// effect `None` it only informs.
+    ///
     /// The type `DeviceTaint` of `resource/v1beta2`.
     V1beta2DeviceTaint {
-        /// Wire name `effect`.
+        /// `NoSchedule` keeps new pods off the device, `NoExecute` also evicts running ones, and `None`, from
+        /// 1.35, only informs. Required.
         effect: String, "effect", 3, Kept, Plain, text(with_effect);
-        /// Wire name `key`.
+        /// What tolerations match on, written like a label's key, such as `example.com/unhealthy`. Required.
         key: String, "key", 1, Kept, Plain, text(with_key);
-        /// Wire name `timeAdded`.
-        #[doc(alias("timeAdded"))] time_added: DateTime<Utc>, "timeAdded", 4, Omitted, Plain, copy(with_time_added, DateTime<Utc>);
-        /// Wire name `value`.
+        /// When the taint began, which `toleration_seconds` counts from. The server fills it in if absent.
+        /// From 1.36, changing a DeviceTaintRule's `effect` renews it, unless you change this too. Wire name
+        /// `timeAdded`.
+        #[doc(alias("timeAdded"))]
+        time_added: DateTime<Utc>, "timeAdded", 4, Omitted, Plain, copy(with_time_added, DateTime<Utc>);
+        /// Detail to go with `key`, written like a label's value. An `Equal` toleration must match it.
         value: String, "value", 2, Omitted, Plain, text(with_value);
     }
 }
 
 model! {
-    /// The kind `DeviceTaintRule` of `resource.k8s.io/v1beta2` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#devicetaintrule-v1beta2-resource-k8s-io)).
+    /// Taints devices without involving their driver, such as to take them out of use for repair.
+    ///
+    /// The kind `DeviceTaintRule` of `resource.k8s.io/v1beta2` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#devicetaintrule-v1beta2-resource-k8s-io)).
     /// Its calls are on [`ResourceV1beta2Api`](crate::client::ResourceV1beta2Api).
     V1beta2DeviceTaintRule ("resource.k8s.io/v1beta2", "DeviceTaintRule") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1beta2DeviceTaintRuleSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1beta2DeviceTaintRuleSpec);
-        /// Wire name `status`.
-        status: Box<V1beta2DeviceTaintRuleStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1beta2DeviceTaintRuleStatus);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// Which devices to taint, and with what. Required.
+        spec: Box<V1beta2DeviceTaintRuleSpec>, "spec", 2, Kept, Plain,
+            model(with_spec, spec_mut, V1beta2DeviceTaintRuleSpec);
+        /// How far the evictions that the rule causes have got.
+        status: Box<V1beta2DeviceTaintRuleStatus>, "status", 3, Kept, Plain,
+            model(with_status, status_mut, V1beta2DeviceTaintRuleStatus);
     }
 }
 resource!(V1beta2DeviceTaintRule, "resource.k8s.io/v1beta2", "DeviceTaintRule", "devicetaintrules", false);
 
 model! {
-    /// A list of [`V1beta2DeviceTaintRule`].
+    /// A list of [`V1beta2DeviceTaintRule`], or one page of it.
     ///
-    /// The kind `DeviceTaintRuleList` of `resource.k8s.io/v1beta2` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#devicetaintrule-v1beta2-resource-k8s-io)).
+    /// The kind `DeviceTaintRuleList` of `resource.k8s.io/v1beta2` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#devicetaintrule-v1beta2-resource-k8s-io)).
     V1beta2DeviceTaintRuleList ("resource.k8s.io/v1beta2", "DeviceTaintRuleList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1beta2DeviceTaintRule>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1beta2DeviceTaintRule);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1beta2DeviceTaintRule>, "items", 2, Kept, Plain,
+            list(with_items, items_mut, plain V1beta2DeviceTaintRule);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta2DeviceTaintRuleList, V1beta2DeviceTaintRule, listed);
 
 model! {
+    /// A taint, and the devices to put it on.
+    ///
     /// The type `DeviceTaintRuleSpec` of `resource/v1beta2`.
     V1beta2DeviceTaintRuleSpec {
+        /// Which devices to taint. An empty selector matches every device in the cluster, an absent one none.
         /// Wire name `deviceSelector`.
-        #[doc(alias("deviceSelector"))] device_selector: Box<V1beta2DeviceTaintSelector>, "deviceSelector", 1, Kept, Plain, model(with_device_selector, device_selector_mut, V1beta2DeviceTaintSelector);
-        /// Wire name `taint`.
-        taint: Box<V1beta2DeviceTaint>, "taint", 2, Kept, Plain, model(with_taint, taint_mut, V1beta2DeviceTaint);
+        #[doc(alias("deviceSelector"))]
+        device_selector: Box<V1beta2DeviceTaintSelector>, "deviceSelector", 1, Kept, Plain,
+            model(with_device_selector, device_selector_mut, V1beta2DeviceTaintSelector);
+        /// What to mark them with. From 1.35, try the effect `None` first, and the status tells what
+        /// `NoExecute` would evict. Required.
+        taint: Box<V1beta2DeviceTaint>, "taint", 2, Kept, Plain,
+            model(with_taint, taint_mut, V1beta2DeviceTaint);
     }
 }
 
 model! {
+    /// Progress in evicting pods from a rule's devices. The control plane writes it.
+    ///
     /// The type `DeviceTaintRuleStatus` of `resource/v1beta2`.
     V1beta2DeviceTaintRuleStatus {
-        /// Wire name `conditions`.
-        conditions: Vec<V1Condition>, "conditions", 1, Kept, Plain, list(with_conditions, conditions_mut, plain V1Condition);
+        /// To wait for a `NoExecute` drain, watch for `EvictionInProgress` to be `False`; its message counts
+        /// the pods. Other effects leave it `False`, and with `None` the message is a one-off preview of
+        /// `NoExecute`.
+        conditions: Vec<V1Condition>, "conditions", 1, Kept, Plain,
+            list(with_conditions, conditions_mut, plain V1Condition);
     }
 }
 
 model! {
+    /// Picks the devices that match every field that is set. With none set, it picks them all.
+    ///
     /// The type `DeviceTaintSelector` of `resource/v1beta2`.
     V1beta2DeviceTaintSelector {
-        /// Wire name `device`.
+        /// Only devices of this name. Names repeat between pools, so set `driver` and `pool` too to pick just
+        /// one.
         device: String, "device", 4, Kept, Plain, text(with_device);
-        /// Wire name `driver`.
+        /// Only devices that this driver offers, such as `gpu.example.com`.
         driver: String, "driver", 2, Kept, Plain, text(with_driver);
-        /// Wire name `pool`.
+        /// Only devices in pools of this name, of any driver unless `driver` is set. Where pools are named
+        /// after nodes, this picks a node's devices.
         pool: String, "pool", 3, Kept, Plain, text(with_pool);
     }
 }
 
 model! {
+    /// Lets a request have, or keep, devices that carry a matching taint.
+    ///
     /// The type `DeviceToleration` of `resource/v1beta2`.
     V1beta2DeviceToleration {
-        /// Wire name `effect`.
+        /// Which taints to put up with: `NoSchedule` or `NoExecute`. Empty matches both when devices are
+        /// picked, but only an explicit `NoExecute` holds off eviction.
         effect: String, "effect", 4, Omitted, Plain, text(with_effect);
-        /// Wire name `key`.
+        /// Which taint to put up with. To put up with every key and value, leave it empty and set `operator`
+        /// to `Exists`.
         key: String, "key", 1, Omitted, Plain, text(with_key);
-        /// Wire name `operator`.
+        /// `Equal`, the default, to compare `value` with the taint's, or `Exists` to accept any value.
         operator: String, "operator", 2, Omitted, Plain, text(with_operator);
-        /// Wire name `tolerationSeconds`.
-        #[doc(alias("tolerationSeconds"))] toleration_seconds: i64, "tolerationSeconds", 5, Kept, Plain, copy(with_toleration_seconds, i64);
-        /// Wire name `value`.
+        /// How long pods may stay, counted from the taint's `time_added`. It is ignored unless this
+        /// toleration's `effect` is `NoExecute`. Absent means for ever; 0 or less, not at all. Wire name
+        /// `tolerationSeconds`.
+        #[doc(alias("tolerationSeconds"))]
+        toleration_seconds: i64, "tolerationSeconds", 5, Kept, Plain, copy(with_toleration_seconds, i64);
+        /// What the taint's value must be, with `Equal`. Leave it empty with `Exists`.
         value: String, "value", 3, Omitted, Plain, text(with_value);
     }
 }
 
 model! {
+    /// A request for devices of one class, with no fallback.
+    ///
     /// The type `ExactDeviceRequest` of `resource/v1beta2`.
     V1beta2ExactDeviceRequest {
-        /// Wire name `adminAccess`.
-        #[doc(alias("adminAccess"))] admin_access: bool, "adminAccess", 5, Kept, Plain, copy(with_admin_access, bool);
-        /// Wire name `allocationMode`.
-        #[doc(alias("allocationMode"))] allocation_mode: String, "allocationMode", 3, Omitted, Plain, text(with_allocation_mode);
-        /// Wire name `capacity`.
-        capacity: Box<V1beta2CapacityRequirements>, "capacity", 7, Kept, Plain, model(with_capacity, capacity_mut, V1beta2CapacityRequirements);
-        /// Wire name `count`.
+        /// Gives access to devices even while others hold them, for monitoring or upkeep. Absent means false.
+        /// From 1.34, the namespace needs the label `resource.kubernetes.io/admin-access` set to `true`. Wire
+        /// name `adminAccess`.
+        #[doc(alias("adminAccess"))]
+        admin_access: bool, "adminAccess", 5, Kept, Plain, copy(with_admin_access, bool);
+        /// `ExactCount`, the default, takes `count` devices. `All` takes every match that the node can use,
+        /// and fails if there is none or, without `admin_access`, if one is taken. Wire name
+        /// `allocationMode`.
+        #[doc(alias("allocationMode"))]
+        allocation_mode: String, "allocationMode", 3, Omitted, Plain, text(with_allocation_mode);
+        /// How much each device must have of things such as memory. Of a shared device, this is the share to
+        /// take; absent means its policy's default, or else the whole.
+        capacity: Box<V1beta2CapacityRequirements>, "capacity", 7, Kept, Plain,
+            model(with_capacity, capacity_mut, V1beta2CapacityRequirements);
+        /// How many devices, with `ExactCount`. The default is 1. It is refused with `All`.
         count: i64, "count", 4, Omitted, Plain, copy(with_count, i64);
-        /// Wire name `derivedAttributes`.
-        #[doc(alias("derivedAttributes"))] derived_attributes: Vec<V1beta2DeviceDerivedAttribute>, "derivedAttributes", -3, Kept, Plain, list(with_derived_attributes, derived_attributes_mut, plain V1beta2DeviceDerivedAttribute);
-        /// Wire name `deviceClassName`.
-        #[doc(alias("deviceClassName"))] device_class_name: String, "deviceClassName", 1, Kept, Plain, text(with_device_class_name);
-        /// Wire name `selectors`.
-        selectors: Vec<V1beta2DeviceSelector>, "selectors", 2, Kept, Plain, list(with_selectors, selectors_mut, plain V1beta2DeviceSelector);
-        /// Wire name `tolerations`.
-        tolerations: Vec<V1beta2DeviceToleration>, "tolerations", 6, Kept, Plain, list(with_tolerations, tolerations_mut, plain V1beta2DeviceToleration);
+        /// Lets constraints compare devices whose drivers name or format a fact differently, by working it
+        /// out in CEL. One that no constraint uses is refused, and selectors cannot read them. Alpha. Wire
+        /// name `derivedAttributes`.
+        #[doc(alias("derivedAttributes"))]
+        derived_attributes: Vec<V1beta2DeviceDerivedAttribute>, "derivedAttributes", -3, Kept, Plain,
+            list(with_derived_attributes, derived_attributes_mut, plain V1beta2DeviceDerivedAttribute);
+        /// The DeviceClass to pick from, whose selectors and settings then apply. Required. Wire name
+        /// `deviceClassName`.
+        #[doc(alias("deviceClassName"))]
+        device_class_name: String, "deviceClassName", 1, Kept, Plain, text(with_device_class_name);
+        /// Tests for a device to pass, on top of those of its class. It must pass them all.
+        selectors: Vec<V1beta2DeviceSelector>, "selectors", 2, Kept, Plain,
+            list(with_selectors, selectors_mut, plain V1beta2DeviceSelector);
+        /// The device taints to put up with. Any other `NoSchedule` or `NoExecute` taint rules a device out,
+        /// and a later `NoExecute` one evicts the claim's pods.
+        tolerations: Vec<V1beta2DeviceToleration>, "tolerations", 6, Kept, Plain,
+            list(with_tolerations, tolerations_mut, plain V1beta2DeviceToleration);
     }
 }
 
 model! {
+    /// How an allocated device appears on the network. Its driver usually writes it.
+    ///
     /// The type `NetworkDeviceData` of `resource/v1beta2`.
     V1beta2NetworkDeviceData {
-        /// Wire name `hardwareAddress`.
-        #[doc(alias("hardwareAddress"))] hardware_address: String, "hardwareAddress", 3, Omitted, Plain, text(with_hardware_address);
-        /// Wire name `interfaceName`.
-        #[doc(alias("interfaceName"))] interface_name: String, "interfaceName", 1, Omitted, Plain, text(with_interface_name);
-        /// Wire name `ips`.
+        /// The interface's link-layer address, usually a MAC. Wire name `hardwareAddress`.
+        #[doc(alias("hardwareAddress"))]
+        hardware_address: String, "hardwareAddress", 3, Omitted, Plain, text(with_hardware_address);
+        /// What the interface, real or virtual, is called in the pod, such as `net1`. Wire name
+        /// `interfaceName`.
+        #[doc(alias("interfaceName"))]
+        interface_name: String, "interfaceName", 1, Omitted, Plain, text(with_interface_name);
+        /// The interface's IPv4 and IPv6 addresses, each with its prefix length, such as `10.0.0.7/24`.
         ips: Vec<String>, "ips", 2, Kept, Plain, list(with_ips, ips_mut, text);
     }
 }
 
 model! {
+    /// How much of a node resource, such as CPU, allocated devices amount to. Set `device_multiplier`, or
+    /// else `capacity_key` and `capacity_multiplier`. Alpha.
+    ///
     /// The type `NodeAllocatableMapping` of `resource/v1beta2`.
     V1beta2NodeAllocatableMapping {
-        /// Wire name `capacityKey`.
-        #[doc(alias("capacityKey"))] capacity_key: String, "capacityKey", 1, Kept, Plain, text(with_capacity_key);
-        /// Wire name `capacityMultiplier`.
-        #[doc(alias("capacityMultiplier"))] capacity_multiplier: Quantity, "capacityMultiplier", 2, Kept, Plain, value(with_capacity_multiplier, Quantity);
-        /// Wire name `deviceMultiplier`.
-        #[doc(alias("deviceMultiplier"))] device_multiplier: Quantity, "deviceMultiplier", 3, Kept, Plain, value(with_device_multiplier, Quantity);
+        /// Charges the node by the share that a claim takes, rather than by the device. It must be a key of
+        /// the device's `capacity`, and needs `capacity_multiplier`. Wire name `capacityKey`.
+        #[doc(alias("capacityKey"))]
+        capacity_key: String, "capacityKey", 1, Kept, Plain, text(with_capacity_key);
+        /// How much of the node resource each unit taken of `capacity_key` stands for, such as 2 CPUs a core.
+        /// Only with `capacity_key`. Wire name `capacityMultiplier`.
+        #[doc(alias("capacityMultiplier"))]
+        capacity_multiplier: Quantity, "capacityMultiplier", 2, Kept, Plain,
+            value(with_capacity_multiplier, Quantity);
+        /// How much of the node resource each allocated device stands for. Not with `capacity_key` or
+        /// `capacity_multiplier`. Wire name `deviceMultiplier`.
+        #[doc(alias("deviceMultiplier"))]
+        device_multiplier: Quantity, "deviceMultiplier", 3, Kept, Plain,
+            value(with_device_multiplier, Quantity);
     }
 }
 
 model! {
+    /// A side cost of using a device, such as host memory for a GPU, by which the pod's cgroup limits grow.
+    /// Set `per_pod`, `per_container` or both. Alpha.
+    ///
     /// The type `NodeAllocatableOverhead` of `resource/v1beta2`.
     V1beta2NodeAllocatableOverhead {
-        /// Wire name `perContainer`.
-        #[doc(alias("perContainer"))] per_container: Quantity, "perContainer", 2, Kept, Plain, value(with_per_container, Quantity);
-        /// Wire name `perPod`.
-        #[doc(alias("perPod"))] per_pod: Quantity, "perPod", 1, Kept, Plain, value(with_per_pod, Quantity);
+        /// The cost for each container that uses the claim, on top of `per_pod`. Wire name `perContainer`.
+        #[doc(alias("perContainer"))]
+        per_container: Quantity, "perContainer", 2, Kept, Plain, value(with_per_container, Quantity);
+        /// The cost for each pod that uses the claim, however many of its containers do. Wire name `perPod`.
+        #[doc(alias("perPod"))]
+        per_pod: Quantity, "perPod", 1, Kept, Plain, value(with_per_pod, Quantity);
     }
 }
 
 model! {
+    /// How allocating a device counts against one node resource, such as CPU or memory. Set `mapping`,
+    /// `overhead` or both. Alpha.
+    ///
     /// The type `NodeAllocatableResource` of `resource/v1beta2`.
     V1beta2NodeAllocatableResource {
-        /// Wire name `mapping`.
-        mapping: Box<V1beta2NodeAllocatableMapping>, "mapping", 3, Kept, Plain, model(with_mapping, mapping_mut, V1beta2NodeAllocatableMapping);
-        /// Wire name `overhead`.
-        overhead: Box<V1beta2NodeAllocatableOverhead>, "overhead", 4, Kept, Plain, model(with_overhead, overhead_mut, V1beta2NodeAllocatableOverhead);
+        /// Set it where the device is the node's own CPU, memory or the like. A claim that gets such a device
+        /// can serve only one pod.
+        mapping: Box<V1beta2NodeAllocatableMapping>, "mapping", 3, Kept, Plain,
+            model(with_mapping, mapping_mut, V1beta2NodeAllocatableMapping);
+        /// Set it for a side cost, such as host memory for a GPU. Every pod on the claim pays it out of the
+        /// node's allocatable, on top of any `mapping`.
+        overhead: Box<V1beta2NodeAllocatableOverhead>, "overhead", 4, Kept, Plain,
+            model(with_overhead, overhead_mut, V1beta2NodeAllocatableOverhead);
     }
 }
 
 model! {
+    /// How much of a node resource, such as CPU, allocated devices amount to. Only in 1.36. Alpha.
+    ///
     /// The type `NodeAllocatableResourceMapping` of `resource/v1beta2`.
     #[deprecated = "removed in Kubernetes 1.37, with no direct replacement"]
     V1beta2NodeAllocatableResourceMapping {
-        /// Wire name `allocationMultiplier`.
-        #[doc(alias("allocationMultiplier"))] allocation_multiplier: Quantity, "allocationMultiplier", 2, Kept, Plain, value(with_allocation_multiplier, Quantity);
-        /// Wire name `capacityKey`.
-        #[doc(alias("capacityKey"))] capacity_key: String, "capacityKey", 1, Kept, Plain, text(with_capacity_key);
+        /// How much of the node resource each device stands for or, with `capacity_key`, each unit taken of
+        /// that capacity. The default is 1. Wire name `allocationMultiplier`.
+        #[doc(alias("allocationMultiplier"))]
+        allocation_multiplier: Quantity, "allocationMultiplier", 2, Kept, Plain,
+            value(with_allocation_multiplier, Quantity);
+        /// Set it to a key of the device's `capacity` to charge the node by the share that a claim takes.
+        /// Absent means by the number of devices. Wire name `capacityKey`.
+        #[doc(alias("capacityKey"))]
+        capacity_key: String, "capacityKey", 1, Kept, Plain, text(with_capacity_key);
     }
 }
 
 model! {
+    /// Settings for one driver, which Kubernetes passes on without reading.
+    ///
     /// The type `OpaqueDeviceConfiguration` of `resource/v1beta2`.
     V1beta2OpaqueDeviceConfiguration {
-        /// Wire name `driver`.
+        /// Which driver gets them, such as `gpu.example.com`. Required.
         driver: String, "driver", 1, Kept, Plain, text(with_driver);
-        /// Wire name `parameters`.
+        /// A JSON object in the driver's own format, usually with an `apiVersion` and a `kind`. At most 10
+        /// KiB. Required.
         parameters: Value, "parameters", 2, Omitted, Plain, value(with_parameters, Value);
     }
 }
 
 model! {
-    /// The kind `ResourceClaim` of `resource.k8s.io/v1beta2` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#resourceclaim-v1beta2-resource-k8s-io)).
+    /// Asks for devices, such as GPUs, for the pods that name it in `spec.resource_claims`. The scheduler
+    /// allocates it when the first of them is placed.
+    ///
+    /// The kind `ResourceClaim` of `resource.k8s.io/v1beta2` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#resourceclaim-v1beta2-resource-k8s-io)).
     /// Its calls are on [`ResourceV1beta2Api`](crate::client::ResourceV1beta2Api).
     V1beta2ResourceClaim ("resource.k8s.io/v1beta2", "ResourceClaim") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1beta2ResourceClaimSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1beta2ResourceClaimSpec);
-        /// Wire name `status`.
-        status: Box<V1beta2ResourceClaimStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1beta2ResourceClaimStatus);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// Which devices are wanted, and their settings. It cannot change after the create.
+        spec: Box<V1beta2ResourceClaimSpec>, "spec", 2, Kept, Plain,
+            model(with_spec, spec_mut, V1beta2ResourceClaimSpec);
+        /// Which devices the claim got, and who may use them.
+        status: Box<V1beta2ResourceClaimStatus>, "status", 3, Kept, Plain,
+            model(with_status, status_mut, V1beta2ResourceClaimStatus);
     }
 }
 resource!(V1beta2ResourceClaim, "resource.k8s.io/v1beta2", "ResourceClaim", "resourceclaims", true);
 
 model! {
+    /// An object that a claim is reserved for, usually a pod. It is in the claim's namespace.
+    ///
     /// The type `ResourceClaimConsumerReference` of `resource/v1beta2`.
     V1beta2ResourceClaimConsumerReference {
-        /// Wire name `apiGroup`.
-        #[doc(alias("apiGroup"))] api_group: String, "apiGroup", 1, Omitted, Plain, text(with_api_group);
-        /// Wire name `name`.
+        /// The holder's API group, with no version. Empty means the core group, as for a pod. Wire name
+        /// `apiGroup`.
+        #[doc(alias("apiGroup"))]
+        api_group: String, "apiGroup", 1, Omitted, Plain, text(with_api_group);
+        /// Which pod, or other object, holds the reservation.
         name: String, "name", 4, Kept, Plain, text(with_name);
-        /// Wire name `resource`.
+        /// The holder's type as a lower-case plural, such as `pods`, not its kind.
         resource: String, "resource", 3, Kept, Plain, text(with_resource);
-        /// Wire name `uid`.
+        /// The holder's `metadata.uid`, so that a later object of the same name does not inherit the
+        /// reservation.
         uid: String, "uid", 5, Kept, Plain, text(with_uid);
     }
 }
 
 model! {
-    /// A list of [`V1beta2ResourceClaim`].
+    /// A list of [`V1beta2ResourceClaim`], or one page of it.
     ///
-    /// The kind `ResourceClaimList` of `resource.k8s.io/v1beta2` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#resourceclaim-v1beta2-resource-k8s-io)).
+    /// The kind `ResourceClaimList` of `resource.k8s.io/v1beta2` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#resourceclaim-v1beta2-resource-k8s-io)).
     V1beta2ResourceClaimList ("resource.k8s.io/v1beta2", "ResourceClaimList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1beta2ResourceClaim>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1beta2ResourceClaim);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1beta2ResourceClaim>, "items", 2, Kept, Plain,
+            list(with_items, items_mut, plain V1beta2ResourceClaim);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta2ResourceClaimList, V1beta2ResourceClaim, listed);
 
 model! {
+    /// What a claim asks for. It cannot change after the create.
+    ///
     /// The type `ResourceClaimSpec` of `resource/v1beta2`.
     V1beta2ResourceClaimSpec {
-        /// Wire name `devices`.
-        devices: Box<V1beta2DeviceClaim>, "devices", 1, Kept, Plain, model(with_devices, devices_mut, V1beta2DeviceClaim);
+        /// The requests for devices, with their constraints and driver settings.
+        devices: Box<V1beta2DeviceClaim>, "devices", 1, Kept, Plain,
+            model(with_devices, devices_mut, V1beta2DeviceClaim);
     }
 }
 
 model! {
+    /// What a claim got and who is using it. The scheduler, a controller and the drivers write it.
+    ///
     /// The type `ResourceClaimStatus` of `resource/v1beta2`.
     V1beta2ResourceClaimStatus {
-        /// Wire name `allocation`.
-        allocation: Box<V1beta2AllocationResult>, "allocation", 1, Kept, Plain, model(with_allocation, allocation_mut, V1beta2AllocationResult);
-        /// Wire name `devices`.
-        devices: Vec<V1beta2AllocatedDeviceStatus>, "devices", 4, Kept, Plain, list(with_devices, devices_mut, plain V1beta2AllocatedDeviceStatus);
-        /// Wire name `reservedFor`.
-        #[doc(alias("reservedFor"))] reserved_for: Vec<V1beta2ResourceClaimConsumerReference>, "reservedFor", 2, Kept, Plain, list(with_reserved_for, reserved_for_mut, plain V1beta2ResourceClaimConsumerReference);
+        /// The devices that were picked. Absent means that the claim holds none: it is yet to be allocated,
+        /// or was released.
+        allocation: Box<V1beta2AllocationResult>, "allocation", 1, Kept, Plain,
+            model(with_allocation, allocation_mut, V1beta2AllocationResult);
+        /// What the drivers report about the allocated devices. Reporting is optional, so look in
+        /// `allocation` for the full list.
+        devices: Vec<V1beta2AllocatedDeviceStatus>, "devices", 4, Kept, Plain,
+            list(with_devices, devices_mut, plain V1beta2AllocatedDeviceStatus);
+        /// Who may use the claim now, usually pods. While any is listed, the claim keeps its devices. With 256
+        /// listed, further pods wait. Wire name `reservedFor`.
+        #[doc(alias("reservedFor"))]
+        reserved_for: Vec<V1beta2ResourceClaimConsumerReference>, "reservedFor", 2, Kept, Plain,
+            list(with_reserved_for, reserved_for_mut, plain V1beta2ResourceClaimConsumerReference);
     }
 }
 
 model! {
-    /// The kind `ResourceClaimTemplate` of `resource.k8s.io/v1beta2` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#resourceclaimtemplate-v1beta2-resource-k8s-io)).
+    /// A pattern from which each pod that names it gets a ResourceClaim of its own, deleted with the pod. If
+    /// the pod's PodGroup has the same entry in `spec.resource_claims`, the group shares one instead.
+    ///
+    /// The kind `ResourceClaimTemplate` of `resource.k8s.io/v1beta2` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#resourceclaimtemplate-v1beta2-resource-k8s-io)).
     /// Its calls are on [`ResourceV1beta2Api`](crate::client::ResourceV1beta2Api).
     V1beta2ResourceClaimTemplate ("resource.k8s.io/v1beta2", "ResourceClaimTemplate") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1beta2ResourceClaimTemplateSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1beta2ResourceClaimTemplateSpec);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// What each claim made from this will hold. It cannot change after the create.
+        spec: Box<V1beta2ResourceClaimTemplateSpec>, "spec", 2, Kept, Plain,
+            model(with_spec, spec_mut, V1beta2ResourceClaimTemplateSpec);
     }
 }
-resource!(V1beta2ResourceClaimTemplate, "resource.k8s.io/v1beta2", "ResourceClaimTemplate", "resourceclaimtemplates", true);
+resource!(V1beta2ResourceClaimTemplate, "resource.k8s.io/v1beta2",
+    "ResourceClaimTemplate", "resourceclaimtemplates", true);
 
 model! {
-    /// A list of [`V1beta2ResourceClaimTemplate`].
+    /// A list of [`V1beta2ResourceClaimTemplate`], or one page of it.
     ///
-    /// The kind `ResourceClaimTemplateList` of `resource.k8s.io/v1beta2` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#resourceclaimtemplate-v1beta2-resource-k8s-io)).
+    /// The kind `ResourceClaimTemplateList` of `resource.k8s.io/v1beta2` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#resourceclaimtemplate-v1beta2-resource-k8s-io)).
     V1beta2ResourceClaimTemplateList ("resource.k8s.io/v1beta2", "ResourceClaimTemplateList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1beta2ResourceClaimTemplate>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1beta2ResourceClaimTemplate);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1beta2ResourceClaimTemplate>, "items", 2, Kept, Plain,
+            list(with_items, items_mut, plain V1beta2ResourceClaimTemplate);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta2ResourceClaimTemplateList, V1beta2ResourceClaimTemplate, listed);
 
 model! {
+    /// What goes into each ResourceClaim made from a template.
+    ///
     /// The type `ResourceClaimTemplateSpec` of `resource/v1beta2`.
     V1beta2ResourceClaimTemplateSpec {
-        /// Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1beta2ResourceClaimSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1beta2ResourceClaimSpec);
+        /// Labels and annotations for each claim. The server refuses anything else here, even a name.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// What each claim asks for, copied as it is.
+        spec: Box<V1beta2ResourceClaimSpec>, "spec", 2, Kept, Plain,
+            model(with_spec, spec_mut, V1beta2ResourceClaimSpec);
     }
 }
 
 model! {
+    /// Which pool a ResourceSlice is part of, and how to tell whether you have seen the whole pool.
+    ///
     /// The type `ResourcePool` of `resource/v1beta2`.
     V1beta2ResourcePool {
-        /// Wire name `generation`.
+        /// Tells current slices from stale ones: use only those with the pool's highest. A driver changes it
+        /// in every slice when it updates the pool.
         generation: i64, "generation", 2, Kept, Plain, copy(with_generation, i64);
-        /// Wire name `name`.
+        /// Shared by all the pool's slices, and often the node's name. It cannot change after the create.
+        /// Required.
         name: String, "name", 1, Kept, Plain, text(with_name);
-        /// Wire name `resourceSliceCount`.
-        #[doc(alias("resourceSliceCount"))] resource_slice_count: i64, "resourceSliceCount", 3, Kept, Plain, copy(with_resource_slice_count, i64);
+        /// How many slices the pool has at this `generation`. If you see fewer, your view is incomplete.
+        /// Required. Wire name `resourceSliceCount`.
+        #[doc(alias("resourceSliceCount"))]
+        resource_slice_count: i64, "resourceSliceCount", 3, Kept, Plain, copy(with_resource_slice_count, i64);
     }
 }
 
 model! {
-    /// The kind `ResourceSlice` of `resource.k8s.io/v1beta2` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#resourceslice-v1beta2-resource-k8s-io)).
+    /// Part or all of a pool of devices, published by their driver for the scheduler to pick from. List these
+    /// to see what devices a cluster has.
+    ///
+    /// The kind `ResourceSlice` of `resource.k8s.io/v1beta2` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#resourceslice-v1beta2-resource-k8s-io)).
     /// Its calls are on [`ResourceV1beta2Api`](crate::client::ResourceV1beta2Api).
     V1beta2ResourceSlice ("resource.k8s.io/v1beta2", "ResourceSlice") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1beta2ResourceSliceSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1beta2ResourceSliceSpec);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The devices on offer, their pool and the nodes that can use them. Required.
+        spec: Box<V1beta2ResourceSliceSpec>, "spec", 2, Kept, Plain,
+            model(with_spec, spec_mut, V1beta2ResourceSliceSpec);
     }
 }
 resource!(V1beta2ResourceSlice, "resource.k8s.io/v1beta2", "ResourceSlice", "resourceslices", false);
 
 model! {
-    /// A list of [`V1beta2ResourceSlice`].
+    /// A list of [`V1beta2ResourceSlice`], or one page of it.
     ///
-    /// The kind `ResourceSliceList` of `resource.k8s.io/v1beta2` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#resourceslice-v1beta2-resource-k8s-io)).
+    /// The kind `ResourceSliceList` of `resource.k8s.io/v1beta2` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#resourceslice-v1beta2-resource-k8s-io)).
     V1beta2ResourceSliceList ("resource.k8s.io/v1beta2", "ResourceSliceList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1beta2ResourceSlice>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1beta2ResourceSlice);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1beta2ResourceSlice>, "items", 2, Kept, Plain,
+            list(with_items, items_mut, plain V1beta2ResourceSlice);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta2ResourceSliceList, V1beta2ResourceSlice, listed);
 
 model! {
+    /// What a driver offers in one slice. Just one field says where it can be used: `all_nodes`, `node_name`,
+    /// `node_selector` or `per_device_node_selection`.
+    ///
     /// The type `ResourceSliceSpec` of `resource/v1beta2`.
     V1beta2ResourceSliceSpec {
-        /// Wire name `allNodes`.
-        #[doc(alias("allNodes"))] all_nodes: bool, "allNodes", 5, Kept, Plain, copy(with_all_nodes, bool);
-        /// Wire name `devices`.
-        devices: Vec<V1beta2Device>, "devices", 6, Kept, Plain, list(with_devices, devices_mut, plain V1beta2Device);
-        /// Wire name `driver`.
+        /// Set it to true for devices that every node can use, and otherwise leave it out. Not with
+        /// `node_name`, `node_selector` or `per_device_node_selection`. Wire name `allNodes`.
+        #[doc(alias("allNodes"))]
+        all_nodes: bool, "allNodes", 5, Kept, Plain, copy(with_all_nodes, bool);
+        /// What is on offer, allocated or not. At most 128. From 1.35 it excludes `shared_counters`, and the
+        /// limit is 64 if any device has taints, counters or list attributes.
+        devices: Vec<V1beta2Device>, "devices", 6, Kept, Plain,
+            list(with_devices, devices_mut, plain V1beta2Device);
+        /// Who publishes the slice, such as `gpu.example.com`. A field selector can filter on it. It cannot
+        /// change after the create. Required.
         driver: String, "driver", 1, Kept, Plain, text(with_driver);
-        /// Wire name `nodeName`.
-        #[doc(alias("nodeName"))] node_name: String, "nodeName", 3, Kept, Plain, text(with_node_name);
-        /// Wire name `nodeSelector`.
-        #[doc(alias("nodeSelector"))] node_selector: Box<V1NodeSelector>, "nodeSelector", 4, Kept, Plain, model(with_node_selector, node_selector_mut, V1NodeSelector);
-        /// Wire name `partitionTypeAttribute`.
-        #[doc(alias("partitionTypeAttribute"))] partition_type_attribute: String, "partitionTypeAttribute", 9, Kept, Plain, text(with_partition_type_attribute);
-        /// Wire name `perDeviceNodeSelection`.
-        #[doc(alias("perDeviceNodeSelection"))] per_device_node_selection: bool, "perDeviceNodeSelection", 7, Kept, Plain, copy(with_per_device_node_selection, bool);
-        /// Wire name `pool`.
-        pool: Box<V1beta2ResourcePool>, "pool", 2, Kept, Plain, model(with_pool, pool_mut, V1beta2ResourcePool);
-        /// Wire name `sharedCounters`.
-        #[doc(alias("sharedCounters"))] shared_counters: Vec<V1beta2CounterSet>, "sharedCounters", 8, Kept, Plain, list(with_shared_counters, shared_counters_mut, plain V1beta2CounterSet);
-        /// Wire name `skipNodeOperations`.
-        #[doc(alias("skipNodeOperations"))] skip_node_operations: Vec<String>, "skipNodeOperations", 10, Kept, Plain, list(with_skip_node_operations, skip_node_operations_mut, text);
+        /// The node that has the devices. A field selector can filter on it, and it cannot change after the
+        /// create. Not with `all_nodes`, `node_selector` or `per_device_node_selection`. Wire name
+        /// `nodeName`.
+        #[doc(alias("nodeName"))]
+        node_name: String, "nodeName", 3, Kept, Plain, text(with_node_name);
+        /// The nodes that can use the devices, in a single term. Not with `all_nodes`, `node_name` or
+        /// `per_device_node_selection`. Wire name `nodeSelector`.
+        #[doc(alias("nodeSelector"))]
+        node_selector: Box<V1NodeSelector>, "nodeSelector", 4, Kept, Plain,
+            model(with_node_selector, node_selector_mut, V1NodeSelector);
+        /// Which string attribute a pool's `partition_summary` groups by, such as `gpu.example.com/profile`.
+        /// If you set it, give that attribute to each device here with `consumes_counters`, with equal values
+        /// only for equal consumption. Alpha. Wire name `partitionTypeAttribute`.
+        #[doc(alias("partitionTypeAttribute"))]
+        partition_type_attribute: String, "partitionTypeAttribute", 9, Kept, Plain,
+            text(with_partition_type_attribute);
+        /// Set it to true to have each device say which nodes can use it, as each then must; false is
+        /// refused. Not with the slice's `all_nodes`, `node_name` or `node_selector`. Wire name
+        /// `perDeviceNodeSelection`.
+        #[doc(alias("perDeviceNodeSelection"))]
+        per_device_node_selection: bool, "perDeviceNodeSelection", 7, Kept, Plain,
+            copy(with_per_device_node_selection, bool);
+        /// Which pool the slice is part of, and at which generation. Required.
+        pool: Box<V1beta2ResourcePool>, "pool", 2, Kept, Plain,
+            model(with_pool, pool_mut, V1beta2ResourcePool);
+        /// Budgets that devices draw on through `consumes_counters`. From 1.35 they serve the whole pool, and
+        /// go in a slice that has no `devices`. Wire name `sharedCounters`.
+        #[doc(alias("sharedCounters"))]
+        shared_counters: Vec<V1beta2CounterSet>, "sharedCounters", 8, Kept, Plain,
+            list(with_shared_counters, shared_counters_mut, plain V1beta2CounterSet);
+        /// Kubelet calls that these devices can do without: `*` for all, or `NodeUnprepareResources`, with or
+        /// without `NodePrepareResources`. A call is still made if another of the driver's devices in the
+        /// claim needs it. Alpha. Wire name `skipNodeOperations`.
+        #[doc(alias("skipNodeOperations"))]
+        skip_node_operations: Vec<String>, "skipNodeOperations", 10, Kept, Plain,
+            list(with_skip_node_operations, skip_node_operations_mut, text);
     }
 }

@@ -3,91 +3,127 @@
 use super::*;
 
 model! {
+    /// Holds back a group's pods until enough of them can be placed at once.
+    ///
     /// The type `GangSchedulingPolicy` of `scheduling/v1alpha1`.
     #[deprecated = "removed in Kubernetes 1.36; use `V1beta1GangSchedulingPolicy`"]
     V1alpha1GangSchedulingPolicy {
-        /// Wire name `minCount`.
-        #[doc(alias("minCount"))] min_count: i32, "minCount", 1, Kept, Plain, copy(with_min_count, i32);
+        /// The size of the gang: the scheduler places no pod until this many can run, counting those already
+        /// placed. At least 1. From 1.37 you can change it, without disturbing placed pods. Required. Wire
+        /// name `minCount`.
+        #[doc(alias("minCount"))]
+        min_count: i32, "minCount", 1, Kept, Plain, copy(with_min_count, i32);
     }
 }
 
 model! {
+    /// A named set of a Workload's pods that are scheduled by one policy. From 1.36, a PodGroup is an object
+    /// of its own. Alpha.
+    ///
     /// The type `PodGroup` of `scheduling/v1alpha1`.
     #[deprecated = "removed in Kubernetes 1.36; use `V1beta1PodGroupTemplate`"]
     V1alpha1PodGroup {
-        /// Wire name `name`.
+        /// What pods call the group to join it. No other in the Workload may have it, and it cannot change
+        /// after the create. Required.
         name: String, "name", 1, Kept, Plain, text(with_name);
-        /// Wire name `policy`.
-        policy: Box<V1alpha1PodGroupPolicy>, "policy", 3, Kept, Plain, model(with_policy, policy_mut, V1alpha1PodGroupPolicy);
+        /// Whether the pods are placed one by one or as a gang. Required.
+        policy: Box<V1alpha1PodGroupPolicy>, "policy", 3, Kept, Plain,
+            model(with_policy, policy_mut, V1alpha1PodGroupPolicy);
     }
 }
 
 model! {
+    /// Whether a group's pods are placed one by one or together. Set one of `basic` and `gang`. Alpha.
+    ///
     /// The type `PodGroupPolicy` of `scheduling/v1alpha1`.
     #[deprecated = "removed in Kubernetes 1.36; use `V1beta1PodGroupSchedulingPolicy`"]
     V1alpha1PodGroupPolicy {
-        /// Wire name `basic`.
+        /// Set it to `{}` to have each pod placed by itself, as usual. It cannot change after the create.
         basic: Value, "basic", 2, Kept, Plain, value(with_basic, Value);
-        /// Wire name `gang`.
-        gang: Box<V1alpha1GangSchedulingPolicy>, "gang", 3, Kept, Plain, model(with_gang, gang_mut, V1alpha1GangSchedulingPolicy);
+        /// Places no pod until `min_count` of them fit. Not with `basic`, and it cannot be added or removed
+        /// after the create.
+        gang: Box<V1alpha1GangSchedulingPolicy>, "gang", 3, Kept, Plain,
+            model(with_gang, gang_mut, V1alpha1GangSchedulingPolicy);
     }
 }
 
 model! {
+    /// Points to an object of any kind in the same namespace.
+    ///
     /// The type `TypedLocalObjectReference` of `scheduling/v1alpha1`.
     #[deprecated = "removed in Kubernetes 1.36; use `V1beta1TypedLocalObjectReference`"]
     V1alpha1TypedLocalObjectReference {
-        /// Wire name `apiGroup`.
-        #[doc(alias("apiGroup"))] api_group: String, "apiGroup", 1, Omitted, Plain, text(with_api_group);
-        /// Wire name `kind`.
+        /// The object's API group with no version, such as `batch`. Empty means the core group. Wire name
+        /// `apiGroup`.
+        #[doc(alias("apiGroup"))]
+        api_group: String, "apiGroup", 1, Omitted, Plain, text(with_api_group);
+        /// What sort of object it is, such as `Job`. Required.
         kind: String, "kind", 2, Kept, Plain, text(with_kind);
-        /// Wire name `name`.
+        /// The `metadata.name` of the Job or other object that runs the Workload's pods. Required.
         name: String, "name", 3, Kept, Plain, text(with_name);
     }
 }
 
 model! {
-    /// The kind `Workload` of `scheduling.k8s.io/v1alpha1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.35/#workload-v1alpha1-scheduling-k8s-io)).
+    /// Describes the groups that an application's pods form, and how each is to be scheduled, such as all or
+    /// none. It runs no pods itself. Off by default.
+    ///
+    /// The kind `Workload` of `scheduling.k8s.io/v1alpha1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.35/#workload-v1alpha1-scheduling-k8s-io)).
     /// Its calls are on [`SchedulingV1alpha1Api`](crate::client::SchedulingV1alpha1Api).
     #[deprecated = "removed in Kubernetes 1.36; use `V1beta1Workload`"]
     V1alpha1Workload ("scheduling.k8s.io/v1alpha1", "Workload") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1alpha1WorkloadSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1alpha1WorkloadSpec);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The application's groups, and which object runs it. Required.
+        spec: Box<V1alpha1WorkloadSpec>, "spec", 2, Kept, Plain,
+            model(with_spec, spec_mut, V1alpha1WorkloadSpec);
     }
 }
 resource!(V1alpha1Workload, "scheduling.k8s.io/v1alpha1", "Workload", "workloads", true);
 
 model! {
-    /// A list of [`V1alpha1Workload`].
+    /// A list of [`V1alpha1Workload`], or one page of it.
     ///
-    /// The kind `WorkloadList` of `scheduling.k8s.io/v1alpha1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.35/#workload-v1alpha1-scheduling-k8s-io)).
+    /// The kind `WorkloadList` of `scheduling.k8s.io/v1alpha1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.35/#workload-v1alpha1-scheduling-k8s-io)).
     #[deprecated = "removed in Kubernetes 1.36; use `V1beta1WorkloadList`"]
     V1alpha1WorkloadList ("scheduling.k8s.io/v1alpha1", "WorkloadList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1alpha1Workload>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1alpha1Workload);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1alpha1Workload>, "items", 2, Kept, Plain,
+            list(with_items, items_mut, plain V1alpha1Workload);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha1WorkloadList, V1alpha1Workload, listed);
 
 model! {
+    /// The groups that make up an application, and which object runs it.
+    ///
     /// The type `WorkloadSpec` of `scheduling/v1alpha1`.
     #[deprecated = "removed in Kubernetes 1.36; use `V1beta1WorkloadSpec`"]
     V1alpha1WorkloadSpec {
-        /// Wire name `controllerRef`.
-        #[doc(alias("controllerRef"))] controller_ref: Box<V1alpha1TypedLocalObjectReference>, "controllerRef", 1, Kept, Plain, model(with_controller_ref, controller_ref_mut, V1alpha1TypedLocalObjectReference);
-        /// Wire name `podGroups`.
-        #[doc(alias("podGroups"))] pod_groups: Vec<V1alpha1PodGroup>, "podGroups", 2, Kept, Plain, list(with_pod_groups, pod_groups_mut, plain V1alpha1PodGroup);
+        /// The Job or other object that runs the pods, for tools to link back to. It cannot change once set,
+        /// nor, from 1.36, be added later. Wire name `controllerRef`.
+        #[doc(alias("controllerRef"))]
+        controller_ref: Box<V1alpha1TypedLocalObjectReference>, "controllerRef", 1, Kept, Plain,
+            model(with_controller_ref, controller_ref_mut, V1alpha1TypedLocalObjectReference);
+        /// The sets of pods, each with its own policy, at most 8. It cannot change after the create.
+        /// Required. Wire name `podGroups`.
+        #[doc(alias("podGroups"))]
+        pod_groups: Vec<V1alpha1PodGroup>, "podGroups", 2, Kept, Plain,
+            list(with_pod_groups, pod_groups_mut, plain V1alpha1PodGroup);
     }
 }

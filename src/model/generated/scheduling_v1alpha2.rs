@@ -3,232 +3,353 @@
 use super::*;
 
 model! {
+    /// Holds back a group's pods until enough of them can be placed at once.
+    ///
     /// The type `GangSchedulingPolicy` of `scheduling/v1alpha2`.
     #[deprecated = "removed in Kubernetes 1.37; use `V1beta1GangSchedulingPolicy`"]
     V1alpha2GangSchedulingPolicy {
-        /// Wire name `minCount`.
-        #[doc(alias("minCount"))] min_count: i32, "minCount", 1, Kept, Plain, copy(with_min_count, i32);
+        /// The size of the gang: the scheduler places no pod until this many can run, counting those already
+        /// placed. At least 1. From 1.37 you can change it, without disturbing placed pods. Required. Wire
+        /// name `minCount`.
+        #[doc(alias("minCount"))]
+        min_count: i32, "minCount", 1, Kept, Plain, copy(with_min_count, i32);
     }
 }
 
 model! {
-    /// The kind `PodGroup` of `scheduling.k8s.io/v1alpha2` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.36/#podgroup-v1alpha2-scheduling-k8s-io)).
+    /// Pods scheduled under one policy, such as all or none, which join by naming it in
+    /// `spec.scheduling_group`. A controller such as the Job's usually makes it from a Workload's template.
+    /// Off by default.
+    ///
+    /// The kind `PodGroup` of `scheduling.k8s.io/v1alpha2` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.36/#podgroup-v1alpha2-scheduling-k8s-io)).
     /// Its calls are on [`SchedulingV1alpha2Api`](crate::client::SchedulingV1alpha2Api).
     #[deprecated = "removed in Kubernetes 1.37; use `V1beta1PodGroup`"]
     V1alpha2PodGroup ("scheduling.k8s.io/v1alpha2", "PodGroup") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1alpha2PodGroupSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1alpha2PodGroupSpec);
-        /// Wire name `status`.
-        status: Box<V1alpha2PodGroupStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1alpha2PodGroupStatus);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// How the group's pods are placed, ranked and disrupted. Required.
+        spec: Box<V1alpha2PodGroupSpec>, "spec", 2, Kept, Plain,
+            model(with_spec, spec_mut, V1alpha2PodGroupSpec);
+        /// Whether the group has been placed, and which claims were made for it.
+        status: Box<V1alpha2PodGroupStatus>, "status", 3, Kept, Plain,
+            model(with_status, status_mut, V1alpha2PodGroupStatus);
     }
 }
 resource!(V1alpha2PodGroup, "scheduling.k8s.io/v1alpha2", "PodGroup", "podgroups", true);
 
 model! {
-    /// A list of [`V1alpha2PodGroup`].
+    /// A list of [`V1alpha2PodGroup`], or one page of it.
     ///
-    /// The kind `PodGroupList` of `scheduling.k8s.io/v1alpha2` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.36/#podgroup-v1alpha2-scheduling-k8s-io)).
+    /// The kind `PodGroupList` of `scheduling.k8s.io/v1alpha2` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.36/#podgroup-v1alpha2-scheduling-k8s-io)).
     #[deprecated = "removed in Kubernetes 1.37; use `V1beta1PodGroupList`"]
     V1alpha2PodGroupList ("scheduling.k8s.io/v1alpha2", "PodGroupList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1alpha2PodGroup>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1alpha2PodGroup);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1alpha2PodGroup>, "items", 2, Kept, Plain,
+            list(with_items, items_mut, plain V1alpha2PodGroup);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha2PodGroupList, V1alpha2PodGroup, listed);
 
 model! {
+    /// A claim on devices that a group's pods share. A pod uses it by having an identical entry in its own
+    /// `spec.resource_claims`.
+    ///
     /// The type `PodGroupResourceClaim` of `scheduling/v1alpha2`.
     #[deprecated = "removed in Kubernetes 1.37; use `V1beta1PodGroupResourceClaim`"]
     V1alpha2PodGroupResourceClaim {
-        /// Wire name `name`.
+        /// What the group calls the claim. Pods must use the same name for it. Required.
         name: String, "name", 1, Kept, Plain, text(with_name);
-        /// Wire name `resourceClaimName`.
-        #[doc(alias("resourceClaimName"))] resource_claim_name: String, "resourceClaimName", 2, Kept, Plain, text(with_resource_claim_name);
-        /// Wire name `resourceClaimTemplateName`.
-        #[doc(alias("resourceClaimTemplateName"))] resource_claim_template_name: String, "resourceClaimTemplateName", 3, Kept, Plain, text(with_resource_claim_template_name);
+        /// An existing ResourceClaim in the namespace, to reserve for the group as a whole. Set either this
+        /// or `resource_claim_template_name`. Wire name `resourceClaimName`.
+        #[doc(alias("resourceClaimName"))]
+        resource_claim_name: String, "resourceClaimName", 2, Kept, Plain, text(with_resource_claim_name);
+        /// A ResourceClaimTemplate in the namespace, from which one claim is made for the group and deleted
+        /// with it. Set either this or `resource_claim_name`. It cannot change after the create. Wire name
+        /// `resourceClaimTemplateName`.
+        #[doc(alias("resourceClaimTemplateName"))]
+        resource_claim_template_name: String, "resourceClaimTemplateName", 3, Kept, Plain,
+            text(with_resource_claim_template_name);
     }
 }
 
 model! {
+    /// Which ResourceClaim was made for a group from a template. The control plane writes it.
+    ///
     /// The type `PodGroupResourceClaimStatus` of `scheduling/v1alpha2`.
     #[deprecated = "removed in Kubernetes 1.37; use `V1beta1PodGroupResourceClaimStatus`"]
     V1alpha2PodGroupResourceClaimStatus {
-        /// Wire name `name`.
+        /// Which entry of the group's `spec.resource_claims` this is about.
         name: String, "name", 1, Kept, Plain, text(with_name);
-        /// Wire name `resourceClaimName`.
-        #[doc(alias("resourceClaimName"))] resource_claim_name: String, "resourceClaimName", 2, Kept, Plain, text(with_resource_claim_name);
+        /// The generated name of the claim, in the group's namespace. Absent means that none was needed. Wire
+        /// name `resourceClaimName`.
+        #[doc(alias("resourceClaimName"))]
+        resource_claim_name: String, "resourceClaimName", 2, Kept, Plain, text(with_resource_claim_name);
     }
 }
 
 model! {
+    /// Limits on where a group's pods may go. Alpha.
+    ///
     /// The type `PodGroupSchedulingConstraints` of `scheduling/v1alpha2`.
     #[deprecated = "removed in Kubernetes 1.37; use `V1beta1PodGroupSchedulingConstraints`"]
     V1alpha2PodGroupSchedulingConstraints {
-        /// Wire name `topology`.
-        topology: Vec<V1alpha2TopologyConstraint>, "topology", 1, Kept, Plain, list(with_topology, topology_mut, plain V1alpha2TopologyConstraint);
+        /// Keeps all the group's pods within one rack, zone or the like. At most one entry.
+        topology: Vec<V1alpha2TopologyConstraint>, "topology", 1, Kept, Plain,
+            list(with_topology, topology_mut, plain V1alpha2TopologyConstraint);
     }
 }
 
 model! {
+    /// Whether a group's pods are placed one by one or together. Set one of `basic` and `gang`; the choice
+    /// cannot change after the create.
+    ///
     /// The type `PodGroupSchedulingPolicy` of `scheduling/v1alpha2`.
     #[deprecated = "removed in Kubernetes 1.37; use `V1beta1PodGroupSchedulingPolicy`"]
     V1alpha2PodGroupSchedulingPolicy {
-        /// Wire name `basic`.
+        /// Set it to `{}` to have each pod placed by itself, as usual. It cannot change after the create.
         basic: Value, "basic", 1, Kept, Plain, value(with_basic, Value);
-        /// Wire name `gang`.
-        gang: Box<V1alpha2GangSchedulingPolicy>, "gang", 2, Kept, Plain, model(with_gang, gang_mut, V1alpha2GangSchedulingPolicy);
+        /// Places no pod until `min_count` of them fit. Not with `basic`, and it cannot be added or removed
+        /// after the create.
+        gang: Box<V1alpha2GangSchedulingPolicy>, "gang", 2, Kept, Plain,
+            model(with_gang, gang_mut, V1alpha2GangSchedulingPolicy);
     }
 }
 
 model! {
+    /// How a group of pods is scheduled. A controller usually copies it from a Workload's template.
+    ///
     /// The type `PodGroupSpec` of `scheduling/v1alpha2`.
     #[deprecated = "removed in Kubernetes 1.37; use `V1beta1PodGroupSpec`"]
     V1alpha2PodGroupSpec {
-        /// Wire name `disruptionMode`.
-        #[doc(alias("disruptionMode"))] disruption_mode: String, "disruptionMode", 5, Kept, Plain, text(with_disruption_mode);
-        /// Wire name `podGroupTemplateRef`.
-        #[doc(alias("podGroupTemplateRef"))] pod_group_template_ref: Box<V1alpha2PodGroupTemplateReference>, "podGroupTemplateRef", 1, Kept, Plain, model(with_pod_group_template_ref, pod_group_template_ref_mut, V1alpha2PodGroupTemplateReference);
-        /// Wire name `priority`.
+        /// `Pod`, the default, lets pods be disrupted one by one, and `PodGroup` only together. It cannot
+        /// change after the create. Alpha. Wire name `disruptionMode`.
+        #[doc(alias("disruptionMode"))]
+        disruption_mode: String, "disruptionMode", 5, Kept, Plain, text(with_disruption_mode);
+        /// The template that the group was made from, if any. It cannot change after the create. Wire name
+        /// `podGroupTemplateRef`.
+        #[doc(alias("podGroupTemplateRef"))]
+        pod_group_template_ref: Box<V1alpha2PodGroupTemplateReference>, "podGroupTemplateRef", 1, Kept, Plain,
+            model(with_pod_group_template_ref, pod_group_template_ref_mut, V1alpha2PodGroupTemplateReference);
+        /// The group's rank, where higher wins. The server sets it from `priority_class_name`. It cannot
+        /// change after the create. Alpha.
         priority: i32, "priority", 7, Kept, Plain, copy(with_priority, i32);
-        /// Wire name `priorityClassName`.
-        #[doc(alias("priorityClassName"))] priority_class_name: String, "priorityClassName", 6, Omitted, Plain, text(with_priority_class_name);
-        /// Wire name `resourceClaims`.
-        #[doc(alias("resourceClaims"))] resource_claims: Vec<V1alpha2PodGroupResourceClaim>, "resourceClaims", 4, Kept, Plain, list(with_resource_claims, resource_claims_mut, plain V1alpha2PodGroupResourceClaim);
-        /// Wire name `schedulingConstraints`.
-        #[doc(alias("schedulingConstraints"))] scheduling_constraints: Box<V1alpha2PodGroupSchedulingConstraints>, "schedulingConstraints", 3, Kept, Plain, model(with_scheduling_constraints, scheduling_constraints_mut, V1alpha2PodGroupSchedulingConstraints);
-        /// Wire name `schedulingPolicy`.
-        #[doc(alias("schedulingPolicy"))] scheduling_policy: Box<V1alpha2PodGroupSchedulingPolicy>, "schedulingPolicy", 2, Kept, Plain, model(with_scheduling_policy, scheduling_policy_mut, V1alpha2PodGroupSchedulingPolicy);
+        /// The PriorityClass that ranks the group. Absent means the cluster's default class, or else rank 0.
+        /// It cannot change after the create. Alpha. Wire name `priorityClassName`.
+        #[doc(alias("priorityClassName"))]
+        priority_class_name: String, "priorityClassName", 6, Omitted, Plain, text(with_priority_class_name);
+        /// Claims on devices for the pods to share. A pod uses one by repeating the entry in its own
+        /// `spec.resource_claims`. It cannot change after the create. Off by default. Wire name
+        /// `resourceClaims`.
+        #[doc(alias("resourceClaims"))]
+        resource_claims: Vec<V1alpha2PodGroupResourceClaim>, "resourceClaims", 4, Kept, Plain,
+            list(with_resource_claims, resource_claims_mut, plain V1alpha2PodGroupResourceClaim);
+        /// Keeps the pods close, such as in one rack. It cannot change after the create. Alpha. Wire name
+        /// `schedulingConstraints`.
+        #[doc(alias("schedulingConstraints"))]
+        scheduling_constraints: Box<V1alpha2PodGroupSchedulingConstraints>,
+            "schedulingConstraints", 3, Kept, Plain, model(with_scheduling_constraints,
+            scheduling_constraints_mut, V1alpha2PodGroupSchedulingConstraints);
+        /// Whether the pods are placed one by one or as a gang. Only a gang's `min_count` can change later,
+        /// and only from 1.37. Required. Wire name `schedulingPolicy`.
+        #[doc(alias("schedulingPolicy"))]
+        scheduling_policy: Box<V1alpha2PodGroupSchedulingPolicy>, "schedulingPolicy", 2, Kept, Plain,
+            model(with_scheduling_policy, scheduling_policy_mut, V1alpha2PodGroupSchedulingPolicy);
     }
 }
 
 model! {
+    /// How scheduling has gone for a group of pods. The control plane writes it.
+    ///
     /// The type `PodGroupStatus` of `scheduling/v1alpha2`.
     #[deprecated = "removed in Kubernetes 1.37; use `V1beta1PodGroupStatus`"]
     V1alpha2PodGroupStatus {
-        /// Wire name `conditions`.
-        conditions: Vec<V1Condition>, "conditions", 1, Kept, Plain, list(with_conditions, conditions_mut, plain V1Condition);
-        /// Wire name `resourceClaimStatuses`.
-        #[doc(alias("resourceClaimStatuses"))] resource_claim_statuses: Vec<V1alpha2PodGroupResourceClaimStatus>, "resourceClaimStatuses", 2, Kept, Plain, list(with_resource_claim_statuses, resource_claim_statuses_mut, plain V1alpha2PodGroupResourceClaimStatus);
+        /// Wait on `PodGroupScheduled`; if it is stuck, look for the reason `Unschedulable` or
+        /// `SchedulerError`. `DisruptionTarget`, with `PreemptionByScheduler`, warns of preemption.
+        conditions: Vec<V1Condition>, "conditions", 1, Kept, Plain,
+            list(with_conditions, conditions_mut, plain V1Condition);
+        /// Which ResourceClaim was made for each entry of `spec.resource_claims` that names a template. Wire
+        /// name `resourceClaimStatuses`.
+        #[doc(alias("resourceClaimStatuses"))]
+        resource_claim_statuses: Vec<V1alpha2PodGroupResourceClaimStatus>,
+            "resourceClaimStatuses", 2, Kept, Plain, list(with_resource_claim_statuses,
+            resource_claim_statuses_mut, plain V1alpha2PodGroupResourceClaimStatus);
     }
 }
 
 model! {
+    /// A pattern in a Workload from which controllers make PodGroups.
+    ///
     /// The type `PodGroupTemplate` of `scheduling/v1alpha2`.
     #[deprecated = "removed in Kubernetes 1.37; use `V1beta1PodGroupTemplate`"]
     V1alpha2PodGroupTemplate {
-        /// Wire name `disruptionMode`.
-        #[doc(alias("disruptionMode"))] disruption_mode: String, "disruptionMode", 5, Kept, Plain, text(with_disruption_mode);
-        /// Wire name `name`.
+        /// `Pod` lets a group's pods be disrupted one by one, and `PodGroup` only together. Alpha. Wire name
+        /// `disruptionMode`.
+        #[doc(alias("disruptionMode"))]
+        disruption_mode: String, "disruptionMode", 5, Kept, Plain, text(with_disruption_mode);
+        /// What PodGroups call this template when they refer back to it. No other in the Workload may have
+        /// it, and it cannot change after the create. Required.
         name: String, "name", 1, Kept, Plain, text(with_name);
-        /// Wire name `priority`.
+        /// The rank of groups made from this, where higher wins. Leave it out, and set `priority_class_name`.
+        /// Alpha.
         priority: i32, "priority", 7, Kept, Plain, copy(with_priority, i32);
-        /// Wire name `priorityClassName`.
-        #[doc(alias("priorityClassName"))] priority_class_name: String, "priorityClassName", 6, Omitted, Plain, text(with_priority_class_name);
-        /// Wire name `resourceClaims`.
-        #[doc(alias("resourceClaims"))] resource_claims: Vec<V1alpha2PodGroupResourceClaim>, "resourceClaims", 4, Kept, Plain, list(with_resource_claims, resource_claims_mut, plain V1alpha2PodGroupResourceClaim);
-        /// Wire name `schedulingConstraints`.
-        #[doc(alias("schedulingConstraints"))] scheduling_constraints: Box<V1alpha2PodGroupSchedulingConstraints>, "schedulingConstraints", 3, Kept, Plain, model(with_scheduling_constraints, scheduling_constraints_mut, V1alpha2PodGroupSchedulingConstraints);
-        /// Wire name `schedulingPolicy`.
-        #[doc(alias("schedulingPolicy"))] scheduling_policy: Box<V1alpha2PodGroupSchedulingPolicy>, "schedulingPolicy", 2, Kept, Plain, model(with_scheduling_policy, scheduling_policy_mut, V1alpha2PodGroupSchedulingPolicy);
+        /// The PriorityClass that ranks groups made from this. Absent means the cluster's default class, or
+        /// else rank 0. Alpha. Wire name `priorityClassName`.
+        #[doc(alias("priorityClassName"))]
+        priority_class_name: String, "priorityClassName", 6, Omitted, Plain, text(with_priority_class_name);
+        /// Claims on devices for each group's pods to share. A pod uses one by repeating the entry in its own
+        /// `spec.resource_claims`. It cannot change after the create. Off by default. Wire name
+        /// `resourceClaims`.
+        #[doc(alias("resourceClaims"))]
+        resource_claims: Vec<V1alpha2PodGroupResourceClaim>, "resourceClaims", 4, Kept, Plain,
+            list(with_resource_claims, resource_claims_mut, plain V1alpha2PodGroupResourceClaim);
+        /// Keeps each group's pods close, such as in one rack. It cannot change after the create. Alpha. Wire
+        /// name `schedulingConstraints`.
+        #[doc(alias("schedulingConstraints"))]
+        scheduling_constraints: Box<V1alpha2PodGroupSchedulingConstraints>,
+            "schedulingConstraints", 3, Kept, Plain, model(with_scheduling_constraints,
+            scheduling_constraints_mut, V1alpha2PodGroupSchedulingConstraints);
+        /// Whether each group's pods are placed one by one or as a gang. Required. Wire name
+        /// `schedulingPolicy`.
+        #[doc(alias("schedulingPolicy"))]
+        scheduling_policy: Box<V1alpha2PodGroupSchedulingPolicy>, "schedulingPolicy", 2, Kept, Plain,
+            model(with_scheduling_policy, scheduling_policy_mut, V1alpha2PodGroupSchedulingPolicy);
     }
 }
 
 model! {
+    /// Says where a PodGroup's template is kept. Alpha.
+    ///
     /// The type `PodGroupTemplateReference` of `scheduling/v1alpha2`.
     #[deprecated = "removed in Kubernetes 1.37, with no direct replacement"]
     V1alpha2PodGroupTemplateReference {
-        /// Wire name `workload`.
-        workload: Box<V1alpha2WorkloadPodGroupTemplateReference>, "workload", 1, Kept, Plain, model(with_workload, workload_mut, V1alpha2WorkloadPodGroupTemplateReference);
+        /// Names a Workload, and the entry of its `spec.pod_group_templates` that the group was made from.
+        /// Required.
+        workload: Box<V1alpha2WorkloadPodGroupTemplateReference>, "workload", 1, Kept, Plain,
+            model(with_workload, workload_mut, V1alpha2WorkloadPodGroupTemplateReference);
     }
 }
 
 model! {
+    /// Keeps a group's pods together, such as in one rack or zone. Alpha.
+    ///
     /// The type `TopologyConstraint` of `scheduling/v1alpha2`.
     #[deprecated = "removed in Kubernetes 1.37; use `V1beta1TopologyConstraint`"]
     V1alpha2TopologyConstraint {
-        /// Wire name `key`.
+        /// A node label, such as `topology.kubernetes.io/zone`. The scheduler picks one of its values for
+        /// each group, and uses only the nodes that have it. Required.
         key: String, "key", 1, Kept, Plain, text(with_key);
     }
 }
 
 model! {
+    /// Points to an object of any kind in the same namespace.
+    ///
     /// The type `TypedLocalObjectReference` of `scheduling/v1alpha2`.
     #[deprecated = "removed in Kubernetes 1.37; use `V1beta1TypedLocalObjectReference`"]
     V1alpha2TypedLocalObjectReference {
-        /// Wire name `apiGroup`.
-        #[doc(alias("apiGroup"))] api_group: String, "apiGroup", 1, Omitted, Plain, text(with_api_group);
-        /// Wire name `kind`.
+        /// The object's API group with no version, such as `batch`. Empty means the core group. Wire name
+        /// `apiGroup`.
+        #[doc(alias("apiGroup"))]
+        api_group: String, "apiGroup", 1, Omitted, Plain, text(with_api_group);
+        /// What sort of object it is, such as `Job`. Required.
         kind: String, "kind", 2, Kept, Plain, text(with_kind);
-        /// Wire name `name`.
+        /// The `metadata.name` of the Job or other object that runs the Workload's pods. Required.
         name: String, "name", 3, Kept, Plain, text(with_name);
     }
 }
 
 model! {
-    /// The kind `Workload` of `scheduling.k8s.io/v1alpha2` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.36/#workload-v1alpha2-scheduling-k8s-io)).
+    /// Describes the groups that an application's pods form, and how each is to be scheduled, such as all or
+    /// none. It runs no pods itself. Off by default.
+    ///
+    /// The kind `Workload` of `scheduling.k8s.io/v1alpha2` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.36/#workload-v1alpha2-scheduling-k8s-io)).
     /// Its calls are on [`SchedulingV1alpha2Api`](crate::client::SchedulingV1alpha2Api).
     #[deprecated = "removed in Kubernetes 1.37; use `V1beta1Workload`"]
     V1alpha2Workload ("scheduling.k8s.io/v1alpha2", "Workload") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1alpha2WorkloadSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1alpha2WorkloadSpec);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The application's groups, and which object runs it. Required.
+        spec: Box<V1alpha2WorkloadSpec>, "spec", 2, Kept, Plain,
+            model(with_spec, spec_mut, V1alpha2WorkloadSpec);
     }
 }
 resource!(V1alpha2Workload, "scheduling.k8s.io/v1alpha2", "Workload", "workloads", true);
 
 model! {
-    /// A list of [`V1alpha2Workload`].
+    /// A list of [`V1alpha2Workload`], or one page of it.
     ///
-    /// The kind `WorkloadList` of `scheduling.k8s.io/v1alpha2` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.36/#workload-v1alpha2-scheduling-k8s-io)).
+    /// The kind `WorkloadList` of `scheduling.k8s.io/v1alpha2` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.36/#workload-v1alpha2-scheduling-k8s-io)).
     #[deprecated = "removed in Kubernetes 1.37; use `V1beta1WorkloadList`"]
     V1alpha2WorkloadList ("scheduling.k8s.io/v1alpha2", "WorkloadList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1alpha2Workload>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1alpha2Workload);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1alpha2Workload>, "items", 2, Kept, Plain,
+            list(with_items, items_mut, plain V1alpha2Workload);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha2WorkloadList, V1alpha2Workload, listed);
 
 model! {
+    /// Points to the template in a Workload that a PodGroup was made from. Alpha.
+    ///
     /// The type `WorkloadPodGroupTemplateReference` of `scheduling/v1alpha2`.
     #[deprecated = "removed in Kubernetes 1.37, with no direct replacement"]
     V1alpha2WorkloadPodGroupTemplateReference {
-        /// Wire name `podGroupTemplateName`.
-        #[doc(alias("podGroupTemplateName"))] pod_group_template_name: String, "podGroupTemplateName", 2, Kept, Plain, text(with_pod_group_template_name);
-        /// Wire name `workloadName`.
-        #[doc(alias("workloadName"))] workload_name: String, "workloadName", 1, Kept, Plain, text(with_workload_name);
+        /// Which entry of the Workload's `spec.pod_group_templates`. Required. Wire name
+        /// `podGroupTemplateName`.
+        #[doc(alias("podGroupTemplateName"))]
+        pod_group_template_name: String, "podGroupTemplateName", 2, Kept, Plain,
+            text(with_pod_group_template_name);
+        /// Which Workload holds the template. Required. Wire name `workloadName`.
+        #[doc(alias("workloadName"))]
+        workload_name: String, "workloadName", 1, Kept, Plain, text(with_workload_name);
     }
 }
 
 model! {
+    /// The groups that make up an application, and which object runs it.
+    ///
     /// The type `WorkloadSpec` of `scheduling/v1alpha2`.
     #[deprecated = "removed in Kubernetes 1.37; use `V1beta1WorkloadSpec`"]
     V1alpha2WorkloadSpec {
-        /// Wire name `controllerRef`.
-        #[doc(alias("controllerRef"))] controller_ref: Box<V1alpha2TypedLocalObjectReference>, "controllerRef", 1, Kept, Plain, model(with_controller_ref, controller_ref_mut, V1alpha2TypedLocalObjectReference);
-        /// Wire name `podGroupTemplates`.
-        #[doc(alias("podGroupTemplates"))] pod_group_templates: Vec<V1alpha2PodGroupTemplate>, "podGroupTemplates", 2, Kept, Plain, list(with_pod_group_templates, pod_group_templates_mut, plain V1alpha2PodGroupTemplate);
+        /// The Job or other object that runs the pods, for tools to link back to. It cannot change once set,
+        /// nor, from 1.36, be added later. Wire name `controllerRef`.
+        #[doc(alias("controllerRef"))]
+        controller_ref: Box<V1alpha2TypedLocalObjectReference>, "controllerRef", 1, Kept, Plain,
+            model(with_controller_ref, controller_ref_mut, V1alpha2TypedLocalObjectReference);
+        /// Patterns from which controllers make PodGroups, at most 8. Nothing in them can change after the
+        /// create. Required. Wire name `podGroupTemplates`.
+        #[doc(alias("podGroupTemplates"))]
+        pod_group_templates: Vec<V1alpha2PodGroupTemplate>, "podGroupTemplates", 2, Kept, Plain,
+            list(with_pod_group_templates, pod_group_templates_mut, plain V1alpha2PodGroupTemplate);
     }
 }

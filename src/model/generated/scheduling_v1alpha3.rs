@@ -3,398 +3,641 @@
 use super::*;
 
 model! {
+    /// Whether a composite group's child groups are disrupted, as by preemption, one by one or only together.
+    /// Set one of `single` and `all`. Alpha.
+    ///
     /// The type `CompositeDisruptionMode` of `scheduling/v1alpha3`.
     V1alpha3CompositeDisruptionMode {
-        /// Wire name `all`.
+        /// Set it to `{}` to have the child groups disrupted together or not at all.
         all: Value, "all", 2, Kept, Plain, value(with_all, Value);
-        /// Wire name `single`.
+        /// Set it to `{}` to let one child group be disrupted while the rest carry on.
         single: Value, "single", 1, Kept, Plain, value(with_single, Value);
     }
 }
 
 model! {
+    /// Holds back a composite group until enough of its child groups can be placed at once. Alpha.
+    ///
     /// The type `CompositeGangSchedulingPolicy` of `scheduling/v1alpha3`.
     V1alpha3CompositeGangSchedulingPolicy {
-        /// Wire name `minGroupCount`.
-        #[doc(alias("minGroupCount"))] min_group_count: i32, "minGroupCount", 1, Kept, Plain, copy(with_min_group_count, i32);
+        /// The size of the gang, in child groups: the scheduler places none until this many can run, counting
+        /// those already placed. At least 1. Required. Wire name `minGroupCount`.
+        #[doc(alias("minGroupCount"))]
+        min_group_count: i32, "minGroupCount", 1, Kept, Plain, copy(with_min_group_count, i32);
     }
 }
 
 model! {
-    /// The kind `CompositePodGroup` of `scheduling.k8s.io/v1alpha3` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#compositepodgroup-v1alpha3-scheduling-k8s-io)).
+    /// A group of PodGroups, or of other composite groups, scheduled under one policy. A controller such as
+    /// JobSet's makes it from a Workload's template. Alpha.
+    ///
+    /// The kind `CompositePodGroup` of `scheduling.k8s.io/v1alpha3` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#compositepodgroup-v1alpha3-scheduling-k8s-io)).
     /// Its calls are on [`SchedulingV1alpha3Api`](crate::client::SchedulingV1alpha3Api).
     V1alpha3CompositePodGroup ("scheduling.k8s.io/v1alpha3", "CompositePodGroup") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1alpha3CompositePodGroupSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1alpha3CompositePodGroupSpec);
-        /// Wire name `status`.
-        status: Box<V1alpha3CompositePodGroupStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1alpha3CompositePodGroupStatus);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// How the child groups are scheduled, and where this one sits in the tree. Required.
+        spec: Box<V1alpha3CompositePodGroupSpec>, "spec", 2, Kept, Plain,
+            model(with_spec, spec_mut, V1alpha3CompositePodGroupSpec);
+        /// Whether the group has been placed, or is about to be disrupted.
+        status: Box<V1alpha3CompositePodGroupStatus>, "status", 3, Kept, Plain,
+            model(with_status, status_mut, V1alpha3CompositePodGroupStatus);
     }
 }
-resource!(V1alpha3CompositePodGroup, "scheduling.k8s.io/v1alpha3", "CompositePodGroup", "compositepodgroups", true);
+resource!(V1alpha3CompositePodGroup, "scheduling.k8s.io/v1alpha3",
+    "CompositePodGroup", "compositepodgroups", true);
 
 model! {
-    /// A list of [`V1alpha3CompositePodGroup`].
+    /// A list of [`V1alpha3CompositePodGroup`], or one page of it.
     ///
-    /// The kind `CompositePodGroupList` of `scheduling.k8s.io/v1alpha3` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#compositepodgroup-v1alpha3-scheduling-k8s-io)).
+    /// The kind `CompositePodGroupList` of `scheduling.k8s.io/v1alpha3` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#compositepodgroup-v1alpha3-scheduling-k8s-io)).
     V1alpha3CompositePodGroupList ("scheduling.k8s.io/v1alpha3", "CompositePodGroupList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1alpha3CompositePodGroup>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1alpha3CompositePodGroup);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1alpha3CompositePodGroup>, "items", 2, Kept, Plain,
+            list(with_items, items_mut, plain V1alpha3CompositePodGroup);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha3CompositePodGroupList, V1alpha3CompositePodGroup, listed);
 
 model! {
+    /// Limits on where the pods under a composite group may go. Alpha.
+    ///
     /// The type `CompositePodGroupSchedulingConstraints` of `scheduling/v1alpha3`.
     V1alpha3CompositePodGroupSchedulingConstraints {
-        /// Wire name `topology`.
-        topology: Vec<V1alpha3TopologyConstraint>, "topology", 1, Kept, Plain, list(with_topology, topology_mut, plain V1alpha3TopologyConstraint);
+        /// Keeps all the child groups within one zone, rack or the like. At most one entry.
+        topology: Vec<V1alpha3TopologyConstraint>, "topology", 1, Kept, Plain,
+            list(with_topology, topology_mut, plain V1alpha3TopologyConstraint);
     }
 }
 
 model! {
+    /// Whether a composite group's child groups are placed one by one or together. Set one of `basic` and
+    /// `gang`. Alpha.
+    ///
     /// The type `CompositePodGroupSchedulingPolicy` of `scheduling/v1alpha3`.
     V1alpha3CompositePodGroupSchedulingPolicy {
-        /// Wire name `basic`.
+        /// Set it to `{}` to have each child group placed by itself. It cannot change after the create.
         basic: Value, "basic", 1, Kept, Plain, value(with_basic, Value);
-        /// Wire name `gang`.
-        gang: Box<V1alpha3CompositeGangSchedulingPolicy>, "gang", 2, Kept, Plain, model(with_gang, gang_mut, V1alpha3CompositeGangSchedulingPolicy);
+        /// Places no child group until `min_group_count` of them fit. Not with `basic`, and it cannot be
+        /// added or removed after the create.
+        gang: Box<V1alpha3CompositeGangSchedulingPolicy>, "gang", 2, Kept, Plain,
+            model(with_gang, gang_mut, V1alpha3CompositeGangSchedulingPolicy);
     }
 }
 
 model! {
+    /// How a group of pod groups is scheduled. A controller usually copies it from a Workload's template.
+    /// Alpha.
+    ///
     /// The type `CompositePodGroupSpec` of `scheduling/v1alpha3`.
     V1alpha3CompositePodGroupSpec {
-        /// Wire name `disruptionMode`.
-        #[doc(alias("disruptionMode"))] disruption_mode: Box<V1alpha3CompositeDisruptionMode>, "disruptionMode", 5, Kept, Plain, model(with_disruption_mode, disruption_mode_mut, V1alpha3CompositeDisruptionMode);
-        /// Wire name `parentCompositePodGroupName`.
-        #[doc(alias("parentCompositePodGroupName"))] parent_composite_pod_group_name: String, "parentCompositePodGroupName", 1, Kept, Plain, text(with_parent_composite_pod_group_name);
+        /// Whether child groups can be disrupted one by one (`single`, the default) or only together (`all`).
+        /// It cannot change after the create. Wire name `disruptionMode`.
+        #[doc(alias("disruptionMode"))]
+        disruption_mode: Box<V1alpha3CompositeDisruptionMode>, "disruptionMode", 5, Kept, Plain,
+            model(with_disruption_mode, disruption_mode_mut, V1alpha3CompositeDisruptionMode);
+        /// The CompositePodGroup above this one, in the same namespace. Absent means that this is the top. It
+        /// cannot change after the create. Wire name `parentCompositePodGroupName`.
+        #[doc(alias("parentCompositePodGroupName"))]
+        parent_composite_pod_group_name: String, "parentCompositePodGroupName", 1, Kept, Plain,
+            text(with_parent_composite_pod_group_name);
+        /// Whether the group may displace lower pods and groups: `PreemptLowerPriority`, the default, or
+        /// `Never`. The server takes it from the PriorityClass. It cannot change after the create. Alpha.
         /// Wire name `preemptionPolicy`.
-        #[doc(alias("preemptionPolicy"))] preemption_policy: String, "preemptionPolicy", 8, Kept, Plain, text(with_preemption_policy);
-        /// Wire name `priority`.
+        #[doc(alias("preemptionPolicy"))]
+        preemption_policy: String, "preemptionPolicy", 8, Kept, Plain, text(with_preemption_policy);
+        /// The group's rank, where higher wins. The server sets it from `priority_class_name`. It cannot
+        /// change after the create.
         priority: i32, "priority", 7, Kept, Plain, copy(with_priority, i32);
-        /// Wire name `priorityClassName`.
-        #[doc(alias("priorityClassName"))] priority_class_name: String, "priorityClassName", 6, Omitted, Plain, text(with_priority_class_name);
-        /// Wire name `schedulingConstraints`.
-        #[doc(alias("schedulingConstraints"))] scheduling_constraints: Box<V1alpha3CompositePodGroupSchedulingConstraints>, "schedulingConstraints", 4, Kept, Plain, model(with_scheduling_constraints, scheduling_constraints_mut, V1alpha3CompositePodGroupSchedulingConstraints);
-        /// Wire name `schedulingPolicy`.
-        #[doc(alias("schedulingPolicy"))] scheduling_policy: Box<V1alpha3CompositePodGroupSchedulingPolicy>, "schedulingPolicy", 3, Kept, Plain, model(with_scheduling_policy, scheduling_policy_mut, V1alpha3CompositePodGroupSchedulingPolicy);
-        /// Wire name `workloadRef`.
-        #[doc(alias("workloadRef"))] workload_ref: Box<V1alpha3WorkloadReference>, "workloadRef", 2, Kept, Plain, model(with_workload_ref, workload_ref_mut, V1alpha3WorkloadReference);
+        /// The PriorityClass that ranks the group. Absent means the cluster's default class, or else rank 0.
+        /// It cannot change after the create. Wire name `priorityClassName`.
+        #[doc(alias("priorityClassName"))]
+        priority_class_name: String, "priorityClassName", 6, Omitted, Plain, text(with_priority_class_name);
+        /// Keeps the child groups close, such as in one zone. It cannot change after the create. Wire name
+        /// `schedulingConstraints`.
+        #[doc(alias("schedulingConstraints"))]
+        scheduling_constraints: Box<V1alpha3CompositePodGroupSchedulingConstraints>,
+            "schedulingConstraints", 4, Kept, Plain, model(with_scheduling_constraints,
+            scheduling_constraints_mut, V1alpha3CompositePodGroupSchedulingConstraints);
+        /// Whether child groups are placed one by one or as a gang. It cannot change after the create.
+        /// Required. Wire name `schedulingPolicy`.
+        #[doc(alias("schedulingPolicy"))]
+        scheduling_policy: Box<V1alpha3CompositePodGroupSchedulingPolicy>, "schedulingPolicy", 3, Kept, Plain,
+            model(with_scheduling_policy, scheduling_policy_mut, V1alpha3CompositePodGroupSchedulingPolicy);
+        /// The Workload and template that the group was made from. It cannot change after the create.
+        /// Required. Wire name `workloadRef`.
+        #[doc(alias("workloadRef"))]
+        workload_ref: Box<V1alpha3WorkloadReference>, "workloadRef", 2, Kept, Plain,
+            model(with_workload_ref, workload_ref_mut, V1alpha3WorkloadReference);
     }
 }
 
 model! {
+    /// How scheduling has gone for a composite group. The scheduler writes it. Alpha.
+    ///
     /// The type `CompositePodGroupStatus` of `scheduling/v1alpha3`.
     V1alpha3CompositePodGroupStatus {
-        /// Wire name `conditions`.
-        conditions: Vec<V1Condition>, "conditions", 1, Kept, Plain, list(with_conditions, conditions_mut, plain V1Condition);
+        /// Wait on `CompositePodGroupInitiallyScheduled`, which never turns back from `True`; if it is stuck,
+        /// look for the reason `Unschedulable`, `SchedulerError` or `Invalid`. `DisruptionTarget`, with
+        /// `PreemptionByScheduler`, warns of preemption.
+        conditions: Vec<V1Condition>, "conditions", 1, Kept, Plain,
+            list(with_conditions, conditions_mut, plain V1Condition);
     }
 }
 
 model! {
+    /// A pattern in a Workload from which controllers make CompositePodGroups. It needs at least one child
+    /// template, of either sort. Alpha.
+    ///
     /// The type `CompositePodGroupTemplate` of `scheduling/v1alpha3`.
     V1alpha3CompositePodGroupTemplate {
-        /// Wire name `compositePodGroupTemplates`.
-        #[doc(alias("compositePodGroupTemplates"))] composite_pod_group_templates: Vec<V1alpha3CompositePodGroupTemplate>, "compositePodGroupTemplates", 9, Kept, Plain, list(with_composite_pod_group_templates, composite_pod_group_templates_mut, plain V1alpha3CompositePodGroupTemplate);
-        /// Wire name `disruptionMode`.
-        #[doc(alias("disruptionMode"))] disruption_mode: Box<V1alpha3CompositeDisruptionMode>, "disruptionMode", 4, Kept, Plain, model(with_disruption_mode, disruption_mode_mut, V1alpha3CompositeDisruptionMode);
-        /// Wire name `name`.
+        /// Nests further groups of groups, at most 8, in a tree up to 4 levels deep. None can be added or
+        /// removed later. It may be empty only if `pod_group_templates` is not. Wire name
+        /// `compositePodGroupTemplates`.
+        #[doc(alias("compositePodGroupTemplates"))]
+        composite_pod_group_templates: Vec<V1alpha3CompositePodGroupTemplate>,
+            "compositePodGroupTemplates", 9, Kept, Plain, list(with_composite_pod_group_templates,
+            composite_pod_group_templates_mut, plain V1alpha3CompositePodGroupTemplate);
+        /// Whether child groups can be disrupted one by one (`single`) or only together (`all`). It cannot
+        /// change after the create. Wire name `disruptionMode`.
+        #[doc(alias("disruptionMode"))]
+        disruption_mode: Box<V1alpha3CompositeDisruptionMode>, "disruptionMode", 4, Kept, Plain,
+            model(with_disruption_mode, disruption_mode_mut, V1alpha3CompositeDisruptionMode);
+        /// What a group's `workload_ref` calls this template. No other in the Workload may have it. Required.
         name: String, "name", 1, Kept, Plain, text(with_name);
-        /// Wire name `podGroupTemplates`.
-        #[doc(alias("podGroupTemplates"))] pod_group_templates: Vec<V1alpha3PodGroupTemplate>, "podGroupTemplates", 8, Kept, Plain, list(with_pod_group_templates, pod_group_templates_mut, plain V1alpha3PodGroupTemplate);
-        /// Wire name `preemptionPolicy`.
-        #[doc(alias("preemptionPolicy"))] preemption_policy: String, "preemptionPolicy", 7, Kept, Plain, text(with_preemption_policy);
-        /// Wire name `priority`.
+        /// The leaves under this group, which hold the pods. At most 8, and none can be added or removed
+        /// later. It may be empty only if `composite_pod_group_templates` is not. Wire name
+        /// `podGroupTemplates`.
+        #[doc(alias("podGroupTemplates"))]
+        pod_group_templates: Vec<V1alpha3PodGroupTemplate>, "podGroupTemplates", 8, Kept, Plain,
+            list(with_pod_group_templates, pod_group_templates_mut, plain V1alpha3PodGroupTemplate);
+        /// Whether the groups may displace lower pods and groups: `PreemptLowerPriority` or `Never`. It
+        /// cannot change after the create. Alpha. Wire name `preemptionPolicy`.
+        #[doc(alias("preemptionPolicy"))]
+        preemption_policy: String, "preemptionPolicy", 7, Kept, Plain, text(with_preemption_policy);
+        /// The rank of groups made from this, where higher wins. Set `priority_class_name` instead: a group
+        /// whose rank differs from its class's is refused. It cannot change after the create.
         priority: i32, "priority", 6, Kept, Plain, copy(with_priority, i32);
-        /// Wire name `priorityClassName`.
-        #[doc(alias("priorityClassName"))] priority_class_name: String, "priorityClassName", 5, Omitted, Plain, text(with_priority_class_name);
-        /// Wire name `schedulingConstraints`.
-        #[doc(alias("schedulingConstraints"))] scheduling_constraints: Box<V1alpha3CompositePodGroupSchedulingConstraints>, "schedulingConstraints", 3, Kept, Plain, model(with_scheduling_constraints, scheduling_constraints_mut, V1alpha3CompositePodGroupSchedulingConstraints);
-        /// Wire name `schedulingPolicy`.
-        #[doc(alias("schedulingPolicy"))] scheduling_policy: Box<V1alpha3CompositePodGroupSchedulingPolicy>, "schedulingPolicy", 2, Kept, Plain, model(with_scheduling_policy, scheduling_policy_mut, V1alpha3CompositePodGroupSchedulingPolicy);
+        /// The PriorityClass that ranks groups made from this. All of a Workload's templates must name the
+        /// same one. Absent means the cluster's default class, or else rank 0. It cannot change after the
+        /// create. Wire name `priorityClassName`.
+        #[doc(alias("priorityClassName"))]
+        priority_class_name: String, "priorityClassName", 5, Omitted, Plain, text(with_priority_class_name);
+        /// Keeps each group's children close, such as in one zone. It cannot change after the create. Wire
+        /// name `schedulingConstraints`.
+        #[doc(alias("schedulingConstraints"))]
+        scheduling_constraints: Box<V1alpha3CompositePodGroupSchedulingConstraints>,
+            "schedulingConstraints", 3, Kept, Plain, model(with_scheduling_constraints,
+            scheduling_constraints_mut, V1alpha3CompositePodGroupSchedulingConstraints);
+        /// Whether each group's children are placed one by one or as a gang. Required. Wire name
+        /// `schedulingPolicy`.
+        #[doc(alias("schedulingPolicy"))]
+        scheduling_policy: Box<V1alpha3CompositePodGroupSchedulingPolicy>, "schedulingPolicy", 2, Kept, Plain,
+            model(with_scheduling_policy, scheduling_policy_mut, V1alpha3CompositePodGroupSchedulingPolicy);
     }
 }
 
 model! {
+    /// Whether a group's pods are disrupted, as by preemption, one by one or only together. Set one of
+    /// `single` and `all`.
+    ///
     /// The type `DisruptionMode` of `scheduling/v1alpha3`.
     V1alpha3DisruptionMode {
-        /// Wire name `all`.
+        /// Set it to `{}` to have the group's pods disrupted together or not at all.
         all: Value, "all", 2, Kept, Plain, value(with_all, Value);
-        /// Wire name `single`.
+        /// Set it to `{}` to let one pod be disrupted while the rest carry on.
         single: Value, "single", 1, Kept, Plain, value(with_single, Value);
     }
 }
 
 model! {
+    /// Holds back a group's pods until enough of them can be placed at once.
+    ///
     /// The type `GangSchedulingPolicy` of `scheduling/v1alpha3`.
     V1alpha3GangSchedulingPolicy {
-        /// Wire name `minCount`.
-        #[doc(alias("minCount"))] min_count: i32, "minCount", 1, Kept, Plain, copy(with_min_count, i32);
+        /// The size of the gang: the scheduler places no pod until this many can run, counting those already
+        /// placed. At least 1. From 1.37 you can change it, without disturbing placed pods. Required. Wire
+        /// name `minCount`.
+        #[doc(alias("minCount"))]
+        min_count: i32, "minCount", 1, Kept, Plain, copy(with_min_count, i32);
     }
 }
 
 model! {
-    /// The kind `PodGroup` of `scheduling.k8s.io/v1alpha3` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#podgroup-v1alpha3-scheduling-k8s-io)).
+    /// Pods scheduled under one policy, such as all or none, which join by naming it in
+    /// `spec.scheduling_group`. A controller such as the Job's usually makes it from a Workload's template.
+    /// Off by default.
+    ///
+    /// The kind `PodGroup` of `scheduling.k8s.io/v1alpha3` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#podgroup-v1alpha3-scheduling-k8s-io)).
     /// Its calls are on [`SchedulingV1alpha3Api`](crate::client::SchedulingV1alpha3Api).
     V1alpha3PodGroup ("scheduling.k8s.io/v1alpha3", "PodGroup") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1alpha3PodGroupSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1alpha3PodGroupSpec);
-        /// Wire name `status`.
-        status: Box<V1alpha3PodGroupStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1alpha3PodGroupStatus);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// How the group's pods are placed, ranked and disrupted. Required.
+        spec: Box<V1alpha3PodGroupSpec>, "spec", 2, Kept, Plain,
+            model(with_spec, spec_mut, V1alpha3PodGroupSpec);
+        /// Whether the group has been placed, and which claims were made for it.
+        status: Box<V1alpha3PodGroupStatus>, "status", 3, Kept, Plain,
+            model(with_status, status_mut, V1alpha3PodGroupStatus);
     }
 }
 resource!(V1alpha3PodGroup, "scheduling.k8s.io/v1alpha3", "PodGroup", "podgroups", true);
 
 model! {
-    /// A list of [`V1alpha3PodGroup`].
+    /// A list of [`V1alpha3PodGroup`], or one page of it.
     ///
-    /// The kind `PodGroupList` of `scheduling.k8s.io/v1alpha3` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#podgroup-v1alpha3-scheduling-k8s-io)).
+    /// The kind `PodGroupList` of `scheduling.k8s.io/v1alpha3` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#podgroup-v1alpha3-scheduling-k8s-io)).
     V1alpha3PodGroupList ("scheduling.k8s.io/v1alpha3", "PodGroupList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1alpha3PodGroup>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1alpha3PodGroup);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1alpha3PodGroup>, "items", 2, Kept, Plain,
+            list(with_items, items_mut, plain V1alpha3PodGroup);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha3PodGroupList, V1alpha3PodGroup, listed);
 
 model! {
+    /// A claim on devices that a group's pods share. A pod uses it by having an identical entry in its own
+    /// `spec.resource_claims`.
+    ///
     /// The type `PodGroupResourceClaim` of `scheduling/v1alpha3`.
     V1alpha3PodGroupResourceClaim {
-        /// Wire name `name`.
+        /// What the group calls the claim. Pods must use the same name for it. Required.
         name: String, "name", 1, Kept, Plain, text(with_name);
-        /// Wire name `resourceClaimName`.
-        #[doc(alias("resourceClaimName"))] resource_claim_name: String, "resourceClaimName", 2, Kept, Plain, text(with_resource_claim_name);
-        /// Wire name `resourceClaimTemplateName`.
-        #[doc(alias("resourceClaimTemplateName"))] resource_claim_template_name: String, "resourceClaimTemplateName", 3, Kept, Plain, text(with_resource_claim_template_name);
+        /// An existing ResourceClaim in the namespace, to reserve for the group as a whole. Set either this
+        /// or `resource_claim_template_name`. Wire name `resourceClaimName`.
+        #[doc(alias("resourceClaimName"))]
+        resource_claim_name: String, "resourceClaimName", 2, Kept, Plain, text(with_resource_claim_name);
+        /// A ResourceClaimTemplate in the namespace, from which one claim is made for the group and deleted
+        /// with it. Set either this or `resource_claim_name`. It cannot change after the create. Wire name
+        /// `resourceClaimTemplateName`.
+        #[doc(alias("resourceClaimTemplateName"))]
+        resource_claim_template_name: String, "resourceClaimTemplateName", 3, Kept, Plain,
+            text(with_resource_claim_template_name);
     }
 }
 
 model! {
+    /// Which ResourceClaim was made for a group from a template. The control plane writes it.
+    ///
     /// The type `PodGroupResourceClaimStatus` of `scheduling/v1alpha3`.
     V1alpha3PodGroupResourceClaimStatus {
-        /// Wire name `name`.
+        /// Which entry of the group's `spec.resource_claims` this is about.
         name: String, "name", 1, Kept, Plain, text(with_name);
-        /// Wire name `resourceClaimName`.
-        #[doc(alias("resourceClaimName"))] resource_claim_name: String, "resourceClaimName", 2, Kept, Plain, text(with_resource_claim_name);
+        /// The generated name of the claim, in the group's namespace. Absent means that none was needed. Wire
+        /// name `resourceClaimName`.
+        #[doc(alias("resourceClaimName"))]
+        resource_claim_name: String, "resourceClaimName", 2, Kept, Plain, text(with_resource_claim_name);
     }
 }
 
 model! {
+    /// Limits on where a group's pods may go. Alpha.
+    ///
     /// The type `PodGroupSchedulingConstraints` of `scheduling/v1alpha3`.
     V1alpha3PodGroupSchedulingConstraints {
-        /// Wire name `topology`.
-        topology: Vec<V1alpha3TopologyConstraint>, "topology", 1, Kept, Plain, list(with_topology, topology_mut, plain V1alpha3TopologyConstraint);
+        /// Keeps all the group's pods within one rack, zone or the like. At most one entry.
+        topology: Vec<V1alpha3TopologyConstraint>, "topology", 1, Kept, Plain,
+            list(with_topology, topology_mut, plain V1alpha3TopologyConstraint);
     }
 }
 
 model! {
+    /// Whether a group's pods are placed one by one or together. Set one of `basic` and `gang`; the choice
+    /// cannot change after the create.
+    ///
     /// The type `PodGroupSchedulingPolicy` of `scheduling/v1alpha3`.
     V1alpha3PodGroupSchedulingPolicy {
-        /// Wire name `basic`.
+        /// Set it to `{}` to have each pod placed by itself, as usual. It cannot change after the create.
         basic: Value, "basic", 1, Kept, Plain, value(with_basic, Value);
-        /// Wire name `gang`.
-        gang: Box<V1alpha3GangSchedulingPolicy>, "gang", 2, Kept, Plain, model(with_gang, gang_mut, V1alpha3GangSchedulingPolicy);
+        /// Places no pod until `min_count` of them fit. Not with `basic`, and it cannot be added or removed
+        /// after the create.
+        gang: Box<V1alpha3GangSchedulingPolicy>, "gang", 2, Kept, Plain,
+            model(with_gang, gang_mut, V1alpha3GangSchedulingPolicy);
     }
 }
 
 model! {
+    /// How a group of pods is scheduled. A controller usually copies it from a Workload's template.
+    ///
     /// The type `PodGroupSpec` of `scheduling/v1alpha3`.
     V1alpha3PodGroupSpec {
-        /// Wire name `disruptionMode`.
-        #[doc(alias("disruptionMode"))] disruption_mode: Box<V1alpha3DisruptionMode>, "disruptionMode", 6, Kept, Plain, model(with_disruption_mode, disruption_mode_mut, V1alpha3DisruptionMode);
-        /// Wire name `parentCompositePodGroupName`.
-        #[doc(alias("parentCompositePodGroupName"))] parent_composite_pod_group_name: String, "parentCompositePodGroupName", 1, Kept, Plain, text(with_parent_composite_pod_group_name);
+        /// Whether pods can be disrupted one by one (`single`, the default) or only together (`all`). It
+        /// cannot change after the create. Wire name `disruptionMode`.
+        #[doc(alias("disruptionMode"))]
+        disruption_mode: Box<V1alpha3DisruptionMode>, "disruptionMode", 6, Kept, Plain,
+            model(with_disruption_mode, disruption_mode_mut, V1alpha3DisruptionMode);
+        /// The CompositePodGroup above this group, in the same namespace. It needs `workload_ref`. Absent
+        /// means that the group stands alone. It cannot change after the create. Alpha. Wire name
+        /// `parentCompositePodGroupName`.
+        #[doc(alias("parentCompositePodGroupName"))]
+        parent_composite_pod_group_name: String, "parentCompositePodGroupName", 1, Kept, Plain,
+            text(with_parent_composite_pod_group_name);
+        /// Whether the group may displace lower pods and groups: `PreemptLowerPriority`, the default, or
+        /// `Never`. The server takes it from the PriorityClass. It cannot change after the create. Alpha.
         /// Wire name `preemptionPolicy`.
-        #[doc(alias("preemptionPolicy"))] preemption_policy: String, "preemptionPolicy", 9, Kept, Plain, text(with_preemption_policy);
-        /// Wire name `priority`.
+        #[doc(alias("preemptionPolicy"))]
+        preemption_policy: String, "preemptionPolicy", 9, Kept, Plain, text(with_preemption_policy);
+        /// The group's rank, where higher wins. The server sets it from `priority_class_name`. It cannot
+        /// change after the create.
         priority: i32, "priority", 8, Kept, Plain, copy(with_priority, i32);
-        /// Wire name `priorityClassName`.
-        #[doc(alias("priorityClassName"))] priority_class_name: String, "priorityClassName", 7, Omitted, Plain, text(with_priority_class_name);
-        /// Wire name `resourceClaims`.
-        #[doc(alias("resourceClaims"))] resource_claims: Vec<V1alpha3PodGroupResourceClaim>, "resourceClaims", 5, Kept, Plain, list(with_resource_claims, resource_claims_mut, plain V1alpha3PodGroupResourceClaim);
-        /// Wire name `schedulingConstraints`.
-        #[doc(alias("schedulingConstraints"))] scheduling_constraints: Box<V1alpha3PodGroupSchedulingConstraints>, "schedulingConstraints", 4, Kept, Plain, model(with_scheduling_constraints, scheduling_constraints_mut, V1alpha3PodGroupSchedulingConstraints);
-        /// Wire name `schedulingPolicy`.
-        #[doc(alias("schedulingPolicy"))] scheduling_policy: Box<V1alpha3PodGroupSchedulingPolicy>, "schedulingPolicy", 3, Kept, Plain, model(with_scheduling_policy, scheduling_policy_mut, V1alpha3PodGroupSchedulingPolicy);
+        /// The PriorityClass that ranks the group. Absent means the cluster's default class, or else rank 0.
+        /// It cannot change after the create. Wire name `priorityClassName`.
+        #[doc(alias("priorityClassName"))]
+        priority_class_name: String, "priorityClassName", 7, Omitted, Plain, text(with_priority_class_name);
+        /// Claims on devices for the pods to share. A pod uses one by repeating the entry in its own
+        /// `spec.resource_claims`. It cannot change after the create. Off by default. Wire name
+        /// `resourceClaims`.
+        #[doc(alias("resourceClaims"))]
+        resource_claims: Vec<V1alpha3PodGroupResourceClaim>, "resourceClaims", 5, Kept, Plain,
+            list(with_resource_claims, resource_claims_mut, plain V1alpha3PodGroupResourceClaim);
+        /// Keeps the pods close, such as in one rack. It cannot change after the create. Alpha. Wire name
+        /// `schedulingConstraints`.
+        #[doc(alias("schedulingConstraints"))]
+        scheduling_constraints: Box<V1alpha3PodGroupSchedulingConstraints>,
+            "schedulingConstraints", 4, Kept, Plain, model(with_scheduling_constraints,
+            scheduling_constraints_mut, V1alpha3PodGroupSchedulingConstraints);
+        /// Whether the pods are placed one by one or as a gang. Only a gang's `min_count` can change later,
+        /// and only from 1.37. Required. Wire name `schedulingPolicy`.
+        #[doc(alias("schedulingPolicy"))]
+        scheduling_policy: Box<V1alpha3PodGroupSchedulingPolicy>, "schedulingPolicy", 3, Kept, Plain,
+            model(with_scheduling_policy, scheduling_policy_mut, V1alpha3PodGroupSchedulingPolicy);
+        /// The Workload and template that the group was made from, if any. It cannot change after the create.
         /// Wire name `workloadRef`.
-        #[doc(alias("workloadRef"))] workload_ref: Box<V1alpha3WorkloadReference>, "workloadRef", 2, Kept, Plain, model(with_workload_ref, workload_ref_mut, V1alpha3WorkloadReference);
+        #[doc(alias("workloadRef"))]
+        workload_ref: Box<V1alpha3WorkloadReference>, "workloadRef", 2, Kept, Plain,
+            model(with_workload_ref, workload_ref_mut, V1alpha3WorkloadReference);
     }
 }
 
 model! {
+    /// How scheduling has gone for a group of pods. The control plane writes it.
+    ///
     /// The type `PodGroupStatus` of `scheduling/v1alpha3`.
     V1alpha3PodGroupStatus {
-        /// Wire name `conditions`.
-        conditions: Vec<V1Condition>, "conditions", 1, Kept, Plain, list(with_conditions, conditions_mut, plain V1Condition);
-        /// Wire name `resourceClaimStatuses`.
-        #[doc(alias("resourceClaimStatuses"))] resource_claim_statuses: Vec<V1alpha3PodGroupResourceClaimStatus>, "resourceClaimStatuses", 2, Kept, Plain, list(with_resource_claim_statuses, resource_claim_statuses_mut, plain V1alpha3PodGroupResourceClaimStatus);
+        /// Wait on `PodGroupInitiallyScheduled`, which never turns back from `True`; if it is stuck, look for
+        /// the reason `Unschedulable` or `SchedulerError`. `DisruptionTarget`, with `PreemptionByScheduler`,
+        /// warns of preemption.
+        conditions: Vec<V1Condition>, "conditions", 1, Kept, Plain,
+            list(with_conditions, conditions_mut, plain V1Condition);
+        /// Which ResourceClaim was made for each entry of `spec.resource_claims` that names a template. Wire
+        /// name `resourceClaimStatuses`.
+        #[doc(alias("resourceClaimStatuses"))]
+        resource_claim_statuses: Vec<V1alpha3PodGroupResourceClaimStatus>,
+            "resourceClaimStatuses", 2, Kept, Plain, list(with_resource_claim_statuses,
+            resource_claim_statuses_mut, plain V1alpha3PodGroupResourceClaimStatus);
     }
 }
 
 model! {
+    /// A pattern in a Workload from which controllers make PodGroups.
+    ///
     /// The type `PodGroupTemplate` of `scheduling/v1alpha3`.
     V1alpha3PodGroupTemplate {
-        /// Wire name `disruptionMode`.
-        #[doc(alias("disruptionMode"))] disruption_mode: Box<V1alpha3DisruptionMode>, "disruptionMode", 5, Kept, Plain, model(with_disruption_mode, disruption_mode_mut, V1alpha3DisruptionMode);
-        /// Wire name `name`.
+        /// Whether a group's pods can be disrupted one by one (`single`) or only together (`all`). It cannot
+        /// change after the create. Wire name `disruptionMode`.
+        #[doc(alias("disruptionMode"))]
+        disruption_mode: Box<V1alpha3DisruptionMode>, "disruptionMode", 5, Kept, Plain,
+            model(with_disruption_mode, disruption_mode_mut, V1alpha3DisruptionMode);
+        /// What PodGroups call this template when they refer back to it. No other in the Workload may have
+        /// it, and it cannot change after the create. Required.
         name: String, "name", 1, Kept, Plain, text(with_name);
-        /// Wire name `preemptionPolicy`.
-        #[doc(alias("preemptionPolicy"))] preemption_policy: String, "preemptionPolicy", 8, Kept, Plain, text(with_preemption_policy);
-        /// Wire name `priority`.
+        /// Whether the groups may displace lower pods and groups: `PreemptLowerPriority` or `Never`. It
+        /// cannot change after the create. Alpha. Wire name `preemptionPolicy`.
+        #[doc(alias("preemptionPolicy"))]
+        preemption_policy: String, "preemptionPolicy", 8, Kept, Plain, text(with_preemption_policy);
+        /// The rank of groups made from this, where higher wins. Set `priority_class_name` instead: a group
+        /// whose rank differs from its class's is refused. It cannot change after the create.
         priority: i32, "priority", 7, Kept, Plain, copy(with_priority, i32);
-        /// Wire name `priorityClassName`.
-        #[doc(alias("priorityClassName"))] priority_class_name: String, "priorityClassName", 6, Omitted, Plain, text(with_priority_class_name);
-        /// Wire name `resourceClaims`.
-        #[doc(alias("resourceClaims"))] resource_claims: Vec<V1alpha3PodGroupResourceClaim>, "resourceClaims", 4, Kept, Plain, list(with_resource_claims, resource_claims_mut, plain V1alpha3PodGroupResourceClaim);
-        /// Wire name `schedulingConstraints`.
-        #[doc(alias("schedulingConstraints"))] scheduling_constraints: Box<V1alpha3PodGroupSchedulingConstraints>, "schedulingConstraints", 3, Kept, Plain, model(with_scheduling_constraints, scheduling_constraints_mut, V1alpha3PodGroupSchedulingConstraints);
-        /// Wire name `schedulingPolicy`.
-        #[doc(alias("schedulingPolicy"))] scheduling_policy: Box<V1alpha3PodGroupSchedulingPolicy>, "schedulingPolicy", 2, Kept, Plain, model(with_scheduling_policy, scheduling_policy_mut, V1alpha3PodGroupSchedulingPolicy);
+        /// The PriorityClass that ranks groups made from this. All of a Workload's templates must name the
+        /// same one. It cannot change after the create. Wire name `priorityClassName`.
+        #[doc(alias("priorityClassName"))]
+        priority_class_name: String, "priorityClassName", 6, Omitted, Plain, text(with_priority_class_name);
+        /// Claims on devices for each group's pods to share. A pod uses one by repeating the entry in its own
+        /// `spec.resource_claims`. It cannot change after the create. Off by default. Wire name
+        /// `resourceClaims`.
+        #[doc(alias("resourceClaims"))]
+        resource_claims: Vec<V1alpha3PodGroupResourceClaim>, "resourceClaims", 4, Kept, Plain,
+            list(with_resource_claims, resource_claims_mut, plain V1alpha3PodGroupResourceClaim);
+        /// Keeps each group's pods close, such as in one rack. It cannot change after the create. Alpha. Wire
+        /// name `schedulingConstraints`.
+        #[doc(alias("schedulingConstraints"))]
+        scheduling_constraints: Box<V1alpha3PodGroupSchedulingConstraints>,
+            "schedulingConstraints", 3, Kept, Plain, model(with_scheduling_constraints,
+            scheduling_constraints_mut, V1alpha3PodGroupSchedulingConstraints);
+        /// Whether each group's pods are placed one by one or as a gang. Required. Wire name
+        /// `schedulingPolicy`.
+        #[doc(alias("schedulingPolicy"))]
+        scheduling_policy: Box<V1alpha3PodGroupSchedulingPolicy>, "schedulingPolicy", 2, Kept, Plain,
+            model(with_scheduling_policy, scheduling_policy_mut, V1alpha3PodGroupSchedulingPolicy);
     }
 }
 
 model! {
+    /// Keeps a group's pods together, such as in one rack or zone. Alpha.
+    ///
     /// The type `TopologyConstraint` of `scheduling/v1alpha3`.
     V1alpha3TopologyConstraint {
-        /// Wire name `key`.
+        /// A node label, such as `topology.kubernetes.io/zone`. The scheduler picks one of its values for
+        /// each group, and uses only the nodes that have it. Required.
         key: String, "key", 1, Kept, Plain, text(with_key);
     }
 }
 
 model! {
+    /// Points to an object of any kind in the same namespace.
+    ///
     /// The type `TypedLocalObjectReference` of `scheduling/v1alpha3`.
     V1alpha3TypedLocalObjectReference {
-        /// Wire name `apiGroup`.
-        #[doc(alias("apiGroup"))] api_group: String, "apiGroup", 1, Omitted, Plain, text(with_api_group);
-        /// Wire name `kind`.
+        /// The object's API group with no version, such as `batch`. Empty means the core group. Wire name
+        /// `apiGroup`.
+        #[doc(alias("apiGroup"))]
+        api_group: String, "apiGroup", 1, Omitted, Plain, text(with_api_group);
+        /// What sort of object it is, such as `Job`. Required.
         kind: String, "kind", 2, Kept, Plain, text(with_kind);
-        /// Wire name `name`.
+        /// The `metadata.name` of the Job or other object that runs the Workload's pods. Required.
         name: String, "name", 3, Kept, Plain, text(with_name);
     }
 }
 
 model! {
-    /// The kind `Workload` of `scheduling.k8s.io/v1alpha3` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#workload-v1alpha3-scheduling-k8s-io)).
+    /// Describes the groups that an application's pods form, and how each is to be scheduled, such as all or
+    /// none. It runs no pods itself. Off by default.
+    ///
+    /// The kind `Workload` of `scheduling.k8s.io/v1alpha3` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#workload-v1alpha3-scheduling-k8s-io)).
     /// Its calls are on [`SchedulingV1alpha3Api`](crate::client::SchedulingV1alpha3Api).
     V1alpha3Workload ("scheduling.k8s.io/v1alpha3", "Workload") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1alpha3WorkloadSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1alpha3WorkloadSpec);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The application's groups, and which object runs it. Required.
+        spec: Box<V1alpha3WorkloadSpec>, "spec", 2, Kept, Plain,
+            model(with_spec, spec_mut, V1alpha3WorkloadSpec);
     }
 }
 resource!(V1alpha3Workload, "scheduling.k8s.io/v1alpha3", "Workload", "workloads", true);
 
 model! {
-    /// A list of [`V1alpha3Workload`].
+    /// A list of [`V1alpha3Workload`], or one page of it.
     ///
-    /// The kind `WorkloadList` of `scheduling.k8s.io/v1alpha3` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#workload-v1alpha3-scheduling-k8s-io)).
+    /// The kind `WorkloadList` of `scheduling.k8s.io/v1alpha3` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#workload-v1alpha3-scheduling-k8s-io)).
     V1alpha3WorkloadList ("scheduling.k8s.io/v1alpha3", "WorkloadList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1alpha3Workload>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1alpha3Workload);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1alpha3Workload>, "items", 2, Kept, Plain,
+            list(with_items, items_mut, plain V1alpha3Workload);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha3WorkloadList, V1alpha3Workload, listed);
 
 model! {
+    /// Whether the pods of a Job or the like are disrupted one by one or only together. Set one of `single`
+    /// and `all`. Alpha.
+    ///
     /// The type `WorkloadPodGroupDisruptionMode` of `scheduling/v1alpha3`.
     V1alpha3WorkloadPodGroupDisruptionMode {
-        /// Wire name `all`.
+        /// Set it to `{}` to have the group's pods disrupted together or not at all.
         all: Value, "all", 2, Kept, Plain, value(with_all, Value);
-        /// Wire name `single`.
+        /// Set it to `{}` to let one pod be disrupted while the rest carry on.
         single: Value, "single", 1, Kept, Plain, value(with_single, Value);
     }
 }
 
 model! {
+    /// Holds back the pods of a Job or the like until enough can be placed at once. Alpha.
+    ///
     /// The type `WorkloadPodGroupGangSchedulingPolicy` of `scheduling/v1alpha3`.
     V1alpha3WorkloadPodGroupGangSchedulingPolicy {
-        /// Wire name `minCount`.
-        #[doc(alias("minCount"))] min_count: i32, "minCount", 1, Kept, Plain, copy(with_min_count, i32);
+        /// How many pods must fit at once before any is placed. At least 1. Absent leaves it to the
+        /// controller; a Job uses its `parallelism`. Wire name `minCount`.
+        #[doc(alias("minCount"))]
+        min_count: i32, "minCount", 1, Kept, Plain, copy(with_min_count, i32);
     }
 }
 
 model! {
+    /// A claim on devices that the pods of a Job or the like share. A pod uses it by having an identical
+    /// entry in its own `spec.resource_claims`. Alpha.
+    ///
     /// The type `WorkloadPodGroupResourceClaim` of `scheduling/v1alpha3`.
     V1alpha3WorkloadPodGroupResourceClaim {
-        /// Wire name `name`.
+        /// What the group calls the claim. Pods must use the same name for it. Required.
         name: String, "name", 1, Kept, Plain, text(with_name);
-        /// Wire name `resourceClaimName`.
-        #[doc(alias("resourceClaimName"))] resource_claim_name: String, "resourceClaimName", 2, Kept, Plain, text(with_resource_claim_name);
-        /// Wire name `resourceClaimTemplateName`.
-        #[doc(alias("resourceClaimTemplateName"))] resource_claim_template_name: String, "resourceClaimTemplateName", 3, Kept, Plain, text(with_resource_claim_template_name);
+        /// An existing ResourceClaim in the namespace, for the pods to share. Set either this or
+        /// `resource_claim_template_name`. Wire name `resourceClaimName`.
+        #[doc(alias("resourceClaimName"))]
+        resource_claim_name: String, "resourceClaimName", 2, Kept, Plain, text(with_resource_claim_name);
+        /// A ResourceClaimTemplate in the namespace, from which one claim is made for the whole group. Set
+        /// either this or `resource_claim_name`. Wire name `resourceClaimTemplateName`.
+        #[doc(alias("resourceClaimTemplateName"))]
+        resource_claim_template_name: String, "resourceClaimTemplateName", 3, Kept, Plain,
+            text(with_resource_claim_template_name);
     }
 }
 
 model! {
+    /// Limits on where the pods of a Job or the like may go. Alpha.
+    ///
     /// The type `WorkloadPodGroupSchedulingConstraints` of `scheduling/v1alpha3`.
     V1alpha3WorkloadPodGroupSchedulingConstraints {
-        /// Wire name `topology`.
-        topology: Vec<V1alpha3TopologyConstraint>, "topology", 1, Kept, Plain, list(with_topology, topology_mut, plain V1alpha3TopologyConstraint);
+        /// Keeps all the pods within one rack, zone or the like. At most one entry; empty means no such
+        /// limit.
+        topology: Vec<V1alpha3TopologyConstraint>, "topology", 1, Kept, Plain,
+            list(with_topology, topology_mut, plain V1alpha3TopologyConstraint);
     }
 }
 
 model! {
+    /// Whether the pods of a Job or the like are placed one by one or together. Set one of `basic` and
+    /// `gang`. Alpha.
+    ///
     /// The type `WorkloadPodGroupSchedulingPolicy` of `scheduling/v1alpha3`.
     V1alpha3WorkloadPodGroupSchedulingPolicy {
-        /// Wire name `basic`.
+        /// Set it to `{}` to have each pod placed by itself, as usual. It cannot change after the create.
         basic: Value, "basic", 1, Kept, Plain, value(with_basic, Value);
-        /// Wire name `gang`.
-        gang: Box<V1alpha3WorkloadPodGroupGangSchedulingPolicy>, "gang", 2, Kept, Plain, model(with_gang, gang_mut, V1alpha3WorkloadPodGroupGangSchedulingPolicy);
+        /// Places no pod until `min_count` of them fit. Not with `basic`, and it cannot be added or removed
+        /// after the create.
+        gang: Box<V1alpha3WorkloadPodGroupGangSchedulingPolicy>, "gang", 2, Kept, Plain,
+            model(with_gang, gang_mut, V1alpha3WorkloadPodGroupGangSchedulingPolicy);
     }
 }
 
 model! {
+    /// Points to the template in a Workload that a group was made from.
+    ///
     /// The type `WorkloadReference` of `scheduling/v1alpha3`.
     V1alpha3WorkloadReference {
-        /// Wire name `templateName`.
-        #[doc(alias("templateName"))] template_name: String, "templateName", 2, Kept, Plain, text(with_template_name);
-        /// Wire name `workloadName`.
-        #[doc(alias("workloadName"))] workload_name: String, "workloadName", 1, Kept, Plain, text(with_workload_name);
+        /// Which of the Workload's templates, by its `name`. Required. Wire name `templateName`.
+        #[doc(alias("templateName"))]
+        template_name: String, "templateName", 2, Kept, Plain, text(with_template_name);
+        /// Which Workload holds the template. Required. Wire name `workloadName`.
+        #[doc(alias("workloadName"))]
+        workload_name: String, "workloadName", 1, Kept, Plain, text(with_workload_name);
     }
 }
 
 model! {
+    /// The groups that make up an application, and which object runs it.
+    ///
     /// The type `WorkloadSpec` of `scheduling/v1alpha3`.
     V1alpha3WorkloadSpec {
-        /// Wire name `compositePodGroupTemplates`.
-        #[doc(alias("compositePodGroupTemplates"))] composite_pod_group_templates: Vec<V1alpha3CompositePodGroupTemplate>, "compositePodGroupTemplates", 3, Kept, Plain, list(with_composite_pod_group_templates, composite_pod_group_templates_mut, plain V1alpha3CompositePodGroupTemplate);
-        /// Wire name `controllerRef`.
-        #[doc(alias("controllerRef"))] controller_ref: Box<V1alpha3TypedLocalObjectReference>, "controllerRef", 1, Kept, Plain, model(with_controller_ref, controller_ref_mut, V1alpha3TypedLocalObjectReference);
-        /// Wire name `podGroupTemplates`.
-        #[doc(alias("podGroupTemplates"))] pod_group_templates: Vec<V1alpha3PodGroupTemplate>, "podGroupTemplates", 2, Kept, Plain, list(with_pod_group_templates, pod_group_templates_mut, plain V1alpha3PodGroupTemplate);
+        /// Patterns for groups of groups, at most 8. None can be added or removed later. Set either this or
+        /// `pod_group_templates`. Alpha. Wire name `compositePodGroupTemplates`.
+        #[doc(alias("compositePodGroupTemplates"))]
+        composite_pod_group_templates: Vec<V1alpha3CompositePodGroupTemplate>,
+            "compositePodGroupTemplates", 3, Kept, Plain, list(with_composite_pod_group_templates,
+            composite_pod_group_templates_mut, plain V1alpha3CompositePodGroupTemplate);
+        /// The Job or other object that runs the pods, for tools to link back to. It cannot change once set,
+        /// nor, from 1.36, be added later. Wire name `controllerRef`.
+        #[doc(alias("controllerRef"))]
+        controller_ref: Box<V1alpha3TypedLocalObjectReference>, "controllerRef", 1, Kept, Plain,
+            model(with_controller_ref, controller_ref_mut, V1alpha3TypedLocalObjectReference);
+        /// Patterns from which controllers make PodGroups, at most 8. None can be added or removed later.
+        /// Required, unless you set `composite_pod_group_templates`. Wire name `podGroupTemplates`.
+        #[doc(alias("podGroupTemplates"))]
+        pod_group_templates: Vec<V1alpha3PodGroupTemplate>, "podGroupTemplates", 2, Kept, Plain,
+            list(with_pod_group_templates, pod_group_templates_mut, plain V1alpha3PodGroupTemplate);
     }
 }

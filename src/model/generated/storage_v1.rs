@@ -3,377 +3,550 @@
 use super::*;
 
 model! {
-    /// The kind `CSIDriver` of `storage.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#csidriver-v1-storage-k8s-io)).
+    /// Tells Kubernetes how to treat a CSI driver, whose name it has. It is cluster-wide, and usually
+    /// installed with the driver.
+    ///
+    /// The kind `CSIDriver` of `storage.k8s.io/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#csidriver-v1-storage-k8s-io)).
     /// Its calls are on [`StorageV1Api`](crate::client::StorageV1Api).
     V1CSIDriver ("storage.k8s.io/v1", "CSIDriver") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// What the driver needs, and what it can do.
         spec: Box<V1CSIDriverSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1CSIDriverSpec);
     }
 }
 resource!(V1CSIDriver, "storage.k8s.io/v1", "CSIDriver", "csidrivers", false);
 
 model! {
-    /// A list of [`V1CSIDriver`].
+    /// A list of [`V1CSIDriver`], or one page of it.
     ///
-    /// The kind `CSIDriverList` of `storage.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#csidriver-v1-storage-k8s-io)).
+    /// The kind `CSIDriverList` of `storage.k8s.io/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#csidriver-v1-storage-k8s-io)).
     V1CSIDriverList ("storage.k8s.io/v1", "CSIDriverList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
         items: Vec<V1CSIDriver>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1CSIDriver);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1CSIDriverList, V1CSIDriver, listed);
 
 model! {
+    /// What a CSI driver needs from Kubernetes, and what it can do.
+    ///
     /// The type `CSIDriverSpec` of `storage/v1`.
     V1CSIDriverSpec {
-        /// Wire name `attachRequired`.
-        #[doc(alias("attachRequired"))] attach_required: bool, "attachRequired", 1, Kept, Plain, copy(with_attach_required, bool);
-        /// Wire name `fsGroupPolicy`.
-        #[doc(alias("fsGroupPolicy"))] fs_group_policy: String, "fsGroupPolicy", 5, Kept, Plain, text(with_fs_group_policy);
-        /// Wire name `nodeAllocatableUpdatePeriodSeconds`.
-        #[doc(alias("nodeAllocatableUpdatePeriodSeconds"))] node_allocatable_update_period_seconds: i64, "nodeAllocatableUpdatePeriodSeconds", 9, Kept, Plain, copy(with_node_allocatable_update_period_seconds, i64);
-        /// Wire name `podInfoOnMount`.
-        #[doc(alias("podInfoOnMount"))] pod_info_on_mount: bool, "podInfoOnMount", 2, Kept, Plain, copy(with_pod_info_on_mount, bool);
-        /// Wire name `preventPodSchedulingIfMissing`.
-        #[doc(alias("preventPodSchedulingIfMissing"))] prevent_pod_scheduling_if_missing: bool, "preventPodSchedulingIfMissing", 11, Kept, Plain, copy(with_prevent_pod_scheduling_if_missing, bool);
-        /// Wire name `requiresRepublish`.
-        #[doc(alias("requiresRepublish"))] requires_republish: bool, "requiresRepublish", 7, Kept, Plain, copy(with_requires_republish, bool);
-        /// Wire name `seLinuxMount`.
-        #[doc(alias("seLinuxMount"))] se_linux_mount: bool, "seLinuxMount", 8, Kept, Plain, copy(with_se_linux_mount, bool);
-        /// Wire name `serviceAccountTokenInSecrets`.
-        #[doc(alias("serviceAccountTokenInSecrets"))] service_account_token_in_secrets: bool, "serviceAccountTokenInSecrets", 10, Kept, Plain, copy(with_service_account_token_in_secrets, bool);
-        /// Wire name `storageCapacity`.
-        #[doc(alias("storageCapacity"))] storage_capacity: bool, "storageCapacity", 4, Kept, Plain, copy(with_storage_capacity, bool);
-        /// Wire name `tokenRequests`.
-        #[doc(alias("tokenRequests"))] token_requests: Vec<StorageV1TokenRequest>, "tokenRequests", 6, Kept, Plain, list(with_token_requests, token_requests_mut, plain StorageV1TokenRequest);
-        /// Wire name `volumeLifecycleModes`.
-        #[doc(alias("volumeLifecycleModes"))] volume_lifecycle_modes: Vec<String>, "volumeLifecycleModes", 3, Kept, Plain, list(with_volume_lifecycle_modes, volume_lifecycle_modes_mut, text);
+        /// Whether a mount must wait for a VolumeAttachment to the node. The default is `true`. It cannot
+        /// change after the create. Wire name `attachRequired`.
+        #[doc(alias("attachRequired"))]
+        attach_required: bool, "attachRequired", 1, Kept, Plain, copy(with_attach_required, bool);
+        /// Which writable volumes the kubelet applies a pod's `fs_group` to: `File` (all), `None`, or the
+        /// default, `ReadWriteOnceWithFSType` (`ReadWriteOnce` or `ReadWriteOncePod` ones with an `fs_type`).
+        /// Ignored if the driver applies the group itself. Wire name `fsGroupPolicy`.
+        #[doc(alias("fsGroupPolicy"))]
+        fs_group_policy: String, "fsGroupPolicy", 5, Kept, Plain, text(with_fs_group_policy);
+        /// Seconds between refreshes of each node's volume limit in its CSINode: 10 or more. An attach that
+        /// fails for lack of room then refreshes it too. Absent means never. Wire name
+        /// `nodeAllocatableUpdatePeriodSeconds`.
+        #[doc(alias("nodeAllocatableUpdatePeriodSeconds"))]
+        node_allocatable_update_period_seconds: i64, "nodeAllocatableUpdatePeriodSeconds", 9, Kept, Plain,
+            copy(with_node_allocatable_update_period_seconds, i64);
+        /// Whether the kubelet tells the driver the pod's name, namespace and UID at each mount. The default
+        /// is `false`. Before 1.29 it could not change. Wire name `podInfoOnMount`.
+        #[doc(alias("podInfoOnMount"))]
+        pod_info_on_mount: bool, "podInfoOnMount", 2, Kept, Plain, copy(with_pod_info_on_mount, bool);
+        /// Whether the scheduler keeps pods that need the driver off nodes that lack it. The default is
+        /// `false`. Wire name `preventPodSchedulingIfMissing`.
+        #[doc(alias("preventPodSchedulingIfMissing"))]
+        prevent_pod_scheduling_if_missing: bool, "preventPodSchedulingIfMissing", 11, Kept, Plain,
+            copy(with_prevent_pod_scheduling_if_missing, bool);
+        /// Whether the kubelet repeats its mount call now and then, so that the driver can refresh the files.
+        /// The default is `false`. Wire name `requiresRepublish`.
+        #[doc(alias("requiresRepublish"))]
+        requires_republish: bool, "requiresRepublish", 7, Kept, Plain, copy(with_requires_republish, bool);
+        /// Whether each volume can take its own SELinux label as a mount option, which saves relabelling
+        /// every file. The default is `false`. Wire name `seLinuxMount`.
+        #[doc(alias("seLinuxMount"))]
+        se_linux_mount: bool, "seLinuxMount", 8, Kept, Plain, copy(with_se_linux_mount, bool);
+        /// Whether tokens reach the driver among the mount call's secrets, rather than in its volume context,
+        /// which may be logged. It needs `token_requests`. Absent means `false`. Wire name
+        /// `serviceAccountTokenInSecrets`.
+        #[doc(alias("serviceAccountTokenInSecrets"))]
+        service_account_token_in_secrets: bool, "serviceAccountTokenInSecrets", 10, Kept, Plain,
+            copy(with_service_account_token_in_secrets, bool);
+        /// Whether the scheduler checks the driver's CSIStorageCapacity objects for room before it picks a
+        /// node for a `WaitForFirstConsumer` claim. The default is `false`. Wire name `storageCapacity`.
+        #[doc(alias("storageCapacity"))]
+        storage_capacity: bool, "storageCapacity", 4, Kept, Plain, copy(with_storage_capacity, bool);
+        /// Tokens for the pod's service account that the driver gets at each mount, one per audience. To keep
+        /// them fresh, set `requires_republish`. Wire name `tokenRequests`.
+        #[doc(alias("tokenRequests"))]
+        token_requests: Vec<StorageV1TokenRequest>, "tokenRequests", 6, Kept, Plain,
+            list(with_token_requests, token_requests_mut, plain StorageV1TokenRequest);
+        /// How the driver may be used: `Persistent` (the default) through claims, `Ephemeral` as a pod's
+        /// `csi` volume, or both. It cannot change after the create. Wire name `volumeLifecycleModes`.
+        #[doc(alias("volumeLifecycleModes"))]
+        volume_lifecycle_modes: Vec<String>, "volumeLifecycleModes", 3, Kept, Plain,
+            list(with_volume_lifecycle_modes, volume_lifecycle_modes_mut, text);
     }
 }
 
 model! {
-    /// The kind `CSINode` of `storage.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#csinode-v1-storage-k8s-io)).
+    /// The CSI drivers that run on one node. It has the node's name, and the kubelet writes it.
+    ///
+    /// The kind `CSINode` of `storage.k8s.io/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#csinode-v1-storage-k8s-io)).
     /// Its calls are on [`StorageV1Api`](crate::client::StorageV1Api).
     V1CSINode ("storage.k8s.io/v1", "CSINode") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The drivers that have registered with the kubelet.
         spec: Box<V1CSINodeSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1CSINodeSpec);
-        /// Wire name `status`.
-        status: Box<V1CSINodeStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1CSINodeStatus);
+        /// The health of the storage, as this node sees it. Alpha.
+        status: Box<V1CSINodeStatus>, "status", 3, Kept, Plain,
+            model(with_status, status_mut, V1CSINodeStatus);
     }
 }
 resource!(V1CSINode, "storage.k8s.io/v1", "CSINode", "csinodes", false);
 
 model! {
+    /// One CSI driver on one node, as it described itself to the kubelet.
+    ///
     /// The type `CSINodeDriver` of `storage/v1`.
     V1CSINodeDriver {
-        /// Wire name `allocatable`.
-        allocatable: Box<V1VolumeNodeResources>, "allocatable", 4, Kept, Plain, model(with_allocatable, allocatable_mut, V1VolumeNodeResources);
-        /// Wire name `name`.
+        /// How many of the driver's volumes the node can take. Absent means no limit.
+        allocatable: Box<V1VolumeNodeResources>, "allocatable", 4, Kept, Plain,
+            model(with_allocatable, allocatable_mut, V1VolumeNodeResources);
+        /// What the driver calls itself, such as `ebs.csi.aws.com`. Match it with a PersistentVolume's
+        /// `spec.csi.driver`, or a CSIDriver's name.
         name: String, "name", 1, Kept, Plain, text(with_name);
-        /// Wire name `nodeID`.
-        #[doc(alias("nodeID"))] node_id: String, "nodeID", 2, Kept, Plain, text(with_node_id);
-        /// Wire name `topologyKeys`.
-        #[doc(alias("topologyKeys"))] topology_keys: Vec<String>, "topologyKeys", 3, Kept, Plain, list(with_topology_keys, topology_keys_mut, text);
+        /// What the storage system calls the node, such as a cloud instance's ID. Attach calls use it. Wire
+        /// name `nodeID`.
+        #[doc(alias("nodeID"))]
+        node_id: String, "nodeID", 2, Kept, Plain, text(with_node_id);
+        /// The node labels that tell the driver where the node is, such as its zone. Empty if the driver does
+        /// not care. Wire name `topologyKeys`.
+        #[doc(alias("topologyKeys"))]
+        topology_keys: Vec<String>, "topologyKeys", 3, Kept, Plain,
+            list(with_topology_keys, topology_keys_mut, text);
     }
 }
 
 model! {
-    /// A list of [`V1CSINode`].
+    /// A list of [`V1CSINode`], or one page of it.
     ///
-    /// The kind `CSINodeList` of `storage.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#csinode-v1-storage-k8s-io)).
+    /// The kind `CSINodeList` of `storage.k8s.io/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#csinode-v1-storage-k8s-io)).
     V1CSINodeList ("storage.k8s.io/v1", "CSINodeList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
         items: Vec<V1CSINode>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1CSINode);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1CSINodeList, V1CSINode, listed);
 
 model! {
+    /// The CSI drivers of a node. The kubelet writes it.
+    ///
     /// The type `CSINodeSpec` of `storage/v1`.
     V1CSINodeSpec {
-        /// Wire name `drivers`.
-        drivers: Vec<V1CSINodeDriver>, "drivers", 1, Kept, Plain, list(with_drivers, drivers_mut, plain V1CSINodeDriver);
+        /// One entry for each driver that has registered with the node's kubelet.
+        drivers: Vec<V1CSINodeDriver>, "drivers", 1, Kept, Plain,
+            list(with_drivers, drivers_mut, plain V1CSINodeDriver);
     }
 }
 
 model! {
+    /// The health of the storage that a node uses. The kubelet writes it. Alpha.
+    ///
     /// The type `CSINodeStatus` of `storage/v1`.
     V1CSINodeStatus {
-        /// Wire name `storageHealth`.
-        #[doc(alias("storageHealth"))] storage_health: Vec<V1StorageHealth>, "storageHealth", 1, Kept, Plain, list(with_storage_health, storage_health_mut, plain V1StorageHealth);
+        /// What each CSI driver on the node says of its storage system. Wire name `storageHealth`.
+        #[doc(alias("storageHealth"))]
+        storage_health: Vec<V1StorageHealth>, "storageHealth", 1, Kept, Plain,
+            list(with_storage_health, storage_health_mut, plain V1StorageHealth);
     }
 }
 
 model! {
-    /// The kind `CSIStorageCapacity` of `storage.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#csistoragecapacity-v1-storage-k8s-io)).
+    /// How much room a StorageClass has left in one place, such as a zone. The driver publishes it, and the
+    /// scheduler reads it if the CSIDriver has `spec.storage_capacity`.
+    ///
+    /// The kind `CSIStorageCapacity` of `storage.k8s.io/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#csistoragecapacity-v1-storage-k8s-io)).
     /// Its calls are on [`StorageV1Api`](crate::client::StorageV1Api).
     V1CSIStorageCapacity ("storage.k8s.io/v1", "CSIStorageCapacity") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `capacity`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The bytes that are free for new volumes. Absent means unknown, which the scheduler takes as no
+        /// room unless `maximum_volume_size` is set.
         capacity: Quantity, "capacity", 4, Kept, Plain, value(with_capacity, Quantity);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `maximumVolumeSize`.
-        #[doc(alias("maximumVolumeSize"))] maximum_volume_size: Quantity, "maximumVolumeSize", 5, Kept, Plain, value(with_maximum_volume_size, Quantity);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `nodeTopology`.
-        #[doc(alias("nodeTopology"))] node_topology: Box<V1LabelSelector>, "nodeTopology", 2, Kept, Plain, model(with_node_topology, node_topology_mut, V1LabelSelector);
-        /// Wire name `storageClassName`.
-        #[doc(alias("storageClassName"))] storage_class_name: String, "storageClassName", 3, Kept, Plain, text(with_storage_class_name);
+        /// The most bytes that one new volume can have. If it is set, the scheduler goes by it rather than by
+        /// `capacity`. Wire name `maximumVolumeSize`.
+        #[doc(alias("maximumVolumeSize"))]
+        maximum_volume_size: Quantity, "maximumVolumeSize", 5, Kept, Plain,
+            value(with_maximum_volume_size, Quantity);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The nodes that can reach this storage. An empty selector means all, and an absent one none. It
+        /// cannot change after the create. Wire name `nodeTopology`.
+        #[doc(alias("nodeTopology"))]
+        node_topology: Box<V1LabelSelector>, "nodeTopology", 2, Kept, Plain,
+            model(with_node_topology, node_topology_mut, V1LabelSelector);
+        /// The class whose room this measures. It cannot change after the create. Required. Wire name
+        /// `storageClassName`.
+        #[doc(alias("storageClassName"))]
+        storage_class_name: String, "storageClassName", 3, Kept, Plain, text(with_storage_class_name);
     }
 }
 resource!(V1CSIStorageCapacity, "storage.k8s.io/v1", "CSIStorageCapacity", "csistoragecapacities", true);
 
 model! {
-    /// A list of [`V1CSIStorageCapacity`].
+    /// A list of [`V1CSIStorageCapacity`], or one page of it.
     ///
-    /// The kind `CSIStorageCapacityList` of `storage.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#csistoragecapacity-v1-storage-k8s-io)).
+    /// The kind `CSIStorageCapacityList` of `storage.k8s.io/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#csistoragecapacity-v1-storage-k8s-io)).
     V1CSIStorageCapacityList ("storage.k8s.io/v1", "CSIStorageCapacityList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1CSIStorageCapacity>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1CSIStorageCapacity);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1CSIStorageCapacity>, "items", 2, Kept, Plain,
+            list(with_items, items_mut, plain V1CSIStorageCapacity);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1CSIStorageCapacityList, V1CSIStorageCapacity, listed);
 
 model! {
-    /// A recipe by which volumes are made for claims.
+    /// A recipe by which volumes are made for claims. It is cluster-wide. The annotation
+    /// `storageclass.kubernetes.io/is-default-class`, set to `true`, makes it the default.
     ///
-    /// The kind `StorageClass` of `storage.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#storageclass-v1-storage-k8s-io)).
+    /// The kind `StorageClass` of `storage.k8s.io/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#storageclass-v1-storage-k8s-io)).
     /// Its calls are on [`StorageV1Api`](crate::client::StorageV1Api).
     V1StorageClass ("storage.k8s.io/v1", "StorageClass") {
-        /// Whether a claim may grow later. Wire name `allowVolumeExpansion`.
-        #[doc(alias("allowVolumeExpansion"))] allow_volume_expansion: bool, "allowVolumeExpansion", 6, Kept, Plain, copy(with_allow_volume_expansion, bool);
+        /// Whether you may grow a bound claim of this class, by raising its `storage` request. Absent means
+        /// `false`. Wire name `allowVolumeExpansion`.
+        #[doc(alias("allowVolumeExpansion"))]
+        allow_volume_expansion: bool, "allowVolumeExpansion", 6, Kept, Plain,
+            copy(with_allow_volume_expansion, bool);
+        /// Where volumes may be made, such as in which zones. Any one term will do. Empty means anywhere.
         /// Wire name `allowedTopologies`.
-        #[doc(alias("allowedTopologies"))] allowed_topologies: Vec<V1TopologySelectorTerm>, "allowedTopologies", 8, Kept, Plain, list(with_allowed_topologies, allowed_topologies_mut, plain V1TopologySelectorTerm);
+        #[doc(alias("allowedTopologies"))]
+        allowed_topologies: Vec<V1TopologySelectorTerm>, "allowedTopologies", 8, Kept, Plain,
+            list(with_allowed_topologies, allowed_topologies_mut, plain V1TopologySelectorTerm);
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `mountOptions`.
-        #[doc(alias("mountOptions"))] mount_options: Vec<String>, "mountOptions", 5, Kept, Plain, list(with_mount_options, mount_options_mut, text);
-        /// Settings for the driver. Wire name `parameters`.
-        parameters: BTreeMap<String, String>, "parameters", 3, Kept, Plain, map(with_parameters, parameters_mut, text);
-        /// The driver that makes the volumes. Wire name `provisioner`.
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// Copied to `spec.mount_options` of each PersistentVolume that the class makes, such as `noatime`. A
+        /// typo shows only later, as a pod that cannot start. Wire name `mountOptions`.
+        #[doc(alias("mountOptions"))]
+        mount_options: Vec<String>, "mountOptions", 5, Kept, Plain,
+            list(with_mount_options, mount_options_mut, text);
+        /// Settings for the driver, such as the type of disk. They cannot change after the create.
+        parameters: BTreeMap<String, String>, "parameters", 3, Kept, Plain,
+            map(with_parameters, parameters_mut, text);
+        /// The driver that makes the volumes, or `kubernetes.io/no-provisioner` if they are made by hand. It
+        /// cannot change after the create. Required.
         provisioner: String, "provisioner", 2, Kept, Plain, text(with_provisioner);
-        /// What becomes of a volume after its claim: `Delete` (the default) or `Retain`. Wire name `reclaimPolicy`.
-        #[doc(alias("reclaimPolicy"))] reclaim_policy: String, "reclaimPolicy", 4, Kept, Plain, text(with_reclaim_policy);
-        /// `WaitForFirstConsumer` makes the volume only once a pod needs it. Wire name `volumeBindingMode`.
-        #[doc(alias("volumeBindingMode"))] volume_binding_mode: String, "volumeBindingMode", 7, Kept, Plain, text(with_volume_binding_mode);
+        /// What becomes of a volume after its claim: `Delete` (the default) or `Retain`. `Recycle` is refused
+        /// here. It cannot change after the create. Wire name `reclaimPolicy`.
+        #[doc(alias("reclaimPolicy"))]
+        reclaim_policy: String, "reclaimPolicy", 4, Kept, Plain, text(with_reclaim_policy);
+        /// `Immediate` (the default) gets a claim its volume at once. `WaitForFirstConsumer` waits until a
+        /// pod needs it, so that it suits the pod's node. It cannot change after the create. Wire name
+        /// `volumeBindingMode`.
+        #[doc(alias("volumeBindingMode"))]
+        volume_binding_mode: String, "volumeBindingMode", 7, Kept, Plain, text(with_volume_binding_mode);
     }
 }
 resource!(V1StorageClass, "storage.k8s.io/v1", "StorageClass", "storageclasses", false);
 
 model! {
-    /// A list of [`V1StorageClass`].
+    /// A list of [`V1StorageClass`], or one page of it.
     ///
-    /// The kind `StorageClassList` of `storage.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#storageclass-v1-storage-k8s-io)).
+    /// The kind `StorageClassList` of `storage.k8s.io/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#storageclass-v1-storage-k8s-io)).
     V1StorageClassList ("storage.k8s.io/v1", "StorageClassList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1StorageClass>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1StorageClass);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1StorageClass>, "items", 2, Kept, Plain,
+            list(with_items, items_mut, plain V1StorageClass);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1StorageClassList, V1StorageClass, listed);
 
 model! {
+    /// What one CSI driver on a node says of its storage system. Alpha.
+    ///
     /// The type `StorageHealth` of `storage/v1`.
     V1StorageHealth {
-        /// Wire name `healthConditions`.
-        #[doc(alias("healthConditions"))] health_conditions: Vec<V1StorageHealthCondition>, "healthConditions", 2, Kept, Plain, list(with_health_conditions, health_conditions_mut, plain V1StorageHealthCondition);
-        /// Wire name `name`.
+        /// What is wrong with the storage system. Empty means that no problem is known. Wire name
+        /// `healthConditions`.
+        #[doc(alias("healthConditions"))]
+        health_conditions: Vec<V1StorageHealthCondition>, "healthConditions", 2, Kept, Plain,
+            list(with_health_conditions, health_conditions_mut, plain V1StorageHealthCondition);
+        /// Which driver, as in the CSINode's `spec.drivers`.
         name: String, "name", 1, Kept, Plain, text(with_name);
     }
 }
 
 model! {
+    /// One thing that a CSI driver finds wrong with its storage system, seen from one node. Alpha.
+    ///
     /// The type `StorageHealthCondition` of `storage/v1`.
     V1StorageHealthCondition {
-        /// Wire name `accessMode`.
-        #[doc(alias("accessMode"))] access_mode: String, "accessMode", 4, Kept, Plain, text(with_access_mode);
-        /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", 6, Omitted, Plain, copy(with_last_transition_time, DateTime<Utc>);
-        /// Wire name `message`.
+        /// The one mode that suffers: `ReadWriteOnce`, `ReadWriteOncePod`, `ReadOnlyMany` or `ReadWriteMany`.
+        /// Absent means all. Wire name `accessMode`.
+        #[doc(alias("accessMode"))]
+        access_mode: String, "accessMode", 4, Kept, Plain, text(with_access_mode);
+        /// Since when the problem has been as it is now. Wire name `lastTransitionTime`.
+        #[doc(alias("lastTransitionTime"))]
+        last_transition_time: DateTime<Utc>, "lastTransitionTime", 6, Omitted, Plain,
+            copy(with_last_transition_time, DateTime<Utc>);
+        /// What is wrong, for people.
         message: String, "message", 3, Omitted, Plain, text(with_message);
-        /// Wire name `reason`.
+        /// The cause, in one word for programs.
         reason: String, "reason", 2, Kept, Plain, text(with_reason);
-        /// Wire name `status`.
+        /// How bad it is: `StorageDegraded` or `StorageUnreachable`.
         status: String, "status", 1, Kept, Plain, text(with_status);
-        /// Wire name `volumeMode`.
-        #[doc(alias("volumeMode"))] volume_mode: String, "volumeMode", 5, Kept, Plain, text(with_volume_mode);
+        /// Which volumes suffer: `Filesystem` or `Block`. Absent means both. Wire name `volumeMode`.
+        #[doc(alias("volumeMode"))]
+        volume_mode: String, "volumeMode", 5, Kept, Plain, text(with_volume_mode);
     }
 }
 
 model! {
+    /// A token for the pod's service account that a CSI driver wants at each mount.
+    ///
     /// The type `TokenRequest` of `storage/v1`.
     StorageV1TokenRequest {
-        /// Wire name `audience`.
+        /// Who the token is meant for. `""` means the API server. No two entries may have the same.
         audience: String, "audience", 1, Kept, Plain, text(with_audience);
-        /// Wire name `expirationSeconds`.
-        #[doc(alias("expirationSeconds"))] expiration_seconds: i64, "expirationSeconds", 2, Kept, Plain, copy(with_expiration_seconds, i64);
+        /// How long the token should last: 600 or more. Absent means 3600. Wire name `expirationSeconds`.
+        #[doc(alias("expirationSeconds"))]
+        expiration_seconds: i64, "expirationSeconds", 2, Kept, Plain, copy(with_expiration_seconds, i64);
     }
 }
 
 model! {
-    /// The kind `VolumeAttachment` of `storage.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#volumeattachment-v1-storage-k8s-io)).
+    /// Asks a CSI driver to attach a volume to a node; deleting it asks for the detach. It is cluster-wide,
+    /// and the attach/detach controller makes it.
+    ///
+    /// The kind `VolumeAttachment` of `storage.k8s.io/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#volumeattachment-v1-storage-k8s-io)).
     /// Its calls are on [`StorageV1Api`](crate::client::StorageV1Api).
     V1VolumeAttachment ("storage.k8s.io/v1", "VolumeAttachment") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1VolumeAttachmentSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1VolumeAttachmentSpec);
-        /// Wire name `status`.
-        status: Box<V1VolumeAttachmentStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1VolumeAttachmentStatus);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// Which volume goes to which node. It cannot change after the create.
+        spec: Box<V1VolumeAttachmentSpec>, "spec", 2, Kept, Plain,
+            model(with_spec, spec_mut, V1VolumeAttachmentSpec);
+        /// Whether it is attached yet. The driver's attacher sets it.
+        status: Box<V1VolumeAttachmentStatus>, "status", 3, Kept, Plain,
+            model(with_status, status_mut, V1VolumeAttachmentStatus);
     }
 }
 resource!(V1VolumeAttachment, "storage.k8s.io/v1", "VolumeAttachment", "volumeattachments", false);
 
 model! {
-    /// A list of [`V1VolumeAttachment`].
+    /// A list of [`V1VolumeAttachment`], or one page of it.
     ///
-    /// The kind `VolumeAttachmentList` of `storage.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#volumeattachment-v1-storage-k8s-io)).
+    /// The kind `VolumeAttachmentList` of `storage.k8s.io/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#volumeattachment-v1-storage-k8s-io)).
     V1VolumeAttachmentList ("storage.k8s.io/v1", "VolumeAttachmentList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1VolumeAttachment>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1VolumeAttachment);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1VolumeAttachment>, "items", 2, Kept, Plain,
+            list(with_items, items_mut, plain V1VolumeAttachment);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1VolumeAttachmentList, V1VolumeAttachment, listed);
 
 model! {
+    /// The volume to attach. Just one of the two fields is set.
+    ///
     /// The type `VolumeAttachmentSource` of `storage/v1`.
     V1VolumeAttachmentSource {
-        /// Wire name `inlineVolumeSpec`.
-        #[doc(alias("inlineVolumeSpec"))] inline_volume_spec: Box<V1PersistentVolumeSpec>, "inlineVolumeSpec", 2, Kept, Plain, model(with_inline_volume_spec, inline_volume_spec_mut, V1PersistentVolumeSpec);
-        /// Wire name `persistentVolumeName`.
-        #[doc(alias("persistentVolumeName"))] persistent_volume_name: String, "persistentVolumeName", 1, Kept, Plain, text(with_persistent_volume_name);
+        /// A disk that a pod names directly by a deprecated type, such as `aws_elastic_block_store`,
+        /// rewritten for the CSI driver. Wire name `inlineVolumeSpec`.
+        #[doc(alias("inlineVolumeSpec"))]
+        inline_volume_spec: Box<V1PersistentVolumeSpec>, "inlineVolumeSpec", 2, Kept, Plain,
+            model(with_inline_volume_spec, inline_volume_spec_mut, V1PersistentVolumeSpec);
+        /// Which PersistentVolume to attach. This is the usual case. Wire name `persistentVolumeName`.
+        #[doc(alias("persistentVolumeName"))]
+        persistent_volume_name: String, "persistentVolumeName", 1, Kept, Plain,
+            text(with_persistent_volume_name);
     }
 }
 
 model! {
+    /// Which volume goes to which node, and by which driver. The attach/detach controller writes it.
+    ///
     /// The type `VolumeAttachmentSpec` of `storage/v1`.
     V1VolumeAttachmentSpec {
-        /// Wire name `attacher`.
+        /// The CSI driver that is to do the work, such as `ebs.csi.aws.com`.
         attacher: String, "attacher", 1, Kept, Plain, text(with_attacher);
+        /// The Node that is to get the volume, by its name in Kubernetes rather than the driver's `node_id`.
         /// Wire name `nodeName`.
-        #[doc(alias("nodeName"))] node_name: String, "nodeName", 3, Kept, Plain, text(with_node_name);
-        /// Wire name `source`.
-        source: Box<V1VolumeAttachmentSource>, "source", 2, Kept, Plain, model(with_source, source_mut, V1VolumeAttachmentSource);
+        #[doc(alias("nodeName"))]
+        node_name: String, "nodeName", 3, Kept, Plain, text(with_node_name);
+        /// What to attach, usually a PersistentVolume.
+        source: Box<V1VolumeAttachmentSource>, "source", 2, Kept, Plain,
+            model(with_source, source_mut, V1VolumeAttachmentSource);
     }
 }
 
 model! {
+    /// How an attach or a detach is going. The driver's attacher writes it.
+    ///
     /// The type `VolumeAttachmentStatus` of `storage/v1`.
     V1VolumeAttachmentStatus {
-        /// Wire name `attachError`.
-        #[doc(alias("attachError"))] attach_error: Box<V1VolumeError>, "attachError", 3, Kept, Plain, model(with_attach_error, attach_error_mut, V1VolumeError);
-        /// Wire name `attached`.
+        /// Why the latest try at attaching failed, if it did. Wire name `attachError`.
+        #[doc(alias("attachError"))]
+        attach_error: Box<V1VolumeError>, "attachError", 3, Kept, Plain,
+            model(with_attach_error, attach_error_mut, V1VolumeError);
+        /// Whether the node has the volume now, so that the kubelet can mount it.
         attached: bool, "attached", 1, Kept, Plain, copy(with_attached, bool);
-        /// Wire name `attachmentMetadata`.
-        #[doc(alias("attachmentMetadata"))] attachment_metadata: BTreeMap<String, String>, "attachmentMetadata", 2, Kept, Plain, map(with_attachment_metadata, attachment_metadata_mut, text);
-        /// Wire name `detachError`.
-        #[doc(alias("detachError"))] detach_error: Box<V1VolumeError>, "detachError", 4, Kept, Plain, model(with_detach_error, detach_error_mut, V1VolumeError);
+        /// What the driver learnt while attaching and needs again to mount, such as the device's path. Wire
+        /// name `attachmentMetadata`.
+        #[doc(alias("attachmentMetadata"))]
+        attachment_metadata: BTreeMap<String, String>, "attachmentMetadata", 2, Kept, Plain,
+            map(with_attachment_metadata, attachment_metadata_mut, text);
+        /// Why the latest try at detaching failed, if it did. Wire name `detachError`.
+        #[doc(alias("detachError"))]
+        detach_error: Box<V1VolumeError>, "detachError", 4, Kept, Plain,
+            model(with_detach_error, detach_error_mut, V1VolumeError);
     }
 }
 
 model! {
-    /// The kind `VolumeAttributesClass` of `storage.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#volumeattributesclass-v1-storage-k8s-io)).
+    /// Settings, such as IOPS, that a CSI driver can change on a volume in use. It is cluster-wide, and a
+    /// claim picks one in `spec.volume_attributes_class_name`.
+    ///
+    /// The kind `VolumeAttributesClass` of `storage.k8s.io/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#volumeattributesclass-v1-storage-k8s-io)).
     /// Its calls are on [`StorageV1Api`](crate::client::StorageV1Api).
     V1VolumeAttributesClass ("storage.k8s.io/v1", "VolumeAttributesClass") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `driverName`.
-        #[doc(alias("driverName"))] driver_name: String, "driverName", 2, Kept, Plain, text(with_driver_name);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The CSI driver that understands `parameters`. It cannot change after the create. Required. Wire
+        /// name `driverName`.
+        #[doc(alias("driverName"))]
+        driver_name: String, "driverName", 2, Kept, Plain, text(with_driver_name);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `parameters`.
-        parameters: BTreeMap<String, String>, "parameters", 3, Kept, Plain, map(with_parameters, parameters_mut, text);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// At least one setting, in the driver's own keys. They cannot change after the create: make another
+        /// class, and point the claim at it. Required.
+        parameters: BTreeMap<String, String>, "parameters", 3, Kept, Plain,
+            map(with_parameters, parameters_mut, text);
     }
 }
-resource!(V1VolumeAttributesClass, "storage.k8s.io/v1", "VolumeAttributesClass", "volumeattributesclasses", false);
+resource!(V1VolumeAttributesClass, "storage.k8s.io/v1",
+    "VolumeAttributesClass", "volumeattributesclasses", false);
 
 model! {
-    /// A list of [`V1VolumeAttributesClass`].
+    /// A list of [`V1VolumeAttributesClass`], or one page of it.
     ///
-    /// The kind `VolumeAttributesClassList` of `storage.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#volumeattributesclass-v1-storage-k8s-io)).
+    /// The kind `VolumeAttributesClassList` of `storage.k8s.io/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#volumeattributesclass-v1-storage-k8s-io)).
     V1VolumeAttributesClassList ("storage.k8s.io/v1", "VolumeAttributesClassList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1VolumeAttributesClass>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1VolumeAttributesClass);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1VolumeAttributesClass>, "items", 2, Kept, Plain,
+            list(with_items, items_mut, plain V1VolumeAttributesClass);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1VolumeAttributesClassList, V1VolumeAttributesClass, listed);
 
 model! {
+    /// A failed try at attaching or detaching a volume.
+    ///
     /// The type `VolumeError` of `storage/v1`.
     V1VolumeError {
+        /// The driver's gRPC status, such as 8 (resource exhausted) when the node can take no more volumes.
         /// Wire name `errorCode`.
-        #[doc(alias("errorCode"))] error_code: i32, "errorCode", 3, Kept, Plain, copy(with_error_code, i32);
-        /// Wire name `message`.
+        #[doc(alias("errorCode"))]
+        error_code: i32, "errorCode", 3, Kept, Plain, copy(with_error_code, i32);
+        /// What went wrong, for people.
         message: String, "message", 2, Omitted, Plain, text(with_message);
-        /// Wire name `time`.
+        /// When the try failed.
         time: DateTime<Utc>, "time", 1, Omitted, Plain, copy(with_time, DateTime<Utc>);
     }
 }
 
 model! {
+    /// A node's limit on the volumes of one CSI driver, which the scheduler keeps to.
+    ///
     /// The type `VolumeNodeResources` of `storage/v1`.
     V1VolumeNodeResources {
-        /// Wire name `count`.
+        /// The most volumes that the node can have in use at once. One that pods share counts once. Absent
+        /// means no limit.
         count: i32, "count", 1, Kept, Plain, copy(with_count, i32);
     }
 }

@@ -3,37 +3,51 @@
 use super::*;
 
 model! {
-    /// The kind `VolumeAttributesClass` of `storage.k8s.io/v1beta1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.36/#volumeattributesclass-v1beta1-storage-k8s-io)).
+    /// Settings, such as IOPS, that a CSI driver can change on a volume in use. It is cluster-wide, and a
+    /// claim picks one in `spec.volume_attributes_class_name`.
+    ///
+    /// The kind `VolumeAttributesClass` of `storage.k8s.io/v1beta1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.36/#volumeattributesclass-v1beta1-storage-k8s-io)).
     /// Its calls are on [`StorageV1beta1Api`](crate::client::StorageV1beta1Api).
     #[deprecated = "removed in Kubernetes 1.37; use `V1VolumeAttributesClass`"]
     V1beta1VolumeAttributesClass ("storage.k8s.io/v1beta1", "VolumeAttributesClass") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `driverName`.
-        #[doc(alias("driverName"))] driver_name: String, "driverName", 2, Kept, Plain, text(with_driver_name);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The CSI driver that understands `parameters`. It cannot change after the create. Required. Wire
+        /// name `driverName`.
+        #[doc(alias("driverName"))]
+        driver_name: String, "driverName", 2, Kept, Plain, text(with_driver_name);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `parameters`.
-        parameters: BTreeMap<String, String>, "parameters", 3, Kept, Plain, map(with_parameters, parameters_mut, text);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// At least one setting, in the driver's own keys. They cannot change after the create: make another
+        /// class, and point the claim at it. Required.
+        parameters: BTreeMap<String, String>, "parameters", 3, Kept, Plain,
+            map(with_parameters, parameters_mut, text);
     }
 }
-resource!(V1beta1VolumeAttributesClass, "storage.k8s.io/v1beta1", "VolumeAttributesClass", "volumeattributesclasses", false);
+resource!(V1beta1VolumeAttributesClass, "storage.k8s.io/v1beta1",
+    "VolumeAttributesClass", "volumeattributesclasses", false);
 
 model! {
-    /// A list of [`V1beta1VolumeAttributesClass`].
+    /// A list of [`V1beta1VolumeAttributesClass`], or one page of it.
     ///
-    /// The kind `VolumeAttributesClassList` of `storage.k8s.io/v1beta1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.36/#volumeattributesclass-v1beta1-storage-k8s-io)).
+    /// The kind `VolumeAttributesClassList` of `storage.k8s.io/v1beta1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.36/#volumeattributesclass-v1beta1-storage-k8s-io)).
     #[deprecated = "removed in Kubernetes 1.37; use `V1VolumeAttributesClassList`"]
     V1beta1VolumeAttributesClassList ("storage.k8s.io/v1beta1", "VolumeAttributesClassList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1beta1VolumeAttributesClass>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1beta1VolumeAttributesClass);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1beta1VolumeAttributesClass>, "items", 2, Kept, Plain,
+            list(with_items, items_mut, plain V1beta1VolumeAttributesClass);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }

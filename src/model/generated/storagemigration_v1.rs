@@ -3,54 +3,74 @@
 use super::*;
 
 model! {
-    /// The kind `StorageVersionMigration` of `storagemigration.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#storageversionmigration-v1-storagemigration-k8s-io)).
+    /// Rewrites all objects of one resource in etcd, once, so that they take on the current storage version
+    /// and encryption key.
+    ///
+    /// The kind `StorageVersionMigration` of `storagemigration.k8s.io/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#storageversionmigration-v1-storagemigration-k8s-io)).
     /// Its calls are on [`StoragemigrationV1Api`](crate::client::StoragemigrationV1Api).
     V1StorageVersionMigration ("storagemigration.k8s.io/v1", "StorageVersionMigration") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1StorageVersionMigrationSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1StorageVersionMigrationSpec);
-        /// Wire name `status`.
-        status: Box<V1StorageVersionMigrationStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1StorageVersionMigrationStatus);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// Which resource to rewrite. Required.
+        spec: Box<V1StorageVersionMigrationSpec>, "spec", 2, Kept, Plain,
+            model(with_spec, spec_mut, V1StorageVersionMigrationSpec);
+        /// How far it has come: wait for the condition `Succeeded` or `Failed`.
+        status: Box<V1StorageVersionMigrationStatus>, "status", 3, Kept, Plain,
+            model(with_status, status_mut, V1StorageVersionMigrationStatus);
     }
 }
-resource!(V1StorageVersionMigration, "storagemigration.k8s.io/v1", "StorageVersionMigration", "storageversionmigrations", false);
+resource!(V1StorageVersionMigration, "storagemigration.k8s.io/v1",
+    "StorageVersionMigration", "storageversionmigrations", false);
 
 model! {
-    /// A list of [`V1StorageVersionMigration`].
+    /// A list of [`V1StorageVersionMigration`], or one page of it.
     ///
-    /// The kind `StorageVersionMigrationList` of `storagemigration.k8s.io/v1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#storageversionmigration-v1-storagemigration-k8s-io)).
+    /// The kind `StorageVersionMigrationList` of `storagemigration.k8s.io/v1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.37/#storageversionmigration-v1-storagemigration-k8s-io)).
     V1StorageVersionMigrationList ("storagemigration.k8s.io/v1", "StorageVersionMigrationList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1StorageVersionMigration>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1StorageVersionMigration);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1StorageVersionMigration>, "items", 2, Kept, Plain,
+            list(with_items, items_mut, plain V1StorageVersionMigration);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1StorageVersionMigrationList, V1StorageVersionMigration, listed);
 
 model! {
+    /// What a migration is to rewrite.
+    ///
     /// The type `StorageVersionMigrationSpec` of `storagemigration/v1`.
     V1StorageVersionMigrationSpec {
-        /// Wire name `resource`.
-        resource: Box<V1GroupResource>, "resource", 1, Kept, Plain, model(with_resource, resource_mut, V1GroupResource);
+        /// The resource whose objects to rewrite, in all namespaces. It cannot change. Required.
+        resource: Box<V1GroupResource>, "resource", 1, Kept, Plain,
+            model(with_resource, resource_mut, V1GroupResource);
     }
 }
 
 model! {
+    /// A migration's progress. The controller manager writes it.
+    ///
     /// The type `StorageVersionMigrationStatus` of `storagemigration/v1`.
     V1StorageVersionMigrationStatus {
-        /// Wire name `conditions`.
-        conditions: Vec<V1Condition>, "conditions", 1, Kept, Plain, list(with_conditions, conditions_mut, plain V1Condition);
-        /// Wire name `resourceVersion`.
-        #[doc(alias("resourceVersion"))] resource_version: String, "resourceVersion", 2, Omitted, Plain, text(with_resource_version);
+        /// `Running`, and then `Succeeded` or `Failed`, both of which are final.
+        conditions: Vec<V1Condition>, "conditions", 1, Kept, Plain,
+            list(with_conditions, conditions_mut, plain V1Condition);
+        /// Where the resource stood when the controller first saw the migration. Rewriting starts once its
+        /// cache has caught up with this. Wire name `resourceVersion`.
+        #[doc(alias("resourceVersion"))]
+        resource_version: String, "resourceVersion", 2, Omitted, Plain, text(with_resource_version);
     }
 }

@@ -3,90 +3,121 @@
 use super::*;
 
 model! {
+    /// Names the resource whose objects a migration rewrites.
+    ///
     /// The type `GroupVersionResource` of `storagemigration/v1alpha1`.
     #[deprecated = "removed in Kubernetes 1.35; use `V1GroupResource`"]
     V1alpha1GroupVersionResource {
-        /// Wire name `group`.
+        /// An API group such as `apps`. Empty means the core group.
         group: String, "group", 1, Omitted, Plain, text(with_group);
-        /// Wire name `resource`.
+        /// The plural that goes in URLs, such as `secrets`. Required.
         resource: String, "resource", 3, Omitted, Plain, text(with_resource);
-        /// Wire name `version`.
+        /// The version to reach the objects through, such as `v1`. It does not choose the one that they are
+        /// stored in. Required.
         version: String, "version", 2, Omitted, Plain, text(with_version);
     }
 }
 
 model! {
+    /// One fact about how far a migration has come.
+    ///
     /// The type `MigrationCondition` of `storagemigration/v1alpha1`.
     #[deprecated = "removed in Kubernetes 1.35; use `V1Condition`"]
     V1alpha1MigrationCondition {
-        /// Wire name `lastUpdateTime`.
-        #[doc(alias("lastUpdateTime"))] last_update_time: DateTime<Utc>, "lastUpdateTime", 3, Omitted, Plain, copy(with_last_update_time, DateTime<Utc>);
-        /// Wire name `message`.
+        /// When the controller last wrote this condition. Wire name `lastUpdateTime`.
+        #[doc(alias("lastUpdateTime"))]
+        last_update_time: DateTime<Utc>, "lastUpdateTime", 3, Omitted, Plain,
+            copy(with_last_update_time, DateTime<Utc>);
+        /// Why `status` is what it is, for people.
         message: String, "message", 5, Omitted, Plain, text(with_message);
-        /// Wire name `reason`.
+        /// Why, in a word: `StorageVersionMigrationInProgress`, `StorageVersionMigrationSucceeded` or
+        /// `StorageVersionMigrationFailed`.
         reason: String, "reason", 4, Omitted, Plain, text(with_reason);
-        /// Wire name `status`.
+        /// `True`, `False` or `Unknown`.
         status: String, "status", 2, Kept, Plain, text(with_status);
-        /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", 1, Kept, Plain, text(with_type);
+        /// `Running`, `Succeeded` or `Failed`. Wire name `type`.
+        #[doc(alias("type"))]
+        type_: String, "type", 1, Kept, Plain, text(with_type);
     }
 }
 
 model! {
-    /// The kind `StorageVersionMigration` of `storagemigration.k8s.io/v1alpha1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#storageversionmigration-v1alpha1-storagemigration-k8s-io)).
+    /// Rewrites all objects of one resource in etcd, once, so that they take on the current storage version
+    /// and encryption key.
+    ///
+    /// The kind `StorageVersionMigration` of `storagemigration.k8s.io/v1alpha1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#storageversionmigration-v1alpha1-storagemigration-k8s-io)).
     /// Its calls are on [`StoragemigrationV1alpha1Api`](crate::client::StoragemigrationV1alpha1Api).
     #[deprecated = "removed in Kubernetes 1.35; use `V1StorageVersionMigration`"]
     V1alpha1StorageVersionMigration ("storagemigration.k8s.io/v1alpha1", "StorageVersionMigration") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1alpha1StorageVersionMigrationSpec>, "spec", 2, Kept, Plain, model(with_spec, spec_mut, V1alpha1StorageVersionMigrationSpec);
-        /// Wire name `status`.
-        status: Box<V1alpha1StorageVersionMigrationStatus>, "status", 3, Kept, Plain, model(with_status, status_mut, V1alpha1StorageVersionMigrationStatus);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", 1, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// Which resource to rewrite. Required.
+        spec: Box<V1alpha1StorageVersionMigrationSpec>, "spec", 2, Kept, Plain,
+            model(with_spec, spec_mut, V1alpha1StorageVersionMigrationSpec);
+        /// How far it has come: wait for the condition `Succeeded` or `Failed`.
+        status: Box<V1alpha1StorageVersionMigrationStatus>, "status", 3, Kept, Plain,
+            model(with_status, status_mut, V1alpha1StorageVersionMigrationStatus);
     }
 }
-resource!(V1alpha1StorageVersionMigration, "storagemigration.k8s.io/v1alpha1", "StorageVersionMigration", "storageversionmigrations", false);
+resource!(V1alpha1StorageVersionMigration, "storagemigration.k8s.io/v1alpha1",
+    "StorageVersionMigration", "storageversionmigrations", false);
 
 model! {
-    /// A list of [`V1alpha1StorageVersionMigration`].
+    /// A list of [`V1alpha1StorageVersionMigration`], or one page of it.
     ///
-    /// The kind `StorageVersionMigrationList` of `storagemigration.k8s.io/v1alpha1` ([Kubernetes reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#storageversionmigration-v1alpha1-storagemigration-k8s-io)).
+    /// The kind `StorageVersionMigrationList` of `storagemigration.k8s.io/v1alpha1` ([Kubernetes
+    /// reference](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.34/#storageversionmigration-v1alpha1-storagemigration-k8s-io)).
     #[deprecated = "removed in Kubernetes 1.35; use `V1StorageVersionMigrationList`"]
     V1alpha1StorageVersionMigrationList ("storagemigration.k8s.io/v1alpha1", "StorageVersionMigrationList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1alpha1StorageVersionMigration>, "items", 2, Kept, Plain, list(with_items, items_mut, plain V1alpha1StorageVersionMigration);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1alpha1StorageVersionMigration>, "items", 2, Kept, Plain,
+            list(with_items, items_mut, plain V1alpha1StorageVersionMigration);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
+        /// The list's version, and the token for its next page.
         metadata: Box<V1ListMeta>, "metadata", 1, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha1StorageVersionMigrationList, V1alpha1StorageVersionMigration, listed);
 
 model! {
+    /// What a migration is to rewrite.
+    ///
     /// The type `StorageVersionMigrationSpec` of `storagemigration/v1alpha1`.
     #[deprecated = "removed in Kubernetes 1.35; use `V1StorageVersionMigrationSpec`"]
     V1alpha1StorageVersionMigrationSpec {
-        /// Wire name `continueToken`.
-        #[doc(alias("continueToken"))] continue_token: String, "continueToken", 2, Omitted, Plain, text(with_continue_token);
-        /// Wire name `resource`.
-        resource: Box<V1alpha1GroupVersionResource>, "resource", 1, Kept, Plain, model(with_resource, resource_mut, V1alpha1GroupVersionResource);
+        /// Meant to mark how far through the list of objects the migration is. The built-in controller does
+        /// not use it. Wire name `continueToken`.
+        #[doc(alias("continueToken"))]
+        continue_token: String, "continueToken", 2, Omitted, Plain, text(with_continue_token);
+        /// The resource whose objects to rewrite, in all namespaces. It cannot change. Required.
+        resource: Box<V1alpha1GroupVersionResource>, "resource", 1, Kept, Plain,
+            model(with_resource, resource_mut, V1alpha1GroupVersionResource);
     }
 }
 
 model! {
+    /// A migration's progress. The controller manager writes it.
+    ///
     /// The type `StorageVersionMigrationStatus` of `storagemigration/v1alpha1`.
     #[deprecated = "removed in Kubernetes 1.35; use `V1StorageVersionMigrationStatus`"]
     V1alpha1StorageVersionMigrationStatus {
-        /// Wire name `conditions`.
-        conditions: Vec<V1alpha1MigrationCondition>, "conditions", 1, Kept, Plain, list(with_conditions, conditions_mut, plain V1alpha1MigrationCondition);
-        /// Wire name `resourceVersion`.
-        #[doc(alias("resourceVersion"))] resource_version: String, "resourceVersion", 2, Omitted, Plain, text(with_resource_version);
+        /// `Running`, and then `Succeeded` or `Failed`, both of which are final.
+        conditions: Vec<V1alpha1MigrationCondition>, "conditions", 1, Kept, Plain,
+            list(with_conditions, conditions_mut, plain V1alpha1MigrationCondition);
+        /// Where the resource stood when the controller first saw the migration. Rewriting starts once its
+        /// cache has caught up with this. Wire name `resourceVersion`.
+        #[doc(alias("resourceVersion"))]
+        resource_version: String, "resourceVersion", 2, Omitted, Plain, text(with_resource_version);
     }
 }

@@ -7,31 +7,48 @@ model! {
     ///
     /// The type `Info` of `version`.
     VersionInfo {
-        /// Wire name `buildDate`.
-        #[doc(alias("buildDate"))] build_date: String, "buildDate", -3, Kept, Plain, text(with_build_date);
-        /// Wire name `compiler`.
+        /// When the server was compiled, as RFC 3339 text. Wire name `buildDate`.
+        #[doc(alias("buildDate"))]
+        build_date: String, "buildDate", -3, Kept, Plain, text(with_build_date);
+        /// Which Go compiler built the server, usually `gc`.
         compiler: String, "compiler", -4, Kept, Plain, text(with_compiler);
-        /// Wire name `emulationMajor`.
-        #[doc(alias("emulationMajor"))] emulation_major: String, "emulationMajor", -5, Kept, Plain, text(with_emulation_major);
-        /// Wire name `emulationMinor`.
-        #[doc(alias("emulationMinor"))] emulation_minor: String, "emulationMinor", -6, Kept, Plain, text(with_emulation_minor);
-        /// Wire name `gitCommit`.
-        #[doc(alias("gitCommit"))] git_commit: String, "gitCommit", -7, Kept, Plain, text(with_git_commit);
-        /// Wire name `gitTreeState`.
-        #[doc(alias("gitTreeState"))] git_tree_state: String, "gitTreeState", -8, Kept, Plain, text(with_git_tree_state);
-        /// The whole version, as in `v1.34.3`. Wire name `gitVersion`.
-        #[doc(alias("gitVersion"))] git_version: String, "gitVersion", -9, Kept, Plain, text(with_git_version);
-        /// Wire name `goVersion`.
-        #[doc(alias("goVersion"))] go_version: String, "goVersion", -10, Kept, Plain, text(with_go_version);
-        /// Wire name `major`.
+        /// The first number of the release that the server behaves as. See `emulation_minor`. Wire name
+        /// `emulationMajor`.
+        #[doc(alias("emulationMajor"))]
+        emulation_major: String, "emulationMajor", -5, Kept, Plain, text(with_emulation_major);
+        /// The second number of the release that the server behaves as. It is below `minor` if the server is
+        /// set to act as an older one. Wire name `emulationMinor`.
+        #[doc(alias("emulationMinor"))]
+        emulation_minor: String, "emulationMinor", -6, Kept, Plain, text(with_emulation_minor);
+        /// The hash of the source revision that the server was built from. Wire name `gitCommit`.
+        #[doc(alias("gitCommit"))]
+        git_commit: String, "gitCommit", -7, Kept, Plain, text(with_git_commit);
+        /// Whether the source had uncommitted changes when it was built: usually `clean` or `dirty`. Wire
+        /// name `gitTreeState`.
+        #[doc(alias("gitTreeState"))]
+        git_tree_state: String, "gitTreeState", -8, Kept, Plain, text(with_git_tree_state);
+        /// The whole version, as in `v1.34.3`. Providers often add a suffix, such as `+k3s1`. Wire name
+        /// `gitVersion`.
+        #[doc(alias("gitVersion"))]
+        git_version: String, "gitVersion", -9, Kept, Plain, text(with_git_version);
+        /// The Go release that built the server, such as `go1.24.6`. Wire name `goVersion`.
+        #[doc(alias("goVersion"))]
+        go_version: String, "goVersion", -10, Kept, Plain, text(with_go_version);
+        /// The first number of the version, as text: `1`.
         major: String, "major", -11, Kept, Plain, text(with_major);
-        /// Wire name `minCompatibilityMajor`.
-        #[doc(alias("minCompatibilityMajor"))] min_compatibility_major: String, "minCompatibilityMajor", -12, Kept, Plain, text(with_min_compatibility_major);
-        /// Wire name `minCompatibilityMinor`.
-        #[doc(alias("minCompatibilityMinor"))] min_compatibility_minor: String, "minCompatibilityMinor", -13, Kept, Plain, text(with_min_compatibility_minor);
-        /// The minor version. Some providers append a `+`. Wire name `minor`.
+        /// The first number of the oldest release that the server stays compatible with. See
+        /// `min_compatibility_minor`. Wire name `minCompatibilityMajor`.
+        #[doc(alias("minCompatibilityMajor"))]
+        min_compatibility_major: String, "minCompatibilityMajor", -12, Kept, Plain,
+            text(with_min_compatibility_major);
+        /// The second number of the oldest release that the server stays compatible with, so that it can be
+        /// rolled back. Usually one below `emulation_minor`. Wire name `minCompatibilityMinor`.
+        #[doc(alias("minCompatibilityMinor"))]
+        min_compatibility_minor: String, "minCompatibilityMinor", -13, Kept, Plain,
+            text(with_min_compatibility_minor);
+        /// The second number of the version, as text, such as `34`. Some providers append a `+`.
         minor: String, "minor", -14, Kept, Plain, text(with_minor);
-        /// Wire name `platform`.
+        /// The server's operating system and architecture, such as `linux/amd64`. Nodes may differ.
         platform: String, "platform", -15, Kept, Plain, text(with_platform);
     }
 }

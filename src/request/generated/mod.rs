@@ -227,7 +227,8 @@ impl<T> Delete<T> {
         self
     }
 
-    /// What happens to dependents: deleted afterwards (`Background`), deleted first (`Foreground`) or kept (`Orphan`).
+    /// What happens to dependents: deleted afterwards (`Background`), deleted first (`Foreground`) or kept
+    /// (`Orphan`).
     #[doc(alias = "propagationPolicy")]
     pub fn propagation_policy(mut self, value: impl Into<String>) -> Self {
         self.call.set("propagationPolicy", value.into());
@@ -241,7 +242,8 @@ impl<T> Delete<T> {
         self
     }
 
-    /// Removes an object that the server can no longer read from storage, skipping its finalizers. A last resort.
+    /// Removes an object that the server can no longer read from storage, skipping its finalizers. A last
+    /// resort.
     #[doc(alias = "ignoreStoreReadErrorWithClusterBreakingPotential")]
     pub fn ignore_store_read_error_with_cluster_breaking_potential(mut self, value: bool) -> Self {
         self.call.set("ignoreStoreReadErrorWithClusterBreakingPotential", value.to_string());
@@ -333,7 +335,8 @@ impl<T> DeleteCollection<T> {
         self
     }
 
-    /// What happens to dependents: deleted afterwards (`Background`), deleted first (`Foreground`) or kept (`Orphan`).
+    /// What happens to dependents: deleted afterwards (`Background`), deleted first (`Foreground`) or kept
+    /// (`Orphan`).
     #[doc(alias = "propagationPolicy")]
     pub fn propagation_policy(mut self, value: impl Into<String>) -> Self {
         self.call.set("propagationPolicy", value.into());
@@ -347,7 +350,8 @@ impl<T> DeleteCollection<T> {
         self
     }
 
-    /// Removes an object that the server can no longer read from storage, skipping its finalizers. A last resort.
+    /// Removes an object that the server can no longer read from storage, skipping its finalizers. A last
+    /// resort.
     #[doc(alias = "ignoreStoreReadErrorWithClusterBreakingPotential")]
     pub fn ignore_store_read_error_with_cluster_breaking_potential(mut self, value: bool) -> Self {
         self.call.set("ignoreStoreReadErrorWithClusterBreakingPotential", value.to_string());

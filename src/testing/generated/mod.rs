@@ -8,131 +8,1115 @@ use crate::model::reflect::Zero::*;
 pub const NEWEST_RELEASE: &str = "1.37";
 
 pub static KINDS: &[BuiltIn] = &[
-    BuiltIn { api_version: "admissionregistration.k8s.io/v1", kind: "MutatingAdmissionPolicy", plural: "mutatingadmissionpolicies", namespaced: false, schema: &V1MutatingAdmissionPolicy, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])] },
-    BuiltIn { api_version: "admissionregistration.k8s.io/v1", kind: "MutatingAdmissionPolicyBinding", plural: "mutatingadmissionpolicybindings", namespaced: false, schema: &V1MutatingAdmissionPolicyBinding, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])] },
-    BuiltIn { api_version: "admissionregistration.k8s.io/v1", kind: "MutatingWebhookConfiguration", plural: "mutatingwebhookconfigurations", namespaced: false, schema: &V1MutatingWebhookConfiguration, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])] },
-    BuiltIn { api_version: "admissionregistration.k8s.io/v1", kind: "ValidatingAdmissionPolicy", plural: "validatingadmissionpolicies", namespaced: false, schema: &V1ValidatingAdmissionPolicy, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]), ("status", &["get", "patch", "update"])] },
-    BuiltIn { api_version: "admissionregistration.k8s.io/v1", kind: "ValidatingAdmissionPolicyBinding", plural: "validatingadmissionpolicybindings", namespaced: false, schema: &V1ValidatingAdmissionPolicyBinding, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])] },
-    BuiltIn { api_version: "admissionregistration.k8s.io/v1", kind: "ValidatingWebhookConfiguration", plural: "validatingwebhookconfigurations", namespaced: false, schema: &V1ValidatingWebhookConfiguration, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])] },
-    BuiltIn { api_version: "admissionregistration.k8s.io/v1alpha1", kind: "MutatingAdmissionPolicy", plural: "mutatingadmissionpolicies", namespaced: false, schema: &V1alpha1MutatingAdmissionPolicy, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])] },
-    BuiltIn { api_version: "admissionregistration.k8s.io/v1alpha1", kind: "MutatingAdmissionPolicyBinding", plural: "mutatingadmissionpolicybindings", namespaced: false, schema: &V1alpha1MutatingAdmissionPolicyBinding, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])] },
-    BuiltIn { api_version: "admissionregistration.k8s.io/v1beta1", kind: "MutatingAdmissionPolicy", plural: "mutatingadmissionpolicies", namespaced: false, schema: &V1beta1MutatingAdmissionPolicy, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])] },
-    BuiltIn { api_version: "admissionregistration.k8s.io/v1beta1", kind: "MutatingAdmissionPolicyBinding", plural: "mutatingadmissionpolicybindings", namespaced: false, schema: &V1beta1MutatingAdmissionPolicyBinding, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])] },
-    BuiltIn { api_version: "admissionregistration.k8s.io/v1beta1", kind: "ValidatingAdmissionPolicy", plural: "validatingadmissionpolicies", namespaced: false, schema: &V1beta1ValidatingAdmissionPolicy, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]), ("status", &["get", "patch", "update"])] },
-    BuiltIn { api_version: "admissionregistration.k8s.io/v1beta1", kind: "ValidatingAdmissionPolicyBinding", plural: "validatingadmissionpolicybindings", namespaced: false, schema: &V1beta1ValidatingAdmissionPolicyBinding, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])] },
-    BuiltIn { api_version: "apiextensions.k8s.io/v1", kind: "CustomResourceDefinition", plural: "customresourcedefinitions", namespaced: false, schema: &V1CustomResourceDefinition, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]), ("status", &["get", "patch", "update"])] },
-    BuiltIn { api_version: "apiregistration.k8s.io/v1", kind: "APIService", plural: "apiservices", namespaced: false, schema: &V1APIService, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]), ("status", &["get", "patch", "update"])] },
-    BuiltIn { api_version: "internal.apiserver.k8s.io/v1alpha1", kind: "StorageVersion", plural: "storageversions", namespaced: false, schema: &V1alpha1StorageVersion, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]), ("status", &["get", "patch", "update"])] },
-    BuiltIn { api_version: "apps/v1", kind: "ControllerRevision", plural: "controllerrevisions", namespaced: true, schema: &V1ControllerRevision, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])] },
-    BuiltIn { api_version: "apps/v1", kind: "DaemonSet", plural: "daemonsets", namespaced: true, schema: &V1DaemonSet, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]), ("status", &["get", "patch", "update"])] },
-    BuiltIn { api_version: "apps/v1", kind: "Deployment", plural: "deployments", namespaced: true, schema: &V1Deployment, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]), ("scale", &["get", "patch", "update"]), ("status", &["get", "patch", "update"])] },
-    BuiltIn { api_version: "apps/v1", kind: "ReplicaSet", plural: "replicasets", namespaced: true, schema: &V1ReplicaSet, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]), ("scale", &["get", "patch", "update"]), ("status", &["get", "patch", "update"])] },
-    BuiltIn { api_version: "apps/v1", kind: "StatefulSet", plural: "statefulsets", namespaced: true, schema: &V1StatefulSet, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]), ("scale", &["get", "patch", "update"]), ("status", &["get", "patch", "update"])] },
-    BuiltIn { api_version: "authentication.k8s.io/v1", kind: "SelfSubjectReview", plural: "selfsubjectreviews", namespaced: false, schema: &V1SelfSubjectReview, verbs: &[("", &["create"])] },
-    BuiltIn { api_version: "authentication.k8s.io/v1", kind: "TokenReview", plural: "tokenreviews", namespaced: false, schema: &V1TokenReview, verbs: &[("", &["create"])] },
-    BuiltIn { api_version: "authorization.k8s.io/v1", kind: "LocalSubjectAccessReview", plural: "localsubjectaccessreviews", namespaced: true, schema: &V1LocalSubjectAccessReview, verbs: &[("", &["create"])] },
-    BuiltIn { api_version: "authorization.k8s.io/v1", kind: "SelfSubjectAccessReview", plural: "selfsubjectaccessreviews", namespaced: false, schema: &V1SelfSubjectAccessReview, verbs: &[("", &["create"])] },
-    BuiltIn { api_version: "authorization.k8s.io/v1", kind: "SelfSubjectRulesReview", plural: "selfsubjectrulesreviews", namespaced: false, schema: &V1SelfSubjectRulesReview, verbs: &[("", &["create"])] },
-    BuiltIn { api_version: "authorization.k8s.io/v1", kind: "SubjectAccessReview", plural: "subjectaccessreviews", namespaced: false, schema: &V1SubjectAccessReview, verbs: &[("", &["create"])] },
-    BuiltIn { api_version: "autoscaling/v1", kind: "HorizontalPodAutoscaler", plural: "horizontalpodautoscalers", namespaced: true, schema: &V1HorizontalPodAutoscaler, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]), ("status", &["get", "patch", "update"])] },
-    BuiltIn { api_version: "autoscaling/v2", kind: "HorizontalPodAutoscaler", plural: "horizontalpodautoscalers", namespaced: true, schema: &V2HorizontalPodAutoscaler, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]), ("status", &["get", "patch", "update"])] },
-    BuiltIn { api_version: "batch/v1", kind: "CronJob", plural: "cronjobs", namespaced: true, schema: &V1CronJob, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]), ("status", &["get", "patch", "update"])] },
-    BuiltIn { api_version: "batch/v1", kind: "Job", plural: "jobs", namespaced: true, schema: &V1Job, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]), ("status", &["get", "patch", "update"])] },
-    BuiltIn { api_version: "certificates.k8s.io/v1", kind: "CertificateSigningRequest", plural: "certificatesigningrequests", namespaced: false, schema: &V1CertificateSigningRequest, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]), ("approval", &["get", "patch", "update"]), ("status", &["get", "patch", "update"])] },
-    BuiltIn { api_version: "certificates.k8s.io/v1", kind: "ClusterTrustBundle", plural: "clustertrustbundles", namespaced: false, schema: &V1ClusterTrustBundle, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])] },
-    BuiltIn { api_version: "certificates.k8s.io/v1", kind: "PodCertificateRequest", plural: "podcertificaterequests", namespaced: true, schema: &V1PodCertificateRequest, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]), ("status", &["get", "patch", "update"])] },
-    BuiltIn { api_version: "certificates.k8s.io/v1alpha1", kind: "ClusterTrustBundle", plural: "clustertrustbundles", namespaced: false, schema: &V1alpha1ClusterTrustBundle, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])] },
-    BuiltIn { api_version: "certificates.k8s.io/v1alpha1", kind: "PodCertificateRequest", plural: "podcertificaterequests", namespaced: true, schema: &V1alpha1PodCertificateRequest, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]), ("status", &["get", "patch", "update"])] },
-    BuiltIn { api_version: "certificates.k8s.io/v1beta1", kind: "ClusterTrustBundle", plural: "clustertrustbundles", namespaced: false, schema: &V1beta1ClusterTrustBundle, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])] },
-    BuiltIn { api_version: "certificates.k8s.io/v1beta1", kind: "PodCertificateRequest", plural: "podcertificaterequests", namespaced: true, schema: &V1beta1PodCertificateRequest, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]), ("status", &["get", "patch", "update"])] },
-    BuiltIn { api_version: "coordination.k8s.io/v1", kind: "Lease", plural: "leases", namespaced: true, schema: &V1Lease, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])] },
-    BuiltIn { api_version: "coordination.k8s.io/v1alpha2", kind: "LeaseCandidate", plural: "leasecandidates", namespaced: true, schema: &V1alpha2LeaseCandidate, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])] },
-    BuiltIn { api_version: "coordination.k8s.io/v1beta1", kind: "LeaseCandidate", plural: "leasecandidates", namespaced: true, schema: &V1beta1LeaseCandidate, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])] },
-    BuiltIn { api_version: "v1", kind: "Binding", plural: "bindings", namespaced: true, schema: &V1Binding, verbs: &[("", &["create"])] },
-    BuiltIn { api_version: "v1", kind: "ComponentStatus", plural: "componentstatuses", namespaced: false, schema: &V1ComponentStatus, verbs: &[("", &["get", "list"])] },
-    BuiltIn { api_version: "v1", kind: "ConfigMap", plural: "configmaps", namespaced: true, schema: &V1ConfigMap, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])] },
-    BuiltIn { api_version: "v1", kind: "Endpoints", plural: "endpoints", namespaced: true, schema: &V1Endpoints, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])] },
-    BuiltIn { api_version: "v1", kind: "Event", plural: "events", namespaced: true, schema: &CoreV1Event, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])] },
-    BuiltIn { api_version: "v1", kind: "LimitRange", plural: "limitranges", namespaced: true, schema: &V1LimitRange, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])] },
-    BuiltIn { api_version: "v1", kind: "Namespace", plural: "namespaces", namespaced: false, schema: &V1Namespace, verbs: &[("", &["create", "delete", "get", "list", "patch", "update", "watch"]), ("finalize", &["update"]), ("status", &["get", "patch", "update"])] },
-    BuiltIn { api_version: "v1", kind: "Node", plural: "nodes", namespaced: false, schema: &V1Node, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]), ("proxy", &["create", "delete", "get", "patch", "update"]), ("status", &["get", "patch", "update"])] },
-    BuiltIn { api_version: "v1", kind: "PersistentVolume", plural: "persistentvolumes", namespaced: false, schema: &V1PersistentVolume, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]), ("status", &["get", "patch", "update"])] },
-    BuiltIn { api_version: "v1", kind: "PersistentVolumeClaim", plural: "persistentvolumeclaims", namespaced: true, schema: &V1PersistentVolumeClaim, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]), ("status", &["get", "patch", "update"])] },
-    BuiltIn { api_version: "v1", kind: "Pod", plural: "pods", namespaced: true, schema: &V1Pod, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]), ("attach", &["create", "get"]), ("binding", &["create"]), ("ephemeralcontainers", &["get", "patch", "update"]), ("eviction", &["create"]), ("exec", &["create", "get"]), ("log", &["get"]), ("portforward", &["create", "get"]), ("proxy", &["create", "delete", "get", "patch", "update"]), ("resize", &["get", "patch", "update"]), ("status", &["get", "patch", "update"])] },
-    BuiltIn { api_version: "v1", kind: "PodTemplate", plural: "podtemplates", namespaced: true, schema: &V1PodTemplate, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])] },
-    BuiltIn { api_version: "v1", kind: "ReplicationController", plural: "replicationcontrollers", namespaced: true, schema: &V1ReplicationController, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]), ("scale", &["get", "patch", "update"]), ("status", &["get", "patch", "update"])] },
-    BuiltIn { api_version: "v1", kind: "ResourceQuota", plural: "resourcequotas", namespaced: true, schema: &V1ResourceQuota, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]), ("status", &["get", "patch", "update"])] },
-    BuiltIn { api_version: "v1", kind: "Secret", plural: "secrets", namespaced: true, schema: &V1Secret, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])] },
-    BuiltIn { api_version: "v1", kind: "Service", plural: "services", namespaced: true, schema: &V1Service, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]), ("proxy", &["create", "delete", "get", "patch", "update"]), ("status", &["get", "patch", "update"])] },
-    BuiltIn { api_version: "v1", kind: "ServiceAccount", plural: "serviceaccounts", namespaced: true, schema: &V1ServiceAccount, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]), ("token", &["create"])] },
-    BuiltIn { api_version: "discovery.k8s.io/v1", kind: "EndpointSlice", plural: "endpointslices", namespaced: true, schema: &V1EndpointSlice, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])] },
-    BuiltIn { api_version: "events.k8s.io/v1", kind: "Event", plural: "events", namespaced: true, schema: &EventsV1Event, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])] },
-    BuiltIn { api_version: "flowcontrol.apiserver.k8s.io/v1", kind: "FlowSchema", plural: "flowschemas", namespaced: false, schema: &V1FlowSchema, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]), ("status", &["get", "patch", "update"])] },
-    BuiltIn { api_version: "flowcontrol.apiserver.k8s.io/v1", kind: "PriorityLevelConfiguration", plural: "prioritylevelconfigurations", namespaced: false, schema: &V1PriorityLevelConfiguration, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]), ("status", &["get", "patch", "update"])] },
-    BuiltIn { api_version: "lifecycle.k8s.io/v1alpha1", kind: "Eviction", plural: "evictions", namespaced: true, schema: &V1alpha1Eviction, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]), ("status", &["get", "patch", "update"])] },
-    BuiltIn { api_version: "lifecycle.k8s.io/v1alpha1", kind: "EvictionRequest", plural: "evictionrequests", namespaced: true, schema: &V1alpha1EvictionRequest, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]), ("status", &["get", "patch", "update"])] },
-    BuiltIn { api_version: "networking.k8s.io/v1", kind: "IPAddress", plural: "ipaddresses", namespaced: false, schema: &V1IPAddress, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])] },
-    BuiltIn { api_version: "networking.k8s.io/v1", kind: "Ingress", plural: "ingresses", namespaced: true, schema: &V1Ingress, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]), ("status", &["get", "patch", "update"])] },
-    BuiltIn { api_version: "networking.k8s.io/v1", kind: "IngressClass", plural: "ingressclasses", namespaced: false, schema: &V1IngressClass, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])] },
-    BuiltIn { api_version: "networking.k8s.io/v1", kind: "NetworkPolicy", plural: "networkpolicies", namespaced: true, schema: &V1NetworkPolicy, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])] },
-    BuiltIn { api_version: "networking.k8s.io/v1", kind: "ServiceCIDR", plural: "servicecidrs", namespaced: false, schema: &V1ServiceCIDR, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]), ("status", &["get", "patch", "update"])] },
-    BuiltIn { api_version: "networking.k8s.io/v1beta1", kind: "IPAddress", plural: "ipaddresses", namespaced: false, schema: &V1beta1IPAddress, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])] },
-    BuiltIn { api_version: "networking.k8s.io/v1beta1", kind: "ServiceCIDR", plural: "servicecidrs", namespaced: false, schema: &V1beta1ServiceCIDR, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]), ("status", &["get", "patch", "update"])] },
-    BuiltIn { api_version: "node.k8s.io/v1", kind: "RuntimeClass", plural: "runtimeclasses", namespaced: false, schema: &V1RuntimeClass, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])] },
-    BuiltIn { api_version: "policy/v1", kind: "PodDisruptionBudget", plural: "poddisruptionbudgets", namespaced: true, schema: &V1PodDisruptionBudget, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]), ("status", &["get", "patch", "update"])] },
-    BuiltIn { api_version: "rbac.authorization.k8s.io/v1", kind: "ClusterRole", plural: "clusterroles", namespaced: false, schema: &V1ClusterRole, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])] },
-    BuiltIn { api_version: "rbac.authorization.k8s.io/v1", kind: "ClusterRoleBinding", plural: "clusterrolebindings", namespaced: false, schema: &V1ClusterRoleBinding, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])] },
-    BuiltIn { api_version: "rbac.authorization.k8s.io/v1", kind: "Role", plural: "roles", namespaced: true, schema: &V1Role, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])] },
-    BuiltIn { api_version: "rbac.authorization.k8s.io/v1", kind: "RoleBinding", plural: "rolebindings", namespaced: true, schema: &V1RoleBinding, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])] },
-    BuiltIn { api_version: "resource.k8s.io/v1", kind: "DeviceClass", plural: "deviceclasses", namespaced: false, schema: &V1DeviceClass, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])] },
-    BuiltIn { api_version: "resource.k8s.io/v1", kind: "DeviceTaintRule", plural: "devicetaintrules", namespaced: false, schema: &V1DeviceTaintRule, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]), ("status", &["get", "patch", "update"])] },
-    BuiltIn { api_version: "resource.k8s.io/v1", kind: "ResourceClaim", plural: "resourceclaims", namespaced: true, schema: &ResourceV1ResourceClaim, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]), ("status", &["get", "patch", "update"])] },
-    BuiltIn { api_version: "resource.k8s.io/v1", kind: "ResourceClaimTemplate", plural: "resourceclaimtemplates", namespaced: true, schema: &V1ResourceClaimTemplate, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])] },
-    BuiltIn { api_version: "resource.k8s.io/v1", kind: "ResourceSlice", plural: "resourceslices", namespaced: false, schema: &V1ResourceSlice, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])] },
-    BuiltIn { api_version: "resource.k8s.io/v1alpha3", kind: "DeviceClass", plural: "deviceclasses", namespaced: false, schema: &V1alpha3DeviceClass, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])] },
-    BuiltIn { api_version: "resource.k8s.io/v1alpha3", kind: "DeviceTaintRule", plural: "devicetaintrules", namespaced: false, schema: &V1alpha3DeviceTaintRule, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]), ("status", &["get", "patch", "update"])] },
-    BuiltIn { api_version: "resource.k8s.io/v1alpha3", kind: "ResourceClaim", plural: "resourceclaims", namespaced: true, schema: &V1alpha3ResourceClaim, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]), ("status", &["get", "patch", "update"])] },
-    BuiltIn { api_version: "resource.k8s.io/v1alpha3", kind: "ResourceClaimTemplate", plural: "resourceclaimtemplates", namespaced: true, schema: &V1alpha3ResourceClaimTemplate, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])] },
-    BuiltIn { api_version: "resource.k8s.io/v1alpha3", kind: "ResourcePoolStatusRequest", plural: "resourcepoolstatusrequests", namespaced: false, schema: &V1alpha3ResourcePoolStatusRequest, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]), ("status", &["get", "patch", "update"])] },
-    BuiltIn { api_version: "resource.k8s.io/v1alpha3", kind: "ResourceSlice", plural: "resourceslices", namespaced: false, schema: &V1alpha3ResourceSlice, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])] },
-    BuiltIn { api_version: "resource.k8s.io/v1beta1", kind: "DeviceClass", plural: "deviceclasses", namespaced: false, schema: &V1beta1DeviceClass, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])] },
-    BuiltIn { api_version: "resource.k8s.io/v1beta1", kind: "ResourceClaim", plural: "resourceclaims", namespaced: true, schema: &V1beta1ResourceClaim, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]), ("status", &["get", "patch", "update"])] },
-    BuiltIn { api_version: "resource.k8s.io/v1beta1", kind: "ResourceClaimTemplate", plural: "resourceclaimtemplates", namespaced: true, schema: &V1beta1ResourceClaimTemplate, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])] },
-    BuiltIn { api_version: "resource.k8s.io/v1beta1", kind: "ResourceSlice", plural: "resourceslices", namespaced: false, schema: &V1beta1ResourceSlice, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])] },
-    BuiltIn { api_version: "resource.k8s.io/v1beta2", kind: "DeviceClass", plural: "deviceclasses", namespaced: false, schema: &V1beta2DeviceClass, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])] },
-    BuiltIn { api_version: "resource.k8s.io/v1beta2", kind: "DeviceTaintRule", plural: "devicetaintrules", namespaced: false, schema: &V1beta2DeviceTaintRule, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]), ("status", &["get", "patch", "update"])] },
-    BuiltIn { api_version: "resource.k8s.io/v1beta2", kind: "ResourceClaim", plural: "resourceclaims", namespaced: true, schema: &V1beta2ResourceClaim, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]), ("status", &["get", "patch", "update"])] },
-    BuiltIn { api_version: "resource.k8s.io/v1beta2", kind: "ResourceClaimTemplate", plural: "resourceclaimtemplates", namespaced: true, schema: &V1beta2ResourceClaimTemplate, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])] },
-    BuiltIn { api_version: "resource.k8s.io/v1beta2", kind: "ResourceSlice", plural: "resourceslices", namespaced: false, schema: &V1beta2ResourceSlice, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])] },
-    BuiltIn { api_version: "scheduling.k8s.io/v1", kind: "PriorityClass", plural: "priorityclasses", namespaced: false, schema: &V1PriorityClass, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])] },
-    BuiltIn { api_version: "scheduling.k8s.io/v1alpha1", kind: "Workload", plural: "workloads", namespaced: true, schema: &V1alpha1Workload, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])] },
-    BuiltIn { api_version: "scheduling.k8s.io/v1alpha2", kind: "PodGroup", plural: "podgroups", namespaced: true, schema: &V1alpha2PodGroup, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]), ("status", &["get", "patch", "update"])] },
-    BuiltIn { api_version: "scheduling.k8s.io/v1alpha2", kind: "Workload", plural: "workloads", namespaced: true, schema: &V1alpha2Workload, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])] },
-    BuiltIn { api_version: "scheduling.k8s.io/v1alpha3", kind: "CompositePodGroup", plural: "compositepodgroups", namespaced: true, schema: &V1alpha3CompositePodGroup, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]), ("status", &["get", "patch", "update"])] },
-    BuiltIn { api_version: "scheduling.k8s.io/v1alpha3", kind: "PodGroup", plural: "podgroups", namespaced: true, schema: &V1alpha3PodGroup, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]), ("status", &["get", "patch", "update"])] },
-    BuiltIn { api_version: "scheduling.k8s.io/v1alpha3", kind: "Workload", plural: "workloads", namespaced: true, schema: &V1alpha3Workload, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])] },
-    BuiltIn { api_version: "scheduling.k8s.io/v1beta1", kind: "PodGroup", plural: "podgroups", namespaced: true, schema: &V1beta1PodGroup, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]), ("status", &["get", "patch", "update"])] },
-    BuiltIn { api_version: "scheduling.k8s.io/v1beta1", kind: "Workload", plural: "workloads", namespaced: true, schema: &V1beta1Workload, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])] },
-    BuiltIn { api_version: "storage.k8s.io/v1", kind: "CSIDriver", plural: "csidrivers", namespaced: false, schema: &V1CSIDriver, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])] },
-    BuiltIn { api_version: "storage.k8s.io/v1", kind: "CSINode", plural: "csinodes", namespaced: false, schema: &V1CSINode, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]), ("status", &["get", "patch", "update"])] },
-    BuiltIn { api_version: "storage.k8s.io/v1", kind: "CSIStorageCapacity", plural: "csistoragecapacities", namespaced: true, schema: &V1CSIStorageCapacity, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])] },
-    BuiltIn { api_version: "storage.k8s.io/v1", kind: "StorageClass", plural: "storageclasses", namespaced: false, schema: &V1StorageClass, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])] },
-    BuiltIn { api_version: "storage.k8s.io/v1", kind: "VolumeAttachment", plural: "volumeattachments", namespaced: false, schema: &V1VolumeAttachment, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]), ("status", &["get", "patch", "update"])] },
-    BuiltIn { api_version: "storage.k8s.io/v1", kind: "VolumeAttributesClass", plural: "volumeattributesclasses", namespaced: false, schema: &V1VolumeAttributesClass, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])] },
-    BuiltIn { api_version: "storage.k8s.io/v1alpha1", kind: "VolumeAttributesClass", plural: "volumeattributesclasses", namespaced: false, schema: &V1alpha1VolumeAttributesClass, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])] },
-    BuiltIn { api_version: "storage.k8s.io/v1beta1", kind: "VolumeAttributesClass", plural: "volumeattributesclasses", namespaced: false, schema: &V1beta1VolumeAttributesClass, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])] },
-    BuiltIn { api_version: "storagemigration.k8s.io/v1", kind: "StorageVersionMigration", plural: "storageversionmigrations", namespaced: false, schema: &V1StorageVersionMigration, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]), ("status", &["get", "patch", "update"])] },
-    BuiltIn { api_version: "storagemigration.k8s.io/v1alpha1", kind: "StorageVersionMigration", plural: "storageversionmigrations", namespaced: false, schema: &V1alpha1StorageVersionMigration, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]), ("status", &["get", "patch", "update"])] },
-    BuiltIn { api_version: "storagemigration.k8s.io/v1beta1", kind: "StorageVersionMigration", plural: "storageversionmigrations", namespaced: false, schema: &V1beta1StorageVersionMigration, verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]), ("status", &["get", "patch", "update"])] },
+    BuiltIn {
+        api_version: "admissionregistration.k8s.io/v1",
+        kind: "MutatingAdmissionPolicy",
+        plural: "mutatingadmissionpolicies",
+        namespaced: false,
+        schema: &V1MutatingAdmissionPolicy,
+        verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])],
+    },
+    BuiltIn {
+        api_version: "admissionregistration.k8s.io/v1",
+        kind: "MutatingAdmissionPolicyBinding",
+        plural: "mutatingadmissionpolicybindings",
+        namespaced: false,
+        schema: &V1MutatingAdmissionPolicyBinding,
+        verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])],
+    },
+    BuiltIn {
+        api_version: "admissionregistration.k8s.io/v1",
+        kind: "MutatingWebhookConfiguration",
+        plural: "mutatingwebhookconfigurations",
+        namespaced: false,
+        schema: &V1MutatingWebhookConfiguration,
+        verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])],
+    },
+    BuiltIn {
+        api_version: "admissionregistration.k8s.io/v1",
+        kind: "ValidatingAdmissionPolicy",
+        plural: "validatingadmissionpolicies",
+        namespaced: false,
+        schema: &V1ValidatingAdmissionPolicy,
+        verbs: &[
+            ("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]),
+            ("status", &["get", "patch", "update"]),
+        ],
+    },
+    BuiltIn {
+        api_version: "admissionregistration.k8s.io/v1",
+        kind: "ValidatingAdmissionPolicyBinding",
+        plural: "validatingadmissionpolicybindings",
+        namespaced: false,
+        schema: &V1ValidatingAdmissionPolicyBinding,
+        verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])],
+    },
+    BuiltIn {
+        api_version: "admissionregistration.k8s.io/v1",
+        kind: "ValidatingWebhookConfiguration",
+        plural: "validatingwebhookconfigurations",
+        namespaced: false,
+        schema: &V1ValidatingWebhookConfiguration,
+        verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])],
+    },
+    BuiltIn {
+        api_version: "admissionregistration.k8s.io/v1alpha1",
+        kind: "MutatingAdmissionPolicy",
+        plural: "mutatingadmissionpolicies",
+        namespaced: false,
+        schema: &V1alpha1MutatingAdmissionPolicy,
+        verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])],
+    },
+    BuiltIn {
+        api_version: "admissionregistration.k8s.io/v1alpha1",
+        kind: "MutatingAdmissionPolicyBinding",
+        plural: "mutatingadmissionpolicybindings",
+        namespaced: false,
+        schema: &V1alpha1MutatingAdmissionPolicyBinding,
+        verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])],
+    },
+    BuiltIn {
+        api_version: "admissionregistration.k8s.io/v1beta1",
+        kind: "MutatingAdmissionPolicy",
+        plural: "mutatingadmissionpolicies",
+        namespaced: false,
+        schema: &V1beta1MutatingAdmissionPolicy,
+        verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])],
+    },
+    BuiltIn {
+        api_version: "admissionregistration.k8s.io/v1beta1",
+        kind: "MutatingAdmissionPolicyBinding",
+        plural: "mutatingadmissionpolicybindings",
+        namespaced: false,
+        schema: &V1beta1MutatingAdmissionPolicyBinding,
+        verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])],
+    },
+    BuiltIn {
+        api_version: "admissionregistration.k8s.io/v1beta1",
+        kind: "ValidatingAdmissionPolicy",
+        plural: "validatingadmissionpolicies",
+        namespaced: false,
+        schema: &V1beta1ValidatingAdmissionPolicy,
+        verbs: &[
+            ("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]),
+            ("status", &["get", "patch", "update"]),
+        ],
+    },
+    BuiltIn {
+        api_version: "admissionregistration.k8s.io/v1beta1",
+        kind: "ValidatingAdmissionPolicyBinding",
+        plural: "validatingadmissionpolicybindings",
+        namespaced: false,
+        schema: &V1beta1ValidatingAdmissionPolicyBinding,
+        verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])],
+    },
+    BuiltIn {
+        api_version: "apiextensions.k8s.io/v1",
+        kind: "CustomResourceDefinition",
+        plural: "customresourcedefinitions",
+        namespaced: false,
+        schema: &V1CustomResourceDefinition,
+        verbs: &[
+            ("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]),
+            ("status", &["get", "patch", "update"]),
+        ],
+    },
+    BuiltIn {
+        api_version: "apiregistration.k8s.io/v1",
+        kind: "APIService",
+        plural: "apiservices",
+        namespaced: false,
+        schema: &V1APIService,
+        verbs: &[
+            ("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]),
+            ("status", &["get", "patch", "update"]),
+        ],
+    },
+    BuiltIn {
+        api_version: "internal.apiserver.k8s.io/v1alpha1",
+        kind: "StorageVersion",
+        plural: "storageversions",
+        namespaced: false,
+        schema: &V1alpha1StorageVersion,
+        verbs: &[
+            ("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]),
+            ("status", &["get", "patch", "update"]),
+        ],
+    },
+    BuiltIn {
+        api_version: "apps/v1",
+        kind: "ControllerRevision",
+        plural: "controllerrevisions",
+        namespaced: true,
+        schema: &V1ControllerRevision,
+        verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])],
+    },
+    BuiltIn {
+        api_version: "apps/v1",
+        kind: "DaemonSet",
+        plural: "daemonsets",
+        namespaced: true,
+        schema: &V1DaemonSet,
+        verbs: &[
+            ("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]),
+            ("status", &["get", "patch", "update"]),
+        ],
+    },
+    BuiltIn {
+        api_version: "apps/v1",
+        kind: "Deployment",
+        plural: "deployments",
+        namespaced: true,
+        schema: &V1Deployment,
+        verbs: &[
+            ("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]),
+            ("scale", &["get", "patch", "update"]),
+            ("status", &["get", "patch", "update"]),
+        ],
+    },
+    BuiltIn {
+        api_version: "apps/v1",
+        kind: "ReplicaSet",
+        plural: "replicasets",
+        namespaced: true,
+        schema: &V1ReplicaSet,
+        verbs: &[
+            ("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]),
+            ("scale", &["get", "patch", "update"]),
+            ("status", &["get", "patch", "update"]),
+        ],
+    },
+    BuiltIn {
+        api_version: "apps/v1",
+        kind: "StatefulSet",
+        plural: "statefulsets",
+        namespaced: true,
+        schema: &V1StatefulSet,
+        verbs: &[
+            ("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]),
+            ("scale", &["get", "patch", "update"]),
+            ("status", &["get", "patch", "update"]),
+        ],
+    },
+    BuiltIn {
+        api_version: "authentication.k8s.io/v1",
+        kind: "SelfSubjectReview",
+        plural: "selfsubjectreviews",
+        namespaced: false,
+        schema: &V1SelfSubjectReview,
+        verbs: &[("", &["create"])],
+    },
+    BuiltIn {
+        api_version: "authentication.k8s.io/v1",
+        kind: "TokenReview",
+        plural: "tokenreviews",
+        namespaced: false,
+        schema: &V1TokenReview,
+        verbs: &[("", &["create"])],
+    },
+    BuiltIn {
+        api_version: "authorization.k8s.io/v1",
+        kind: "LocalSubjectAccessReview",
+        plural: "localsubjectaccessreviews",
+        namespaced: true,
+        schema: &V1LocalSubjectAccessReview,
+        verbs: &[("", &["create"])],
+    },
+    BuiltIn {
+        api_version: "authorization.k8s.io/v1",
+        kind: "SelfSubjectAccessReview",
+        plural: "selfsubjectaccessreviews",
+        namespaced: false,
+        schema: &V1SelfSubjectAccessReview,
+        verbs: &[("", &["create"])],
+    },
+    BuiltIn {
+        api_version: "authorization.k8s.io/v1",
+        kind: "SelfSubjectRulesReview",
+        plural: "selfsubjectrulesreviews",
+        namespaced: false,
+        schema: &V1SelfSubjectRulesReview,
+        verbs: &[("", &["create"])],
+    },
+    BuiltIn {
+        api_version: "authorization.k8s.io/v1",
+        kind: "SubjectAccessReview",
+        plural: "subjectaccessreviews",
+        namespaced: false,
+        schema: &V1SubjectAccessReview,
+        verbs: &[("", &["create"])],
+    },
+    BuiltIn {
+        api_version: "autoscaling/v1",
+        kind: "HorizontalPodAutoscaler",
+        plural: "horizontalpodautoscalers",
+        namespaced: true,
+        schema: &V1HorizontalPodAutoscaler,
+        verbs: &[
+            ("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]),
+            ("status", &["get", "patch", "update"]),
+        ],
+    },
+    BuiltIn {
+        api_version: "autoscaling/v2",
+        kind: "HorizontalPodAutoscaler",
+        plural: "horizontalpodautoscalers",
+        namespaced: true,
+        schema: &V2HorizontalPodAutoscaler,
+        verbs: &[
+            ("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]),
+            ("status", &["get", "patch", "update"]),
+        ],
+    },
+    BuiltIn {
+        api_version: "batch/v1",
+        kind: "CronJob",
+        plural: "cronjobs",
+        namespaced: true,
+        schema: &V1CronJob,
+        verbs: &[
+            ("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]),
+            ("status", &["get", "patch", "update"]),
+        ],
+    },
+    BuiltIn {
+        api_version: "batch/v1",
+        kind: "Job",
+        plural: "jobs",
+        namespaced: true,
+        schema: &V1Job,
+        verbs: &[
+            ("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]),
+            ("status", &["get", "patch", "update"]),
+        ],
+    },
+    BuiltIn {
+        api_version: "certificates.k8s.io/v1",
+        kind: "CertificateSigningRequest",
+        plural: "certificatesigningrequests",
+        namespaced: false,
+        schema: &V1CertificateSigningRequest,
+        verbs: &[
+            ("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]),
+            ("approval", &["get", "patch", "update"]),
+            ("status", &["get", "patch", "update"]),
+        ],
+    },
+    BuiltIn {
+        api_version: "certificates.k8s.io/v1",
+        kind: "ClusterTrustBundle",
+        plural: "clustertrustbundles",
+        namespaced: false,
+        schema: &V1ClusterTrustBundle,
+        verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])],
+    },
+    BuiltIn {
+        api_version: "certificates.k8s.io/v1",
+        kind: "PodCertificateRequest",
+        plural: "podcertificaterequests",
+        namespaced: true,
+        schema: &V1PodCertificateRequest,
+        verbs: &[
+            ("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]),
+            ("status", &["get", "patch", "update"]),
+        ],
+    },
+    BuiltIn {
+        api_version: "certificates.k8s.io/v1alpha1",
+        kind: "ClusterTrustBundle",
+        plural: "clustertrustbundles",
+        namespaced: false,
+        schema: &V1alpha1ClusterTrustBundle,
+        verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])],
+    },
+    BuiltIn {
+        api_version: "certificates.k8s.io/v1alpha1",
+        kind: "PodCertificateRequest",
+        plural: "podcertificaterequests",
+        namespaced: true,
+        schema: &V1alpha1PodCertificateRequest,
+        verbs: &[
+            ("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]),
+            ("status", &["get", "patch", "update"]),
+        ],
+    },
+    BuiltIn {
+        api_version: "certificates.k8s.io/v1beta1",
+        kind: "ClusterTrustBundle",
+        plural: "clustertrustbundles",
+        namespaced: false,
+        schema: &V1beta1ClusterTrustBundle,
+        verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])],
+    },
+    BuiltIn {
+        api_version: "certificates.k8s.io/v1beta1",
+        kind: "PodCertificateRequest",
+        plural: "podcertificaterequests",
+        namespaced: true,
+        schema: &V1beta1PodCertificateRequest,
+        verbs: &[
+            ("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]),
+            ("status", &["get", "patch", "update"]),
+        ],
+    },
+    BuiltIn {
+        api_version: "coordination.k8s.io/v1",
+        kind: "Lease",
+        plural: "leases",
+        namespaced: true,
+        schema: &V1Lease,
+        verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])],
+    },
+    BuiltIn {
+        api_version: "coordination.k8s.io/v1alpha2",
+        kind: "LeaseCandidate",
+        plural: "leasecandidates",
+        namespaced: true,
+        schema: &V1alpha2LeaseCandidate,
+        verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])],
+    },
+    BuiltIn {
+        api_version: "coordination.k8s.io/v1beta1",
+        kind: "LeaseCandidate",
+        plural: "leasecandidates",
+        namespaced: true,
+        schema: &V1beta1LeaseCandidate,
+        verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])],
+    },
+    BuiltIn {
+        api_version: "v1",
+        kind: "Binding",
+        plural: "bindings",
+        namespaced: true,
+        schema: &V1Binding,
+        verbs: &[("", &["create"])],
+    },
+    BuiltIn {
+        api_version: "v1",
+        kind: "ComponentStatus",
+        plural: "componentstatuses",
+        namespaced: false,
+        schema: &V1ComponentStatus,
+        verbs: &[("", &["get", "list"])],
+    },
+    BuiltIn {
+        api_version: "v1",
+        kind: "ConfigMap",
+        plural: "configmaps",
+        namespaced: true,
+        schema: &V1ConfigMap,
+        verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])],
+    },
+    BuiltIn {
+        api_version: "v1",
+        kind: "Endpoints",
+        plural: "endpoints",
+        namespaced: true,
+        schema: &V1Endpoints,
+        verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])],
+    },
+    BuiltIn {
+        api_version: "v1",
+        kind: "Event",
+        plural: "events",
+        namespaced: true,
+        schema: &CoreV1Event,
+        verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])],
+    },
+    BuiltIn {
+        api_version: "v1",
+        kind: "LimitRange",
+        plural: "limitranges",
+        namespaced: true,
+        schema: &V1LimitRange,
+        verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])],
+    },
+    BuiltIn {
+        api_version: "v1",
+        kind: "Namespace",
+        plural: "namespaces",
+        namespaced: false,
+        schema: &V1Namespace,
+        verbs: &[
+            ("", &["create", "delete", "get", "list", "patch", "update", "watch"]),
+            ("finalize", &["update"]),
+            ("status", &["get", "patch", "update"]),
+        ],
+    },
+    BuiltIn {
+        api_version: "v1",
+        kind: "Node",
+        plural: "nodes",
+        namespaced: false,
+        schema: &V1Node,
+        verbs: &[
+            ("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]),
+            ("proxy", &["create", "delete", "get", "patch", "update"]),
+            ("status", &["get", "patch", "update"]),
+        ],
+    },
+    BuiltIn {
+        api_version: "v1",
+        kind: "PersistentVolume",
+        plural: "persistentvolumes",
+        namespaced: false,
+        schema: &V1PersistentVolume,
+        verbs: &[
+            ("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]),
+            ("status", &["get", "patch", "update"]),
+        ],
+    },
+    BuiltIn {
+        api_version: "v1",
+        kind: "PersistentVolumeClaim",
+        plural: "persistentvolumeclaims",
+        namespaced: true,
+        schema: &V1PersistentVolumeClaim,
+        verbs: &[
+            ("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]),
+            ("status", &["get", "patch", "update"]),
+        ],
+    },
+    BuiltIn {
+        api_version: "v1",
+        kind: "Pod",
+        plural: "pods",
+        namespaced: true,
+        schema: &V1Pod,
+        verbs: &[
+            ("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]),
+            ("attach", &["create", "get"]),
+            ("binding", &["create"]),
+            ("ephemeralcontainers", &["get", "patch", "update"]),
+            ("eviction", &["create"]),
+            ("exec", &["create", "get"]),
+            ("log", &["get"]),
+            ("portforward", &["create", "get"]),
+            ("proxy", &["create", "delete", "get", "patch", "update"]),
+            ("resize", &["get", "patch", "update"]),
+            ("status", &["get", "patch", "update"]),
+        ],
+    },
+    BuiltIn {
+        api_version: "v1",
+        kind: "PodTemplate",
+        plural: "podtemplates",
+        namespaced: true,
+        schema: &V1PodTemplate,
+        verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])],
+    },
+    BuiltIn {
+        api_version: "v1",
+        kind: "ReplicationController",
+        plural: "replicationcontrollers",
+        namespaced: true,
+        schema: &V1ReplicationController,
+        verbs: &[
+            ("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]),
+            ("scale", &["get", "patch", "update"]),
+            ("status", &["get", "patch", "update"]),
+        ],
+    },
+    BuiltIn {
+        api_version: "v1",
+        kind: "ResourceQuota",
+        plural: "resourcequotas",
+        namespaced: true,
+        schema: &V1ResourceQuota,
+        verbs: &[
+            ("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]),
+            ("status", &["get", "patch", "update"]),
+        ],
+    },
+    BuiltIn {
+        api_version: "v1",
+        kind: "Secret",
+        plural: "secrets",
+        namespaced: true,
+        schema: &V1Secret,
+        verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])],
+    },
+    BuiltIn {
+        api_version: "v1",
+        kind: "Service",
+        plural: "services",
+        namespaced: true,
+        schema: &V1Service,
+        verbs: &[
+            ("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]),
+            ("proxy", &["create", "delete", "get", "patch", "update"]),
+            ("status", &["get", "patch", "update"]),
+        ],
+    },
+    BuiltIn {
+        api_version: "v1",
+        kind: "ServiceAccount",
+        plural: "serviceaccounts",
+        namespaced: true,
+        schema: &V1ServiceAccount,
+        verbs: &[
+            ("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]),
+            ("token", &["create"]),
+        ],
+    },
+    BuiltIn {
+        api_version: "discovery.k8s.io/v1",
+        kind: "EndpointSlice",
+        plural: "endpointslices",
+        namespaced: true,
+        schema: &V1EndpointSlice,
+        verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])],
+    },
+    BuiltIn {
+        api_version: "events.k8s.io/v1",
+        kind: "Event",
+        plural: "events",
+        namespaced: true,
+        schema: &EventsV1Event,
+        verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])],
+    },
+    BuiltIn {
+        api_version: "flowcontrol.apiserver.k8s.io/v1",
+        kind: "FlowSchema",
+        plural: "flowschemas",
+        namespaced: false,
+        schema: &V1FlowSchema,
+        verbs: &[
+            ("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]),
+            ("status", &["get", "patch", "update"]),
+        ],
+    },
+    BuiltIn {
+        api_version: "flowcontrol.apiserver.k8s.io/v1",
+        kind: "PriorityLevelConfiguration",
+        plural: "prioritylevelconfigurations",
+        namespaced: false,
+        schema: &V1PriorityLevelConfiguration,
+        verbs: &[
+            ("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]),
+            ("status", &["get", "patch", "update"]),
+        ],
+    },
+    BuiltIn {
+        api_version: "lifecycle.k8s.io/v1alpha1",
+        kind: "Eviction",
+        plural: "evictions",
+        namespaced: true,
+        schema: &V1alpha1Eviction,
+        verbs: &[
+            ("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]),
+            ("status", &["get", "patch", "update"]),
+        ],
+    },
+    BuiltIn {
+        api_version: "lifecycle.k8s.io/v1alpha1",
+        kind: "EvictionRequest",
+        plural: "evictionrequests",
+        namespaced: true,
+        schema: &V1alpha1EvictionRequest,
+        verbs: &[
+            ("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]),
+            ("status", &["get", "patch", "update"]),
+        ],
+    },
+    BuiltIn {
+        api_version: "networking.k8s.io/v1",
+        kind: "IPAddress",
+        plural: "ipaddresses",
+        namespaced: false,
+        schema: &V1IPAddress,
+        verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])],
+    },
+    BuiltIn {
+        api_version: "networking.k8s.io/v1",
+        kind: "Ingress",
+        plural: "ingresses",
+        namespaced: true,
+        schema: &V1Ingress,
+        verbs: &[
+            ("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]),
+            ("status", &["get", "patch", "update"]),
+        ],
+    },
+    BuiltIn {
+        api_version: "networking.k8s.io/v1",
+        kind: "IngressClass",
+        plural: "ingressclasses",
+        namespaced: false,
+        schema: &V1IngressClass,
+        verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])],
+    },
+    BuiltIn {
+        api_version: "networking.k8s.io/v1",
+        kind: "NetworkPolicy",
+        plural: "networkpolicies",
+        namespaced: true,
+        schema: &V1NetworkPolicy,
+        verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])],
+    },
+    BuiltIn {
+        api_version: "networking.k8s.io/v1",
+        kind: "ServiceCIDR",
+        plural: "servicecidrs",
+        namespaced: false,
+        schema: &V1ServiceCIDR,
+        verbs: &[
+            ("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]),
+            ("status", &["get", "patch", "update"]),
+        ],
+    },
+    BuiltIn {
+        api_version: "networking.k8s.io/v1beta1",
+        kind: "IPAddress",
+        plural: "ipaddresses",
+        namespaced: false,
+        schema: &V1beta1IPAddress,
+        verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])],
+    },
+    BuiltIn {
+        api_version: "networking.k8s.io/v1beta1",
+        kind: "ServiceCIDR",
+        plural: "servicecidrs",
+        namespaced: false,
+        schema: &V1beta1ServiceCIDR,
+        verbs: &[
+            ("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]),
+            ("status", &["get", "patch", "update"]),
+        ],
+    },
+    BuiltIn {
+        api_version: "node.k8s.io/v1",
+        kind: "RuntimeClass",
+        plural: "runtimeclasses",
+        namespaced: false,
+        schema: &V1RuntimeClass,
+        verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])],
+    },
+    BuiltIn {
+        api_version: "policy/v1",
+        kind: "PodDisruptionBudget",
+        plural: "poddisruptionbudgets",
+        namespaced: true,
+        schema: &V1PodDisruptionBudget,
+        verbs: &[
+            ("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]),
+            ("status", &["get", "patch", "update"]),
+        ],
+    },
+    BuiltIn {
+        api_version: "rbac.authorization.k8s.io/v1",
+        kind: "ClusterRole",
+        plural: "clusterroles",
+        namespaced: false,
+        schema: &V1ClusterRole,
+        verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])],
+    },
+    BuiltIn {
+        api_version: "rbac.authorization.k8s.io/v1",
+        kind: "ClusterRoleBinding",
+        plural: "clusterrolebindings",
+        namespaced: false,
+        schema: &V1ClusterRoleBinding,
+        verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])],
+    },
+    BuiltIn {
+        api_version: "rbac.authorization.k8s.io/v1",
+        kind: "Role",
+        plural: "roles",
+        namespaced: true,
+        schema: &V1Role,
+        verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])],
+    },
+    BuiltIn {
+        api_version: "rbac.authorization.k8s.io/v1",
+        kind: "RoleBinding",
+        plural: "rolebindings",
+        namespaced: true,
+        schema: &V1RoleBinding,
+        verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])],
+    },
+    BuiltIn {
+        api_version: "resource.k8s.io/v1",
+        kind: "DeviceClass",
+        plural: "deviceclasses",
+        namespaced: false,
+        schema: &V1DeviceClass,
+        verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])],
+    },
+    BuiltIn {
+        api_version: "resource.k8s.io/v1",
+        kind: "DeviceTaintRule",
+        plural: "devicetaintrules",
+        namespaced: false,
+        schema: &V1DeviceTaintRule,
+        verbs: &[
+            ("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]),
+            ("status", &["get", "patch", "update"]),
+        ],
+    },
+    BuiltIn {
+        api_version: "resource.k8s.io/v1",
+        kind: "ResourceClaim",
+        plural: "resourceclaims",
+        namespaced: true,
+        schema: &ResourceV1ResourceClaim,
+        verbs: &[
+            ("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]),
+            ("status", &["get", "patch", "update"]),
+        ],
+    },
+    BuiltIn {
+        api_version: "resource.k8s.io/v1",
+        kind: "ResourceClaimTemplate",
+        plural: "resourceclaimtemplates",
+        namespaced: true,
+        schema: &V1ResourceClaimTemplate,
+        verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])],
+    },
+    BuiltIn {
+        api_version: "resource.k8s.io/v1",
+        kind: "ResourceSlice",
+        plural: "resourceslices",
+        namespaced: false,
+        schema: &V1ResourceSlice,
+        verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])],
+    },
+    BuiltIn {
+        api_version: "resource.k8s.io/v1alpha3",
+        kind: "DeviceClass",
+        plural: "deviceclasses",
+        namespaced: false,
+        schema: &V1alpha3DeviceClass,
+        verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])],
+    },
+    BuiltIn {
+        api_version: "resource.k8s.io/v1alpha3",
+        kind: "DeviceTaintRule",
+        plural: "devicetaintrules",
+        namespaced: false,
+        schema: &V1alpha3DeviceTaintRule,
+        verbs: &[
+            ("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]),
+            ("status", &["get", "patch", "update"]),
+        ],
+    },
+    BuiltIn {
+        api_version: "resource.k8s.io/v1alpha3",
+        kind: "ResourceClaim",
+        plural: "resourceclaims",
+        namespaced: true,
+        schema: &V1alpha3ResourceClaim,
+        verbs: &[
+            ("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]),
+            ("status", &["get", "patch", "update"]),
+        ],
+    },
+    BuiltIn {
+        api_version: "resource.k8s.io/v1alpha3",
+        kind: "ResourceClaimTemplate",
+        plural: "resourceclaimtemplates",
+        namespaced: true,
+        schema: &V1alpha3ResourceClaimTemplate,
+        verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])],
+    },
+    BuiltIn {
+        api_version: "resource.k8s.io/v1alpha3",
+        kind: "ResourcePoolStatusRequest",
+        plural: "resourcepoolstatusrequests",
+        namespaced: false,
+        schema: &V1alpha3ResourcePoolStatusRequest,
+        verbs: &[
+            ("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]),
+            ("status", &["get", "patch", "update"]),
+        ],
+    },
+    BuiltIn {
+        api_version: "resource.k8s.io/v1alpha3",
+        kind: "ResourceSlice",
+        plural: "resourceslices",
+        namespaced: false,
+        schema: &V1alpha3ResourceSlice,
+        verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])],
+    },
+    BuiltIn {
+        api_version: "resource.k8s.io/v1beta1",
+        kind: "DeviceClass",
+        plural: "deviceclasses",
+        namespaced: false,
+        schema: &V1beta1DeviceClass,
+        verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])],
+    },
+    BuiltIn {
+        api_version: "resource.k8s.io/v1beta1",
+        kind: "ResourceClaim",
+        plural: "resourceclaims",
+        namespaced: true,
+        schema: &V1beta1ResourceClaim,
+        verbs: &[
+            ("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]),
+            ("status", &["get", "patch", "update"]),
+        ],
+    },
+    BuiltIn {
+        api_version: "resource.k8s.io/v1beta1",
+        kind: "ResourceClaimTemplate",
+        plural: "resourceclaimtemplates",
+        namespaced: true,
+        schema: &V1beta1ResourceClaimTemplate,
+        verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])],
+    },
+    BuiltIn {
+        api_version: "resource.k8s.io/v1beta1",
+        kind: "ResourceSlice",
+        plural: "resourceslices",
+        namespaced: false,
+        schema: &V1beta1ResourceSlice,
+        verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])],
+    },
+    BuiltIn {
+        api_version: "resource.k8s.io/v1beta2",
+        kind: "DeviceClass",
+        plural: "deviceclasses",
+        namespaced: false,
+        schema: &V1beta2DeviceClass,
+        verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])],
+    },
+    BuiltIn {
+        api_version: "resource.k8s.io/v1beta2",
+        kind: "DeviceTaintRule",
+        plural: "devicetaintrules",
+        namespaced: false,
+        schema: &V1beta2DeviceTaintRule,
+        verbs: &[
+            ("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]),
+            ("status", &["get", "patch", "update"]),
+        ],
+    },
+    BuiltIn {
+        api_version: "resource.k8s.io/v1beta2",
+        kind: "ResourceClaim",
+        plural: "resourceclaims",
+        namespaced: true,
+        schema: &V1beta2ResourceClaim,
+        verbs: &[
+            ("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]),
+            ("status", &["get", "patch", "update"]),
+        ],
+    },
+    BuiltIn {
+        api_version: "resource.k8s.io/v1beta2",
+        kind: "ResourceClaimTemplate",
+        plural: "resourceclaimtemplates",
+        namespaced: true,
+        schema: &V1beta2ResourceClaimTemplate,
+        verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])],
+    },
+    BuiltIn {
+        api_version: "resource.k8s.io/v1beta2",
+        kind: "ResourceSlice",
+        plural: "resourceslices",
+        namespaced: false,
+        schema: &V1beta2ResourceSlice,
+        verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])],
+    },
+    BuiltIn {
+        api_version: "scheduling.k8s.io/v1",
+        kind: "PriorityClass",
+        plural: "priorityclasses",
+        namespaced: false,
+        schema: &V1PriorityClass,
+        verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])],
+    },
+    BuiltIn {
+        api_version: "scheduling.k8s.io/v1alpha1",
+        kind: "Workload",
+        plural: "workloads",
+        namespaced: true,
+        schema: &V1alpha1Workload,
+        verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])],
+    },
+    BuiltIn {
+        api_version: "scheduling.k8s.io/v1alpha2",
+        kind: "PodGroup",
+        plural: "podgroups",
+        namespaced: true,
+        schema: &V1alpha2PodGroup,
+        verbs: &[
+            ("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]),
+            ("status", &["get", "patch", "update"]),
+        ],
+    },
+    BuiltIn {
+        api_version: "scheduling.k8s.io/v1alpha2",
+        kind: "Workload",
+        plural: "workloads",
+        namespaced: true,
+        schema: &V1alpha2Workload,
+        verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])],
+    },
+    BuiltIn {
+        api_version: "scheduling.k8s.io/v1alpha3",
+        kind: "CompositePodGroup",
+        plural: "compositepodgroups",
+        namespaced: true,
+        schema: &V1alpha3CompositePodGroup,
+        verbs: &[
+            ("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]),
+            ("status", &["get", "patch", "update"]),
+        ],
+    },
+    BuiltIn {
+        api_version: "scheduling.k8s.io/v1alpha3",
+        kind: "PodGroup",
+        plural: "podgroups",
+        namespaced: true,
+        schema: &V1alpha3PodGroup,
+        verbs: &[
+            ("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]),
+            ("status", &["get", "patch", "update"]),
+        ],
+    },
+    BuiltIn {
+        api_version: "scheduling.k8s.io/v1alpha3",
+        kind: "Workload",
+        plural: "workloads",
+        namespaced: true,
+        schema: &V1alpha3Workload,
+        verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])],
+    },
+    BuiltIn {
+        api_version: "scheduling.k8s.io/v1beta1",
+        kind: "PodGroup",
+        plural: "podgroups",
+        namespaced: true,
+        schema: &V1beta1PodGroup,
+        verbs: &[
+            ("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]),
+            ("status", &["get", "patch", "update"]),
+        ],
+    },
+    BuiltIn {
+        api_version: "scheduling.k8s.io/v1beta1",
+        kind: "Workload",
+        plural: "workloads",
+        namespaced: true,
+        schema: &V1beta1Workload,
+        verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])],
+    },
+    BuiltIn {
+        api_version: "storage.k8s.io/v1",
+        kind: "CSIDriver",
+        plural: "csidrivers",
+        namespaced: false,
+        schema: &V1CSIDriver,
+        verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])],
+    },
+    BuiltIn {
+        api_version: "storage.k8s.io/v1",
+        kind: "CSINode",
+        plural: "csinodes",
+        namespaced: false,
+        schema: &V1CSINode,
+        verbs: &[
+            ("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]),
+            ("status", &["get", "patch", "update"]),
+        ],
+    },
+    BuiltIn {
+        api_version: "storage.k8s.io/v1",
+        kind: "CSIStorageCapacity",
+        plural: "csistoragecapacities",
+        namespaced: true,
+        schema: &V1CSIStorageCapacity,
+        verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])],
+    },
+    BuiltIn {
+        api_version: "storage.k8s.io/v1",
+        kind: "StorageClass",
+        plural: "storageclasses",
+        namespaced: false,
+        schema: &V1StorageClass,
+        verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])],
+    },
+    BuiltIn {
+        api_version: "storage.k8s.io/v1",
+        kind: "VolumeAttachment",
+        plural: "volumeattachments",
+        namespaced: false,
+        schema: &V1VolumeAttachment,
+        verbs: &[
+            ("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]),
+            ("status", &["get", "patch", "update"]),
+        ],
+    },
+    BuiltIn {
+        api_version: "storage.k8s.io/v1",
+        kind: "VolumeAttributesClass",
+        plural: "volumeattributesclasses",
+        namespaced: false,
+        schema: &V1VolumeAttributesClass,
+        verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])],
+    },
+    BuiltIn {
+        api_version: "storage.k8s.io/v1alpha1",
+        kind: "VolumeAttributesClass",
+        plural: "volumeattributesclasses",
+        namespaced: false,
+        schema: &V1alpha1VolumeAttributesClass,
+        verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])],
+    },
+    BuiltIn {
+        api_version: "storage.k8s.io/v1beta1",
+        kind: "VolumeAttributesClass",
+        plural: "volumeattributesclasses",
+        namespaced: false,
+        schema: &V1beta1VolumeAttributesClass,
+        verbs: &[("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"])],
+    },
+    BuiltIn {
+        api_version: "storagemigration.k8s.io/v1",
+        kind: "StorageVersionMigration",
+        plural: "storageversionmigrations",
+        namespaced: false,
+        schema: &V1StorageVersionMigration,
+        verbs: &[
+            ("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]),
+            ("status", &["get", "patch", "update"]),
+        ],
+    },
+    BuiltIn {
+        api_version: "storagemigration.k8s.io/v1alpha1",
+        kind: "StorageVersionMigration",
+        plural: "storageversionmigrations",
+        namespaced: false,
+        schema: &V1alpha1StorageVersionMigration,
+        verbs: &[
+            ("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]),
+            ("status", &["get", "patch", "update"]),
+        ],
+    },
+    BuiltIn {
+        api_version: "storagemigration.k8s.io/v1beta1",
+        kind: "StorageVersionMigration",
+        plural: "storageversionmigrations",
+        namespaced: false,
+        schema: &V1beta1StorageVersionMigration,
+        verbs: &[
+            ("", &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"]),
+            ("status", &["get", "patch", "update"]),
+        ],
+    },
 ];
 
-pub static AdmissionregistrationV1ServiceReference: Schema = Schema("AdmissionregistrationV1ServiceReference", &[
+pub static AdmissionregistrationV1ServiceReference: Schema =
+    Schema("AdmissionregistrationV1ServiceReference", &[
     Field("name", Text, Plain, 2, Kept),
     Field("namespace", Text, Plain, 1, Kept),
     Field("path", Text, Plain, 3, Kept),
     Field("port", Int32, Plain, 4, Kept),
 ]);
-pub static AdmissionregistrationV1WebhookClientConfig: Schema = Schema("AdmissionregistrationV1WebhookClientConfig", &[
+pub static AdmissionregistrationV1WebhookClientConfig: Schema =
+    Schema("AdmissionregistrationV1WebhookClientConfig", &[
     Field("caBundle", Bytes, Plain, 2, Omitted),
     Field("service", Model(&AdmissionregistrationV1ServiceReference), Plain, 1, Kept),
     Field("url", Text, Plain, 3, Kept),
@@ -1782,7 +2766,8 @@ pub static V1NodeAddress: Schema = Schema("V1NodeAddress", &[
     Field("type", Text, Plain, 1, Kept),
 ]);
 pub static V1NodeAffinity: Schema = Schema("V1NodeAffinity", &[
-    Field("preferredDuringSchedulingIgnoredDuringExecution", List(&Model(&V1PreferredSchedulingTerm)), Plain, 2, Kept),
+    Field("preferredDuringSchedulingIgnoredDuringExecution", List(&Model(&V1PreferredSchedulingTerm)),
+        Plain, 2, Kept),
     Field("requiredDuringSchedulingIgnoredDuringExecution", Model(&V1NodeSelector), Plain, 1, Kept),
 ]);
 pub static V1NodeAllocatableMappedResources: Schema = Schema("V1NodeAllocatableMappedResources", &[
@@ -2083,7 +3068,8 @@ pub static V1Pod: Schema = Schema("V1Pod", &[
     Field("status", Model(&V1PodStatus), Plain, 3, Kept),
 ]);
 pub static V1PodAffinity: Schema = Schema("V1PodAffinity", &[
-    Field("preferredDuringSchedulingIgnoredDuringExecution", List(&Model(&V1WeightedPodAffinityTerm)), Plain, 2, Kept),
+    Field("preferredDuringSchedulingIgnoredDuringExecution", List(&Model(&V1WeightedPodAffinityTerm)),
+        Plain, 2, Kept),
     Field("requiredDuringSchedulingIgnoredDuringExecution", List(&Model(&V1PodAffinityTerm)), Plain, 1, Kept),
 ]);
 pub static V1PodAffinityTerm: Schema = Schema("V1PodAffinityTerm", &[
@@ -2095,7 +3081,8 @@ pub static V1PodAffinityTerm: Schema = Schema("V1PodAffinityTerm", &[
     Field("topologyKey", Text, Plain, 3, Kept),
 ]);
 pub static V1PodAntiAffinity: Schema = Schema("V1PodAntiAffinity", &[
-    Field("preferredDuringSchedulingIgnoredDuringExecution", List(&Model(&V1WeightedPodAffinityTerm)), Plain, 2, Kept),
+    Field("preferredDuringSchedulingIgnoredDuringExecution", List(&Model(&V1WeightedPodAffinityTerm)),
+        Plain, 2, Kept),
     Field("requiredDuringSchedulingIgnoredDuringExecution", List(&Model(&V1PodAffinityTerm)), Plain, 1, Kept),
 ]);
 pub static V1PodCertificateProjection: Schema = Schema("V1PodCertificateProjection", &[
@@ -2181,12 +3168,14 @@ pub static V1PodExtendedResourceClaimStatus: Schema = Schema("V1PodExtendedResou
 pub static V1PodFailurePolicy: Schema = Schema("V1PodFailurePolicy", &[
     Field("rules", List(&Model(&V1PodFailurePolicyRule)), Plain, 1, Kept),
 ]);
-pub static V1PodFailurePolicyOnExitCodesRequirement: Schema = Schema("V1PodFailurePolicyOnExitCodesRequirement", &[
+pub static V1PodFailurePolicyOnExitCodesRequirement: Schema =
+    Schema("V1PodFailurePolicyOnExitCodesRequirement", &[
     Field("containerName", Text, Plain, 1, Kept),
     Field("operator", Text, Plain, 2, Kept),
     Field("values", List(&Int32), Plain, 3, Kept),
 ]);
-pub static V1PodFailurePolicyOnPodConditionsPattern: Schema = Schema("V1PodFailurePolicyOnPodConditionsPattern", &[
+pub static V1PodFailurePolicyOnPodConditionsPattern: Schema =
+    Schema("V1PodFailurePolicyOnPodConditionsPattern", &[
     Field("status", Text, Plain, 2, Kept),
     Field("type", Text, Plain, 1, Kept),
 ]);
@@ -2276,7 +3265,8 @@ pub static V1PodSpec: Schema = Schema("V1PodSpec", &[
     Field("subdomain", Text, Plain, 17, Omitted),
     Field("terminationGracePeriodSeconds", Int64, Plain, 4, Kept),
     Field("tolerations", List(&Model(&V1Toleration)), Plain, 22, Kept),
-    Field("topologySpreadConstraints", List(&Model(&V1TopologySpreadConstraint)), MergeBy("topologyKey"), 33, Kept),
+    Field("topologySpreadConstraints", List(&Model(&V1TopologySpreadConstraint)),
+        MergeBy("topologyKey"), 33, Kept),
     Field("volumes", List(&Model(&V1Volume)), MergeBy("name"), 1, Kept),
     Field("workloadRef", Model(&V1WorkloadReference), Plain, 42, Kept),
 ]);
@@ -2290,7 +3280,8 @@ pub static V1PodStatus: Schema = Schema("V1PodStatus", &[
     Field("hostIPs", List(&Model(&V1HostIP)), MergeBy("ip"), 16, Kept),
     Field("initContainerStatuses", List(&Model(&V1ContainerStatus)), Plain, 10, Kept),
     Field("message", Text, Plain, 3, Omitted),
-    Field("nodeAllocatableResourceClaimStatuses", List(&Model(&V1NodeAllocatableResourceClaimStatus)), MergeBy("resourceClaimName"), 21, Kept),
+    Field("nodeAllocatableResourceClaimStatuses", List(&Model(&V1NodeAllocatableResourceClaimStatus)),
+        MergeBy("resourceClaimName"), 21, Kept),
     Field("nominatedNodeName", Text, Plain, 11, Omitted),
     Field("observedGeneration", Int64, Plain, 17, Omitted),
     Field("phase", Text, Plain, 1, Omitted),
@@ -2881,14 +3872,16 @@ pub static V1StatefulSetCondition: Schema = Schema("V1StatefulSetCondition", &[
 pub static V1StatefulSetOrdinals: Schema = Schema("V1StatefulSetOrdinals", &[
     Field("start", Int32, Plain, 1, Kept),
 ]);
-pub static V1StatefulSetPersistentVolumeClaimRetentionPolicy: Schema = Schema("V1StatefulSetPersistentVolumeClaimRetentionPolicy", &[
+pub static V1StatefulSetPersistentVolumeClaimRetentionPolicy: Schema =
+    Schema("V1StatefulSetPersistentVolumeClaimRetentionPolicy", &[
     Field("whenDeleted", Text, Plain, 1, Omitted),
     Field("whenScaled", Text, Plain, 2, Omitted),
 ]);
 pub static V1StatefulSetSpec: Schema = Schema("V1StatefulSetSpec", &[
     Field("minReadySeconds", Int32, Plain, 9, Omitted),
     Field("ordinals", Model(&V1StatefulSetOrdinals), Plain, 11, Kept),
-    Field("persistentVolumeClaimRetentionPolicy", Model(&V1StatefulSetPersistentVolumeClaimRetentionPolicy), Plain, 10, Kept),
+    Field("persistentVolumeClaimRetentionPolicy", Model(&V1StatefulSetPersistentVolumeClaimRetentionPolicy),
+        Plain, 10, Kept),
     Field("podManagementPolicy", Text, Plain, 6, Omitted),
     Field("replicas", Int32, Plain, 1, Kept),
     Field("revisionHistoryLimit", Int32, Plain, 8, Kept),
@@ -3095,7 +4088,8 @@ pub static V1ValidatingAdmissionPolicyBinding: Schema = Schema("V1ValidatingAdmi
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1ValidatingAdmissionPolicyBindingSpec), Plain, 2, Kept),
 ]);
-pub static V1ValidatingAdmissionPolicyBindingSpec: Schema = Schema("V1ValidatingAdmissionPolicyBindingSpec", &[
+pub static V1ValidatingAdmissionPolicyBindingSpec: Schema =
+    Schema("V1ValidatingAdmissionPolicyBindingSpec", &[
     Field("matchResources", Model(&V1MatchResources), Plain, 3, Kept),
     Field("paramRef", Model(&V1ParamRef), Plain, 2, Kept),
     Field("policyName", Text, Plain, 1, Omitted),
@@ -3390,13 +4384,15 @@ pub static V1alpha1MutatingAdmissionPolicy: Schema = Schema("V1alpha1MutatingAdm
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1alpha1MutatingAdmissionPolicySpec), Plain, 2, Kept),
 ]);
-pub static V1alpha1MutatingAdmissionPolicyBinding: Schema = Schema("V1alpha1MutatingAdmissionPolicyBinding", &[
+pub static V1alpha1MutatingAdmissionPolicyBinding: Schema =
+    Schema("V1alpha1MutatingAdmissionPolicyBinding", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1alpha1MutatingAdmissionPolicyBindingSpec), Plain, 2, Kept),
 ]);
-pub static V1alpha1MutatingAdmissionPolicyBindingSpec: Schema = Schema("V1alpha1MutatingAdmissionPolicyBindingSpec", &[
+pub static V1alpha1MutatingAdmissionPolicyBindingSpec: Schema =
+    Schema("V1alpha1MutatingAdmissionPolicyBindingSpec", &[
     Field("matchResources", Model(&V1alpha1MatchResources), Plain, 3, Kept),
     Field("paramRef", Model(&V1alpha1ParamRef), Plain, 2, Kept),
     Field("policyName", Text, Plain, 1, Omitted),
@@ -3602,7 +4598,8 @@ pub static V1alpha2PodGroupSpec: Schema = Schema("V1alpha2PodGroupSpec", &[
 ]);
 pub static V1alpha2PodGroupStatus: Schema = Schema("V1alpha2PodGroupStatus", &[
     Field("conditions", List(&Model(&V1Condition)), MergeBy("type"), 1, Kept),
-    Field("resourceClaimStatuses", List(&Model(&V1alpha2PodGroupResourceClaimStatus)), MergeBy("name"), 2, Kept),
+    Field("resourceClaimStatuses", List(&Model(&V1alpha2PodGroupResourceClaimStatus)),
+        MergeBy("name"), 2, Kept),
 ]);
 pub static V1alpha2PodGroupTemplate: Schema = Schema("V1alpha2PodGroupTemplate", &[
     Field("disruptionMode", Text, Plain, 5, Kept),
@@ -3630,7 +4627,8 @@ pub static V1alpha2Workload: Schema = Schema("V1alpha2Workload", &[
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1alpha2WorkloadSpec), Plain, 2, Kept),
 ]);
-pub static V1alpha2WorkloadPodGroupTemplateReference: Schema = Schema("V1alpha2WorkloadPodGroupTemplateReference", &[
+pub static V1alpha2WorkloadPodGroupTemplateReference: Schema =
+    Schema("V1alpha2WorkloadPodGroupTemplateReference", &[
     Field("podGroupTemplateName", Text, Plain, 2, Kept),
     Field("workloadName", Text, Plain, 1, Kept),
 ]);
@@ -3676,10 +4674,12 @@ pub static V1alpha3CompositePodGroup: Schema = Schema("V1alpha3CompositePodGroup
     Field("spec", Model(&V1alpha3CompositePodGroupSpec), Plain, 2, Kept),
     Field("status", Model(&V1alpha3CompositePodGroupStatus), Plain, 3, Kept),
 ]);
-pub static V1alpha3CompositePodGroupSchedulingConstraints: Schema = Schema("V1alpha3CompositePodGroupSchedulingConstraints", &[
+pub static V1alpha3CompositePodGroupSchedulingConstraints: Schema =
+    Schema("V1alpha3CompositePodGroupSchedulingConstraints", &[
     Field("topology", List(&Model(&V1alpha3TopologyConstraint)), Plain, 1, Kept),
 ]);
-pub static V1alpha3CompositePodGroupSchedulingPolicy: Schema = Schema("V1alpha3CompositePodGroupSchedulingPolicy", &[
+pub static V1alpha3CompositePodGroupSchedulingPolicy: Schema =
+    Schema("V1alpha3CompositePodGroupSchedulingPolicy", &[
     Field("basic", Json, Plain, 1, Kept),
     Field("gang", Model(&V1alpha3CompositeGangSchedulingPolicy), Plain, 2, Kept),
 ]);
@@ -3884,7 +4884,8 @@ pub static V1alpha3PodGroupSpec: Schema = Schema("V1alpha3PodGroupSpec", &[
 ]);
 pub static V1alpha3PodGroupStatus: Schema = Schema("V1alpha3PodGroupStatus", &[
     Field("conditions", List(&Model(&V1Condition)), MergeBy("type"), 1, Kept),
-    Field("resourceClaimStatuses", List(&Model(&V1alpha3PodGroupResourceClaimStatus)), MergeBy("name"), 2, Kept),
+    Field("resourceClaimStatuses", List(&Model(&V1alpha3PodGroupResourceClaimStatus)),
+        MergeBy("name"), 2, Kept),
 ]);
 pub static V1alpha3PodGroupTemplate: Schema = Schema("V1alpha3PodGroupTemplate", &[
     Field("disruptionMode", Model(&V1alpha3DisruptionMode), Plain, 5, Kept),
@@ -3917,7 +4918,8 @@ pub static V1alpha3ResourceClaim: Schema = Schema("V1alpha3ResourceClaim", &[
     Field("spec", Model(&V1alpha3ResourceClaimSpec), Plain, 2, Kept),
     Field("status", Model(&V1alpha3ResourceClaimStatus), Plain, 3, Kept),
 ]);
-pub static V1alpha3ResourceClaimConsumerReference: Schema = Schema("V1alpha3ResourceClaimConsumerReference", &[
+pub static V1alpha3ResourceClaimConsumerReference: Schema =
+    Schema("V1alpha3ResourceClaimConsumerReference", &[
     Field("apiGroup", Text, Plain, 1, Omitted),
     Field("name", Text, Plain, 4, Kept),
     Field("resource", Text, Plain, 3, Kept),
@@ -3959,7 +4961,8 @@ pub static V1alpha3ResourcePoolStatusRequestSpec: Schema = Schema("V1alpha3Resou
     Field("limit", Int32, Plain, 3, Kept),
     Field("poolName", Text, Plain, 2, Kept),
 ]);
-pub static V1alpha3ResourcePoolStatusRequestStatus: Schema = Schema("V1alpha3ResourcePoolStatusRequestStatus", &[
+pub static V1alpha3ResourcePoolStatusRequestStatus: Schema =
+    Schema("V1alpha3ResourcePoolStatusRequestStatus", &[
     Field("conditions", List(&Model(&V1Condition)), MergeBy("type"), 3, Kept),
     Field("poolCount", Int32, Plain, 6, Kept),
     Field("pools", List(&Model(&V1alpha3PoolStatus)), Plain, 2, Kept),
@@ -4005,11 +5008,13 @@ pub static V1alpha3Workload: Schema = Schema("V1alpha3Workload", &[
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1alpha3WorkloadSpec), Plain, 2, Kept),
 ]);
-pub static V1alpha3WorkloadPodGroupDisruptionMode: Schema = Schema("V1alpha3WorkloadPodGroupDisruptionMode", &[
+pub static V1alpha3WorkloadPodGroupDisruptionMode: Schema =
+    Schema("V1alpha3WorkloadPodGroupDisruptionMode", &[
     Field("all", Json, Plain, 2, Kept),
     Field("single", Json, Plain, 1, Kept),
 ]);
-pub static V1alpha3WorkloadPodGroupGangSchedulingPolicy: Schema = Schema("V1alpha3WorkloadPodGroupGangSchedulingPolicy", &[
+pub static V1alpha3WorkloadPodGroupGangSchedulingPolicy: Schema =
+    Schema("V1alpha3WorkloadPodGroupGangSchedulingPolicy", &[
     Field("minCount", Int32, Plain, 1, Kept),
 ]);
 pub static V1alpha3WorkloadPodGroupResourceClaim: Schema = Schema("V1alpha3WorkloadPodGroupResourceClaim", &[
@@ -4017,10 +5022,12 @@ pub static V1alpha3WorkloadPodGroupResourceClaim: Schema = Schema("V1alpha3Workl
     Field("resourceClaimName", Text, Plain, 2, Kept),
     Field("resourceClaimTemplateName", Text, Plain, 3, Kept),
 ]);
-pub static V1alpha3WorkloadPodGroupSchedulingConstraints: Schema = Schema("V1alpha3WorkloadPodGroupSchedulingConstraints", &[
+pub static V1alpha3WorkloadPodGroupSchedulingConstraints: Schema =
+    Schema("V1alpha3WorkloadPodGroupSchedulingConstraints", &[
     Field("topology", List(&Model(&V1alpha3TopologyConstraint)), Plain, 1, Kept),
 ]);
-pub static V1alpha3WorkloadPodGroupSchedulingPolicy: Schema = Schema("V1alpha3WorkloadPodGroupSchedulingPolicy", &[
+pub static V1alpha3WorkloadPodGroupSchedulingPolicy: Schema =
+    Schema("V1alpha3WorkloadPodGroupSchedulingPolicy", &[
     Field("basic", Json, Plain, 1, Kept),
     Field("gang", Model(&V1alpha3WorkloadPodGroupGangSchedulingPolicy), Plain, 2, Kept),
 ]);
@@ -4063,7 +5070,8 @@ pub static V1beta1BasicDevice: Schema = Schema("V1beta1BasicDevice", &[
     Field("bindsToNode", Bool, Plain, 8, Kept),
     Field("capacity", Map(&Model(&V1beta1DeviceCapacity)), Plain, 2, Kept),
     Field("consumesCounters", List(&Model(&V1beta1DeviceCounterConsumption)), Plain, 3, Kept),
-    Field("nodeAllocatableResourceMappings", Map(&Model(&V1beta1NodeAllocatableResourceMapping)), Plain, 12, Kept),
+    Field("nodeAllocatableResourceMappings", Map(&Model(&V1beta1NodeAllocatableResourceMapping)),
+        Plain, 12, Kept),
     Field("nodeAllocatableResources", Map(&Model(&V1beta1NodeAllocatableResource)), Plain, 14, Kept),
     Field("nodeName", Text, Plain, 4, Kept),
     Field("nodeSelector", Model(&V1NodeSelector), Plain, 5, Kept),
@@ -4102,10 +5110,12 @@ pub static V1beta1CompositeDisruptionMode: Schema = Schema("V1beta1CompositeDisr
 pub static V1beta1CompositeGangSchedulingPolicy: Schema = Schema("V1beta1CompositeGangSchedulingPolicy", &[
     Field("minGroupCount", Int32, Plain, 1, Kept),
 ]);
-pub static V1beta1CompositePodGroupSchedulingConstraints: Schema = Schema("V1beta1CompositePodGroupSchedulingConstraints", &[
+pub static V1beta1CompositePodGroupSchedulingConstraints: Schema =
+    Schema("V1beta1CompositePodGroupSchedulingConstraints", &[
     Field("topology", List(&Model(&V1beta1TopologyConstraint)), Plain, 1, Kept),
 ]);
-pub static V1beta1CompositePodGroupSchedulingPolicy: Schema = Schema("V1beta1CompositePodGroupSchedulingPolicy", &[
+pub static V1beta1CompositePodGroupSchedulingPolicy: Schema =
+    Schema("V1beta1CompositePodGroupSchedulingPolicy", &[
     Field("basic", Json, Plain, 1, Kept),
     Field("gang", Model(&V1beta1CompositeGangSchedulingPolicy), Plain, 2, Kept),
 ]);
@@ -4302,7 +5312,8 @@ pub static V1beta1MutatingAdmissionPolicyBinding: Schema = Schema("V1beta1Mutati
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1beta1MutatingAdmissionPolicyBindingSpec), Plain, 2, Kept),
 ]);
-pub static V1beta1MutatingAdmissionPolicyBindingSpec: Schema = Schema("V1beta1MutatingAdmissionPolicyBindingSpec", &[
+pub static V1beta1MutatingAdmissionPolicyBindingSpec: Schema =
+    Schema("V1beta1MutatingAdmissionPolicyBindingSpec", &[
     Field("matchResources", Model(&V1beta1MatchResources), Plain, 3, Kept),
     Field("paramRef", Model(&V1beta1ParamRef), Plain, 2, Kept),
     Field("policyName", Text, Plain, 1, Omitted),
@@ -4435,7 +5446,8 @@ pub static V1beta1PodGroupSpec: Schema = Schema("V1beta1PodGroupSpec", &[
 ]);
 pub static V1beta1PodGroupStatus: Schema = Schema("V1beta1PodGroupStatus", &[
     Field("conditions", List(&Model(&V1Condition)), MergeBy("type"), 1, Kept),
-    Field("resourceClaimStatuses", List(&Model(&V1beta1PodGroupResourceClaimStatus)), MergeBy("name"), 2, Kept),
+    Field("resourceClaimStatuses", List(&Model(&V1beta1PodGroupResourceClaimStatus)),
+        MergeBy("name"), 2, Kept),
 ]);
 pub static V1beta1PodGroupTemplate: Schema = Schema("V1beta1PodGroupTemplate", &[
     Field("disruptionMode", Model(&V1beta1DisruptionMode), Plain, 5, Kept),
@@ -4546,13 +5558,15 @@ pub static V1beta1ValidatingAdmissionPolicy: Schema = Schema("V1beta1ValidatingA
     Field("spec", Model(&V1beta1ValidatingAdmissionPolicySpec), Plain, 2, Kept),
     Field("status", Model(&V1beta1ValidatingAdmissionPolicyStatus), Plain, 3, Kept),
 ]);
-pub static V1beta1ValidatingAdmissionPolicyBinding: Schema = Schema("V1beta1ValidatingAdmissionPolicyBinding", &[
+pub static V1beta1ValidatingAdmissionPolicyBinding: Schema =
+    Schema("V1beta1ValidatingAdmissionPolicyBinding", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1beta1ValidatingAdmissionPolicyBindingSpec), Plain, 2, Kept),
 ]);
-pub static V1beta1ValidatingAdmissionPolicyBindingSpec: Schema = Schema("V1beta1ValidatingAdmissionPolicyBindingSpec", &[
+pub static V1beta1ValidatingAdmissionPolicyBindingSpec: Schema =
+    Schema("V1beta1ValidatingAdmissionPolicyBindingSpec", &[
     Field("matchResources", Model(&V1beta1MatchResources), Plain, 3, Kept),
     Field("paramRef", Model(&V1beta1ParamRef), Plain, 2, Kept),
     Field("policyName", Text, Plain, 1, Omitted),
@@ -4567,7 +5581,8 @@ pub static V1beta1ValidatingAdmissionPolicySpec: Schema = Schema("V1beta1Validat
     Field("validations", List(&Model(&V1beta1Validation)), Plain, 3, Kept),
     Field("variables", List(&Model(&V1beta1Variable)), MergeBy("name"), 7, Kept),
 ]);
-pub static V1beta1ValidatingAdmissionPolicyStatus: Schema = Schema("V1beta1ValidatingAdmissionPolicyStatus", &[
+pub static V1beta1ValidatingAdmissionPolicyStatus: Schema =
+    Schema("V1beta1ValidatingAdmissionPolicyStatus", &[
     Field("conditions", List(&Model(&V1Condition)), Plain, 3, Kept),
     Field("observedGeneration", Int64, Plain, 1, Omitted),
     Field("typeChecking", Model(&V1beta1TypeChecking), Plain, 2, Kept),
@@ -4651,7 +5666,8 @@ pub static V1beta2Device: Schema = Schema("V1beta2Device", &[
     Field("capacity", Map(&Model(&V1beta2DeviceCapacity)), Plain, 3, Kept),
     Field("consumesCounters", List(&Model(&V1beta2DeviceCounterConsumption)), Plain, 4, Kept),
     Field("name", Text, Plain, 1, Kept),
-    Field("nodeAllocatableResourceMappings", Map(&Model(&V1beta2NodeAllocatableResourceMapping)), Plain, 13, Kept),
+    Field("nodeAllocatableResourceMappings", Map(&Model(&V1beta2NodeAllocatableResourceMapping)),
+        Plain, 13, Kept),
     Field("nodeAllocatableResources", Map(&Model(&V1beta2NodeAllocatableResource)), Plain, 14, Kept),
     Field("nodeName", Text, Plain, 5, Kept),
     Field("nodeSelector", Model(&V1NodeSelector), Plain, 6, Kept),

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Output, lifecycle, package_and_name, rust_type};
+use super::{MethodNotes, Output, layout, lifecycle, method_notes::MethodNote, package_and_name, rust_type};
 use crate::{
     catalogue::{Builder, Catalogue, Method, Type},
     naming,
@@ -18,14 +18,14 @@ use serde_json::Value;
 
 ";
 
-pub fn generate(catalogue: &Catalogue, output: &mut Output) {
+pub fn generate(catalogue: &Catalogue, notes: &MethodNotes, output: &mut Output) {
     let mut index = String::from(INDEX);
     for (class, methods) in &catalogue.classes {
         let file = naming::class_file(class);
         let is_legacy = lifecycle::class_span(methods).is_legacy();
         let gate = if is_legacy { format!("{}\n", lifecycle::LEGACY) } else { String::new() };
         index += &format!("{gate}mod {file};\n{gate}pub use {file}::{class};\n");
-        output.add(format!("src/api/{file}.rs"), &class_file(catalogue, class, methods, is_legacy));
+        output.add(format!("src/api/{file}.rs"), &class_file(catalogue, notes, class, methods, is_legacy));
     }
     output.add("src/api/mod.rs", &index);
 }
@@ -79,30 +79,58 @@ pub fn kind_of<'a>(catalogue: &'a Catalogue, method: &'a Method) -> Option<&'a s
 
 fn class_file(
     catalogue: &Catalogue,
+    notes: &MethodNotes,
     class: &str,
     methods: &BTreeMap<String, Method>,
     is_legacy: bool,
 ) -> String {
-    let mut text = format!("use super::*;\n\napi_class! {{\n    /// {}\n", class_summary(catalogue, class));
+    let mut text = String::from("use super::*;\n\napi_class! {\n");
+    text += &layout::doc_comment(4, &class_summary(catalogue, class));
     text += &lifecycle::feature_doc(is_legacy);
     if let Some(note) = lifecycle::class_note(catalogue, class) {
         text += &format!("    #[deprecated = {note:?}]\n");
     }
     text += &format!("    {class}\n}}\n\nimpl {class} {{");
     for (name, method) in methods {
-        let builder = method.builder.name();
-        text += &format!("\n    /// {}\n    ///\n", method_summary(catalogue, method));
-        text += &format!("    /// `{} {}`. Options are on [`{builder}`].\n", method.verb, method.path);
+        text += "\n";
+        text += &layout::doc_comment(4, &documentation(catalogue, class, notes.get(class, name), method));
         if method.span.is_legacy() && !is_legacy {
             text += &format!("{}    {}\n", lifecycle::feature_doc(true), lifecycle::LEGACY);
         }
         if let Some(note) = lifecycle::method_note(catalogue, class, name) {
             text += &format!("    #[deprecated = {note:?}]\n");
         }
-        text += &format!("    #[inline]\n    pub {} {{\n", signature(catalogue, name, method));
-        text += &format!("        {}\n    }}\n", body(method));
+        let (open, parameters, close) = signature_parts(catalogue, name, method);
+        text += "    #[inline]\n";
+        text += &layout::list(4, &format!("pub {open}"), &parameters, &format!("{close} {{"));
+        text += &format!("{}    }}\n", body(method));
     }
     text + "}\n"
+}
+
+fn documentation(catalogue: &Catalogue, class: &str, note: Option<&MethodNote>, method: &Method) -> String {
+    let mut text = purpose(catalogue, note, method);
+    text += &format!("\n\n`{} {}`. Options are on [`{}`].", method.verb, method.path, method.builder.name());
+    if let Some(MethodNote { rust, .. }) = note {
+        text += &format!(
+            "\n\n```no_run\n# use kubernetes::{{client::*, json}};\n\
+             # fn example(client: ApiClient) -> kubernetes::Result<()> {{\n\
+             let api = {class}::new(&client);\n{rust}\n# Ok(()) }}\n```"
+        );
+    }
+    text
+}
+
+/// What a method is for, in one or more paragraphs.
+pub fn purpose(catalogue: &Catalogue, note: Option<&MethodNote>, method: &Method) -> String {
+    let detail = match (method.subresource(), method.builder) {
+        (Some("status"), Builder::Read) => " The reply is the whole object.",
+        (Some("status"), _) => " The body has the whole object's shape, but changes to `spec` are ignored.",
+        (Some("scale"), Builder::Read) => " It has the wanted and the current count of replicas.",
+        (Some("scale"), _) => " This sets the count of replicas, as `kubectl scale` does.",
+        _ => "",
+    };
+    note.map_or_else(|| method_summary(catalogue, method) + detail, |note| note.purpose.clone())
 }
 
 /// The method's parameters after `&self`, as name and type.
@@ -117,28 +145,37 @@ pub fn parameters(catalogue: &Catalogue, method: &Method) -> Vec<(String, String
 }
 
 pub fn signature(catalogue: &Catalogue, name: &str, method: &Method) -> String {
-    let parameters: String =
-        parameters(catalogue, method).iter().map(|(name, ty)| format!(", {name}: {ty}")).collect();
+    let (open, parameters, close) = signature_parts(catalogue, name, method);
+    format!("{open}{}{close}", parameters.join(", "))
+}
+
+/// The parameters, and what stands before and after them.
+fn signature_parts(catalogue: &Catalogue, name: &str, method: &Method) -> (String, Vec<String>, String) {
+    let parameters = parameters(catalogue, method).into_iter().map(|(name, ty)| format!("{name}: {ty}"));
     let reply = method.reply.as_ref().map(|ty| format!("<{}>", rust_type(catalogue, ty)));
-    format!("fn {name}(&self{parameters}) -> {}{}", method.builder.name(), reply.unwrap_or_default())
+    let close = format!(") -> {}{}", method.builder.name(), reply.unwrap_or_default());
+    (format!("fn {name}("), ["&self".into()].into_iter().chain(parameters).collect(), close)
 }
 
 fn body(method: &Method) -> String {
     let in_path_order =
         method.path.split('/').filter_map(|segment| segment.strip_prefix('{')?.strip_suffix('}'));
     let arguments = in_path_order.collect::<Vec<_>>().join(", ");
-    let call = format!("Call::new(&self.client, {:?}, {:?}, &[{arguments}])", method.verb, method.path);
-    let rest = match method.builder {
-        Builder::Patch if method.reply == Some(Type::Json) => ".json(&body), PatchType::Merge",
-        Builder::Patch => ".json(&body), PatchType::Strategic",
-        Builder::Create | Builder::Replace => ".json(&body)",
-        _ => "",
+    let call = format!("Call::new(&self.client, {:?}, template, &[{arguments}])", method.verb);
+    let arguments = match method.builder {
+        Builder::Patch if method.reply == Some(Type::Json) => {
+            vec![call + ".json(&body)", "PatchType::Merge".into()]
+        }
+        Builder::Patch => vec![call + ".json(&body)", "PatchType::Strategic".into()],
+        Builder::Create | Builder::Replace => vec![call + ".json(&body)"],
+        _ => vec![call],
     };
-    format!("{}::new({call}{rest})", method.builder.name())
+    layout::fill(8, &["let template =".into(), format!("{:?};", method.path)])
+        + &layout::list(8, &format!("{}::new(", method.builder.name()), &arguments, ")")
 }
 
 /// One sentence on what a method does.
-pub fn method_summary(catalogue: &Catalogue, method: &Method) -> String {
+fn method_summary(catalogue: &Catalogue, method: &Method) -> String {
     let kind = kind_of(catalogue, method).map_or("custom".into(), |kind| format!("`{kind}`"));
     let scope = if method.path.contains("{namespace}") { "in a namespace" } else { "across the cluster" };
     let subject = match method.path.split_once("{name}/") {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Output;
+use super::{Output, layout};
 use crate::catalogue::{Builder, Catalogue, Field, Method, Protobuf, Type};
 
 /// Bodies of subresources, which no collection leads to.
@@ -21,17 +21,18 @@ pub fn generate(catalogue: &Catalogue, output: &mut Output) {
         let Some(verbs) = verbs.get(&(kind.api_version.clone(), collection.plural.as_str())) else {
             continue;
         };
-        let verbs: Vec<_> =
-            verbs.iter().map(|(name, verbs)| format!("({name:?}, &{:?})", Vec::from_iter(verbs))).collect();
         kinds += &format!(
-            "    BuiltIn {{ api_version: {:?}, kind: {:?}, plural: {:?}, namespaced: {}, schema: &{}, verbs: &[{}] }},\n",
+            "    BuiltIn {{\n        api_version: {:?},\n        kind: {:?},\n        plural: {:?},\n        \
+             namespaced: {},\n        schema: &{},\n",
             kind.api_version,
             kind.kind,
             collection.plural,
             collection.namespaced,
             model.name(),
-            verbs.join(", "),
         );
+        let verbs: Vec<_> =
+            verbs.iter().map(|(name, verbs)| format!("({name:?}, &{:?})", Vec::from_iter(verbs))).collect();
+        kinds += &(layout::list(8, "verbs: &[", &verbs, "],") + "    },\n");
         roots.push(definition);
     }
     let newest = catalogue.releases.last().expect("a release was imported");
@@ -85,12 +86,18 @@ fn schemas<'a>(catalogue: &'a Catalogue, mut pending: Vec<&'a str>) -> String {
     while let Some(definition) = pending.pop() {
         let model = &catalogue.models[definition];
         statics.entry(model.name()).or_insert_with(|| {
-            let mut text = format!("pub static {0}: Schema = Schema(\"{0}\", &[\n", model.name());
+            let mut text = layout::fill(
+                0,
+                &[format!("pub static {}: Schema =", model.name()), format!("Schema({:?}, &[", model.name())],
+            );
             for (name, field) in model.published_fields() {
                 let (ty, strategy) = (shape(catalogue, &field.ty), strategy(field));
                 let protobuf = field.protobuf.as_ref();
                 let (key, zero) = (protobuf.map_or(0, Protobuf::key), Protobuf::zero(protobuf));
-                text += &format!("    Field({name:?}, {ty}, {strategy}, {key}, {zero}),\n");
+                text += &layout::fill(
+                    4,
+                    &[format!("Field({name:?}, {ty},"), format!("{strategy}, {key}, {zero}),")],
+                );
                 pending.extend(field.ty.innermost().model());
             }
             text + "]);\n"

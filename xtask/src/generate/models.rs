@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Descriptions, Output, classes, lifecycle, package_and_name, rust_type};
+use super::{Descriptions, Output, classes, layout, lifecycle, package_and_name, rust_type};
 use crate::{
     catalogue::{Catalogue, Collection, Field, Kind, Model, Protobuf, Span, Type},
     naming,
@@ -15,6 +15,10 @@ const SECRETS: [(&str, &str); 4] = [
     ("TokenRequestStatus", "token"),
     ("TokenReviewSpec", "token"),
 ];
+
+const INHERITED: &str = "It is described as its current version is, whose defaults and rules may differ.";
+const BYTES: &str =
+    "Give it the raw bytes; for the base64 that a manifest has, use `ByteString::from_base64`.";
 
 /// As in the crate's `reflect.rs`. Other fields without a protobuf number count down from here.
 const API_VERSION_KEY: i32 = -1;
@@ -59,9 +63,22 @@ pub fn documentation(catalogue: &Catalogue, descriptions: &Descriptions, definit
         }
         None => format!("The type `{name}` of `{}`.", package.replace('.', "/")),
     };
-    let item = catalogue.item_of(definition).map(|item| catalogue.models[item].name());
-    let summary = descriptions.model(definition).map(String::from);
-    summary.or(item.map(|item| format!("A list of [`{item}`]."))).into_iter().chain([fact]).collect()
+    let summary = descriptions.model(definition);
+    let is_inherited = model.span.is_legacy() && summary.is_some() && catalogue.item_of(definition).is_none();
+    let fact = if is_inherited { format!("{fact} {INHERITED}") } else { fact };
+    summary.map(String::from).into_iter().chain([fact]).collect()
+}
+
+/// What a field means. Only a legacy one can lack a line.
+pub fn field_description(
+    descriptions: &Descriptions,
+    definition: &str,
+    wire: &str,
+    field: &Field,
+) -> Option<String> {
+    let bytes = (*field.ty.innermost() == Type::Bytes).then_some(BYTES);
+    let sentences = Vec::from_iter(descriptions.field(definition, wire).into_iter().chain(bytes));
+    (!sentences.is_empty()).then(|| sentences.join(" "))
 }
 
 /// A link to the one-page Kubernetes reference of the last release that had the kind.
@@ -104,17 +121,17 @@ impl Tables<'_> {
     fn model(&self, definition: &str, model: &Model) -> String {
         let name = model.name();
         let mut text = String::from("\nmodel! {\n");
-        let paragraphs = documentation(self.catalogue, self.descriptions, definition);
-        text += &format!("    /// {}\n", paragraphs.join("\n    ///\n    /// "));
+        let mut about = documentation(self.catalogue, self.descriptions, definition).join("\n\n");
         if let Some(class) = classes::class_of(self.catalogue, definition) {
-            text += &format!("    /// Its calls are on [`{class}`](crate::client::{class}).\n");
+            about += &format!(" Its calls are on [`{class}`](crate::client::{class}).");
         }
+        text += &layout::doc_comment(4, &about);
         text += &lifecycle::feature_doc(model.span.is_legacy());
         if let Some(note) = lifecycle::model_note(self.catalogue, definition) {
             text += &format!("    #[deprecated = {note:?}]\n");
         }
-        let kind = model.kind.as_ref().map(|kind| format!(" ({:?}, {:?})", kind.api_version, kind.kind));
-        text += &format!("    {name}{} {{\n", kind.unwrap_or_default());
+        let kind = model.kind.as_ref().map(|kind| format!("({:?}, {:?}) ", kind.api_version, kind.kind));
+        text += &layout::fill(4, &[name.into(), kind.unwrap_or_default() + "{"]);
         let mut lowest_key = KIND_KEY;
         for (wire, field) in model.published_fields() {
             let key = match (&field.protobuf, wire.as_str()) {
@@ -133,10 +150,8 @@ impl Tables<'_> {
         if let (Some(kind), Some(Collection { plural, namespaced })) =
             (&model.kind, self.collections.get(definition))
         {
-            text += &format!(
-                "resource!({name}, {:?}, {:?}, {plural:?}, {namespaced});\n",
-                kind.api_version, kind.kind
-            );
+            let collection = format!("{:?}, {plural:?}, {namespaced});", kind.kind);
+            text += &layout::fill(0, &[format!("resource!({name}, {:?},", kind.api_version), collection]);
         } else if self
             .catalogue
             .methods()
@@ -154,13 +169,16 @@ impl Tables<'_> {
 
     fn field(&self, definition: &str, model: &Model, wire: &str, key: i32, field: &Field) -> String {
         let stem = naming::field_stem(wire);
-        let description = self.descriptions.field(definition, wire).map(|line| format!("{line} "));
-        let mut text =
-            format!("        /// {}Wire name `{wire}`.\n        ", description.unwrap_or_default());
+        let about = match field_description(self.descriptions, definition, wire, field) {
+            Some(description) if naming::field(wire) == wire => description,
+            Some(description) => format!("{description} Wire name `{wire}`."),
+            None => format!("Wire name `{wire}`."),
+        };
+        let mut text = layout::doc_comment(8, &about);
         let aliases: Vec<String> =
             naming::field_aliases(wire).iter().map(|alias| format!("{alias:?}")).collect();
         if !aliases.is_empty() {
-            text += &format!("#[doc(alias({}))] ", aliases.join(", "));
+            text += &layout::list(8, "#[doc(alias(", &aliases, "))]");
         }
 
         let value = rust_type(self.catalogue, &field.ty);
@@ -180,11 +198,18 @@ impl Tables<'_> {
             _ => "Plain",
         };
         let zero = Protobuf::zero(field.protobuf.as_ref());
-        text += &format!("{}: {held}, {wire:?}, {key}, {zero}, {style}, {accessors}", naming::field(wire));
-        if let Some(note) = field_note(self.catalogue, model, field) {
-            text += &format!(", {note:?}");
+        let mut parts =
+            vec![format!("{}: {held},", naming::field(wire)), format!("{wire:?}, {key}, {zero}, {style},")];
+        let note = field_note(self.catalogue, model, field);
+        let accessors = accessors + if note.is_some() { "," } else { ";" };
+        if 12 + accessors.len() <= layout::WIDTH {
+            parts.push(accessors);
+        } else {
+            // Too long for a line of its own.
+            parts.extend(accessors.split_inclusive(',').map(|part| part.trim_start().into()));
         }
-        text + ";\n"
+        parts.extend(note.map(|note| format!("{note:?};")));
+        text + &layout::fill(8, &parts)
     }
 
     /// How a setter takes the items of a list or the values of a map.

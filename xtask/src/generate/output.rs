@@ -57,3 +57,15 @@ impl Output {
         paths.into_iter().filter(|path| !is_fresh(path)).collect()
     }
 }
+
+#[test]
+fn generated_rust_is_no_wider_than_a_screen() -> Result<()> {
+    let output = super::all(&crate::repository_root())?;
+    let rust = output.files.iter().filter(|(path, _)| path.extension().is_some_and(|it| it == "rs"));
+    // A link, a request's path and a deprecation's note cannot be broken.
+    let is_one_piece = |line: &str| ["https://", "/api", "#[deprecated"].iter().any(|it| line.contains(it));
+    for line in rust.flat_map(|(_, text)| text.lines()) {
+        assert!(line.len() <= if is_one_piece(line) { 160 } else { 120 }, "{line}");
+    }
+    Ok(())
+}

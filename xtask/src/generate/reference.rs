@@ -7,15 +7,20 @@ mod index;
 mod links;
 mod model_page;
 
-use super::{Descriptions, Output, lifecycle};
+use super::{Descriptions, MethodNotes, Output, lifecycle};
 use crate::catalogue::{Catalogue, Span};
 
 const FOLDER: &str = "docs/reference";
 
-pub fn generate(catalogue: &Catalogue, descriptions: &Descriptions, output: &mut Output) {
+pub fn generate(
+    catalogue: &Catalogue,
+    descriptions: &Descriptions,
+    notes: &MethodNotes,
+    output: &mut Output,
+) {
     index::generate(catalogue, output);
     builders::generate(output);
-    class_page::generate(catalogue, output);
+    class_page::generate(catalogue, notes, output);
     model_page::generate(catalogue, descriptions, output);
 }
 

@@ -1,6 +1,6 @@
 //! `src/request/generated/`: the setters of the options that only become a query parameter.
 
-use super::{Output, lifecycle};
+use super::{Output, layout, lifecycle};
 use crate::{
     catalogue::Builder,
     naming,
@@ -25,7 +25,7 @@ fn setter(option: &CallOption) -> Option<String> {
         OptionType::Integer | OptionType::Bool => "value.to_string()",
         OptionType::Custom(_) => return None,
     };
-    let mut text = format!("\n    /// {}\n", option.explanation);
+    let mut text = format!("\n{}", layout::doc_comment(4, option.explanation));
     for alias in naming::field_aliases(option.wire) {
         text += &format!("    #[doc(alias = {alias:?})]\n");
     }

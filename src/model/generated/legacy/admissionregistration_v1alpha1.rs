@@ -8,35 +8,47 @@ model! {
     /// Needs the feature `legacy`.
     #[deprecated = "removed in Kubernetes 1.9; use `AdmissionregistrationV1WebhookClientConfig`"]
     V1alpha1AdmissionHookClientConfig {
-        /// Wire name `caBundle`.
-        #[doc(alias("caBundle"))] ca_bundle: ByteString, "caBundle", -3, Kept, Plain, value(with_ca_bundle, ByteString);
+        /// Give it the raw bytes; for the base64 that a manifest has, use `ByteString::from_base64`. Wire
+        /// name `caBundle`.
+        #[doc(alias("caBundle"))]
+        ca_bundle: ByteString, "caBundle", -3, Kept, Plain, value(with_ca_bundle, ByteString);
         /// Wire name `service`.
-        service: Box<V1alpha1ServiceReference>, "service", -4, Kept, Plain, model(with_service, service_mut, V1alpha1ServiceReference);
+        service: Box<V1alpha1ServiceReference>, "service", -4, Kept, Plain,
+            model(with_service, service_mut, V1alpha1ServiceReference);
     }
 }
 
 model! {
-    /// The type `AuditAnnotation` of `admissionregistration/v1alpha1`.
+    /// A note that a policy adds to a request's entry in the audit log.
+    ///
+    /// The type `AuditAnnotation` of `admissionregistration/v1alpha1`. It is described as its current version
+    /// is, whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.33; use `V1AuditAnnotation`"]
     V1alpha1AuditAnnotation {
-        /// Wire name `key`.
+        /// The log shows the note under `POLICY/KEY`. No two in one policy may share it. Required.
         key: String, "key", -3, Kept, Plain, text(with_key);
-        /// Wire name `valueExpression`.
-        #[doc(alias("valueExpression"))] value_expression: String, "valueExpression", -4, Kept, Plain, text(with_value_expression);
+        /// CEL that gives the note's text, which is cut at 10 KiB. Null or an empty string means no note.
+        /// Required. Wire name `valueExpression`.
+        #[doc(alias("valueExpression"))]
+        value_expression: String, "valueExpression", -4, Kept, Plain, text(with_value_expression);
     }
 }
 
 model! {
-    /// The type `ExpressionWarning` of `admissionregistration/v1alpha1`.
+    /// A type error found in one of a policy's CEL expressions. It does not stop the policy from running.
+    ///
+    /// The type `ExpressionWarning` of `admissionregistration/v1alpha1`. It is described as its current
+    /// version is, whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.33; use `V1ExpressionWarning`"]
     V1alpha1ExpressionWarning {
-        /// Wire name `fieldRef`.
-        #[doc(alias("fieldRef"))] field_ref: String, "fieldRef", -3, Kept, Plain, text(with_field_ref);
-        /// Wire name `warning`.
+        /// Where the faulty expression is, such as `spec.validations[2].expression`. Wire name `fieldRef`.
+        #[doc(alias("fieldRef"))]
+        field_ref: String, "fieldRef", -3, Kept, Plain, text(with_field_ref);
+        /// The compiler's complaints, for people, each headed by the kind that it was tried on.
         warning: String, "warning", -4, Kept, Plain, text(with_warning);
     }
 }
@@ -48,51 +60,68 @@ model! {
     #[deprecated = "removed in Kubernetes 1.9; use a webhook in a `V1ValidatingWebhookConfiguration`"]
     V1alpha1ExternalAdmissionHook {
         /// Wire name `clientConfig`.
-        #[doc(alias("clientConfig"))] client_config: Box<V1alpha1AdmissionHookClientConfig>, "clientConfig", -3, Kept, Plain, model(with_client_config, client_config_mut, V1alpha1AdmissionHookClientConfig);
+        #[doc(alias("clientConfig"))]
+        client_config: Box<V1alpha1AdmissionHookClientConfig>, "clientConfig", -3, Kept, Plain,
+            model(with_client_config, client_config_mut, V1alpha1AdmissionHookClientConfig);
         /// Wire name `failurePolicy`.
-        #[doc(alias("failurePolicy"))] failure_policy: String, "failurePolicy", -4, Kept, Plain, text(with_failure_policy);
+        #[doc(alias("failurePolicy"))]
+        failure_policy: String, "failurePolicy", -4, Kept, Plain, text(with_failure_policy);
         /// Wire name `name`.
         name: String, "name", -5, Kept, Plain, text(with_name);
         /// Wire name `rules`.
-        rules: Vec<V1alpha1RuleWithOperations>, "rules", -6, Kept, Plain, list(with_rules, rules_mut, plain V1alpha1RuleWithOperations);
+        rules: Vec<V1alpha1RuleWithOperations>, "rules", -6, Kept, Plain,
+            list(with_rules, rules_mut, plain V1alpha1RuleWithOperations);
     }
 }
 
 model! {
-    /// The kind `ExternalAdmissionHookConfiguration` of `admissionregistration.k8s.io/v1alpha1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
-    /// Its calls are on [`AdmissionregistrationV1alpha1Api`](crate::client::AdmissionregistrationV1alpha1Api).
+    /// The kind `ExternalAdmissionHookConfiguration` of `admissionregistration.k8s.io/v1alpha1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)). Its calls are on
+    /// [`AdmissionregistrationV1alpha1Api`](crate::client::AdmissionregistrationV1alpha1Api).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed in Kubernetes 1.9; use a webhook in a `V1ValidatingWebhookConfiguration`"]
-    V1alpha1ExternalAdmissionHookConfiguration ("admissionregistration.k8s.io/v1alpha1", "ExternalAdmissionHookConfiguration") {
+    V1alpha1ExternalAdmissionHookConfiguration
+        ("admissionregistration.k8s.io/v1alpha1", "ExternalAdmissionHookConfiguration") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `externalAdmissionHooks`.
-        #[doc(alias("externalAdmissionHooks"))] external_admission_hooks: Vec<V1alpha1ExternalAdmissionHook>, "externalAdmissionHooks", -3, Kept, Plain, list(with_external_admission_hooks, external_admission_hooks_mut, plain V1alpha1ExternalAdmissionHook);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("externalAdmissionHooks"))]
+        external_admission_hooks: Vec<V1alpha1ExternalAdmissionHook>,
+            "externalAdmissionHooks", -3, Kept, Plain, list(with_external_admission_hooks,
+            external_admission_hooks_mut, plain V1alpha1ExternalAdmissionHook);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", -4, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
     }
 }
-resource!(V1alpha1ExternalAdmissionHookConfiguration, "admissionregistration.k8s.io/v1alpha1", "ExternalAdmissionHookConfiguration", "externaladmissionhookconfigurations", false);
+resource!(V1alpha1ExternalAdmissionHookConfiguration, "admissionregistration.k8s.io/v1alpha1",
+    "ExternalAdmissionHookConfiguration", "externaladmissionhookconfigurations", false);
 
 model! {
-    /// A list of [`V1alpha1ExternalAdmissionHookConfiguration`].
+    /// A list of [`V1alpha1ExternalAdmissionHookConfiguration`], or one page of it.
     ///
-    /// The kind `ExternalAdmissionHookConfigurationList` of `admissionregistration.k8s.io/v1alpha1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
+    /// The kind `ExternalAdmissionHookConfigurationList` of `admissionregistration.k8s.io/v1alpha1`
+    /// ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed in Kubernetes 1.9; use a webhook in a `V1ValidatingWebhookConfiguration`"]
-    V1alpha1ExternalAdmissionHookConfigurationList ("admissionregistration.k8s.io/v1alpha1", "ExternalAdmissionHookConfigurationList") {
+    V1alpha1ExternalAdmissionHookConfigurationList
+        ("admissionregistration.k8s.io/v1alpha1", "ExternalAdmissionHookConfigurationList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1alpha1ExternalAdmissionHookConfiguration>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1alpha1ExternalAdmissionHookConfiguration);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1alpha1ExternalAdmissionHookConfiguration>, "items", -3, Kept, Plain,
+            list(with_items, items_mut, plain V1alpha1ExternalAdmissionHookConfiguration);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        /// The list's version, and the token for its next page.
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha1ExternalAdmissionHookConfigurationList, V1alpha1ExternalAdmissionHookConfiguration, listed);
@@ -111,40 +140,50 @@ model! {
 }
 
 model! {
-    /// The kind `InitializerConfiguration` of `admissionregistration.k8s.io/v1alpha1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
-    /// Its calls are on [`AdmissionregistrationV1alpha1Api`](crate::client::AdmissionregistrationV1alpha1Api).
+    /// The kind `InitializerConfiguration` of `admissionregistration.k8s.io/v1alpha1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)). Its calls are on
+    /// [`AdmissionregistrationV1alpha1Api`](crate::client::AdmissionregistrationV1alpha1Api).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.17; use a webhook in a `V1MutatingWebhookConfiguration`"]
     V1alpha1InitializerConfiguration ("admissionregistration.k8s.io/v1alpha1", "InitializerConfiguration") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `initializers`.
-        initializers: Vec<V1alpha1Initializer>, "initializers", -3, Kept, Plain, list(with_initializers, initializers_mut, plain V1alpha1Initializer);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        initializers: Vec<V1alpha1Initializer>, "initializers", -3, Kept, Plain,
+            list(with_initializers, initializers_mut, plain V1alpha1Initializer);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", -4, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
     }
 }
-resource!(V1alpha1InitializerConfiguration, "admissionregistration.k8s.io/v1alpha1", "InitializerConfiguration", "initializerconfigurations", false);
+resource!(V1alpha1InitializerConfiguration, "admissionregistration.k8s.io/v1alpha1",
+    "InitializerConfiguration", "initializerconfigurations", false);
 
 model! {
-    /// A list of [`V1alpha1InitializerConfiguration`].
+    /// A list of [`V1alpha1InitializerConfiguration`], or one page of it.
     ///
-    /// The kind `InitializerConfigurationList` of `admissionregistration.k8s.io/v1alpha1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
+    /// The kind `InitializerConfigurationList` of `admissionregistration.k8s.io/v1alpha1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.17; use a webhook in a `V1MutatingWebhookConfiguration`"]
-    V1alpha1InitializerConfigurationList ("admissionregistration.k8s.io/v1alpha1", "InitializerConfigurationList") {
+    V1alpha1InitializerConfigurationList
+        ("admissionregistration.k8s.io/v1alpha1", "InitializerConfigurationList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1alpha1InitializerConfiguration>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1alpha1InitializerConfiguration);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1alpha1InitializerConfiguration>, "items", -3, Kept, Plain,
+            list(with_items, items_mut, plain V1alpha1InitializerConfiguration);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        /// The list's version, and the token for its next page.
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha1InitializerConfigurationList, V1alpha1InitializerConfiguration, listed);
@@ -156,203 +195,306 @@ model! {
     #[deprecated = "removed by Kubernetes 1.17; use `V1RuleWithOperations`"]
     V1alpha1Rule {
         /// Wire name `apiGroups`.
-        #[doc(alias("apiGroups"))] api_groups: Vec<String>, "apiGroups", -3, Kept, Plain, list(with_api_groups, api_groups_mut, text);
+        #[doc(alias("apiGroups"))]
+        api_groups: Vec<String>, "apiGroups", -3, Kept, Plain, list(with_api_groups, api_groups_mut, text);
         /// Wire name `apiVersions`.
-        #[doc(alias("apiVersions"))] api_versions: Vec<String>, "apiVersions", -4, Kept, Plain, list(with_api_versions, api_versions_mut, text);
+        #[doc(alias("apiVersions"))]
+        api_versions: Vec<String>, "apiVersions", -4, Kept, Plain,
+            list(with_api_versions, api_versions_mut, text);
         /// Wire name `resources`.
         resources: Vec<String>, "resources", -5, Kept, Plain, list(with_resources, resources_mut, text);
     }
 }
 
 model! {
-    /// The type `RuleWithOperations` of `admissionregistration/v1alpha1`.
+    /// Picks requests for a webhook by operation and resource. A request must match every field. Reading,
+    /// listing or watching objects cannot be caught.
+    ///
+    /// The type `RuleWithOperations` of `admissionregistration/v1alpha1`. It is described as its current
+    /// version is, whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed in Kubernetes 1.9; use `V1RuleWithOperations`"]
     V1alpha1RuleWithOperations {
-        /// Wire name `apiGroups`.
-        #[doc(alias("apiGroups"))] api_groups: Vec<String>, "apiGroups", -3, Kept, Plain, list(with_api_groups, api_groups_mut, text);
-        /// Wire name `apiVersions`.
-        #[doc(alias("apiVersions"))] api_versions: Vec<String>, "apiVersions", -4, Kept, Plain, list(with_api_versions, api_versions_mut, text);
-        /// Wire name `operations`.
+        /// Groups such as `apps`, with `""` for the core group, or `*` alone for all. Required. Wire name
+        /// `apiGroups`.
+        #[doc(alias("apiGroups"))]
+        api_groups: Vec<String>, "apiGroups", -3, Kept, Plain, list(with_api_groups, api_groups_mut, text);
+        /// Versions such as `v1`, or `*` alone for all. Required. Wire name `apiVersions`.
+        #[doc(alias("apiVersions"))]
+        api_versions: Vec<String>, "apiVersions", -4, Kept, Plain,
+            list(with_api_versions, api_versions_mut, text);
+        /// Any of `CREATE`, `UPDATE` (patches too), `DELETE` and `CONNECT`, or `*` alone for all. Required.
         operations: Vec<String>, "operations", -5, Kept, Plain, list(with_operations, operations_mut, text);
-        /// Wire name `resources`.
+        /// Plurals such as `pods`, or subresources such as `pods/exec`, `pods/*` and `*/scale`. `*` leaves
+        /// subresources out; `*/*` covers everything. Required.
         resources: Vec<String>, "resources", -6, Kept, Plain, list(with_resources, resources_mut, text);
     }
 }
 
 model! {
-    /// The type `ServiceReference` of `admissionregistration/v1alpha1`.
+    /// The Service in front of an admission webhook. The certificate must be valid for `NAME.NAMESPACE.svc`.
+    ///
+    /// The type `ServiceReference` of `admissionregistration/v1alpha1`. It is described as its current
+    /// version is, whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed in Kubernetes 1.9; use `AdmissionregistrationV1ServiceReference`"]
     V1alpha1ServiceReference {
-        /// Wire name `name`.
+        /// Which Service the API server calls. Required.
         name: String, "name", -3, Kept, Plain, text(with_name);
-        /// Wire name `namespace`.
+        /// Where the Service lives; there is no default. Required.
         namespace: String, "namespace", -4, Kept, Plain, text(with_namespace);
     }
 }
 
 model! {
-    /// The type `TypeChecking` of `admissionregistration/v1alpha1`.
+    /// What came of checking a policy's CEL against the schemas of the kinds that it covers.
+    ///
+    /// The type `TypeChecking` of `admissionregistration/v1alpha1`. It is described as its current version
+    /// is, whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.33; use `V1TypeChecking`"]
     V1alpha1TypeChecking {
-        /// Wire name `expressionWarnings`.
-        #[doc(alias("expressionWarnings"))] expression_warnings: Vec<V1alpha1ExpressionWarning>, "expressionWarnings", -3, Kept, Plain, list(with_expression_warnings, expression_warnings_mut, plain V1alpha1ExpressionWarning);
+        /// One entry for each expression with type errors. Wildcard rules go unchecked, so empty is no proof
+        /// that all is well. Wire name `expressionWarnings`.
+        #[doc(alias("expressionWarnings"))]
+        expression_warnings: Vec<V1alpha1ExpressionWarning>, "expressionWarnings", -3, Kept, Plain,
+            list(with_expression_warnings, expression_warnings_mut, plain V1alpha1ExpressionWarning);
     }
 }
 
 model! {
-    /// The kind `ValidatingAdmissionPolicy` of `admissionregistration.k8s.io/v1alpha1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
-    /// Its calls are on [`AdmissionregistrationV1alpha1Api`](crate::client::AdmissionregistrationV1alpha1Api).
+    /// CEL checks that the API server makes on requests, with no webhook to run. It does nothing until a
+    /// ValidatingAdmissionPolicyBinding names it.
+    ///
+    /// The kind `ValidatingAdmissionPolicy` of `admissionregistration.k8s.io/v1alpha1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)). It is described as its
+    /// current version is, whose defaults and rules may differ. Its calls are on
+    /// [`AdmissionregistrationV1alpha1Api`](crate::client::AdmissionregistrationV1alpha1Api).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.33; use `V1ValidatingAdmissionPolicy`"]
     V1alpha1ValidatingAdmissionPolicy ("admissionregistration.k8s.io/v1alpha1", "ValidatingAdmissionPolicy") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1alpha1ValidatingAdmissionPolicySpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1alpha1ValidatingAdmissionPolicySpec);
-        /// Wire name `status`.
-        status: Box<V1alpha1ValidatingAdmissionPolicyStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, V1alpha1ValidatingAdmissionPolicyStatus);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// Which requests to catch, and the checks to make. Required.
+        spec: Box<V1alpha1ValidatingAdmissionPolicySpec>, "spec", -4, Kept, Plain,
+            model(with_spec, spec_mut, V1alpha1ValidatingAdmissionPolicySpec);
+        /// Type errors found in its expressions. A controller sets it.
+        status: Box<V1alpha1ValidatingAdmissionPolicyStatus>, "status", -5, Kept, Plain,
+            model(with_status, status_mut, V1alpha1ValidatingAdmissionPolicyStatus);
     }
 }
-resource!(V1alpha1ValidatingAdmissionPolicy, "admissionregistration.k8s.io/v1alpha1", "ValidatingAdmissionPolicy", "validatingadmissionpolicies", false);
+resource!(V1alpha1ValidatingAdmissionPolicy, "admissionregistration.k8s.io/v1alpha1",
+    "ValidatingAdmissionPolicy", "validatingadmissionpolicies", false);
 
 model! {
-    /// The kind `ValidatingAdmissionPolicyBinding` of `admissionregistration.k8s.io/v1alpha1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
-    /// Its calls are on [`AdmissionregistrationV1alpha1Api`](crate::client::AdmissionregistrationV1alpha1Api).
+    /// Puts a ValidatingAdmissionPolicy into force, and says whether a failed check refuses, warns or is only
+    /// logged.
+    ///
+    /// The kind `ValidatingAdmissionPolicyBinding` of `admissionregistration.k8s.io/v1alpha1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)). It is described as its
+    /// current version is, whose defaults and rules may differ. Its calls are on
+    /// [`AdmissionregistrationV1alpha1Api`](crate::client::AdmissionregistrationV1alpha1Api).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.33; use `V1ValidatingAdmissionPolicyBinding`"]
-    V1alpha1ValidatingAdmissionPolicyBinding ("admissionregistration.k8s.io/v1alpha1", "ValidatingAdmissionPolicyBinding") {
+    V1alpha1ValidatingAdmissionPolicyBinding
+        ("admissionregistration.k8s.io/v1alpha1", "ValidatingAdmissionPolicyBinding") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1alpha1ValidatingAdmissionPolicyBindingSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1alpha1ValidatingAdmissionPolicyBindingSpec);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// Which policy, where, with what parameters and how strictly. Required.
+        spec: Box<V1alpha1ValidatingAdmissionPolicyBindingSpec>, "spec", -4, Kept, Plain,
+            model(with_spec, spec_mut, V1alpha1ValidatingAdmissionPolicyBindingSpec);
     }
 }
-resource!(V1alpha1ValidatingAdmissionPolicyBinding, "admissionregistration.k8s.io/v1alpha1", "ValidatingAdmissionPolicyBinding", "validatingadmissionpolicybindings", false);
+resource!(V1alpha1ValidatingAdmissionPolicyBinding, "admissionregistration.k8s.io/v1alpha1",
+    "ValidatingAdmissionPolicyBinding", "validatingadmissionpolicybindings", false);
 
 model! {
-    /// A list of [`V1alpha1ValidatingAdmissionPolicyBinding`].
+    /// A list of [`V1alpha1ValidatingAdmissionPolicyBinding`], or one page of it.
     ///
-    /// The kind `ValidatingAdmissionPolicyBindingList` of `admissionregistration.k8s.io/v1alpha1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
+    /// The kind `ValidatingAdmissionPolicyBindingList` of `admissionregistration.k8s.io/v1alpha1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.33; use `V1ValidatingAdmissionPolicyBindingList`"]
-    V1alpha1ValidatingAdmissionPolicyBindingList ("admissionregistration.k8s.io/v1alpha1", "ValidatingAdmissionPolicyBindingList") {
+    V1alpha1ValidatingAdmissionPolicyBindingList
+        ("admissionregistration.k8s.io/v1alpha1", "ValidatingAdmissionPolicyBindingList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1alpha1ValidatingAdmissionPolicyBinding>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1alpha1ValidatingAdmissionPolicyBinding);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1alpha1ValidatingAdmissionPolicyBinding>, "items", -3, Kept, Plain,
+            list(with_items, items_mut, plain V1alpha1ValidatingAdmissionPolicyBinding);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        /// The list's version, and the token for its next page.
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha1ValidatingAdmissionPolicyBindingList, V1alpha1ValidatingAdmissionPolicyBinding, listed);
 
 model! {
-    /// The type `ValidatingAdmissionPolicyBindingSpec` of `admissionregistration/v1alpha1`.
+    /// One use of a ValidatingAdmissionPolicy.
+    ///
+    /// The type `ValidatingAdmissionPolicyBindingSpec` of `admissionregistration/v1alpha1`. It is described
+    /// as its current version is, whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.33; use `V1ValidatingAdmissionPolicyBindingSpec`"]
     V1alpha1ValidatingAdmissionPolicyBindingSpec {
-        /// Wire name `matchResources`.
-        #[doc(alias("matchResources"))] match_resources: Box<V1alpha1MatchResources>, "matchResources", -3, Kept, Plain, model(with_match_resources, match_resources_mut, V1alpha1MatchResources);
-        /// Wire name `paramRef`.
-        #[doc(alias("paramRef"))] param_ref: Box<V1alpha1ParamRef>, "paramRef", -4, Kept, Plain, model(with_param_ref, param_ref_mut, V1alpha1ParamRef);
-        /// Wire name `policyName`.
-        #[doc(alias("policyName"))] policy_name: String, "policyName", -5, Kept, Plain, text(with_policy_name);
-        /// Wire name `validationActions`.
-        #[doc(alias("validationActions"))] validation_actions: Vec<String>, "validationActions", -6, Kept, Plain, list(with_validation_actions, validation_actions_mut, text);
+        /// Narrows the policy's `match_constraints`, and never widens them. Absent means all that the policy
+        /// covers. Wire name `matchResources`.
+        #[doc(alias("matchResources"))]
+        match_resources: Box<V1alpha1MatchResources>, "matchResources", -3, Kept, Plain,
+            model(with_match_resources, match_resources_mut, V1alpha1MatchResources);
+        /// Finds the objects that the policy's CEL sees as `params`. It has no effect unless the policy has a
+        /// `param_kind`. Wire name `paramRef`.
+        #[doc(alias("paramRef"))]
+        param_ref: Box<V1alpha1ParamRef>, "paramRef", -4, Kept, Plain,
+            model(with_param_ref, param_ref_mut, V1alpha1ParamRef);
+        /// The ValidatingAdmissionPolicy to put into force. While there is none of that name, the binding
+        /// silently does nothing. Required. Wire name `policyName`.
+        #[doc(alias("policyName"))]
+        policy_name: String, "policyName", -5, Kept, Plain, text(with_policy_name);
+        /// What a failed check does: `Deny` refuses the request, `Warn` sends the client a warning, and
+        /// `Audit` notes it in the audit log. `Deny` and `Warn` exclude each other. Required. Wire name
+        /// `validationActions`.
+        #[doc(alias("validationActions"))]
+        validation_actions: Vec<String>, "validationActions", -6, Kept, Plain,
+            list(with_validation_actions, validation_actions_mut, text);
     }
 }
 
 model! {
-    /// A list of [`V1alpha1ValidatingAdmissionPolicy`].
+    /// A list of [`V1alpha1ValidatingAdmissionPolicy`], or one page of it.
     ///
-    /// The kind `ValidatingAdmissionPolicyList` of `admissionregistration.k8s.io/v1alpha1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
+    /// The kind `ValidatingAdmissionPolicyList` of `admissionregistration.k8s.io/v1alpha1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.33; use `V1ValidatingAdmissionPolicyList`"]
-    V1alpha1ValidatingAdmissionPolicyList ("admissionregistration.k8s.io/v1alpha1", "ValidatingAdmissionPolicyList") {
+    V1alpha1ValidatingAdmissionPolicyList
+        ("admissionregistration.k8s.io/v1alpha1", "ValidatingAdmissionPolicyList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1alpha1ValidatingAdmissionPolicy>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1alpha1ValidatingAdmissionPolicy);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1alpha1ValidatingAdmissionPolicy>, "items", -3, Kept, Plain,
+            list(with_items, items_mut, plain V1alpha1ValidatingAdmissionPolicy);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        /// The list's version, and the token for its next page.
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha1ValidatingAdmissionPolicyList, V1alpha1ValidatingAdmissionPolicy, listed);
 
 model! {
-    /// The type `ValidatingAdmissionPolicySpec` of `admissionregistration/v1alpha1`.
+    /// What a ValidatingAdmissionPolicy catches, and what it checks.
+    ///
+    /// The type `ValidatingAdmissionPolicySpec` of `admissionregistration/v1alpha1`. It is described as its
+    /// current version is, whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.33; use `V1ValidatingAdmissionPolicySpec`"]
     V1alpha1ValidatingAdmissionPolicySpec {
-        /// Wire name `auditAnnotations`.
-        #[doc(alias("auditAnnotations"))] audit_annotations: Vec<V1alpha1AuditAnnotation>, "auditAnnotations", -3, Kept, Plain, list(with_audit_annotations, audit_annotations_mut, plain V1alpha1AuditAnnotation);
-        /// Wire name `failurePolicy`.
-        #[doc(alias("failurePolicy"))] failure_policy: String, "failurePolicy", -4, Kept, Plain, text(with_failure_policy);
-        /// Wire name `matchConditions`.
-        #[doc(alias("matchConditions"))] match_conditions: Vec<V1alpha1MatchCondition>, "matchConditions", -5, Kept, Plain, list(with_match_conditions, match_conditions_mut, plain V1alpha1MatchCondition);
-        /// Wire name `matchConstraints`.
-        #[doc(alias("matchConstraints"))] match_constraints: Box<V1alpha1MatchResources>, "matchConstraints", -6, Kept, Plain, model(with_match_constraints, match_constraints_mut, V1alpha1MatchResources);
-        /// Wire name `paramKind`.
-        #[doc(alias("paramKind"))] param_kind: Box<V1alpha1ParamKind>, "paramKind", -7, Kept, Plain, model(with_param_kind, param_kind_mut, V1alpha1ParamKind);
-        /// Wire name `validations`.
-        validations: Vec<V1alpha1Validation>, "validations", -8, Kept, Plain, list(with_validations, validations_mut, plain V1alpha1Validation);
-        /// Wire name `variables`.
-        variables: Vec<V1alpha1Variable>, "variables", -9, Kept, Plain, list(with_variables, variables_mut, plain V1alpha1Variable);
+        /// Up to 20 notes, worked out in CEL, for the request's audit log entry. A policy needs these or
+        /// `validations`. Wire name `auditAnnotations`.
+        #[doc(alias("auditAnnotations"))]
+        audit_annotations: Vec<V1alpha1AuditAnnotation>, "auditAnnotations", -3, Kept, Plain,
+            list(with_audit_annotations, audit_annotations_mut, plain V1alpha1AuditAnnotation);
+        /// What a CEL error or a broken policy or binding does: `Fail` (the default) counts it as a failed
+        /// check, and `Ignore` overlooks it. A check that is simply false fails either way. Wire name
+        /// `failurePolicy`.
+        #[doc(alias("failurePolicy"))]
+        failure_policy: String, "failurePolicy", -4, Kept, Plain, text(with_failure_policy);
+        /// Up to 64 CEL tests on top of `match_constraints`. One that is false skips the policy; otherwise an
+        /// error in one goes to `failure_policy`. Wire name `matchConditions`.
+        #[doc(alias("matchConditions"))]
+        match_conditions: Vec<V1alpha1MatchCondition>, "matchConditions", -5, Kept, Plain,
+            list(with_match_conditions, match_conditions_mut, plain V1alpha1MatchCondition);
+        /// The requests to check. Its `resource_rules` may not be empty. It cannot catch validating policies
+        /// and their bindings. Required. Wire name `matchConstraints`.
+        #[doc(alias("matchConstraints"))]
+        match_constraints: Box<V1alpha1MatchResources>, "matchConstraints", -6, Kept, Plain,
+            model(with_match_constraints, match_constraints_mut, V1alpha1MatchResources);
+        /// The kind of object that bindings supply as `params`. Absent means no parameters. With a binding
+        /// that has no `param_ref`, `params` is null. Wire name `paramKind`.
+        #[doc(alias("paramKind"))]
+        param_kind: Box<V1alpha1ParamKind>, "paramKind", -7, Kept, Plain,
+            model(with_param_kind, param_kind_mut, V1alpha1ParamKind);
+        /// The checks that a request must all pass. A policy needs these or `audit_annotations`.
+        validations: Vec<V1alpha1Validation>, "validations", -8, Kept, Plain,
+            list(with_validations, validations_mut, plain V1alpha1Validation);
+        /// Named CEL values, read as `variables.NAME`. Each may use those before it, and `match_conditions`
+        /// may use none.
+        variables: Vec<V1alpha1Variable>, "variables", -9, Kept, Plain,
+            list(with_variables, variables_mut, plain V1alpha1Variable);
     }
 }
 
 model! {
-    /// The type `ValidatingAdmissionPolicyStatus` of `admissionregistration/v1alpha1`.
+    /// What the controller manager found when it checked a policy's CEL.
+    ///
+    /// The type `ValidatingAdmissionPolicyStatus` of `admissionregistration/v1alpha1`. It is described as its
+    /// current version is, whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.33; use `V1ValidatingAdmissionPolicyStatus`"]
     V1alpha1ValidatingAdmissionPolicyStatus {
-        /// Wire name `conditions`.
-        conditions: Vec<V1Condition>, "conditions", -3, Kept, Plain, list(with_conditions, conditions_mut, plain V1Condition);
-        /// Wire name `observedGeneration`.
-        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", -4, Kept, Plain, copy(with_observed_generation, i64);
-        /// Wire name `typeChecking`.
-        #[doc(alias("typeChecking"))] type_checking: Box<V1alpha1TypeChecking>, "typeChecking", -5, Kept, Plain, model(with_type_checking, type_checking_mut, V1alpha1TypeChecking);
+        /// Usually empty: Kubernetes itself defines no condition types for a policy.
+        conditions: Vec<V1Condition>, "conditions", -3, Kept, Plain,
+            list(with_conditions, conditions_mut, plain V1Condition);
+        /// The `metadata.generation` that `type_checking` is for. Wire name `observedGeneration`.
+        #[doc(alias("observedGeneration"))]
+        observed_generation: i64, "observedGeneration", -4, Kept, Plain, copy(with_observed_generation, i64);
+        /// The type errors found, if any. It is absent until the check has run. Wire name `typeChecking`.
+        #[doc(alias("typeChecking"))]
+        type_checking: Box<V1alpha1TypeChecking>, "typeChecking", -5, Kept, Plain,
+            model(with_type_checking, type_checking_mut, V1alpha1TypeChecking);
     }
 }
 
 model! {
-    /// The type `Validation` of `admissionregistration/v1alpha1`.
+    /// One check in a ValidatingAdmissionPolicy, and what to say when it fails.
+    ///
+    /// The type `Validation` of `admissionregistration/v1alpha1`. It is described as its current version is,
+    /// whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.33; use `V1Validation`"]
     V1alpha1Validation {
-        /// Wire name `expression`.
+        /// CEL that is true for a good request, such as `object.spec.replicas <= 5`. It can read `object`
+        /// (null on a delete), `oldObject` (null on a create), `request`, `params`, `namespaceObject`,
+        /// `variables` and `authorizer`. Required.
         expression: String, "expression", -3, Kept, Plain, text(with_expression);
-        /// Wire name `message`.
+        /// One line to tell the client when the check fails. The default quotes `expression`.
         message: String, "message", -4, Kept, Plain, text(with_message);
-        /// Wire name `messageExpression`.
-        #[doc(alias("messageExpression"))] message_expression: String, "messageExpression", -5, Kept, Plain, text(with_message_expression);
-        /// Wire name `reason`.
+        /// CEL that builds the failure's text, and wins over `message` unless it fails or gives a blank or
+        /// several lines. It sees what `expression` does, bar `authorizer`. Wire name `messageExpression`.
+        #[doc(alias("messageExpression"))]
+        message_expression: String, "messageExpression", -5, Kept, Plain, text(with_message_expression);
+        /// The refusal's reason and HTTP code, if this is the first check to fail: `Invalid` (422, the
+        /// default), `Forbidden` (403) or `RequestEntityTooLarge` (413). Kubernetes also documents
+        /// `Unauthorized`, but refuses a policy that uses it.
         reason: String, "reason", -6, Kept, Plain, text(with_reason);
     }
 }

@@ -3,175 +3,276 @@
 use super::*;
 
 model! {
-    /// The type `MutatingWebhook` of `admissionregistration/v1beta1`.
+    /// An HTTPS endpoint that may patch or refuse a request before it is validated.
+    ///
+    /// The type `MutatingWebhook` of `admissionregistration/v1beta1`. It is described as its current version
+    /// is, whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1MutatingWebhook`"]
     V1beta1MutatingWebhook {
-        /// Wire name `admissionReviewVersions`.
-        #[doc(alias("admissionReviewVersions"))] admission_review_versions: Vec<String>, "admissionReviewVersions", -3, Kept, Plain, list(with_admission_review_versions, admission_review_versions_mut, text);
-        /// Wire name `clientConfig`.
-        #[doc(alias("clientConfig"))] client_config: Box<AdmissionregistrationV1beta1WebhookClientConfig>, "clientConfig", -4, Kept, Plain, model(with_client_config, client_config_mut, AdmissionregistrationV1beta1WebhookClientConfig);
-        /// Wire name `failurePolicy`.
-        #[doc(alias("failurePolicy"))] failure_policy: String, "failurePolicy", -5, Kept, Plain, text(with_failure_policy);
-        /// Wire name `matchPolicy`.
-        #[doc(alias("matchPolicy"))] match_policy: String, "matchPolicy", -6, Kept, Plain, text(with_match_policy);
-        /// Wire name `name`.
+        /// The AdmissionReview formats that the webhook understands, best first. It must include `v1` or
+        /// `v1beta1`. The default is just `v1beta1`. Wire name `admissionReviewVersions`.
+        #[doc(alias("admissionReviewVersions"))]
+        admission_review_versions: Vec<String>, "admissionReviewVersions", -3, Kept, Plain,
+            list(with_admission_review_versions, admission_review_versions_mut, text);
+        /// The webhook's address, and the CA to trust for it. Required. Wire name `clientConfig`.
+        #[doc(alias("clientConfig"))]
+        client_config: Box<AdmissionregistrationV1beta1WebhookClientConfig>, "clientConfig", -4, Kept, Plain,
+            model(with_client_config, client_config_mut, AdmissionregistrationV1beta1WebhookClientConfig);
+        /// What happens if the call fails or times out: `Ignore` (the default) lets the request go on, and
+        /// `Fail` refuses it. With `Fail`, a webhook that is down blocks all that it covers. Wire name
+        /// `failurePolicy`.
+        #[doc(alias("failurePolicy"))]
+        failure_policy: String, "failurePolicy", -5, Kept, Plain, text(with_failure_policy);
+        /// `Exact` (the default) misses a listed resource reached through another version or group.
+        /// `Equivalent` catches that too, and converts it first. Wire name `matchPolicy`.
+        #[doc(alias("matchPolicy"))]
+        match_policy: String, "matchPolicy", -6, Kept, Plain, text(with_match_policy);
+        /// Identifies the webhook in errors. It must be a domain of three or more parts, such as
+        /// `pods.example.com`. Required.
         name: String, "name", -7, Kept, Plain, text(with_name);
-        /// Wire name `namespaceSelector`.
-        #[doc(alias("namespaceSelector"))] namespace_selector: Box<V1LabelSelector>, "namespaceSelector", -8, Kept, Plain, model(with_namespace_selector, namespace_selector_mut, V1LabelSelector);
-        /// Wire name `objectSelector`.
-        #[doc(alias("objectSelector"))] object_selector: Box<V1LabelSelector>, "objectSelector", -9, Kept, Plain, model(with_object_selector, object_selector_mut, V1LabelSelector);
-        /// Wire name `reinvocationPolicy`.
-        #[doc(alias("reinvocationPolicy"))] reinvocation_policy: String, "reinvocationPolicy", -10, Kept, Plain, text(with_reinvocation_policy);
-        /// Wire name `rules`.
-        rules: Vec<V1beta1RuleWithOperations>, "rules", -11, Kept, Plain, list(with_rules, rules_mut, plain V1beta1RuleWithOperations);
-        /// Wire name `sideEffects`.
-        #[doc(alias("sideEffects"))] side_effects: String, "sideEffects", -12, Kept, Plain, text(with_side_effects);
+        /// Keeps to namespaces with these labels; absent or empty means all, even `kube-system`. A Namespace
+        /// is judged by its own labels, and other cluster-wide objects always pass. Wire name
+        /// `namespaceSelector`.
+        #[doc(alias("namespaceSelector"))]
+        namespace_selector: Box<V1LabelSelector>, "namespaceSelector", -8, Kept, Plain,
+            model(with_namespace_selector, namespace_selector_mut, V1LabelSelector);
+        /// Keeps to objects with these labels, before or after the change; absent or empty means all. Whoever
+        /// can set the labels can dodge the webhook. Wire name `objectSelector`.
+        #[doc(alias("objectSelector"))]
+        object_selector: Box<V1LabelSelector>, "objectSelector", -9, Kept, Plain,
+            model(with_object_selector, object_selector_mut, V1LabelSelector);
+        /// `Never` (the default), or `IfNeeded` to be called again if a later admission step changes the
+        /// object. The webhook must then be safe to repeat. Wire name `reinvocationPolicy`.
+        #[doc(alias("reinvocationPolicy"))]
+        reinvocation_policy: String, "reinvocationPolicy", -10, Kept, Plain, text(with_reinvocation_policy);
+        /// The operations and resources to send; one matching rule is enough, and empty sends nothing. Writes
+        /// to webhook configurations are never sent.
+        rules: Vec<V1beta1RuleWithOperations>, "rules", -11, Kept, Plain,
+            list(with_rules, rules_mut, plain V1beta1RuleWithOperations);
+        /// Whether a call changes anything elsewhere: `Unknown` (the default), `Some`, `None`, or
+        /// `NoneOnDryRun` if it holds back on a dry run. The first two make dry runs fail. Wire name
+        /// `sideEffects`.
+        #[doc(alias("sideEffects"))]
+        side_effects: String, "sideEffects", -12, Kept, Plain, text(with_side_effects);
+        /// Seconds to wait for an answer, from 1 to 30, before `failure_policy` decides. The default is 30.
         /// Wire name `timeoutSeconds`.
-        #[doc(alias("timeoutSeconds"))] timeout_seconds: i32, "timeoutSeconds", -13, Kept, Plain, copy(with_timeout_seconds, i32);
+        #[doc(alias("timeoutSeconds"))]
+        timeout_seconds: i32, "timeoutSeconds", -13, Kept, Plain, copy(with_timeout_seconds, i32);
     }
 }
 
 model! {
-    /// The kind `MutatingWebhookConfiguration` of `admissionregistration.k8s.io/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
-    /// Its calls are on [`AdmissionregistrationV1beta1Api`](crate::client::AdmissionregistrationV1beta1Api).
+    /// Has the API server call out to webhooks that may patch or refuse requests, as a sidecar injector does.
+    ///
+    /// The kind `MutatingWebhookConfiguration` of `admissionregistration.k8s.io/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)). It is described as its
+    /// current version is, whose defaults and rules may differ. Its calls are on
+    /// [`AdmissionregistrationV1beta1Api`](crate::client::AdmissionregistrationV1beta1Api).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1MutatingWebhookConfiguration`"]
-    V1beta1MutatingWebhookConfiguration ("admissionregistration.k8s.io/v1beta1", "MutatingWebhookConfiguration") {
+    V1beta1MutatingWebhookConfiguration
+        ("admissionregistration.k8s.io/v1beta1", "MutatingWebhookConfiguration") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `webhooks`.
-        webhooks: Vec<V1beta1MutatingWebhook>, "webhooks", -4, Kept, Plain, list(with_webhooks, webhooks_mut, plain V1beta1MutatingWebhook);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The endpoints, each with the requests that it wants. They are called one after another, before any
+        /// validating webhook.
+        webhooks: Vec<V1beta1MutatingWebhook>, "webhooks", -4, Kept, Plain,
+            list(with_webhooks, webhooks_mut, plain V1beta1MutatingWebhook);
     }
 }
-resource!(V1beta1MutatingWebhookConfiguration, "admissionregistration.k8s.io/v1beta1", "MutatingWebhookConfiguration", "mutatingwebhookconfigurations", false);
+resource!(V1beta1MutatingWebhookConfiguration, "admissionregistration.k8s.io/v1beta1",
+    "MutatingWebhookConfiguration", "mutatingwebhookconfigurations", false);
 
 model! {
-    /// A list of [`V1beta1MutatingWebhookConfiguration`].
+    /// A list of [`V1beta1MutatingWebhookConfiguration`], or one page of it.
     ///
-    /// The kind `MutatingWebhookConfigurationList` of `admissionregistration.k8s.io/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
+    /// The kind `MutatingWebhookConfigurationList` of `admissionregistration.k8s.io/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1MutatingWebhookConfigurationList`"]
-    V1beta1MutatingWebhookConfigurationList ("admissionregistration.k8s.io/v1beta1", "MutatingWebhookConfigurationList") {
+    V1beta1MutatingWebhookConfigurationList
+        ("admissionregistration.k8s.io/v1beta1", "MutatingWebhookConfigurationList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1beta1MutatingWebhookConfiguration>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1beta1MutatingWebhookConfiguration);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1beta1MutatingWebhookConfiguration>, "items", -3, Kept, Plain,
+            list(with_items, items_mut, plain V1beta1MutatingWebhookConfiguration);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        /// The list's version, and the token for its next page.
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1MutatingWebhookConfigurationList, V1beta1MutatingWebhookConfiguration, listed);
 
 model! {
-    /// The type `RuleWithOperations` of `admissionregistration/v1beta1`.
+    /// Picks requests for a webhook by operation and resource. A request must match every field. Reading,
+    /// listing or watching objects cannot be caught.
+    ///
+    /// The type `RuleWithOperations` of `admissionregistration/v1beta1`. It is described as its current
+    /// version is, whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1RuleWithOperations`"]
     V1beta1RuleWithOperations {
-        /// Wire name `apiGroups`.
-        #[doc(alias("apiGroups"))] api_groups: Vec<String>, "apiGroups", -3, Kept, Plain, list(with_api_groups, api_groups_mut, text);
-        /// Wire name `apiVersions`.
-        #[doc(alias("apiVersions"))] api_versions: Vec<String>, "apiVersions", -4, Kept, Plain, list(with_api_versions, api_versions_mut, text);
-        /// Wire name `operations`.
+        /// Groups such as `apps`, with `""` for the core group, or `*` alone for all. Required. Wire name
+        /// `apiGroups`.
+        #[doc(alias("apiGroups"))]
+        api_groups: Vec<String>, "apiGroups", -3, Kept, Plain, list(with_api_groups, api_groups_mut, text);
+        /// Versions such as `v1`, or `*` alone for all. Required. Wire name `apiVersions`.
+        #[doc(alias("apiVersions"))]
+        api_versions: Vec<String>, "apiVersions", -4, Kept, Plain,
+            list(with_api_versions, api_versions_mut, text);
+        /// Any of `CREATE`, `UPDATE` (patches too), `DELETE` and `CONNECT`, or `*` alone for all. Required.
         operations: Vec<String>, "operations", -5, Kept, Plain, list(with_operations, operations_mut, text);
-        /// Wire name `resources`.
+        /// Plurals such as `pods`, or subresources such as `pods/exec`, `pods/*` and `*/scale`. `*` leaves
+        /// subresources out; `*/*` covers everything. Required.
         resources: Vec<String>, "resources", -6, Kept, Plain, list(with_resources, resources_mut, text);
-        /// Wire name `scope`.
+        /// Keeps to `Namespaced` or to `Cluster` resources, or takes both with `*` (the default). A Namespace
+        /// counts as `Cluster`.
         scope: String, "scope", -7, Kept, Plain, text(with_scope);
     }
 }
 
 model! {
-    /// The type `ServiceReference` of `admissionregistration/v1beta1`.
+    /// The Service in front of an admission webhook. The certificate must be valid for `NAME.NAMESPACE.svc`.
+    ///
+    /// The type `ServiceReference` of `admissionregistration/v1beta1`. It is described as its current version
+    /// is, whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `AdmissionregistrationV1ServiceReference`"]
     AdmissionregistrationV1beta1ServiceReference {
-        /// Wire name `name`.
+        /// Which Service the API server calls. Required.
         name: String, "name", -3, Kept, Plain, text(with_name);
-        /// Wire name `namespace`.
+        /// Where the Service lives; there is no default. Required.
         namespace: String, "namespace", -4, Kept, Plain, text(with_namespace);
-        /// Wire name `path`.
+        /// The URL path to post to, such as `/hook`. Absent means `/`.
         path: String, "path", -5, Kept, Plain, text(with_path);
-        /// Wire name `port`.
+        /// The Service's port, not the pod's. The default is 443.
         port: i32, "port", -6, Kept, Plain, copy(with_port, i32);
     }
 }
 
 model! {
-    /// The type `ValidatingWebhook` of `admissionregistration/v1beta1`.
+    /// An HTTPS endpoint that may refuse a request, but not change it.
+    ///
+    /// The type `ValidatingWebhook` of `admissionregistration/v1beta1`. It is described as its current
+    /// version is, whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1ValidatingWebhook`"]
     V1beta1ValidatingWebhook {
-        /// Wire name `admissionReviewVersions`.
-        #[doc(alias("admissionReviewVersions"))] admission_review_versions: Vec<String>, "admissionReviewVersions", -3, Kept, Plain, list(with_admission_review_versions, admission_review_versions_mut, text);
-        /// Wire name `clientConfig`.
-        #[doc(alias("clientConfig"))] client_config: Box<AdmissionregistrationV1beta1WebhookClientConfig>, "clientConfig", -4, Kept, Plain, model(with_client_config, client_config_mut, AdmissionregistrationV1beta1WebhookClientConfig);
-        /// Wire name `failurePolicy`.
-        #[doc(alias("failurePolicy"))] failure_policy: String, "failurePolicy", -5, Kept, Plain, text(with_failure_policy);
-        /// Wire name `matchPolicy`.
-        #[doc(alias("matchPolicy"))] match_policy: String, "matchPolicy", -6, Kept, Plain, text(with_match_policy);
-        /// Wire name `name`.
+        /// The AdmissionReview formats that the webhook understands, best first. It must include `v1` or
+        /// `v1beta1`. The default is just `v1beta1`. Wire name `admissionReviewVersions`.
+        #[doc(alias("admissionReviewVersions"))]
+        admission_review_versions: Vec<String>, "admissionReviewVersions", -3, Kept, Plain,
+            list(with_admission_review_versions, admission_review_versions_mut, text);
+        /// The webhook's address, and the CA to trust for it. Required. Wire name `clientConfig`.
+        #[doc(alias("clientConfig"))]
+        client_config: Box<AdmissionregistrationV1beta1WebhookClientConfig>, "clientConfig", -4, Kept, Plain,
+            model(with_client_config, client_config_mut, AdmissionregistrationV1beta1WebhookClientConfig);
+        /// What happens if the call fails or times out: `Ignore` (the default) lets the request go on, and
+        /// `Fail` refuses it. With `Fail`, a webhook that is down blocks all that it covers. Wire name
+        /// `failurePolicy`.
+        #[doc(alias("failurePolicy"))]
+        failure_policy: String, "failurePolicy", -5, Kept, Plain, text(with_failure_policy);
+        /// `Exact` (the default) misses a listed resource reached through another version or group.
+        /// `Equivalent` catches that too, and converts it first. Wire name `matchPolicy`.
+        #[doc(alias("matchPolicy"))]
+        match_policy: String, "matchPolicy", -6, Kept, Plain, text(with_match_policy);
+        /// Identifies the webhook in errors. It must be a domain of three or more parts, such as
+        /// `pods.example.com`. Required.
         name: String, "name", -7, Kept, Plain, text(with_name);
-        /// Wire name `namespaceSelector`.
-        #[doc(alias("namespaceSelector"))] namespace_selector: Box<V1LabelSelector>, "namespaceSelector", -8, Kept, Plain, model(with_namespace_selector, namespace_selector_mut, V1LabelSelector);
-        /// Wire name `objectSelector`.
-        #[doc(alias("objectSelector"))] object_selector: Box<V1LabelSelector>, "objectSelector", -9, Kept, Plain, model(with_object_selector, object_selector_mut, V1LabelSelector);
-        /// Wire name `rules`.
-        rules: Vec<V1beta1RuleWithOperations>, "rules", -10, Kept, Plain, list(with_rules, rules_mut, plain V1beta1RuleWithOperations);
-        /// Wire name `sideEffects`.
-        #[doc(alias("sideEffects"))] side_effects: String, "sideEffects", -11, Kept, Plain, text(with_side_effects);
+        /// Keeps to namespaces with these labels; absent or empty means all, even `kube-system`. A Namespace
+        /// is judged by its own labels, and other cluster-wide objects always pass. Wire name
+        /// `namespaceSelector`.
+        #[doc(alias("namespaceSelector"))]
+        namespace_selector: Box<V1LabelSelector>, "namespaceSelector", -8, Kept, Plain,
+            model(with_namespace_selector, namespace_selector_mut, V1LabelSelector);
+        /// Keeps to objects with these labels, before or after the change; absent or empty means all. Whoever
+        /// can set the labels can dodge the webhook. Wire name `objectSelector`.
+        #[doc(alias("objectSelector"))]
+        object_selector: Box<V1LabelSelector>, "objectSelector", -9, Kept, Plain,
+            model(with_object_selector, object_selector_mut, V1LabelSelector);
+        /// The operations and resources to send; one matching rule is enough, and empty sends nothing. Writes
+        /// to webhook configurations are never sent.
+        rules: Vec<V1beta1RuleWithOperations>, "rules", -10, Kept, Plain,
+            list(with_rules, rules_mut, plain V1beta1RuleWithOperations);
+        /// Whether a call changes anything elsewhere: `Unknown` (the default), `Some`, `None`, or
+        /// `NoneOnDryRun` if it holds back on a dry run. The first two make dry runs fail. Wire name
+        /// `sideEffects`.
+        #[doc(alias("sideEffects"))]
+        side_effects: String, "sideEffects", -11, Kept, Plain, text(with_side_effects);
+        /// Seconds to wait for an answer, from 1 to 30, before `failure_policy` decides. The default is 30.
         /// Wire name `timeoutSeconds`.
-        #[doc(alias("timeoutSeconds"))] timeout_seconds: i32, "timeoutSeconds", -12, Kept, Plain, copy(with_timeout_seconds, i32);
+        #[doc(alias("timeoutSeconds"))]
+        timeout_seconds: i32, "timeoutSeconds", -12, Kept, Plain, copy(with_timeout_seconds, i32);
     }
 }
 
 model! {
-    /// The kind `ValidatingWebhookConfiguration` of `admissionregistration.k8s.io/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
-    /// Its calls are on [`AdmissionregistrationV1beta1Api`](crate::client::AdmissionregistrationV1beta1Api).
+    /// Has the API server call out to webhooks that may refuse requests, once all mutation is done.
+    ///
+    /// The kind `ValidatingWebhookConfiguration` of `admissionregistration.k8s.io/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)). It is described as its
+    /// current version is, whose defaults and rules may differ. Its calls are on
+    /// [`AdmissionregistrationV1beta1Api`](crate::client::AdmissionregistrationV1beta1Api).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1ValidatingWebhookConfiguration`"]
-    V1beta1ValidatingWebhookConfiguration ("admissionregistration.k8s.io/v1beta1", "ValidatingWebhookConfiguration") {
+    V1beta1ValidatingWebhookConfiguration
+        ("admissionregistration.k8s.io/v1beta1", "ValidatingWebhookConfiguration") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `webhooks`.
-        webhooks: Vec<V1beta1ValidatingWebhook>, "webhooks", -4, Kept, Plain, list(with_webhooks, webhooks_mut, plain V1beta1ValidatingWebhook);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The endpoints, each with the requests that it wants. They are called in parallel, and one refusal
+        /// is enough.
+        webhooks: Vec<V1beta1ValidatingWebhook>, "webhooks", -4, Kept, Plain,
+            list(with_webhooks, webhooks_mut, plain V1beta1ValidatingWebhook);
     }
 }
-resource!(V1beta1ValidatingWebhookConfiguration, "admissionregistration.k8s.io/v1beta1", "ValidatingWebhookConfiguration", "validatingwebhookconfigurations", false);
+resource!(V1beta1ValidatingWebhookConfiguration, "admissionregistration.k8s.io/v1beta1",
+    "ValidatingWebhookConfiguration", "validatingwebhookconfigurations", false);
 
 model! {
-    /// A list of [`V1beta1ValidatingWebhookConfiguration`].
+    /// A list of [`V1beta1ValidatingWebhookConfiguration`], or one page of it.
     ///
-    /// The kind `ValidatingWebhookConfigurationList` of `admissionregistration.k8s.io/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
+    /// The kind `ValidatingWebhookConfigurationList` of `admissionregistration.k8s.io/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1ValidatingWebhookConfigurationList`"]
-    V1beta1ValidatingWebhookConfigurationList ("admissionregistration.k8s.io/v1beta1", "ValidatingWebhookConfigurationList") {
+    V1beta1ValidatingWebhookConfigurationList
+        ("admissionregistration.k8s.io/v1beta1", "ValidatingWebhookConfigurationList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1beta1ValidatingWebhookConfiguration>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1beta1ValidatingWebhookConfiguration);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1beta1ValidatingWebhookConfiguration>, "items", -3, Kept, Plain,
+            list(with_items, items_mut, plain V1beta1ValidatingWebhookConfiguration);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        /// The list's version, and the token for its next page.
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1ValidatingWebhookConfigurationList, V1beta1ValidatingWebhookConfiguration, listed);
@@ -183,29 +284,43 @@ model! {
     #[deprecated = "removed by Kubernetes 1.17; use `V1MutatingWebhook` or `V1ValidatingWebhook`"]
     V1beta1Webhook {
         /// Wire name `clientConfig`.
-        #[doc(alias("clientConfig"))] client_config: Box<AdmissionregistrationV1beta1WebhookClientConfig>, "clientConfig", -3, Kept, Plain, model(with_client_config, client_config_mut, AdmissionregistrationV1beta1WebhookClientConfig);
+        #[doc(alias("clientConfig"))]
+        client_config: Box<AdmissionregistrationV1beta1WebhookClientConfig>, "clientConfig", -3, Kept, Plain,
+            model(with_client_config, client_config_mut, AdmissionregistrationV1beta1WebhookClientConfig);
         /// Wire name `failurePolicy`.
-        #[doc(alias("failurePolicy"))] failure_policy: String, "failurePolicy", -4, Kept, Plain, text(with_failure_policy);
+        #[doc(alias("failurePolicy"))]
+        failure_policy: String, "failurePolicy", -4, Kept, Plain, text(with_failure_policy);
         /// Wire name `name`.
         name: String, "name", -5, Kept, Plain, text(with_name);
         /// Wire name `namespaceSelector`.
-        #[doc(alias("namespaceSelector"))] namespace_selector: Box<V1LabelSelector>, "namespaceSelector", -6, Kept, Plain, model(with_namespace_selector, namespace_selector_mut, V1LabelSelector);
+        #[doc(alias("namespaceSelector"))]
+        namespace_selector: Box<V1LabelSelector>, "namespaceSelector", -6, Kept, Plain,
+            model(with_namespace_selector, namespace_selector_mut, V1LabelSelector);
         /// Wire name `rules`.
-        rules: Vec<V1beta1RuleWithOperations>, "rules", -7, Kept, Plain, list(with_rules, rules_mut, plain V1beta1RuleWithOperations);
+        rules: Vec<V1beta1RuleWithOperations>, "rules", -7, Kept, Plain,
+            list(with_rules, rules_mut, plain V1beta1RuleWithOperations);
     }
 }
 
 model! {
-    /// The type `WebhookClientConfig` of `admissionregistration/v1beta1`.
+    /// How the API server reaches an admission webhook. Set exactly one of `service` and `url`.
+    ///
+    /// The type `WebhookClientConfig` of `admissionregistration/v1beta1`. It is described as its current
+    /// version is, whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `AdmissionregistrationV1WebhookClientConfig`"]
     AdmissionregistrationV1beta1WebhookClientConfig {
-        /// Wire name `caBundle`.
-        #[doc(alias("caBundle"))] ca_bundle: ByteString, "caBundle", -3, Kept, Plain, value(with_ca_bundle, ByteString);
-        /// Wire name `service`.
-        service: Box<AdmissionregistrationV1beta1ServiceReference>, "service", -4, Kept, Plain, model(with_service, service_mut, AdmissionregistrationV1beta1ServiceReference);
-        /// Wire name `url`.
+        /// PEM text of the CAs to trust for the webhook's certificate. Absent means those of the API server's
+        /// own system. Give it the raw bytes; for the base64 that a manifest has, use
+        /// `ByteString::from_base64`. Wire name `caBundle`.
+        #[doc(alias("caBundle"))]
+        ca_bundle: ByteString, "caBundle", -3, Kept, Plain, value(with_ca_bundle, ByteString);
+        /// The way to a webhook that runs inside the cluster. Set this or `url`, not both.
+        service: Box<AdmissionregistrationV1beta1ServiceReference>, "service", -4, Kept, Plain,
+            model(with_service, service_mut, AdmissionregistrationV1beta1ServiceReference);
+        /// The `https://` address of a webhook outside the cluster, with no credentials, query or fragment.
+        /// Set this or `service`, not both.
         url: String, "url", -5, Kept, Plain, text(with_url);
     }
 }

@@ -3,239 +3,353 @@
 use super::*;
 
 model! {
-    /// The type `CustomResourceColumnDefinition` of `apiextensions/v1beta1`.
+    /// A column that `kubectl get` and other table views show for a custom kind.
+    ///
+    /// The type `CustomResourceColumnDefinition` of `apiextensions/v1beta1`. It is described as its current
+    /// version is, whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1CustomResourceColumnDefinition`"]
     V1beta1CustomResourceColumnDefinition {
         /// Wire name `JSONPath`.
-        #[doc(alias("JSONPath"))] json_path: String, "JSONPath", -3, Kept, Plain, text(with_json_path);
-        /// Wire name `description`.
+        #[doc(alias("JSONPath"))]
+        json_path: String, "JSONPath", -3, Kept, Plain, text(with_json_path);
+        /// Help text that goes out with the table's column headings.
         description: String, "description", -4, Kept, Plain, text(with_description);
-        /// Wire name `format`.
+        /// A hint that refines `type_`: `int32`, `int64`, `float`, `double`, `byte`, `date`, `date-time` or
+        /// `password`.
         format: String, "format", -5, Kept, Plain, text(with_format);
-        /// Wire name `name`.
+        /// The heading, which kubectl prints in capitals. Required.
         name: String, "name", -6, Kept, Plain, text(with_name);
-        /// Wire name `priority`.
+        /// 0 (the default) always shows the column. Anything higher shows it only with `-o wide`.
         priority: i32, "priority", -7, Kept, Plain, copy(with_priority, i32);
+        /// `string`, `integer`, `number`, `boolean`, or `date`, which shows a timestamp as an age. Required.
         /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", -8, Kept, Plain, text(with_type);
+        #[doc(alias("type"))]
+        type_: String, "type", -8, Kept, Plain, text(with_type);
     }
 }
 
 model! {
-    /// The type `CustomResourceConversion` of `apiextensions/v1beta1`.
+    /// How the server turns an object of one version of a custom kind into another version.
+    ///
+    /// The type `CustomResourceConversion` of `apiextensions/v1beta1`. It is described as its current version
+    /// is, whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1CustomResourceConversion`"]
     V1beta1CustomResourceConversion {
         /// Wire name `conversionReviewVersions`.
-        #[doc(alias("conversionReviewVersions"))] conversion_review_versions: Vec<String>, "conversionReviewVersions", -3, Kept, Plain, list(with_conversion_review_versions, conversion_review_versions_mut, text);
-        /// Wire name `strategy`.
+        #[doc(alias("conversionReviewVersions"))]
+        conversion_review_versions: Vec<String>, "conversionReviewVersions", -3, Kept, Plain,
+            list(with_conversion_review_versions, conversion_review_versions_mut, text);
+        /// `None` rewrites `apiVersion` and nothing else. `Webhook` has your own endpoint do the work, and is
+        /// refused until you set `spec.preserve_unknown_fields` to false. Required.
         strategy: String, "strategy", -4, Kept, Plain, text(with_strategy);
         /// Wire name `webhookClientConfig`.
-        #[doc(alias("webhookClientConfig"))] webhook_client_config: Box<ApiextensionsV1beta1WebhookClientConfig>, "webhookClientConfig", -5, Kept, Plain, model(with_webhook_client_config, webhook_client_config_mut, ApiextensionsV1beta1WebhookClientConfig);
+        #[doc(alias("webhookClientConfig"))]
+        webhook_client_config: Box<ApiextensionsV1beta1WebhookClientConfig>,
+            "webhookClientConfig", -5, Kept, Plain, model(with_webhook_client_config,
+            webhook_client_config_mut, ApiextensionsV1beta1WebhookClientConfig);
     }
 }
 
 model! {
-    /// The kind `CustomResourceDefinition` of `apiextensions.k8s.io/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
-    /// Its calls are on [`ApiextensionsV1beta1Api`](crate::client::ApiextensionsV1beta1Api).
+    /// Adds a kind to the API. Its name must be `PLURAL.GROUP`. Deleting it deletes every object of that
+    /// kind.
+    ///
+    /// The kind `CustomResourceDefinition` of `apiextensions.k8s.io/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)). It is described as its
+    /// current version is, whose defaults and rules may differ. Its calls are on
+    /// [`ApiextensionsV1beta1Api`](crate::client::ApiextensionsV1beta1Api).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1CustomResourceDefinition`"]
     V1beta1CustomResourceDefinition ("apiextensions.k8s.io/v1beta1", "CustomResourceDefinition") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1beta1CustomResourceDefinitionSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1beta1CustomResourceDefinitionSpec);
-        /// Wire name `status`.
-        status: Box<V1beta1CustomResourceDefinitionStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, V1beta1CustomResourceDefinitionStatus);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The kind's names, versions and schemas. Required.
+        spec: Box<V1beta1CustomResourceDefinitionSpec>, "spec", -4, Kept, Plain,
+            model(with_spec, spec_mut, V1beta1CustomResourceDefinitionSpec);
+        /// Whether it is served yet: wait for the condition `Established`.
+        status: Box<V1beta1CustomResourceDefinitionStatus>, "status", -5, Kept, Plain,
+            model(with_status, status_mut, V1beta1CustomResourceDefinitionStatus);
     }
 }
-resource!(V1beta1CustomResourceDefinition, "apiextensions.k8s.io/v1beta1", "CustomResourceDefinition", "customresourcedefinitions", false);
+resource!(V1beta1CustomResourceDefinition, "apiextensions.k8s.io/v1beta1",
+    "CustomResourceDefinition", "customresourcedefinitions", false);
 
 model! {
-    /// The type `CustomResourceDefinitionCondition` of `apiextensions/v1beta1`.
+    /// One fact about whether a custom kind is being served.
+    ///
+    /// The type `CustomResourceDefinitionCondition` of `apiextensions/v1beta1`. It is described as its
+    /// current version is, whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1CustomResourceDefinitionCondition`"]
     V1beta1CustomResourceDefinitionCondition {
-        /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", -3, Kept, Plain, copy(with_last_transition_time, DateTime<Utc>);
-        /// Wire name `message`.
+        /// When `status` last changed. Wire name `lastTransitionTime`.
+        #[doc(alias("lastTransitionTime"))]
+        last_transition_time: DateTime<Utc>, "lastTransitionTime", -3, Kept, Plain,
+            copy(with_last_transition_time, DateTime<Utc>);
+        /// Why `status` is what it is, for people.
         message: String, "message", -4, Kept, Plain, text(with_message);
-        /// Wire name `reason`.
+        /// Why, in a word: `NoConflicts` or `InitialNamesAccepted` when all is well, else such as
+        /// `Installing`, `NotAccepted`, `KindConflict` or `InstanceDeletionInProgress`.
         reason: String, "reason", -5, Kept, Plain, text(with_reason);
-        /// Wire name `status`.
+        /// `True`, `False` or `Unknown`.
         status: String, "status", -6, Kept, Plain, text(with_status);
-        /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", -7, Kept, Plain, text(with_type);
+        /// Usually `NamesAccepted`, `Established` or `Terminating`. Others include `NonStructuralSchema` and
+        /// `KubernetesAPIApprovalPolicyConformant`. Wire name `type`.
+        #[doc(alias("type"))]
+        type_: String, "type", -7, Kept, Plain, text(with_type);
     }
 }
 
 model! {
-    /// A list of [`V1beta1CustomResourceDefinition`].
+    /// A list of [`V1beta1CustomResourceDefinition`], or one page of it.
     ///
-    /// The kind `CustomResourceDefinitionList` of `apiextensions.k8s.io/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
+    /// The kind `CustomResourceDefinitionList` of `apiextensions.k8s.io/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1CustomResourceDefinitionList`"]
     V1beta1CustomResourceDefinitionList ("apiextensions.k8s.io/v1beta1", "CustomResourceDefinitionList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1beta1CustomResourceDefinition>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1beta1CustomResourceDefinition);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1beta1CustomResourceDefinition>, "items", -3, Kept, Plain,
+            list(with_items, items_mut, plain V1beta1CustomResourceDefinition);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        /// The list's version, and the token for its next page.
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1CustomResourceDefinitionList, V1beta1CustomResourceDefinition, listed);
 
 model! {
-    /// The type `CustomResourceDefinitionNames` of `apiextensions/v1beta1`.
+    /// What a custom kind is called in URLs, in manifests and on the command line.
+    ///
+    /// The type `CustomResourceDefinitionNames` of `apiextensions/v1beta1`. It is described as its current
+    /// version is, whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1CustomResourceDefinitionNames`"]
     V1beta1CustomResourceDefinitionNames {
-        /// Wire name `categories`.
+        /// Umbrella names that take this kind in. With `all`, it shows up in `kubectl get all`.
         categories: Vec<String>, "categories", -3, Kept, Plain, list(with_categories, categories_mut, text);
-        /// Wire name `kind`.
+        /// What manifests put in `kind`, such as `CronTab`. It cannot change once the definition is
+        /// established. Required.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `listKind`.
-        #[doc(alias("listKind"))] list_kind: String, "listKind", -4, Kept, Plain, text(with_list_kind);
-        /// Wire name `plural`.
+        /// The `kind` of a list of these. The default is `kind` with `List` on the end. Wire name `listKind`.
+        #[doc(alias("listKind"))]
+        list_kind: String, "listKind", -4, Kept, Plain, text(with_list_kind);
+        /// The lower-case name in URLs and RBAC rules, such as `crontabs`. The definition's own name starts
+        /// with it, so it cannot change. Required.
         plural: String, "plural", -5, Kept, Plain, text(with_plural);
-        /// Wire name `shortNames`.
-        #[doc(alias("shortNames"))] short_names: Vec<String>, "shortNames", -6, Kept, Plain, list(with_short_names, short_names_mut, text);
-        /// Wire name `singular`.
+        /// Lower-case abbreviations that kubectl accepts, such as `ct`. Wire name `shortNames`.
+        #[doc(alias("shortNames"))]
+        short_names: Vec<String>, "shortNames", -6, Kept, Plain,
+            list(with_short_names, short_names_mut, text);
+        /// Another name that kubectl accepts, such as `crontab`. The default is `kind` in lower case.
         singular: String, "singular", -7, Kept, Plain, text(with_singular);
     }
 }
 
 model! {
-    /// The type `CustomResourceDefinitionSpec` of `apiextensions/v1beta1`.
+    /// What a custom kind is called, whether it lives in namespaces, and its versions with their schemas.
+    ///
+    /// The type `CustomResourceDefinitionSpec` of `apiextensions/v1beta1`. It is described as its current
+    /// version is, whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1CustomResourceDefinitionSpec`"]
     V1beta1CustomResourceDefinitionSpec {
         /// Wire name `additionalPrinterColumns`.
-        #[doc(alias("additionalPrinterColumns"))] additional_printer_columns: Vec<V1beta1CustomResourceColumnDefinition>, "additionalPrinterColumns", -3, Kept, Plain, list(with_additional_printer_columns, additional_printer_columns_mut, plain V1beta1CustomResourceColumnDefinition);
-        /// Wire name `conversion`.
-        conversion: Box<V1beta1CustomResourceConversion>, "conversion", -4, Kept, Plain, model(with_conversion, conversion_mut, V1beta1CustomResourceConversion);
-        /// Wire name `group`.
+        #[doc(alias("additionalPrinterColumns"))]
+        additional_printer_columns: Vec<V1beta1CustomResourceColumnDefinition>,
+            "additionalPrinterColumns", -3, Kept, Plain, list(with_additional_printer_columns,
+            additional_printer_columns_mut, plain V1beta1CustomResourceColumnDefinition);
+        /// How objects pass between versions. The default is the strategy `None`, which rewrites only
+        /// `apiVersion`.
+        conversion: Box<V1beta1CustomResourceConversion>, "conversion", -4, Kept, Plain,
+            model(with_conversion, conversion_mut, V1beta1CustomResourceConversion);
+        /// Its API group, such as `example.com`. It needs a dot, and cannot change. Required.
         group: String, "group", -5, Kept, Plain, text(with_group);
-        /// Wire name `names`.
-        names: Box<V1beta1CustomResourceDefinitionNames>, "names", -6, Kept, Plain, model(with_names, names_mut, V1beta1CustomResourceDefinitionNames);
-        /// Wire name `preserveUnknownFields`.
-        #[doc(alias("preserveUnknownFields"))] preserve_unknown_fields: bool, "preserveUnknownFields", -7, Kept, Plain, copy(with_preserve_unknown_fields, bool);
-        /// Wire name `scope`.
+        /// Its kind, plural and short names. Required.
+        names: Box<V1beta1CustomResourceDefinitionNames>, "names", -6, Kept, Plain,
+            model(with_names, names_mut, V1beta1CustomResourceDefinitionNames);
+        /// True (the default) keeps fields that the schema lacks. False drops them, and then every version
+        /// needs a structural schema, which as a rule gives each field a type. Wire name
+        /// `preserveUnknownFields`.
+        #[doc(alias("preserveUnknownFields"))]
+        preserve_unknown_fields: bool, "preserveUnknownFields", -7, Kept, Plain,
+            copy(with_preserve_unknown_fields, bool);
+        /// `Namespaced` (the default) or `Cluster`. It cannot change once the definition is established.
         scope: String, "scope", -8, Kept, Plain, text(with_scope);
         /// Wire name `subresources`.
-        subresources: Box<V1beta1CustomResourceSubresources>, "subresources", -9, Kept, Plain, model(with_subresources, subresources_mut, V1beta1CustomResourceSubresources);
+        subresources: Box<V1beta1CustomResourceSubresources>, "subresources", -9, Kept, Plain,
+            model(with_subresources, subresources_mut, V1beta1CustomResourceSubresources);
         /// Wire name `validation`.
-        validation: Box<V1beta1CustomResourceValidation>, "validation", -10, Kept, Plain, model(with_validation, validation_mut, V1beta1CustomResourceValidation);
+        validation: Box<V1beta1CustomResourceValidation>, "validation", -10, Kept, Plain,
+            model(with_validation, validation_mut, V1beta1CustomResourceValidation);
         /// Wire name `version`.
         version: String, "version", -11, Kept, Plain, text(with_version);
-        /// Wire name `versions`.
-        versions: Vec<V1beta1CustomResourceDefinitionVersion>, "versions", -12, Kept, Plain, list(with_versions, versions_mut, plain V1beta1CustomResourceDefinitionVersion);
+        /// Each version of the kind. Exactly one is the stored one. Clients prefer them by name: `v2`, then
+        /// `v1`, then betas, then alphas. Required without `version`; with it, the first must be that one.
+        versions: Vec<V1beta1CustomResourceDefinitionVersion>, "versions", -12, Kept, Plain,
+            list(with_versions, versions_mut, plain V1beta1CustomResourceDefinitionVersion);
     }
 }
 
 model! {
-    /// The type `CustomResourceDefinitionStatus` of `apiextensions/v1beta1`.
+    /// How far the API server has come with serving a custom kind. The server writes it.
+    ///
+    /// The type `CustomResourceDefinitionStatus` of `apiextensions/v1beta1`. It is described as its current
+    /// version is, whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1CustomResourceDefinitionStatus`"]
     V1beta1CustomResourceDefinitionStatus {
-        /// Wire name `acceptedNames`.
-        #[doc(alias("acceptedNames"))] accepted_names: Box<V1beta1CustomResourceDefinitionNames>, "acceptedNames", -3, Kept, Plain, model(with_accepted_names, accepted_names_mut, V1beta1CustomResourceDefinitionNames);
-        /// Wire name `conditions`.
-        conditions: Vec<V1beta1CustomResourceDefinitionCondition>, "conditions", -4, Kept, Plain, list(with_conditions, conditions_mut, plain V1beta1CustomResourceDefinitionCondition);
-        /// Wire name `storedVersions`.
-        #[doc(alias("storedVersions"))] stored_versions: Vec<String>, "storedVersions", -5, Kept, Plain, list(with_stored_versions, stored_versions_mut, text);
+        /// The names in force. They lag behind `spec.names` while one of those clashes with another kind in
+        /// the group. Wire name `acceptedNames`.
+        #[doc(alias("acceptedNames"))]
+        accepted_names: Box<V1beta1CustomResourceDefinitionNames>, "acceptedNames", -3, Kept, Plain,
+            model(with_accepted_names, accepted_names_mut, V1beta1CustomResourceDefinitionNames);
+        /// `NamesAccepted`, then `Established` once the kind can be used, and `Terminating` while it is being
+        /// deleted.
+        conditions: Vec<V1beta1CustomResourceDefinitionCondition>, "conditions", -4, Kept, Plain,
+            list(with_conditions, conditions_mut, plain V1beta1CustomResourceDefinitionCondition);
+        /// Every version that etcd may still hold objects in. To drop one from `spec.versions`, first migrate
+        /// the objects and take it out of here. Wire name `storedVersions`.
+        #[doc(alias("storedVersions"))]
+        stored_versions: Vec<String>, "storedVersions", -5, Kept, Plain,
+            list(with_stored_versions, stored_versions_mut, text);
     }
 }
 
 model! {
-    /// The type `CustomResourceDefinitionVersion` of `apiextensions/v1beta1`.
+    /// One version of a custom kind, with its own schema, columns and subresources.
+    ///
+    /// The type `CustomResourceDefinitionVersion` of `apiextensions/v1beta1`. It is described as its current
+    /// version is, whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1CustomResourceDefinitionVersion`"]
     V1beta1CustomResourceDefinitionVersion {
-        /// Wire name `additionalPrinterColumns`.
-        #[doc(alias("additionalPrinterColumns"))] additional_printer_columns: Vec<V1beta1CustomResourceColumnDefinition>, "additionalPrinterColumns", -3, Kept, Plain, list(with_additional_printer_columns, additional_printer_columns_mut, plain V1beta1CustomResourceColumnDefinition);
-        /// Wire name `deprecated`.
+        /// What `kubectl get` shows after the name, for this version alone. If all versions have the same,
+        /// use `spec.additional_printer_columns` instead; not both. With neither, it shows just the age. Wire
+        /// name `additionalPrinterColumns`.
+        #[doc(alias("additionalPrinterColumns"))]
+        additional_printer_columns: Vec<V1beta1CustomResourceColumnDefinition>,
+            "additionalPrinterColumns", -3, Kept, Plain, list(with_additional_printer_columns,
+            additional_printer_columns_mut, plain V1beta1CustomResourceColumnDefinition);
+        /// Sends a warning to every client that uses this version. The default is false.
         deprecated: bool, "deprecated", -4, Kept, Plain, copy(with_deprecated, bool);
-        /// Wire name `deprecationWarning`.
-        #[doc(alias("deprecationWarning"))] deprecation_warning: String, "deprecationWarning", -5, Kept, Plain, text(with_deprecation_warning);
-        /// Wire name `name`.
+        /// Your own text in place of the stock warning. Allowed only with `deprecated`. Wire name
+        /// `deprecationWarning`.
+        #[doc(alias("deprecationWarning"))]
+        deprecation_warning: String, "deprecationWarning", -5, Kept, Plain, text(with_deprecation_warning);
+        /// The version in URLs and in `apiVersion`, such as `v1` or `v1alpha1`. Required.
         name: String, "name", -6, Kept, Plain, text(with_name);
-        /// Wire name `schema`.
-        schema: Box<V1beta1CustomResourceValidation>, "schema", -7, Kept, Plain, model(with_schema, schema_mut, V1beta1CustomResourceValidation);
-        /// Wire name `served`.
+        /// The shape of this version's objects, which the server checks. If all versions have the same, use
+        /// `spec.validation` instead; not both. One of the two is needed if `spec.preserve_unknown_fields` is
+        /// false.
+        schema: Box<V1beta1CustomResourceValidation>, "schema", -7, Kept, Plain,
+            model(with_schema, schema_mut, V1beta1CustomResourceValidation);
+        /// Whether clients can use this version. If false or absent, its URLs answer 404.
         served: bool, "served", -8, Kept, Plain, copy(with_served, bool);
-        /// Wire name `storage`.
+        /// Whether writes go to etcd in this version. Exactly one version must say true. Moving it does not
+        /// rewrite the objects already there.
         storage: bool, "storage", -9, Kept, Plain, copy(with_storage, bool);
-        /// Wire name `subresources`.
-        subresources: Box<V1beta1CustomResourceSubresources>, "subresources", -10, Kept, Plain, model(with_subresources, subresources_mut, V1beta1CustomResourceSubresources);
+        /// Turns on `/status` and `/scale` for this version alone. If all versions have the same, use
+        /// `spec.subresources` instead; not both.
+        subresources: Box<V1beta1CustomResourceSubresources>, "subresources", -10, Kept, Plain,
+            model(with_subresources, subresources_mut, V1beta1CustomResourceSubresources);
     }
 }
 
 model! {
-    /// The type `CustomResourceSubresourceScale` of `apiextensions/v1beta1`.
+    /// Maps a custom kind's fields onto a Scale, so that `kubectl scale` and autoscalers work on it.
+    ///
+    /// The type `CustomResourceSubresourceScale` of `apiextensions/v1beta1`. It is described as its current
+    /// version is, whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1CustomResourceSubresourceScale`"]
     V1beta1CustomResourceSubresourceScale {
-        /// Wire name `labelSelectorPath`.
-        #[doc(alias("labelSelectorPath"))] label_selector_path: String, "labelSelectorPath", -3, Kept, Plain, text(with_label_selector_path);
-        /// Wire name `specReplicasPath`.
-        #[doc(alias("specReplicasPath"))] spec_replicas_path: String, "specReplicasPath", -4, Kept, Plain, text(with_spec_replicas_path);
-        /// Wire name `statusReplicasPath`.
-        #[doc(alias("statusReplicasPath"))] status_replicas_path: String, "statusReplicasPath", -5, Kept, Plain, text(with_status_replicas_path);
+        /// Where the object keeps its pods' selector as a string, such as `.status.selector`; under `.spec`
+        /// or `.status`. A HorizontalPodAutoscaler needs it. Wire name `labelSelectorPath`.
+        #[doc(alias("labelSelectorPath"))]
+        label_selector_path: String, "labelSelectorPath", -3, Kept, Plain, text(with_label_selector_path);
+        /// Where under `.spec` the wanted count is, such as `.spec.replicas`. Reading the scale of an object
+        /// that lacks it fails. Required. Wire name `specReplicasPath`.
+        #[doc(alias("specReplicasPath"))]
+        spec_replicas_path: String, "specReplicasPath", -4, Kept, Plain, text(with_spec_replicas_path);
+        /// Where under `.status` the actual count is, such as `.status.replicas`. An object that lacks it
+        /// reports 0. Required. Wire name `statusReplicasPath`.
+        #[doc(alias("statusReplicasPath"))]
+        status_replicas_path: String, "statusReplicasPath", -5, Kept, Plain, text(with_status_replicas_path);
     }
 }
 
 model! {
-    /// The type `CustomResourceSubresources` of `apiextensions/v1beta1`.
+    /// The extra endpoints that each object of a custom kind gets.
+    ///
+    /// The type `CustomResourceSubresources` of `apiextensions/v1beta1`. It is described as its current
+    /// version is, whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1CustomResourceSubresources`"]
     V1beta1CustomResourceSubresources {
-        /// Wire name `scale`.
-        scale: Box<V1beta1CustomResourceSubresourceScale>, "scale", -3, Kept, Plain, model(with_scale, scale_mut, V1beta1CustomResourceSubresourceScale);
-        /// Wire name `status`.
+        /// Turns on `/scale`, for `kubectl scale` and autoscalers.
+        scale: Box<V1beta1CustomResourceSubresourceScale>, "scale", -3, Kept, Plain,
+            model(with_scale, scale_mut, V1beta1CustomResourceSubresourceScale);
+        /// Set it to `{}` to turn on `/status`. Then only that endpoint can write `status`: ordinary creates
+        /// and updates silently ignore what you put there.
         status: Value, "status", -4, Kept, Plain, value(with_status, Value);
     }
 }
 
 model! {
-    /// The type `CustomResourceValidation` of `apiextensions/v1beta1`.
+    /// Holds the schema of a custom kind, for one version or for all.
+    ///
+    /// The type `CustomResourceValidation` of `apiextensions/v1beta1`. It is described as its current version
+    /// is, whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1CustomResourceValidation`"]
     V1beta1CustomResourceValidation {
-        /// Wire name `openAPIV3Schema`.
-        #[doc(alias("openAPIV3Schema"))] open_apiv3_schema: Box<V1beta1JSONSchemaProps>, "openAPIV3Schema", -3, Kept, Plain, model(with_open_apiv3_schema, open_apiv3_schema_mut, V1beta1JSONSchemaProps);
+        /// The schema of the whole object, usually with a `type_` of `object`. By default it is optional, and
+        /// unlisted fields are kept. If `spec.preserve_unknown_fields` is false, it is required, and as a
+        /// rule they are dropped. Wire name `openAPIV3Schema`.
+        #[doc(alias("openAPIV3Schema"))]
+        open_apiv3_schema: Box<V1beta1JSONSchemaProps>, "openAPIV3Schema", -3, Kept, Plain,
+            model(with_open_apiv3_schema, open_apiv3_schema_mut, V1beta1JSONSchemaProps);
     }
 }
 
 model! {
-    /// The type `ExternalDocumentation` of `apiextensions/v1beta1`.
+    /// A link from a schema to further reading. It has no effect on validation.
+    ///
+    /// The type `ExternalDocumentation` of `apiextensions/v1beta1`. It is described as its current version
+    /// is, whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1ExternalDocumentation`"]
     V1beta1ExternalDocumentation {
-        /// Wire name `description`.
+        /// What a reader will find at `url`.
         description: String, "description", -3, Kept, Plain, text(with_description);
-        /// Wire name `url`.
+        /// The address of the page to read.
         url: String, "url", -4, Kept, Plain, text(with_url);
     }
 }
@@ -246,103 +360,191 @@ model! {
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.17; use `Value`"]
     V1beta1JSON {
-        /// Wire name `Raw`.
-        #[doc(alias("Raw"))] raw: ByteString, "Raw", -3, Kept, Plain, value(with_raw, ByteString);
+        /// Give it the raw bytes; for the base64 that a manifest has, use `ByteString::from_base64`. Wire
+        /// name `Raw`.
+        #[doc(alias("Raw"))]
+        raw: ByteString, "Raw", -3, Kept, Plain, value(with_raw, ByteString);
     }
 }
 
 model! {
-    /// The type `JSONSchemaProps` of `apiextensions/v1beta1`.
+    /// The schema of a custom kind, or of one value in it. Only part of JSON Schema is allowed: there is no
+    /// `$ref`, for one.
+    ///
+    /// The type `JSONSchemaProps` of `apiextensions/v1beta1`. It is described as its current version is,
+    /// whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1JSONSchemaProps`"]
     V1beta1JSONSchemaProps {
-        /// Wire name `$ref`.
-        #[doc(alias("$ref", "ref"))] ref_: String, "$ref", -3, Kept, Plain, text(with_ref);
-        /// Wire name `$schema`.
-        #[doc(alias("$schema"))] schema: String, "$schema", -4, Kept, Plain, text(with_schema);
-        /// Wire name `additionalItems`.
-        #[doc(alias("additionalItems"))] additional_items: Value, "additionalItems", -5, Kept, Plain, value(with_additional_items, Value);
-        /// Wire name `additionalProperties`.
-        #[doc(alias("additionalProperties"))] additional_properties: Value, "additionalProperties", -6, Kept, Plain, value(with_additional_properties, Value);
-        /// Wire name `allOf`.
-        #[doc(alias("allOf"))] all_of: Vec<V1beta1JSONSchemaProps>, "allOf", -7, Kept, Plain, list(with_all_of, all_of_mut, plain V1beta1JSONSchemaProps);
-        /// Wire name `anyOf`.
-        #[doc(alias("anyOf"))] any_of: Vec<V1beta1JSONSchemaProps>, "anyOf", -8, Kept, Plain, list(with_any_of, any_of_mut, plain V1beta1JSONSchemaProps);
-        /// Wire name `default`.
-        #[doc(alias("default"))] default_: Value, "default", -9, Kept, Plain, value(with_default, Value);
-        /// Wire name `definitions`.
-        definitions: BTreeMap<String, V1beta1JSONSchemaProps>, "definitions", -10, Kept, Plain, map(with_definitions, definitions_mut, plain V1beta1JSONSchemaProps);
-        /// Wire name `dependencies`.
-        dependencies: BTreeMap<String, Value>, "dependencies", -11, Kept, Plain, map(with_dependencies, dependencies_mut, value Value);
-        /// Wire name `description`.
+        /// The server refuses it in a CustomResourceDefinition. Write the other schema out in place. Wire
+        /// name `$ref`.
+        #[doc(alias("$ref", "ref"))]
+        ref_: String, "$ref", -3, Kept, Plain, text(with_ref);
+        /// Names the JSON Schema dialect. The server refuses it if `spec.preserve_unknown_fields` is false,
+        /// and usually if the schema uses an `x-kubernetes` extension. Wire name `$schema`.
+        #[doc(alias("$schema"))]
+        schema: String, "$schema", -4, Kept, Plain, text(with_schema);
+        /// The server refuses it in a CustomResourceDefinition, where `items` covers every element. Wire name
+        /// `additionalItems`.
+        #[doc(alias("additionalItems"))]
+        additional_items: Value, "additionalItems", -5, Kept, Plain, value(with_additional_items, Value);
+        /// Makes an object a map with free keys, and gives the schema of its values. Beside `properties`,
+        /// only `true` is allowed. Wire name `additionalProperties`.
+        #[doc(alias("additionalProperties"))]
+        additional_properties: Value, "additionalProperties", -6, Kept, Plain,
+            value(with_additional_properties, Value);
+        /// Schemas that the value must all satisfy. They may only add checks, bar an int-or-string's two
+        /// types, if `spec.preserve_unknown_fields` is false, and usually if the schema uses an
+        /// `x-kubernetes` extension. Wire name `allOf`.
+        #[doc(alias("allOf"))]
+        all_of: Vec<V1beta1JSONSchemaProps>, "allOf", -7, Kept, Plain,
+            list(with_all_of, all_of_mut, plain V1beta1JSONSchemaProps);
+        /// Schemas of which the value must satisfy at least one. They may only add checks, bar an
+        /// int-or-string's two types, if `spec.preserve_unknown_fields` is false, and usually if the schema
+        /// uses an `x-kubernetes` extension. Wire name `anyOf`.
+        #[doc(alias("anyOf"))]
+        any_of: Vec<V1beta1JSONSchemaProps>, "anyOf", -8, Kept, Plain,
+            list(with_any_of, any_of_mut, plain V1beta1JSONSchemaProps);
+        /// The value for a missing field. The server refuses it in a new definition of this version: use
+        /// `apiextensions.k8s.io/v1`. Wire name `default`.
+        #[doc(alias("default"))]
+        default_: Value, "default", -9, Kept, Plain, value(with_default, Value);
+        /// The server refuses it in a CustomResourceDefinition. Repeat a shared schema wherever it is used.
+        definitions: BTreeMap<String, V1beta1JSONSchemaProps>, "definitions", -10, Kept, Plain,
+            map(with_definitions, definitions_mut, plain V1beta1JSONSchemaProps);
+        /// The server refuses it in a CustomResourceDefinition. Tie fields together with `any_of` or
+        /// `one_of`, and `required`.
+        dependencies: BTreeMap<String, Value>, "dependencies", -11, Kept, Plain,
+            map(with_dependencies, dependencies_mut, value Value);
+        /// The help text that `kubectl explain` shows.
         description: String, "description", -12, Kept, Plain, text(with_description);
-        /// Wire name `enum`.
-        #[doc(alias("enum"))] enum_: Vec<Value>, "enum", -13, Kept, Plain, list(with_enum, enum_mut, value Value);
-        /// Wire name `example`.
+        /// The only values allowed. Empty means no such limit. Wire name `enum`.
+        #[doc(alias("enum"))]
+        enum_: Vec<Value>, "enum", -13, Kept, Plain, list(with_enum, enum_mut, value Value);
+        /// A sample value for readers. It has no effect on validation.
         example: Value, "example", -14, Kept, Plain, value(with_example, Value);
-        /// Wire name `exclusiveMaximum`.
-        #[doc(alias("exclusiveMaximum"))] exclusive_maximum: bool, "exclusiveMaximum", -15, Kept, Plain, copy(with_exclusive_maximum, bool);
-        /// Wire name `exclusiveMinimum`.
-        #[doc(alias("exclusiveMinimum"))] exclusive_minimum: bool, "exclusiveMinimum", -16, Kept, Plain, copy(with_exclusive_minimum, bool);
-        /// Wire name `externalDocs`.
-        #[doc(alias("externalDocs"))] external_docs: Box<V1beta1ExternalDocumentation>, "externalDocs", -17, Kept, Plain, model(with_external_docs, external_docs_mut, V1beta1ExternalDocumentation);
-        /// Wire name `format`.
+        /// If true, a number must stay below `maximum`, and may not equal it. Wire name `exclusiveMaximum`.
+        #[doc(alias("exclusiveMaximum"))]
+        exclusive_maximum: bool, "exclusiveMaximum", -15, Kept, Plain, copy(with_exclusive_maximum, bool);
+        /// If true, a number must stay above `minimum`, and may not equal it. Wire name `exclusiveMinimum`.
+        #[doc(alias("exclusiveMinimum"))]
+        exclusive_minimum: bool, "exclusiveMinimum", -16, Kept, Plain, copy(with_exclusive_minimum, bool);
+        /// A link to further reading. It has no effect on validation. Wire name `externalDocs`.
+        #[doc(alias("externalDocs"))]
+        external_docs: Box<V1beta1ExternalDocumentation>, "externalDocs", -17, Kept, Plain,
+            model(with_external_docs, external_docs_mut, V1beta1ExternalDocumentation);
+        /// A stock check on a string, such as `date-time`, `date`, `duration`, `byte`, `uri`, `email`,
+        /// `hostname`, `ipv4`, `ipv6`, `cidr` or `uuid`. One that the server does not know checks nothing.
         format: String, "format", -18, Kept, Plain, text(with_format);
-        /// Wire name `id`.
+        /// Would give the schema a URI, but the server refuses it in a CustomResourceDefinition.
         id: String, "id", -19, Kept, Plain, text(with_id);
-        /// Wire name `items`.
+        /// The one schema that every element of an array must satisfy; a list of schemas is refused. An array
+        /// needs it if `spec.preserve_unknown_fields` is false, and usually if the schema uses an
+        /// `x-kubernetes` extension.
         items: Value, "items", -20, Kept, Plain, value(with_items, Value);
-        /// Wire name `maxItems`.
-        #[doc(alias("maxItems"))] max_items: i64, "maxItems", -21, Kept, Plain, copy(with_max_items, i64);
-        /// Wire name `maxLength`.
-        #[doc(alias("maxLength"))] max_length: i64, "maxLength", -22, Kept, Plain, copy(with_max_length, i64);
-        /// Wire name `maxProperties`.
-        #[doc(alias("maxProperties"))] max_properties: i64, "maxProperties", -23, Kept, Plain, copy(with_max_properties, i64);
-        /// Wire name `maximum`.
+        /// The most elements that an array may have. Wire name `maxItems`.
+        #[doc(alias("maxItems"))]
+        max_items: i64, "maxItems", -21, Kept, Plain, copy(with_max_items, i64);
+        /// The most characters that a string may have. Wire name `maxLength`.
+        #[doc(alias("maxLength"))]
+        max_length: i64, "maxLength", -22, Kept, Plain, copy(with_max_length, i64);
+        /// The most keys that an object may have. Wire name `maxProperties`.
+        #[doc(alias("maxProperties"))]
+        max_properties: i64, "maxProperties", -23, Kept, Plain, copy(with_max_properties, i64);
+        /// The highest number allowed, itself included unless `exclusive_maximum` is true.
         maximum: f64, "maximum", -24, Kept, Plain, copy(with_maximum, f64);
-        /// Wire name `minItems`.
-        #[doc(alias("minItems"))] min_items: i64, "minItems", -25, Kept, Plain, copy(with_min_items, i64);
+        /// The fewest elements that an array may have. It does not make the field required. Wire name
+        /// `minItems`.
+        #[doc(alias("minItems"))]
+        min_items: i64, "minItems", -25, Kept, Plain, copy(with_min_items, i64);
+        /// The fewest characters that a string may have. 1 rules out an empty string, but not a missing one.
         /// Wire name `minLength`.
-        #[doc(alias("minLength"))] min_length: i64, "minLength", -26, Kept, Plain, copy(with_min_length, i64);
-        /// Wire name `minProperties`.
-        #[doc(alias("minProperties"))] min_properties: i64, "minProperties", -27, Kept, Plain, copy(with_min_properties, i64);
-        /// Wire name `minimum`.
+        #[doc(alias("minLength"))]
+        min_length: i64, "minLength", -26, Kept, Plain, copy(with_min_length, i64);
+        /// The fewest keys that an object may have. 1 rules out `{}`. Wire name `minProperties`.
+        #[doc(alias("minProperties"))]
+        min_properties: i64, "minProperties", -27, Kept, Plain, copy(with_min_properties, i64);
+        /// The lowest number allowed, itself included unless `exclusive_minimum` is true.
         minimum: f64, "minimum", -28, Kept, Plain, copy(with_minimum, f64);
-        /// Wire name `multipleOf`.
-        #[doc(alias("multipleOf"))] multiple_of: f64, "multipleOf", -29, Kept, Plain, copy(with_multiple_of, f64);
-        /// Wire name `not`.
-        #[doc(alias("_not"))] not: Box<V1beta1JSONSchemaProps>, "not", -30, Kept, Plain, model(with_not, not_mut, V1beta1JSONSchemaProps);
-        /// Wire name `nullable`.
+        /// A number must divide by this with nothing left over. Wire name `multipleOf`.
+        #[doc(alias("multipleOf"))]
+        multiple_of: f64, "multipleOf", -29, Kept, Plain, copy(with_multiple_of, f64);
+        /// A schema that the value must fail. It may only hold checks, not types, if
+        /// `spec.preserve_unknown_fields` is false, and usually if the schema uses an `x-kubernetes`
+        /// extension.
+        #[doc(alias("_not"))]
+        not: Box<V1beta1JSONSchemaProps>, "not", -30, Kept, Plain,
+            model(with_not, not_mut, V1beta1JSONSchemaProps);
+        /// Lets a field be null, and keeps the null. Otherwise a null is refused, though newer servers drop
+        /// it if `spec.preserve_unknown_fields` is false.
         nullable: bool, "nullable", -31, Kept, Plain, copy(with_nullable, bool);
-        /// Wire name `oneOf`.
-        #[doc(alias("oneOf"))] one_of: Vec<V1beta1JSONSchemaProps>, "oneOf", -32, Kept, Plain, list(with_one_of, one_of_mut, plain V1beta1JSONSchemaProps);
-        /// Wire name `pattern`.
+        /// Schemas of which the value must satisfy exactly one. They may only add checks, not types, if
+        /// `spec.preserve_unknown_fields` is false, and usually if the schema uses an `x-kubernetes`
+        /// extension. Wire name `oneOf`.
+        #[doc(alias("oneOf"))]
+        one_of: Vec<V1beta1JSONSchemaProps>, "oneOf", -32, Kept, Plain,
+            list(with_one_of, one_of_mut, plain V1beta1JSONSchemaProps);
+        /// A regular expression, in Go's syntax, for a string. It may match anywhere, so anchor it with `^`
+        /// and `$`.
         pattern: String, "pattern", -33, Kept, Plain, text(with_pattern);
-        /// Wire name `patternProperties`.
-        #[doc(alias("patternProperties"))] pattern_properties: BTreeMap<String, V1beta1JSONSchemaProps>, "patternProperties", -34, Kept, Plain, map(with_pattern_properties, pattern_properties_mut, plain V1beta1JSONSchemaProps);
-        /// Wire name `properties`.
-        properties: BTreeMap<String, V1beta1JSONSchemaProps>, "properties", -35, Kept, Plain, map(with_properties, properties_mut, plain V1beta1JSONSchemaProps);
-        /// Wire name `required`.
+        /// The server refuses it in a CustomResourceDefinition. Use `additional_properties`, which checks a
+        /// map's values but not its keys. Wire name `patternProperties`.
+        #[doc(alias("patternProperties"))]
+        pattern_properties: BTreeMap<String, V1beta1JSONSchemaProps>, "patternProperties", -34, Kept, Plain,
+            map(with_pattern_properties, pattern_properties_mut, plain V1beta1JSONSchemaProps);
+        /// An object's fields by name, each with its schema. Others are kept by default. If
+        /// `spec.preserve_unknown_fields` is false, as a rule they are dropped;
+        /// `x_kubernetes_preserve_unknown_fields` keeps them.
+        properties: BTreeMap<String, V1beta1JSONSchemaProps>, "properties", -35, Kept, Plain,
+            map(with_properties, properties_mut, plain V1beta1JSONSchemaProps);
+        /// The fields that an object must have. They are checked only if the object itself is there.
         required: Vec<String>, "required", -36, Kept, Plain, list(with_required, required_mut, text);
-        /// Wire name `title`.
+        /// A short heading for readers. It has no effect on validation.
         title: String, "title", -37, Kept, Plain, text(with_title);
-        /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", -38, Kept, Plain, text(with_type);
+        /// `object`, `array`, `string`, `integer`, `number` or `boolean`. Fields need one, bar an
+        /// int-or-string or one that keeps unknown fields, if `spec.preserve_unknown_fields` is false, and
+        /// usually if the schema uses an `x-kubernetes` extension. Wire name `type`.
+        #[doc(alias("type"))]
+        type_: String, "type", -38, Kept, Plain, text(with_type);
+        /// The server refuses true in a CustomResourceDefinition. Use an `x_kubernetes_list_type` of `set`.
         /// Wire name `uniqueItems`.
-        #[doc(alias("uniqueItems"))] unique_items: bool, "uniqueItems", -39, Kept, Plain, copy(with_unique_items, bool);
-        /// Wire name `x-kubernetes-embedded-resource`.
-        #[doc(alias("x-kubernetes-embedded-resource"))] x_kubernetes_embedded_resource: bool, "x-kubernetes-embedded-resource", -40, Kept, Plain, copy(with_x_kubernetes_embedded_resource, bool);
-        /// Wire name `x-kubernetes-int-or-string`.
-        #[doc(alias("x-kubernetes-int-or-string"))] x_kubernetes_int_or_string: bool, "x-kubernetes-int-or-string", -41, Kept, Plain, copy(with_x_kubernetes_int_or_string, bool);
-        /// Wire name `x-kubernetes-list-map-keys`.
-        #[doc(alias("x-kubernetes-list-map-keys"))] x_kubernetes_list_map_keys: Vec<String>, "x-kubernetes-list-map-keys", -42, Kept, Plain, list(with_x_kubernetes_list_map_keys, x_kubernetes_list_map_keys_mut, text);
-        /// Wire name `x-kubernetes-list-type`.
-        #[doc(alias("x-kubernetes-list-type"))] x_kubernetes_list_type: String, "x-kubernetes-list-type", -43, Kept, Plain, text(with_x_kubernetes_list_type);
-        /// Wire name `x-kubernetes-map-type`.
-        #[doc(alias("x-kubernetes-map-type"))] x_kubernetes_map_type: String, "x-kubernetes-map-type", -44, Kept, Plain, text(with_x_kubernetes_map_type);
-        /// Wire name `x-kubernetes-preserve-unknown-fields`.
-        #[doc(alias("x-kubernetes-preserve-unknown-fields"))] x_kubernetes_preserve_unknown_fields: bool, "x-kubernetes-preserve-unknown-fields", -45, Kept, Plain, copy(with_x_kubernetes_preserve_unknown_fields, bool);
+        #[doc(alias("uniqueItems"))]
+        unique_items: bool, "uniqueItems", -39, Kept, Plain, copy(with_unique_items, bool);
+        /// Marks a value as a whole Kubernetes object, whose `apiVersion`, `kind` and `metadata` are kept and
+        /// checked without being listed. It needs a `type_` of `object`, and `properties` or
+        /// `x_kubernetes_preserve_unknown_fields`. Wire name `x-kubernetes-embedded-resource`.
+        #[doc(alias("x-kubernetes-embedded-resource"))]
+        x_kubernetes_embedded_resource: bool, "x-kubernetes-embedded-resource", -40, Kept, Plain,
+            copy(with_x_kubernetes_embedded_resource, bool);
+        /// Accepts a whole number or a string, as in `80` or `"http"`. Leave `type_` out. Wire name
+        /// `x-kubernetes-int-or-string`.
+        #[doc(alias("x-kubernetes-int-or-string"))]
+        x_kubernetes_int_or_string: bool, "x-kubernetes-int-or-string", -41, Kept, Plain,
+            copy(with_x_kubernetes_int_or_string, bool);
+        /// The fields that together identify an element, such as `name`. Set it when, and only when,
+        /// `x_kubernetes_list_type` is `map`. Each must be a scalar, and required or defaulted. Wire name
+        /// `x-kubernetes-list-map-keys`.
+        #[doc(alias("x-kubernetes-list-map-keys"))]
+        x_kubernetes_list_map_keys: Vec<String>, "x-kubernetes-list-map-keys", -42, Kept, Plain,
+            list(with_x_kubernetes_list_map_keys, x_kubernetes_list_map_keys_mut, text);
+        /// How server-side apply merges an array: `atomic` (the default) replaces it whole, `set` merges by
+        /// value, and `map` by `x_kubernetes_list_map_keys`. The last two refuse duplicates, but not on 1.17
+        /// or earlier. Wire name `x-kubernetes-list-type`.
+        #[doc(alias("x-kubernetes-list-type"))]
+        x_kubernetes_list_type: String, "x-kubernetes-list-type", -43, Kept, Plain,
+            text(with_x_kubernetes_list_type);
+        /// How server-side apply merges an object: `granular` (the default) gives each key its own owner, and
+        /// `atomic` replaces it whole. Wire name `x-kubernetes-map-type`.
+        #[doc(alias("x-kubernetes-map-type"))]
+        x_kubernetes_map_type: String, "x-kubernetes-map-type", -44, Kept, Plain,
+            text(with_x_kubernetes_map_type);
+        /// If true, unlisted fields from here down are kept even though `spec.preserve_unknown_fields` is
+        /// false, except within children that list their own. The server refuses false: leave it out. Wire
+        /// name `x-kubernetes-preserve-unknown-fields`.
+        #[doc(alias("x-kubernetes-preserve-unknown-fields"))]
+        x_kubernetes_preserve_unknown_fields: bool, "x-kubernetes-preserve-unknown-fields", -45, Kept, Plain,
+            copy(with_x_kubernetes_preserve_unknown_fields, bool);
     }
 }
 
@@ -353,9 +555,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.17; use `Value`"]
     V1beta1JSONSchemaPropsOrArray {
         /// Wire name `JSONSchemas`.
-        #[doc(alias("JSONSchemas"))] json_schemas: Vec<V1beta1JSONSchemaProps>, "JSONSchemas", -3, Kept, Plain, list(with_json_schemas, json_schemas_mut, plain V1beta1JSONSchemaProps);
+        #[doc(alias("JSONSchemas"))]
+        json_schemas: Vec<V1beta1JSONSchemaProps>, "JSONSchemas", -3, Kept, Plain,
+            list(with_json_schemas, json_schemas_mut, plain V1beta1JSONSchemaProps);
         /// Wire name `Schema`.
-        #[doc(alias("Schema"))] schema: Box<V1beta1JSONSchemaProps>, "Schema", -4, Kept, Plain, model(with_schema, schema_mut, V1beta1JSONSchemaProps);
+        #[doc(alias("Schema"))]
+        schema: Box<V1beta1JSONSchemaProps>, "Schema", -4, Kept, Plain,
+            model(with_schema, schema_mut, V1beta1JSONSchemaProps);
     }
 }
 
@@ -366,9 +572,12 @@ model! {
     #[deprecated = "removed by Kubernetes 1.17; use `Value`"]
     V1beta1JSONSchemaPropsOrBool {
         /// Wire name `Allows`.
-        #[doc(alias("Allows"))] allows: bool, "Allows", -3, Kept, Plain, copy(with_allows, bool);
+        #[doc(alias("Allows"))]
+        allows: bool, "Allows", -3, Kept, Plain, copy(with_allows, bool);
         /// Wire name `Schema`.
-        #[doc(alias("Schema"))] schema: Box<V1beta1JSONSchemaProps>, "Schema", -4, Kept, Plain, model(with_schema, schema_mut, V1beta1JSONSchemaProps);
+        #[doc(alias("Schema"))]
+        schema: Box<V1beta1JSONSchemaProps>, "Schema", -4, Kept, Plain,
+            model(with_schema, schema_mut, V1beta1JSONSchemaProps);
     }
 }
 
@@ -379,40 +588,54 @@ model! {
     #[deprecated = "removed by Kubernetes 1.17; use `Value`"]
     V1beta1JSONSchemaPropsOrStringArray {
         /// Wire name `Property`.
-        #[doc(alias("Property"))] property: Vec<String>, "Property", -3, Kept, Plain, list(with_property, property_mut, text);
+        #[doc(alias("Property"))]
+        property: Vec<String>, "Property", -3, Kept, Plain, list(with_property, property_mut, text);
         /// Wire name `Schema`.
-        #[doc(alias("Schema"))] schema: Box<V1beta1JSONSchemaProps>, "Schema", -4, Kept, Plain, model(with_schema, schema_mut, V1beta1JSONSchemaProps);
+        #[doc(alias("Schema"))]
+        schema: Box<V1beta1JSONSchemaProps>, "Schema", -4, Kept, Plain,
+            model(with_schema, schema_mut, V1beta1JSONSchemaProps);
     }
 }
 
 model! {
-    /// The type `ServiceReference` of `apiextensions/v1beta1`.
+    /// The Service in front of a conversion webhook. The certificate must be valid for `NAME.NAMESPACE.svc`.
+    ///
+    /// The type `ServiceReference` of `apiextensions/v1beta1`. It is described as its current version is,
+    /// whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `ApiextensionsV1ServiceReference`"]
     ApiextensionsV1beta1ServiceReference {
-        /// Wire name `name`.
+        /// Which Service the API server calls. Required.
         name: String, "name", -3, Kept, Plain, text(with_name);
-        /// Wire name `namespace`.
+        /// Where the Service lives; there is no default. Required.
         namespace: String, "namespace", -4, Kept, Plain, text(with_namespace);
-        /// Wire name `path`.
+        /// The URL path to post to, such as `/hook`. Absent means `/`.
         path: String, "path", -5, Kept, Plain, text(with_path);
-        /// Wire name `port`.
+        /// The Service's port, not the pod's. The default is 443.
         port: i32, "port", -6, Kept, Plain, copy(with_port, i32);
     }
 }
 
 model! {
-    /// The type `WebhookClientConfig` of `apiextensions/v1beta1`.
+    /// How the API server reaches a conversion webhook. Set exactly one of `service` and `url`.
+    ///
+    /// The type `WebhookClientConfig` of `apiextensions/v1beta1`. It is described as its current version is,
+    /// whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `ApiextensionsV1WebhookClientConfig`"]
     ApiextensionsV1beta1WebhookClientConfig {
-        /// Wire name `caBundle`.
-        #[doc(alias("caBundle"))] ca_bundle: ByteString, "caBundle", -3, Kept, Plain, value(with_ca_bundle, ByteString);
-        /// Wire name `service`.
-        service: Box<ApiextensionsV1beta1ServiceReference>, "service", -4, Kept, Plain, model(with_service, service_mut, ApiextensionsV1beta1ServiceReference);
-        /// Wire name `url`.
+        /// PEM text of the CAs to trust for the webhook's certificate. Absent means those of the API server's
+        /// own system. Give it the raw bytes; for the base64 that a manifest has, use
+        /// `ByteString::from_base64`. Wire name `caBundle`.
+        #[doc(alias("caBundle"))]
+        ca_bundle: ByteString, "caBundle", -3, Kept, Plain, value(with_ca_bundle, ByteString);
+        /// The way to a webhook that runs inside the cluster. Set this or `url`, not both.
+        service: Box<ApiextensionsV1beta1ServiceReference>, "service", -4, Kept, Plain,
+            model(with_service, service_mut, ApiextensionsV1beta1ServiceReference);
+        /// The `https://` address of a webhook outside the cluster, with no credentials, query or fragment.
+        /// Set this or `service`, not both.
         url: String, "url", -5, Kept, Plain, text(with_url);
     }
 }

@@ -3,191 +3,279 @@
 use super::*;
 
 model! {
-    /// The kind `ControllerRevision` of `apps/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
-    /// Its calls are on [`AppsV1beta1Api`](crate::client::AppsV1beta1Api).
+    /// One saved pod template of a StatefulSet or DaemonSet, which its controller keeps for rollouts and
+    /// rollbacks.
+    ///
+    /// The kind `ControllerRevision` of `apps/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)). It is described as its
+    /// current version is, whose defaults and rules may differ. Its calls are on
+    /// [`AppsV1beta1Api`](crate::client::AppsV1beta1Api).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.21; use `V1ControllerRevision`"]
     V1beta1ControllerRevision ("apps/v1beta1", "ControllerRevision") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `data`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// What was saved. The built-in controllers store a patch that restores `spec.template`. It cannot
+        /// change. Required.
         data: Value, "data", -3, Kept, Plain, value(with_data, Value);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `revision`.
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", -4, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// Its place in the owner's history. The highest is the newest, and a rollback renumbers the one that
+        /// it returns to.
         revision: i64, "revision", -5, Kept, Plain, copy(with_revision, i64);
     }
 }
 resource!(V1beta1ControllerRevision, "apps/v1beta1", "ControllerRevision", "controllerrevisions", true);
 
 model! {
-    /// A list of [`V1beta1ControllerRevision`].
+    /// A list of [`V1beta1ControllerRevision`], or one page of it.
     ///
-    /// The kind `ControllerRevisionList` of `apps/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
+    /// The kind `ControllerRevisionList` of `apps/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.21; use `V1ControllerRevisionList`"]
     V1beta1ControllerRevisionList ("apps/v1beta1", "ControllerRevisionList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1beta1ControllerRevision>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1beta1ControllerRevision);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1beta1ControllerRevision>, "items", -3, Kept, Plain,
+            list(with_items, items_mut, plain V1beta1ControllerRevision);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        /// The list's version, and the token for its next page.
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1ControllerRevisionList, V1beta1ControllerRevision, listed);
 
 model! {
-    /// The kind `Deployment` of `apps/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
-    /// Its calls are on [`AppsV1beta1Api`](crate::client::AppsV1beta1Api).
+    /// Keeps a number of identical pods running, and rolls them over to each new template.
+    ///
+    /// The kind `Deployment` of `apps/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)). It is described as its
+    /// current version is, whose defaults and rules may differ. Its calls are on
+    /// [`AppsV1beta1Api`](crate::client::AppsV1beta1Api).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.21; use `V1Deployment`"]
     AppsV1beta1Deployment ("apps/v1beta1", "Deployment") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<AppsV1beta1DeploymentSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, AppsV1beta1DeploymentSpec);
-        /// Wire name `status`.
-        status: Box<AppsV1beta1DeploymentStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, AppsV1beta1DeploymentStatus);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The pods that are wanted. Required.
+        spec: Box<AppsV1beta1DeploymentSpec>, "spec", -4, Kept, Plain,
+            model(with_spec, spec_mut, AppsV1beta1DeploymentSpec);
+        /// How far the rollout has come.
+        status: Box<AppsV1beta1DeploymentStatus>, "status", -5, Kept, Plain,
+            model(with_status, status_mut, AppsV1beta1DeploymentStatus);
     }
 }
 resource!(AppsV1beta1Deployment, "apps/v1beta1", "Deployment", "deployments", true);
 
 model! {
-    /// The type `DeploymentCondition` of `apps/v1beta1`.
+    /// One fact about a Deployment's rollout.
+    ///
+    /// The type `DeploymentCondition` of `apps/v1beta1`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.21; use `V1DeploymentCondition`"]
     AppsV1beta1DeploymentCondition {
-        /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", -3, Kept, Plain, copy(with_last_transition_time, DateTime<Utc>);
-        /// Wire name `lastUpdateTime`.
-        #[doc(alias("lastUpdateTime"))] last_update_time: DateTime<Utc>, "lastUpdateTime", -4, Kept, Plain, copy(with_last_update_time, DateTime<Utc>);
-        /// Wire name `message`.
+        /// When `status` last changed. Wire name `lastTransitionTime`.
+        #[doc(alias("lastTransitionTime"))]
+        last_transition_time: DateTime<Utc>, "lastTransitionTime", -3, Kept, Plain,
+            copy(with_last_transition_time, DateTime<Utc>);
+        /// When this was last rewritten, even if `status` stayed the same. For `Progressing`, the deadline
+        /// counts from here. Wire name `lastUpdateTime`.
+        #[doc(alias("lastUpdateTime"))]
+        last_update_time: DateTime<Utc>, "lastUpdateTime", -4, Kept, Plain,
+            copy(with_last_update_time, DateTime<Utc>);
+        /// Why `status` is what it is, for people.
         message: String, "message", -5, Kept, Plain, text(with_message);
-        /// Wire name `reason`.
+        /// Usually `MinimumReplicasAvailable`, `MinimumReplicasUnavailable`, `NewReplicaSetCreated`,
+        /// `ReplicaSetUpdated` (under way), `NewReplicaSetAvailable` (done), `ProgressDeadlineExceeded`
+        /// (stalled), `DeploymentPaused` or `FailedCreate`.
         reason: String, "reason", -6, Kept, Plain, text(with_reason);
-        /// Wire name `status`.
+        /// `True`, `False` or `Unknown`.
         status: String, "status", -7, Kept, Plain, text(with_status);
-        /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", -8, Kept, Plain, text(with_type);
+        /// `Available`, `Progressing` or `ReplicaFailure`. `Progressing` stays true after a rollout has
+        /// finished. Wire name `type`.
+        #[doc(alias("type"))]
+        type_: String, "type", -8, Kept, Plain, text(with_type);
     }
 }
 
 model! {
-    /// A list of [`AppsV1beta1Deployment`].
+    /// A list of [`AppsV1beta1Deployment`], or one page of it.
     ///
-    /// The kind `DeploymentList` of `apps/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
+    /// The kind `DeploymentList` of `apps/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.21; use `V1DeploymentList`"]
     AppsV1beta1DeploymentList ("apps/v1beta1", "DeploymentList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<AppsV1beta1Deployment>, "items", -3, Kept, Plain, list(with_items, items_mut, plain AppsV1beta1Deployment);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<AppsV1beta1Deployment>, "items", -3, Kept, Plain,
+            list(with_items, items_mut, plain AppsV1beta1Deployment);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        /// The list's version, and the token for its next page.
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(AppsV1beta1DeploymentList, AppsV1beta1Deployment, listed);
 
 model! {
-    /// The kind `DeploymentRollback` of `apps/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
-    /// Its calls are on [`AppsV1beta1Api`](crate::client::AppsV1beta1Api).
+    /// The kind `DeploymentRollback` of `apps/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)). Its calls are on
+    /// [`AppsV1beta1Api`](crate::client::AppsV1beta1Api).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.21; use a patch that restores an older ReplicaSet's pod template"]
     AppsV1beta1DeploymentRollback ("apps/v1beta1", "DeploymentRollback") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `name`.
         name: String, "name", -3, Kept, Plain, text(with_name);
         /// Wire name `rollbackTo`.
-        #[doc(alias("rollbackTo"))] rollback_to: Box<AppsV1beta1RollbackConfig>, "rollbackTo", -4, Kept, Plain, model(with_rollback_to, rollback_to_mut, AppsV1beta1RollbackConfig);
+        #[doc(alias("rollbackTo"))]
+        rollback_to: Box<AppsV1beta1RollbackConfig>, "rollbackTo", -4, Kept, Plain,
+            model(with_rollback_to, rollback_to_mut, AppsV1beta1RollbackConfig);
         /// Wire name `updatedAnnotations`.
-        #[doc(alias("updatedAnnotations"))] updated_annotations: BTreeMap<String, String>, "updatedAnnotations", -5, Kept, Plain, map(with_updated_annotations, updated_annotations_mut, text);
+        #[doc(alias("updatedAnnotations"))]
+        updated_annotations: BTreeMap<String, String>, "updatedAnnotations", -5, Kept, Plain,
+            map(with_updated_annotations, updated_annotations_mut, text);
     }
 }
 impl sealed::Typed for AppsV1beta1DeploymentRollback {}
 
 model! {
-    /// The type `DeploymentSpec` of `apps/v1beta1`.
+    /// The pods that a Deployment wants.
+    ///
+    /// The type `DeploymentSpec` of `apps/v1beta1`. It is described as its current version is, whose defaults
+    /// and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.21; use `V1DeploymentSpec`"]
     AppsV1beta1DeploymentSpec {
-        /// Wire name `minReadySeconds`.
-        #[doc(alias("minReadySeconds"))] min_ready_seconds: i32, "minReadySeconds", -3, Kept, Plain, copy(with_min_ready_seconds, i32);
-        /// Wire name `paused`.
+        /// Slows a rollout, to catch pods that crash soon after they start: it trusts a new pod only after
+        /// this many seconds of readiness. The default is 0. Wire name `minReadySeconds`.
+        #[doc(alias("minReadySeconds"))]
+        min_ready_seconds: i32, "minReadySeconds", -3, Kept, Plain, copy(with_min_ready_seconds, i32);
+        /// Holds back the rollout of template changes. Scaling still works. The default is false.
         paused: bool, "paused", -4, Kept, Plain, copy(with_paused, bool);
-        /// Wire name `progressDeadlineSeconds`.
-        #[doc(alias("progressDeadlineSeconds"))] progress_deadline_seconds: i32, "progressDeadlineSeconds", -5, Kept, Plain, copy(with_progress_deadline_seconds, i32);
-        /// Wire name `replicas`.
+        /// Seconds that a rollout may stall, unless paused, before `Progressing` turns false. Nothing is
+        /// rolled back. It must exceed `min_ready_seconds`. The default is 600. Wire name
+        /// `progressDeadlineSeconds`.
+        #[doc(alias("progressDeadlineSeconds"))]
+        progress_deadline_seconds: i32, "progressDeadlineSeconds", -5, Kept, Plain,
+            copy(with_progress_deadline_seconds, i32);
+        /// How many pods. The default is 1. Leave it out of what you apply if an autoscaler sets it.
         replicas: i32, "replicas", -6, Kept, Plain, copy(with_replicas, i32);
-        /// Wire name `revisionHistoryLimit`.
-        #[doc(alias("revisionHistoryLimit"))] revision_history_limit: i32, "revisionHistoryLimit", -7, Kept, Plain, copy(with_revision_history_limit, i32);
+        /// How far back you can roll, counted in old ReplicaSets. The default is 2. Wire name
+        /// `revisionHistoryLimit`.
+        #[doc(alias("revisionHistoryLimit"))]
+        revision_history_limit: i32, "revisionHistoryLimit", -7, Kept, Plain,
+            copy(with_revision_history_limit, i32);
         /// Wire name `rollbackTo`.
-        #[doc(alias("rollbackTo"))] rollback_to: Box<AppsV1beta1RollbackConfig>, "rollbackTo", -8, Kept, Plain, model(with_rollback_to, rollback_to_mut, AppsV1beta1RollbackConfig);
-        /// Wire name `selector`.
-        selector: Box<V1LabelSelector>, "selector", -9, Kept, Plain, model(with_selector, selector_mut, V1LabelSelector);
-        /// Wire name `strategy`.
-        strategy: Box<AppsV1beta1DeploymentStrategy>, "strategy", -10, Kept, Plain, model(with_strategy, strategy_mut, AppsV1beta1DeploymentStrategy);
-        /// Wire name `template`.
-        template: Box<V1PodTemplateSpec>, "template", -11, Kept, Plain, model(with_template, template_mut, V1PodTemplateSpec);
+        #[doc(alias("rollbackTo"))]
+        rollback_to: Box<AppsV1beta1RollbackConfig>, "rollbackTo", -8, Kept, Plain,
+            model(with_rollback_to, rollback_to_mut, AppsV1beta1RollbackConfig);
+        /// Finds its pods. It must match the template's labels, which are its default, and cannot be empty.
+        /// This version lets it change.
+        selector: Box<V1LabelSelector>, "selector", -9, Kept, Plain,
+            model(with_selector, selector_mut, V1LabelSelector);
+        /// How old pods give way to new. The default is a rolling update, with up to 25% extra pods and 25%
+        /// unavailable.
+        strategy: Box<AppsV1beta1DeploymentStrategy>, "strategy", -10, Kept, Plain,
+            model(with_strategy, strategy_mut, AppsV1beta1DeploymentStrategy);
+        /// The pod to run. Changing it starts a rollout, unless `paused` is true. Its restart policy must be
+        /// `Always`. Required.
+        template: Box<V1PodTemplateSpec>, "template", -11, Kept, Plain,
+            model(with_template, template_mut, V1PodTemplateSpec);
     }
 }
 
 model! {
-    /// The type `DeploymentStatus` of `apps/v1beta1`.
+    /// A Deployment's pods, counted. The Deployment controller writes it.
+    ///
+    /// The type `DeploymentStatus` of `apps/v1beta1`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.21; use `V1DeploymentStatus`"]
     AppsV1beta1DeploymentStatus {
+        /// How many of `ready_replicas`, old and new, have outlasted `spec.min_ready_seconds`. Absent means 0.
         /// Wire name `availableReplicas`.
-        #[doc(alias("availableReplicas"))] available_replicas: i32, "availableReplicas", -3, Kept, Plain, copy(with_available_replicas, i32);
+        #[doc(alias("availableReplicas"))]
+        available_replicas: i32, "availableReplicas", -3, Kept, Plain, copy(with_available_replicas, i32);
+        /// Goes up when a new ReplicaSet's hashed name is taken, so that the next try differs. Absent means 0.
         /// Wire name `collisionCount`.
-        #[doc(alias("collisionCount"))] collision_count: i32, "collisionCount", -4, Kept, Plain, copy(with_collision_count, i32);
-        /// Wire name `conditions`.
-        conditions: Vec<AppsV1beta1DeploymentCondition>, "conditions", -5, Kept, Plain, list(with_conditions, conditions_mut, plain AppsV1beta1DeploymentCondition);
-        /// Wire name `observedGeneration`.
-        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", -6, Kept, Plain, copy(with_observed_generation, i64);
-        /// Wire name `readyReplicas`.
-        #[doc(alias("readyReplicas"))] ready_replicas: i32, "readyReplicas", -7, Kept, Plain, copy(with_ready_replicas, i32);
-        /// Wire name `replicas`.
+        #[doc(alias("collisionCount"))]
+        collision_count: i32, "collisionCount", -4, Kept, Plain, copy(with_collision_count, i32);
+        /// `Available`, `Progressing` and, while pods cannot be created or deleted, `ReplicaFailure`.
+        conditions: Vec<AppsV1beta1DeploymentCondition>, "conditions", -5, Kept, Plain,
+            list(with_conditions, conditions_mut, plain AppsV1beta1DeploymentCondition);
+        /// The `metadata.generation` that these counts are for. If that has moved on, they are stale. Wire
+        /// name `observedGeneration`.
+        #[doc(alias("observedGeneration"))]
+        observed_generation: i64, "observedGeneration", -6, Kept, Plain, copy(with_observed_generation, i64);
+        /// The pods that are ready, old and new, but not those being deleted. Absent means 0. Wire name
+        /// `readyReplicas`.
+        #[doc(alias("readyReplicas"))]
+        ready_replicas: i32, "readyReplicas", -7, Kept, Plain, copy(with_ready_replicas, i32);
+        /// All its live pods, old and new, but not those being deleted. Absent means 0.
         replicas: i32, "replicas", -8, Kept, Plain, copy(with_replicas, i32);
-        /// Wire name `unavailableReplicas`.
-        #[doc(alias("unavailableReplicas"))] unavailable_replicas: i32, "unavailableReplicas", -9, Kept, Plain, copy(with_unavailable_replicas, i32);
-        /// Wire name `updatedReplicas`.
-        #[doc(alias("updatedReplicas"))] updated_replicas: i32, "updatedReplicas", -10, Kept, Plain, copy(with_updated_replicas, i32);
+        /// How many more available pods its ReplicaSets want, whether or not those pods exist yet. Absent
+        /// means 0. Wire name `unavailableReplicas`.
+        #[doc(alias("unavailableReplicas"))]
+        unavailable_replicas: i32, "unavailableReplicas", -9, Kept, Plain,
+            copy(with_unavailable_replicas, i32);
+        /// How many of `replicas` come from the current template, ready or not. Absent means 0. Wire name
+        /// `updatedReplicas`.
+        #[doc(alias("updatedReplicas"))]
+        updated_replicas: i32, "updatedReplicas", -10, Kept, Plain, copy(with_updated_replicas, i32);
     }
 }
 
 model! {
-    /// The type `DeploymentStrategy` of `apps/v1beta1`.
+    /// How a Deployment's old pods give way to new.
+    ///
+    /// The type `DeploymentStrategy` of `apps/v1beta1`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.21; use `V1DeploymentStrategy`"]
     AppsV1beta1DeploymentStrategy {
-        /// Wire name `rollingUpdate`.
-        #[doc(alias("rollingUpdate"))] rolling_update: Box<AppsV1beta1RollingUpdateDeployment>, "rollingUpdate", -3, Kept, Plain, model(with_rolling_update, rolling_update_mut, AppsV1beta1RollingUpdateDeployment);
-        /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", -4, Kept, Plain, text(with_type);
+        /// The pace of a rolling update. The server fills it in, so clear it when you switch to `Recreate`,
+        /// which refuses it. Wire name `rollingUpdate`.
+        #[doc(alias("rollingUpdate"))]
+        rolling_update: Box<AppsV1beta1RollingUpdateDeployment>, "rollingUpdate", -3, Kept, Plain,
+            model(with_rolling_update, rolling_update_mut, AppsV1beta1RollingUpdateDeployment);
+        /// `RollingUpdate` (the default) swaps pods a few at a time. `Recreate` stops all the old ones before
+        /// it starts any new. Wire name `type`.
+        #[doc(alias("type"))]
+        type_: String, "type", -4, Kept, Plain, text(with_type);
     }
 }
 
@@ -203,45 +291,62 @@ model! {
 }
 
 model! {
-    /// The type `RollingUpdateDeployment` of `apps/v1beta1`.
+    /// The pace of a Deployment's rollout. The two limits cannot both be 0.
+    ///
+    /// The type `RollingUpdateDeployment` of `apps/v1beta1`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.21; use `V1RollingUpdateDeployment`"]
     AppsV1beta1RollingUpdateDeployment {
-        /// Wire name `maxSurge`.
-        #[doc(alias("maxSurge"))] max_surge: IntOrString, "maxSurge", -3, Kept, Plain, value(with_max_surge, IntOrString);
-        /// Wire name `maxUnavailable`.
-        #[doc(alias("maxUnavailable"))] max_unavailable: IntOrString, "maxUnavailable", -4, Kept, Plain, value(with_max_unavailable, IntOrString);
+        /// How many pods beyond `replicas` a rollout may run: a count, or a percentage rounded up. Pods that
+        /// are being deleted don't count. The default is `25%`. Wire name `maxSurge`.
+        #[doc(alias("maxSurge"))]
+        max_surge: IntOrString, "maxSurge", -3, Kept, Plain, value(with_max_surge, IntOrString);
+        /// How far below `replicas` the available pods may fall in a rollout: a count, or a percentage
+        /// rounded down. The default is `25%`. Wire name `maxUnavailable`.
+        #[doc(alias("maxUnavailable"))]
+        max_unavailable: IntOrString, "maxUnavailable", -4, Kept, Plain,
+            value(with_max_unavailable, IntOrString);
     }
 }
 
 model! {
-    /// The type `RollingUpdateStatefulSetStrategy` of `apps/v1beta1`.
+    /// The reach of a StatefulSet's rollout, which goes one pod at a time from the highest number down.
+    ///
+    /// The type `RollingUpdateStatefulSetStrategy` of `apps/v1beta1`. It is described as its current version
+    /// is, whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.21; use `V1RollingUpdateStatefulSetStrategy`"]
     V1beta1RollingUpdateStatefulSetStrategy {
-        /// Wire name `partition`.
+        /// How many of the lowest-numbered pods keep the old template, even if deleted. With 2, `web-2` and
+        /// up are updated. The default is 0, which updates all.
         partition: i32, "partition", -3, Kept, Plain, copy(with_partition, i32);
     }
 }
 
 model! {
-    /// The kind `Scale` of `apps/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
+    /// The kind `Scale` of `apps/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.21; use `V1Scale`"]
     AppsV1beta1Scale ("apps/v1beta1", "Scale") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<AppsV1beta1ScaleSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, AppsV1beta1ScaleSpec);
+        spec: Box<AppsV1beta1ScaleSpec>, "spec", -4, Kept, Plain,
+            model(with_spec, spec_mut, AppsV1beta1ScaleSpec);
         /// Wire name `status`.
-        status: Box<AppsV1beta1ScaleStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, AppsV1beta1ScaleStatus);
+        status: Box<AppsV1beta1ScaleStatus>, "status", -5, Kept, Plain,
+            model(with_status, status_mut, AppsV1beta1ScaleStatus);
     }
 }
 impl sealed::Typed for AppsV1beta1Scale {}
@@ -266,133 +371,199 @@ model! {
         /// Wire name `replicas`.
         replicas: i32, "replicas", -3, Kept, Plain, copy(with_replicas, i32);
         /// Wire name `selector`.
-        selector: BTreeMap<String, String>, "selector", -4, Kept, Plain, map(with_selector, selector_mut, text);
+        selector: BTreeMap<String, String>, "selector", -4, Kept, Plain,
+            map(with_selector, selector_mut, text);
         /// Wire name `targetSelector`.
-        #[doc(alias("targetSelector"))] target_selector: String, "targetSelector", -5, Kept, Plain, text(with_target_selector);
+        #[doc(alias("targetSelector"))]
+        target_selector: String, "targetSelector", -5, Kept, Plain, text(with_target_selector);
     }
 }
 
 model! {
-    /// The kind `StatefulSet` of `apps/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
-    /// Its calls are on [`AppsV1beta1Api`](crate::client::AppsV1beta1Api).
+    /// Runs numbered pods, each of which keeps its name and its storage.
+    ///
+    /// The kind `StatefulSet` of `apps/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)). It is described as its
+    /// current version is, whose defaults and rules may differ. Its calls are on
+    /// [`AppsV1beta1Api`](crate::client::AppsV1beta1Api).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.21; use `V1StatefulSet`"]
     V1beta1StatefulSet ("apps/v1beta1", "StatefulSet") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1beta1StatefulSetSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1beta1StatefulSetSpec);
-        /// Wire name `status`.
-        status: Box<V1beta1StatefulSetStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, V1beta1StatefulSetStatus);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The pods that are wanted, and their claims. Required.
+        spec: Box<V1beta1StatefulSetSpec>, "spec", -4, Kept, Plain,
+            model(with_spec, spec_mut, V1beta1StatefulSetSpec);
+        /// How far the rollout has come.
+        status: Box<V1beta1StatefulSetStatus>, "status", -5, Kept, Plain,
+            model(with_status, status_mut, V1beta1StatefulSetStatus);
     }
 }
 resource!(V1beta1StatefulSet, "apps/v1beta1", "StatefulSet", "statefulsets", true);
 
 model! {
-    /// The type `StatefulSetCondition` of `apps/v1beta1`.
+    /// One fact about a StatefulSet. Kubernetes' own controller normally reports none.
+    ///
+    /// The type `StatefulSetCondition` of `apps/v1beta1`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.21; use `V1StatefulSetCondition`"]
     V1beta1StatefulSetCondition {
-        /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", -3, Kept, Plain, copy(with_last_transition_time, DateTime<Utc>);
-        /// Wire name `message`.
+        /// When `status` last changed. Wire name `lastTransitionTime`.
+        #[doc(alias("lastTransitionTime"))]
+        last_transition_time: DateTime<Utc>, "lastTransitionTime", -3, Kept, Plain,
+            copy(with_last_transition_time, DateTime<Utc>);
+        /// Why `status` is what it is, for people.
         message: String, "message", -4, Kept, Plain, text(with_message);
-        /// Wire name `reason`.
+        /// Why `status` is what it is, in one word for programs.
         reason: String, "reason", -5, Kept, Plain, text(with_reason);
-        /// Wire name `status`.
+        /// `True`, `False` or `Unknown`.
         status: String, "status", -6, Kept, Plain, text(with_status);
-        /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", -7, Kept, Plain, text(with_type);
+        /// Which fact. There are no built-in types. Wire name `type`.
+        #[doc(alias("type"))]
+        type_: String, "type", -7, Kept, Plain, text(with_type);
     }
 }
 
 model! {
-    /// A list of [`V1beta1StatefulSet`].
+    /// A list of [`V1beta1StatefulSet`], or one page of it.
     ///
-    /// The kind `StatefulSetList` of `apps/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
+    /// The kind `StatefulSetList` of `apps/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.21; use `V1StatefulSetList`"]
     V1beta1StatefulSetList ("apps/v1beta1", "StatefulSetList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1beta1StatefulSet>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1beta1StatefulSet);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1beta1StatefulSet>, "items", -3, Kept, Plain,
+            list(with_items, items_mut, plain V1beta1StatefulSet);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        /// The list's version, and the token for its next page.
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1StatefulSetList, V1beta1StatefulSet, listed);
 
 model! {
-    /// The type `StatefulSetSpec` of `apps/v1beta1`.
+    /// The pods that a StatefulSet wants.
+    ///
+    /// The type `StatefulSetSpec` of `apps/v1beta1`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.21; use `V1StatefulSetSpec`"]
     V1beta1StatefulSetSpec {
-        /// Wire name `podManagementPolicy`.
-        #[doc(alias("podManagementPolicy"))] pod_management_policy: String, "podManagementPolicy", -3, Kept, Plain, text(with_pod_management_policy);
-        /// Wire name `replicas`.
+        /// Whether scaling starts and stops pods one by one (`OrderedReady`, the default) or all at once
+        /// (`Parallel`). It cannot change. Wire name `podManagementPolicy`.
+        #[doc(alias("podManagementPolicy"))]
+        pod_management_policy: String, "podManagementPolicy", -3, Kept, Plain,
+            text(with_pod_management_policy);
+        /// How many pods. The default is 1. Scaling down removes the highest-numbered ones.
         replicas: i32, "replicas", -4, Kept, Plain, copy(with_replicas, i32);
-        /// Wire name `revisionHistoryLimit`.
-        #[doc(alias("revisionHistoryLimit"))] revision_history_limit: i32, "revisionHistoryLimit", -5, Kept, Plain, copy(with_revision_history_limit, i32);
-        /// Wire name `selector`.
-        selector: Box<V1LabelSelector>, "selector", -6, Kept, Plain, model(with_selector, selector_mut, V1LabelSelector);
-        /// Wire name `serviceName`.
-        #[doc(alias("serviceName"))] service_name: String, "serviceName", -7, Kept, Plain, text(with_service_name);
-        /// Wire name `template`.
-        template: Box<V1PodTemplateSpec>, "template", -8, Kept, Plain, model(with_template, template_mut, V1PodTemplateSpec);
-        /// Wire name `updateStrategy`.
-        #[doc(alias("updateStrategy"))] update_strategy: Box<V1beta1StatefulSetUpdateStrategy>, "updateStrategy", -9, Kept, Plain, model(with_update_strategy, update_strategy_mut, V1beta1StatefulSetUpdateStrategy);
-        /// Wire name `volumeClaimTemplates`.
-        #[doc(alias("volumeClaimTemplates"))] volume_claim_templates: Vec<V1PersistentVolumeClaim>, "volumeClaimTemplates", -10, Kept, Plain, list(with_volume_claim_templates, volume_claim_templates_mut, plain V1PersistentVolumeClaim);
+        /// How far back you can roll, counted in old ControllerRevisions. The default is 10. Older servers
+        /// don't let it change. Wire name `revisionHistoryLimit`.
+        #[doc(alias("revisionHistoryLimit"))]
+        revision_history_limit: i32, "revisionHistoryLimit", -5, Kept, Plain,
+            copy(with_revision_history_limit, i32);
+        /// Finds its pods. It must match the template's labels, which are its default. It cannot be empty,
+        /// and cannot change.
+        selector: Box<V1LabelSelector>, "selector", -6, Kept, Plain,
+            model(with_selector, selector_mut, V1LabelSelector);
+        /// The headless Service under which each pod gets a DNS name, as in `web-0.SERVICE`. You create that
+        /// Service yourself. It cannot change. Wire name `serviceName`.
+        #[doc(alias("serviceName"))]
+        service_name: String, "serviceName", -7, Kept, Plain, text(with_service_name);
+        /// The pod to run. The copies are named after the StatefulSet, as in `web-0` and `web-1`. Its restart
+        /// policy must be `Always`. Required.
+        template: Box<V1PodTemplateSpec>, "template", -8, Kept, Plain,
+            model(with_template, template_mut, V1PodTemplateSpec);
+        /// How pods move to a changed template. The default is `OnDelete`, so nothing happens until you
+        /// delete them. Wire name `updateStrategy`.
+        #[doc(alias("updateStrategy"))]
+        update_strategy: Box<V1beta1StatefulSetUpdateStrategy>, "updateStrategy", -9, Kept, Plain,
+            model(with_update_strategy, update_strategy_mut, V1beta1StatefulSetUpdateStrategy);
+        /// The claims that each pod gets a copy of, named as in `data-web-0`. Mount one by its
+        /// `metadata.name`; it overrides a pod volume of that name. They cannot change. Wire name
+        /// `volumeClaimTemplates`.
+        #[doc(alias("volumeClaimTemplates"))]
+        volume_claim_templates: Vec<V1PersistentVolumeClaim>, "volumeClaimTemplates", -10, Kept, Plain,
+            list(with_volume_claim_templates, volume_claim_templates_mut, plain V1PersistentVolumeClaim);
     }
 }
 
 model! {
-    /// The type `StatefulSetStatus` of `apps/v1beta1`.
+    /// A StatefulSet's pods, counted. The StatefulSet controller writes it.
+    ///
+    /// The type `StatefulSetStatus` of `apps/v1beta1`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.21; use `V1StatefulSetStatus`"]
     V1beta1StatefulSetStatus {
-        /// Wire name `collisionCount`.
-        #[doc(alias("collisionCount"))] collision_count: i32, "collisionCount", -3, Kept, Plain, copy(with_collision_count, i32);
-        /// Wire name `conditions`.
-        conditions: Vec<V1beta1StatefulSetCondition>, "conditions", -4, Kept, Plain, list(with_conditions, conditions_mut, plain V1beta1StatefulSetCondition);
+        /// Goes up when a new ControllerRevision's hashed name is taken, so that the next try differs. Wire
+        /// name `collisionCount`.
+        #[doc(alias("collisionCount"))]
+        collision_count: i32, "collisionCount", -3, Kept, Plain, copy(with_collision_count, i32);
+        /// Normally empty. Judge a rollout by the counts and revisions.
+        conditions: Vec<V1beta1StatefulSetCondition>, "conditions", -4, Kept, Plain,
+            list(with_conditions, conditions_mut, plain V1beta1StatefulSetCondition);
+        /// The pods that are on `current_revision`, which during a rollout means the old ones. Absent means 0.
         /// Wire name `currentReplicas`.
-        #[doc(alias("currentReplicas"))] current_replicas: i32, "currentReplicas", -5, Kept, Plain, copy(with_current_replicas, i32);
-        /// Wire name `currentRevision`.
-        #[doc(alias("currentRevision"))] current_revision: String, "currentRevision", -6, Kept, Plain, text(with_current_revision);
-        /// Wire name `observedGeneration`.
-        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", -7, Kept, Plain, copy(with_observed_generation, i64);
-        /// Wire name `readyReplicas`.
-        #[doc(alias("readyReplicas"))] ready_replicas: i32, "readyReplicas", -8, Kept, Plain, copy(with_ready_replicas, i32);
-        /// Wire name `replicas`.
+        #[doc(alias("currentReplicas"))]
+        current_replicas: i32, "currentReplicas", -5, Kept, Plain, copy(with_current_replicas, i32);
+        /// The ControllerRevision that a rollout is leaving. Once a rolling update is done, it equals
+        /// `update_revision`. Wire name `currentRevision`.
+        #[doc(alias("currentRevision"))]
+        current_revision: String, "currentRevision", -6, Kept, Plain, text(with_current_revision);
+        /// The `metadata.generation` that these counts are for. If that has moved on, they are stale. Wire
+        /// name `observedGeneration`.
+        #[doc(alias("observedGeneration"))]
+        observed_generation: i64, "observedGeneration", -7, Kept, Plain, copy(with_observed_generation, i64);
+        /// The pods that are ready, old and new. Absent means 0. Wire name `readyReplicas`.
+        #[doc(alias("readyReplicas"))]
+        ready_replicas: i32, "readyReplicas", -8, Kept, Plain, copy(with_ready_replicas, i32);
+        /// All its pods, old and new, ready or not.
         replicas: i32, "replicas", -9, Kept, Plain, copy(with_replicas, i32);
-        /// Wire name `updateRevision`.
-        #[doc(alias("updateRevision"))] update_revision: String, "updateRevision", -10, Kept, Plain, text(with_update_revision);
-        /// Wire name `updatedReplicas`.
-        #[doc(alias("updatedReplicas"))] updated_replicas: i32, "updatedReplicas", -11, Kept, Plain, copy(with_updated_replicas, i32);
+        /// The ControllerRevision that a rollout is heading for. A pod names its own in the
+        /// `controller-revision-hash` label. Wire name `updateRevision`.
+        #[doc(alias("updateRevision"))]
+        update_revision: String, "updateRevision", -10, Kept, Plain, text(with_update_revision);
+        /// The pods that are on `update_revision`, ready or not. Absent means 0. Wire name `updatedReplicas`.
+        #[doc(alias("updatedReplicas"))]
+        updated_replicas: i32, "updatedReplicas", -11, Kept, Plain, copy(with_updated_replicas, i32);
     }
 }
 
 model! {
-    /// The type `StatefulSetUpdateStrategy` of `apps/v1beta1`.
+    /// How a StatefulSet's pods move to a changed template.
+    ///
+    /// The type `StatefulSetUpdateStrategy` of `apps/v1beta1`. It is described as its current version is,
+    /// whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.21; use `V1StatefulSetUpdateStrategy`"]
     V1beta1StatefulSetUpdateStrategy {
-        /// Wire name `rollingUpdate`.
-        #[doc(alias("rollingUpdate"))] rolling_update: Box<V1beta1RollingUpdateStatefulSetStrategy>, "rollingUpdate", -3, Kept, Plain, model(with_rolling_update, rolling_update_mut, V1beta1RollingUpdateStatefulSetStrategy);
-        /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", -4, Kept, Plain, text(with_type);
+        /// Which pods are updated. It needs a `type_` of `RollingUpdate`, so clear it when you switch to
+        /// `OnDelete`. Wire name `rollingUpdate`.
+        #[doc(alias("rollingUpdate"))]
+        rolling_update: Box<V1beta1RollingUpdateStatefulSetStrategy>, "rollingUpdate", -3, Kept, Plain,
+            model(with_rolling_update, rolling_update_mut, V1beta1RollingUpdateStatefulSetStrategy);
+        /// `OnDelete` (the default) replaces only the pods that you delete. `RollingUpdate` replaces them for
+        /// you, one at a time. Wire name `type`.
+        #[doc(alias("type"))]
+        type_: String, "type", -4, Kept, Plain, text(with_type);
     }
 }

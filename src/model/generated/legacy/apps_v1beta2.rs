@@ -3,441 +3,648 @@
 use super::*;
 
 model! {
-    /// The kind `ControllerRevision` of `apps/v1beta2` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
-    /// Its calls are on [`AppsV1beta2Api`](crate::client::AppsV1beta2Api).
+    /// One saved pod template of a StatefulSet or DaemonSet, which its controller keeps for rollouts and
+    /// rollbacks.
+    ///
+    /// The kind `ControllerRevision` of `apps/v1beta2` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)). It is described as its
+    /// current version is, whose defaults and rules may differ. Its calls are on
+    /// [`AppsV1beta2Api`](crate::client::AppsV1beta2Api).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.21; use `V1ControllerRevision`"]
     V1beta2ControllerRevision ("apps/v1beta2", "ControllerRevision") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `data`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// What was saved. The built-in controllers store a patch that restores `spec.template`. It cannot
+        /// change. Required.
         data: Value, "data", -3, Kept, Plain, value(with_data, Value);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `revision`.
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", -4, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// Its place in the owner's history. The highest is the newest, and a rollback renumbers the one that
+        /// it returns to.
         revision: i64, "revision", -5, Kept, Plain, copy(with_revision, i64);
     }
 }
 resource!(V1beta2ControllerRevision, "apps/v1beta2", "ControllerRevision", "controllerrevisions", true);
 
 model! {
-    /// A list of [`V1beta2ControllerRevision`].
+    /// A list of [`V1beta2ControllerRevision`], or one page of it.
     ///
-    /// The kind `ControllerRevisionList` of `apps/v1beta2` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
+    /// The kind `ControllerRevisionList` of `apps/v1beta2` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.21; use `V1ControllerRevisionList`"]
     V1beta2ControllerRevisionList ("apps/v1beta2", "ControllerRevisionList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1beta2ControllerRevision>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1beta2ControllerRevision);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1beta2ControllerRevision>, "items", -3, Kept, Plain,
+            list(with_items, items_mut, plain V1beta2ControllerRevision);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        /// The list's version, and the token for its next page.
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta2ControllerRevisionList, V1beta2ControllerRevision, listed);
 
 model! {
-    /// The kind `DaemonSet` of `apps/v1beta2` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
-    /// Its calls are on [`AppsV1beta2Api`](crate::client::AppsV1beta2Api).
+    /// Runs one pod on each node that suits it.
+    ///
+    /// The kind `DaemonSet` of `apps/v1beta2` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)). It is described as its
+    /// current version is, whose defaults and rules may differ. Its calls are on
+    /// [`AppsV1beta2Api`](crate::client::AppsV1beta2Api).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.21; use `V1DaemonSet`"]
     V1beta2DaemonSet ("apps/v1beta2", "DaemonSet") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1beta2DaemonSetSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1beta2DaemonSetSpec);
-        /// Wire name `status`.
-        status: Box<V1beta2DaemonSetStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, V1beta2DaemonSetStatus);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The pod that is wanted, and how to update it. Required.
+        spec: Box<V1beta2DaemonSetSpec>, "spec", -4, Kept, Plain,
+            model(with_spec, spec_mut, V1beta2DaemonSetSpec);
+        /// How many nodes have the pod, and how far the rollout has come.
+        status: Box<V1beta2DaemonSetStatus>, "status", -5, Kept, Plain,
+            model(with_status, status_mut, V1beta2DaemonSetStatus);
     }
 }
 resource!(V1beta2DaemonSet, "apps/v1beta2", "DaemonSet", "daemonsets", true);
 
 model! {
-    /// The type `DaemonSetCondition` of `apps/v1beta2`.
+    /// One fact about a DaemonSet. Kubernetes' own controller reports none.
+    ///
+    /// The type `DaemonSetCondition` of `apps/v1beta2`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.21; use `V1DaemonSetCondition`"]
     V1beta2DaemonSetCondition {
-        /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", -3, Kept, Plain, copy(with_last_transition_time, DateTime<Utc>);
-        /// Wire name `message`.
+        /// When `status` last changed. Wire name `lastTransitionTime`.
+        #[doc(alias("lastTransitionTime"))]
+        last_transition_time: DateTime<Utc>, "lastTransitionTime", -3, Kept, Plain,
+            copy(with_last_transition_time, DateTime<Utc>);
+        /// Why `status` is what it is, for people.
         message: String, "message", -4, Kept, Plain, text(with_message);
-        /// Wire name `reason`.
+        /// Why `status` is what it is, in one word for programs.
         reason: String, "reason", -5, Kept, Plain, text(with_reason);
-        /// Wire name `status`.
+        /// `True`, `False` or `Unknown`.
         status: String, "status", -6, Kept, Plain, text(with_status);
-        /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", -7, Kept, Plain, text(with_type);
+        /// Which fact. There are no built-in types. Wire name `type`.
+        #[doc(alias("type"))]
+        type_: String, "type", -7, Kept, Plain, text(with_type);
     }
 }
 
 model! {
-    /// A list of [`V1beta2DaemonSet`].
+    /// A list of [`V1beta2DaemonSet`], or one page of it.
     ///
-    /// The kind `DaemonSetList` of `apps/v1beta2` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
+    /// The kind `DaemonSetList` of `apps/v1beta2` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.21; use `V1DaemonSetList`"]
     V1beta2DaemonSetList ("apps/v1beta2", "DaemonSetList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1beta2DaemonSet>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1beta2DaemonSet);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1beta2DaemonSet>, "items", -3, Kept, Plain,
+            list(with_items, items_mut, plain V1beta2DaemonSet);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        /// The list's version, and the token for its next page.
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta2DaemonSetList, V1beta2DaemonSet, listed);
 
 model! {
-    /// The type `DaemonSetSpec` of `apps/v1beta2`.
+    /// The pod that a DaemonSet wants.
+    ///
+    /// The type `DaemonSetSpec` of `apps/v1beta2`. It is described as its current version is, whose defaults
+    /// and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.21; use `V1DaemonSetSpec`"]
     V1beta2DaemonSetSpec {
-        /// Wire name `minReadySeconds`.
-        #[doc(alias("minReadySeconds"))] min_ready_seconds: i32, "minReadySeconds", -3, Kept, Plain, copy(with_min_ready_seconds, i32);
-        /// Wire name `revisionHistoryLimit`.
-        #[doc(alias("revisionHistoryLimit"))] revision_history_limit: i32, "revisionHistoryLimit", -4, Kept, Plain, copy(with_revision_history_limit, i32);
-        /// Wire name `selector`.
-        selector: Box<V1LabelSelector>, "selector", -5, Kept, Plain, model(with_selector, selector_mut, V1LabelSelector);
-        /// Wire name `template`.
-        template: Box<V1PodTemplateSpec>, "template", -6, Kept, Plain, model(with_template, template_mut, V1PodTemplateSpec);
-        /// Wire name `updateStrategy`.
-        #[doc(alias("updateStrategy"))] update_strategy: Box<V1beta2DaemonSetUpdateStrategy>, "updateStrategy", -7, Kept, Plain, model(with_update_strategy, update_strategy_mut, V1beta2DaemonSetUpdateStrategy);
+        /// Slows a rollout, to catch pods that crash soon after they start: it trusts a new pod only after
+        /// this many seconds of readiness. The default is 0. Wire name `minReadySeconds`.
+        #[doc(alias("minReadySeconds"))]
+        min_ready_seconds: i32, "minReadySeconds", -3, Kept, Plain, copy(with_min_ready_seconds, i32);
+        /// How far back you can roll, counted in old ControllerRevisions. The default is 10. Wire name
+        /// `revisionHistoryLimit`.
+        #[doc(alias("revisionHistoryLimit"))]
+        revision_history_limit: i32, "revisionHistoryLimit", -4, Kept, Plain,
+            copy(with_revision_history_limit, i32);
+        /// Finds its pods. It must match the template's labels, cannot be empty, and cannot change. Required.
+        selector: Box<V1LabelSelector>, "selector", -5, Kept, Plain,
+            model(with_selector, selector_mut, V1LabelSelector);
+        /// The pod to run. Its node selector, affinity and tolerations decide on which nodes. Its restart
+        /// policy must be `Always`. Required.
+        template: Box<V1PodTemplateSpec>, "template", -6, Kept, Plain,
+            model(with_template, template_mut, V1PodTemplateSpec);
+        /// How pods move to a changed template. The default is a rolling update, one node at a time. Wire
+        /// name `updateStrategy`.
+        #[doc(alias("updateStrategy"))]
+        update_strategy: Box<V1beta2DaemonSetUpdateStrategy>, "updateStrategy", -7, Kept, Plain,
+            model(with_update_strategy, update_strategy_mut, V1beta2DaemonSetUpdateStrategy);
     }
 }
 
 model! {
-    /// The type `DaemonSetStatus` of `apps/v1beta2`.
+    /// A DaemonSet's nodes, counted. The DaemonSet controller writes it.
+    ///
+    /// The type `DaemonSetStatus` of `apps/v1beta2`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.21; use `V1DaemonSetStatus`"]
     V1beta2DaemonSetStatus {
-        /// Wire name `collisionCount`.
-        #[doc(alias("collisionCount"))] collision_count: i32, "collisionCount", -3, Kept, Plain, copy(with_collision_count, i32);
-        /// Wire name `conditions`.
-        conditions: Vec<V1beta2DaemonSetCondition>, "conditions", -4, Kept, Plain, list(with_conditions, conditions_mut, plain V1beta2DaemonSetCondition);
-        /// Wire name `currentNumberScheduled`.
-        #[doc(alias("currentNumberScheduled"))] current_number_scheduled: i32, "currentNumberScheduled", -5, Kept, Plain, copy(with_current_number_scheduled, i32);
-        /// Wire name `desiredNumberScheduled`.
-        #[doc(alias("desiredNumberScheduled"))] desired_number_scheduled: i32, "desiredNumberScheduled", -6, Kept, Plain, copy(with_desired_number_scheduled, i32);
-        /// Wire name `numberAvailable`.
-        #[doc(alias("numberAvailable"))] number_available: i32, "numberAvailable", -7, Kept, Plain, copy(with_number_available, i32);
-        /// Wire name `numberMisscheduled`.
-        #[doc(alias("numberMisscheduled"))] number_misscheduled: i32, "numberMisscheduled", -8, Kept, Plain, copy(with_number_misscheduled, i32);
-        /// Wire name `numberReady`.
-        #[doc(alias("numberReady"))] number_ready: i32, "numberReady", -9, Kept, Plain, copy(with_number_ready, i32);
-        /// Wire name `numberUnavailable`.
-        #[doc(alias("numberUnavailable"))] number_unavailable: i32, "numberUnavailable", -10, Kept, Plain, copy(with_number_unavailable, i32);
-        /// Wire name `observedGeneration`.
-        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", -11, Kept, Plain, copy(with_observed_generation, i64);
-        /// Wire name `updatedNumberScheduled`.
-        #[doc(alias("updatedNumberScheduled"))] updated_number_scheduled: i32, "updatedNumberScheduled", -12, Kept, Plain, copy(with_updated_number_scheduled, i32);
+        /// Goes up when a new ControllerRevision's hashed name is taken, so that the next try differs. Absent
+        /// means 0. Wire name `collisionCount`.
+        #[doc(alias("collisionCount"))]
+        collision_count: i32, "collisionCount", -3, Kept, Plain, copy(with_collision_count, i32);
+        /// Normally empty, as the controller reports none. Judge a rollout by the counts.
+        conditions: Vec<V1beta2DaemonSetCondition>, "conditions", -4, Kept, Plain,
+            list(with_conditions, conditions_mut, plain V1beta2DaemonSetCondition);
+        /// How many of the `desired_number_scheduled` nodes have their pod so far, ready or not. Wire name
+        /// `currentNumberScheduled`.
+        #[doc(alias("currentNumberScheduled"))]
+        current_number_scheduled: i32, "currentNumberScheduled", -5, Kept, Plain,
+            copy(with_current_number_scheduled, i32);
+        /// How many nodes suit the pod. It plays the part that `spec.replicas` does in a Deployment. Wire
+        /// name `desiredNumberScheduled`.
+        #[doc(alias("desiredNumberScheduled"))]
+        desired_number_scheduled: i32, "desiredNumberScheduled", -6, Kept, Plain,
+            copy(with_desired_number_scheduled, i32);
+        /// The nodes on which the pod has been ready for `spec.min_ready_seconds`. Absent means 0. Wire name
+        /// `numberAvailable`.
+        #[doc(alias("numberAvailable"))]
+        number_available: i32, "numberAvailable", -7, Kept, Plain, copy(with_number_available, i32);
+        /// How many nodes have a stray pod, as after a change of their labels. Normally 0. Wire name
+        /// `numberMisscheduled`.
+        #[doc(alias("numberMisscheduled"))]
+        number_misscheduled: i32, "numberMisscheduled", -8, Kept, Plain, copy(with_number_misscheduled, i32);
+        /// How many of the `desired_number_scheduled` nodes have a ready pod, old or new. Wire name
+        /// `numberReady`.
+        #[doc(alias("numberReady"))]
+        number_ready: i32, "numberReady", -9, Kept, Plain, copy(with_number_ready, i32);
+        /// The nodes that still lack an available pod: `desired_number_scheduled` less `number_available`.
+        /// Absent means 0. Wire name `numberUnavailable`.
+        #[doc(alias("numberUnavailable"))]
+        number_unavailable: i32, "numberUnavailable", -10, Kept, Plain, copy(with_number_unavailable, i32);
+        /// The `metadata.generation` that these counts are for. If that has moved on, they are stale. Wire
+        /// name `observedGeneration`.
+        #[doc(alias("observedGeneration"))]
+        observed_generation: i64, "observedGeneration", -11, Kept, Plain, copy(with_observed_generation, i64);
+        /// The nodes that have the pod from the current template, ready or not. Absent means 0. Wire name
+        /// `updatedNumberScheduled`.
+        #[doc(alias("updatedNumberScheduled"))]
+        updated_number_scheduled: i32, "updatedNumberScheduled", -12, Kept, Plain,
+            copy(with_updated_number_scheduled, i32);
     }
 }
 
 model! {
-    /// The type `DaemonSetUpdateStrategy` of `apps/v1beta2`.
+    /// How a DaemonSet's pods move to a changed template.
+    ///
+    /// The type `DaemonSetUpdateStrategy` of `apps/v1beta2`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.21; use `V1DaemonSetUpdateStrategy`"]
     V1beta2DaemonSetUpdateStrategy {
-        /// Wire name `rollingUpdate`.
-        #[doc(alias("rollingUpdate"))] rolling_update: Box<V1beta2RollingUpdateDaemonSet>, "rollingUpdate", -3, Kept, Plain, model(with_rolling_update, rolling_update_mut, V1beta2RollingUpdateDaemonSet);
-        /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", -4, Kept, Plain, text(with_type);
+        /// How many nodes are updated at once. It applies only when `type_` is `RollingUpdate`. Wire name
+        /// `rollingUpdate`.
+        #[doc(alias("rollingUpdate"))]
+        rolling_update: Box<V1beta2RollingUpdateDaemonSet>, "rollingUpdate", -3, Kept, Plain,
+            model(with_rolling_update, rolling_update_mut, V1beta2RollingUpdateDaemonSet);
+        /// `RollingUpdate` (the default), or `OnDelete` to replace only the pods that you delete. Wire name
+        /// `type`.
+        #[doc(alias("type"))]
+        type_: String, "type", -4, Kept, Plain, text(with_type);
     }
 }
 
 model! {
-    /// The kind `Deployment` of `apps/v1beta2` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
-    /// Its calls are on [`AppsV1beta2Api`](crate::client::AppsV1beta2Api).
+    /// Keeps a number of identical pods running, and rolls them over to each new template.
+    ///
+    /// The kind `Deployment` of `apps/v1beta2` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)). It is described as its
+    /// current version is, whose defaults and rules may differ. Its calls are on
+    /// [`AppsV1beta2Api`](crate::client::AppsV1beta2Api).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.21; use `V1Deployment`"]
     V1beta2Deployment ("apps/v1beta2", "Deployment") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1beta2DeploymentSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1beta2DeploymentSpec);
-        /// Wire name `status`.
-        status: Box<V1beta2DeploymentStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, V1beta2DeploymentStatus);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The pods that are wanted. Required.
+        spec: Box<V1beta2DeploymentSpec>, "spec", -4, Kept, Plain,
+            model(with_spec, spec_mut, V1beta2DeploymentSpec);
+        /// How far the rollout has come.
+        status: Box<V1beta2DeploymentStatus>, "status", -5, Kept, Plain,
+            model(with_status, status_mut, V1beta2DeploymentStatus);
     }
 }
 resource!(V1beta2Deployment, "apps/v1beta2", "Deployment", "deployments", true);
 
 model! {
-    /// The type `DeploymentCondition` of `apps/v1beta2`.
+    /// One fact about a Deployment's rollout.
+    ///
+    /// The type `DeploymentCondition` of `apps/v1beta2`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.21; use `V1DeploymentCondition`"]
     V1beta2DeploymentCondition {
-        /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", -3, Kept, Plain, copy(with_last_transition_time, DateTime<Utc>);
-        /// Wire name `lastUpdateTime`.
-        #[doc(alias("lastUpdateTime"))] last_update_time: DateTime<Utc>, "lastUpdateTime", -4, Kept, Plain, copy(with_last_update_time, DateTime<Utc>);
-        /// Wire name `message`.
+        /// When `status` last changed. Wire name `lastTransitionTime`.
+        #[doc(alias("lastTransitionTime"))]
+        last_transition_time: DateTime<Utc>, "lastTransitionTime", -3, Kept, Plain,
+            copy(with_last_transition_time, DateTime<Utc>);
+        /// When this was last rewritten, even if `status` stayed the same. For `Progressing`, the deadline
+        /// counts from here. Wire name `lastUpdateTime`.
+        #[doc(alias("lastUpdateTime"))]
+        last_update_time: DateTime<Utc>, "lastUpdateTime", -4, Kept, Plain,
+            copy(with_last_update_time, DateTime<Utc>);
+        /// Why `status` is what it is, for people.
         message: String, "message", -5, Kept, Plain, text(with_message);
-        /// Wire name `reason`.
+        /// Usually `MinimumReplicasAvailable`, `MinimumReplicasUnavailable`, `NewReplicaSetCreated`,
+        /// `ReplicaSetUpdated` (under way), `NewReplicaSetAvailable` (done), `ProgressDeadlineExceeded`
+        /// (stalled), `DeploymentPaused` or `FailedCreate`.
         reason: String, "reason", -6, Kept, Plain, text(with_reason);
-        /// Wire name `status`.
+        /// `True`, `False` or `Unknown`.
         status: String, "status", -7, Kept, Plain, text(with_status);
-        /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", -8, Kept, Plain, text(with_type);
+        /// `Available`, `Progressing` or `ReplicaFailure`. `Progressing` stays true after a rollout has
+        /// finished. Wire name `type`.
+        #[doc(alias("type"))]
+        type_: String, "type", -8, Kept, Plain, text(with_type);
     }
 }
 
 model! {
-    /// A list of [`V1beta2Deployment`].
+    /// A list of [`V1beta2Deployment`], or one page of it.
     ///
-    /// The kind `DeploymentList` of `apps/v1beta2` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
+    /// The kind `DeploymentList` of `apps/v1beta2` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.21; use `V1DeploymentList`"]
     V1beta2DeploymentList ("apps/v1beta2", "DeploymentList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1beta2Deployment>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1beta2Deployment);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1beta2Deployment>, "items", -3, Kept, Plain,
+            list(with_items, items_mut, plain V1beta2Deployment);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        /// The list's version, and the token for its next page.
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta2DeploymentList, V1beta2Deployment, listed);
 
 model! {
-    /// The type `DeploymentSpec` of `apps/v1beta2`.
+    /// The pods that a Deployment wants.
+    ///
+    /// The type `DeploymentSpec` of `apps/v1beta2`. It is described as its current version is, whose defaults
+    /// and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.21; use `V1DeploymentSpec`"]
     V1beta2DeploymentSpec {
-        /// Wire name `minReadySeconds`.
-        #[doc(alias("minReadySeconds"))] min_ready_seconds: i32, "minReadySeconds", -3, Kept, Plain, copy(with_min_ready_seconds, i32);
-        /// Wire name `paused`.
+        /// Slows a rollout, to catch pods that crash soon after they start: it trusts a new pod only after
+        /// this many seconds of readiness. The default is 0. Wire name `minReadySeconds`.
+        #[doc(alias("minReadySeconds"))]
+        min_ready_seconds: i32, "minReadySeconds", -3, Kept, Plain, copy(with_min_ready_seconds, i32);
+        /// Holds back the rollout of template changes. Scaling still works. The default is false.
         paused: bool, "paused", -4, Kept, Plain, copy(with_paused, bool);
-        /// Wire name `progressDeadlineSeconds`.
-        #[doc(alias("progressDeadlineSeconds"))] progress_deadline_seconds: i32, "progressDeadlineSeconds", -5, Kept, Plain, copy(with_progress_deadline_seconds, i32);
-        /// Wire name `replicas`.
+        /// Seconds that a rollout may stall, unless paused, before `Progressing` turns false. Nothing is
+        /// rolled back. It must exceed `min_ready_seconds`. The default is 600. Wire name
+        /// `progressDeadlineSeconds`.
+        #[doc(alias("progressDeadlineSeconds"))]
+        progress_deadline_seconds: i32, "progressDeadlineSeconds", -5, Kept, Plain,
+            copy(with_progress_deadline_seconds, i32);
+        /// How many pods. The default is 1. Leave it out of what you apply if an autoscaler sets it.
         replicas: i32, "replicas", -6, Kept, Plain, copy(with_replicas, i32);
-        /// Wire name `revisionHistoryLimit`.
-        #[doc(alias("revisionHistoryLimit"))] revision_history_limit: i32, "revisionHistoryLimit", -7, Kept, Plain, copy(with_revision_history_limit, i32);
-        /// Wire name `selector`.
-        selector: Box<V1LabelSelector>, "selector", -8, Kept, Plain, model(with_selector, selector_mut, V1LabelSelector);
-        /// Wire name `strategy`.
-        strategy: Box<V1beta2DeploymentStrategy>, "strategy", -9, Kept, Plain, model(with_strategy, strategy_mut, V1beta2DeploymentStrategy);
-        /// Wire name `template`.
-        template: Box<V1PodTemplateSpec>, "template", -10, Kept, Plain, model(with_template, template_mut, V1PodTemplateSpec);
+        /// How far back you can roll, counted in old ReplicaSets. The default is 10. Wire name
+        /// `revisionHistoryLimit`.
+        #[doc(alias("revisionHistoryLimit"))]
+        revision_history_limit: i32, "revisionHistoryLimit", -7, Kept, Plain,
+            copy(with_revision_history_limit, i32);
+        /// Finds its pods. It must match the template's labels, cannot be empty, and cannot change. Required.
+        selector: Box<V1LabelSelector>, "selector", -8, Kept, Plain,
+            model(with_selector, selector_mut, V1LabelSelector);
+        /// How old pods give way to new. The default is a rolling update, with up to 25% extra pods and 25%
+        /// unavailable.
+        strategy: Box<V1beta2DeploymentStrategy>, "strategy", -9, Kept, Plain,
+            model(with_strategy, strategy_mut, V1beta2DeploymentStrategy);
+        /// The pod to run. Changing it starts a rollout, unless `paused` is true. Its restart policy must be
+        /// `Always`. Required.
+        template: Box<V1PodTemplateSpec>, "template", -10, Kept, Plain,
+            model(with_template, template_mut, V1PodTemplateSpec);
     }
 }
 
 model! {
-    /// The type `DeploymentStatus` of `apps/v1beta2`.
+    /// A Deployment's pods, counted. The Deployment controller writes it.
+    ///
+    /// The type `DeploymentStatus` of `apps/v1beta2`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.21; use `V1DeploymentStatus`"]
     V1beta2DeploymentStatus {
+        /// How many of `ready_replicas`, old and new, have outlasted `spec.min_ready_seconds`. Absent means 0.
         /// Wire name `availableReplicas`.
-        #[doc(alias("availableReplicas"))] available_replicas: i32, "availableReplicas", -3, Kept, Plain, copy(with_available_replicas, i32);
+        #[doc(alias("availableReplicas"))]
+        available_replicas: i32, "availableReplicas", -3, Kept, Plain, copy(with_available_replicas, i32);
+        /// Goes up when a new ReplicaSet's hashed name is taken, so that the next try differs. Absent means 0.
         /// Wire name `collisionCount`.
-        #[doc(alias("collisionCount"))] collision_count: i32, "collisionCount", -4, Kept, Plain, copy(with_collision_count, i32);
-        /// Wire name `conditions`.
-        conditions: Vec<V1beta2DeploymentCondition>, "conditions", -5, Kept, Plain, list(with_conditions, conditions_mut, plain V1beta2DeploymentCondition);
-        /// Wire name `observedGeneration`.
-        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", -6, Kept, Plain, copy(with_observed_generation, i64);
-        /// Wire name `readyReplicas`.
-        #[doc(alias("readyReplicas"))] ready_replicas: i32, "readyReplicas", -7, Kept, Plain, copy(with_ready_replicas, i32);
-        /// Wire name `replicas`.
+        #[doc(alias("collisionCount"))]
+        collision_count: i32, "collisionCount", -4, Kept, Plain, copy(with_collision_count, i32);
+        /// `Available`, `Progressing` and, while pods cannot be created or deleted, `ReplicaFailure`.
+        conditions: Vec<V1beta2DeploymentCondition>, "conditions", -5, Kept, Plain,
+            list(with_conditions, conditions_mut, plain V1beta2DeploymentCondition);
+        /// The `metadata.generation` that these counts are for. If that has moved on, they are stale. Wire
+        /// name `observedGeneration`.
+        #[doc(alias("observedGeneration"))]
+        observed_generation: i64, "observedGeneration", -6, Kept, Plain, copy(with_observed_generation, i64);
+        /// The pods that are ready, old and new, but not those being deleted. Absent means 0. Wire name
+        /// `readyReplicas`.
+        #[doc(alias("readyReplicas"))]
+        ready_replicas: i32, "readyReplicas", -7, Kept, Plain, copy(with_ready_replicas, i32);
+        /// All its live pods, old and new, but not those being deleted. Absent means 0.
         replicas: i32, "replicas", -8, Kept, Plain, copy(with_replicas, i32);
-        /// Wire name `unavailableReplicas`.
-        #[doc(alias("unavailableReplicas"))] unavailable_replicas: i32, "unavailableReplicas", -9, Kept, Plain, copy(with_unavailable_replicas, i32);
-        /// Wire name `updatedReplicas`.
-        #[doc(alias("updatedReplicas"))] updated_replicas: i32, "updatedReplicas", -10, Kept, Plain, copy(with_updated_replicas, i32);
+        /// How many more available pods its ReplicaSets want, whether or not those pods exist yet. Absent
+        /// means 0. Wire name `unavailableReplicas`.
+        #[doc(alias("unavailableReplicas"))]
+        unavailable_replicas: i32, "unavailableReplicas", -9, Kept, Plain,
+            copy(with_unavailable_replicas, i32);
+        /// How many of `replicas` come from the current template, ready or not. Absent means 0. Wire name
+        /// `updatedReplicas`.
+        #[doc(alias("updatedReplicas"))]
+        updated_replicas: i32, "updatedReplicas", -10, Kept, Plain, copy(with_updated_replicas, i32);
     }
 }
 
 model! {
-    /// The type `DeploymentStrategy` of `apps/v1beta2`.
+    /// How a Deployment's old pods give way to new.
+    ///
+    /// The type `DeploymentStrategy` of `apps/v1beta2`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.21; use `V1DeploymentStrategy`"]
     V1beta2DeploymentStrategy {
-        /// Wire name `rollingUpdate`.
-        #[doc(alias("rollingUpdate"))] rolling_update: Box<V1beta2RollingUpdateDeployment>, "rollingUpdate", -3, Kept, Plain, model(with_rolling_update, rolling_update_mut, V1beta2RollingUpdateDeployment);
-        /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", -4, Kept, Plain, text(with_type);
+        /// The pace of a rolling update. The server fills it in, so clear it when you switch to `Recreate`,
+        /// which refuses it. Wire name `rollingUpdate`.
+        #[doc(alias("rollingUpdate"))]
+        rolling_update: Box<V1beta2RollingUpdateDeployment>, "rollingUpdate", -3, Kept, Plain,
+            model(with_rolling_update, rolling_update_mut, V1beta2RollingUpdateDeployment);
+        /// `RollingUpdate` (the default) swaps pods a few at a time. `Recreate` stops all the old ones before
+        /// it starts any new. Wire name `type`.
+        #[doc(alias("type"))]
+        type_: String, "type", -4, Kept, Plain, text(with_type);
     }
 }
 
 model! {
-    /// The kind `ReplicaSet` of `apps/v1beta2` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
-    /// Its calls are on [`AppsV1beta2Api`](crate::client::AppsV1beta2Api).
+    /// Keeps a number of copies of one pod. A Deployment has one for each revision.
+    ///
+    /// The kind `ReplicaSet` of `apps/v1beta2` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)). It is described as its
+    /// current version is, whose defaults and rules may differ. Its calls are on
+    /// [`AppsV1beta2Api`](crate::client::AppsV1beta2Api).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.21; use `V1ReplicaSet`"]
     V1beta2ReplicaSet ("apps/v1beta2", "ReplicaSet") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1beta2ReplicaSetSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1beta2ReplicaSetSpec);
-        /// Wire name `status`.
-        status: Box<V1beta2ReplicaSetStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, V1beta2ReplicaSetStatus);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The pod, and how many. Required.
+        spec: Box<V1beta2ReplicaSetSpec>, "spec", -4, Kept, Plain,
+            model(with_spec, spec_mut, V1beta2ReplicaSetSpec);
+        /// How many pods there are, and how many are ready.
+        status: Box<V1beta2ReplicaSetStatus>, "status", -5, Kept, Plain,
+            model(with_status, status_mut, V1beta2ReplicaSetStatus);
     }
 }
 resource!(V1beta2ReplicaSet, "apps/v1beta2", "ReplicaSet", "replicasets", true);
 
 model! {
-    /// The type `ReplicaSetCondition` of `apps/v1beta2`.
+    /// Reports that a ReplicaSet could not create or delete pods. A healthy one usually has none.
+    ///
+    /// The type `ReplicaSetCondition` of `apps/v1beta2`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.21; use `V1ReplicaSetCondition`"]
     V1beta2ReplicaSetCondition {
-        /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", -3, Kept, Plain, copy(with_last_transition_time, DateTime<Utc>);
-        /// Wire name `message`.
+        /// When `status` last changed. Wire name `lastTransitionTime`.
+        #[doc(alias("lastTransitionTime"))]
+        last_transition_time: DateTime<Utc>, "lastTransitionTime", -3, Kept, Plain,
+            copy(with_last_transition_time, DateTime<Utc>);
+        /// Why `status` is what it is, for people.
         message: String, "message", -4, Kept, Plain, text(with_message);
-        /// Wire name `reason`.
+        /// Usually `FailedCreate` or `FailedDelete`.
         reason: String, "reason", -5, Kept, Plain, text(with_reason);
-        /// Wire name `status`.
+        /// `True`, `False` or `Unknown`.
         status: String, "status", -6, Kept, Plain, text(with_status);
-        /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", -7, Kept, Plain, text(with_type);
+        /// `ReplicaFailure`: pods could not be created or deleted, perhaps because of a quota or an admission
+        /// check. Wire name `type`.
+        #[doc(alias("type"))]
+        type_: String, "type", -7, Kept, Plain, text(with_type);
     }
 }
 
 model! {
-    /// A list of [`V1beta2ReplicaSet`].
+    /// A list of [`V1beta2ReplicaSet`], or one page of it.
     ///
-    /// The kind `ReplicaSetList` of `apps/v1beta2` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
+    /// The kind `ReplicaSetList` of `apps/v1beta2` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.21; use `V1ReplicaSetList`"]
     V1beta2ReplicaSetList ("apps/v1beta2", "ReplicaSetList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1beta2ReplicaSet>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1beta2ReplicaSet);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1beta2ReplicaSet>, "items", -3, Kept, Plain,
+            list(with_items, items_mut, plain V1beta2ReplicaSet);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        /// The list's version, and the token for its next page.
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta2ReplicaSetList, V1beta2ReplicaSet, listed);
 
 model! {
-    /// The type `ReplicaSetSpec` of `apps/v1beta2`.
+    /// The pods that a ReplicaSet wants.
+    ///
+    /// The type `ReplicaSetSpec` of `apps/v1beta2`. It is described as its current version is, whose defaults
+    /// and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.21; use `V1ReplicaSetSpec`"]
     V1beta2ReplicaSetSpec {
-        /// Wire name `minReadySeconds`.
-        #[doc(alias("minReadySeconds"))] min_ready_seconds: i32, "minReadySeconds", -3, Kept, Plain, copy(with_min_ready_seconds, i32);
-        /// Wire name `replicas`.
+        /// Seconds of delay between a pod's turning ready and its showing in `status.available_replicas`. The
+        /// default is 0. Wire name `minReadySeconds`.
+        #[doc(alias("minReadySeconds"))]
+        min_ready_seconds: i32, "minReadySeconds", -3, Kept, Plain, copy(with_min_ready_seconds, i32);
+        /// How many pods. The default is 1. If a Deployment owns the ReplicaSet, scale that instead.
         replicas: i32, "replicas", -4, Kept, Plain, copy(with_replicas, i32);
-        /// Wire name `selector`.
-        selector: Box<V1LabelSelector>, "selector", -5, Kept, Plain, model(with_selector, selector_mut, V1LabelSelector);
-        /// Wire name `template`.
-        template: Box<V1PodTemplateSpec>, "template", -6, Kept, Plain, model(with_template, template_mut, V1PodTemplateSpec);
+        /// Finds its pods, and adopts any that match and have no controller. It must match the template's
+        /// labels, cannot be empty, and cannot change. Required.
+        selector: Box<V1LabelSelector>, "selector", -5, Kept, Plain,
+            model(with_selector, selector_mut, V1LabelSelector);
+        /// The pod to run. Changing it leaves the existing pods as they are. Its restart policy must be
+        /// `Always`. Required.
+        template: Box<V1PodTemplateSpec>, "template", -6, Kept, Plain,
+            model(with_template, template_mut, V1PodTemplateSpec);
     }
 }
 
 model! {
-    /// The type `ReplicaSetStatus` of `apps/v1beta2`.
+    /// A ReplicaSet's pods, counted. The ReplicaSet controller writes it.
+    ///
+    /// The type `ReplicaSetStatus` of `apps/v1beta2`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.21; use `V1ReplicaSetStatus`"]
     V1beta2ReplicaSetStatus {
-        /// Wire name `availableReplicas`.
-        #[doc(alias("availableReplicas"))] available_replicas: i32, "availableReplicas", -3, Kept, Plain, copy(with_available_replicas, i32);
-        /// Wire name `conditions`.
-        conditions: Vec<V1beta2ReplicaSetCondition>, "conditions", -4, Kept, Plain, list(with_conditions, conditions_mut, plain V1beta2ReplicaSetCondition);
-        /// Wire name `fullyLabeledReplicas`.
-        #[doc(alias("fullyLabeledReplicas"))] fully_labeled_replicas: i32, "fullyLabeledReplicas", -5, Kept, Plain, copy(with_fully_labeled_replicas, i32);
-        /// Wire name `observedGeneration`.
-        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", -6, Kept, Plain, copy(with_observed_generation, i64);
-        /// Wire name `readyReplicas`.
-        #[doc(alias("readyReplicas"))] ready_replicas: i32, "readyReplicas", -7, Kept, Plain, copy(with_ready_replicas, i32);
-        /// Wire name `replicas`.
+        /// How many of `ready_replicas` have outlasted `spec.min_ready_seconds`. Absent means 0. Wire name
+        /// `availableReplicas`.
+        #[doc(alias("availableReplicas"))]
+        available_replicas: i32, "availableReplicas", -3, Kept, Plain, copy(with_available_replicas, i32);
+        /// `ReplicaFailure` while pods cannot be created or deleted, and otherwise none.
+        conditions: Vec<V1beta2ReplicaSetCondition>, "conditions", -4, Kept, Plain,
+            list(with_conditions, conditions_mut, plain V1beta2ReplicaSetCondition);
+        /// How many of `replicas` carry all the template's labels, not just those that the selector needs.
+        /// Absent means 0. Wire name `fullyLabeledReplicas`.
+        #[doc(alias("fullyLabeledReplicas"))]
+        fully_labeled_replicas: i32, "fullyLabeledReplicas", -5, Kept, Plain,
+            copy(with_fully_labeled_replicas, i32);
+        /// The `metadata.generation` that these counts are for. If that has moved on, they are stale. Wire
+        /// name `observedGeneration`.
+        #[doc(alias("observedGeneration"))]
+        observed_generation: i64, "observedGeneration", -6, Kept, Plain, copy(with_observed_generation, i64);
+        /// How many of `replicas` are ready, which leaves out pods being deleted. Absent means 0. Wire name
+        /// `readyReplicas`.
+        #[doc(alias("readyReplicas"))]
+        ready_replicas: i32, "readyReplicas", -7, Kept, Plain, copy(with_ready_replicas, i32);
+        /// All its live pods, ready or not, but not those being deleted.
         replicas: i32, "replicas", -8, Kept, Plain, copy(with_replicas, i32);
     }
 }
 
 model! {
-    /// The type `RollingUpdateDaemonSet` of `apps/v1beta2`.
+    /// The pace of a DaemonSet's rollout, which stops a node's old pod before it starts the new one.
+    ///
+    /// The type `RollingUpdateDaemonSet` of `apps/v1beta2`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.21; use `V1RollingUpdateDaemonSet`"]
     V1beta2RollingUpdateDaemonSet {
-        /// Wire name `maxUnavailable`.
-        #[doc(alias("maxUnavailable"))] max_unavailable: IntOrString, "maxUnavailable", -3, Kept, Plain, value(with_max_unavailable, IntOrString);
+        /// How many nodes may lack an available pod during a rollout: a count, or a percentage rounded up.
+        /// The default is 1, and 0 is refused. Wire name `maxUnavailable`.
+        #[doc(alias("maxUnavailable"))]
+        max_unavailable: IntOrString, "maxUnavailable", -3, Kept, Plain,
+            value(with_max_unavailable, IntOrString);
     }
 }
 
 model! {
-    /// The type `RollingUpdateDeployment` of `apps/v1beta2`.
+    /// The pace of a Deployment's rollout. The two limits cannot both be 0.
+    ///
+    /// The type `RollingUpdateDeployment` of `apps/v1beta2`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.21; use `V1RollingUpdateDeployment`"]
     V1beta2RollingUpdateDeployment {
-        /// Wire name `maxSurge`.
-        #[doc(alias("maxSurge"))] max_surge: IntOrString, "maxSurge", -3, Kept, Plain, value(with_max_surge, IntOrString);
-        /// Wire name `maxUnavailable`.
-        #[doc(alias("maxUnavailable"))] max_unavailable: IntOrString, "maxUnavailable", -4, Kept, Plain, value(with_max_unavailable, IntOrString);
+        /// How many pods beyond `replicas` a rollout may run: a count, or a percentage rounded up. Pods that
+        /// are being deleted don't count. The default is `25%`. Wire name `maxSurge`.
+        #[doc(alias("maxSurge"))]
+        max_surge: IntOrString, "maxSurge", -3, Kept, Plain, value(with_max_surge, IntOrString);
+        /// How far below `replicas` the available pods may fall in a rollout: a count, or a percentage
+        /// rounded down. The default is `25%`. Wire name `maxUnavailable`.
+        #[doc(alias("maxUnavailable"))]
+        max_unavailable: IntOrString, "maxUnavailable", -4, Kept, Plain,
+            value(with_max_unavailable, IntOrString);
     }
 }
 
 model! {
-    /// The type `RollingUpdateStatefulSetStrategy` of `apps/v1beta2`.
+    /// The reach of a StatefulSet's rollout, which goes one pod at a time from the highest number down.
+    ///
+    /// The type `RollingUpdateStatefulSetStrategy` of `apps/v1beta2`. It is described as its current version
+    /// is, whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.21; use `V1RollingUpdateStatefulSetStrategy`"]
     V1beta2RollingUpdateStatefulSetStrategy {
-        /// Wire name `partition`.
+        /// How many of the lowest-numbered pods keep the old template, even if deleted. With 2, `web-2` and
+        /// up are updated. The default is 0, which updates all.
         partition: i32, "partition", -3, Kept, Plain, copy(with_partition, i32);
     }
 }
 
 model! {
-    /// The kind `Scale` of `apps/v1beta2` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
+    /// The kind `Scale` of `apps/v1beta2` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.21; use `V1Scale`"]
     V1beta2Scale ("apps/v1beta2", "Scale") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
         spec: Box<V1beta2ScaleSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1beta2ScaleSpec);
         /// Wire name `status`.
-        status: Box<V1beta2ScaleStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, V1beta2ScaleStatus);
+        status: Box<V1beta2ScaleStatus>, "status", -5, Kept, Plain,
+            model(with_status, status_mut, V1beta2ScaleStatus);
     }
 }
 impl sealed::Typed for V1beta2Scale {}
@@ -462,133 +669,198 @@ model! {
         /// Wire name `replicas`.
         replicas: i32, "replicas", -3, Kept, Plain, copy(with_replicas, i32);
         /// Wire name `selector`.
-        selector: BTreeMap<String, String>, "selector", -4, Kept, Plain, map(with_selector, selector_mut, text);
+        selector: BTreeMap<String, String>, "selector", -4, Kept, Plain,
+            map(with_selector, selector_mut, text);
         /// Wire name `targetSelector`.
-        #[doc(alias("targetSelector"))] target_selector: String, "targetSelector", -5, Kept, Plain, text(with_target_selector);
+        #[doc(alias("targetSelector"))]
+        target_selector: String, "targetSelector", -5, Kept, Plain, text(with_target_selector);
     }
 }
 
 model! {
-    /// The kind `StatefulSet` of `apps/v1beta2` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
-    /// Its calls are on [`AppsV1beta2Api`](crate::client::AppsV1beta2Api).
+    /// Runs numbered pods, each of which keeps its name and its storage.
+    ///
+    /// The kind `StatefulSet` of `apps/v1beta2` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)). It is described as its
+    /// current version is, whose defaults and rules may differ. Its calls are on
+    /// [`AppsV1beta2Api`](crate::client::AppsV1beta2Api).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.21; use `V1StatefulSet`"]
     V1beta2StatefulSet ("apps/v1beta2", "StatefulSet") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1beta2StatefulSetSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1beta2StatefulSetSpec);
-        /// Wire name `status`.
-        status: Box<V1beta2StatefulSetStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, V1beta2StatefulSetStatus);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The pods that are wanted, and their claims. Required.
+        spec: Box<V1beta2StatefulSetSpec>, "spec", -4, Kept, Plain,
+            model(with_spec, spec_mut, V1beta2StatefulSetSpec);
+        /// How far the rollout has come.
+        status: Box<V1beta2StatefulSetStatus>, "status", -5, Kept, Plain,
+            model(with_status, status_mut, V1beta2StatefulSetStatus);
     }
 }
 resource!(V1beta2StatefulSet, "apps/v1beta2", "StatefulSet", "statefulsets", true);
 
 model! {
-    /// The type `StatefulSetCondition` of `apps/v1beta2`.
+    /// One fact about a StatefulSet. Kubernetes' own controller normally reports none.
+    ///
+    /// The type `StatefulSetCondition` of `apps/v1beta2`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.21; use `V1StatefulSetCondition`"]
     V1beta2StatefulSetCondition {
-        /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", -3, Kept, Plain, copy(with_last_transition_time, DateTime<Utc>);
-        /// Wire name `message`.
+        /// When `status` last changed. Wire name `lastTransitionTime`.
+        #[doc(alias("lastTransitionTime"))]
+        last_transition_time: DateTime<Utc>, "lastTransitionTime", -3, Kept, Plain,
+            copy(with_last_transition_time, DateTime<Utc>);
+        /// Why `status` is what it is, for people.
         message: String, "message", -4, Kept, Plain, text(with_message);
-        /// Wire name `reason`.
+        /// Why `status` is what it is, in one word for programs.
         reason: String, "reason", -5, Kept, Plain, text(with_reason);
-        /// Wire name `status`.
+        /// `True`, `False` or `Unknown`.
         status: String, "status", -6, Kept, Plain, text(with_status);
-        /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", -7, Kept, Plain, text(with_type);
+        /// Which fact. There are no built-in types. Wire name `type`.
+        #[doc(alias("type"))]
+        type_: String, "type", -7, Kept, Plain, text(with_type);
     }
 }
 
 model! {
-    /// A list of [`V1beta2StatefulSet`].
+    /// A list of [`V1beta2StatefulSet`], or one page of it.
     ///
-    /// The kind `StatefulSetList` of `apps/v1beta2` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
+    /// The kind `StatefulSetList` of `apps/v1beta2` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.21; use `V1StatefulSetList`"]
     V1beta2StatefulSetList ("apps/v1beta2", "StatefulSetList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1beta2StatefulSet>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1beta2StatefulSet);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1beta2StatefulSet>, "items", -3, Kept, Plain,
+            list(with_items, items_mut, plain V1beta2StatefulSet);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        /// The list's version, and the token for its next page.
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta2StatefulSetList, V1beta2StatefulSet, listed);
 
 model! {
-    /// The type `StatefulSetSpec` of `apps/v1beta2`.
+    /// The pods that a StatefulSet wants.
+    ///
+    /// The type `StatefulSetSpec` of `apps/v1beta2`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.21; use `V1StatefulSetSpec`"]
     V1beta2StatefulSetSpec {
-        /// Wire name `podManagementPolicy`.
-        #[doc(alias("podManagementPolicy"))] pod_management_policy: String, "podManagementPolicy", -3, Kept, Plain, text(with_pod_management_policy);
-        /// Wire name `replicas`.
+        /// Whether scaling starts and stops pods one by one (`OrderedReady`, the default) or all at once
+        /// (`Parallel`). It cannot change. Wire name `podManagementPolicy`.
+        #[doc(alias("podManagementPolicy"))]
+        pod_management_policy: String, "podManagementPolicy", -3, Kept, Plain,
+            text(with_pod_management_policy);
+        /// How many pods. The default is 1. Scaling down removes the highest-numbered ones.
         replicas: i32, "replicas", -4, Kept, Plain, copy(with_replicas, i32);
-        /// Wire name `revisionHistoryLimit`.
-        #[doc(alias("revisionHistoryLimit"))] revision_history_limit: i32, "revisionHistoryLimit", -5, Kept, Plain, copy(with_revision_history_limit, i32);
-        /// Wire name `selector`.
-        selector: Box<V1LabelSelector>, "selector", -6, Kept, Plain, model(with_selector, selector_mut, V1LabelSelector);
-        /// Wire name `serviceName`.
-        #[doc(alias("serviceName"))] service_name: String, "serviceName", -7, Kept, Plain, text(with_service_name);
-        /// Wire name `template`.
-        template: Box<V1PodTemplateSpec>, "template", -8, Kept, Plain, model(with_template, template_mut, V1PodTemplateSpec);
+        /// How far back you can roll, counted in old ControllerRevisions. The default is 10. Older servers
+        /// don't let it change. Wire name `revisionHistoryLimit`.
+        #[doc(alias("revisionHistoryLimit"))]
+        revision_history_limit: i32, "revisionHistoryLimit", -5, Kept, Plain,
+            copy(with_revision_history_limit, i32);
+        /// Finds its pods. It must match the template's labels, cannot be empty, and cannot change. Required.
+        selector: Box<V1LabelSelector>, "selector", -6, Kept, Plain,
+            model(with_selector, selector_mut, V1LabelSelector);
+        /// The headless Service under which each pod gets a DNS name, as in `web-0.SERVICE`. You create that
+        /// Service yourself. It cannot change. Wire name `serviceName`.
+        #[doc(alias("serviceName"))]
+        service_name: String, "serviceName", -7, Kept, Plain, text(with_service_name);
+        /// The pod to run. The copies are named after the StatefulSet, as in `web-0` and `web-1`. Its restart
+        /// policy must be `Always`. Required.
+        template: Box<V1PodTemplateSpec>, "template", -8, Kept, Plain,
+            model(with_template, template_mut, V1PodTemplateSpec);
+        /// How pods move to a changed template. The default is one at a time, from the highest number down.
         /// Wire name `updateStrategy`.
-        #[doc(alias("updateStrategy"))] update_strategy: Box<V1beta2StatefulSetUpdateStrategy>, "updateStrategy", -9, Kept, Plain, model(with_update_strategy, update_strategy_mut, V1beta2StatefulSetUpdateStrategy);
-        /// Wire name `volumeClaimTemplates`.
-        #[doc(alias("volumeClaimTemplates"))] volume_claim_templates: Vec<V1PersistentVolumeClaim>, "volumeClaimTemplates", -10, Kept, Plain, list(with_volume_claim_templates, volume_claim_templates_mut, plain V1PersistentVolumeClaim);
+        #[doc(alias("updateStrategy"))]
+        update_strategy: Box<V1beta2StatefulSetUpdateStrategy>, "updateStrategy", -9, Kept, Plain,
+            model(with_update_strategy, update_strategy_mut, V1beta2StatefulSetUpdateStrategy);
+        /// The claims that each pod gets a copy of, named as in `data-web-0`. Mount one by its
+        /// `metadata.name`; it overrides a pod volume of that name. They cannot change. Wire name
+        /// `volumeClaimTemplates`.
+        #[doc(alias("volumeClaimTemplates"))]
+        volume_claim_templates: Vec<V1PersistentVolumeClaim>, "volumeClaimTemplates", -10, Kept, Plain,
+            list(with_volume_claim_templates, volume_claim_templates_mut, plain V1PersistentVolumeClaim);
     }
 }
 
 model! {
-    /// The type `StatefulSetStatus` of `apps/v1beta2`.
+    /// A StatefulSet's pods, counted. The StatefulSet controller writes it.
+    ///
+    /// The type `StatefulSetStatus` of `apps/v1beta2`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.21; use `V1StatefulSetStatus`"]
     V1beta2StatefulSetStatus {
-        /// Wire name `collisionCount`.
-        #[doc(alias("collisionCount"))] collision_count: i32, "collisionCount", -3, Kept, Plain, copy(with_collision_count, i32);
-        /// Wire name `conditions`.
-        conditions: Vec<V1beta2StatefulSetCondition>, "conditions", -4, Kept, Plain, list(with_conditions, conditions_mut, plain V1beta2StatefulSetCondition);
+        /// Goes up when a new ControllerRevision's hashed name is taken, so that the next try differs. Wire
+        /// name `collisionCount`.
+        #[doc(alias("collisionCount"))]
+        collision_count: i32, "collisionCount", -3, Kept, Plain, copy(with_collision_count, i32);
+        /// Normally empty. Judge a rollout by the counts and revisions.
+        conditions: Vec<V1beta2StatefulSetCondition>, "conditions", -4, Kept, Plain,
+            list(with_conditions, conditions_mut, plain V1beta2StatefulSetCondition);
+        /// The pods that are on `current_revision`, which during a rollout means the old ones. Absent means 0.
         /// Wire name `currentReplicas`.
-        #[doc(alias("currentReplicas"))] current_replicas: i32, "currentReplicas", -5, Kept, Plain, copy(with_current_replicas, i32);
-        /// Wire name `currentRevision`.
-        #[doc(alias("currentRevision"))] current_revision: String, "currentRevision", -6, Kept, Plain, text(with_current_revision);
-        /// Wire name `observedGeneration`.
-        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", -7, Kept, Plain, copy(with_observed_generation, i64);
-        /// Wire name `readyReplicas`.
-        #[doc(alias("readyReplicas"))] ready_replicas: i32, "readyReplicas", -8, Kept, Plain, copy(with_ready_replicas, i32);
-        /// Wire name `replicas`.
+        #[doc(alias("currentReplicas"))]
+        current_replicas: i32, "currentReplicas", -5, Kept, Plain, copy(with_current_replicas, i32);
+        /// The ControllerRevision that a rollout is leaving. Once a rolling update is done, it equals
+        /// `update_revision`. Wire name `currentRevision`.
+        #[doc(alias("currentRevision"))]
+        current_revision: String, "currentRevision", -6, Kept, Plain, text(with_current_revision);
+        /// The `metadata.generation` that these counts are for. If that has moved on, they are stale. Wire
+        /// name `observedGeneration`.
+        #[doc(alias("observedGeneration"))]
+        observed_generation: i64, "observedGeneration", -7, Kept, Plain, copy(with_observed_generation, i64);
+        /// The pods that are ready, old and new. Absent means 0. Wire name `readyReplicas`.
+        #[doc(alias("readyReplicas"))]
+        ready_replicas: i32, "readyReplicas", -8, Kept, Plain, copy(with_ready_replicas, i32);
+        /// All its pods, old and new, ready or not.
         replicas: i32, "replicas", -9, Kept, Plain, copy(with_replicas, i32);
-        /// Wire name `updateRevision`.
-        #[doc(alias("updateRevision"))] update_revision: String, "updateRevision", -10, Kept, Plain, text(with_update_revision);
-        /// Wire name `updatedReplicas`.
-        #[doc(alias("updatedReplicas"))] updated_replicas: i32, "updatedReplicas", -11, Kept, Plain, copy(with_updated_replicas, i32);
+        /// The ControllerRevision that a rollout is heading for. A pod names its own in the
+        /// `controller-revision-hash` label. Wire name `updateRevision`.
+        #[doc(alias("updateRevision"))]
+        update_revision: String, "updateRevision", -10, Kept, Plain, text(with_update_revision);
+        /// The pods that are on `update_revision`, ready or not. Absent means 0. Wire name `updatedReplicas`.
+        #[doc(alias("updatedReplicas"))]
+        updated_replicas: i32, "updatedReplicas", -11, Kept, Plain, copy(with_updated_replicas, i32);
     }
 }
 
 model! {
-    /// The type `StatefulSetUpdateStrategy` of `apps/v1beta2`.
+    /// How a StatefulSet's pods move to a changed template.
+    ///
+    /// The type `StatefulSetUpdateStrategy` of `apps/v1beta2`. It is described as its current version is,
+    /// whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.21; use `V1StatefulSetUpdateStrategy`"]
     V1beta2StatefulSetUpdateStrategy {
-        /// Wire name `rollingUpdate`.
-        #[doc(alias("rollingUpdate"))] rolling_update: Box<V1beta2RollingUpdateStatefulSetStrategy>, "rollingUpdate", -3, Kept, Plain, model(with_rolling_update, rolling_update_mut, V1beta2RollingUpdateStatefulSetStrategy);
-        /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", -4, Kept, Plain, text(with_type);
+        /// Which pods are updated. Set `type_` too, or the server resets this. The server may have filled it
+        /// in, so clear it when you switch to `OnDelete`, which refuses it. Wire name `rollingUpdate`.
+        #[doc(alias("rollingUpdate"))]
+        rolling_update: Box<V1beta2RollingUpdateStatefulSetStrategy>, "rollingUpdate", -3, Kept, Plain,
+            model(with_rolling_update, rolling_update_mut, V1beta2RollingUpdateStatefulSetStrategy);
+        /// `RollingUpdate` (the default), or `OnDelete` to replace only the pods that you delete. Wire name
+        /// `type`.
+        #[doc(alias("type"))]
+        type_: String, "type", -4, Kept, Plain, text(with_type);
     }
 }

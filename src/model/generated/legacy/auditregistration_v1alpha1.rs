@@ -3,40 +3,48 @@
 use super::*;
 
 model! {
-    /// The kind `AuditSink` of `auditregistration.k8s.io/v1alpha1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
-    /// Its calls are on [`AuditregistrationV1alpha1Api`](crate::client::AuditregistrationV1alpha1Api).
+    /// The kind `AuditSink` of `auditregistration.k8s.io/v1alpha1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)). Its calls are on
+    /// [`AuditregistrationV1alpha1Api`](crate::client::AuditregistrationV1alpha1Api).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.21; use the API server's `--audit-webhook-config-file`"]
     V1alpha1AuditSink ("auditregistration.k8s.io/v1alpha1", "AuditSink") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1alpha1AuditSinkSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1alpha1AuditSinkSpec);
+        spec: Box<V1alpha1AuditSinkSpec>, "spec", -4, Kept, Plain,
+            model(with_spec, spec_mut, V1alpha1AuditSinkSpec);
     }
 }
 resource!(V1alpha1AuditSink, "auditregistration.k8s.io/v1alpha1", "AuditSink", "auditsinks", false);
 
 model! {
-    /// A list of [`V1alpha1AuditSink`].
+    /// A list of [`V1alpha1AuditSink`], or one page of it.
     ///
-    /// The kind `AuditSinkList` of `auditregistration.k8s.io/v1alpha1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
+    /// The kind `AuditSinkList` of `auditregistration.k8s.io/v1alpha1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.21; use the API server's `--audit-webhook-config-file`"]
     V1alpha1AuditSinkList ("auditregistration.k8s.io/v1alpha1", "AuditSinkList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1alpha1AuditSink>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1alpha1AuditSink);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1alpha1AuditSink>, "items", -3, Kept, Plain,
+            list(with_items, items_mut, plain V1alpha1AuditSink);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        /// The list's version, and the token for its next page.
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha1AuditSinkList, V1alpha1AuditSink, listed);
@@ -48,9 +56,11 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use the API server's `--audit-webhook-config-file`"]
     V1alpha1AuditSinkSpec {
         /// Wire name `policy`.
-        policy: Box<V1alpha1Policy>, "policy", -3, Kept, Plain, model(with_policy, policy_mut, V1alpha1Policy);
+        policy: Box<V1alpha1Policy>, "policy", -3, Kept, Plain,
+            model(with_policy, policy_mut, V1alpha1Policy);
         /// Wire name `webhook`.
-        webhook: Box<V1alpha1Webhook>, "webhook", -4, Kept, Plain, model(with_webhook, webhook_mut, V1alpha1Webhook);
+        webhook: Box<V1alpha1Webhook>, "webhook", -4, Kept, Plain,
+            model(with_webhook, webhook_mut, V1alpha1Webhook);
     }
 }
 
@@ -91,9 +101,12 @@ model! {
     #[deprecated = "removed by Kubernetes 1.21; use the API server's `--audit-webhook-config-file`"]
     V1alpha1Webhook {
         /// Wire name `clientConfig`.
-        #[doc(alias("clientConfig"))] client_config: Box<V1alpha1WebhookClientConfig>, "clientConfig", -3, Kept, Plain, model(with_client_config, client_config_mut, V1alpha1WebhookClientConfig);
+        #[doc(alias("clientConfig"))]
+        client_config: Box<V1alpha1WebhookClientConfig>, "clientConfig", -3, Kept, Plain,
+            model(with_client_config, client_config_mut, V1alpha1WebhookClientConfig);
         /// Wire name `throttle`.
-        throttle: Box<V1alpha1WebhookThrottleConfig>, "throttle", -4, Kept, Plain, model(with_throttle, throttle_mut, V1alpha1WebhookThrottleConfig);
+        throttle: Box<V1alpha1WebhookThrottleConfig>, "throttle", -4, Kept, Plain,
+            model(with_throttle, throttle_mut, V1alpha1WebhookThrottleConfig);
     }
 }
 
@@ -103,10 +116,13 @@ model! {
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.21; use the API server's `--audit-webhook-config-file`"]
     V1alpha1WebhookClientConfig {
-        /// Wire name `caBundle`.
-        #[doc(alias("caBundle"))] ca_bundle: ByteString, "caBundle", -3, Kept, Plain, value(with_ca_bundle, ByteString);
+        /// Give it the raw bytes; for the base64 that a manifest has, use `ByteString::from_base64`. Wire
+        /// name `caBundle`.
+        #[doc(alias("caBundle"))]
+        ca_bundle: ByteString, "caBundle", -3, Kept, Plain, value(with_ca_bundle, ByteString);
         /// Wire name `service`.
-        service: Box<AuditregistrationV1alpha1ServiceReference>, "service", -4, Kept, Plain, model(with_service, service_mut, AuditregistrationV1alpha1ServiceReference);
+        service: Box<AuditregistrationV1alpha1ServiceReference>, "service", -4, Kept, Plain,
+            model(with_service, service_mut, AuditregistrationV1alpha1ServiceReference);
         /// Wire name `url`.
         url: String, "url", -5, Kept, Plain, text(with_url);
     }

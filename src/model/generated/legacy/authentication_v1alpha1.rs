@@ -3,31 +3,46 @@
 use super::*;
 
 model! {
-    /// The kind `SelfSubjectReview` of `authentication.k8s.io/v1alpha1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
-    /// Its calls are on [`AuthenticationV1alpha1Api`](crate::client::AuthenticationV1alpha1Api).
+    /// Asks who the server takes the caller to be, as `kubectl auth whoami` does. Create an empty one and
+    /// read the reply; nothing is stored.
+    ///
+    /// The kind `SelfSubjectReview` of `authentication.k8s.io/v1alpha1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)). It is described as its
+    /// current version is, whose defaults and rules may differ. Its calls are on
+    /// [`AuthenticationV1alpha1Api`](crate::client::AuthenticationV1alpha1Api).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.33; use `V1SelfSubjectReview`"]
     V1alpha1SelfSubjectReview ("authentication.k8s.io/v1alpha1", "SelfSubjectReview") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `status`.
-        status: Box<V1alpha1SelfSubjectReviewStatus>, "status", -4, Kept, Plain, model(with_status, status_mut, V1alpha1SelfSubjectReviewStatus);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The answer. The server sets it.
+        status: Box<V1alpha1SelfSubjectReviewStatus>, "status", -4, Kept, Plain,
+            model(with_status, status_mut, V1alpha1SelfSubjectReviewStatus);
     }
 }
-resource!(V1alpha1SelfSubjectReview, "authentication.k8s.io/v1alpha1", "SelfSubjectReview", "selfsubjectreviews", false);
+resource!(V1alpha1SelfSubjectReview, "authentication.k8s.io/v1alpha1",
+    "SelfSubjectReview", "selfsubjectreviews", false);
 
 model! {
-    /// The type `SelfSubjectReviewStatus` of `authentication/v1alpha1`.
+    /// The server's answer to a SelfSubjectReview.
+    ///
+    /// The type `SelfSubjectReviewStatus` of `authentication/v1alpha1`. It is described as its current
+    /// version is, whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.33; use `V1SelfSubjectReviewStatus`"]
     V1alpha1SelfSubjectReviewStatus {
-        /// Wire name `userInfo`.
-        #[doc(alias("userInfo"))] user_info: Box<V1UserInfo>, "userInfo", -3, Kept, Plain, model(with_user_info, user_info_mut, V1UserInfo);
+        /// The caller's name and groups or, under impersonation, those of the impersonated user. Wire name
+        /// `userInfo`.
+        #[doc(alias("userInfo"))]
+        user_info: Box<V1UserInfo>, "userInfo", -3, Kept, Plain,
+            model(with_user_info, user_info_mut, V1UserInfo);
     }
 }

@@ -3,99 +3,137 @@
 use super::*;
 
 model! {
-    /// The kind `SelfSubjectReview` of `authentication.k8s.io/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
-    /// Its calls are on [`AuthenticationV1beta1Api`](crate::client::AuthenticationV1beta1Api).
+    /// Asks who the server takes the caller to be, as `kubectl auth whoami` does. Create an empty one and
+    /// read the reply; nothing is stored.
+    ///
+    /// The kind `SelfSubjectReview` of `authentication.k8s.io/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)). It is described as its
+    /// current version is, whose defaults and rules may differ. Its calls are on
+    /// [`AuthenticationV1beta1Api`](crate::client::AuthenticationV1beta1Api).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.33; use `V1SelfSubjectReview`"]
     V1beta1SelfSubjectReview ("authentication.k8s.io/v1beta1", "SelfSubjectReview") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `status`.
-        status: Box<V1beta1SelfSubjectReviewStatus>, "status", -4, Kept, Plain, model(with_status, status_mut, V1beta1SelfSubjectReviewStatus);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The answer. The server sets it.
+        status: Box<V1beta1SelfSubjectReviewStatus>, "status", -4, Kept, Plain,
+            model(with_status, status_mut, V1beta1SelfSubjectReviewStatus);
     }
 }
-resource!(V1beta1SelfSubjectReview, "authentication.k8s.io/v1beta1", "SelfSubjectReview", "selfsubjectreviews", false);
+resource!(V1beta1SelfSubjectReview, "authentication.k8s.io/v1beta1",
+    "SelfSubjectReview", "selfsubjectreviews", false);
 
 model! {
-    /// The type `SelfSubjectReviewStatus` of `authentication/v1beta1`.
+    /// The server's answer to a SelfSubjectReview.
+    ///
+    /// The type `SelfSubjectReviewStatus` of `authentication/v1beta1`. It is described as its current version
+    /// is, whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.33; use `V1SelfSubjectReviewStatus`"]
     V1beta1SelfSubjectReviewStatus {
-        /// Wire name `userInfo`.
-        #[doc(alias("userInfo"))] user_info: Box<V1UserInfo>, "userInfo", -3, Kept, Plain, model(with_user_info, user_info_mut, V1UserInfo);
+        /// The caller's name and groups or, under impersonation, those of the impersonated user. Wire name
+        /// `userInfo`.
+        #[doc(alias("userInfo"))]
+        user_info: Box<V1UserInfo>, "userInfo", -3, Kept, Plain,
+            model(with_user_info, user_info_mut, V1UserInfo);
     }
 }
 
 model! {
-    /// The kind `TokenReview` of `authentication.k8s.io/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
-    /// Its calls are on [`AuthenticationV1beta1Api`](crate::client::AuthenticationV1beta1Api).
+    /// Asks whether a bearer token is valid, and whose it is. Create one and read the reply; nothing is
+    /// stored.
+    ///
+    /// The kind `TokenReview` of `authentication.k8s.io/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)). It is described as its
+    /// current version is, whose defaults and rules may differ. Its calls are on
+    /// [`AuthenticationV1beta1Api`](crate::client::AuthenticationV1beta1Api).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1TokenReview`"]
     V1beta1TokenReview ("authentication.k8s.io/v1beta1", "TokenReview") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1beta1TokenReviewSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1beta1TokenReviewSpec);
-        /// Wire name `status`.
-        status: Box<V1beta1TokenReviewStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, V1beta1TokenReviewStatus);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The token to check. Required.
+        spec: Box<V1beta1TokenReviewSpec>, "spec", -4, Kept, Plain,
+            model(with_spec, spec_mut, V1beta1TokenReviewSpec);
+        /// The answer. The server sets it.
+        status: Box<V1beta1TokenReviewStatus>, "status", -5, Kept, Plain,
+            model(with_status, status_mut, V1beta1TokenReviewStatus);
     }
 }
 resource!(V1beta1TokenReview, "authentication.k8s.io/v1beta1", "TokenReview", "tokenreviews", false);
 
 model! {
-    /// The type `TokenReviewSpec` of `authentication/v1beta1`.
+    /// A token to check, and who it must be meant for.
+    ///
+    /// The type `TokenReviewSpec` of `authentication/v1beta1`. It is described as its current version is,
+    /// whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1TokenReviewSpec`"]
     V1beta1TokenReviewSpec {
-        /// Wire name `audiences`.
+        /// Names that your service goes by. The token must be meant for one of them. Empty means the API
+        /// server.
         audiences: Vec<String>, "audiences", -3, Kept, Plain, list(with_audiences, audiences_mut, text);
-        /// Wire name `token`.
+        /// The secret to check, without `Bearer` in front. Required.
         token: String, "token", -4, Kept, Secret, text(with_token);
     }
 }
 
 model! {
-    /// The type `TokenReviewStatus` of `authentication/v1beta1`.
+    /// The server's verdict on a token.
+    ///
+    /// The type `TokenReviewStatus` of `authentication/v1beta1`. It is described as its current version is,
+    /// whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1TokenReviewStatus`"]
     V1beta1TokenReviewStatus {
-        /// Wire name `audiences`.
+        /// Those of `spec.audiences` that the token is good for. If you gave any, check that one is here. For
+        /// a valid token, empty means the API server.
         audiences: Vec<String>, "audiences", -3, Kept, Plain, list(with_audiences, audiences_mut, text);
-        /// Wire name `authenticated`.
+        /// Whether the token is valid. Absent means false. A bad token does not make the call fail, so check
+        /// this.
         authenticated: bool, "authenticated", -4, Kept, Plain, copy(with_authenticated, bool);
-        /// Wire name `error`.
+        /// Why the token was refused or could not be checked, such as that it has expired.
         error: String, "error", -5, Kept, Plain, text(with_error);
-        /// Wire name `user`.
+        /// Whose token it is, if `authenticated` is true.
         user: Box<V1beta1UserInfo>, "user", -6, Kept, Plain, model(with_user, user_mut, V1beta1UserInfo);
     }
 }
 
 model! {
-    /// The type `UserInfo` of `authentication/v1beta1`.
+    /// Who a credential belongs to, as the server's authenticator sees it.
+    ///
+    /// The type `UserInfo` of `authentication/v1beta1`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1UserInfo`"]
     V1beta1UserInfo {
-        /// Wire name `extra`.
+        /// Whatever else the authenticator knows, such as `authentication.kubernetes.io/pod-name` for a pod's
+        /// token.
         extra: BTreeMap<String, Vec<String>>, "extra", -3, Kept, Plain, map(with_extra, extra_mut, texts);
-        /// Wire name `groups`.
+        /// The user's groups, as role bindings name them. Signed-in users normally have
+        /// `system:authenticated` among them.
         groups: Vec<String>, "groups", -4, Kept, Plain, list(with_groups, groups_mut, text);
-        /// Wire name `uid`.
+        /// Tells this user from an earlier or later one of the same name. Not every authenticator gives one.
         uid: String, "uid", -5, Kept, Plain, text(with_uid);
-        /// Wire name `username`.
+        /// The name that role bindings match. A service account's is `system:serviceaccount:NAMESPACE:NAME`.
         username: String, "username", -6, Kept, Plain, text(with_username);
     }
 }

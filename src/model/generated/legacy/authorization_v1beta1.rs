@@ -3,230 +3,334 @@
 use super::*;
 
 model! {
-    /// The kind `LocalSubjectAccessReview` of `authorization.k8s.io/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
-    /// Its calls are on [`AuthorizationV1beta1Api`](crate::client::AuthorizationV1beta1Api).
+    /// Asks whether someone may do something in one namespace. Unlike with a SubjectAccessReview, a Role can
+    /// grant the right to ask.
+    ///
+    /// The kind `LocalSubjectAccessReview` of `authorization.k8s.io/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)). It is described as its
+    /// current version is, whose defaults and rules may differ. Its calls are on
+    /// [`AuthorizationV1beta1Api`](crate::client::AuthorizationV1beta1Api).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1LocalSubjectAccessReview`"]
     V1beta1LocalSubjectAccessReview ("authorization.k8s.io/v1beta1", "LocalSubjectAccessReview") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1beta1SubjectAccessReviewSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1beta1SubjectAccessReviewSpec);
-        /// Wire name `status`.
-        status: Box<V1beta1SubjectAccessReviewStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, V1beta1SubjectAccessReviewStatus);
+        /// Only `namespace` may be set. The server refuses a review that has a name.
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The question. Its `resource_attributes.namespace` must be the review's own, and it cannot have
+        /// `non_resource_attributes`. Required.
+        spec: Box<V1beta1SubjectAccessReviewSpec>, "spec", -4, Kept, Plain,
+            model(with_spec, spec_mut, V1beta1SubjectAccessReviewSpec);
+        /// The answer. The server sets it.
+        status: Box<V1beta1SubjectAccessReviewStatus>, "status", -5, Kept, Plain,
+            model(with_status, status_mut, V1beta1SubjectAccessReviewStatus);
     }
 }
-resource!(V1beta1LocalSubjectAccessReview, "authorization.k8s.io/v1beta1", "LocalSubjectAccessReview", "localsubjectaccessreviews", true);
+resource!(V1beta1LocalSubjectAccessReview, "authorization.k8s.io/v1beta1",
+    "LocalSubjectAccessReview", "localsubjectaccessreviews", true);
 
 model! {
-    /// The type `NonResourceAttributes` of `authorization/v1beta1`.
+    /// A request for a path that is not a resource, such as `/healthz`, to ask about.
+    ///
+    /// The type `NonResourceAttributes` of `authorization/v1beta1`. It is described as its current version
+    /// is, whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1NonResourceAttributes`"]
     V1beta1NonResourceAttributes {
-        /// Wire name `path`.
+        /// What would be requested, such as `/healthz` or `/metrics`.
         path: String, "path", -3, Kept, Plain, text(with_path);
-        /// Wire name `verb`.
+        /// The HTTP method in lower case, such as `get` or `post`.
         verb: String, "verb", -4, Kept, Plain, text(with_verb);
     }
 }
 
 model! {
-    /// The type `NonResourceRule` of `authorization/v1beta1`.
+    /// Something the caller may do on paths that are not resources, such as `/healthz`.
+    ///
+    /// The type `NonResourceRule` of `authorization/v1beta1`. It is described as its current version is,
+    /// whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1NonResourceRule`"]
     V1beta1NonResourceRule {
-        /// Wire name `nonResourceURLs`.
-        #[doc(alias("nonResourceURLs", "non_resource_ur_ls"))] non_resource_urls: Vec<String>, "nonResourceURLs", -3, Kept, Plain, list(with_non_resource_urls, non_resource_urls_mut, text);
-        /// Wire name `verbs`.
+        /// The paths allowed. A final `*`, as in `/apis/*`, stands for any ending, and `*` alone for every
+        /// path. Wire name `nonResourceURLs`.
+        #[doc(alias("nonResourceURLs", "non_resource_ur_ls"))]
+        non_resource_urls: Vec<String>, "nonResourceURLs", -3, Kept, Plain,
+            list(with_non_resource_urls, non_resource_urls_mut, text);
+        /// The HTTP methods allowed, in lower case, such as `get`. `*` stands for all.
         verbs: Vec<String>, "verbs", -4, Kept, Plain, list(with_verbs, verbs_mut, text);
     }
 }
 
 model! {
-    /// The type `ResourceAttributes` of `authorization/v1beta1`.
+    /// An action on a resource to ask about, such as `list` on `pods` in one namespace.
+    ///
+    /// The type `ResourceAttributes` of `authorization/v1beta1`. It is described as its current version is,
+    /// whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1ResourceAttributes`"]
     V1beta1ResourceAttributes {
-        /// Wire name `group`.
+        /// The API group, such as `apps`, without a version. Absent means the core group, and `*` all groups.
         group: String, "group", -3, Kept, Plain, text(with_group);
-        /// Wire name `name`.
+        /// Asks about this one object. Absent means all of them.
         name: String, "name", -4, Kept, Plain, text(with_name);
-        /// Wire name `namespace`.
+        /// Where the action would happen. Absent means all namespaces, not `default`. Leave it out for a
+        /// cluster-wide resource. A LocalSubjectAccessReview must give its own namespace here.
         namespace: String, "namespace", -5, Kept, Plain, text(with_namespace);
-        /// Wire name `resource`.
+        /// The lower-case plural, such as `pods`, or `*` for all. A misspelt one gives no error.
         resource: String, "resource", -6, Kept, Plain, text(with_resource);
-        /// Wire name `subresource`.
+        /// Such as `log`, `exec`, `scale` or `status`. Absent means the object itself.
         subresource: String, "subresource", -7, Kept, Plain, text(with_subresource);
-        /// Wire name `verb`.
+        /// Such as `get`, `list`, `watch`, `create`, `update`, `patch` or `delete`. `*` asks about all at
+        /// once.
         verb: String, "verb", -8, Kept, Plain, text(with_verb);
-        /// Wire name `version`.
+        /// The API version, such as `v1`, or `*` for all. RBAC ignores it.
         version: String, "version", -9, Kept, Plain, text(with_version);
     }
 }
 
 model! {
-    /// The type `ResourceRule` of `authorization/v1beta1`.
+    /// Some verbs that the caller may use on some resources.
+    ///
+    /// The type `ResourceRule` of `authorization/v1beta1`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1ResourceRule`"]
     V1beta1ResourceRule {
-        /// Wire name `apiGroups`.
-        #[doc(alias("apiGroups"))] api_groups: Vec<String>, "apiGroups", -3, Kept, Plain, list(with_api_groups, api_groups_mut, text);
-        /// Wire name `resourceNames`.
-        #[doc(alias("resourceNames"))] resource_names: Vec<String>, "resourceNames", -4, Kept, Plain, list(with_resource_names, resource_names_mut, text);
-        /// Wire name `resources`.
+        /// The groups of `resources`. The core group is `""`, and `*` stands for all. Wire name `apiGroups`.
+        #[doc(alias("apiGroups"))]
+        api_groups: Vec<String>, "apiGroups", -3, Kept, Plain, list(with_api_groups, api_groups_mut, text);
+        /// The only objects that the rule covers. Empty means all. Kubernetes documents `*` as all too, but
+        /// RBAC takes it as a plain name. Wire name `resourceNames`.
+        #[doc(alias("resourceNames"))]
+        resource_names: Vec<String>, "resourceNames", -4, Kept, Plain,
+            list(with_resource_names, resource_names_mut, text);
+        /// Plurals and subresources, as in `pods` and `pods/log`. `*` stands for all, and `*/scale` for that
+        /// subresource of each.
         resources: Vec<String>, "resources", -5, Kept, Plain, list(with_resources, resources_mut, text);
-        /// Wire name `verbs`.
+        /// What the caller may do, such as `get`, `list` or `delete`. `*` stands for all.
         verbs: Vec<String>, "verbs", -6, Kept, Plain, list(with_verbs, verbs_mut, text);
     }
 }
 
 model! {
-    /// The kind `SelfSubjectAccessReview` of `authorization.k8s.io/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
-    /// Its calls are on [`AuthorizationV1beta1Api`](crate::client::AuthorizationV1beta1Api).
+    /// Asks whether the caller may do something, as `kubectl auth can-i` does. Create one and read the reply;
+    /// nothing is stored.
+    ///
+    /// The kind `SelfSubjectAccessReview` of `authorization.k8s.io/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)). It is described as its
+    /// current version is, whose defaults and rules may differ. Its calls are on
+    /// [`AuthorizationV1beta1Api`](crate::client::AuthorizationV1beta1Api).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1SelfSubjectAccessReview`"]
     V1beta1SelfSubjectAccessReview ("authorization.k8s.io/v1beta1", "SelfSubjectAccessReview") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1beta1SelfSubjectAccessReviewSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1beta1SelfSubjectAccessReviewSpec);
-        /// Wire name `status`.
-        status: Box<V1beta1SubjectAccessReviewStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, V1beta1SubjectAccessReviewStatus);
+        /// Leave it empty. The server refuses a review that has a name.
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The question. Required.
+        spec: Box<V1beta1SelfSubjectAccessReviewSpec>, "spec", -4, Kept, Plain,
+            model(with_spec, spec_mut, V1beta1SelfSubjectAccessReviewSpec);
+        /// The answer. The server sets it.
+        status: Box<V1beta1SubjectAccessReviewStatus>, "status", -5, Kept, Plain,
+            model(with_status, status_mut, V1beta1SubjectAccessReviewStatus);
     }
 }
-resource!(V1beta1SelfSubjectAccessReview, "authorization.k8s.io/v1beta1", "SelfSubjectAccessReview", "selfsubjectaccessreviews", false);
+resource!(V1beta1SelfSubjectAccessReview, "authorization.k8s.io/v1beta1",
+    "SelfSubjectAccessReview", "selfsubjectaccessreviews", false);
 
 model! {
-    /// The type `SelfSubjectAccessReviewSpec` of `authorization/v1beta1`.
+    /// What the caller would like to do. Set one of `resource_attributes` and `non_resource_attributes`.
+    ///
+    /// The type `SelfSubjectAccessReviewSpec` of `authorization/v1beta1`. It is described as its current
+    /// version is, whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1SelfSubjectAccessReviewSpec`"]
     V1beta1SelfSubjectAccessReviewSpec {
-        /// Wire name `nonResourceAttributes`.
-        #[doc(alias("nonResourceAttributes"))] non_resource_attributes: Box<V1beta1NonResourceAttributes>, "nonResourceAttributes", -3, Kept, Plain, model(with_non_resource_attributes, non_resource_attributes_mut, V1beta1NonResourceAttributes);
-        /// Wire name `resourceAttributes`.
-        #[doc(alias("resourceAttributes"))] resource_attributes: Box<V1beta1ResourceAttributes>, "resourceAttributes", -4, Kept, Plain, model(with_resource_attributes, resource_attributes_mut, V1beta1ResourceAttributes);
+        /// Asks about a plain path, such as `/healthz`. Set this or `resource_attributes`, not both. Wire
+        /// name `nonResourceAttributes`.
+        #[doc(alias("nonResourceAttributes"))]
+        non_resource_attributes: Box<V1beta1NonResourceAttributes>, "nonResourceAttributes", -3, Kept, Plain,
+            model(with_non_resource_attributes, non_resource_attributes_mut, V1beta1NonResourceAttributes);
+        /// Asks about an action on a resource, such as listing pods. Set this or `non_resource_attributes`,
+        /// not both. Wire name `resourceAttributes`.
+        #[doc(alias("resourceAttributes"))]
+        resource_attributes: Box<V1beta1ResourceAttributes>, "resourceAttributes", -4, Kept, Plain,
+            model(with_resource_attributes, resource_attributes_mut, V1beta1ResourceAttributes);
     }
 }
 
 model! {
-    /// The kind `SelfSubjectRulesReview` of `authorization.k8s.io/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
-    /// Its calls are on [`AuthorizationV1beta1Api`](crate::client::AuthorizationV1beta1Api).
+    /// Asks what the caller may do in a namespace, as `kubectl auth can-i --list` does. The answer may be
+    /// partial, so use it for display, and an access review for decisions.
+    ///
+    /// The kind `SelfSubjectRulesReview` of `authorization.k8s.io/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)). It is described as its
+    /// current version is, whose defaults and rules may differ. Its calls are on
+    /// [`AuthorizationV1beta1Api`](crate::client::AuthorizationV1beta1Api).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1SelfSubjectRulesReview`"]
     V1beta1SelfSubjectRulesReview ("authorization.k8s.io/v1beta1", "SelfSubjectRulesReview") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1beta1SelfSubjectRulesReviewSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1beta1SelfSubjectRulesReviewSpec);
-        /// Wire name `status`.
-        status: Box<V1beta1SubjectRulesReviewStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, V1beta1SubjectRulesReviewStatus);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// Which namespace to ask about. Required.
+        spec: Box<V1beta1SelfSubjectRulesReviewSpec>, "spec", -4, Kept, Plain,
+            model(with_spec, spec_mut, V1beta1SelfSubjectRulesReviewSpec);
+        /// The caller's permissions. The server sets it.
+        status: Box<V1beta1SubjectRulesReviewStatus>, "status", -5, Kept, Plain,
+            model(with_status, status_mut, V1beta1SubjectRulesReviewStatus);
     }
 }
-resource!(V1beta1SelfSubjectRulesReview, "authorization.k8s.io/v1beta1", "SelfSubjectRulesReview", "selfsubjectrulesreviews", false);
+resource!(V1beta1SelfSubjectRulesReview, "authorization.k8s.io/v1beta1",
+    "SelfSubjectRulesReview", "selfsubjectrulesreviews", false);
 
 model! {
-    /// The type `SelfSubjectRulesReviewSpec` of `authorization/v1beta1`.
+    /// Where a SelfSubjectRulesReview looks.
+    ///
+    /// The type `SelfSubjectRulesReviewSpec` of `authorization/v1beta1`. It is described as its current
+    /// version is, whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1SelfSubjectRulesReviewSpec`"]
     V1beta1SelfSubjectRulesReviewSpec {
-        /// Wire name `namespace`.
+        /// Where to list the caller's permissions. Those granted across the cluster are listed too. Required.
         namespace: String, "namespace", -3, Kept, Plain, text(with_namespace);
     }
 }
 
 model! {
-    /// The kind `SubjectAccessReview` of `authorization.k8s.io/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
-    /// Its calls are on [`AuthorizationV1beta1Api`](crate::client::AuthorizationV1beta1Api).
+    /// Asks whether some user or group may do something. Create one and read the reply; nothing is stored.
+    ///
+    /// The kind `SubjectAccessReview` of `authorization.k8s.io/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)). It is described as its
+    /// current version is, whose defaults and rules may differ. Its calls are on
+    /// [`AuthorizationV1beta1Api`](crate::client::AuthorizationV1beta1Api).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1SubjectAccessReview`"]
     V1beta1SubjectAccessReview ("authorization.k8s.io/v1beta1", "SubjectAccessReview") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1beta1SubjectAccessReviewSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1beta1SubjectAccessReviewSpec);
-        /// Wire name `status`.
-        status: Box<V1beta1SubjectAccessReviewStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, V1beta1SubjectAccessReviewStatus);
+        /// Leave it empty. The server refuses a review that has a name.
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The question, and who it is about. Required.
+        spec: Box<V1beta1SubjectAccessReviewSpec>, "spec", -4, Kept, Plain,
+            model(with_spec, spec_mut, V1beta1SubjectAccessReviewSpec);
+        /// The answer. The server sets it.
+        status: Box<V1beta1SubjectAccessReviewStatus>, "status", -5, Kept, Plain,
+            model(with_status, status_mut, V1beta1SubjectAccessReviewStatus);
     }
 }
-resource!(V1beta1SubjectAccessReview, "authorization.k8s.io/v1beta1", "SubjectAccessReview", "subjectaccessreviews", false);
+resource!(V1beta1SubjectAccessReview, "authorization.k8s.io/v1beta1",
+    "SubjectAccessReview", "subjectaccessreviews", false);
 
 model! {
-    /// The type `SubjectAccessReviewSpec` of `authorization/v1beta1`.
+    /// Who would do what. Set `user`, `group` or both, and one of `resource_attributes` and
+    /// `non_resource_attributes`.
+    ///
+    /// The type `SubjectAccessReviewSpec` of `authorization/v1beta1`. It is described as its current version
+    /// is, whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1SubjectAccessReviewSpec`"]
     V1beta1SubjectAccessReviewSpec {
-        /// Wire name `extra`.
+        /// More about the user, which an authoriser may weigh. Copy it from a TokenReview's
+        /// `status.user.extra`.
         extra: BTreeMap<String, Vec<String>>, "extra", -3, Kept, Plain, map(with_extra, extra_mut, texts);
         /// Wire name `group`.
         group: Vec<String>, "group", -4, Kept, Plain, list(with_group, group_mut, text);
-        /// Wire name `nonResourceAttributes`.
-        #[doc(alias("nonResourceAttributes"))] non_resource_attributes: Box<V1beta1NonResourceAttributes>, "nonResourceAttributes", -5, Kept, Plain, model(with_non_resource_attributes, non_resource_attributes_mut, V1beta1NonResourceAttributes);
-        /// Wire name `resourceAttributes`.
-        #[doc(alias("resourceAttributes"))] resource_attributes: Box<V1beta1ResourceAttributes>, "resourceAttributes", -6, Kept, Plain, model(with_resource_attributes, resource_attributes_mut, V1beta1ResourceAttributes);
-        /// Wire name `uid`.
+        /// Asks about a plain path, such as `/healthz`. Set this or `resource_attributes`, not both. Wire
+        /// name `nonResourceAttributes`.
+        #[doc(alias("nonResourceAttributes"))]
+        non_resource_attributes: Box<V1beta1NonResourceAttributes>, "nonResourceAttributes", -5, Kept, Plain,
+            model(with_non_resource_attributes, non_resource_attributes_mut, V1beta1NonResourceAttributes);
+        /// Asks about an action on a resource, such as listing pods. Set this or `non_resource_attributes`,
+        /// not both. Wire name `resourceAttributes`.
+        #[doc(alias("resourceAttributes"))]
+        resource_attributes: Box<V1beta1ResourceAttributes>, "resourceAttributes", -6, Kept, Plain,
+            model(with_resource_attributes, resource_attributes_mut, V1beta1ResourceAttributes);
+        /// The user's unique ID, as a TokenReview gives it. RBAC ignores it.
         uid: String, "uid", -7, Kept, Plain, text(with_uid);
-        /// Wire name `user`.
+        /// Who to ask about, such as `system:serviceaccount:NAMESPACE:NAME`. Their groups are not looked up.
+        /// Required without `group`.
         user: String, "user", -8, Kept, Plain, text(with_user);
     }
 }
 
 model! {
-    /// The type `SubjectAccessReviewStatus` of `authorization/v1beta1`.
+    /// The server's answer to an access review. Go by `allowed`.
+    ///
+    /// The type `SubjectAccessReviewStatus` of `authorization/v1beta1`. It is described as its current
+    /// version is, whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1SubjectAccessReviewStatus`"]
     V1beta1SubjectAccessReviewStatus {
-        /// Wire name `allowed`.
+        /// Whether the action is permitted. False means no, whatever `denied` says.
         allowed: bool, "allowed", -3, Kept, Plain, copy(with_allowed, bool);
-        /// Wire name `denied`.
+        /// True if an authoriser forbade the action outright, rather than just not allowing it. RBAC never
+        /// does, so go by `allowed`.
         denied: bool, "denied", -4, Kept, Plain, copy(with_denied, bool);
-        /// Wire name `evaluationError`.
-        #[doc(alias("evaluationError"))] evaluation_error: String, "evaluationError", -5, Kept, Plain, text(with_evaluation_error);
-        /// Wire name `reason`.
+        /// A problem met while deciding, such as a binding to a missing role. It does not mean a refusal: go
+        /// by `allowed`. Wire name `evaluationError`.
+        #[doc(alias("evaluationError"))]
+        evaluation_error: String, "evaluationError", -5, Kept, Plain, text(with_evaluation_error);
+        /// Why, for people, such as which binding allowed it. A refusal often has none.
         reason: String, "reason", -6, Kept, Plain, text(with_reason);
     }
 }
 
 model! {
-    /// The type `SubjectRulesReviewStatus` of `authorization/v1beta1`.
+    /// The caller's permissions, as the server lists them. All that is listed is allowed, but more may be.
+    ///
+    /// The type `SubjectRulesReviewStatus` of `authorization/v1beta1`. It is described as its current version
+    /// is, whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1SubjectRulesReviewStatus`"]
     V1beta1SubjectRulesReviewStatus {
-        /// Wire name `evaluationError`.
-        #[doc(alias("evaluationError"))] evaluation_error: String, "evaluationError", -3, Kept, Plain, text(with_evaluation_error);
-        /// Wire name `incomplete`.
+        /// Why the lists may be short of some rules, for people. The call still succeeds, with those that
+        /// were found. Wire name `evaluationError`.
+        #[doc(alias("evaluationError"))]
+        evaluation_error: String, "evaluationError", -3, Kept, Plain, text(with_evaluation_error);
+        /// If true, do not take a missing rule for a refusal: ask with a SelfSubjectAccessReview. Expect it
+        /// on a cluster with a webhook authoriser.
         incomplete: bool, "incomplete", -4, Kept, Plain, copy(with_incomplete, bool);
-        /// Wire name `nonResourceRules`.
-        #[doc(alias("nonResourceRules"))] non_resource_rules: Vec<V1beta1NonResourceRule>, "nonResourceRules", -5, Kept, Plain, list(with_non_resource_rules, non_resource_rules_mut, plain V1beta1NonResourceRule);
-        /// Wire name `resourceRules`.
-        #[doc(alias("resourceRules"))] resource_rules: Vec<V1beta1ResourceRule>, "resourceRules", -6, Kept, Plain, list(with_resource_rules, resource_rules_mut, plain V1beta1ResourceRule);
+        /// Search all of these to see if a plain path, such as `/healthz`, is open to the caller, as rules
+        /// can overlap. Finding none does not prove a refusal. Wire name `nonResourceRules`.
+        #[doc(alias("nonResourceRules"))]
+        non_resource_rules: Vec<V1beta1NonResourceRule>, "nonResourceRules", -5, Kept, Plain,
+            list(with_non_resource_rules, non_resource_rules_mut, plain V1beta1NonResourceRule);
+        /// Search all of these to see if the caller may act on a resource, such as pods, as rules can
+        /// overlap. Finding none does not prove a refusal. Wire name `resourceRules`.
+        #[doc(alias("resourceRules"))]
+        resource_rules: Vec<V1beta1ResourceRule>, "resourceRules", -6, Kept, Plain,
+            list(with_resource_rules, resource_rules_mut, plain V1beta1ResourceRule);
     }
 }

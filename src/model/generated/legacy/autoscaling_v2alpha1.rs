@@ -3,234 +3,343 @@
 use super::*;
 
 model! {
-    /// The type `CrossVersionObjectReference` of `autoscaling/v2alpha1`.
+    /// Names an object in the autoscaler's namespace: the workload to scale, or what a metric is about.
+    ///
+    /// The type `CrossVersionObjectReference` of `autoscaling/v2alpha1`. It is described as its current
+    /// version is, whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed in Kubernetes 1.8; use `V2CrossVersionObjectReference`"]
     V2alpha1CrossVersionObjectReference {
-        /// Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `kind`.
+        /// The object's group and version, such as `apps/v1`. Always give it for a kind outside the core
+        /// group. Wire name `apiVersion`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// What sort of object it is, such as `Deployment` or `StatefulSet`. Required.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `name`.
+        /// The object's `metadata.name`. Required.
         name: String, "name", -3, Kept, Plain, text(with_name);
     }
 }
 
 model! {
-    /// The kind `HorizontalPodAutoscaler` of `autoscaling/v2alpha1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
-    /// Its calls are on [`AutoscalingV2alpha1Api`](crate::client::AutoscalingV2alpha1Api).
+    /// Sets a workload's replica count from its load.
+    ///
+    /// The kind `HorizontalPodAutoscaler` of `autoscaling/v2alpha1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)). It is described as its
+    /// current version is, whose defaults and rules may differ. Its calls are on
+    /// [`AutoscalingV2alpha1Api`](crate::client::AutoscalingV2alpha1Api).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed in Kubernetes 1.8; use `V2HorizontalPodAutoscaler`"]
     V2alpha1HorizontalPodAutoscaler ("autoscaling/v2alpha1", "HorizontalPodAutoscaler") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V2alpha1HorizontalPodAutoscalerSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V2alpha1HorizontalPodAutoscalerSpec);
-        /// Wire name `status`.
-        status: Box<V2alpha1HorizontalPodAutoscalerStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, V2alpha1HorizontalPodAutoscalerStatus);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The workload, the bounds and the targets. Required.
+        spec: Box<V2alpha1HorizontalPodAutoscalerSpec>, "spec", -4, Kept, Plain,
+            model(with_spec, spec_mut, V2alpha1HorizontalPodAutoscalerSpec);
+        /// The latest readings, and the count that they led to.
+        status: Box<V2alpha1HorizontalPodAutoscalerStatus>, "status", -5, Kept, Plain,
+            model(with_status, status_mut, V2alpha1HorizontalPodAutoscalerStatus);
     }
 }
-resource!(V2alpha1HorizontalPodAutoscaler, "autoscaling/v2alpha1", "HorizontalPodAutoscaler", "horizontalpodautoscalers", true);
+resource!(V2alpha1HorizontalPodAutoscaler, "autoscaling/v2alpha1",
+    "HorizontalPodAutoscaler", "horizontalpodautoscalers", true);
 
 model! {
-    /// The type `HorizontalPodAutoscalerCondition` of `autoscaling/v2alpha1`.
+    /// One fact about whether an autoscaler can do its work.
+    ///
+    /// The type `HorizontalPodAutoscalerCondition` of `autoscaling/v2alpha1`. It is described as its current
+    /// version is, whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed in Kubernetes 1.8; use `V2HorizontalPodAutoscalerCondition`"]
     V2alpha1HorizontalPodAutoscalerCondition {
-        /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", -3, Kept, Plain, copy(with_last_transition_time, DateTime<Utc>);
-        /// Wire name `message`.
+        /// When `status` last changed. Wire name `lastTransitionTime`.
+        #[doc(alias("lastTransitionTime"))]
+        last_transition_time: DateTime<Utc>, "lastTransitionTime", -3, Kept, Plain,
+            copy(with_last_transition_time, DateTime<Utc>);
+        /// Why `status` is what it is, for people.
         message: String, "message", -4, Kept, Plain, text(with_message);
-        /// Wire name `reason`.
+        /// Why, in a word: usually `ReadyForNewScale`, `SucceededRescale`, `FailedGetScale`,
+        /// `ValidMetricFound`, `FailedGetResourceMetric`, `ScalingDisabled`, `DesiredWithinRange`,
+        /// `TooFewReplicas` or `TooManyReplicas`.
         reason: String, "reason", -5, Kept, Plain, text(with_reason);
-        /// Wire name `status`.
+        /// `True`, `False` or `Unknown`.
         status: String, "status", -6, Kept, Plain, text(with_status);
-        /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", -7, Kept, Plain, text(with_type);
+        /// `AbleToScale` (it can read and set the count), `ScalingActive` (it can work one out from the
+        /// metrics) or `ScalingLimited` (the count was capped). Wire name `type`.
+        #[doc(alias("type"))]
+        type_: String, "type", -7, Kept, Plain, text(with_type);
     }
 }
 
 model! {
-    /// A list of [`V2alpha1HorizontalPodAutoscaler`].
+    /// A list of [`V2alpha1HorizontalPodAutoscaler`], or one page of it.
     ///
-    /// The kind `HorizontalPodAutoscalerList` of `autoscaling/v2alpha1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
+    /// The kind `HorizontalPodAutoscalerList` of `autoscaling/v2alpha1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed in Kubernetes 1.8; use `V2HorizontalPodAutoscalerList`"]
     V2alpha1HorizontalPodAutoscalerList ("autoscaling/v2alpha1", "HorizontalPodAutoscalerList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V2alpha1HorizontalPodAutoscaler>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V2alpha1HorizontalPodAutoscaler);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V2alpha1HorizontalPodAutoscaler>, "items", -3, Kept, Plain,
+            list(with_items, items_mut, plain V2alpha1HorizontalPodAutoscaler);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        /// The list's version, and the token for its next page.
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V2alpha1HorizontalPodAutoscalerList, V2alpha1HorizontalPodAutoscaler, listed);
 
 model! {
-    /// The type `HorizontalPodAutoscalerSpec` of `autoscaling/v2alpha1`.
+    /// What an autoscaler scales, and by what.
+    ///
+    /// The type `HorizontalPodAutoscalerSpec` of `autoscaling/v2alpha1`. It is described as its current
+    /// version is, whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed in Kubernetes 1.8; use `V2HorizontalPodAutoscalerSpec`"]
     V2alpha1HorizontalPodAutoscalerSpec {
+        /// The most pods to scale up to. It must be at least 1, and no less than `min_replicas`. Required.
         /// Wire name `maxReplicas`.
-        #[doc(alias("maxReplicas"))] max_replicas: i32, "maxReplicas", -3, Kept, Plain, copy(with_max_replicas, i32);
-        /// Wire name `metrics`.
-        metrics: Vec<V2alpha1MetricSpec>, "metrics", -4, Kept, Plain, list(with_metrics, metrics_mut, plain V2alpha1MetricSpec);
-        /// Wire name `minReplicas`.
-        #[doc(alias("minReplicas"))] min_replicas: i32, "minReplicas", -5, Kept, Plain, copy(with_min_replicas, i32);
-        /// Wire name `scaleTargetRef`.
-        #[doc(alias("scaleTargetRef"))] scale_target_ref: Box<V2alpha1CrossVersionObjectReference>, "scaleTargetRef", -6, Kept, Plain, model(with_scale_target_ref, scale_target_ref_mut, V2alpha1CrossVersionObjectReference);
+        #[doc(alias("maxReplicas"))]
+        max_replicas: i32, "maxReplicas", -3, Kept, Plain, copy(with_max_replicas, i32);
+        /// The targets. The one that needs the most pods wins. The default is CPU use at 80% of the pods'
+        /// requests.
+        metrics: Vec<V2alpha1MetricSpec>, "metrics", -4, Kept, Plain,
+            list(with_metrics, metrics_mut, plain V2alpha1MetricSpec);
+        /// The fewest pods to scale down to. The default is 1, and 0 is refused. Wire name `minReplicas`.
+        #[doc(alias("minReplicas"))]
+        min_replicas: i32, "minReplicas", -5, Kept, Plain, copy(with_min_replicas, i32);
+        /// The workload, in the same namespace. It must have a `scale` subresource, which a DaemonSet does
+        /// not. Required. Wire name `scaleTargetRef`.
+        #[doc(alias("scaleTargetRef"))]
+        scale_target_ref: Box<V2alpha1CrossVersionObjectReference>, "scaleTargetRef", -6, Kept, Plain,
+            model(with_scale_target_ref, scale_target_ref_mut, V2alpha1CrossVersionObjectReference);
     }
 }
 
 model! {
-    /// The type `HorizontalPodAutoscalerStatus` of `autoscaling/v2alpha1`.
+    /// What an autoscaler last measured and decided. Its controller writes it.
+    ///
+    /// The type `HorizontalPodAutoscalerStatus` of `autoscaling/v2alpha1`. It is described as its current
+    /// version is, whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed in Kubernetes 1.8; use `V2HorizontalPodAutoscalerStatus`"]
     V2alpha1HorizontalPodAutoscalerStatus {
-        /// Wire name `conditions`.
-        conditions: Vec<V2alpha1HorizontalPodAutoscalerCondition>, "conditions", -3, Kept, Plain, list(with_conditions, conditions_mut, plain V2alpha1HorizontalPodAutoscalerCondition);
-        /// Wire name `currentMetrics`.
-        #[doc(alias("currentMetrics"))] current_metrics: Vec<V2alpha1MetricStatus>, "currentMetrics", -4, Kept, Plain, list(with_current_metrics, current_metrics_mut, plain V2alpha1MetricStatus);
-        /// Wire name `currentReplicas`.
-        #[doc(alias("currentReplicas"))] current_replicas: i32, "currentReplicas", -5, Kept, Plain, copy(with_current_replicas, i32);
-        /// Wire name `desiredReplicas`.
-        #[doc(alias("desiredReplicas"))] desired_replicas: i32, "desiredReplicas", -6, Kept, Plain, copy(with_desired_replicas, i32);
-        /// Wire name `lastScaleTime`.
-        #[doc(alias("lastScaleTime"))] last_scale_time: DateTime<Utc>, "lastScaleTime", -7, Kept, Plain, copy(with_last_scale_time, DateTime<Utc>);
-        /// Wire name `observedGeneration`.
-        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", -8, Kept, Plain, copy(with_observed_generation, i64);
+        /// `AbleToScale`, `ScalingActive` and `ScalingLimited`. Look here when it does not scale.
+        conditions: Vec<V2alpha1HorizontalPodAutoscalerCondition>, "conditions", -3, Kept, Plain,
+            list(with_conditions, conditions_mut, plain V2alpha1HorizontalPodAutoscalerCondition);
+        /// The latest readings for `spec.metrics`. One that could not be taken may be blank or missing. Wire
+        /// name `currentMetrics`.
+        #[doc(alias("currentMetrics"))]
+        current_metrics: Vec<V2alpha1MetricStatus>, "currentMetrics", -4, Kept, Plain,
+            list(with_current_metrics, current_metrics_mut, plain V2alpha1MetricStatus);
+        /// The workload's replica count when the autoscaler last looked. Absent means 0. Wire name
+        /// `currentReplicas`.
+        #[doc(alias("currentReplicas"))]
+        current_replicas: i32, "currentReplicas", -5, Kept, Plain, copy(with_current_replicas, i32);
+        /// The count that the autoscaler last settled on, after its bounds and rate limits. Wire name
+        /// `desiredReplicas`.
+        #[doc(alias("desiredReplicas"))]
+        desired_replicas: i32, "desiredReplicas", -6, Kept, Plain, copy(with_desired_replicas, i32);
+        /// When it last changed the workload's replica count. Absent if it never has. Wire name
+        /// `lastScaleTime`.
+        #[doc(alias("lastScaleTime"))]
+        last_scale_time: DateTime<Utc>, "lastScaleTime", -7, Kept, Plain,
+            copy(with_last_scale_time, DateTime<Utc>);
+        /// The `metadata.generation` that this status is for. Before 1.37 the controller leaves it out. Wire
+        /// name `observedGeneration`.
+        #[doc(alias("observedGeneration"))]
+        observed_generation: i64, "observedGeneration", -8, Kept, Plain, copy(with_observed_generation, i64);
     }
 }
 
 model! {
-    /// The type `MetricSpec` of `autoscaling/v2alpha1`.
+    /// One thing to scale on, and its target. Set `type_` and the one field that it names.
+    ///
+    /// The type `MetricSpec` of `autoscaling/v2alpha1`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed in Kubernetes 1.8; use `V2MetricSpec`"]
     V2alpha1MetricSpec {
-        /// Wire name `object`.
-        object: Box<V2alpha1ObjectMetricSource>, "object", -3, Kept, Plain, model(with_object, object_mut, V2alpha1ObjectMetricSource);
-        /// Wire name `pods`.
-        pods: Box<V2alpha1PodsMetricSource>, "pods", -4, Kept, Plain, model(with_pods, pods_mut, V2alpha1PodsMetricSource);
-        /// Wire name `resource`.
-        resource: Box<V2alpha1ResourceMetricSource>, "resource", -5, Kept, Plain, model(with_resource, resource_mut, V2alpha1ResourceMetricSource);
-        /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", -6, Kept, Plain, text(with_type);
+        /// Scales on a custom metric of one object, such as an Ingress's request rate. For the type `Object`.
+        object: Box<V2alpha1ObjectMetricSource>, "object", -3, Kept, Plain,
+            model(with_object, object_mut, V2alpha1ObjectMetricSource);
+        /// Scales on a custom metric that each pod has, averaged over them. For the type `Pods`.
+        pods: Box<V2alpha1PodsMetricSource>, "pods", -4, Kept, Plain,
+            model(with_pods, pods_mut, V2alpha1PodsMetricSource);
+        /// Scales on the CPU or memory of whole pods, which is the usual choice. For the type `Resource`.
+        resource: Box<V2alpha1ResourceMetricSource>, "resource", -5, Kept, Plain,
+            model(with_resource, resource_mut, V2alpha1ResourceMetricSource);
+        /// Which of the other fields is set: `Resource`, `Pods` or `Object`. Required. Wire name `type`.
+        #[doc(alias("type"))]
+        type_: String, "type", -6, Kept, Plain, text(with_type);
     }
 }
 
 model! {
-    /// The type `MetricStatus` of `autoscaling/v2alpha1`.
+    /// The latest reading of one of an autoscaler's metrics. `type_` says which field holds it.
+    ///
+    /// The type `MetricStatus` of `autoscaling/v2alpha1`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed in Kubernetes 1.8; use `V2MetricStatus`"]
     V2alpha1MetricStatus {
-        /// Wire name `object`.
-        object: Box<V2alpha1ObjectMetricStatus>, "object", -3, Kept, Plain, model(with_object, object_mut, V2alpha1ObjectMetricStatus);
-        /// Wire name `pods`.
-        pods: Box<V2alpha1PodsMetricStatus>, "pods", -4, Kept, Plain, model(with_pods, pods_mut, V2alpha1PodsMetricStatus);
-        /// Wire name `resource`.
-        resource: Box<V2alpha1ResourceMetricStatus>, "resource", -5, Kept, Plain, model(with_resource, resource_mut, V2alpha1ResourceMetricStatus);
-        /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", -6, Kept, Plain, text(with_type);
+        /// One object's custom metric, if the type is `Object`.
+        object: Box<V2alpha1ObjectMetricStatus>, "object", -3, Kept, Plain,
+            model(with_object, object_mut, V2alpha1ObjectMetricStatus);
+        /// The pods' average of a custom metric, if the type is `Pods`.
+        pods: Box<V2alpha1PodsMetricStatus>, "pods", -4, Kept, Plain,
+            model(with_pods, pods_mut, V2alpha1PodsMetricStatus);
+        /// The CPU or memory use of whole pods, if the type is `Resource`.
+        resource: Box<V2alpha1ResourceMetricStatus>, "resource", -5, Kept, Plain,
+            model(with_resource, resource_mut, V2alpha1ResourceMetricStatus);
+        /// Which field holds the reading: `Resource`, `Pods` or `Object`. Wire name `type`.
+        #[doc(alias("type"))]
+        type_: String, "type", -6, Kept, Plain, text(with_type);
     }
 }
 
 model! {
-    /// The type `ObjectMetricSource` of `autoscaling/v2alpha1`.
+    /// Scales on a custom metric of one object, such as an Ingress's request rate. An adapter must serve
+    /// `custom.metrics.k8s.io`.
+    ///
+    /// The type `ObjectMetricSource` of `autoscaling/v2alpha1`. It is described as its current version is,
+    /// whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed in Kubernetes 1.8; use `V2ObjectMetricSource`"]
     V2alpha1ObjectMetricSource {
         /// Wire name `metricName`.
-        #[doc(alias("metricName"))] metric_name: String, "metricName", -3, Kept, Plain, text(with_metric_name);
-        /// Wire name `target`.
-        target: Box<V2alpha1CrossVersionObjectReference>, "target", -4, Kept, Plain, model(with_target, target_mut, V2alpha1CrossVersionObjectReference);
+        #[doc(alias("metricName"))]
+        metric_name: String, "metricName", -3, Kept, Plain, text(with_metric_name);
+        /// The object that is measured, in the autoscaler's namespace. It need not be the workload. Required.
+        target: Box<V2alpha1CrossVersionObjectReference>, "target", -4, Kept, Plain,
+            model(with_target, target_mut, V2alpha1CrossVersionObjectReference);
         /// Wire name `targetValue`.
-        #[doc(alias("targetValue"))] target_value: Quantity, "targetValue", -5, Kept, Plain, value(with_target_value, Quantity);
+        #[doc(alias("targetValue"))]
+        target_value: Quantity, "targetValue", -5, Kept, Plain, value(with_target_value, Quantity);
     }
 }
 
 model! {
-    /// The type `ObjectMetricStatus` of `autoscaling/v2alpha1`.
+    /// The latest reading of one object's custom metric.
+    ///
+    /// The type `ObjectMetricStatus` of `autoscaling/v2alpha1`. It is described as its current version is,
+    /// whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed in Kubernetes 1.8; use `V2ObjectMetricStatus`"]
     V2alpha1ObjectMetricStatus {
         /// Wire name `currentValue`.
-        #[doc(alias("currentValue"))] current_value: Quantity, "currentValue", -3, Kept, Plain, value(with_current_value, Quantity);
+        #[doc(alias("currentValue"))]
+        current_value: Quantity, "currentValue", -3, Kept, Plain, value(with_current_value, Quantity);
         /// Wire name `metricName`.
-        #[doc(alias("metricName"))] metric_name: String, "metricName", -4, Kept, Plain, text(with_metric_name);
+        #[doc(alias("metricName"))]
+        metric_name: String, "metricName", -4, Kept, Plain, text(with_metric_name);
         /// Wire name `target`.
-        target: Box<V2alpha1CrossVersionObjectReference>, "target", -5, Kept, Plain, model(with_target, target_mut, V2alpha1CrossVersionObjectReference);
+        target: Box<V2alpha1CrossVersionObjectReference>, "target", -5, Kept, Plain,
+            model(with_target, target_mut, V2alpha1CrossVersionObjectReference);
     }
 }
 
 model! {
-    /// The type `PodsMetricSource` of `autoscaling/v2alpha1`.
+    /// Scales on a custom metric that each pod has, averaged over them. An adapter must serve
+    /// `custom.metrics.k8s.io`.
+    ///
+    /// The type `PodsMetricSource` of `autoscaling/v2alpha1`. It is described as its current version is,
+    /// whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed in Kubernetes 1.8; use `V2PodsMetricSource`"]
     V2alpha1PodsMetricSource {
         /// Wire name `metricName`.
-        #[doc(alias("metricName"))] metric_name: String, "metricName", -3, Kept, Plain, text(with_metric_name);
+        #[doc(alias("metricName"))]
+        metric_name: String, "metricName", -3, Kept, Plain, text(with_metric_name);
         /// Wire name `targetAverageValue`.
-        #[doc(alias("targetAverageValue"))] target_average_value: Quantity, "targetAverageValue", -4, Kept, Plain, value(with_target_average_value, Quantity);
+        #[doc(alias("targetAverageValue"))]
+        target_average_value: Quantity, "targetAverageValue", -4, Kept, Plain,
+            value(with_target_average_value, Quantity);
     }
 }
 
 model! {
-    /// The type `PodsMetricStatus` of `autoscaling/v2alpha1`.
+    /// The latest reading of a custom metric that each pod has.
+    ///
+    /// The type `PodsMetricStatus` of `autoscaling/v2alpha1`. It is described as its current version is,
+    /// whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed in Kubernetes 1.8; use `V2PodsMetricStatus`"]
     V2alpha1PodsMetricStatus {
         /// Wire name `currentAverageValue`.
-        #[doc(alias("currentAverageValue"))] current_average_value: Quantity, "currentAverageValue", -3, Kept, Plain, value(with_current_average_value, Quantity);
+        #[doc(alias("currentAverageValue"))]
+        current_average_value: Quantity, "currentAverageValue", -3, Kept, Plain,
+            value(with_current_average_value, Quantity);
         /// Wire name `metricName`.
-        #[doc(alias("metricName"))] metric_name: String, "metricName", -4, Kept, Plain, text(with_metric_name);
+        #[doc(alias("metricName"))]
+        metric_name: String, "metricName", -4, Kept, Plain, text(with_metric_name);
     }
 }
 
 model! {
-    /// The type `ResourceMetricSource` of `autoscaling/v2alpha1`.
+    /// Scales on the CPU or memory that the pods use on average. The cluster needs metrics-server, or
+    /// something like it.
+    ///
+    /// The type `ResourceMetricSource` of `autoscaling/v2alpha1`. It is described as its current version is,
+    /// whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed in Kubernetes 1.8; use `V2ResourceMetricSource`"]
     V2alpha1ResourceMetricSource {
-        /// Wire name `name`.
+        /// What to measure: `cpu` or `memory`. Required.
         name: String, "name", -3, Kept, Plain, text(with_name);
         /// Wire name `targetAverageUtilization`.
-        #[doc(alias("targetAverageUtilization"))] target_average_utilization: i32, "targetAverageUtilization", -4, Kept, Plain, copy(with_target_average_utilization, i32);
+        #[doc(alias("targetAverageUtilization"))]
+        target_average_utilization: i32, "targetAverageUtilization", -4, Kept, Plain,
+            copy(with_target_average_utilization, i32);
         /// Wire name `targetAverageValue`.
-        #[doc(alias("targetAverageValue"))] target_average_value: Quantity, "targetAverageValue", -5, Kept, Plain, value(with_target_average_value, Quantity);
+        #[doc(alias("targetAverageValue"))]
+        target_average_value: Quantity, "targetAverageValue", -5, Kept, Plain,
+            value(with_target_average_value, Quantity);
     }
 }
 
 model! {
-    /// The type `ResourceMetricStatus` of `autoscaling/v2alpha1`.
+    /// The latest reading of the pods' CPU or memory, averaged over them.
+    ///
+    /// The type `ResourceMetricStatus` of `autoscaling/v2alpha1`. It is described as its current version is,
+    /// whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed in Kubernetes 1.8; use `V2ResourceMetricStatus`"]
     V2alpha1ResourceMetricStatus {
         /// Wire name `currentAverageUtilization`.
-        #[doc(alias("currentAverageUtilization"))] current_average_utilization: i32, "currentAverageUtilization", -3, Kept, Plain, copy(with_current_average_utilization, i32);
+        #[doc(alias("currentAverageUtilization"))]
+        current_average_utilization: i32, "currentAverageUtilization", -3, Kept, Plain,
+            copy(with_current_average_utilization, i32);
         /// Wire name `currentAverageValue`.
-        #[doc(alias("currentAverageValue"))] current_average_value: Quantity, "currentAverageValue", -4, Kept, Plain, value(with_current_average_value, Quantity);
-        /// Wire name `name`.
+        #[doc(alias("currentAverageValue"))]
+        current_average_value: Quantity, "currentAverageValue", -4, Kept, Plain,
+            value(with_current_average_value, Quantity);
+        /// What was measured: `cpu` or `memory`.
         name: String, "name", -5, Kept, Plain, text(with_name);
     }
 }

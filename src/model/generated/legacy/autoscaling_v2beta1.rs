@@ -3,322 +3,481 @@
 use super::*;
 
 model! {
-    /// The type `ContainerResourceMetricSource` of `autoscaling/v2beta1`.
+    /// Scales on the CPU or memory that one container uses, averaged over the pods.
+    ///
+    /// The type `ContainerResourceMetricSource` of `autoscaling/v2beta1`. It is described as its current
+    /// version is, whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V2ContainerResourceMetricSource`"]
     V2beta1ContainerResourceMetricSource {
-        /// Wire name `container`.
+        /// Which container of each pod to measure. The others, such as sidecars, are left out. Required.
         container: String, "container", -3, Kept, Plain, text(with_container);
-        /// Wire name `name`.
+        /// What to measure: `cpu` or `memory`. Required.
         name: String, "name", -4, Kept, Plain, text(with_name);
         /// Wire name `targetAverageUtilization`.
-        #[doc(alias("targetAverageUtilization"))] target_average_utilization: i32, "targetAverageUtilization", -5, Kept, Plain, copy(with_target_average_utilization, i32);
+        #[doc(alias("targetAverageUtilization"))]
+        target_average_utilization: i32, "targetAverageUtilization", -5, Kept, Plain,
+            copy(with_target_average_utilization, i32);
         /// Wire name `targetAverageValue`.
-        #[doc(alias("targetAverageValue"))] target_average_value: Quantity, "targetAverageValue", -6, Kept, Plain, value(with_target_average_value, Quantity);
+        #[doc(alias("targetAverageValue"))]
+        target_average_value: Quantity, "targetAverageValue", -6, Kept, Plain,
+            value(with_target_average_value, Quantity);
     }
 }
 
 model! {
-    /// The type `ContainerResourceMetricStatus` of `autoscaling/v2beta1`.
+    /// The latest reading of one container's CPU or memory, averaged over the pods.
+    ///
+    /// The type `ContainerResourceMetricStatus` of `autoscaling/v2beta1`. It is described as its current
+    /// version is, whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V2ContainerResourceMetricStatus`"]
     V2beta1ContainerResourceMetricStatus {
-        /// Wire name `container`.
+        /// Which container of each pod was measured.
         container: String, "container", -3, Kept, Plain, text(with_container);
         /// Wire name `currentAverageUtilization`.
-        #[doc(alias("currentAverageUtilization"))] current_average_utilization: i32, "currentAverageUtilization", -4, Kept, Plain, copy(with_current_average_utilization, i32);
+        #[doc(alias("currentAverageUtilization"))]
+        current_average_utilization: i32, "currentAverageUtilization", -4, Kept, Plain,
+            copy(with_current_average_utilization, i32);
         /// Wire name `currentAverageValue`.
-        #[doc(alias("currentAverageValue"))] current_average_value: Quantity, "currentAverageValue", -5, Kept, Plain, value(with_current_average_value, Quantity);
-        /// Wire name `name`.
+        #[doc(alias("currentAverageValue"))]
+        current_average_value: Quantity, "currentAverageValue", -5, Kept, Plain,
+            value(with_current_average_value, Quantity);
+        /// What was measured: `cpu` or `memory`.
         name: String, "name", -6, Kept, Plain, text(with_name);
     }
 }
 
 model! {
-    /// The type `CrossVersionObjectReference` of `autoscaling/v2beta1`.
+    /// Names an object in the autoscaler's namespace: the workload to scale, or what a metric is about.
+    ///
+    /// The type `CrossVersionObjectReference` of `autoscaling/v2beta1`. It is described as its current
+    /// version is, whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V2CrossVersionObjectReference`"]
     V2beta1CrossVersionObjectReference {
-        /// Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `kind`.
+        /// The object's group and version, such as `apps/v1`. Always give it for a kind outside the core
+        /// group. Wire name `apiVersion`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// What sort of object it is, such as `Deployment` or `StatefulSet`. Required.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `name`.
+        /// The object's `metadata.name`. Required.
         name: String, "name", -3, Kept, Plain, text(with_name);
     }
 }
 
 model! {
-    /// The type `ExternalMetricSource` of `autoscaling/v2beta1`.
+    /// Scales on a figure from outside the cluster, such as a queue's length. An adapter must serve
+    /// `external.metrics.k8s.io`.
+    ///
+    /// The type `ExternalMetricSource` of `autoscaling/v2beta1`. It is described as its current version is,
+    /// whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V2ExternalMetricSource`"]
     V2beta1ExternalMetricSource {
         /// Wire name `metricName`.
-        #[doc(alias("metricName"))] metric_name: String, "metricName", -3, Kept, Plain, text(with_metric_name);
+        #[doc(alias("metricName"))]
+        metric_name: String, "metricName", -3, Kept, Plain, text(with_metric_name);
         /// Wire name `metricSelector`.
-        #[doc(alias("metricSelector"))] metric_selector: Box<V1LabelSelector>, "metricSelector", -4, Kept, Plain, model(with_metric_selector, metric_selector_mut, V1LabelSelector);
+        #[doc(alias("metricSelector"))]
+        metric_selector: Box<V1LabelSelector>, "metricSelector", -4, Kept, Plain,
+            model(with_metric_selector, metric_selector_mut, V1LabelSelector);
         /// Wire name `targetAverageValue`.
-        #[doc(alias("targetAverageValue"))] target_average_value: Quantity, "targetAverageValue", -5, Kept, Plain, value(with_target_average_value, Quantity);
+        #[doc(alias("targetAverageValue"))]
+        target_average_value: Quantity, "targetAverageValue", -5, Kept, Plain,
+            value(with_target_average_value, Quantity);
         /// Wire name `targetValue`.
-        #[doc(alias("targetValue"))] target_value: Quantity, "targetValue", -6, Kept, Plain, value(with_target_value, Quantity);
+        #[doc(alias("targetValue"))]
+        target_value: Quantity, "targetValue", -6, Kept, Plain, value(with_target_value, Quantity);
     }
 }
 
 model! {
-    /// The type `ExternalMetricStatus` of `autoscaling/v2beta1`.
+    /// The latest reading of a figure from outside the cluster.
+    ///
+    /// The type `ExternalMetricStatus` of `autoscaling/v2beta1`. It is described as its current version is,
+    /// whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V2ExternalMetricStatus`"]
     V2beta1ExternalMetricStatus {
         /// Wire name `currentAverageValue`.
-        #[doc(alias("currentAverageValue"))] current_average_value: Quantity, "currentAverageValue", -3, Kept, Plain, value(with_current_average_value, Quantity);
+        #[doc(alias("currentAverageValue"))]
+        current_average_value: Quantity, "currentAverageValue", -3, Kept, Plain,
+            value(with_current_average_value, Quantity);
         /// Wire name `currentValue`.
-        #[doc(alias("currentValue"))] current_value: Quantity, "currentValue", -4, Kept, Plain, value(with_current_value, Quantity);
+        #[doc(alias("currentValue"))]
+        current_value: Quantity, "currentValue", -4, Kept, Plain, value(with_current_value, Quantity);
         /// Wire name `metricName`.
-        #[doc(alias("metricName"))] metric_name: String, "metricName", -5, Kept, Plain, text(with_metric_name);
+        #[doc(alias("metricName"))]
+        metric_name: String, "metricName", -5, Kept, Plain, text(with_metric_name);
         /// Wire name `metricSelector`.
-        #[doc(alias("metricSelector"))] metric_selector: Box<V1LabelSelector>, "metricSelector", -6, Kept, Plain, model(with_metric_selector, metric_selector_mut, V1LabelSelector);
+        #[doc(alias("metricSelector"))]
+        metric_selector: Box<V1LabelSelector>, "metricSelector", -6, Kept, Plain,
+            model(with_metric_selector, metric_selector_mut, V1LabelSelector);
     }
 }
 
 model! {
-    /// The kind `HorizontalPodAutoscaler` of `autoscaling/v2beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
-    /// Its calls are on [`AutoscalingV2beta1Api`](crate::client::AutoscalingV2beta1Api).
+    /// Sets a workload's replica count from its load.
+    ///
+    /// The kind `HorizontalPodAutoscaler` of `autoscaling/v2beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)). It is described as its
+    /// current version is, whose defaults and rules may differ. Its calls are on
+    /// [`AutoscalingV2beta1Api`](crate::client::AutoscalingV2beta1Api).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V2HorizontalPodAutoscaler`"]
     V2beta1HorizontalPodAutoscaler ("autoscaling/v2beta1", "HorizontalPodAutoscaler") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V2beta1HorizontalPodAutoscalerSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V2beta1HorizontalPodAutoscalerSpec);
-        /// Wire name `status`.
-        status: Box<V2beta1HorizontalPodAutoscalerStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, V2beta1HorizontalPodAutoscalerStatus);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The workload, the bounds and the targets. Required.
+        spec: Box<V2beta1HorizontalPodAutoscalerSpec>, "spec", -4, Kept, Plain,
+            model(with_spec, spec_mut, V2beta1HorizontalPodAutoscalerSpec);
+        /// The latest readings, and the count that they led to.
+        status: Box<V2beta1HorizontalPodAutoscalerStatus>, "status", -5, Kept, Plain,
+            model(with_status, status_mut, V2beta1HorizontalPodAutoscalerStatus);
     }
 }
-resource!(V2beta1HorizontalPodAutoscaler, "autoscaling/v2beta1", "HorizontalPodAutoscaler", "horizontalpodautoscalers", true);
+resource!(V2beta1HorizontalPodAutoscaler, "autoscaling/v2beta1",
+    "HorizontalPodAutoscaler", "horizontalpodautoscalers", true);
 
 model! {
-    /// The type `HorizontalPodAutoscalerCondition` of `autoscaling/v2beta1`.
+    /// One fact about whether an autoscaler can do its work.
+    ///
+    /// The type `HorizontalPodAutoscalerCondition` of `autoscaling/v2beta1`. It is described as its current
+    /// version is, whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V2HorizontalPodAutoscalerCondition`"]
     V2beta1HorizontalPodAutoscalerCondition {
-        /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", -3, Kept, Plain, copy(with_last_transition_time, DateTime<Utc>);
-        /// Wire name `message`.
+        /// When `status` last changed. Wire name `lastTransitionTime`.
+        #[doc(alias("lastTransitionTime"))]
+        last_transition_time: DateTime<Utc>, "lastTransitionTime", -3, Kept, Plain,
+            copy(with_last_transition_time, DateTime<Utc>);
+        /// Why `status` is what it is, for people.
         message: String, "message", -4, Kept, Plain, text(with_message);
-        /// Wire name `reason`.
+        /// Why, in a word: usually `ReadyForNewScale`, `SucceededRescale`, `ScaleDownStabilized`,
+        /// `FailedGetScale`, `ValidMetricFound`, `FailedGetResourceMetric`, `ScalingDisabled`,
+        /// `DesiredWithinRange`, `TooFewReplicas` or `TooManyReplicas`.
         reason: String, "reason", -5, Kept, Plain, text(with_reason);
-        /// Wire name `status`.
+        /// `True`, `False` or `Unknown`.
         status: String, "status", -6, Kept, Plain, text(with_status);
-        /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", -7, Kept, Plain, text(with_type);
+        /// `AbleToScale` (it can read and set the count), `ScalingActive` (it can work one out from the
+        /// metrics) or `ScalingLimited` (the count was capped). Wire name `type`.
+        #[doc(alias("type"))]
+        type_: String, "type", -7, Kept, Plain, text(with_type);
     }
 }
 
 model! {
-    /// A list of [`V2beta1HorizontalPodAutoscaler`].
+    /// A list of [`V2beta1HorizontalPodAutoscaler`], or one page of it.
     ///
-    /// The kind `HorizontalPodAutoscalerList` of `autoscaling/v2beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
+    /// The kind `HorizontalPodAutoscalerList` of `autoscaling/v2beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V2HorizontalPodAutoscalerList`"]
     V2beta1HorizontalPodAutoscalerList ("autoscaling/v2beta1", "HorizontalPodAutoscalerList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V2beta1HorizontalPodAutoscaler>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V2beta1HorizontalPodAutoscaler);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V2beta1HorizontalPodAutoscaler>, "items", -3, Kept, Plain,
+            list(with_items, items_mut, plain V2beta1HorizontalPodAutoscaler);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        /// The list's version, and the token for its next page.
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V2beta1HorizontalPodAutoscalerList, V2beta1HorizontalPodAutoscaler, listed);
 
 model! {
-    /// The type `HorizontalPodAutoscalerSpec` of `autoscaling/v2beta1`.
+    /// What an autoscaler scales, and by what.
+    ///
+    /// The type `HorizontalPodAutoscalerSpec` of `autoscaling/v2beta1`. It is described as its current
+    /// version is, whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V2HorizontalPodAutoscalerSpec`"]
     V2beta1HorizontalPodAutoscalerSpec {
+        /// The most pods to scale up to. It must be at least 1, and no less than `min_replicas`. Required.
         /// Wire name `maxReplicas`.
-        #[doc(alias("maxReplicas"))] max_replicas: i32, "maxReplicas", -3, Kept, Plain, copy(with_max_replicas, i32);
-        /// Wire name `metrics`.
-        metrics: Vec<V2beta1MetricSpec>, "metrics", -4, Kept, Plain, list(with_metrics, metrics_mut, plain V2beta1MetricSpec);
-        /// Wire name `minReplicas`.
-        #[doc(alias("minReplicas"))] min_replicas: i32, "minReplicas", -5, Kept, Plain, copy(with_min_replicas, i32);
-        /// Wire name `scaleTargetRef`.
-        #[doc(alias("scaleTargetRef"))] scale_target_ref: Box<V2beta1CrossVersionObjectReference>, "scaleTargetRef", -6, Kept, Plain, model(with_scale_target_ref, scale_target_ref_mut, V2beta1CrossVersionObjectReference);
+        #[doc(alias("maxReplicas"))]
+        max_replicas: i32, "maxReplicas", -3, Kept, Plain, copy(with_max_replicas, i32);
+        /// The targets. The one that needs the most pods wins. The default is CPU use at 80% of the pods'
+        /// requests.
+        metrics: Vec<V2beta1MetricSpec>, "metrics", -4, Kept, Plain,
+            list(with_metrics, metrics_mut, plain V2beta1MetricSpec);
+        /// The fewest pods to scale down to. The default is 1. 0 needs an `Object` or `External` metric, and
+        /// is off by default before 1.37. Wire name `minReplicas`.
+        #[doc(alias("minReplicas"))]
+        min_replicas: i32, "minReplicas", -5, Kept, Plain, copy(with_min_replicas, i32);
+        /// The workload, in the same namespace. It must have a `scale` subresource, which a DaemonSet does
+        /// not. Required. Wire name `scaleTargetRef`.
+        #[doc(alias("scaleTargetRef"))]
+        scale_target_ref: Box<V2beta1CrossVersionObjectReference>, "scaleTargetRef", -6, Kept, Plain,
+            model(with_scale_target_ref, scale_target_ref_mut, V2beta1CrossVersionObjectReference);
     }
 }
 
 model! {
-    /// The type `HorizontalPodAutoscalerStatus` of `autoscaling/v2beta1`.
+    /// What an autoscaler last measured and decided. Its controller writes it.
+    ///
+    /// The type `HorizontalPodAutoscalerStatus` of `autoscaling/v2beta1`. It is described as its current
+    /// version is, whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V2HorizontalPodAutoscalerStatus`"]
     V2beta1HorizontalPodAutoscalerStatus {
-        /// Wire name `conditions`.
-        conditions: Vec<V2beta1HorizontalPodAutoscalerCondition>, "conditions", -3, Kept, Plain, list(with_conditions, conditions_mut, plain V2beta1HorizontalPodAutoscalerCondition);
-        /// Wire name `currentMetrics`.
-        #[doc(alias("currentMetrics"))] current_metrics: Vec<V2beta1MetricStatus>, "currentMetrics", -4, Kept, Plain, list(with_current_metrics, current_metrics_mut, plain V2beta1MetricStatus);
-        /// Wire name `currentReplicas`.
-        #[doc(alias("currentReplicas"))] current_replicas: i32, "currentReplicas", -5, Kept, Plain, copy(with_current_replicas, i32);
-        /// Wire name `desiredReplicas`.
-        #[doc(alias("desiredReplicas"))] desired_replicas: i32, "desiredReplicas", -6, Kept, Plain, copy(with_desired_replicas, i32);
-        /// Wire name `lastScaleTime`.
-        #[doc(alias("lastScaleTime"))] last_scale_time: DateTime<Utc>, "lastScaleTime", -7, Kept, Plain, copy(with_last_scale_time, DateTime<Utc>);
-        /// Wire name `observedGeneration`.
-        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", -8, Kept, Plain, copy(with_observed_generation, i64);
+        /// `AbleToScale`, `ScalingActive` and `ScalingLimited`. Look here when it does not scale.
+        conditions: Vec<V2beta1HorizontalPodAutoscalerCondition>, "conditions", -3, Kept, Plain,
+            list(with_conditions, conditions_mut, plain V2beta1HorizontalPodAutoscalerCondition);
+        /// The latest readings for `spec.metrics`. One that could not be taken may be blank or missing. Wire
+        /// name `currentMetrics`.
+        #[doc(alias("currentMetrics"))]
+        current_metrics: Vec<V2beta1MetricStatus>, "currentMetrics", -4, Kept, Plain,
+            list(with_current_metrics, current_metrics_mut, plain V2beta1MetricStatus);
+        /// The workload's replica count when the autoscaler last looked. Absent means 0. Wire name
+        /// `currentReplicas`.
+        #[doc(alias("currentReplicas"))]
+        current_replicas: i32, "currentReplicas", -5, Kept, Plain, copy(with_current_replicas, i32);
+        /// The count that the autoscaler last settled on, after its bounds and rate limits. Wire name
+        /// `desiredReplicas`.
+        #[doc(alias("desiredReplicas"))]
+        desired_replicas: i32, "desiredReplicas", -6, Kept, Plain, copy(with_desired_replicas, i32);
+        /// When it last changed the workload's replica count. Absent if it never has. Wire name
+        /// `lastScaleTime`.
+        #[doc(alias("lastScaleTime"))]
+        last_scale_time: DateTime<Utc>, "lastScaleTime", -7, Kept, Plain,
+            copy(with_last_scale_time, DateTime<Utc>);
+        /// The `metadata.generation` that this status is for. Before 1.37 the controller leaves it out. Wire
+        /// name `observedGeneration`.
+        #[doc(alias("observedGeneration"))]
+        observed_generation: i64, "observedGeneration", -8, Kept, Plain, copy(with_observed_generation, i64);
     }
 }
 
 model! {
-    /// The type `MetricSpec` of `autoscaling/v2beta1`.
+    /// One thing to scale on, and its target. Set `type_` and the one field that it names.
+    ///
+    /// The type `MetricSpec` of `autoscaling/v2beta1`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V2MetricSpec`"]
     V2beta1MetricSpec {
-        /// Wire name `containerResource`.
-        #[doc(alias("containerResource"))] container_resource: Box<V2beta1ContainerResourceMetricSource>, "containerResource", -3, Kept, Plain, model(with_container_resource, container_resource_mut, V2beta1ContainerResourceMetricSource);
-        /// Wire name `external`.
-        external: Box<V2beta1ExternalMetricSource>, "external", -4, Kept, Plain, model(with_external, external_mut, V2beta1ExternalMetricSource);
-        /// Wire name `object`.
-        object: Box<V2beta1ObjectMetricSource>, "object", -5, Kept, Plain, model(with_object, object_mut, V2beta1ObjectMetricSource);
-        /// Wire name `pods`.
-        pods: Box<V2beta1PodsMetricSource>, "pods", -6, Kept, Plain, model(with_pods, pods_mut, V2beta1PodsMetricSource);
-        /// Wire name `resource`.
-        resource: Box<V2beta1ResourceMetricSource>, "resource", -7, Kept, Plain, model(with_resource, resource_mut, V2beta1ResourceMetricSource);
-        /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", -8, Kept, Plain, text(with_type);
+        /// Scales on the CPU or memory of one container in each pod. For the type `ContainerResource`, which
+        /// is off by default in every release that serves this version. Wire name `containerResource`.
+        #[doc(alias("containerResource"))]
+        container_resource: Box<V2beta1ContainerResourceMetricSource>, "containerResource", -3, Kept, Plain,
+            model(with_container_resource, container_resource_mut, V2beta1ContainerResourceMetricSource);
+        /// Scales on a figure from outside the cluster, such as a queue's length. For the type `External`.
+        external: Box<V2beta1ExternalMetricSource>, "external", -4, Kept, Plain,
+            model(with_external, external_mut, V2beta1ExternalMetricSource);
+        /// Scales on a custom metric of one object, such as an Ingress's request rate. For the type `Object`.
+        object: Box<V2beta1ObjectMetricSource>, "object", -5, Kept, Plain,
+            model(with_object, object_mut, V2beta1ObjectMetricSource);
+        /// Scales on a custom metric that each pod has, averaged over them. For the type `Pods`.
+        pods: Box<V2beta1PodsMetricSource>, "pods", -6, Kept, Plain,
+            model(with_pods, pods_mut, V2beta1PodsMetricSource);
+        /// Scales on the CPU or memory of whole pods, which is the usual choice. For the type `Resource`.
+        resource: Box<V2beta1ResourceMetricSource>, "resource", -7, Kept, Plain,
+            model(with_resource, resource_mut, V2beta1ResourceMetricSource);
+        /// Which of the other fields is set: `Resource`, `ContainerResource`, `Pods`, `Object` or `External`.
+        /// Required. Wire name `type`.
+        #[doc(alias("type"))]
+        type_: String, "type", -8, Kept, Plain, text(with_type);
     }
 }
 
 model! {
-    /// The type `MetricStatus` of `autoscaling/v2beta1`.
+    /// The latest reading of one of an autoscaler's metrics. `type_` says which field holds it.
+    ///
+    /// The type `MetricStatus` of `autoscaling/v2beta1`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V2MetricStatus`"]
     V2beta1MetricStatus {
-        /// Wire name `containerResource`.
-        #[doc(alias("containerResource"))] container_resource: Box<V2beta1ContainerResourceMetricStatus>, "containerResource", -3, Kept, Plain, model(with_container_resource, container_resource_mut, V2beta1ContainerResourceMetricStatus);
-        /// Wire name `external`.
-        external: Box<V2beta1ExternalMetricStatus>, "external", -4, Kept, Plain, model(with_external, external_mut, V2beta1ExternalMetricStatus);
-        /// Wire name `object`.
-        object: Box<V2beta1ObjectMetricStatus>, "object", -5, Kept, Plain, model(with_object, object_mut, V2beta1ObjectMetricStatus);
-        /// Wire name `pods`.
-        pods: Box<V2beta1PodsMetricStatus>, "pods", -6, Kept, Plain, model(with_pods, pods_mut, V2beta1PodsMetricStatus);
-        /// Wire name `resource`.
-        resource: Box<V2beta1ResourceMetricStatus>, "resource", -7, Kept, Plain, model(with_resource, resource_mut, V2beta1ResourceMetricStatus);
-        /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", -8, Kept, Plain, text(with_type);
+        /// One container's CPU or memory use, if the type is `ContainerResource`. Wire name
+        /// `containerResource`.
+        #[doc(alias("containerResource"))]
+        container_resource: Box<V2beta1ContainerResourceMetricStatus>, "containerResource", -3, Kept, Plain,
+            model(with_container_resource, container_resource_mut, V2beta1ContainerResourceMetricStatus);
+        /// The figure from outside the cluster, if the type is `External`.
+        external: Box<V2beta1ExternalMetricStatus>, "external", -4, Kept, Plain,
+            model(with_external, external_mut, V2beta1ExternalMetricStatus);
+        /// One object's custom metric, if the type is `Object`.
+        object: Box<V2beta1ObjectMetricStatus>, "object", -5, Kept, Plain,
+            model(with_object, object_mut, V2beta1ObjectMetricStatus);
+        /// The pods' average of a custom metric, if the type is `Pods`.
+        pods: Box<V2beta1PodsMetricStatus>, "pods", -6, Kept, Plain,
+            model(with_pods, pods_mut, V2beta1PodsMetricStatus);
+        /// The CPU or memory use of whole pods, if the type is `Resource`.
+        resource: Box<V2beta1ResourceMetricStatus>, "resource", -7, Kept, Plain,
+            model(with_resource, resource_mut, V2beta1ResourceMetricStatus);
+        /// Which field holds the reading: `Resource`, `ContainerResource`, `Pods`, `Object` or `External`. It
+        /// may be empty if the reading failed. Wire name `type`.
+        #[doc(alias("type"))]
+        type_: String, "type", -8, Kept, Plain, text(with_type);
     }
 }
 
 model! {
-    /// The type `ObjectMetricSource` of `autoscaling/v2beta1`.
+    /// Scales on a custom metric of one object, such as an Ingress's request rate. An adapter must serve
+    /// `custom.metrics.k8s.io`.
+    ///
+    /// The type `ObjectMetricSource` of `autoscaling/v2beta1`. It is described as its current version is,
+    /// whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V2ObjectMetricSource`"]
     V2beta1ObjectMetricSource {
         /// Wire name `averageValue`.
-        #[doc(alias("averageValue"))] average_value: Quantity, "averageValue", -3, Kept, Plain, value(with_average_value, Quantity);
+        #[doc(alias("averageValue"))]
+        average_value: Quantity, "averageValue", -3, Kept, Plain, value(with_average_value, Quantity);
         /// Wire name `metricName`.
-        #[doc(alias("metricName"))] metric_name: String, "metricName", -4, Kept, Plain, text(with_metric_name);
+        #[doc(alias("metricName"))]
+        metric_name: String, "metricName", -4, Kept, Plain, text(with_metric_name);
         /// Wire name `selector`.
-        selector: Box<V1LabelSelector>, "selector", -5, Kept, Plain, model(with_selector, selector_mut, V1LabelSelector);
-        /// Wire name `target`.
-        target: Box<V2beta1CrossVersionObjectReference>, "target", -6, Kept, Plain, model(with_target, target_mut, V2beta1CrossVersionObjectReference);
+        selector: Box<V1LabelSelector>, "selector", -5, Kept, Plain,
+            model(with_selector, selector_mut, V1LabelSelector);
+        /// The object that is measured, in the autoscaler's namespace. It need not be the workload. Required.
+        target: Box<V2beta1CrossVersionObjectReference>, "target", -6, Kept, Plain,
+            model(with_target, target_mut, V2beta1CrossVersionObjectReference);
         /// Wire name `targetValue`.
-        #[doc(alias("targetValue"))] target_value: Quantity, "targetValue", -7, Kept, Plain, value(with_target_value, Quantity);
+        #[doc(alias("targetValue"))]
+        target_value: Quantity, "targetValue", -7, Kept, Plain, value(with_target_value, Quantity);
     }
 }
 
 model! {
-    /// The type `ObjectMetricStatus` of `autoscaling/v2beta1`.
+    /// The latest reading of one object's custom metric.
+    ///
+    /// The type `ObjectMetricStatus` of `autoscaling/v2beta1`. It is described as its current version is,
+    /// whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V2ObjectMetricStatus`"]
     V2beta1ObjectMetricStatus {
         /// Wire name `averageValue`.
-        #[doc(alias("averageValue"))] average_value: Quantity, "averageValue", -3, Kept, Plain, value(with_average_value, Quantity);
+        #[doc(alias("averageValue"))]
+        average_value: Quantity, "averageValue", -3, Kept, Plain, value(with_average_value, Quantity);
         /// Wire name `currentValue`.
-        #[doc(alias("currentValue"))] current_value: Quantity, "currentValue", -4, Kept, Plain, value(with_current_value, Quantity);
+        #[doc(alias("currentValue"))]
+        current_value: Quantity, "currentValue", -4, Kept, Plain, value(with_current_value, Quantity);
         /// Wire name `metricName`.
-        #[doc(alias("metricName"))] metric_name: String, "metricName", -5, Kept, Plain, text(with_metric_name);
+        #[doc(alias("metricName"))]
+        metric_name: String, "metricName", -5, Kept, Plain, text(with_metric_name);
         /// Wire name `selector`.
-        selector: Box<V1LabelSelector>, "selector", -6, Kept, Plain, model(with_selector, selector_mut, V1LabelSelector);
+        selector: Box<V1LabelSelector>, "selector", -6, Kept, Plain,
+            model(with_selector, selector_mut, V1LabelSelector);
         /// Wire name `target`.
-        target: Box<V2beta1CrossVersionObjectReference>, "target", -7, Kept, Plain, model(with_target, target_mut, V2beta1CrossVersionObjectReference);
+        target: Box<V2beta1CrossVersionObjectReference>, "target", -7, Kept, Plain,
+            model(with_target, target_mut, V2beta1CrossVersionObjectReference);
     }
 }
 
 model! {
-    /// The type `PodsMetricSource` of `autoscaling/v2beta1`.
+    /// Scales on a custom metric that each pod has, averaged over them. An adapter must serve
+    /// `custom.metrics.k8s.io`.
+    ///
+    /// The type `PodsMetricSource` of `autoscaling/v2beta1`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V2PodsMetricSource`"]
     V2beta1PodsMetricSource {
         /// Wire name `metricName`.
-        #[doc(alias("metricName"))] metric_name: String, "metricName", -3, Kept, Plain, text(with_metric_name);
+        #[doc(alias("metricName"))]
+        metric_name: String, "metricName", -3, Kept, Plain, text(with_metric_name);
         /// Wire name `selector`.
-        selector: Box<V1LabelSelector>, "selector", -4, Kept, Plain, model(with_selector, selector_mut, V1LabelSelector);
+        selector: Box<V1LabelSelector>, "selector", -4, Kept, Plain,
+            model(with_selector, selector_mut, V1LabelSelector);
         /// Wire name `targetAverageValue`.
-        #[doc(alias("targetAverageValue"))] target_average_value: Quantity, "targetAverageValue", -5, Kept, Plain, value(with_target_average_value, Quantity);
+        #[doc(alias("targetAverageValue"))]
+        target_average_value: Quantity, "targetAverageValue", -5, Kept, Plain,
+            value(with_target_average_value, Quantity);
     }
 }
 
 model! {
-    /// The type `PodsMetricStatus` of `autoscaling/v2beta1`.
+    /// The latest reading of a custom metric that each pod has.
+    ///
+    /// The type `PodsMetricStatus` of `autoscaling/v2beta1`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V2PodsMetricStatus`"]
     V2beta1PodsMetricStatus {
         /// Wire name `currentAverageValue`.
-        #[doc(alias("currentAverageValue"))] current_average_value: Quantity, "currentAverageValue", -3, Kept, Plain, value(with_current_average_value, Quantity);
+        #[doc(alias("currentAverageValue"))]
+        current_average_value: Quantity, "currentAverageValue", -3, Kept, Plain,
+            value(with_current_average_value, Quantity);
         /// Wire name `metricName`.
-        #[doc(alias("metricName"))] metric_name: String, "metricName", -4, Kept, Plain, text(with_metric_name);
+        #[doc(alias("metricName"))]
+        metric_name: String, "metricName", -4, Kept, Plain, text(with_metric_name);
         /// Wire name `selector`.
-        selector: Box<V1LabelSelector>, "selector", -5, Kept, Plain, model(with_selector, selector_mut, V1LabelSelector);
+        selector: Box<V1LabelSelector>, "selector", -5, Kept, Plain,
+            model(with_selector, selector_mut, V1LabelSelector);
     }
 }
 
 model! {
-    /// The type `ResourceMetricSource` of `autoscaling/v2beta1`.
+    /// Scales on the CPU or memory that the pods use on average. The cluster needs metrics-server, or
+    /// something like it.
+    ///
+    /// The type `ResourceMetricSource` of `autoscaling/v2beta1`. It is described as its current version is,
+    /// whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V2ResourceMetricSource`"]
     V2beta1ResourceMetricSource {
-        /// Wire name `name`.
+        /// What to measure: `cpu` or `memory`. Required.
         name: String, "name", -3, Kept, Plain, text(with_name);
         /// Wire name `targetAverageUtilization`.
-        #[doc(alias("targetAverageUtilization"))] target_average_utilization: i32, "targetAverageUtilization", -4, Kept, Plain, copy(with_target_average_utilization, i32);
+        #[doc(alias("targetAverageUtilization"))]
+        target_average_utilization: i32, "targetAverageUtilization", -4, Kept, Plain,
+            copy(with_target_average_utilization, i32);
         /// Wire name `targetAverageValue`.
-        #[doc(alias("targetAverageValue"))] target_average_value: Quantity, "targetAverageValue", -5, Kept, Plain, value(with_target_average_value, Quantity);
+        #[doc(alias("targetAverageValue"))]
+        target_average_value: Quantity, "targetAverageValue", -5, Kept, Plain,
+            value(with_target_average_value, Quantity);
     }
 }
 
 model! {
-    /// The type `ResourceMetricStatus` of `autoscaling/v2beta1`.
+    /// The latest reading of the pods' CPU or memory, averaged over them.
+    ///
+    /// The type `ResourceMetricStatus` of `autoscaling/v2beta1`. It is described as its current version is,
+    /// whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V2ResourceMetricStatus`"]
     V2beta1ResourceMetricStatus {
         /// Wire name `currentAverageUtilization`.
-        #[doc(alias("currentAverageUtilization"))] current_average_utilization: i32, "currentAverageUtilization", -3, Kept, Plain, copy(with_current_average_utilization, i32);
+        #[doc(alias("currentAverageUtilization"))]
+        current_average_utilization: i32, "currentAverageUtilization", -3, Kept, Plain,
+            copy(with_current_average_utilization, i32);
         /// Wire name `currentAverageValue`.
-        #[doc(alias("currentAverageValue"))] current_average_value: Quantity, "currentAverageValue", -4, Kept, Plain, value(with_current_average_value, Quantity);
-        /// Wire name `name`.
+        #[doc(alias("currentAverageValue"))]
+        current_average_value: Quantity, "currentAverageValue", -4, Kept, Plain,
+            value(with_current_average_value, Quantity);
+        /// What was measured: `cpu` or `memory`.
         name: String, "name", -5, Kept, Plain, text(with_name);
     }
 }

@@ -3,384 +3,571 @@
 use super::*;
 
 model! {
-    /// The type `ContainerResourceMetricSource` of `autoscaling/v2beta2`.
+    /// Scales on the CPU or memory that one container uses, averaged over the pods.
+    ///
+    /// The type `ContainerResourceMetricSource` of `autoscaling/v2beta2`. It is described as its current
+    /// version is, whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.29; use `V2ContainerResourceMetricSource`"]
     V2beta2ContainerResourceMetricSource {
-        /// Wire name `container`.
+        /// Which container of each pod to measure. The others, such as sidecars, are left out. Required.
         container: String, "container", -3, Kept, Plain, text(with_container);
-        /// Wire name `name`.
+        /// What to measure: `cpu` or `memory`. Required.
         name: String, "name", -4, Kept, Plain, text(with_name);
-        /// Wire name `target`.
-        target: Box<V2beta2MetricTarget>, "target", -5, Kept, Plain, model(with_target, target_mut, V2beta2MetricTarget);
+        /// The use to aim for, as a `Utilization` or an `AverageValue`. Required.
+        target: Box<V2beta2MetricTarget>, "target", -5, Kept, Plain,
+            model(with_target, target_mut, V2beta2MetricTarget);
     }
 }
 
 model! {
-    /// The type `ContainerResourceMetricStatus` of `autoscaling/v2beta2`.
+    /// The latest reading of one container's CPU or memory, averaged over the pods.
+    ///
+    /// The type `ContainerResourceMetricStatus` of `autoscaling/v2beta2`. It is described as its current
+    /// version is, whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.29; use `V2ContainerResourceMetricStatus`"]
     V2beta2ContainerResourceMetricStatus {
-        /// Wire name `container`.
+        /// Which container of each pod was measured.
         container: String, "container", -3, Kept, Plain, text(with_container);
-        /// Wire name `current`.
-        current: Box<V2beta2MetricValueStatus>, "current", -4, Kept, Plain, model(with_current, current_mut, V2beta2MetricValueStatus);
-        /// Wire name `name`.
+        /// The use per pod, and also as a percentage of the request if the target is a `Utilization`.
+        current: Box<V2beta2MetricValueStatus>, "current", -4, Kept, Plain,
+            model(with_current, current_mut, V2beta2MetricValueStatus);
+        /// What was measured: `cpu` or `memory`.
         name: String, "name", -5, Kept, Plain, text(with_name);
     }
 }
 
 model! {
-    /// The type `CrossVersionObjectReference` of `autoscaling/v2beta2`.
+    /// Names an object in the autoscaler's namespace: the workload to scale, or what a metric is about.
+    ///
+    /// The type `CrossVersionObjectReference` of `autoscaling/v2beta2`. It is described as its current
+    /// version is, whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.29; use `V2CrossVersionObjectReference`"]
     V2beta2CrossVersionObjectReference {
-        /// Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `kind`.
+        /// The object's group and version, such as `apps/v1`. Always give it for a kind outside the core
+        /// group. Wire name `apiVersion`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// What sort of object it is, such as `Deployment` or `StatefulSet`. Required.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `name`.
+        /// The object's `metadata.name`. Required.
         name: String, "name", -3, Kept, Plain, text(with_name);
     }
 }
 
 model! {
-    /// The type `ExternalMetricSource` of `autoscaling/v2beta2`.
+    /// Scales on a figure from outside the cluster, such as a queue's length. An adapter must serve
+    /// `external.metrics.k8s.io`.
+    ///
+    /// The type `ExternalMetricSource` of `autoscaling/v2beta2`. It is described as its current version is,
+    /// whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.29; use `V2ExternalMetricSource`"]
     V2beta2ExternalMetricSource {
-        /// Wire name `metric`.
-        metric: Box<V2beta2MetricIdentifier>, "metric", -3, Kept, Plain, model(with_metric, metric_mut, V2beta2MetricIdentifier);
-        /// Wire name `target`.
-        target: Box<V2beta2MetricTarget>, "target", -4, Kept, Plain, model(with_target, target_mut, V2beta2MetricTarget);
+        /// Which figure to ask the adapter for. If several series match, they are added up. Required.
+        metric: Box<V2beta2MetricIdentifier>, "metric", -3, Kept, Plain,
+            model(with_metric, metric_mut, V2beta2MetricIdentifier);
+        /// The level to aim for: a `Value` for the total, or an `AverageValue` for the total divided by the
+        /// pods. Required.
+        target: Box<V2beta2MetricTarget>, "target", -4, Kept, Plain,
+            model(with_target, target_mut, V2beta2MetricTarget);
     }
 }
 
 model! {
-    /// The type `ExternalMetricStatus` of `autoscaling/v2beta2`.
+    /// The latest reading of a figure from outside the cluster.
+    ///
+    /// The type `ExternalMetricStatus` of `autoscaling/v2beta2`. It is described as its current version is,
+    /// whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.29; use `V2ExternalMetricStatus`"]
     V2beta2ExternalMetricStatus {
-        /// Wire name `current`.
-        current: Box<V2beta2MetricValueStatus>, "current", -3, Kept, Plain, model(with_current, current_mut, V2beta2MetricValueStatus);
-        /// Wire name `metric`.
-        metric: Box<V2beta2MetricIdentifier>, "metric", -4, Kept, Plain, model(with_metric, metric_mut, V2beta2MetricIdentifier);
+        /// The total, or the total divided by the pods, in the same form as the target.
+        current: Box<V2beta2MetricValueStatus>, "current", -3, Kept, Plain,
+            model(with_current, current_mut, V2beta2MetricValueStatus);
+        /// Which figure was read, as the spec names it.
+        metric: Box<V2beta2MetricIdentifier>, "metric", -4, Kept, Plain,
+            model(with_metric, metric_mut, V2beta2MetricIdentifier);
     }
 }
 
 model! {
-    /// The type `HPAScalingPolicy` of `autoscaling/v2beta2`.
+    /// A cap on how far the replica count may move within a period.
+    ///
+    /// The type `HPAScalingPolicy` of `autoscaling/v2beta2`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.29; use `V2HPAScalingPolicy`"]
     V2beta2HPAScalingPolicy {
-        /// Wire name `periodSeconds`.
-        #[doc(alias("periodSeconds"))] period_seconds: i32, "periodSeconds", -3, Kept, Plain, copy(with_period_seconds, i32);
-        /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", -4, Kept, Plain, text(with_type);
-        /// Wire name `value`.
+        /// The length of the period over which changes add up towards `value`, from 1 to 1800 seconds.
+        /// Required. Wire name `periodSeconds`.
+        #[doc(alias("periodSeconds"))]
+        period_seconds: i32, "periodSeconds", -3, Kept, Plain, copy(with_period_seconds, i32);
+        /// The unit of `value`: `Pods`, or `Percent` of the count at the start of the period. Required. Wire
+        /// name `type`.
+        #[doc(alias("type"))]
+        type_: String, "type", -4, Kept, Plain, text(with_type);
+        /// The most that may be added or removed in one period, in pods or per cent as `type_` says. It must
+        /// be at least 1. Required.
         value: i32, "value", -5, Kept, Plain, copy(with_value, i32);
     }
 }
 
 model! {
-    /// The type `HPAScalingRules` of `autoscaling/v2beta2`.
+    /// How readily and how fast an autoscaler moves in one direction, up or down.
+    ///
+    /// The type `HPAScalingRules` of `autoscaling/v2beta2`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.29; use `V2HPAScalingRules`"]
     V2beta2HPAScalingRules {
-        /// Wire name `policies`.
-        policies: Vec<V2beta2HPAScalingPolicy>, "policies", -3, Kept, Plain, list(with_policies, policies_mut, plain V2beta2HPAScalingPolicy);
-        /// Wire name `selectPolicy`.
-        #[doc(alias("selectPolicy"))] select_policy: String, "selectPolicy", -4, Kept, Plain, text(with_select_policy);
-        /// Wire name `stabilizationWindowSeconds`.
-        #[doc(alias("stabilizationWindowSeconds"))] stabilization_window_seconds: i32, "stabilizationWindowSeconds", -5, Kept, Plain, copy(with_stabilization_window_seconds, i32);
+        /// Caps on the rate of change. By default, every 15 seconds the count may rise by 4 pods or 100%,
+        /// whichever is more, or fall by 100%.
+        policies: Vec<V2beta2HPAScalingPolicy>, "policies", -3, Kept, Plain,
+            list(with_policies, policies_mut, plain V2beta2HPAScalingPolicy);
+        /// Which of `policies` wins: `Max` (the default) allows the biggest change and `Min` the smallest.
+        /// `Disabled` stops all scaling in this direction. Wire name `selectPolicy`.
+        #[doc(alias("selectPolicy"))]
+        select_policy: String, "selectPolicy", -4, Kept, Plain, text(with_select_policy);
+        /// Looks back this many seconds, up to 3600, and takes the most cautious count worked out in that
+        /// time. The default is 0 going up, and going down is the cluster's, usually 300. Wire name
+        /// `stabilizationWindowSeconds`.
+        #[doc(alias("stabilizationWindowSeconds"))]
+        stabilization_window_seconds: i32, "stabilizationWindowSeconds", -5, Kept, Plain,
+            copy(with_stabilization_window_seconds, i32);
     }
 }
 
 model! {
-    /// The kind `HorizontalPodAutoscaler` of `autoscaling/v2beta2` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
-    /// Its calls are on [`AutoscalingV2beta2Api`](crate::client::AutoscalingV2beta2Api).
+    /// Sets a workload's replica count from its load.
+    ///
+    /// The kind `HorizontalPodAutoscaler` of `autoscaling/v2beta2` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)). It is described as its
+    /// current version is, whose defaults and rules may differ. Its calls are on
+    /// [`AutoscalingV2beta2Api`](crate::client::AutoscalingV2beta2Api).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.29; use `V2HorizontalPodAutoscaler`"]
     V2beta2HorizontalPodAutoscaler ("autoscaling/v2beta2", "HorizontalPodAutoscaler") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V2beta2HorizontalPodAutoscalerSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V2beta2HorizontalPodAutoscalerSpec);
-        /// Wire name `status`.
-        status: Box<V2beta2HorizontalPodAutoscalerStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, V2beta2HorizontalPodAutoscalerStatus);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The workload, the bounds and the targets. Required.
+        spec: Box<V2beta2HorizontalPodAutoscalerSpec>, "spec", -4, Kept, Plain,
+            model(with_spec, spec_mut, V2beta2HorizontalPodAutoscalerSpec);
+        /// The latest readings, and the count that they led to.
+        status: Box<V2beta2HorizontalPodAutoscalerStatus>, "status", -5, Kept, Plain,
+            model(with_status, status_mut, V2beta2HorizontalPodAutoscalerStatus);
     }
 }
-resource!(V2beta2HorizontalPodAutoscaler, "autoscaling/v2beta2", "HorizontalPodAutoscaler", "horizontalpodautoscalers", true);
+resource!(V2beta2HorizontalPodAutoscaler, "autoscaling/v2beta2",
+    "HorizontalPodAutoscaler", "horizontalpodautoscalers", true);
 
 model! {
-    /// The type `HorizontalPodAutoscalerBehavior` of `autoscaling/v2beta2`.
+    /// How fast an autoscaler may raise and lower the replica count.
+    ///
+    /// The type `HorizontalPodAutoscalerBehavior` of `autoscaling/v2beta2`. It is described as its current
+    /// version is, whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.29; use `V2HorizontalPodAutoscalerBehavior`"]
     V2beta2HorizontalPodAutoscalerBehavior {
-        /// Wire name `scaleDown`.
-        #[doc(alias("scaleDown"))] scale_down: Box<V2beta2HPAScalingRules>, "scaleDown", -3, Kept, Plain, model(with_scale_down, scale_down_mut, V2beta2HPAScalingRules);
-        /// Wire name `scaleUp`.
-        #[doc(alias("scaleUp"))] scale_up: Box<V2beta2HPAScalingRules>, "scaleUp", -4, Kept, Plain, model(with_scale_up, scale_up_mut, V2beta2HPAScalingRules);
+        /// Limits on removing pods. By default the load must stay low for 300 seconds, and then all spare
+        /// pods may go at once. Wire name `scaleDown`.
+        #[doc(alias("scaleDown"))]
+        scale_down: Box<V2beta2HPAScalingRules>, "scaleDown", -3, Kept, Plain,
+            model(with_scale_down, scale_down_mut, V2beta2HPAScalingRules);
+        /// Limits on adding pods. By default there is no wait, and every 15 seconds the count may double or
+        /// gain 4, whichever is more. Wire name `scaleUp`.
+        #[doc(alias("scaleUp"))]
+        scale_up: Box<V2beta2HPAScalingRules>, "scaleUp", -4, Kept, Plain,
+            model(with_scale_up, scale_up_mut, V2beta2HPAScalingRules);
     }
 }
 
 model! {
-    /// The type `HorizontalPodAutoscalerCondition` of `autoscaling/v2beta2`.
+    /// One fact about whether an autoscaler can do its work.
+    ///
+    /// The type `HorizontalPodAutoscalerCondition` of `autoscaling/v2beta2`. It is described as its current
+    /// version is, whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.29; use `V2HorizontalPodAutoscalerCondition`"]
     V2beta2HorizontalPodAutoscalerCondition {
-        /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", -3, Kept, Plain, copy(with_last_transition_time, DateTime<Utc>);
-        /// Wire name `message`.
+        /// When `status` last changed. Wire name `lastTransitionTime`.
+        #[doc(alias("lastTransitionTime"))]
+        last_transition_time: DateTime<Utc>, "lastTransitionTime", -3, Kept, Plain,
+            copy(with_last_transition_time, DateTime<Utc>);
+        /// Why `status` is what it is, for people.
         message: String, "message", -4, Kept, Plain, text(with_message);
-        /// Wire name `reason`.
+        /// Why, in a word: usually `ReadyForNewScale`, `SucceededRescale`, `ScaleDownStabilized`,
+        /// `FailedGetScale`, `ValidMetricFound`, `FailedGetResourceMetric`, `ScalingDisabled`,
+        /// `DesiredWithinRange`, `TooFewReplicas` or `TooManyReplicas`.
         reason: String, "reason", -5, Kept, Plain, text(with_reason);
-        /// Wire name `status`.
+        /// `True`, `False` or `Unknown`.
         status: String, "status", -6, Kept, Plain, text(with_status);
-        /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", -7, Kept, Plain, text(with_type);
+        /// `AbleToScale` (it can read and set the count), `ScalingActive` (it can work one out from the
+        /// metrics) or `ScalingLimited` (the count was capped). Wire name `type`.
+        #[doc(alias("type"))]
+        type_: String, "type", -7, Kept, Plain, text(with_type);
     }
 }
 
 model! {
-    /// A list of [`V2beta2HorizontalPodAutoscaler`].
+    /// A list of [`V2beta2HorizontalPodAutoscaler`], or one page of it.
     ///
-    /// The kind `HorizontalPodAutoscalerList` of `autoscaling/v2beta2` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
+    /// The kind `HorizontalPodAutoscalerList` of `autoscaling/v2beta2` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.29; use `V2HorizontalPodAutoscalerList`"]
     V2beta2HorizontalPodAutoscalerList ("autoscaling/v2beta2", "HorizontalPodAutoscalerList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V2beta2HorizontalPodAutoscaler>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V2beta2HorizontalPodAutoscaler);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V2beta2HorizontalPodAutoscaler>, "items", -3, Kept, Plain,
+            list(with_items, items_mut, plain V2beta2HorizontalPodAutoscaler);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        /// The list's version, and the token for its next page.
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V2beta2HorizontalPodAutoscalerList, V2beta2HorizontalPodAutoscaler, listed);
 
 model! {
-    /// The type `HorizontalPodAutoscalerSpec` of `autoscaling/v2beta2`.
+    /// What an autoscaler scales, and by what.
+    ///
+    /// The type `HorizontalPodAutoscalerSpec` of `autoscaling/v2beta2`. It is described as its current
+    /// version is, whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.29; use `V2HorizontalPodAutoscalerSpec`"]
     V2beta2HorizontalPodAutoscalerSpec {
-        /// Wire name `behavior`.
-        behavior: Box<V2beta2HorizontalPodAutoscalerBehavior>, "behavior", -3, Kept, Plain, model(with_behavior, behavior_mut, V2beta2HorizontalPodAutoscalerBehavior);
+        /// How fast the count may rise and fall. By default it rises without a wait, and falls after five
+        /// minutes of lower load.
+        behavior: Box<V2beta2HorizontalPodAutoscalerBehavior>, "behavior", -3, Kept, Plain,
+            model(with_behavior, behavior_mut, V2beta2HorizontalPodAutoscalerBehavior);
+        /// The most pods to scale up to. It must be at least 1, and no less than `min_replicas`. Required.
         /// Wire name `maxReplicas`.
-        #[doc(alias("maxReplicas"))] max_replicas: i32, "maxReplicas", -4, Kept, Plain, copy(with_max_replicas, i32);
-        /// Wire name `metrics`.
-        metrics: Vec<V2beta2MetricSpec>, "metrics", -5, Kept, Plain, list(with_metrics, metrics_mut, plain V2beta2MetricSpec);
-        /// Wire name `minReplicas`.
-        #[doc(alias("minReplicas"))] min_replicas: i32, "minReplicas", -6, Kept, Plain, copy(with_min_replicas, i32);
-        /// Wire name `scaleTargetRef`.
-        #[doc(alias("scaleTargetRef"))] scale_target_ref: Box<V2beta2CrossVersionObjectReference>, "scaleTargetRef", -7, Kept, Plain, model(with_scale_target_ref, scale_target_ref_mut, V2beta2CrossVersionObjectReference);
+        #[doc(alias("maxReplicas"))]
+        max_replicas: i32, "maxReplicas", -4, Kept, Plain, copy(with_max_replicas, i32);
+        /// The targets. The one that needs the most pods wins. The default is CPU use at 80% of the pods'
+        /// requests.
+        metrics: Vec<V2beta2MetricSpec>, "metrics", -5, Kept, Plain,
+            list(with_metrics, metrics_mut, plain V2beta2MetricSpec);
+        /// The fewest pods to scale down to. The default is 1. 0 needs an `Object` or `External` metric, and
+        /// is off by default before 1.37. Wire name `minReplicas`.
+        #[doc(alias("minReplicas"))]
+        min_replicas: i32, "minReplicas", -6, Kept, Plain, copy(with_min_replicas, i32);
+        /// The workload, in the same namespace. It must have a `scale` subresource, which a DaemonSet does
+        /// not. Required. Wire name `scaleTargetRef`.
+        #[doc(alias("scaleTargetRef"))]
+        scale_target_ref: Box<V2beta2CrossVersionObjectReference>, "scaleTargetRef", -7, Kept, Plain,
+            model(with_scale_target_ref, scale_target_ref_mut, V2beta2CrossVersionObjectReference);
     }
 }
 
 model! {
-    /// The type `HorizontalPodAutoscalerStatus` of `autoscaling/v2beta2`.
+    /// What an autoscaler last measured and decided. Its controller writes it.
+    ///
+    /// The type `HorizontalPodAutoscalerStatus` of `autoscaling/v2beta2`. It is described as its current
+    /// version is, whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.29; use `V2HorizontalPodAutoscalerStatus`"]
     V2beta2HorizontalPodAutoscalerStatus {
-        /// Wire name `conditions`.
-        conditions: Vec<V2beta2HorizontalPodAutoscalerCondition>, "conditions", -3, Kept, Plain, list(with_conditions, conditions_mut, plain V2beta2HorizontalPodAutoscalerCondition);
-        /// Wire name `currentMetrics`.
-        #[doc(alias("currentMetrics"))] current_metrics: Vec<V2beta2MetricStatus>, "currentMetrics", -4, Kept, Plain, list(with_current_metrics, current_metrics_mut, plain V2beta2MetricStatus);
-        /// Wire name `currentReplicas`.
-        #[doc(alias("currentReplicas"))] current_replicas: i32, "currentReplicas", -5, Kept, Plain, copy(with_current_replicas, i32);
-        /// Wire name `desiredReplicas`.
-        #[doc(alias("desiredReplicas"))] desired_replicas: i32, "desiredReplicas", -6, Kept, Plain, copy(with_desired_replicas, i32);
-        /// Wire name `lastScaleTime`.
-        #[doc(alias("lastScaleTime"))] last_scale_time: DateTime<Utc>, "lastScaleTime", -7, Kept, Plain, copy(with_last_scale_time, DateTime<Utc>);
-        /// Wire name `observedGeneration`.
-        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", -8, Kept, Plain, copy(with_observed_generation, i64);
+        /// `AbleToScale`, `ScalingActive` and `ScalingLimited`. Look here when it does not scale.
+        conditions: Vec<V2beta2HorizontalPodAutoscalerCondition>, "conditions", -3, Kept, Plain,
+            list(with_conditions, conditions_mut, plain V2beta2HorizontalPodAutoscalerCondition);
+        /// The latest readings for `spec.metrics`. One that could not be taken may be blank or missing. Wire
+        /// name `currentMetrics`.
+        #[doc(alias("currentMetrics"))]
+        current_metrics: Vec<V2beta2MetricStatus>, "currentMetrics", -4, Kept, Plain,
+            list(with_current_metrics, current_metrics_mut, plain V2beta2MetricStatus);
+        /// The workload's replica count when the autoscaler last looked. Absent means 0. Wire name
+        /// `currentReplicas`.
+        #[doc(alias("currentReplicas"))]
+        current_replicas: i32, "currentReplicas", -5, Kept, Plain, copy(with_current_replicas, i32);
+        /// The count that the autoscaler last settled on, after its bounds and rate limits. Wire name
+        /// `desiredReplicas`.
+        #[doc(alias("desiredReplicas"))]
+        desired_replicas: i32, "desiredReplicas", -6, Kept, Plain, copy(with_desired_replicas, i32);
+        /// When it last changed the workload's replica count. Absent if it never has. Wire name
+        /// `lastScaleTime`.
+        #[doc(alias("lastScaleTime"))]
+        last_scale_time: DateTime<Utc>, "lastScaleTime", -7, Kept, Plain,
+            copy(with_last_scale_time, DateTime<Utc>);
+        /// The `metadata.generation` that this status is for. Before 1.37 the controller leaves it out. Wire
+        /// name `observedGeneration`.
+        #[doc(alias("observedGeneration"))]
+        observed_generation: i64, "observedGeneration", -8, Kept, Plain, copy(with_observed_generation, i64);
     }
 }
 
 model! {
-    /// The type `MetricIdentifier` of `autoscaling/v2beta2`.
+    /// Picks a custom or external metric.
+    ///
+    /// The type `MetricIdentifier` of `autoscaling/v2beta2`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.29; use `V2MetricIdentifier`"]
     V2beta2MetricIdentifier {
-        /// Wire name `name`.
+        /// What the metrics adapter calls it, such as `requests-per-second`. Required.
         name: String, "name", -3, Kept, Plain, text(with_name);
-        /// Wire name `selector`.
-        selector: Box<V1LabelSelector>, "selector", -4, Kept, Plain, model(with_selector, selector_mut, V1LabelSelector);
+        /// Narrows it down by the metric's own labels, not those of pods. Absent means all its series.
+        selector: Box<V1LabelSelector>, "selector", -4, Kept, Plain,
+            model(with_selector, selector_mut, V1LabelSelector);
     }
 }
 
 model! {
-    /// The type `MetricSpec` of `autoscaling/v2beta2`.
+    /// One thing to scale on, and its target. Set `type_` and the one field that it names.
+    ///
+    /// The type `MetricSpec` of `autoscaling/v2beta2`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.29; use `V2MetricSpec`"]
     V2beta2MetricSpec {
-        /// Wire name `containerResource`.
-        #[doc(alias("containerResource"))] container_resource: Box<V2beta2ContainerResourceMetricSource>, "containerResource", -3, Kept, Plain, model(with_container_resource, container_resource_mut, V2beta2ContainerResourceMetricSource);
-        /// Wire name `external`.
-        external: Box<V2beta2ExternalMetricSource>, "external", -4, Kept, Plain, model(with_external, external_mut, V2beta2ExternalMetricSource);
-        /// Wire name `object`.
-        object: Box<V2beta2ObjectMetricSource>, "object", -5, Kept, Plain, model(with_object, object_mut, V2beta2ObjectMetricSource);
-        /// Wire name `pods`.
-        pods: Box<V2beta2PodsMetricSource>, "pods", -6, Kept, Plain, model(with_pods, pods_mut, V2beta2PodsMetricSource);
-        /// Wire name `resource`.
-        resource: Box<V2beta2ResourceMetricSource>, "resource", -7, Kept, Plain, model(with_resource, resource_mut, V2beta2ResourceMetricSource);
-        /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", -8, Kept, Plain, text(with_type);
+        /// Scales on the CPU or memory of one container in each pod. For the type `ContainerResource`, which
+        /// is off by default in every release that serves this version. Wire name `containerResource`.
+        #[doc(alias("containerResource"))]
+        container_resource: Box<V2beta2ContainerResourceMetricSource>, "containerResource", -3, Kept, Plain,
+            model(with_container_resource, container_resource_mut, V2beta2ContainerResourceMetricSource);
+        /// Scales on a figure from outside the cluster, such as a queue's length. For the type `External`.
+        external: Box<V2beta2ExternalMetricSource>, "external", -4, Kept, Plain,
+            model(with_external, external_mut, V2beta2ExternalMetricSource);
+        /// Scales on a custom metric of one object, such as an Ingress's request rate. For the type `Object`.
+        object: Box<V2beta2ObjectMetricSource>, "object", -5, Kept, Plain,
+            model(with_object, object_mut, V2beta2ObjectMetricSource);
+        /// Scales on a custom metric that each pod has, averaged over them. For the type `Pods`.
+        pods: Box<V2beta2PodsMetricSource>, "pods", -6, Kept, Plain,
+            model(with_pods, pods_mut, V2beta2PodsMetricSource);
+        /// Scales on the CPU or memory of whole pods, which is the usual choice. For the type `Resource`.
+        resource: Box<V2beta2ResourceMetricSource>, "resource", -7, Kept, Plain,
+            model(with_resource, resource_mut, V2beta2ResourceMetricSource);
+        /// Which of the other fields is set: `Resource`, `ContainerResource`, `Pods`, `Object` or `External`.
+        /// Required. Wire name `type`.
+        #[doc(alias("type"))]
+        type_: String, "type", -8, Kept, Plain, text(with_type);
     }
 }
 
 model! {
-    /// The type `MetricStatus` of `autoscaling/v2beta2`.
+    /// The latest reading of one of an autoscaler's metrics. `type_` says which field holds it.
+    ///
+    /// The type `MetricStatus` of `autoscaling/v2beta2`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.29; use `V2MetricStatus`"]
     V2beta2MetricStatus {
-        /// Wire name `containerResource`.
-        #[doc(alias("containerResource"))] container_resource: Box<V2beta2ContainerResourceMetricStatus>, "containerResource", -3, Kept, Plain, model(with_container_resource, container_resource_mut, V2beta2ContainerResourceMetricStatus);
-        /// Wire name `external`.
-        external: Box<V2beta2ExternalMetricStatus>, "external", -4, Kept, Plain, model(with_external, external_mut, V2beta2ExternalMetricStatus);
-        /// Wire name `object`.
-        object: Box<V2beta2ObjectMetricStatus>, "object", -5, Kept, Plain, model(with_object, object_mut, V2beta2ObjectMetricStatus);
-        /// Wire name `pods`.
-        pods: Box<V2beta2PodsMetricStatus>, "pods", -6, Kept, Plain, model(with_pods, pods_mut, V2beta2PodsMetricStatus);
-        /// Wire name `resource`.
-        resource: Box<V2beta2ResourceMetricStatus>, "resource", -7, Kept, Plain, model(with_resource, resource_mut, V2beta2ResourceMetricStatus);
-        /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", -8, Kept, Plain, text(with_type);
+        /// One container's CPU or memory use, if the type is `ContainerResource`. Wire name
+        /// `containerResource`.
+        #[doc(alias("containerResource"))]
+        container_resource: Box<V2beta2ContainerResourceMetricStatus>, "containerResource", -3, Kept, Plain,
+            model(with_container_resource, container_resource_mut, V2beta2ContainerResourceMetricStatus);
+        /// The figure from outside the cluster, if the type is `External`.
+        external: Box<V2beta2ExternalMetricStatus>, "external", -4, Kept, Plain,
+            model(with_external, external_mut, V2beta2ExternalMetricStatus);
+        /// One object's custom metric, if the type is `Object`.
+        object: Box<V2beta2ObjectMetricStatus>, "object", -5, Kept, Plain,
+            model(with_object, object_mut, V2beta2ObjectMetricStatus);
+        /// The pods' average of a custom metric, if the type is `Pods`.
+        pods: Box<V2beta2PodsMetricStatus>, "pods", -6, Kept, Plain,
+            model(with_pods, pods_mut, V2beta2PodsMetricStatus);
+        /// The CPU or memory use of whole pods, if the type is `Resource`.
+        resource: Box<V2beta2ResourceMetricStatus>, "resource", -7, Kept, Plain,
+            model(with_resource, resource_mut, V2beta2ResourceMetricStatus);
+        /// Which field holds the reading: `Resource`, `ContainerResource`, `Pods`, `Object` or `External`. It
+        /// may be empty if the reading failed. Wire name `type`.
+        #[doc(alias("type"))]
+        type_: String, "type", -8, Kept, Plain, text(with_type);
     }
 }
 
 model! {
-    /// The type `MetricTarget` of `autoscaling/v2beta2`.
+    /// The level at which an autoscaler tries to hold a metric. Set `type_` and the one field that goes with
+    /// it.
+    ///
+    /// The type `MetricTarget` of `autoscaling/v2beta2`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.29; use `V2MetricTarget`"]
     V2beta2MetricTarget {
-        /// Wire name `averageUtilization`.
-        #[doc(alias("averageUtilization"))] average_utilization: i32, "averageUtilization", -3, Kept, Plain, copy(with_average_utilization, i32);
-        /// Wire name `averageValue`.
-        #[doc(alias("averageValue"))] average_value: Quantity, "averageValue", -4, Kept, Plain, value(with_average_value, Quantity);
-        /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", -5, Kept, Plain, text(with_type);
-        /// Wire name `value`.
+        /// The use to aim for, in per cent of the pods' requests, which they must set. For the type
+        /// `Utilization`, on `Resource` and `ContainerResource` metrics only. Wire name `averageUtilization`.
+        #[doc(alias("averageUtilization"))]
+        average_utilization: i32, "averageUtilization", -3, Kept, Plain, copy(with_average_utilization, i32);
+        /// The amount per pod to aim for, such as `500m` of CPU. For the type `AverageValue`, which suits
+        /// every sort of metric. Wire name `averageValue`.
+        #[doc(alias("averageValue"))]
+        average_value: Quantity, "averageValue", -4, Kept, Plain, value(with_average_value, Quantity);
+        /// `Utilization` (per cent of requests), `AverageValue` (an amount per pod) or `Value` (a total).
+        /// Required. Wire name `type`.
+        #[doc(alias("type"))]
+        type_: String, "type", -5, Kept, Plain, text(with_type);
+        /// The total to aim for, not divided among the pods. For the type `Value`, on `Object` and `External`
+        /// metrics only.
         value: Quantity, "value", -6, Kept, Plain, value(with_value, Quantity);
     }
 }
 
 model! {
-    /// The type `MetricValueStatus` of `autoscaling/v2beta2`.
+    /// What a metric last read. Which fields are set depends on its target.
+    ///
+    /// The type `MetricValueStatus` of `autoscaling/v2beta2`. It is described as its current version is,
+    /// whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.29; use `V2MetricValueStatus`"]
     V2beta2MetricValueStatus {
+        /// The pods' use in per cent of their requests, given for a `Utilization` target. It can exceed 100.
         /// Wire name `averageUtilization`.
-        #[doc(alias("averageUtilization"))] average_utilization: i32, "averageUtilization", -3, Kept, Plain, copy(with_average_utilization, i32);
-        /// Wire name `averageValue`.
-        #[doc(alias("averageValue"))] average_value: Quantity, "averageValue", -4, Kept, Plain, value(with_average_value, Quantity);
-        /// Wire name `value`.
+        #[doc(alias("averageUtilization"))]
+        average_utilization: i32, "averageUtilization", -3, Kept, Plain, copy(with_average_utilization, i32);
+        /// The amount per pod. A fraction comes in thousandths: `1500m` is 1.5. Wire name `averageValue`.
+        #[doc(alias("averageValue"))]
+        average_value: Quantity, "averageValue", -4, Kept, Plain, value(with_average_value, Quantity);
+        /// The total, not divided among the pods, given for a `Value` target.
         value: Quantity, "value", -5, Kept, Plain, value(with_value, Quantity);
     }
 }
 
 model! {
-    /// The type `ObjectMetricSource` of `autoscaling/v2beta2`.
+    /// Scales on a custom metric of one object, such as an Ingress's request rate. An adapter must serve
+    /// `custom.metrics.k8s.io`.
+    ///
+    /// The type `ObjectMetricSource` of `autoscaling/v2beta2`. It is described as its current version is,
+    /// whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.29; use `V2ObjectMetricSource`"]
     V2beta2ObjectMetricSource {
+        /// The object that is measured, in the autoscaler's namespace. It need not be the workload. Required.
         /// Wire name `describedObject`.
-        #[doc(alias("describedObject"))] described_object: Box<V2beta2CrossVersionObjectReference>, "describedObject", -3, Kept, Plain, model(with_described_object, described_object_mut, V2beta2CrossVersionObjectReference);
-        /// Wire name `metric`.
-        metric: Box<V2beta2MetricIdentifier>, "metric", -4, Kept, Plain, model(with_metric, metric_mut, V2beta2MetricIdentifier);
-        /// Wire name `target`.
-        target: Box<V2beta2MetricTarget>, "target", -5, Kept, Plain, model(with_target, target_mut, V2beta2MetricTarget);
+        #[doc(alias("describedObject"))]
+        described_object: Box<V2beta2CrossVersionObjectReference>, "describedObject", -3, Kept, Plain,
+            model(with_described_object, described_object_mut, V2beta2CrossVersionObjectReference);
+        /// Which of the object's metrics to ask the adapter for. Required.
+        metric: Box<V2beta2MetricIdentifier>, "metric", -4, Kept, Plain,
+            model(with_metric, metric_mut, V2beta2MetricIdentifier);
+        /// The level to aim for: a `Value` for the figure itself, or an `AverageValue` for it divided by the
+        /// pods. Required.
+        target: Box<V2beta2MetricTarget>, "target", -5, Kept, Plain,
+            model(with_target, target_mut, V2beta2MetricTarget);
     }
 }
 
 model! {
-    /// The type `ObjectMetricStatus` of `autoscaling/v2beta2`.
+    /// The latest reading of one object's custom metric.
+    ///
+    /// The type `ObjectMetricStatus` of `autoscaling/v2beta2`. It is described as its current version is,
+    /// whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.29; use `V2ObjectMetricStatus`"]
     V2beta2ObjectMetricStatus {
-        /// Wire name `current`.
-        current: Box<V2beta2MetricValueStatus>, "current", -3, Kept, Plain, model(with_current, current_mut, V2beta2MetricValueStatus);
-        /// Wire name `describedObject`.
-        #[doc(alias("describedObject"))] described_object: Box<V2beta2CrossVersionObjectReference>, "describedObject", -4, Kept, Plain, model(with_described_object, described_object_mut, V2beta2CrossVersionObjectReference);
-        /// Wire name `metric`.
-        metric: Box<V2beta2MetricIdentifier>, "metric", -5, Kept, Plain, model(with_metric, metric_mut, V2beta2MetricIdentifier);
+        /// The figure itself, or the figure divided by the pods, in the same form as the target.
+        current: Box<V2beta2MetricValueStatus>, "current", -3, Kept, Plain,
+            model(with_current, current_mut, V2beta2MetricValueStatus);
+        /// The object that was measured, which need not be the workload. Wire name `describedObject`.
+        #[doc(alias("describedObject"))]
+        described_object: Box<V2beta2CrossVersionObjectReference>, "describedObject", -4, Kept, Plain,
+            model(with_described_object, described_object_mut, V2beta2CrossVersionObjectReference);
+        /// Which of the object's metrics was read, as the spec names it.
+        metric: Box<V2beta2MetricIdentifier>, "metric", -5, Kept, Plain,
+            model(with_metric, metric_mut, V2beta2MetricIdentifier);
     }
 }
 
 model! {
-    /// The type `PodsMetricSource` of `autoscaling/v2beta2`.
+    /// Scales on a custom metric that each pod has, averaged over them. An adapter must serve
+    /// `custom.metrics.k8s.io`.
+    ///
+    /// The type `PodsMetricSource` of `autoscaling/v2beta2`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.29; use `V2PodsMetricSource`"]
     V2beta2PodsMetricSource {
-        /// Wire name `metric`.
-        metric: Box<V2beta2MetricIdentifier>, "metric", -3, Kept, Plain, model(with_metric, metric_mut, V2beta2MetricIdentifier);
-        /// Wire name `target`.
-        target: Box<V2beta2MetricTarget>, "target", -4, Kept, Plain, model(with_target, target_mut, V2beta2MetricTarget);
+        /// Which of the pods' metrics to ask the adapter for. Required.
+        metric: Box<V2beta2MetricIdentifier>, "metric", -3, Kept, Plain,
+            model(with_metric, metric_mut, V2beta2MetricIdentifier);
+        /// The amount per pod to aim for. Only an `AverageValue` works here. Required.
+        target: Box<V2beta2MetricTarget>, "target", -4, Kept, Plain,
+            model(with_target, target_mut, V2beta2MetricTarget);
     }
 }
 
 model! {
-    /// The type `PodsMetricStatus` of `autoscaling/v2beta2`.
+    /// The latest reading of a custom metric that each pod has.
+    ///
+    /// The type `PodsMetricStatus` of `autoscaling/v2beta2`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.29; use `V2PodsMetricStatus`"]
     V2beta2PodsMetricStatus {
-        /// Wire name `current`.
-        current: Box<V2beta2MetricValueStatus>, "current", -3, Kept, Plain, model(with_current, current_mut, V2beta2MetricValueStatus);
-        /// Wire name `metric`.
-        metric: Box<V2beta2MetricIdentifier>, "metric", -4, Kept, Plain, model(with_metric, metric_mut, V2beta2MetricIdentifier);
+        /// The mean over the pods, in `average_value`.
+        current: Box<V2beta2MetricValueStatus>, "current", -3, Kept, Plain,
+            model(with_current, current_mut, V2beta2MetricValueStatus);
+        /// Which of the pods' metrics was read, as the spec names it.
+        metric: Box<V2beta2MetricIdentifier>, "metric", -4, Kept, Plain,
+            model(with_metric, metric_mut, V2beta2MetricIdentifier);
     }
 }
 
 model! {
-    /// The type `ResourceMetricSource` of `autoscaling/v2beta2`.
+    /// Scales on the CPU or memory that the pods use on average. The cluster needs metrics-server, or
+    /// something like it.
+    ///
+    /// The type `ResourceMetricSource` of `autoscaling/v2beta2`. It is described as its current version is,
+    /// whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.29; use `V2ResourceMetricSource`"]
     V2beta2ResourceMetricSource {
-        /// Wire name `name`.
+        /// What to measure: `cpu` or `memory`. Required.
         name: String, "name", -3, Kept, Plain, text(with_name);
-        /// Wire name `target`.
-        target: Box<V2beta2MetricTarget>, "target", -4, Kept, Plain, model(with_target, target_mut, V2beta2MetricTarget);
+        /// The use to aim for, as a `Utilization` or an `AverageValue`. Required.
+        target: Box<V2beta2MetricTarget>, "target", -4, Kept, Plain,
+            model(with_target, target_mut, V2beta2MetricTarget);
     }
 }
 
 model! {
-    /// The type `ResourceMetricStatus` of `autoscaling/v2beta2`.
+    /// The latest reading of the pods' CPU or memory, averaged over them.
+    ///
+    /// The type `ResourceMetricStatus` of `autoscaling/v2beta2`. It is described as its current version is,
+    /// whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.29; use `V2ResourceMetricStatus`"]
     V2beta2ResourceMetricStatus {
-        /// Wire name `current`.
-        current: Box<V2beta2MetricValueStatus>, "current", -3, Kept, Plain, model(with_current, current_mut, V2beta2MetricValueStatus);
-        /// Wire name `name`.
+        /// The use per pod, and also as a percentage of the requests if the target is a `Utilization`.
+        current: Box<V2beta2MetricValueStatus>, "current", -3, Kept, Plain,
+            model(with_current, current_mut, V2beta2MetricValueStatus);
+        /// What was measured: `cpu` or `memory`.
         name: String, "name", -4, Kept, Plain, text(with_name);
     }
 }

@@ -3,93 +3,136 @@
 use super::*;
 
 model! {
-    /// The kind `CronJob` of `batch/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
-    /// Its calls are on [`BatchV1beta1Api`](crate::client::BatchV1beta1Api).
+    /// Creates a Job on a schedule. Its name can be at most 52 characters long.
+    ///
+    /// The kind `CronJob` of `batch/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)). It is described as its
+    /// current version is, whose defaults and rules may differ. Its calls are on
+    /// [`BatchV1beta1Api`](crate::client::BatchV1beta1Api).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1CronJob`"]
     V1beta1CronJob ("batch/v1beta1", "CronJob") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1beta1CronJobSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1beta1CronJobSpec);
-        /// Wire name `status`.
-        status: Box<V1beta1CronJobStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, V1beta1CronJobStatus);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The Job, and when to run it. Required.
+        spec: Box<V1beta1CronJobSpec>, "spec", -4, Kept, Plain,
+            model(with_spec, spec_mut, V1beta1CronJobSpec);
+        /// Which of its Jobs are running, and when one was last due and last succeeded.
+        status: Box<V1beta1CronJobStatus>, "status", -5, Kept, Plain,
+            model(with_status, status_mut, V1beta1CronJobStatus);
     }
 }
 resource!(V1beta1CronJob, "batch/v1beta1", "CronJob", "cronjobs", true);
 
 model! {
-    /// A list of [`V1beta1CronJob`].
+    /// A list of [`V1beta1CronJob`], or one page of it.
     ///
-    /// The kind `CronJobList` of `batch/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
+    /// The kind `CronJobList` of `batch/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1CronJobList`"]
     V1beta1CronJobList ("batch/v1beta1", "CronJobList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1beta1CronJob>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1beta1CronJob);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1beta1CronJob>, "items", -3, Kept, Plain,
+            list(with_items, items_mut, plain V1beta1CronJob);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        /// The list's version, and the token for its next page.
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1CronJobList, V1beta1CronJob, listed);
 
 model! {
-    /// The type `CronJobSpec` of `batch/v1beta1`.
+    /// What a CronJob runs, and when.
+    ///
+    /// The type `CronJobSpec` of `batch/v1beta1`. It is described as its current version is, whose defaults
+    /// and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1CronJobSpec`"]
     V1beta1CronJobSpec {
-        /// Wire name `concurrencyPolicy`.
-        #[doc(alias("concurrencyPolicy"))] concurrency_policy: String, "concurrencyPolicy", -3, Kept, Plain, text(with_concurrency_policy);
-        /// Wire name `failedJobsHistoryLimit`.
-        #[doc(alias("failedJobsHistoryLimit"))] failed_jobs_history_limit: i32, "failedJobsHistoryLimit", -4, Kept, Plain, copy(with_failed_jobs_history_limit, i32);
-        /// Wire name `jobTemplate`.
-        #[doc(alias("jobTemplate"))] job_template: Box<V1beta1JobTemplateSpec>, "jobTemplate", -5, Kept, Plain, model(with_job_template, job_template_mut, V1beta1JobTemplateSpec);
-        /// Wire name `schedule`.
+        /// What to do if the last Job still runs: `Allow` (the default) starts another, `Forbid` does not,
+        /// and `Replace` deletes the old one first. Wire name `concurrencyPolicy`.
+        #[doc(alias("concurrencyPolicy"))]
+        concurrency_policy: String, "concurrencyPolicy", -3, Kept, Plain, text(with_concurrency_policy);
+        /// How many failed Jobs to keep, with their pods. The default is 1. Wire name
+        /// `failedJobsHistoryLimit`.
+        #[doc(alias("failedJobsHistoryLimit"))]
+        failed_jobs_history_limit: i32, "failedJobsHistoryLimit", -4, Kept, Plain,
+            copy(with_failed_jobs_history_limit, i32);
+        /// The Job to create for each run. A change affects only later runs. Required. Wire name
+        /// `jobTemplate`.
+        #[doc(alias("jobTemplate"))]
+        job_template: Box<V1beta1JobTemplateSpec>, "jobTemplate", -5, Kept, Plain,
+            model(with_job_template, job_template_mut, V1beta1JobTemplateSpec);
+        /// When, as a five-part cron line such as `0 3 * * *`, or a word such as `@hourly`. It goes by the
+        /// controller manager's time zone. Required.
         schedule: String, "schedule", -6, Kept, Plain, text(with_schedule);
-        /// Wire name `startingDeadlineSeconds`.
-        #[doc(alias("startingDeadlineSeconds"))] starting_deadline_seconds: i64, "startingDeadlineSeconds", -7, Kept, Plain, copy(with_starting_deadline_seconds, i64);
-        /// Wire name `successfulJobsHistoryLimit`.
-        #[doc(alias("successfulJobsHistoryLimit"))] successful_jobs_history_limit: i32, "successfulJobsHistoryLimit", -8, Kept, Plain, copy(with_successful_jobs_history_limit, i32);
-        /// Wire name `suspend`.
+        /// How many seconds late a run may start before it is skipped. Absent means no limit. Wire name
+        /// `startingDeadlineSeconds`.
+        #[doc(alias("startingDeadlineSeconds"))]
+        starting_deadline_seconds: i64, "startingDeadlineSeconds", -7, Kept, Plain,
+            copy(with_starting_deadline_seconds, i64);
+        /// How many successful Jobs to keep, with their pods. The default is 3. Wire name
+        /// `successfulJobsHistoryLimit`.
+        #[doc(alias("successfulJobsHistoryLimit"))]
+        successful_jobs_history_limit: i32, "successfulJobsHistoryLimit", -8, Kept, Plain,
+            copy(with_successful_jobs_history_limit, i32);
+        /// True starts no more Jobs; those that run go on. On resuming, a missed run may start at once. The
+        /// default is false.
         suspend: bool, "suspend", -9, Kept, Plain, copy(with_suspend, bool);
     }
 }
 
 model! {
-    /// The type `CronJobStatus` of `batch/v1beta1`.
+    /// The latest runs of a CronJob. The CronJob controller writes it.
+    ///
+    /// The type `CronJobStatus` of `batch/v1beta1`. It is described as its current version is, whose defaults
+    /// and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1CronJobStatus`"]
     V1beta1CronJobStatus {
-        /// Wire name `active`.
-        active: Vec<V1ObjectReference>, "active", -3, Kept, Plain, list(with_active, active_mut, plain V1ObjectReference);
-        /// Wire name `lastScheduleTime`.
-        #[doc(alias("lastScheduleTime"))] last_schedule_time: DateTime<Utc>, "lastScheduleTime", -4, Kept, Plain, copy(with_last_schedule_time, DateTime<Utc>);
-        /// Wire name `lastSuccessfulTime`.
-        #[doc(alias("lastSuccessfulTime"))] last_successful_time: DateTime<Utc>, "lastSuccessfulTime", -5, Kept, Plain, copy(with_last_successful_time, DateTime<Utc>);
+        /// The Jobs that it started and that have not ended yet.
+        active: Vec<V1ObjectReference>, "active", -3, Kept, Plain,
+            list(with_active, active_mut, plain V1ObjectReference);
+        /// When the latest Job that it started was due. Wire name `lastScheduleTime`.
+        #[doc(alias("lastScheduleTime"))]
+        last_schedule_time: DateTime<Utc>, "lastScheduleTime", -4, Kept, Plain,
+            copy(with_last_schedule_time, DateTime<Utc>);
+        /// When one of its Jobs last succeeded. Wire name `lastSuccessfulTime`.
+        #[doc(alias("lastSuccessfulTime"))]
+        last_successful_time: DateTime<Utc>, "lastSuccessfulTime", -5, Kept, Plain,
+            copy(with_last_successful_time, DateTime<Utc>);
     }
 }
 
 model! {
-    /// The type `JobTemplateSpec` of `batch/v1beta1`.
+    /// The Job that a CronJob creates for each run.
+    ///
+    /// The type `JobTemplateSpec` of `batch/v1beta1`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1JobTemplateSpec`"]
     V1beta1JobTemplateSpec {
-        /// Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
+        /// Labels and annotations for each Job, not for its pods. The controller picks the name.
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// What each Job runs, and how often it tries. Required.
         spec: Box<V1JobSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1JobSpec);
     }
 }

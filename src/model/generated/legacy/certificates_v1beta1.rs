@@ -3,99 +3,144 @@
 use super::*;
 
 model! {
-    /// The kind `CertificateSigningRequest` of `certificates.k8s.io/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
-    /// Its calls are on [`CertificatesV1beta1Api`](crate::client::CertificatesV1beta1Api).
+    /// Asks a signer for an X.509 certificate, which it issues once someone approves. The request is deleted
+    /// an hour or two after that, or after a day if left pending.
+    ///
+    /// The kind `CertificateSigningRequest` of `certificates.k8s.io/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)). It is described as its
+    /// current version is, whose defaults and rules may differ. Its calls are on
+    /// [`CertificatesV1beta1Api`](crate::client::CertificatesV1beta1Api).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1CertificateSigningRequest`"]
     V1beta1CertificateSigningRequest ("certificates.k8s.io/v1beta1", "CertificateSigningRequest") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1beta1CertificateSigningRequestSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1beta1CertificateSigningRequestSpec);
-        /// Wire name `status`.
-        status: Box<V1beta1CertificateSigningRequestStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, V1beta1CertificateSigningRequestStatus);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// What to sign, and who should sign it. It cannot change: the server silently ignores edits.
+        /// Required.
+        spec: Box<V1beta1CertificateSigningRequestSpec>, "spec", -4, Kept, Plain,
+            model(with_spec, spec_mut, V1beta1CertificateSigningRequestSpec);
+        /// Look in its `conditions` for `Approved`, `Denied` or `Failed`. After approval, wait for the signer
+        /// to fill in `certificate`.
+        status: Box<V1beta1CertificateSigningRequestStatus>, "status", -5, Kept, Plain,
+            model(with_status, status_mut, V1beta1CertificateSigningRequestStatus);
     }
 }
-resource!(V1beta1CertificateSigningRequest, "certificates.k8s.io/v1beta1", "CertificateSigningRequest", "certificatesigningrequests", false);
+resource!(V1beta1CertificateSigningRequest, "certificates.k8s.io/v1beta1",
+    "CertificateSigningRequest", "certificatesigningrequests", false);
 
 model! {
-    /// The type `CertificateSigningRequestCondition` of `certificates/v1beta1`.
+    /// A decision on a CertificateSigningRequest, or its signer's failure.
+    ///
+    /// The type `CertificateSigningRequestCondition` of `certificates/v1beta1`. It is described as its
+    /// current version is, whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1CertificateSigningRequestCondition`"]
     V1beta1CertificateSigningRequestCondition {
-        /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", -3, Kept, Plain, copy(with_last_transition_time, DateTime<Utc>);
-        /// Wire name `lastUpdateTime`.
-        #[doc(alias("lastUpdateTime"))] last_update_time: DateTime<Utc>, "lastUpdateTime", -4, Kept, Plain, copy(with_last_update_time, DateTime<Utc>);
-        /// Wire name `message`.
+        /// When `status` last changed. The server fills it in if you leave it out. Wire name
+        /// `lastTransitionTime`.
+        #[doc(alias("lastTransitionTime"))]
+        last_transition_time: DateTime<Utc>, "lastTransitionTime", -3, Kept, Plain,
+            copy(with_last_transition_time, DateTime<Utc>);
+        /// When this was last written, even if `status` stayed the same. Wire name `lastUpdateTime`.
+        #[doc(alias("lastUpdateTime"))]
+        last_update_time: DateTime<Utc>, "lastUpdateTime", -4, Kept, Plain,
+            copy(with_last_update_time, DateTime<Utc>);
+        /// Why `status` is what it is, for people.
         message: String, "message", -5, Kept, Plain, text(with_message);
-        /// Wire name `reason`.
+        /// Why, in one word for programs, such as `KubectlApprove`, `KubectlDeny`, `AutoApproved` or
+        /// `SignerValidationFailure`.
         reason: String, "reason", -6, Kept, Plain, text(with_reason);
-        /// Wire name `status`.
+        /// `True`, which is the default and the only value for `Approved`, `Denied` and `Failed`. Other types
+        /// may also be `False` or `Unknown`.
         status: String, "status", -7, Kept, Plain, text(with_status);
-        /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", -8, Kept, Plain, text(with_type);
+        /// `Approved` or `Denied`, written through the `approval` subresource; or `Failed`, from the signer. 1.21
+        /// refuses the first two together, and the removal of any; 1.17 checks nothing. Wire name `type`.
+        #[doc(alias("type"))]
+        type_: String, "type", -8, Kept, Plain, text(with_type);
     }
 }
 
 model! {
-    /// A list of [`V1beta1CertificateSigningRequest`].
+    /// A list of [`V1beta1CertificateSigningRequest`], or one page of it.
     ///
-    /// The kind `CertificateSigningRequestList` of `certificates.k8s.io/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
+    /// The kind `CertificateSigningRequestList` of `certificates.k8s.io/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1CertificateSigningRequestList`"]
     V1beta1CertificateSigningRequestList ("certificates.k8s.io/v1beta1", "CertificateSigningRequestList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1beta1CertificateSigningRequest>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1beta1CertificateSigningRequest);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1beta1CertificateSigningRequest>, "items", -3, Kept, Plain,
+            list(with_items, items_mut, plain V1beta1CertificateSigningRequest);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        /// The list's version, and the token for its next page.
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1CertificateSigningRequestList, V1beta1CertificateSigningRequest, listed);
 
 model! {
-    /// The type `CertificateSigningRequestSpec` of `certificates/v1beta1`.
+    /// The certificate wanted, and who asked for it. Nothing in it can change after the create.
+    ///
+    /// The type `CertificateSigningRequestSpec` of `certificates/v1beta1`. It is described as its current
+    /// version is, whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1CertificateSigningRequestSpec`"]
     V1beta1CertificateSigningRequestSpec {
-        /// Wire name `extra`.
+        /// Whatever else the authenticator knew about the requester. The server sets it.
         extra: BTreeMap<String, Vec<String>>, "extra", -3, Kept, Plain, map(with_extra, extra_mut, texts);
-        /// Wire name `groups`.
+        /// The requester's groups, not those that the certificate will name. The server sets it.
         groups: Vec<String>, "groups", -4, Kept, Plain, list(with_groups, groups_mut, text);
-        /// Wire name `request`.
+        /// The PKCS#10 request as PEM text, as `openssl req -new` writes it. For a client certificate, its CN
+        /// is the user and each O a group. Required. Give it the raw bytes; for the base64 that a manifest
+        /// has, use `ByteString::from_base64`.
         request: ByteString, "request", -5, Kept, Plain, value(with_request, ByteString);
-        /// Wire name `signerName`.
-        #[doc(alias("signerName"))] signer_name: String, "signerName", -6, Kept, Plain, text(with_signer_name);
-        /// Wire name `uid`.
+        /// Who should sign, such as `kubernetes.io/kube-apiserver-client` for a user. The default is
+        /// `kubernetes.io/kube-apiserver-client-kubelet` or `kubernetes.io/kubelet-serving` if the request
+        /// looks like a node's, and otherwise `kubernetes.io/legacy-unknown`. Wire name `signerName`.
+        #[doc(alias("signerName"))]
+        signer_name: String, "signerName", -6, Kept, Plain, text(with_signer_name);
+        /// The requester's unique ID, if the authenticator gave one. The server sets it.
         uid: String, "uid", -7, Kept, Plain, text(with_uid);
-        /// Wire name `usages`.
+        /// What the key may be used for. The default is `digital signature` and `key encipherment`; as a
+        /// rule, list those and `client auth` or `server auth`. Other X.509 usages are spelt alike, as in
+        /// `cert sign`.
         usages: Vec<String>, "usages", -8, Kept, Plain, list(with_usages, usages_mut, text);
-        /// Wire name `username`.
+        /// Who made the request, who need not be the certificate's subject. The server sets it.
         username: String, "username", -9, Kept, Plain, text(with_username);
     }
 }
 
 model! {
-    /// The type `CertificateSigningRequestStatus` of `certificates/v1beta1`.
+    /// What came of a request for a certificate. The approver and the signer write it.
+    ///
+    /// The type `CertificateSigningRequestStatus` of `certificates/v1beta1`. It is described as its current
+    /// version is, whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1CertificateSigningRequestStatus`"]
     V1beta1CertificateSigningRequestStatus {
-        /// Wire name `certificate`.
+        /// The issued certificate as PEM text, followed by any intermediates. It appears some time after
+        /// approval. Give it the raw bytes; for the base64 that a manifest has, use
+        /// `ByteString::from_base64`.
         certificate: ByteString, "certificate", -3, Kept, Plain, value(with_certificate, ByteString);
-        /// Wire name `conditions`.
-        conditions: Vec<V1beta1CertificateSigningRequestCondition>, "conditions", -4, Kept, Plain, list(with_conditions, conditions_mut, plain V1beta1CertificateSigningRequestCondition);
+        /// Usually `Approved`, `Denied` or `Failed`. Empty means pending. To approve or deny, add one through
+        /// the `approval` subresource.
+        conditions: Vec<V1beta1CertificateSigningRequestCondition>, "conditions", -4, Kept, Plain,
+            list(with_conditions, conditions_mut, plain V1beta1CertificateSigningRequestCondition);
     }
 }

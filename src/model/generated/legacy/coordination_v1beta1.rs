@@ -3,59 +3,82 @@
 use super::*;
 
 model! {
-    /// The kind `Lease` of `coordination.k8s.io/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
-    /// Its calls are on [`CoordinationV1beta1Api`](crate::client::CoordinationV1beta1Api).
+    /// A lock that runs out unless renewed, for leader election and nodes' heartbeats. It binds only clients
+    /// that honour it: the server does not stop one from taking a held Lease.
+    ///
+    /// The kind `Lease` of `coordination.k8s.io/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)). It is described as its
+    /// current version is, whose defaults and rules may differ. Its calls are on
+    /// [`CoordinationV1beta1Api`](crate::client::CoordinationV1beta1Api).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1Lease`"]
     V1beta1Lease ("coordination.k8s.io/v1beta1", "Lease") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// Who holds it, and since when.
         spec: Box<V1beta1LeaseSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1beta1LeaseSpec);
     }
 }
 resource!(V1beta1Lease, "coordination.k8s.io/v1beta1", "Lease", "leases", true);
 
 model! {
-    /// A list of [`V1beta1Lease`].
+    /// A list of [`V1beta1Lease`], or one page of it.
     ///
-    /// The kind `LeaseList` of `coordination.k8s.io/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
+    /// The kind `LeaseList` of `coordination.k8s.io/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1LeaseList`"]
     V1beta1LeaseList ("coordination.k8s.io/v1beta1", "LeaseList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
         items: Vec<V1beta1Lease>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1beta1Lease);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        /// The list's version, and the token for its next page.
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1LeaseList, V1beta1Lease, listed);
 
 model! {
-    /// The type `LeaseSpec` of `coordination/v1beta1`.
+    /// Who holds a Lease, since when, and how long each renewal lasts.
+    ///
+    /// The type `LeaseSpec` of `coordination/v1beta1`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1LeaseSpec`"]
     V1beta1LeaseSpec {
-        /// Wire name `acquireTime`.
-        #[doc(alias("acquireTime"))] acquire_time: DateTime<Utc>, "acquireTime", -3, Kept, Micros, copy(with_acquire_time, DateTime<Utc>);
-        /// Wire name `holderIdentity`.
-        #[doc(alias("holderIdentity"))] holder_identity: String, "holderIdentity", -4, Kept, Plain, text(with_holder_identity);
-        /// Wire name `leaseDurationSeconds`.
-        #[doc(alias("leaseDurationSeconds"))] lease_duration_seconds: i32, "leaseDurationSeconds", -5, Kept, Plain, copy(with_lease_duration_seconds, i32);
-        /// Wire name `leaseTransitions`.
-        #[doc(alias("leaseTransitions"))] lease_transitions: i32, "leaseTransitions", -6, Kept, Plain, copy(with_lease_transitions, i32);
-        /// Wire name `renewTime`.
-        #[doc(alias("renewTime"))] renew_time: DateTime<Utc>, "renewTime", -7, Kept, Micros, copy(with_renew_time, DateTime<Utc>);
+        /// When the current holder took the Lease, by its own clock. Renewals leave it alone and move
+        /// `renew_time`. Wire name `acquireTime`.
+        #[doc(alias("acquireTime"))]
+        acquire_time: DateTime<Utc>, "acquireTime", -3, Kept, Micros, copy(with_acquire_time, DateTime<Utc>);
+        /// Who holds the Lease; absent or empty means nobody. Wire name `holderIdentity`.
+        #[doc(alias("holderIdentity"))]
+        holder_identity: String, "holderIdentity", -4, Kept, Plain, text(with_holder_identity);
+        /// How long each renewal is good for, in seconds, above 0. Kubelets use 40 by default. Wire name
+        /// `leaseDurationSeconds`.
+        #[doc(alias("leaseDurationSeconds"))]
+        lease_duration_seconds: i32, "leaseDurationSeconds", -5, Kept, Plain,
+            copy(with_lease_duration_seconds, i32);
+        /// How often the Lease has changed hands. If you take it over, add one yourself. Wire name
+        /// `leaseTransitions`.
+        #[doc(alias("leaseTransitions"))]
+        lease_transitions: i32, "leaseTransitions", -6, Kept, Plain, copy(with_lease_transitions, i32);
+        /// The holder's latest heartbeat, by its own clock. If it stands still for `lease_duration_seconds`,
+        /// others may take the Lease. Wire name `renewTime`.
+        #[doc(alias("renewTime"))]
+        renew_time: DateTime<Utc>, "renewTime", -7, Kept, Micros, copy(with_renew_time, DateTime<Utc>);
     }
 }

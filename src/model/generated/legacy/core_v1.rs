@@ -9,9 +9,12 @@ model! {
     #[deprecated = "removed by Kubernetes 1.33; use the fields of `V1PodResourceClaim`"]
     V1ClaimSource {
         /// Wire name `resourceClaimName`.
-        #[doc(alias("resourceClaimName"))] resource_claim_name: String, "resourceClaimName", -3, Kept, Plain, text(with_resource_claim_name);
+        #[doc(alias("resourceClaimName"))]
+        resource_claim_name: String, "resourceClaimName", -3, Kept, Plain, text(with_resource_claim_name);
         /// Wire name `resourceClaimTemplateName`.
-        #[doc(alias("resourceClaimTemplateName"))] resource_claim_template_name: String, "resourceClaimTemplateName", -4, Kept, Plain, text(with_resource_claim_template_name);
+        #[doc(alias("resourceClaimTemplateName"))]
+        resource_claim_template_name: String, "resourceClaimTemplateName", -4, Kept, Plain,
+            text(with_resource_claim_template_name);
     }
 }
 
@@ -42,10 +45,15 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use `V1LifecycleHandler`"]
     V1Handler {
         /// Wire name `exec`.
-        #[doc(alias("_exec"))] exec: Box<V1ExecAction>, "exec", -3, Kept, Plain, model(with_exec, exec_mut, V1ExecAction);
+        #[doc(alias("_exec"))]
+        exec: Box<V1ExecAction>, "exec", -3, Kept, Plain, model(with_exec, exec_mut, V1ExecAction);
         /// Wire name `httpGet`.
-        #[doc(alias("httpGet"))] http_get: Box<V1HTTPGetAction>, "httpGet", -4, Kept, Plain, model(with_http_get, http_get_mut, V1HTTPGetAction);
+        #[doc(alias("httpGet"))]
+        http_get: Box<V1HTTPGetAction>, "httpGet", -4, Kept, Plain,
+            model(with_http_get, http_get_mut, V1HTTPGetAction);
         /// Wire name `tcpSocket`.
-        #[doc(alias("tcpSocket"))] tcp_socket: Box<V1TCPSocketAction>, "tcpSocket", -5, Kept, Plain, model(with_tcp_socket, tcp_socket_mut, V1TCPSocketAction);
+        #[doc(alias("tcpSocket"))]
+        tcp_socket: Box<V1TCPSocketAction>, "tcpSocket", -5, Kept, Plain,
+            model(with_tcp_socket, tcp_socket_mut, V1TCPSocketAction);
     }
 }

@@ -3,121 +3,169 @@
 use super::*;
 
 model! {
-    /// The type `Endpoint` of `discovery/v1beta1`.
+    /// One backend of a Service, as a rule a pod.
+    ///
+    /// The type `Endpoint` of `discovery/v1beta1`. It is described as its current version is, whose defaults
+    /// and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1Endpoint`"]
     V1beta1Endpoint {
-        /// Wire name `addresses`.
+        /// Where to reach it, in the slice's `address_type`. Give one: up to 100 are accepted, but kube-proxy
+        /// uses just the first. Required.
         addresses: Vec<String>, "addresses", -3, Kept, Plain, list(with_addresses, addresses_mut, text);
-        /// Wire name `conditions`.
-        conditions: Box<V1beta1EndpointConditions>, "conditions", -4, Kept, Plain, model(with_conditions, conditions_mut, V1beta1EndpointConditions);
-        /// Wire name `hints`.
-        hints: Box<V1beta1EndpointHints>, "hints", -5, Kept, Plain, model(with_hints, hints_mut, V1beta1EndpointHints);
-        /// Wire name `hostname`.
+        /// Whether it should get traffic, and whether it is shutting down.
+        conditions: Box<V1beta1EndpointConditions>, "conditions", -4, Kept, Plain,
+            model(with_conditions, conditions_mut, V1beta1EndpointConditions);
+        /// Which zones or nodes should send it traffic, when the Service prefers nearby backends.
+        hints: Box<V1beta1EndpointHints>, "hints", -5, Kept, Plain,
+            model(with_hints, hints_mut, V1beta1EndpointHints);
+        /// Gives it a DNS name of its own under a headless Service, such as `web-0`.
         hostname: String, "hostname", -6, Kept, Plain, text(with_hostname);
-        /// Wire name `nodeName`.
-        #[doc(alias("nodeName"))] node_name: String, "nodeName", -7, Kept, Plain, text(with_node_name);
-        /// Wire name `targetRef`.
-        #[doc(alias("targetRef"))] target_ref: Box<V1ObjectReference>, "targetRef", -8, Kept, Plain, model(with_target_ref, target_ref_mut, V1ObjectReference);
+        /// Which node it runs on. A Service's `Local` traffic policies go by this. Wire name `nodeName`.
+        #[doc(alias("nodeName"))]
+        node_name: String, "nodeName", -7, Kept, Plain, text(with_node_name);
+        /// What has this address, as a rule a pod. Wire name `targetRef`.
+        #[doc(alias("targetRef"))]
+        target_ref: Box<V1ObjectReference>, "targetRef", -8, Kept, Plain,
+            model(with_target_ref, target_ref_mut, V1ObjectReference);
         /// Wire name `topology`.
-        topology: BTreeMap<String, String>, "topology", -9, Kept, Plain, map(with_topology, topology_mut, text);
+        topology: BTreeMap<String, String>, "topology", -9, Kept, Plain,
+            map(with_topology, topology_mut, text);
     }
 }
 
 model! {
-    /// The type `EndpointConditions` of `discovery/v1beta1`.
+    /// Whether a backend should get traffic. Mind that an absent `ready` means true.
+    ///
+    /// The type `EndpointConditions` of `discovery/v1beta1`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1EndpointConditions`"]
     V1beta1EndpointConditions {
-        /// Wire name `ready`.
+        /// The flag to go by when choosing backends for new traffic. Absent means true. With a Service's
+        /// `publish_not_ready_addresses`, it can be true of a pod that is not ready.
         ready: bool, "ready", -3, Kept, Plain, copy(with_ready, bool);
-        /// Wire name `serving`.
+        /// Whether it can answer, even while shutting down. If it is absent, go by `ready`. By default 1.21
+        /// drops it.
         serving: bool, "serving", -4, Kept, Plain, copy(with_serving, bool);
-        /// Wire name `terminating`.
+        /// Whether it is shutting down, as a deleted pod is. Take absent as false. By default 1.21 drops it.
         terminating: bool, "terminating", -5, Kept, Plain, copy(with_terminating, bool);
     }
 }
 
 model! {
-    /// The type `EndpointHints` of `discovery/v1beta1`.
+    /// Tells proxies which callers a backend is meant for, to keep traffic close. As a rule the controller
+    /// writes them.
+    ///
+    /// The type `EndpointHints` of `discovery/v1beta1`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1EndpointHints`"]
     V1beta1EndpointHints {
-        /// Wire name `forZones`.
-        #[doc(alias("forZones"))] for_zones: Vec<V1beta1ForZone>, "forZones", -3, Kept, Plain, list(with_for_zones, for_zones_mut, plain V1beta1ForZone);
+        /// The zones whose callers should favour the backend, at most 8. Set when the Service's annotation
+        /// `service.kubernetes.io/topology-aware-hints` asks for it. By default 1.21 drops hints. Wire name
+        /// `forZones`.
+        #[doc(alias("forZones"))]
+        for_zones: Vec<V1beta1ForZone>, "forZones", -3, Kept, Plain,
+            list(with_for_zones, for_zones_mut, plain V1beta1ForZone);
     }
 }
 
 model! {
-    /// The type `EndpointPort` of `discovery/v1beta1`.
+    /// A port on which every backend of a slice listens.
+    ///
+    /// The type `EndpointPort` of `discovery/v1beta1`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `DiscoveryV1EndpointPort`"]
     V1beta1EndpointPort {
-        /// Wire name `appProtocol`.
-        #[doc(alias("appProtocol"))] app_protocol: String, "appProtocol", -3, Kept, Plain, text(with_app_protocol);
-        /// Wire name `name`.
+        /// What is spoken on the port, such as `http` or `kubernetes.io/h2c`, as a hint to proxies. Wire name
+        /// `appProtocol`.
+        #[doc(alias("appProtocol"))]
+        app_protocol: String, "appProtocol", -3, Kept, Plain, text(with_app_protocol);
+        /// Ties it to the Service's port of the same name, and is unique within the slice. The default is the
+        /// empty name.
         name: String, "name", -4, Kept, Plain, text(with_name);
-        /// Wire name `port`.
+        /// The number on the backends, which is the Service's `target_port` rather than its `port`. Absent
+        /// stands for all ports, though what that does is up to the reader of the slice.
         port: i32, "port", -5, Kept, Plain, copy(with_port, i32);
-        /// Wire name `protocol`.
+        /// `TCP` (the default), `UDP` or `SCTP`.
         protocol: String, "protocol", -6, Kept, Plain, text(with_protocol);
     }
 }
 
 model! {
-    /// The kind `EndpointSlice` of `discovery.k8s.io/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
-    /// Its calls are on [`DiscoveryV1beta1Api`](crate::client::DiscoveryV1beta1Api).
+    /// Some of the addresses behind the Service that its label `kubernetes.io/service-name` names. List by
+    /// that label to get them all.
+    ///
+    /// The kind `EndpointSlice` of `discovery.k8s.io/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)). It is described as its
+    /// current version is, whose defaults and rules may differ. Its calls are on
+    /// [`DiscoveryV1beta1Api`](crate::client::DiscoveryV1beta1Api).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1EndpointSlice`"]
     V1beta1EndpointSlice ("discovery.k8s.io/v1beta1", "EndpointSlice") {
-        /// Wire name `addressType`.
-        #[doc(alias("addressType"))] address_type: String, "addressType", -3, Kept, Plain, text(with_address_type);
+        /// What every backend's `addresses` hold: `IPv4`, `IPv6` or `FQDN` (DNS names). It cannot change.
+        /// Required. Wire name `addressType`.
+        #[doc(alias("addressType"))]
+        address_type: String, "addressType", -3, Kept, Plain, text(with_address_type);
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `endpoints`.
-        endpoints: Vec<V1beta1Endpoint>, "endpoints", -4, Kept, Plain, list(with_endpoints, endpoints_mut, plain V1beta1Endpoint);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The backends, ready or not, and at most 1000. One can briefly be in two slices of a Service.
+        endpoints: Vec<V1beta1Endpoint>, "endpoints", -4, Kept, Plain,
+            list(with_endpoints, endpoints_mut, plain V1beta1Endpoint);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -5, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `ports`.
-        ports: Vec<V1beta1EndpointPort>, "ports", -6, Kept, Plain, list(with_ports, ports_mut, plain V1beta1EndpointPort);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", -5, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The ports that all its backends listen on.
+        ports: Vec<V1beta1EndpointPort>, "ports", -6, Kept, Plain,
+            list(with_ports, ports_mut, plain V1beta1EndpointPort);
     }
 }
 resource!(V1beta1EndpointSlice, "discovery.k8s.io/v1beta1", "EndpointSlice", "endpointslices", true);
 
 model! {
-    /// A list of [`V1beta1EndpointSlice`].
+    /// A list of [`V1beta1EndpointSlice`], or one page of it.
     ///
-    /// The kind `EndpointSliceList` of `discovery.k8s.io/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
+    /// The kind `EndpointSliceList` of `discovery.k8s.io/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1EndpointSliceList`"]
     V1beta1EndpointSliceList ("discovery.k8s.io/v1beta1", "EndpointSliceList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1beta1EndpointSlice>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1beta1EndpointSlice);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1beta1EndpointSlice>, "items", -3, Kept, Plain,
+            list(with_items, items_mut, plain V1beta1EndpointSlice);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        /// The list's version, and the token for its next page.
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1EndpointSliceList, V1beta1EndpointSlice, listed);
 
 model! {
-    /// The type `ForZone` of `discovery/v1beta1`.
+    /// A zone that should send its traffic to a backend.
+    ///
+    /// The type `ForZone` of `discovery/v1beta1`. It is described as its current version is, whose defaults
+    /// and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1ForZone`"]
     V1beta1ForZone {
-        /// Wire name `name`.
+        /// The zone, as the node label `topology.kubernetes.io/zone` spells it. Required.
         name: String, "name", -3, Kept, Plain, text(with_name);
     }
 }

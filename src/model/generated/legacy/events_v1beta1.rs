@@ -3,80 +3,119 @@
 use super::*;
 
 model! {
-    /// The kind `Event` of `events.k8s.io/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
-    /// Its calls are on [`EventsV1beta1Api`](crate::client::EventsV1beta1Api).
+    /// A short-lived note on something that happened to an object. These are the same stored events as the
+    /// core kind's, under newer field names.
+    ///
+    /// The kind `Event` of `events.k8s.io/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)). It is described as its
+    /// current version is, whose defaults and rules may differ. Its calls are on
+    /// [`EventsV1beta1Api`](crate::client::EventsV1beta1Api).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `EventsV1Event`"]
     V1beta1Event ("events.k8s.io/v1beta1", "Event") {
-        /// Wire name `action`.
+        /// What the reporter did or tried, in a word such as `Binding`. Required if `event_time` is set.
         action: String, "action", -3, Kept, Plain, text(with_action);
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `deprecatedCount`.
-        #[doc(alias("deprecatedCount"))] deprecated_count: i32, "deprecatedCount", -4, Kept, Plain, copy(with_deprecated_count, i32);
-        /// Wire name `deprecatedFirstTimestamp`.
-        #[doc(alias("deprecatedFirstTimestamp"))] deprecated_first_timestamp: DateTime<Utc>, "deprecatedFirstTimestamp", -5, Kept, Plain, copy(with_deprecated_first_timestamp, DateTime<Utc>);
-        /// Wire name `deprecatedLastTimestamp`.
-        #[doc(alias("deprecatedLastTimestamp"))] deprecated_last_timestamp: DateTime<Utc>, "deprecatedLastTimestamp", -6, Kept, Plain, copy(with_deprecated_last_timestamp, DateTime<Utc>);
-        /// Wire name `deprecatedSource`.
-        #[doc(alias("deprecatedSource"))] deprecated_source: Box<V1EventSource>, "deprecatedSource", -7, Kept, Plain, model(with_deprecated_source, deprecated_source_mut, V1EventSource);
-        /// Wire name `eventTime`.
-        #[doc(alias("eventTime"))] event_time: DateTime<Utc>, "eventTime", -8, Kept, Micros, copy(with_event_time, DateTime<Utc>);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// How often it has happened, from reporters that do not use `series`. Wire name `deprecatedCount`.
+        #[doc(alias("deprecatedCount"))]
+        deprecated_count: i32, "deprecatedCount", -4, Kept, Plain, copy(with_deprecated_count, i32);
+        /// When it first happened, from reporters that do not set `event_time`. Wire name
+        /// `deprecatedFirstTimestamp`.
+        #[doc(alias("deprecatedFirstTimestamp"))]
+        deprecated_first_timestamp: DateTime<Utc>, "deprecatedFirstTimestamp", -5, Kept, Plain,
+            copy(with_deprecated_first_timestamp, DateTime<Utc>);
+        /// When it last happened, from reporters that do not use `series`. Wire name
+        /// `deprecatedLastTimestamp`.
+        #[doc(alias("deprecatedLastTimestamp"))]
+        deprecated_last_timestamp: DateTime<Utc>, "deprecatedLastTimestamp", -6, Kept, Plain,
+            copy(with_deprecated_last_timestamp, DateTime<Utc>);
+        /// Which program reported it and on which node, from older reporters. Wire name `deprecatedSource`.
+        #[doc(alias("deprecatedSource"))]
+        deprecated_source: Box<V1EventSource>, "deprecatedSource", -7, Kept, Plain,
+            model(with_deprecated_source, deprecated_source_mut, V1EventSource);
+        /// When it first happened; older reporters use `deprecated_first_timestamp` instead. With it, the
+        /// server demands `action`, `reason`, `reporting_controller` and `reporting_instance`. Wire name
+        /// `eventTime`.
+        #[doc(alias("eventTime"))]
+        event_time: DateTime<Utc>, "eventTime", -8, Kept, Micros, copy(with_event_time, DateTime<Utc>);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -9, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `note`.
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", -9, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// What happened, for people. At most 1024 bytes if `event_time` is set.
         note: String, "note", -10, Kept, Plain, text(with_note);
-        /// Wire name `reason`.
+        /// What happened, in a word such as `Scheduled`, `FailedScheduling`, `Pulled`, `BackOff` or
+        /// `Unhealthy`. Required if `event_time` is set.
         reason: String, "reason", -11, Kept, Plain, text(with_reason);
-        /// Wire name `regarding`.
-        regarding: Box<V1ObjectReference>, "regarding", -12, Kept, Plain, model(with_regarding, regarding_mut, V1ObjectReference);
-        /// Wire name `related`.
-        related: Box<V1ObjectReference>, "related", -13, Kept, Plain, model(with_related, related_mut, V1ObjectReference);
-        /// Wire name `reportingController`.
-        #[doc(alias("reportingController"))] reporting_controller: String, "reportingController", -14, Kept, Plain, text(with_reporting_controller);
-        /// Wire name `reportingInstance`.
-        #[doc(alias("reportingInstance"))] reporting_instance: String, "reportingInstance", -15, Kept, Plain, text(with_reporting_instance);
-        /// Wire name `series`.
-        series: Box<V1beta1EventSeries>, "series", -16, Kept, Plain, model(with_series, series_mut, V1beta1EventSeries);
-        /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", -17, Kept, Plain, text(with_type);
+        /// The object that it is about. If that has no namespace, put the event in `default`, or in
+        /// `kube-system` if `event_time` is set.
+        regarding: Box<V1ObjectReference>, "regarding", -12, Kept, Plain,
+            model(with_regarding, regarding_mut, V1ObjectReference);
+        /// Another object that played a part, besides `regarding`.
+        related: Box<V1ObjectReference>, "related", -13, Kept, Plain,
+            model(with_related, related_mut, V1ObjectReference);
+        /// Which program reported it, such as `example.com/backup`. Required if `event_time` is set. Wire
+        /// name `reportingController`.
+        #[doc(alias("reportingController"))]
+        reporting_controller: String, "reportingController", -14, Kept, Plain,
+            text(with_reporting_controller);
+        /// Which copy of the program reported it, often by host name. Required if `event_time` is set. Wire
+        /// name `reportingInstance`.
+        #[doc(alias("reportingInstance"))]
+        reporting_instance: String, "reportingInstance", -15, Kept, Plain, text(with_reporting_instance);
+        /// How often it has recurred, and when last. Absent if it happened once, or if the reporter uses
+        /// `deprecated_count`.
+        series: Box<V1beta1EventSeries>, "series", -16, Kept, Plain,
+            model(with_series, series_mut, V1beta1EventSeries);
+        /// `Normal` or `Warning`, though the server accepts anything. Wire name `type`.
+        #[doc(alias("type"))]
+        type_: String, "type", -17, Kept, Plain, text(with_type);
     }
 }
 resource!(V1beta1Event, "events.k8s.io/v1beta1", "Event", "events", true);
 
 model! {
-    /// A list of [`V1beta1Event`].
+    /// A list of [`V1beta1Event`], or one page of it.
     ///
-    /// The kind `EventList` of `events.k8s.io/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
+    /// The kind `EventList` of `events.k8s.io/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `EventsV1EventList`"]
     V1beta1EventList ("events.k8s.io/v1beta1", "EventList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
         items: Vec<V1beta1Event>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1beta1Event);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        /// The list's version, and the token for its next page.
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1EventList, V1beta1Event, listed);
 
 model! {
-    /// The type `EventSeries` of `events/v1beta1`.
+    /// The tally of an event that keeps recurring. Reporters update it only now and then.
+    ///
+    /// The type `EventSeries` of `events/v1beta1`. It is described as its current version is, whose defaults
+    /// and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `EventsV1EventSeries`"]
     V1beta1EventSeries {
-        /// Wire name `count`.
+        /// How often it had happened by the last update, counting the first time.
         count: i32, "count", -3, Kept, Plain, copy(with_count, i32);
-        /// Wire name `lastObservedTime`.
-        #[doc(alias("lastObservedTime"))] last_observed_time: DateTime<Utc>, "lastObservedTime", -4, Kept, Micros, copy(with_last_observed_time, DateTime<Utc>);
+        /// When it last happened, as of the last update. Wire name `lastObservedTime`.
+        #[doc(alias("lastObservedTime"))]
+        last_observed_time: DateTime<Utc>, "lastObservedTime", -4, Kept, Micros,
+            copy(with_last_observed_time, DateTime<Utc>);
         /// Wire name `state`.
         state: String, "state", -5, Kept, Plain, text(with_state), "removed by Kubernetes 1.21";
     }

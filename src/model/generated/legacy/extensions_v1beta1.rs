@@ -31,278 +31,422 @@ model! {
     #[deprecated = "removed by Kubernetes 1.17; use Pod Security admission, which a namespace's labels configure"]
     V1beta1AllowedHostPath {
         /// Wire name `pathPrefix`.
-        #[doc(alias("pathPrefix"))] path_prefix: String, "pathPrefix", -3, Kept, Plain, text(with_path_prefix);
+        #[doc(alias("pathPrefix"))]
+        path_prefix: String, "pathPrefix", -3, Kept, Plain, text(with_path_prefix);
     }
 }
 
 model! {
-    /// The kind `DaemonSet` of `extensions/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
-    /// Its calls are on [`ExtensionsV1beta1Api`](crate::client::ExtensionsV1beta1Api).
+    /// Runs one pod on each node that suits it.
+    ///
+    /// The kind `DaemonSet` of `extensions/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)). It is described as its
+    /// current version is, whose defaults and rules may differ. Its calls are on
+    /// [`ExtensionsV1beta1Api`](crate::client::ExtensionsV1beta1Api).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.17; use `V1DaemonSet`"]
     V1beta1DaemonSet ("extensions/v1beta1", "DaemonSet") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1beta1DaemonSetSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1beta1DaemonSetSpec);
-        /// Wire name `status`.
-        status: Box<V1beta1DaemonSetStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, V1beta1DaemonSetStatus);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The pod that is wanted, and how to update it. Required.
+        spec: Box<V1beta1DaemonSetSpec>, "spec", -4, Kept, Plain,
+            model(with_spec, spec_mut, V1beta1DaemonSetSpec);
+        /// How many nodes have the pod, and how far the rollout has come.
+        status: Box<V1beta1DaemonSetStatus>, "status", -5, Kept, Plain,
+            model(with_status, status_mut, V1beta1DaemonSetStatus);
     }
 }
 resource!(V1beta1DaemonSet, "extensions/v1beta1", "DaemonSet", "daemonsets", true);
 
 model! {
-    /// The type `DaemonSetCondition` of `extensions/v1beta1`.
+    /// One fact about a DaemonSet. Kubernetes' own controller reports none.
+    ///
+    /// The type `DaemonSetCondition` of `extensions/v1beta1`. It is described as its current version is,
+    /// whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.17; use `V1DaemonSetCondition`"]
     V1beta1DaemonSetCondition {
-        /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", -3, Kept, Plain, copy(with_last_transition_time, DateTime<Utc>);
-        /// Wire name `message`.
+        /// When `status` last changed. Wire name `lastTransitionTime`.
+        #[doc(alias("lastTransitionTime"))]
+        last_transition_time: DateTime<Utc>, "lastTransitionTime", -3, Kept, Plain,
+            copy(with_last_transition_time, DateTime<Utc>);
+        /// Why `status` is what it is, for people.
         message: String, "message", -4, Kept, Plain, text(with_message);
-        /// Wire name `reason`.
+        /// Why `status` is what it is, in one word for programs.
         reason: String, "reason", -5, Kept, Plain, text(with_reason);
-        /// Wire name `status`.
+        /// `True`, `False` or `Unknown`.
         status: String, "status", -6, Kept, Plain, text(with_status);
-        /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", -7, Kept, Plain, text(with_type);
+        /// Which fact. There are no built-in types. Wire name `type`.
+        #[doc(alias("type"))]
+        type_: String, "type", -7, Kept, Plain, text(with_type);
     }
 }
 
 model! {
-    /// A list of [`V1beta1DaemonSet`].
+    /// A list of [`V1beta1DaemonSet`], or one page of it.
     ///
-    /// The kind `DaemonSetList` of `extensions/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
+    /// The kind `DaemonSetList` of `extensions/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.17; use `V1DaemonSetList`"]
     V1beta1DaemonSetList ("extensions/v1beta1", "DaemonSetList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1beta1DaemonSet>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1beta1DaemonSet);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1beta1DaemonSet>, "items", -3, Kept, Plain,
+            list(with_items, items_mut, plain V1beta1DaemonSet);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        /// The list's version, and the token for its next page.
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1DaemonSetList, V1beta1DaemonSet, listed);
 
 model! {
-    /// The type `DaemonSetSpec` of `extensions/v1beta1`.
+    /// The pod that a DaemonSet wants.
+    ///
+    /// The type `DaemonSetSpec` of `extensions/v1beta1`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.17; use `V1DaemonSetSpec`"]
     V1beta1DaemonSetSpec {
-        /// Wire name `minReadySeconds`.
-        #[doc(alias("minReadySeconds"))] min_ready_seconds: i32, "minReadySeconds", -3, Kept, Plain, copy(with_min_ready_seconds, i32);
-        /// Wire name `revisionHistoryLimit`.
-        #[doc(alias("revisionHistoryLimit"))] revision_history_limit: i32, "revisionHistoryLimit", -4, Kept, Plain, copy(with_revision_history_limit, i32);
-        /// Wire name `selector`.
-        selector: Box<V1LabelSelector>, "selector", -5, Kept, Plain, model(with_selector, selector_mut, V1LabelSelector);
-        /// Wire name `template`.
-        template: Box<V1PodTemplateSpec>, "template", -6, Kept, Plain, model(with_template, template_mut, V1PodTemplateSpec);
+        /// Slows a rollout, to catch pods that crash soon after they start: it trusts a new pod only after
+        /// this many seconds of readiness. The default is 0. Wire name `minReadySeconds`.
+        #[doc(alias("minReadySeconds"))]
+        min_ready_seconds: i32, "minReadySeconds", -3, Kept, Plain, copy(with_min_ready_seconds, i32);
+        /// How far back you can roll, counted in old ControllerRevisions. The default is 10. Wire name
+        /// `revisionHistoryLimit`.
+        #[doc(alias("revisionHistoryLimit"))]
+        revision_history_limit: i32, "revisionHistoryLimit", -4, Kept, Plain,
+            copy(with_revision_history_limit, i32);
+        /// Finds its pods. It must match the template's labels, which are its default, and cannot be empty.
+        /// This version lets it change.
+        selector: Box<V1LabelSelector>, "selector", -5, Kept, Plain,
+            model(with_selector, selector_mut, V1LabelSelector);
+        /// The pod to run. Its node selector, affinity and tolerations decide on which nodes. Its restart
+        /// policy must be `Always`. Required.
+        template: Box<V1PodTemplateSpec>, "template", -6, Kept, Plain,
+            model(with_template, template_mut, V1PodTemplateSpec);
         /// Wire name `templateGeneration`.
-        #[doc(alias("templateGeneration"))] template_generation: i64, "templateGeneration", -7, Kept, Plain, copy(with_template_generation, i64);
-        /// Wire name `updateStrategy`.
-        #[doc(alias("updateStrategy"))] update_strategy: Box<V1beta1DaemonSetUpdateStrategy>, "updateStrategy", -8, Kept, Plain, model(with_update_strategy, update_strategy_mut, V1beta1DaemonSetUpdateStrategy);
+        #[doc(alias("templateGeneration"))]
+        template_generation: i64, "templateGeneration", -7, Kept, Plain, copy(with_template_generation, i64);
+        /// How pods move to a changed template. The default is `OnDelete`, so nothing happens until you
+        /// delete them. Wire name `updateStrategy`.
+        #[doc(alias("updateStrategy"))]
+        update_strategy: Box<V1beta1DaemonSetUpdateStrategy>, "updateStrategy", -8, Kept, Plain,
+            model(with_update_strategy, update_strategy_mut, V1beta1DaemonSetUpdateStrategy);
     }
 }
 
 model! {
-    /// The type `DaemonSetStatus` of `extensions/v1beta1`.
+    /// A DaemonSet's nodes, counted. The DaemonSet controller writes it.
+    ///
+    /// The type `DaemonSetStatus` of `extensions/v1beta1`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.17; use `V1DaemonSetStatus`"]
     V1beta1DaemonSetStatus {
-        /// Wire name `collisionCount`.
-        #[doc(alias("collisionCount"))] collision_count: i32, "collisionCount", -3, Kept, Plain, copy(with_collision_count, i32);
-        /// Wire name `conditions`.
-        conditions: Vec<V1beta1DaemonSetCondition>, "conditions", -4, Kept, Plain, list(with_conditions, conditions_mut, plain V1beta1DaemonSetCondition);
-        /// Wire name `currentNumberScheduled`.
-        #[doc(alias("currentNumberScheduled"))] current_number_scheduled: i32, "currentNumberScheduled", -5, Kept, Plain, copy(with_current_number_scheduled, i32);
-        /// Wire name `desiredNumberScheduled`.
-        #[doc(alias("desiredNumberScheduled"))] desired_number_scheduled: i32, "desiredNumberScheduled", -6, Kept, Plain, copy(with_desired_number_scheduled, i32);
-        /// Wire name `numberAvailable`.
-        #[doc(alias("numberAvailable"))] number_available: i32, "numberAvailable", -7, Kept, Plain, copy(with_number_available, i32);
-        /// Wire name `numberMisscheduled`.
-        #[doc(alias("numberMisscheduled"))] number_misscheduled: i32, "numberMisscheduled", -8, Kept, Plain, copy(with_number_misscheduled, i32);
-        /// Wire name `numberReady`.
-        #[doc(alias("numberReady"))] number_ready: i32, "numberReady", -9, Kept, Plain, copy(with_number_ready, i32);
-        /// Wire name `numberUnavailable`.
-        #[doc(alias("numberUnavailable"))] number_unavailable: i32, "numberUnavailable", -10, Kept, Plain, copy(with_number_unavailable, i32);
-        /// Wire name `observedGeneration`.
-        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", -11, Kept, Plain, copy(with_observed_generation, i64);
-        /// Wire name `updatedNumberScheduled`.
-        #[doc(alias("updatedNumberScheduled"))] updated_number_scheduled: i32, "updatedNumberScheduled", -12, Kept, Plain, copy(with_updated_number_scheduled, i32);
+        /// Goes up when a new ControllerRevision's hashed name is taken, so that the next try differs. Absent
+        /// means 0. Wire name `collisionCount`.
+        #[doc(alias("collisionCount"))]
+        collision_count: i32, "collisionCount", -3, Kept, Plain, copy(with_collision_count, i32);
+        /// Normally empty, as the controller reports none. Judge a rollout by the counts.
+        conditions: Vec<V1beta1DaemonSetCondition>, "conditions", -4, Kept, Plain,
+            list(with_conditions, conditions_mut, plain V1beta1DaemonSetCondition);
+        /// How many of the `desired_number_scheduled` nodes have their pod so far, ready or not. Wire name
+        /// `currentNumberScheduled`.
+        #[doc(alias("currentNumberScheduled"))]
+        current_number_scheduled: i32, "currentNumberScheduled", -5, Kept, Plain,
+            copy(with_current_number_scheduled, i32);
+        /// How many nodes suit the pod. It plays the part that `spec.replicas` does in a Deployment. Wire
+        /// name `desiredNumberScheduled`.
+        #[doc(alias("desiredNumberScheduled"))]
+        desired_number_scheduled: i32, "desiredNumberScheduled", -6, Kept, Plain,
+            copy(with_desired_number_scheduled, i32);
+        /// The nodes on which the pod has been ready for `spec.min_ready_seconds`. Absent means 0. Wire name
+        /// `numberAvailable`.
+        #[doc(alias("numberAvailable"))]
+        number_available: i32, "numberAvailable", -7, Kept, Plain, copy(with_number_available, i32);
+        /// How many nodes have a stray pod, as after a change of their labels. Normally 0. Wire name
+        /// `numberMisscheduled`.
+        #[doc(alias("numberMisscheduled"))]
+        number_misscheduled: i32, "numberMisscheduled", -8, Kept, Plain, copy(with_number_misscheduled, i32);
+        /// How many of the `desired_number_scheduled` nodes have a ready pod, old or new. Wire name
+        /// `numberReady`.
+        #[doc(alias("numberReady"))]
+        number_ready: i32, "numberReady", -9, Kept, Plain, copy(with_number_ready, i32);
+        /// The nodes that still lack an available pod: `desired_number_scheduled` less `number_available`.
+        /// Absent means 0. Wire name `numberUnavailable`.
+        #[doc(alias("numberUnavailable"))]
+        number_unavailable: i32, "numberUnavailable", -10, Kept, Plain, copy(with_number_unavailable, i32);
+        /// The `metadata.generation` that these counts are for. If that has moved on, they are stale. Wire
+        /// name `observedGeneration`.
+        #[doc(alias("observedGeneration"))]
+        observed_generation: i64, "observedGeneration", -11, Kept, Plain, copy(with_observed_generation, i64);
+        /// The nodes that have the pod from the current template, ready or not. Absent means 0. Wire name
+        /// `updatedNumberScheduled`.
+        #[doc(alias("updatedNumberScheduled"))]
+        updated_number_scheduled: i32, "updatedNumberScheduled", -12, Kept, Plain,
+            copy(with_updated_number_scheduled, i32);
     }
 }
 
 model! {
-    /// The type `DaemonSetUpdateStrategy` of `extensions/v1beta1`.
+    /// How a DaemonSet's pods move to a changed template.
+    ///
+    /// The type `DaemonSetUpdateStrategy` of `extensions/v1beta1`. It is described as its current version is,
+    /// whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.17; use `V1DaemonSetUpdateStrategy`"]
     V1beta1DaemonSetUpdateStrategy {
-        /// Wire name `rollingUpdate`.
-        #[doc(alias("rollingUpdate"))] rolling_update: Box<V1beta1RollingUpdateDaemonSet>, "rollingUpdate", -3, Kept, Plain, model(with_rolling_update, rolling_update_mut, V1beta1RollingUpdateDaemonSet);
-        /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", -4, Kept, Plain, text(with_type);
+        /// How many nodes are updated at once. It applies only when `type_` is `RollingUpdate`. Wire name
+        /// `rollingUpdate`.
+        #[doc(alias("rollingUpdate"))]
+        rolling_update: Box<V1beta1RollingUpdateDaemonSet>, "rollingUpdate", -3, Kept, Plain,
+            model(with_rolling_update, rolling_update_mut, V1beta1RollingUpdateDaemonSet);
+        /// `OnDelete` (the default) replaces only the pods that you delete. `RollingUpdate` replaces them for
+        /// you. Wire name `type`.
+        #[doc(alias("type"))]
+        type_: String, "type", -4, Kept, Plain, text(with_type);
     }
 }
 
 model! {
-    /// The kind `Deployment` of `extensions/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
-    /// Its calls are on [`ExtensionsV1beta1Api`](crate::client::ExtensionsV1beta1Api).
+    /// Keeps a number of identical pods running, and rolls them over to each new template.
+    ///
+    /// The kind `Deployment` of `extensions/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)). It is described as its
+    /// current version is, whose defaults and rules may differ. Its calls are on
+    /// [`ExtensionsV1beta1Api`](crate::client::ExtensionsV1beta1Api).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.21; use `V1Deployment`"]
     ExtensionsV1beta1Deployment ("extensions/v1beta1", "Deployment") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<ExtensionsV1beta1DeploymentSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, ExtensionsV1beta1DeploymentSpec);
-        /// Wire name `status`.
-        status: Box<ExtensionsV1beta1DeploymentStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, ExtensionsV1beta1DeploymentStatus);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The pods that are wanted. Required.
+        spec: Box<ExtensionsV1beta1DeploymentSpec>, "spec", -4, Kept, Plain,
+            model(with_spec, spec_mut, ExtensionsV1beta1DeploymentSpec);
+        /// How far the rollout has come.
+        status: Box<ExtensionsV1beta1DeploymentStatus>, "status", -5, Kept, Plain,
+            model(with_status, status_mut, ExtensionsV1beta1DeploymentStatus);
     }
 }
 resource!(ExtensionsV1beta1Deployment, "extensions/v1beta1", "Deployment", "deployments", true);
 
 model! {
-    /// The type `DeploymentCondition` of `extensions/v1beta1`.
+    /// One fact about a Deployment's rollout.
+    ///
+    /// The type `DeploymentCondition` of `extensions/v1beta1`. It is described as its current version is,
+    /// whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.21; use `V1DeploymentCondition`"]
     ExtensionsV1beta1DeploymentCondition {
-        /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", -3, Kept, Plain, copy(with_last_transition_time, DateTime<Utc>);
-        /// Wire name `lastUpdateTime`.
-        #[doc(alias("lastUpdateTime"))] last_update_time: DateTime<Utc>, "lastUpdateTime", -4, Kept, Plain, copy(with_last_update_time, DateTime<Utc>);
-        /// Wire name `message`.
+        /// When `status` last changed. Wire name `lastTransitionTime`.
+        #[doc(alias("lastTransitionTime"))]
+        last_transition_time: DateTime<Utc>, "lastTransitionTime", -3, Kept, Plain,
+            copy(with_last_transition_time, DateTime<Utc>);
+        /// When this was last rewritten, even if `status` stayed the same. For `Progressing`, the deadline
+        /// counts from here. Wire name `lastUpdateTime`.
+        #[doc(alias("lastUpdateTime"))]
+        last_update_time: DateTime<Utc>, "lastUpdateTime", -4, Kept, Plain,
+            copy(with_last_update_time, DateTime<Utc>);
+        /// Why `status` is what it is, for people.
         message: String, "message", -5, Kept, Plain, text(with_message);
-        /// Wire name `reason`.
+        /// Usually `MinimumReplicasAvailable`, `MinimumReplicasUnavailable`, `NewReplicaSetCreated`,
+        /// `ReplicaSetUpdated` (under way), `NewReplicaSetAvailable` (done), `ProgressDeadlineExceeded`
+        /// (stalled), `DeploymentPaused` or `FailedCreate`.
         reason: String, "reason", -6, Kept, Plain, text(with_reason);
-        /// Wire name `status`.
+        /// `True`, `False` or `Unknown`.
         status: String, "status", -7, Kept, Plain, text(with_status);
-        /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", -8, Kept, Plain, text(with_type);
+        /// `Available`, `Progressing` or `ReplicaFailure`. `Progressing` stays true after a rollout has
+        /// finished. Wire name `type`.
+        #[doc(alias("type"))]
+        type_: String, "type", -8, Kept, Plain, text(with_type);
     }
 }
 
 model! {
-    /// A list of [`ExtensionsV1beta1Deployment`].
+    /// A list of [`ExtensionsV1beta1Deployment`], or one page of it.
     ///
-    /// The kind `DeploymentList` of `extensions/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
+    /// The kind `DeploymentList` of `extensions/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.21; use `V1DeploymentList`"]
     ExtensionsV1beta1DeploymentList ("extensions/v1beta1", "DeploymentList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<ExtensionsV1beta1Deployment>, "items", -3, Kept, Plain, list(with_items, items_mut, plain ExtensionsV1beta1Deployment);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<ExtensionsV1beta1Deployment>, "items", -3, Kept, Plain,
+            list(with_items, items_mut, plain ExtensionsV1beta1Deployment);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        /// The list's version, and the token for its next page.
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(ExtensionsV1beta1DeploymentList, ExtensionsV1beta1Deployment, listed);
 
 model! {
-    /// The kind `DeploymentRollback` of `extensions/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
-    /// Its calls are on [`ExtensionsV1beta1Api`](crate::client::ExtensionsV1beta1Api).
+    /// The kind `DeploymentRollback` of `extensions/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)). Its calls are on
+    /// [`ExtensionsV1beta1Api`](crate::client::ExtensionsV1beta1Api).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.21; use a patch that restores an older ReplicaSet's pod template"]
     ExtensionsV1beta1DeploymentRollback ("extensions/v1beta1", "DeploymentRollback") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `name`.
         name: String, "name", -3, Kept, Plain, text(with_name);
         /// Wire name `rollbackTo`.
-        #[doc(alias("rollbackTo"))] rollback_to: Box<ExtensionsV1beta1RollbackConfig>, "rollbackTo", -4, Kept, Plain, model(with_rollback_to, rollback_to_mut, ExtensionsV1beta1RollbackConfig);
+        #[doc(alias("rollbackTo"))]
+        rollback_to: Box<ExtensionsV1beta1RollbackConfig>, "rollbackTo", -4, Kept, Plain,
+            model(with_rollback_to, rollback_to_mut, ExtensionsV1beta1RollbackConfig);
         /// Wire name `updatedAnnotations`.
-        #[doc(alias("updatedAnnotations"))] updated_annotations: BTreeMap<String, String>, "updatedAnnotations", -5, Kept, Plain, map(with_updated_annotations, updated_annotations_mut, text);
+        #[doc(alias("updatedAnnotations"))]
+        updated_annotations: BTreeMap<String, String>, "updatedAnnotations", -5, Kept, Plain,
+            map(with_updated_annotations, updated_annotations_mut, text);
     }
 }
 impl sealed::Typed for ExtensionsV1beta1DeploymentRollback {}
 
 model! {
-    /// The type `DeploymentSpec` of `extensions/v1beta1`.
+    /// The pods that a Deployment wants.
+    ///
+    /// The type `DeploymentSpec` of `extensions/v1beta1`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.21; use `V1DeploymentSpec`"]
     ExtensionsV1beta1DeploymentSpec {
-        /// Wire name `minReadySeconds`.
-        #[doc(alias("minReadySeconds"))] min_ready_seconds: i32, "minReadySeconds", -3, Kept, Plain, copy(with_min_ready_seconds, i32);
-        /// Wire name `paused`.
+        /// Slows a rollout, to catch pods that crash soon after they start: it trusts a new pod only after
+        /// this many seconds of readiness. The default is 0. Wire name `minReadySeconds`.
+        #[doc(alias("minReadySeconds"))]
+        min_ready_seconds: i32, "minReadySeconds", -3, Kept, Plain, copy(with_min_ready_seconds, i32);
+        /// Holds back the rollout of template changes. Scaling still works. The default is false.
         paused: bool, "paused", -4, Kept, Plain, copy(with_paused, bool);
-        /// Wire name `progressDeadlineSeconds`.
-        #[doc(alias("progressDeadlineSeconds"))] progress_deadline_seconds: i32, "progressDeadlineSeconds", -5, Kept, Plain, copy(with_progress_deadline_seconds, i32);
-        /// Wire name `replicas`.
+        /// Seconds that a rollout may stall, unless paused, before `Progressing` turns false. Nothing is
+        /// rolled back. It must exceed `min_ready_seconds`. The default, 2147483647, sets no deadline. Wire
+        /// name `progressDeadlineSeconds`.
+        #[doc(alias("progressDeadlineSeconds"))]
+        progress_deadline_seconds: i32, "progressDeadlineSeconds", -5, Kept, Plain,
+            copy(with_progress_deadline_seconds, i32);
+        /// How many pods. The default is 1. Leave it out of what you apply if an autoscaler sets it.
         replicas: i32, "replicas", -6, Kept, Plain, copy(with_replicas, i32);
+        /// How far back you can roll, counted in old ReplicaSets. The default, 2147483647, keeps them all.
         /// Wire name `revisionHistoryLimit`.
-        #[doc(alias("revisionHistoryLimit"))] revision_history_limit: i32, "revisionHistoryLimit", -7, Kept, Plain, copy(with_revision_history_limit, i32);
+        #[doc(alias("revisionHistoryLimit"))]
+        revision_history_limit: i32, "revisionHistoryLimit", -7, Kept, Plain,
+            copy(with_revision_history_limit, i32);
         /// Wire name `rollbackTo`.
-        #[doc(alias("rollbackTo"))] rollback_to: Box<ExtensionsV1beta1RollbackConfig>, "rollbackTo", -8, Kept, Plain, model(with_rollback_to, rollback_to_mut, ExtensionsV1beta1RollbackConfig);
-        /// Wire name `selector`.
-        selector: Box<V1LabelSelector>, "selector", -9, Kept, Plain, model(with_selector, selector_mut, V1LabelSelector);
-        /// Wire name `strategy`.
-        strategy: Box<ExtensionsV1beta1DeploymentStrategy>, "strategy", -10, Kept, Plain, model(with_strategy, strategy_mut, ExtensionsV1beta1DeploymentStrategy);
-        /// Wire name `template`.
-        template: Box<V1PodTemplateSpec>, "template", -11, Kept, Plain, model(with_template, template_mut, V1PodTemplateSpec);
+        #[doc(alias("rollbackTo"))]
+        rollback_to: Box<ExtensionsV1beta1RollbackConfig>, "rollbackTo", -8, Kept, Plain,
+            model(with_rollback_to, rollback_to_mut, ExtensionsV1beta1RollbackConfig);
+        /// Finds its pods. It must match the template's labels, which are its default, and cannot be empty.
+        /// This version lets it change.
+        selector: Box<V1LabelSelector>, "selector", -9, Kept, Plain,
+            model(with_selector, selector_mut, V1LabelSelector);
+        /// How old pods give way to new. The default is a rolling update, with up to 1 extra pod and 1
+        /// unavailable.
+        strategy: Box<ExtensionsV1beta1DeploymentStrategy>, "strategy", -10, Kept, Plain,
+            model(with_strategy, strategy_mut, ExtensionsV1beta1DeploymentStrategy);
+        /// The pod to run. Changing it starts a rollout, unless `paused` is true. Its restart policy must be
+        /// `Always`. Required.
+        template: Box<V1PodTemplateSpec>, "template", -11, Kept, Plain,
+            model(with_template, template_mut, V1PodTemplateSpec);
     }
 }
 
 model! {
-    /// The type `DeploymentStatus` of `extensions/v1beta1`.
+    /// A Deployment's pods, counted. The Deployment controller writes it.
+    ///
+    /// The type `DeploymentStatus` of `extensions/v1beta1`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.21; use `V1DeploymentStatus`"]
     ExtensionsV1beta1DeploymentStatus {
+        /// How many of `ready_replicas`, old and new, have outlasted `spec.min_ready_seconds`. Absent means 0.
         /// Wire name `availableReplicas`.
-        #[doc(alias("availableReplicas"))] available_replicas: i32, "availableReplicas", -3, Kept, Plain, copy(with_available_replicas, i32);
+        #[doc(alias("availableReplicas"))]
+        available_replicas: i32, "availableReplicas", -3, Kept, Plain, copy(with_available_replicas, i32);
+        /// Goes up when a new ReplicaSet's hashed name is taken, so that the next try differs. Absent means 0.
         /// Wire name `collisionCount`.
-        #[doc(alias("collisionCount"))] collision_count: i32, "collisionCount", -4, Kept, Plain, copy(with_collision_count, i32);
-        /// Wire name `conditions`.
-        conditions: Vec<ExtensionsV1beta1DeploymentCondition>, "conditions", -5, Kept, Plain, list(with_conditions, conditions_mut, plain ExtensionsV1beta1DeploymentCondition);
-        /// Wire name `observedGeneration`.
-        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", -6, Kept, Plain, copy(with_observed_generation, i64);
-        /// Wire name `readyReplicas`.
-        #[doc(alias("readyReplicas"))] ready_replicas: i32, "readyReplicas", -7, Kept, Plain, copy(with_ready_replicas, i32);
-        /// Wire name `replicas`.
+        #[doc(alias("collisionCount"))]
+        collision_count: i32, "collisionCount", -4, Kept, Plain, copy(with_collision_count, i32);
+        /// `Available`, `Progressing` if you set `spec.progress_deadline_seconds`, and `ReplicaFailure` while
+        /// pods cannot be created or deleted.
+        conditions: Vec<ExtensionsV1beta1DeploymentCondition>, "conditions", -5, Kept, Plain,
+            list(with_conditions, conditions_mut, plain ExtensionsV1beta1DeploymentCondition);
+        /// The `metadata.generation` that these counts are for. If that has moved on, they are stale. Wire
+        /// name `observedGeneration`.
+        #[doc(alias("observedGeneration"))]
+        observed_generation: i64, "observedGeneration", -6, Kept, Plain, copy(with_observed_generation, i64);
+        /// The pods that are ready, old and new, but not those being deleted. Absent means 0. Wire name
+        /// `readyReplicas`.
+        #[doc(alias("readyReplicas"))]
+        ready_replicas: i32, "readyReplicas", -7, Kept, Plain, copy(with_ready_replicas, i32);
+        /// All its live pods, old and new, but not those being deleted. Absent means 0.
         replicas: i32, "replicas", -8, Kept, Plain, copy(with_replicas, i32);
-        /// Wire name `unavailableReplicas`.
-        #[doc(alias("unavailableReplicas"))] unavailable_replicas: i32, "unavailableReplicas", -9, Kept, Plain, copy(with_unavailable_replicas, i32);
-        /// Wire name `updatedReplicas`.
-        #[doc(alias("updatedReplicas"))] updated_replicas: i32, "updatedReplicas", -10, Kept, Plain, copy(with_updated_replicas, i32);
+        /// How many more available pods its ReplicaSets want, whether or not those pods exist yet. Absent
+        /// means 0. Wire name `unavailableReplicas`.
+        #[doc(alias("unavailableReplicas"))]
+        unavailable_replicas: i32, "unavailableReplicas", -9, Kept, Plain,
+            copy(with_unavailable_replicas, i32);
+        /// How many of `replicas` come from the current template, ready or not. Absent means 0. Wire name
+        /// `updatedReplicas`.
+        #[doc(alias("updatedReplicas"))]
+        updated_replicas: i32, "updatedReplicas", -10, Kept, Plain, copy(with_updated_replicas, i32);
     }
 }
 
 model! {
-    /// The type `DeploymentStrategy` of `extensions/v1beta1`.
+    /// How a Deployment's old pods give way to new.
+    ///
+    /// The type `DeploymentStrategy` of `extensions/v1beta1`. It is described as its current version is,
+    /// whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.21; use `V1DeploymentStrategy`"]
     ExtensionsV1beta1DeploymentStrategy {
-        /// Wire name `rollingUpdate`.
-        #[doc(alias("rollingUpdate"))] rolling_update: Box<ExtensionsV1beta1RollingUpdateDeployment>, "rollingUpdate", -3, Kept, Plain, model(with_rolling_update, rolling_update_mut, ExtensionsV1beta1RollingUpdateDeployment);
-        /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", -4, Kept, Plain, text(with_type);
+        /// The pace of a rolling update. The server fills it in, so clear it when you switch to `Recreate`,
+        /// which refuses it. Wire name `rollingUpdate`.
+        #[doc(alias("rollingUpdate"))]
+        rolling_update: Box<ExtensionsV1beta1RollingUpdateDeployment>, "rollingUpdate", -3, Kept, Plain,
+            model(with_rolling_update, rolling_update_mut, ExtensionsV1beta1RollingUpdateDeployment);
+        /// `RollingUpdate` (the default) swaps pods a few at a time. `Recreate` stops all the old ones before
+        /// it starts any new. Wire name `type`.
+        #[doc(alias("type"))]
+        type_: String, "type", -4, Kept, Plain, text(with_type);
     }
 }
 
@@ -313,24 +457,33 @@ model! {
     #[deprecated = "removed by Kubernetes 1.17; use Pod Security admission, which a namespace's labels configure"]
     V1beta1FSGroupStrategyOptions {
         /// Wire name `ranges`.
-        ranges: Vec<V1beta1IDRange>, "ranges", -3, Kept, Plain, list(with_ranges, ranges_mut, plain V1beta1IDRange);
+        ranges: Vec<V1beta1IDRange>, "ranges", -3, Kept, Plain,
+            list(with_ranges, ranges_mut, plain V1beta1IDRange);
         /// Wire name `rule`.
         rule: String, "rule", -4, Kept, Plain, text(with_rule);
     }
 }
 
 model! {
-    /// The type `HTTPIngressPath` of `extensions/v1beta1`.
+    /// One path, and where it leads.
+    ///
+    /// The type `HTTPIngressPath` of `extensions/v1beta1`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1HTTPIngressPath`"]
     ExtensionsV1beta1HTTPIngressPath {
-        /// Wire name `backend`.
-        backend: Box<ExtensionsV1beta1IngressBackend>, "backend", -3, Kept, Plain, model(with_backend, backend_mut, ExtensionsV1beta1IngressBackend);
-        /// Wire name `path`.
+        /// Where matching requests go, as a rule a Service and its port. Required.
+        backend: Box<ExtensionsV1beta1IngressBackend>, "backend", -3, Kept, Plain,
+            model(with_backend, backend_mut, ExtensionsV1beta1IngressBackend);
+        /// The URL path to match, starting with `/`. Absent means every path. Required if `path_type` is
+        /// `Exact` or `Prefix`.
         path: String, "path", -4, Kept, Plain, text(with_path);
-        /// Wire name `pathType`.
-        #[doc(alias("pathType"))] path_type: String, "pathType", -5, Kept, Plain, text(with_path_type);
+        /// How `path` is matched: `Exact`, `Prefix` (by whole segments, so `/api` takes `/api/v1` but not
+        /// `/apis`), or the default, `ImplementationSpecific` (as the controller likes). Wire name
+        /// `pathType`.
+        #[doc(alias("pathType"))]
+        path_type: String, "pathType", -5, Kept, Plain, text(with_path_type);
     }
 }
 
@@ -340,13 +493,17 @@ model! {
 pub type V1beta1HTTPIngressPath = ExtensionsV1beta1HTTPIngressPath;
 
 model! {
-    /// The type `HTTPIngressRuleValue` of `extensions/v1beta1`.
+    /// The routes of one host of an Ingress.
+    ///
+    /// The type `HTTPIngressRuleValue` of `extensions/v1beta1`. It is described as its current version is,
+    /// whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1HTTPIngressRuleValue`"]
     ExtensionsV1beta1HTTPIngressRuleValue {
-        /// Wire name `paths`.
-        paths: Vec<ExtensionsV1beta1HTTPIngressPath>, "paths", -3, Kept, Plain, list(with_paths, paths_mut, plain ExtensionsV1beta1HTTPIngressPath);
+        /// Each path and where it leads. The longest match wins, and then `Exact` beats `Prefix`. Required.
+        paths: Vec<ExtensionsV1beta1HTTPIngressPath>, "paths", -3, Kept, Plain,
+            list(with_paths, paths_mut, plain ExtensionsV1beta1HTTPIngressPath);
     }
 }
 
@@ -382,35 +539,47 @@ model! {
 }
 
 model! {
-    /// The type `IPBlock` of `extensions/v1beta1`.
+    /// A range of addresses that a network policy allows. It is meant for those outside the cluster.
+    ///
+    /// The type `IPBlock` of `extensions/v1beta1`. It is described as its current version is, whose defaults
+    /// and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.17; use `V1IPBlock`"]
     V1beta1IPBlock {
-        /// Wire name `cidr`.
+        /// The range to allow, such as `10.0.0.0/8`, or `0.0.0.0/0` for all of IPv4. Required.
         cidr: String, "cidr", -3, Kept, Plain, text(with_cidr);
-        /// Wire name `except`.
-        #[doc(alias("_except"))] except: Vec<String>, "except", -4, Kept, Plain, list(with_except, except_mut, text);
+        /// Smaller ranges to cut out of `cidr`, which must lie inside it. Another rule can still allow them.
+        #[doc(alias("_except"))]
+        except: Vec<String>, "except", -4, Kept, Plain, list(with_except, except_mut, text);
     }
 }
 
 model! {
-    /// The kind `Ingress` of `extensions/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
-    /// Its calls are on [`ExtensionsV1beta1Api`](crate::client::ExtensionsV1beta1Api).
+    /// Routes HTTP from outside to Services, by host and path. A controller must be installed.
+    ///
+    /// The kind `Ingress` of `extensions/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)). It is described as its
+    /// current version is, whose defaults and rules may differ. Its calls are on
+    /// [`ExtensionsV1beta1Api`](crate::client::ExtensionsV1beta1Api).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1Ingress`"]
     ExtensionsV1beta1Ingress ("extensions/v1beta1", "Ingress") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<ExtensionsV1beta1IngressSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, ExtensionsV1beta1IngressSpec);
-        /// Wire name `status`.
-        status: Box<ExtensionsV1beta1IngressStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, ExtensionsV1beta1IngressStatus);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// Which hosts and paths lead to which Services, and with which certificates. Required.
+        spec: Box<ExtensionsV1beta1IngressSpec>, "spec", -4, Kept, Plain,
+            model(with_spec, spec_mut, ExtensionsV1beta1IngressSpec);
+        /// The addresses at which the Ingress can be reached, as its controller reports them.
+        status: Box<ExtensionsV1beta1IngressStatus>, "status", -5, Kept, Plain,
+            model(with_status, status_mut, ExtensionsV1beta1IngressStatus);
     }
 }
 resource!(ExtensionsV1beta1Ingress, "extensions/v1beta1", "Ingress", "ingresses", true);
@@ -421,17 +590,24 @@ resource!(ExtensionsV1beta1Ingress, "extensions/v1beta1", "Ingress", "ingresses"
 pub type V1beta1Ingress = ExtensionsV1beta1Ingress;
 
 model! {
-    /// The type `IngressBackend` of `extensions/v1beta1`.
+    /// Where an Ingress sends a request. Set `service_name` and `service_port`, or else `resource`.
+    ///
+    /// The type `IngressBackend` of `extensions/v1beta1`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1IngressBackend`"]
     ExtensionsV1beta1IngressBackend {
-        /// Wire name `resource`.
-        resource: Box<V1TypedLocalObjectReference>, "resource", -3, Kept, Plain, model(with_resource, resource_mut, V1TypedLocalObjectReference);
+        /// Some other object in the namespace to serve from, such as a storage bucket, if the controller
+        /// knows its kind. Not with `service_name` or `service_port`.
+        resource: Box<V1TypedLocalObjectReference>, "resource", -3, Kept, Plain,
+            model(with_resource, resource_mut, V1TypedLocalObjectReference);
         /// Wire name `serviceName`.
-        #[doc(alias("serviceName"))] service_name: String, "serviceName", -4, Kept, Plain, text(with_service_name);
+        #[doc(alias("serviceName"))]
+        service_name: String, "serviceName", -4, Kept, Plain, text(with_service_name);
         /// Wire name `servicePort`.
-        #[doc(alias("servicePort"))] service_port: IntOrString, "servicePort", -5, Kept, Plain, value(with_service_port, IntOrString);
+        #[doc(alias("servicePort"))]
+        service_port: IntOrString, "servicePort", -5, Kept, Plain, value(with_service_port, IntOrString);
     }
 }
 
@@ -441,21 +617,25 @@ model! {
 pub type V1beta1IngressBackend = ExtensionsV1beta1IngressBackend;
 
 model! {
-    /// A list of [`ExtensionsV1beta1Ingress`].
+    /// A list of [`ExtensionsV1beta1Ingress`], or one page of it.
     ///
-    /// The kind `IngressList` of `extensions/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
+    /// The kind `IngressList` of `extensions/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1IngressList`"]
     ExtensionsV1beta1IngressList ("extensions/v1beta1", "IngressList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<ExtensionsV1beta1Ingress>, "items", -3, Kept, Plain, list(with_items, items_mut, plain ExtensionsV1beta1Ingress);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<ExtensionsV1beta1Ingress>, "items", -3, Kept, Plain,
+            list(with_items, items_mut, plain ExtensionsV1beta1Ingress);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        /// The list's version, and the token for its next page.
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(ExtensionsV1beta1IngressList, ExtensionsV1beta1Ingress, listed);
@@ -466,15 +646,21 @@ list!(ExtensionsV1beta1IngressList, ExtensionsV1beta1Ingress, listed);
 pub type V1beta1IngressList = ExtensionsV1beta1IngressList;
 
 model! {
-    /// The type `IngressRule` of `extensions/v1beta1`.
+    /// The routes for one host name.
+    ///
+    /// The type `IngressRule` of `extensions/v1beta1`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1IngressRule`"]
     ExtensionsV1beta1IngressRule {
-        /// Wire name `host`.
+        /// The `Host` header to match, with no port, and never an IP address. `*.example.com` covers exactly
+        /// one more label. Absent means any host.
         host: String, "host", -3, Kept, Plain, text(with_host);
-        /// Wire name `http`.
-        http: Box<ExtensionsV1beta1HTTPIngressRuleValue>, "http", -4, Kept, Plain, model(with_http, http_mut, ExtensionsV1beta1HTTPIngressRuleValue);
+        /// The host's paths and where they lead. Without it, the host's requests go to the default backend,
+        /// and some controllers send all others there too.
+        http: Box<ExtensionsV1beta1HTTPIngressRuleValue>, "http", -4, Kept, Plain,
+            model(with_http, http_mut, ExtensionsV1beta1HTTPIngressRuleValue);
     }
 }
 
@@ -484,19 +670,29 @@ model! {
 pub type V1beta1IngressRule = ExtensionsV1beta1IngressRule;
 
 model! {
-    /// The type `IngressSpec` of `extensions/v1beta1`.
+    /// The routes of an Ingress. It needs `rules`, `backend` or both.
+    ///
+    /// The type `IngressSpec` of `extensions/v1beta1`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1IngressSpec`"]
     ExtensionsV1beta1IngressSpec {
         /// Wire name `backend`.
-        backend: Box<ExtensionsV1beta1IngressBackend>, "backend", -3, Kept, Plain, model(with_backend, backend_mut, ExtensionsV1beta1IngressBackend);
+        backend: Box<ExtensionsV1beta1IngressBackend>, "backend", -3, Kept, Plain,
+            model(with_backend, backend_mut, ExtensionsV1beta1IngressBackend);
+        /// The IngressClass whose controller is to serve it. Left out at the create, it gets the default
+        /// class, if there is one, unless it has the deprecated annotation `kubernetes.io/ingress.class`.
         /// Wire name `ingressClassName`.
-        #[doc(alias("ingressClassName"))] ingress_class_name: String, "ingressClassName", -4, Kept, Plain, text(with_ingress_class_name);
-        /// Wire name `rules`.
-        rules: Vec<ExtensionsV1beta1IngressRule>, "rules", -5, Kept, Plain, list(with_rules, rules_mut, plain ExtensionsV1beta1IngressRule);
-        /// Wire name `tls`.
-        tls: Vec<ExtensionsV1beta1IngressTLS>, "tls", -6, Kept, Plain, list(with_tls, tls_mut, plain ExtensionsV1beta1IngressTLS);
+        #[doc(alias("ingressClassName"))]
+        ingress_class_name: String, "ingressClassName", -4, Kept, Plain, text(with_ingress_class_name);
+        /// The paths of each host. A request that matches none goes to `backend`. Required if that is not
+        /// set.
+        rules: Vec<ExtensionsV1beta1IngressRule>, "rules", -5, Kept, Plain,
+            list(with_rules, rules_mut, plain ExtensionsV1beta1IngressRule);
+        /// The Secrets that hold the hosts' certificates, for HTTPS on port 443.
+        tls: Vec<ExtensionsV1beta1IngressTLS>, "tls", -6, Kept, Plain,
+            list(with_tls, tls_mut, plain ExtensionsV1beta1IngressTLS);
     }
 }
 
@@ -506,13 +702,18 @@ model! {
 pub type V1beta1IngressSpec = ExtensionsV1beta1IngressSpec;
 
 model! {
-    /// The type `IngressStatus` of `extensions/v1beta1`.
+    /// What the controller that serves an Ingress reports of it.
+    ///
+    /// The type `IngressStatus` of `extensions/v1beta1`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1IngressStatus`"]
     ExtensionsV1beta1IngressStatus {
-        /// Wire name `loadBalancer`.
-        #[doc(alias("loadBalancer"))] load_balancer: Box<V1LoadBalancerStatus>, "loadBalancer", -3, Kept, Plain, model(with_load_balancer, load_balancer_mut, V1LoadBalancerStatus);
+        /// The addresses at which clients reach the Ingress, once it has any. Wire name `loadBalancer`.
+        #[doc(alias("loadBalancer"))]
+        load_balancer: Box<V1LoadBalancerStatus>, "loadBalancer", -3, Kept, Plain,
+            model(with_load_balancer, load_balancer_mut, V1LoadBalancerStatus);
     }
 }
 
@@ -522,15 +723,21 @@ model! {
 pub type V1beta1IngressStatus = ExtensionsV1beta1IngressStatus;
 
 model! {
-    /// The type `IngressTLS` of `extensions/v1beta1`.
+    /// A certificate for some of an Ingress's hosts.
+    ///
+    /// The type `IngressTLS` of `extensions/v1beta1`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1IngressTLS`"]
     ExtensionsV1beta1IngressTLS {
-        /// Wire name `hosts`.
+        /// The names for which clients get this certificate, such as `shop.example.com`. As a rule they
+        /// repeat the rules' `host`. With none, it is up to the controller.
         hosts: Vec<String>, "hosts", -3, Kept, Plain, list(with_hosts, hosts_mut, text);
-        /// Wire name `secretName`.
-        #[doc(alias("secretName"))] secret_name: String, "secretName", -4, Kept, Plain, text(with_secret_name);
+        /// The Secret with `tls.crt` and `tls.key`, in the Ingress's namespace. Left out, many controllers
+        /// use a default certificate. Wire name `secretName`.
+        #[doc(alias("secretName"))]
+        secret_name: String, "secretName", -4, Kept, Plain, text(with_secret_name);
     }
 }
 
@@ -540,150 +747,212 @@ model! {
 pub type V1beta1IngressTLS = ExtensionsV1beta1IngressTLS;
 
 model! {
-    /// The kind `NetworkPolicy` of `extensions/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
-    /// Its calls are on [`ExtensionsV1beta1Api`](crate::client::ExtensionsV1beta1Api).
+    /// A firewall for pods, which does nothing unless the network plugin enforces it. Policies add up: a pod
+    /// keeps what any of them allows.
+    ///
+    /// The kind `NetworkPolicy` of `extensions/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)). It is described as its
+    /// current version is, whose defaults and rules may differ. Its calls are on
+    /// [`ExtensionsV1beta1Api`](crate::client::ExtensionsV1beta1Api).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.17; use `V1NetworkPolicy`"]
     V1beta1NetworkPolicy ("extensions/v1beta1", "NetworkPolicy") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1beta1NetworkPolicySpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1beta1NetworkPolicySpec);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// Which pods, and the traffic that they keep. An empty one isolates every pod of the namespace from
+        /// incoming traffic.
+        spec: Box<V1beta1NetworkPolicySpec>, "spec", -4, Kept, Plain,
+            model(with_spec, spec_mut, V1beta1NetworkPolicySpec);
     }
 }
 resource!(V1beta1NetworkPolicy, "extensions/v1beta1", "NetworkPolicy", "networkpolicies", true);
 
 model! {
-    /// The type `NetworkPolicyEgressRule` of `extensions/v1beta1`.
+    /// Allows outgoing connections that match both `to` and `ports`. An empty rule allows all.
+    ///
+    /// The type `NetworkPolicyEgressRule` of `extensions/v1beta1`. It is described as its current version is,
+    /// whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.17; use `V1NetworkPolicyEgressRule`"]
     V1beta1NetworkPolicyEgressRule {
-        /// Wire name `ports`.
-        ports: Vec<V1beta1NetworkPolicyPort>, "ports", -3, Kept, Plain, list(with_ports, ports_mut, plain V1beta1NetworkPolicyPort);
-        /// Wire name `to`.
-        to: Vec<V1beta1NetworkPolicyPeer>, "to", -4, Kept, Plain, list(with_to, to_mut, plain V1beta1NetworkPolicyPeer);
+        /// The ports that the pods may connect to. With none listed, all are allowed.
+        ports: Vec<V1beta1NetworkPolicyPort>, "ports", -3, Kept, Plain,
+            list(with_ports, ports_mut, plain V1beta1NetworkPolicyPort);
+        /// Where the pods may connect to; matching one entry is enough. With none listed, anywhere is
+        /// allowed.
+        to: Vec<V1beta1NetworkPolicyPeer>, "to", -4, Kept, Plain,
+            list(with_to, to_mut, plain V1beta1NetworkPolicyPeer);
     }
 }
 
 model! {
-    /// The type `NetworkPolicyIngressRule` of `extensions/v1beta1`.
+    /// Allows incoming connections that match both `from` and `ports`. An empty rule allows all.
+    ///
+    /// The type `NetworkPolicyIngressRule` of `extensions/v1beta1`. It is described as its current version
+    /// is, whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.17; use `V1NetworkPolicyIngressRule`"]
     V1beta1NetworkPolicyIngressRule {
-        /// Wire name `from`.
-        #[doc(alias("from", "_from"))] from_: Vec<V1beta1NetworkPolicyPeer>, "from", -3, Kept, Plain, list(with_from, from_mut, plain V1beta1NetworkPolicyPeer);
-        /// Wire name `ports`.
-        ports: Vec<V1beta1NetworkPolicyPort>, "ports", -4, Kept, Plain, list(with_ports, ports_mut, plain V1beta1NetworkPolicyPort);
+        /// Who may connect; matching one entry is enough. With none listed, anyone may. Wire name `from`.
+        #[doc(alias("from", "_from"))]
+        from_: Vec<V1beta1NetworkPolicyPeer>, "from", -3, Kept, Plain,
+            list(with_from, from_mut, plain V1beta1NetworkPolicyPeer);
+        /// The ports to open, which are the pods' own and not a Service's. With none listed, all are open.
+        ports: Vec<V1beta1NetworkPolicyPort>, "ports", -4, Kept, Plain,
+            list(with_ports, ports_mut, plain V1beta1NetworkPolicyPort);
     }
 }
 
 model! {
-    /// A list of [`V1beta1NetworkPolicy`].
+    /// A list of [`V1beta1NetworkPolicy`], or one page of it.
     ///
-    /// The kind `NetworkPolicyList` of `extensions/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
+    /// The kind `NetworkPolicyList` of `extensions/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.17; use `V1NetworkPolicyList`"]
     V1beta1NetworkPolicyList ("extensions/v1beta1", "NetworkPolicyList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1beta1NetworkPolicy>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1beta1NetworkPolicy);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1beta1NetworkPolicy>, "items", -3, Kept, Plain,
+            list(with_items, items_mut, plain V1beta1NetworkPolicy);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        /// The list's version, and the token for its next page.
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1NetworkPolicyList, V1beta1NetworkPolicy, listed);
 
 model! {
-    /// The type `NetworkPolicyPeer` of `extensions/v1beta1`.
+    /// The other end of an allowed connection. Set one of the three fields; the two selectors can go together
+    /// only from 1.11.
+    ///
+    /// The type `NetworkPolicyPeer` of `extensions/v1beta1`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.17; use `V1NetworkPolicyPeer`"]
     V1beta1NetworkPolicyPeer {
-        /// Wire name `ipBlock`.
-        #[doc(alias("ipBlock"))] ip_block: Box<V1beta1IPBlock>, "ipBlock", -3, Kept, Plain, model(with_ip_block, ip_block_mut, V1beta1IPBlock);
-        /// Wire name `namespaceSelector`.
-        #[doc(alias("namespaceSelector"))] namespace_selector: Box<V1LabelSelector>, "namespaceSelector", -4, Kept, Plain, model(with_namespace_selector, namespace_selector_mut, V1LabelSelector);
-        /// Wire name `podSelector`.
-        #[doc(alias("podSelector"))] pod_selector: Box<V1LabelSelector>, "podSelector", -5, Kept, Plain, model(with_pod_selector, pod_selector_mut, V1LabelSelector);
+        /// A range of addresses, as a rule outside the cluster. Not with either selector. Wire name
+        /// `ipBlock`.
+        #[doc(alias("ipBlock"))]
+        ip_block: Box<V1beta1IPBlock>, "ipBlock", -3, Kept, Plain,
+            model(with_ip_block, ip_block_mut, V1beta1IPBlock);
+        /// The namespaces whose pods match, by their labels. An empty selector takes all. Before 1.11, not
+        /// with `pod_selector`. Wire name `namespaceSelector`.
+        #[doc(alias("namespaceSelector"))]
+        namespace_selector: Box<V1LabelSelector>, "namespaceSelector", -4, Kept, Plain,
+            model(with_namespace_selector, namespace_selector_mut, V1LabelSelector);
+        /// The pods that match, from the policy's own namespace. An empty selector takes all. From 1.11,
+        /// `namespace_selector` can choose other namespaces. Wire name `podSelector`.
+        #[doc(alias("podSelector"))]
+        pod_selector: Box<V1LabelSelector>, "podSelector", -5, Kept, Plain,
+            model(with_pod_selector, pod_selector_mut, V1LabelSelector);
     }
 }
 
 model! {
-    /// The type `NetworkPolicyPort` of `extensions/v1beta1`.
+    /// A port that a rule allows, or every port of a protocol.
+    ///
+    /// The type `NetworkPolicyPort` of `extensions/v1beta1`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.17; use `V1NetworkPolicyPort`"]
     V1beta1NetworkPolicyPort {
-        /// Wire name `port`.
+        /// A number, or the name of a container's port. Absent means every port of `protocol`.
         port: IntOrString, "port", -3, Kept, Plain, value(with_port, IntOrString);
-        /// Wire name `protocol`.
+        /// `TCP` (the default) or `UDP`.
         protocol: String, "protocol", -4, Kept, Plain, text(with_protocol);
     }
 }
 
 model! {
-    /// The type `NetworkPolicySpec` of `extensions/v1beta1`.
+    /// The pods of a policy, and their allowed traffic.
+    ///
+    /// The type `NetworkPolicySpec` of `extensions/v1beta1`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.17; use `V1NetworkPolicySpec`"]
     V1beta1NetworkPolicySpec {
-        /// Wire name `egress`.
-        egress: Vec<V1beta1NetworkPolicyEgressRule>, "egress", -3, Kept, Plain, list(with_egress, egress_mut, plain V1beta1NetworkPolicyEgressRule);
-        /// Wire name `ingress`.
-        ingress: Vec<V1beta1NetworkPolicyIngressRule>, "ingress", -4, Kept, Plain, list(with_ingress, ingress_mut, plain V1beta1NetworkPolicyIngressRule);
-        /// Wire name `podSelector`.
-        #[doc(alias("podSelector"))] pod_selector: Box<V1LabelSelector>, "podSelector", -5, Kept, Plain, model(with_pod_selector, pod_selector_mut, V1LabelSelector);
-        /// Wire name `policyTypes`.
-        #[doc(alias("policyTypes"))] policy_types: Vec<String>, "policyTypes", -6, Kept, Plain, list(with_policy_types, policy_types_mut, text);
+        /// Where the pods may connect to, if `policy_types` has `Egress`. With no rules this policy allows
+        /// nothing, not even DNS.
+        egress: Vec<V1beta1NetworkPolicyEgressRule>, "egress", -3, Kept, Plain,
+            list(with_egress, egress_mut, plain V1beta1NetworkPolicyEgressRule);
+        /// Who may connect to the pods, if `policy_types` has `Ingress`. With no rules this policy allows
+        /// nobody, though a pod's own node always gets through.
+        ingress: Vec<V1beta1NetworkPolicyIngressRule>, "ingress", -4, Kept, Plain,
+            list(with_ingress, ingress_mut, plain V1beta1NetworkPolicyIngressRule);
+        /// Which pods of the namespace. An empty or absent selector takes all. Wire name `podSelector`.
+        #[doc(alias("podSelector"))]
+        pod_selector: Box<V1LabelSelector>, "podSelector", -5, Kept, Plain,
+            model(with_pod_selector, pod_selector_mut, V1LabelSelector);
+        /// The directions to restrict: `Ingress`, `Egress` or both. The default is `Ingress`, plus `Egress`
+        /// if there are `egress` rules, so set it to deny all egress or to leave ingress alone. Wire name
+        /// `policyTypes`.
+        #[doc(alias("policyTypes"))]
+        policy_types: Vec<String>, "policyTypes", -6, Kept, Plain,
+            list(with_policy_types, policy_types_mut, text);
     }
 }
 
 model! {
-    /// The kind `PodSecurityPolicy` of `extensions/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
-    /// Its calls are on [`ExtensionsV1beta1Api`](crate::client::ExtensionsV1beta1Api).
+    /// The kind `PodSecurityPolicy` of `extensions/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)). Its calls are on
+    /// [`ExtensionsV1beta1Api`](crate::client::ExtensionsV1beta1Api).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.17; use Pod Security admission, which a namespace's labels configure"]
     V1beta1PodSecurityPolicy ("extensions/v1beta1", "PodSecurityPolicy") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1beta1PodSecurityPolicySpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1beta1PodSecurityPolicySpec);
+        spec: Box<V1beta1PodSecurityPolicySpec>, "spec", -4, Kept, Plain,
+            model(with_spec, spec_mut, V1beta1PodSecurityPolicySpec);
     }
 }
 resource!(V1beta1PodSecurityPolicy, "extensions/v1beta1", "PodSecurityPolicy", "podsecuritypolicies", false);
 
 model! {
-    /// A list of [`V1beta1PodSecurityPolicy`].
+    /// A list of [`V1beta1PodSecurityPolicy`], or one page of it.
     ///
-    /// The kind `PodSecurityPolicyList` of `extensions/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
+    /// The kind `PodSecurityPolicyList` of `extensions/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.17; use Pod Security admission, which a namespace's labels configure"]
     V1beta1PodSecurityPolicyList ("extensions/v1beta1", "PodSecurityPolicyList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1beta1PodSecurityPolicy>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1beta1PodSecurityPolicy);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1beta1PodSecurityPolicy>, "items", -3, Kept, Plain,
+            list(with_items, items_mut, plain V1beta1PodSecurityPolicy);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        /// The list's version, and the token for its next page.
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1PodSecurityPolicyList, V1beta1PodSecurityPolicy, listed);
@@ -695,138 +964,209 @@ model! {
     #[deprecated = "removed by Kubernetes 1.17; use Pod Security admission, which a namespace's labels configure"]
     V1beta1PodSecurityPolicySpec {
         /// Wire name `allowPrivilegeEscalation`.
-        #[doc(alias("allowPrivilegeEscalation"))] allow_privilege_escalation: bool, "allowPrivilegeEscalation", -3, Kept, Plain, copy(with_allow_privilege_escalation, bool);
+        #[doc(alias("allowPrivilegeEscalation"))]
+        allow_privilege_escalation: bool, "allowPrivilegeEscalation", -3, Kept, Plain,
+            copy(with_allow_privilege_escalation, bool);
         /// Wire name `allowedCapabilities`.
-        #[doc(alias("allowedCapabilities"))] allowed_capabilities: Vec<String>, "allowedCapabilities", -4, Kept, Plain, list(with_allowed_capabilities, allowed_capabilities_mut, text);
+        #[doc(alias("allowedCapabilities"))]
+        allowed_capabilities: Vec<String>, "allowedCapabilities", -4, Kept, Plain,
+            list(with_allowed_capabilities, allowed_capabilities_mut, text);
         /// Wire name `allowedFlexVolumes`.
-        #[doc(alias("allowedFlexVolumes"))] allowed_flex_volumes: Vec<V1beta1AllowedFlexVolume>, "allowedFlexVolumes", -5, Kept, Plain, list(with_allowed_flex_volumes, allowed_flex_volumes_mut, plain V1beta1AllowedFlexVolume);
+        #[doc(alias("allowedFlexVolumes"))]
+        allowed_flex_volumes: Vec<V1beta1AllowedFlexVolume>, "allowedFlexVolumes", -5, Kept, Plain,
+            list(with_allowed_flex_volumes, allowed_flex_volumes_mut, plain V1beta1AllowedFlexVolume);
         /// Wire name `allowedHostPaths`.
-        #[doc(alias("allowedHostPaths"))] allowed_host_paths: Vec<V1beta1AllowedHostPath>, "allowedHostPaths", -6, Kept, Plain, list(with_allowed_host_paths, allowed_host_paths_mut, plain V1beta1AllowedHostPath);
+        #[doc(alias("allowedHostPaths"))]
+        allowed_host_paths: Vec<V1beta1AllowedHostPath>, "allowedHostPaths", -6, Kept, Plain,
+            list(with_allowed_host_paths, allowed_host_paths_mut, plain V1beta1AllowedHostPath);
         /// Wire name `defaultAddCapabilities`.
-        #[doc(alias("defaultAddCapabilities"))] default_add_capabilities: Vec<String>, "defaultAddCapabilities", -7, Kept, Plain, list(with_default_add_capabilities, default_add_capabilities_mut, text);
+        #[doc(alias("defaultAddCapabilities"))]
+        default_add_capabilities: Vec<String>, "defaultAddCapabilities", -7, Kept, Plain,
+            list(with_default_add_capabilities, default_add_capabilities_mut, text);
         /// Wire name `defaultAllowPrivilegeEscalation`.
-        #[doc(alias("defaultAllowPrivilegeEscalation"))] default_allow_privilege_escalation: bool, "defaultAllowPrivilegeEscalation", -8, Kept, Plain, copy(with_default_allow_privilege_escalation, bool);
+        #[doc(alias("defaultAllowPrivilegeEscalation"))]
+        default_allow_privilege_escalation: bool, "defaultAllowPrivilegeEscalation", -8, Kept, Plain,
+            copy(with_default_allow_privilege_escalation, bool);
         /// Wire name `fsGroup`.
-        #[doc(alias("fsGroup"))] fs_group: Box<V1beta1FSGroupStrategyOptions>, "fsGroup", -9, Kept, Plain, model(with_fs_group, fs_group_mut, V1beta1FSGroupStrategyOptions);
+        #[doc(alias("fsGroup"))]
+        fs_group: Box<V1beta1FSGroupStrategyOptions>, "fsGroup", -9, Kept, Plain,
+            model(with_fs_group, fs_group_mut, V1beta1FSGroupStrategyOptions);
         /// Wire name `hostIPC`.
-        #[doc(alias("hostIPC"))] host_ipc: bool, "hostIPC", -10, Kept, Plain, copy(with_host_ipc, bool);
+        #[doc(alias("hostIPC"))]
+        host_ipc: bool, "hostIPC", -10, Kept, Plain, copy(with_host_ipc, bool);
         /// Wire name `hostNetwork`.
-        #[doc(alias("hostNetwork"))] host_network: bool, "hostNetwork", -11, Kept, Plain, copy(with_host_network, bool);
+        #[doc(alias("hostNetwork"))]
+        host_network: bool, "hostNetwork", -11, Kept, Plain, copy(with_host_network, bool);
         /// Wire name `hostPID`.
-        #[doc(alias("hostPID"))] host_pid: bool, "hostPID", -12, Kept, Plain, copy(with_host_pid, bool);
+        #[doc(alias("hostPID"))]
+        host_pid: bool, "hostPID", -12, Kept, Plain, copy(with_host_pid, bool);
         /// Wire name `hostPorts`.
-        #[doc(alias("hostPorts"))] host_ports: Vec<V1beta1HostPortRange>, "hostPorts", -13, Kept, Plain, list(with_host_ports, host_ports_mut, plain V1beta1HostPortRange);
+        #[doc(alias("hostPorts"))]
+        host_ports: Vec<V1beta1HostPortRange>, "hostPorts", -13, Kept, Plain,
+            list(with_host_ports, host_ports_mut, plain V1beta1HostPortRange);
         /// Wire name `privileged`.
         privileged: bool, "privileged", -14, Kept, Plain, copy(with_privileged, bool);
         /// Wire name `readOnlyRootFilesystem`.
-        #[doc(alias("readOnlyRootFilesystem"))] read_only_root_filesystem: bool, "readOnlyRootFilesystem", -15, Kept, Plain, copy(with_read_only_root_filesystem, bool);
+        #[doc(alias("readOnlyRootFilesystem"))]
+        read_only_root_filesystem: bool, "readOnlyRootFilesystem", -15, Kept, Plain,
+            copy(with_read_only_root_filesystem, bool);
         /// Wire name `requiredDropCapabilities`.
-        #[doc(alias("requiredDropCapabilities"))] required_drop_capabilities: Vec<String>, "requiredDropCapabilities", -16, Kept, Plain, list(with_required_drop_capabilities, required_drop_capabilities_mut, text);
+        #[doc(alias("requiredDropCapabilities"))]
+        required_drop_capabilities: Vec<String>, "requiredDropCapabilities", -16, Kept, Plain,
+            list(with_required_drop_capabilities, required_drop_capabilities_mut, text);
         /// Wire name `runAsUser`.
-        #[doc(alias("runAsUser"))] run_as_user: Box<V1beta1RunAsUserStrategyOptions>, "runAsUser", -17, Kept, Plain, model(with_run_as_user, run_as_user_mut, V1beta1RunAsUserStrategyOptions);
+        #[doc(alias("runAsUser"))]
+        run_as_user: Box<V1beta1RunAsUserStrategyOptions>, "runAsUser", -17, Kept, Plain,
+            model(with_run_as_user, run_as_user_mut, V1beta1RunAsUserStrategyOptions);
         /// Wire name `seLinux`.
-        #[doc(alias("seLinux"))] se_linux: Box<V1beta1SELinuxStrategyOptions>, "seLinux", -18, Kept, Plain, model(with_se_linux, se_linux_mut, V1beta1SELinuxStrategyOptions);
+        #[doc(alias("seLinux"))]
+        se_linux: Box<V1beta1SELinuxStrategyOptions>, "seLinux", -18, Kept, Plain,
+            model(with_se_linux, se_linux_mut, V1beta1SELinuxStrategyOptions);
         /// Wire name `supplementalGroups`.
-        #[doc(alias("supplementalGroups"))] supplemental_groups: Box<V1beta1SupplementalGroupsStrategyOptions>, "supplementalGroups", -19, Kept, Plain, model(with_supplemental_groups, supplemental_groups_mut, V1beta1SupplementalGroupsStrategyOptions);
+        #[doc(alias("supplementalGroups"))]
+        supplemental_groups: Box<V1beta1SupplementalGroupsStrategyOptions>,
+            "supplementalGroups", -19, Kept, Plain, model(with_supplemental_groups, supplemental_groups_mut,
+            V1beta1SupplementalGroupsStrategyOptions);
         /// Wire name `volumes`.
         volumes: Vec<String>, "volumes", -20, Kept, Plain, list(with_volumes, volumes_mut, text);
     }
 }
 
 model! {
-    /// The kind `ReplicaSet` of `extensions/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
-    /// Its calls are on [`ExtensionsV1beta1Api`](crate::client::ExtensionsV1beta1Api).
+    /// Keeps a number of copies of one pod. A Deployment has one for each revision.
+    ///
+    /// The kind `ReplicaSet` of `extensions/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)). It is described as its
+    /// current version is, whose defaults and rules may differ. Its calls are on
+    /// [`ExtensionsV1beta1Api`](crate::client::ExtensionsV1beta1Api).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.17; use `V1ReplicaSet`"]
     V1beta1ReplicaSet ("extensions/v1beta1", "ReplicaSet") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1beta1ReplicaSetSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1beta1ReplicaSetSpec);
-        /// Wire name `status`.
-        status: Box<V1beta1ReplicaSetStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, V1beta1ReplicaSetStatus);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The pod, and how many. Required.
+        spec: Box<V1beta1ReplicaSetSpec>, "spec", -4, Kept, Plain,
+            model(with_spec, spec_mut, V1beta1ReplicaSetSpec);
+        /// How many pods there are, and how many are ready.
+        status: Box<V1beta1ReplicaSetStatus>, "status", -5, Kept, Plain,
+            model(with_status, status_mut, V1beta1ReplicaSetStatus);
     }
 }
 resource!(V1beta1ReplicaSet, "extensions/v1beta1", "ReplicaSet", "replicasets", true);
 
 model! {
-    /// The type `ReplicaSetCondition` of `extensions/v1beta1`.
+    /// Reports that a ReplicaSet could not create or delete pods. A healthy one usually has none.
+    ///
+    /// The type `ReplicaSetCondition` of `extensions/v1beta1`. It is described as its current version is,
+    /// whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.17; use `V1ReplicaSetCondition`"]
     V1beta1ReplicaSetCondition {
-        /// Wire name `lastTransitionTime`.
-        #[doc(alias("lastTransitionTime"))] last_transition_time: DateTime<Utc>, "lastTransitionTime", -3, Kept, Plain, copy(with_last_transition_time, DateTime<Utc>);
-        /// Wire name `message`.
+        /// When `status` last changed. Wire name `lastTransitionTime`.
+        #[doc(alias("lastTransitionTime"))]
+        last_transition_time: DateTime<Utc>, "lastTransitionTime", -3, Kept, Plain,
+            copy(with_last_transition_time, DateTime<Utc>);
+        /// Why `status` is what it is, for people.
         message: String, "message", -4, Kept, Plain, text(with_message);
-        /// Wire name `reason`.
+        /// Usually `FailedCreate` or `FailedDelete`.
         reason: String, "reason", -5, Kept, Plain, text(with_reason);
-        /// Wire name `status`.
+        /// `True`, `False` or `Unknown`.
         status: String, "status", -6, Kept, Plain, text(with_status);
-        /// Wire name `type`.
-        #[doc(alias("type"))] type_: String, "type", -7, Kept, Plain, text(with_type);
+        /// `ReplicaFailure`: pods could not be created or deleted, perhaps because of a quota or an admission
+        /// check. Wire name `type`.
+        #[doc(alias("type"))]
+        type_: String, "type", -7, Kept, Plain, text(with_type);
     }
 }
 
 model! {
-    /// A list of [`V1beta1ReplicaSet`].
+    /// A list of [`V1beta1ReplicaSet`], or one page of it.
     ///
-    /// The kind `ReplicaSetList` of `extensions/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
+    /// The kind `ReplicaSetList` of `extensions/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.17; use `V1ReplicaSetList`"]
     V1beta1ReplicaSetList ("extensions/v1beta1", "ReplicaSetList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1beta1ReplicaSet>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1beta1ReplicaSet);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1beta1ReplicaSet>, "items", -3, Kept, Plain,
+            list(with_items, items_mut, plain V1beta1ReplicaSet);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        /// The list's version, and the token for its next page.
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1ReplicaSetList, V1beta1ReplicaSet, listed);
 
 model! {
-    /// The type `ReplicaSetSpec` of `extensions/v1beta1`.
+    /// The pods that a ReplicaSet wants.
+    ///
+    /// The type `ReplicaSetSpec` of `extensions/v1beta1`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.17; use `V1ReplicaSetSpec`"]
     V1beta1ReplicaSetSpec {
-        /// Wire name `minReadySeconds`.
-        #[doc(alias("minReadySeconds"))] min_ready_seconds: i32, "minReadySeconds", -3, Kept, Plain, copy(with_min_ready_seconds, i32);
-        /// Wire name `replicas`.
+        /// Seconds of delay between a pod's turning ready and its showing in `status.available_replicas`. The
+        /// default is 0. Wire name `minReadySeconds`.
+        #[doc(alias("minReadySeconds"))]
+        min_ready_seconds: i32, "minReadySeconds", -3, Kept, Plain, copy(with_min_ready_seconds, i32);
+        /// How many pods. The default is 1. If a Deployment owns the ReplicaSet, scale that instead.
         replicas: i32, "replicas", -4, Kept, Plain, copy(with_replicas, i32);
-        /// Wire name `selector`.
-        selector: Box<V1LabelSelector>, "selector", -5, Kept, Plain, model(with_selector, selector_mut, V1LabelSelector);
-        /// Wire name `template`.
-        template: Box<V1PodTemplateSpec>, "template", -6, Kept, Plain, model(with_template, template_mut, V1PodTemplateSpec);
+        /// Finds its pods, and adopts any that match and have no controller. It must match the template's
+        /// labels, which are its default, and cannot be empty. This version lets it change.
+        selector: Box<V1LabelSelector>, "selector", -5, Kept, Plain,
+            model(with_selector, selector_mut, V1LabelSelector);
+        /// The pod to run. Changing it leaves the existing pods as they are. Its restart policy must be
+        /// `Always`. Required.
+        template: Box<V1PodTemplateSpec>, "template", -6, Kept, Plain,
+            model(with_template, template_mut, V1PodTemplateSpec);
     }
 }
 
 model! {
-    /// The type `ReplicaSetStatus` of `extensions/v1beta1`.
+    /// A ReplicaSet's pods, counted. The ReplicaSet controller writes it.
+    ///
+    /// The type `ReplicaSetStatus` of `extensions/v1beta1`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.17; use `V1ReplicaSetStatus`"]
     V1beta1ReplicaSetStatus {
-        /// Wire name `availableReplicas`.
-        #[doc(alias("availableReplicas"))] available_replicas: i32, "availableReplicas", -3, Kept, Plain, copy(with_available_replicas, i32);
-        /// Wire name `conditions`.
-        conditions: Vec<V1beta1ReplicaSetCondition>, "conditions", -4, Kept, Plain, list(with_conditions, conditions_mut, plain V1beta1ReplicaSetCondition);
-        /// Wire name `fullyLabeledReplicas`.
-        #[doc(alias("fullyLabeledReplicas"))] fully_labeled_replicas: i32, "fullyLabeledReplicas", -5, Kept, Plain, copy(with_fully_labeled_replicas, i32);
-        /// Wire name `observedGeneration`.
-        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", -6, Kept, Plain, copy(with_observed_generation, i64);
-        /// Wire name `readyReplicas`.
-        #[doc(alias("readyReplicas"))] ready_replicas: i32, "readyReplicas", -7, Kept, Plain, copy(with_ready_replicas, i32);
-        /// Wire name `replicas`.
+        /// How many of `ready_replicas` have outlasted `spec.min_ready_seconds`. Absent means 0. Wire name
+        /// `availableReplicas`.
+        #[doc(alias("availableReplicas"))]
+        available_replicas: i32, "availableReplicas", -3, Kept, Plain, copy(with_available_replicas, i32);
+        /// `ReplicaFailure` while pods cannot be created or deleted, and otherwise none.
+        conditions: Vec<V1beta1ReplicaSetCondition>, "conditions", -4, Kept, Plain,
+            list(with_conditions, conditions_mut, plain V1beta1ReplicaSetCondition);
+        /// How many of `replicas` carry all the template's labels, not just those that the selector needs.
+        /// Absent means 0. Wire name `fullyLabeledReplicas`.
+        #[doc(alias("fullyLabeledReplicas"))]
+        fully_labeled_replicas: i32, "fullyLabeledReplicas", -5, Kept, Plain,
+            copy(with_fully_labeled_replicas, i32);
+        /// The `metadata.generation` that these counts are for. If that has moved on, they are stale. Wire
+        /// name `observedGeneration`.
+        #[doc(alias("observedGeneration"))]
+        observed_generation: i64, "observedGeneration", -6, Kept, Plain, copy(with_observed_generation, i64);
+        /// How many of `replicas` are ready, which leaves out pods being deleted. Absent means 0. Wire name
+        /// `readyReplicas`.
+        #[doc(alias("readyReplicas"))]
+        ready_replicas: i32, "readyReplicas", -7, Kept, Plain, copy(with_ready_replicas, i32);
+        /// All its live pods, ready or not, but not those being deleted.
         replicas: i32, "replicas", -8, Kept, Plain, copy(with_replicas, i32);
     }
 }
@@ -843,26 +1183,41 @@ model! {
 }
 
 model! {
-    /// The type `RollingUpdateDaemonSet` of `extensions/v1beta1`.
+    /// The pace of a DaemonSet's rollout, which stops a node's old pod before it starts the new one.
+    ///
+    /// The type `RollingUpdateDaemonSet` of `extensions/v1beta1`. It is described as its current version is,
+    /// whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.17; use `V1RollingUpdateDaemonSet`"]
     V1beta1RollingUpdateDaemonSet {
-        /// Wire name `maxUnavailable`.
-        #[doc(alias("maxUnavailable"))] max_unavailable: IntOrString, "maxUnavailable", -3, Kept, Plain, value(with_max_unavailable, IntOrString);
+        /// How many nodes may lack an available pod during a rollout: a count, or a percentage rounded up.
+        /// The default is 1, and 0 is refused. Wire name `maxUnavailable`.
+        #[doc(alias("maxUnavailable"))]
+        max_unavailable: IntOrString, "maxUnavailable", -3, Kept, Plain,
+            value(with_max_unavailable, IntOrString);
     }
 }
 
 model! {
-    /// The type `RollingUpdateDeployment` of `extensions/v1beta1`.
+    /// The pace of a Deployment's rollout. The two limits cannot both be 0.
+    ///
+    /// The type `RollingUpdateDeployment` of `extensions/v1beta1`. It is described as its current version is,
+    /// whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.21; use `V1RollingUpdateDeployment`"]
     ExtensionsV1beta1RollingUpdateDeployment {
-        /// Wire name `maxSurge`.
-        #[doc(alias("maxSurge"))] max_surge: IntOrString, "maxSurge", -3, Kept, Plain, value(with_max_surge, IntOrString);
-        /// Wire name `maxUnavailable`.
-        #[doc(alias("maxUnavailable"))] max_unavailable: IntOrString, "maxUnavailable", -4, Kept, Plain, value(with_max_unavailable, IntOrString);
+        /// How many pods beyond `replicas` a rollout may run: a count, or a percentage rounded up. Pods that
+        /// are being deleted don't count. The default is 1. Wire name `maxSurge`.
+        #[doc(alias("maxSurge"))]
+        max_surge: IntOrString, "maxSurge", -3, Kept, Plain, value(with_max_surge, IntOrString);
+        /// How far below `replicas` the available pods may fall in a rollout: a count, or a percentage
+        /// rounded down. The default is 1, so a lone pod may stop before the next is ready. Wire name
+        /// `maxUnavailable`.
+        #[doc(alias("maxUnavailable"))]
+        max_unavailable: IntOrString, "maxUnavailable", -4, Kept, Plain,
+            value(with_max_unavailable, IntOrString);
     }
 }
 
@@ -873,7 +1228,8 @@ model! {
     #[deprecated = "removed by Kubernetes 1.17; use Pod Security admission, which a namespace's labels configure"]
     V1beta1RunAsUserStrategyOptions {
         /// Wire name `ranges`.
-        ranges: Vec<V1beta1IDRange>, "ranges", -3, Kept, Plain, list(with_ranges, ranges_mut, plain V1beta1IDRange);
+        ranges: Vec<V1beta1IDRange>, "ranges", -3, Kept, Plain,
+            list(with_ranges, ranges_mut, plain V1beta1IDRange);
         /// Wire name `rule`.
         rule: String, "rule", -4, Kept, Plain, text(with_rule);
     }
@@ -888,53 +1244,72 @@ model! {
         /// Wire name `rule`.
         rule: String, "rule", -3, Kept, Plain, text(with_rule);
         /// Wire name `seLinuxOptions`.
-        #[doc(alias("seLinuxOptions"))] se_linux_options: Box<V1SELinuxOptions>, "seLinuxOptions", -4, Kept, Plain, model(with_se_linux_options, se_linux_options_mut, V1SELinuxOptions);
+        #[doc(alias("seLinuxOptions"))]
+        se_linux_options: Box<V1SELinuxOptions>, "seLinuxOptions", -4, Kept, Plain,
+            model(with_se_linux_options, se_linux_options_mut, V1SELinuxOptions);
     }
 }
 
 model! {
-    /// The kind `Scale` of `extensions/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
+    /// The replica count of a workload such as a Deployment, apart from the rest of it.
+    ///
+    /// The kind `Scale` of `extensions/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)). It is described as its
+    /// current version is, whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.21; use `V1Scale`"]
     ExtensionsV1beta1Scale ("extensions/v1beta1", "Scale") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<ExtensionsV1beta1ScaleSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, ExtensionsV1beta1ScaleSpec);
-        /// Wire name `status`.
-        status: Box<ExtensionsV1beta1ScaleStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, ExtensionsV1beta1ScaleStatus);
+        /// The name, namespace and resource version of the workload itself. A Scale is not stored separately.
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The count that is wanted. Changing it scales the workload.
+        spec: Box<ExtensionsV1beta1ScaleSpec>, "spec", -4, Kept, Plain,
+            model(with_spec, spec_mut, ExtensionsV1beta1ScaleSpec);
+        /// The count that there is, and how to find the pods.
+        status: Box<ExtensionsV1beta1ScaleStatus>, "status", -5, Kept, Plain,
+            model(with_status, status_mut, ExtensionsV1beta1ScaleStatus);
     }
 }
 impl sealed::Typed for ExtensionsV1beta1Scale {}
 
 model! {
-    /// The type `ScaleSpec` of `extensions/v1beta1`.
+    /// The replica count that a workload is asked for.
+    ///
+    /// The type `ScaleSpec` of `extensions/v1beta1`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.21; use `V1ScaleSpec`"]
     ExtensionsV1beta1ScaleSpec {
-        /// Wire name `replicas`.
+        /// How many pods are wanted. Absent means 0, so a replace without it stops them all.
         replicas: i32, "replicas", -3, Kept, Plain, copy(with_replicas, i32);
     }
 }
 
 model! {
-    /// The type `ScaleStatus` of `extensions/v1beta1`.
+    /// The pods that a workload has. The server works it out from the workload, and ignores changes to it.
+    ///
+    /// The type `ScaleStatus` of `extensions/v1beta1`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.21; use `V1ScaleStatus`"]
     ExtensionsV1beta1ScaleStatus {
-        /// Wire name `replicas`.
+        /// How many pods the workload's controller last counted, ready or not.
         replicas: i32, "replicas", -3, Kept, Plain, copy(with_replicas, i32);
-        /// Wire name `selector`.
-        selector: BTreeMap<String, String>, "selector", -4, Kept, Plain, map(with_selector, selector_mut, text);
+        /// The labels that the workload's pods must have, as a map. It is left out if the selector needs
+        /// expressions; `target_selector` always has the whole of it as text.
+        selector: BTreeMap<String, String>, "selector", -4, Kept, Plain,
+            map(with_selector, selector_mut, text);
         /// Wire name `targetSelector`.
-        #[doc(alias("targetSelector"))] target_selector: String, "targetSelector", -5, Kept, Plain, text(with_target_selector);
+        #[doc(alias("targetSelector"))]
+        target_selector: String, "targetSelector", -5, Kept, Plain, text(with_target_selector);
     }
 }
 
@@ -945,49 +1320,59 @@ model! {
     #[deprecated = "removed by Kubernetes 1.17; use Pod Security admission, which a namespace's labels configure"]
     V1beta1SupplementalGroupsStrategyOptions {
         /// Wire name `ranges`.
-        ranges: Vec<V1beta1IDRange>, "ranges", -3, Kept, Plain, list(with_ranges, ranges_mut, plain V1beta1IDRange);
+        ranges: Vec<V1beta1IDRange>, "ranges", -3, Kept, Plain,
+            list(with_ranges, ranges_mut, plain V1beta1IDRange);
         /// Wire name `rule`.
         rule: String, "rule", -4, Kept, Plain, text(with_rule);
     }
 }
 
 model! {
-    /// The kind `ThirdPartyResource` of `extensions/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
-    /// Its calls are on [`ExtensionsV1beta1Api`](crate::client::ExtensionsV1beta1Api).
+    /// The kind `ThirdPartyResource` of `extensions/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)). Its calls are on
+    /// [`ExtensionsV1beta1Api`](crate::client::ExtensionsV1beta1Api).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed in Kubernetes 1.8; use a `V1CustomResourceDefinition`"]
     V1beta1ThirdPartyResource ("extensions/v1beta1", "ThirdPartyResource") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `description`.
         description: String, "description", -3, Kept, Plain, text(with_description);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", -4, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `versions`.
-        versions: Vec<V1beta1APIVersion>, "versions", -5, Kept, Plain, list(with_versions, versions_mut, plain V1beta1APIVersion);
+        versions: Vec<V1beta1APIVersion>, "versions", -5, Kept, Plain,
+            list(with_versions, versions_mut, plain V1beta1APIVersion);
     }
 }
-resource!(V1beta1ThirdPartyResource, "extensions/v1beta1", "ThirdPartyResource", "thirdpartyresources", false);
+resource!(V1beta1ThirdPartyResource, "extensions/v1beta1",
+    "ThirdPartyResource", "thirdpartyresources", false);
 
 model! {
-    /// A list of [`V1beta1ThirdPartyResource`].
+    /// A list of [`V1beta1ThirdPartyResource`], or one page of it.
     ///
-    /// The kind `ThirdPartyResourceList` of `extensions/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
+    /// The kind `ThirdPartyResourceList` of `extensions/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed in Kubernetes 1.8; use a `V1CustomResourceDefinition`"]
     V1beta1ThirdPartyResourceList ("extensions/v1beta1", "ThirdPartyResourceList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1beta1ThirdPartyResource>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1beta1ThirdPartyResource);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1beta1ThirdPartyResource>, "items", -3, Kept, Plain,
+            list(with_items, items_mut, plain V1beta1ThirdPartyResource);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        /// The list's version, and the token for its next page.
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1ThirdPartyResourceList, V1beta1ThirdPartyResource, listed);

@@ -20,7 +20,8 @@ model! {
     #[deprecated = "removed by Kubernetes 1.17; use a webhook in a `V1MutatingWebhookConfiguration`"]
     V1Initializers {
         /// Wire name `pending`.
-        pending: Vec<V1Initializer>, "pending", -3, Kept, Plain, list(with_pending, pending_mut, plain V1Initializer);
+        pending: Vec<V1Initializer>, "pending", -3, Kept, Plain,
+            list(with_pending, pending_mut, plain V1Initializer);
         /// Wire name `result`.
         result: Box<V1Status>, "result", -4, Kept, Plain, model(with_result, result_mut, V1Status);
     }

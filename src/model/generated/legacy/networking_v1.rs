@@ -9,6 +9,7 @@ model! {
     #[deprecated = "removed by Kubernetes 1.29, with no direct replacement"]
     V1NetworkPolicyStatus {
         /// Wire name `conditions`.
-        conditions: Vec<V1Condition>, "conditions", -3, Kept, Plain, list(with_conditions, conditions_mut, plain V1Condition);
+        conditions: Vec<V1Condition>, "conditions", -3, Kept, Plain,
+            list(with_conditions, conditions_mut, plain V1Condition);
     }
 }

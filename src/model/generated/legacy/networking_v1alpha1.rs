@@ -3,40 +3,48 @@
 use super::*;
 
 model! {
-    /// The kind `ClusterCIDR` of `networking.k8s.io/v1alpha1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
-    /// Its calls are on [`NetworkingV1alpha1Api`](crate::client::NetworkingV1alpha1Api).
+    /// The kind `ClusterCIDR` of `networking.k8s.io/v1alpha1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)). Its calls are on
+    /// [`NetworkingV1alpha1Api`](crate::client::NetworkingV1alpha1Api).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.29; use the network plugin's own address management"]
     V1alpha1ClusterCIDR ("networking.k8s.io/v1alpha1", "ClusterCIDR") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1alpha1ClusterCIDRSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1alpha1ClusterCIDRSpec);
+        spec: Box<V1alpha1ClusterCIDRSpec>, "spec", -4, Kept, Plain,
+            model(with_spec, spec_mut, V1alpha1ClusterCIDRSpec);
     }
 }
 resource!(V1alpha1ClusterCIDR, "networking.k8s.io/v1alpha1", "ClusterCIDR", "clustercidrs", false);
 
 model! {
-    /// A list of [`V1alpha1ClusterCIDR`].
+    /// A list of [`V1alpha1ClusterCIDR`], or one page of it.
     ///
-    /// The kind `ClusterCIDRList` of `networking.k8s.io/v1alpha1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
+    /// The kind `ClusterCIDRList` of `networking.k8s.io/v1alpha1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.29; use the network plugin's own address management"]
     V1alpha1ClusterCIDRList ("networking.k8s.io/v1alpha1", "ClusterCIDRList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1alpha1ClusterCIDR>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1alpha1ClusterCIDR);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1alpha1ClusterCIDR>, "items", -3, Kept, Plain,
+            list(with_items, items_mut, plain V1alpha1ClusterCIDR);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        /// The list's version, and the token for its next page.
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha1ClusterCIDRList, V1alpha1ClusterCIDR, listed);
@@ -52,138 +60,183 @@ model! {
         /// Wire name `ipv6`.
         ipv6: String, "ipv6", -4, Kept, Plain, text(with_ipv6);
         /// Wire name `nodeSelector`.
-        #[doc(alias("nodeSelector"))] node_selector: Box<V1NodeSelector>, "nodeSelector", -5, Kept, Plain, model(with_node_selector, node_selector_mut, V1NodeSelector);
+        #[doc(alias("nodeSelector"))]
+        node_selector: Box<V1NodeSelector>, "nodeSelector", -5, Kept, Plain,
+            model(with_node_selector, node_selector_mut, V1NodeSelector);
         /// Wire name `perNodeHostBits`.
-        #[doc(alias("perNodeHostBits"))] per_node_host_bits: i32, "perNodeHostBits", -6, Kept, Plain, copy(with_per_node_host_bits, i32);
+        #[doc(alias("perNodeHostBits"))]
+        per_node_host_bits: i32, "perNodeHostBits", -6, Kept, Plain, copy(with_per_node_host_bits, i32);
     }
 }
 
 model! {
-    /// The kind `IPAddress` of `networking.k8s.io/v1alpha1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
-    /// Its calls are on [`NetworkingV1alpha1Api`](crate::client::NetworkingV1alpha1Api).
+    /// Records that an address is taken. The server makes one for each cluster IP of a Service.
+    ///
+    /// The kind `IPAddress` of `networking.k8s.io/v1alpha1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)). It is described as its
+    /// current version is, whose defaults and rules may differ. Its calls are on
+    /// [`NetworkingV1alpha1Api`](crate::client::NetworkingV1alpha1Api).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.33; use `V1IPAddress`"]
     V1alpha1IPAddress ("networking.k8s.io/v1alpha1", "IPAddress") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1alpha1IPAddressSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1alpha1IPAddressSpec);
+        /// Its name is the address itself, in canonical form, such as `10.96.0.1` or `fd00::1`.
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// What holds the address. Required.
+        spec: Box<V1alpha1IPAddressSpec>, "spec", -4, Kept, Plain,
+            model(with_spec, spec_mut, V1alpha1IPAddressSpec);
     }
 }
 resource!(V1alpha1IPAddress, "networking.k8s.io/v1alpha1", "IPAddress", "ipaddresses", false);
 
 model! {
-    /// A list of [`V1alpha1IPAddress`].
+    /// A list of [`V1alpha1IPAddress`], or one page of it.
     ///
-    /// The kind `IPAddressList` of `networking.k8s.io/v1alpha1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
+    /// The kind `IPAddressList` of `networking.k8s.io/v1alpha1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.33; use `V1IPAddressList`"]
     V1alpha1IPAddressList ("networking.k8s.io/v1alpha1", "IPAddressList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1alpha1IPAddress>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1alpha1IPAddress);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1alpha1IPAddress>, "items", -3, Kept, Plain,
+            list(with_items, items_mut, plain V1alpha1IPAddress);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        /// The list's version, and the token for its next page.
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha1IPAddressList, V1alpha1IPAddress, listed);
 
 model! {
-    /// The type `IPAddressSpec` of `networking/v1alpha1`.
+    /// Says what an address was given to.
+    ///
+    /// The type `IPAddressSpec` of `networking/v1alpha1`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.33; use `V1IPAddressSpec`"]
     V1alpha1IPAddressSpec {
-        /// Wire name `parentRef`.
-        #[doc(alias("parentRef"))] parent_ref: Box<V1alpha1ParentReference>, "parentRef", -3, Kept, Plain, model(with_parent_ref, parent_ref_mut, V1alpha1ParentReference);
+        /// The object that holds the address, as a rule a Service. It cannot change. Required. Wire name
+        /// `parentRef`.
+        #[doc(alias("parentRef"))]
+        parent_ref: Box<V1alpha1ParentReference>, "parentRef", -3, Kept, Plain,
+            model(with_parent_ref, parent_ref_mut, V1alpha1ParentReference);
     }
 }
 
 model! {
-    /// The type `ParentReference` of `networking/v1alpha1`.
+    /// Points at the object that holds an IPAddress.
+    ///
+    /// The type `ParentReference` of `networking/v1alpha1`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.33; use `V1ParentReference`"]
     V1alpha1ParentReference {
-        /// Wire name `group`.
+        /// The holder's API group, which is empty for a Service.
         group: String, "group", -3, Kept, Plain, text(with_group);
-        /// Wire name `name`.
+        /// Which object holds the address, such as `kube-dns`. Required.
         name: String, "name", -4, Kept, Plain, text(with_name);
-        /// Wire name `namespace`.
+        /// Where the holder lives, if its kind has namespaces.
         namespace: String, "namespace", -5, Kept, Plain, text(with_namespace);
-        /// Wire name `resource`.
+        /// The holder's kind as a URL spells it, such as `services`. Required.
         resource: String, "resource", -6, Kept, Plain, text(with_resource);
     }
 }
 
 model! {
-    /// The kind `ServiceCIDR` of `networking.k8s.io/v1alpha1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
-    /// Its calls are on [`NetworkingV1alpha1Api`](crate::client::NetworkingV1alpha1Api).
+    /// A range from which Services get their cluster IPs. The server makes one called `kubernetes`, and you
+    /// can add more.
+    ///
+    /// The kind `ServiceCIDR` of `networking.k8s.io/v1alpha1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)). It is described as its
+    /// current version is, whose defaults and rules may differ. Its calls are on
+    /// [`NetworkingV1alpha1Api`](crate::client::NetworkingV1alpha1Api).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.33; use `V1ServiceCIDR`"]
     V1alpha1ServiceCIDR ("networking.k8s.io/v1alpha1", "ServiceCIDR") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1alpha1ServiceCIDRSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1alpha1ServiceCIDRSpec);
-        /// Wire name `status`.
-        status: Box<V1alpha1ServiceCIDRStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, V1alpha1ServiceCIDRStatus);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The addresses that it offers. Required.
+        spec: Box<V1alpha1ServiceCIDRSpec>, "spec", -4, Kept, Plain,
+            model(with_spec, spec_mut, V1alpha1ServiceCIDRSpec);
+        /// Whether new Services can get addresses from it.
+        status: Box<V1alpha1ServiceCIDRStatus>, "status", -5, Kept, Plain,
+            model(with_status, status_mut, V1alpha1ServiceCIDRStatus);
     }
 }
 resource!(V1alpha1ServiceCIDR, "networking.k8s.io/v1alpha1", "ServiceCIDR", "servicecidrs", false);
 
 model! {
-    /// A list of [`V1alpha1ServiceCIDR`].
+    /// A list of [`V1alpha1ServiceCIDR`], or one page of it.
     ///
-    /// The kind `ServiceCIDRList` of `networking.k8s.io/v1alpha1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
+    /// The kind `ServiceCIDRList` of `networking.k8s.io/v1alpha1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.33; use `V1ServiceCIDRList`"]
     V1alpha1ServiceCIDRList ("networking.k8s.io/v1alpha1", "ServiceCIDRList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1alpha1ServiceCIDR>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1alpha1ServiceCIDR);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1alpha1ServiceCIDR>, "items", -3, Kept, Plain,
+            list(with_items, items_mut, plain V1alpha1ServiceCIDR);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        /// The list's version, and the token for its next page.
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha1ServiceCIDRList, V1alpha1ServiceCIDR, listed);
 
 model! {
-    /// The type `ServiceCIDRSpec` of `networking/v1alpha1`.
+    /// The addresses that a ServiceCIDR offers.
+    ///
+    /// The type `ServiceCIDRSpec` of `networking/v1alpha1`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.33; use `V1ServiceCIDRSpec`"]
     V1alpha1ServiceCIDRSpec {
-        /// Wire name `cidrs`.
+        /// One range, such as `10.96.0.0/16`, or two if one is IPv4 and the other IPv6. It cannot change
+        /// after the create. Required.
         cidrs: Vec<String>, "cidrs", -3, Kept, Plain, list(with_cidrs, cidrs_mut, text);
     }
 }
 
 model! {
-    /// The type `ServiceCIDRStatus` of `networking/v1alpha1`.
+    /// Whether a ServiceCIDR is usable. The control plane writes it.
+    ///
+    /// The type `ServiceCIDRStatus` of `networking/v1alpha1`. It is described as its current version is,
+    /// whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.33; use `V1ServiceCIDRStatus`"]
     V1alpha1ServiceCIDRStatus {
-        /// Wire name `conditions`.
-        conditions: Vec<V1Condition>, "conditions", -3, Kept, Plain, list(with_conditions, conditions_mut, plain V1Condition);
+        /// `Ready`, which turns `False` with the reason `Terminating` while its deletion waits for addresses
+        /// in use.
+        conditions: Vec<V1Condition>, "conditions", -3, Kept, Plain,
+            list(with_conditions, conditions_mut, plain V1Condition);
     }
 }

@@ -3,208 +3,289 @@
 use super::*;
 
 model! {
-    /// The type `HTTPIngressPath` of `networking/v1beta1`.
+    /// One path, and where it leads.
+    ///
+    /// The type `HTTPIngressPath` of `networking/v1beta1`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1HTTPIngressPath`"]
     NetworkingV1beta1HTTPIngressPath {
-        /// Wire name `backend`.
-        backend: Box<NetworkingV1beta1IngressBackend>, "backend", -3, Kept, Plain, model(with_backend, backend_mut, NetworkingV1beta1IngressBackend);
-        /// Wire name `path`.
+        /// Where matching requests go, as a rule a Service and its port. Required.
+        backend: Box<NetworkingV1beta1IngressBackend>, "backend", -3, Kept, Plain,
+            model(with_backend, backend_mut, NetworkingV1beta1IngressBackend);
+        /// The URL path to match, starting with `/`. Absent means every path. Required if `path_type` is
+        /// `Exact` or `Prefix`.
         path: String, "path", -4, Kept, Plain, text(with_path);
-        /// Wire name `pathType`.
-        #[doc(alias("pathType"))] path_type: String, "pathType", -5, Kept, Plain, text(with_path_type);
+        /// How `path` is matched: `Exact`, `Prefix` (by whole segments, so `/api` takes `/api/v1` but not
+        /// `/apis`), or the default, `ImplementationSpecific` (as the controller likes). Wire name
+        /// `pathType`.
+        #[doc(alias("pathType"))]
+        path_type: String, "pathType", -5, Kept, Plain, text(with_path_type);
     }
 }
 
 model! {
-    /// The type `HTTPIngressRuleValue` of `networking/v1beta1`.
+    /// The routes of one host of an Ingress.
+    ///
+    /// The type `HTTPIngressRuleValue` of `networking/v1beta1`. It is described as its current version is,
+    /// whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1HTTPIngressRuleValue`"]
     NetworkingV1beta1HTTPIngressRuleValue {
-        /// Wire name `paths`.
-        paths: Vec<NetworkingV1beta1HTTPIngressPath>, "paths", -3, Kept, Plain, list(with_paths, paths_mut, plain NetworkingV1beta1HTTPIngressPath);
+        /// Each path and where it leads. The longest match wins, and then `Exact` beats `Prefix`. Required.
+        paths: Vec<NetworkingV1beta1HTTPIngressPath>, "paths", -3, Kept, Plain,
+            list(with_paths, paths_mut, plain NetworkingV1beta1HTTPIngressPath);
     }
 }
 
 model! {
-    /// The kind `Ingress` of `networking.k8s.io/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
-    /// Its calls are on [`NetworkingV1beta1Api`](crate::client::NetworkingV1beta1Api).
+    /// Routes HTTP from outside to Services, by host and path. A controller must be installed.
+    ///
+    /// The kind `Ingress` of `networking.k8s.io/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)). It is described as its
+    /// current version is, whose defaults and rules may differ. Its calls are on
+    /// [`NetworkingV1beta1Api`](crate::client::NetworkingV1beta1Api).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1Ingress`"]
     NetworkingV1beta1Ingress ("networking.k8s.io/v1beta1", "Ingress") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<NetworkingV1beta1IngressSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, NetworkingV1beta1IngressSpec);
-        /// Wire name `status`.
-        status: Box<NetworkingV1beta1IngressStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, NetworkingV1beta1IngressStatus);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// Which hosts and paths lead to which Services, and with which certificates. Required.
+        spec: Box<NetworkingV1beta1IngressSpec>, "spec", -4, Kept, Plain,
+            model(with_spec, spec_mut, NetworkingV1beta1IngressSpec);
+        /// The addresses at which the Ingress can be reached, as its controller reports them.
+        status: Box<NetworkingV1beta1IngressStatus>, "status", -5, Kept, Plain,
+            model(with_status, status_mut, NetworkingV1beta1IngressStatus);
     }
 }
 resource!(NetworkingV1beta1Ingress, "networking.k8s.io/v1beta1", "Ingress", "ingresses", true);
 
 model! {
-    /// The type `IngressBackend` of `networking/v1beta1`.
+    /// Where an Ingress sends a request. Set `service_name` and `service_port`, or else `resource`.
+    ///
+    /// The type `IngressBackend` of `networking/v1beta1`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1IngressBackend`"]
     NetworkingV1beta1IngressBackend {
-        /// Wire name `resource`.
-        resource: Box<V1TypedLocalObjectReference>, "resource", -3, Kept, Plain, model(with_resource, resource_mut, V1TypedLocalObjectReference);
+        /// Some other object in the namespace to serve from, such as a storage bucket, if the controller
+        /// knows its kind. Not with `service_name` or `service_port`.
+        resource: Box<V1TypedLocalObjectReference>, "resource", -3, Kept, Plain,
+            model(with_resource, resource_mut, V1TypedLocalObjectReference);
         /// Wire name `serviceName`.
-        #[doc(alias("serviceName"))] service_name: String, "serviceName", -4, Kept, Plain, text(with_service_name);
+        #[doc(alias("serviceName"))]
+        service_name: String, "serviceName", -4, Kept, Plain, text(with_service_name);
         /// Wire name `servicePort`.
-        #[doc(alias("servicePort"))] service_port: IntOrString, "servicePort", -5, Kept, Plain, value(with_service_port, IntOrString);
+        #[doc(alias("servicePort"))]
+        service_port: IntOrString, "servicePort", -5, Kept, Plain, value(with_service_port, IntOrString);
     }
 }
 
 model! {
-    /// The kind `IngressClass` of `networking.k8s.io/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
-    /// Its calls are on [`NetworkingV1beta1Api`](crate::client::NetworkingV1beta1Api).
+    /// A name by which Ingresses choose their controller. The annotation
+    /// `ingressclass.kubernetes.io/is-default-class` set to `true` makes it the default.
+    ///
+    /// The kind `IngressClass` of `networking.k8s.io/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)). It is described as its
+    /// current version is, whose defaults and rules may differ. Its calls are on
+    /// [`NetworkingV1beta1Api`](crate::client::NetworkingV1beta1Api).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1IngressClass`"]
     V1beta1IngressClass ("networking.k8s.io/v1beta1", "IngressClass") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1beta1IngressClassSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1beta1IngressClassSpec);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// Which controller, with which settings. Required.
+        spec: Box<V1beta1IngressClassSpec>, "spec", -4, Kept, Plain,
+            model(with_spec, spec_mut, V1beta1IngressClassSpec);
     }
 }
 resource!(V1beta1IngressClass, "networking.k8s.io/v1beta1", "IngressClass", "ingressclasses", false);
 
 model! {
-    /// A list of [`V1beta1IngressClass`].
+    /// A list of [`V1beta1IngressClass`], or one page of it.
     ///
-    /// The kind `IngressClassList` of `networking.k8s.io/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
+    /// The kind `IngressClassList` of `networking.k8s.io/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1IngressClassList`"]
     V1beta1IngressClassList ("networking.k8s.io/v1beta1", "IngressClassList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1beta1IngressClass>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1beta1IngressClass);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1beta1IngressClass>, "items", -3, Kept, Plain,
+            list(with_items, items_mut, plain V1beta1IngressClass);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        /// The list's version, and the token for its next page.
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1IngressClassList, V1beta1IngressClass, listed);
 
 model! {
-    /// The type `IngressClassParametersReference` of `networking/v1beta1`.
+    /// Points at an object that holds an Ingress controller's own settings.
+    ///
+    /// The type `IngressClassParametersReference` of `networking/v1beta1`. It is described as its current
+    /// version is, whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1IngressClassParametersReference`"]
     V1beta1IngressClassParametersReference {
-        /// Wire name `apiGroup`.
-        #[doc(alias("apiGroup"))] api_group: String, "apiGroup", -3, Kept, Plain, text(with_api_group);
-        /// Wire name `kind`.
+        /// The group of `kind`, with no version, such as `elbv2.k8s.aws`. Absent means the core group. Wire
+        /// name `apiGroup`.
+        #[doc(alias("apiGroup"))]
+        api_group: String, "apiGroup", -3, Kept, Plain, text(with_api_group);
+        /// What sort of object holds the settings, which is for the controller to say. Required.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `name`.
+        /// Which object of that kind holds the settings. Required.
         name: String, "name", -4, Kept, Plain, text(with_name);
-        /// Wire name `namespace`.
+        /// Where the object lives, if `scope` is `Namespace`. By default 1.21 drops both fields.
         namespace: String, "namespace", -5, Kept, Plain, text(with_namespace);
-        /// Wire name `scope`.
+        /// `Cluster` for an object without a namespace, or `Namespace` for one in `namespace`. Absent means
+        /// `Cluster`. By default 1.21 drops both fields.
         scope: String, "scope", -6, Kept, Plain, text(with_scope);
     }
 }
 
 model! {
-    /// The type `IngressClassSpec` of `networking/v1beta1`.
+    /// The controller behind an IngressClass, and its settings.
+    ///
+    /// The type `IngressClassSpec` of `networking/v1beta1`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1IngressClassSpec`"]
     V1beta1IngressClassSpec {
-        /// Wire name `controller`.
+        /// The name that the controller answers to, such as `k8s.io/ingress-nginx`. It cannot change.
+        /// Required.
         controller: String, "controller", -3, Kept, Plain, text(with_controller);
-        /// Wire name `parameters`.
-        parameters: Box<V1beta1IngressClassParametersReference>, "parameters", -4, Kept, Plain, model(with_parameters, parameters_mut, V1beta1IngressClassParametersReference);
+        /// An object with more settings, for controllers that take one.
+        parameters: Box<V1beta1IngressClassParametersReference>, "parameters", -4, Kept, Plain,
+            model(with_parameters, parameters_mut, V1beta1IngressClassParametersReference);
     }
 }
 
 model! {
-    /// A list of [`NetworkingV1beta1Ingress`].
+    /// A list of [`NetworkingV1beta1Ingress`], or one page of it.
     ///
-    /// The kind `IngressList` of `networking.k8s.io/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
+    /// The kind `IngressList` of `networking.k8s.io/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1IngressList`"]
     NetworkingV1beta1IngressList ("networking.k8s.io/v1beta1", "IngressList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<NetworkingV1beta1Ingress>, "items", -3, Kept, Plain, list(with_items, items_mut, plain NetworkingV1beta1Ingress);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<NetworkingV1beta1Ingress>, "items", -3, Kept, Plain,
+            list(with_items, items_mut, plain NetworkingV1beta1Ingress);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        /// The list's version, and the token for its next page.
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(NetworkingV1beta1IngressList, NetworkingV1beta1Ingress, listed);
 
 model! {
-    /// The type `IngressRule` of `networking/v1beta1`.
+    /// The routes for one host name.
+    ///
+    /// The type `IngressRule` of `networking/v1beta1`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1IngressRule`"]
     NetworkingV1beta1IngressRule {
-        /// Wire name `host`.
+        /// The `Host` header to match, with no port, and never an IP address. `*.example.com` covers exactly
+        /// one more label. Absent means any host.
         host: String, "host", -3, Kept, Plain, text(with_host);
-        /// Wire name `http`.
-        http: Box<NetworkingV1beta1HTTPIngressRuleValue>, "http", -4, Kept, Plain, model(with_http, http_mut, NetworkingV1beta1HTTPIngressRuleValue);
+        /// The host's paths and where they lead. Without it, the host's requests go to the default backend,
+        /// and some controllers send all others there too.
+        http: Box<NetworkingV1beta1HTTPIngressRuleValue>, "http", -4, Kept, Plain,
+            model(with_http, http_mut, NetworkingV1beta1HTTPIngressRuleValue);
     }
 }
 
 model! {
-    /// The type `IngressSpec` of `networking/v1beta1`.
+    /// The routes of an Ingress. It needs `rules`, `backend` or both.
+    ///
+    /// The type `IngressSpec` of `networking/v1beta1`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1IngressSpec`"]
     NetworkingV1beta1IngressSpec {
         /// Wire name `backend`.
-        backend: Box<NetworkingV1beta1IngressBackend>, "backend", -3, Kept, Plain, model(with_backend, backend_mut, NetworkingV1beta1IngressBackend);
+        backend: Box<NetworkingV1beta1IngressBackend>, "backend", -3, Kept, Plain,
+            model(with_backend, backend_mut, NetworkingV1beta1IngressBackend);
+        /// The IngressClass whose controller is to serve it. Left out at the create, it gets the default
+        /// class, if there is one, unless it has the deprecated annotation `kubernetes.io/ingress.class`.
         /// Wire name `ingressClassName`.
-        #[doc(alias("ingressClassName"))] ingress_class_name: String, "ingressClassName", -4, Kept, Plain, text(with_ingress_class_name);
-        /// Wire name `rules`.
-        rules: Vec<NetworkingV1beta1IngressRule>, "rules", -5, Kept, Plain, list(with_rules, rules_mut, plain NetworkingV1beta1IngressRule);
-        /// Wire name `tls`.
-        tls: Vec<NetworkingV1beta1IngressTLS>, "tls", -6, Kept, Plain, list(with_tls, tls_mut, plain NetworkingV1beta1IngressTLS);
+        #[doc(alias("ingressClassName"))]
+        ingress_class_name: String, "ingressClassName", -4, Kept, Plain, text(with_ingress_class_name);
+        /// The paths of each host. A request that matches none goes to `backend`. Required if that is not
+        /// set.
+        rules: Vec<NetworkingV1beta1IngressRule>, "rules", -5, Kept, Plain,
+            list(with_rules, rules_mut, plain NetworkingV1beta1IngressRule);
+        /// The Secrets that hold the hosts' certificates, for HTTPS on port 443.
+        tls: Vec<NetworkingV1beta1IngressTLS>, "tls", -6, Kept, Plain,
+            list(with_tls, tls_mut, plain NetworkingV1beta1IngressTLS);
     }
 }
 
 model! {
-    /// The type `IngressStatus` of `networking/v1beta1`.
+    /// What the controller that serves an Ingress reports of it.
+    ///
+    /// The type `IngressStatus` of `networking/v1beta1`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1IngressStatus`"]
     NetworkingV1beta1IngressStatus {
-        /// Wire name `loadBalancer`.
-        #[doc(alias("loadBalancer"))] load_balancer: Box<V1LoadBalancerStatus>, "loadBalancer", -3, Kept, Plain, model(with_load_balancer, load_balancer_mut, V1LoadBalancerStatus);
+        /// The addresses at which clients reach the Ingress, once it has any. Wire name `loadBalancer`.
+        #[doc(alias("loadBalancer"))]
+        load_balancer: Box<V1LoadBalancerStatus>, "loadBalancer", -3, Kept, Plain,
+            model(with_load_balancer, load_balancer_mut, V1LoadBalancerStatus);
     }
 }
 
 model! {
-    /// The type `IngressTLS` of `networking/v1beta1`.
+    /// A certificate for some of an Ingress's hosts.
+    ///
+    /// The type `IngressTLS` of `networking/v1beta1`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1IngressTLS`"]
     NetworkingV1beta1IngressTLS {
-        /// Wire name `hosts`.
+        /// The names for which clients get this certificate, such as `shop.example.com`. As a rule they
+        /// repeat the rules' `host`. With none, it is up to the controller.
         hosts: Vec<String>, "hosts", -3, Kept, Plain, list(with_hosts, hosts_mut, text);
-        /// Wire name `secretName`.
-        #[doc(alias("secretName"))] secret_name: String, "secretName", -4, Kept, Plain, text(with_secret_name);
+        /// The Secret with `tls.crt` and `tls.key`, in the Ingress's namespace. Left out, many controllers
+        /// use a default certificate. Wire name `secretName`.
+        #[doc(alias("secretName"))]
+        secret_name: String, "secretName", -4, Kept, Plain, text(with_secret_name);
     }
 }

@@ -3,51 +3,68 @@
 use super::*;
 
 model! {
-    /// The type `Overhead` of `node/v1alpha1`.
+    /// What a runtime itself uses for each pod, such as the memory of a virtual machine.
+    ///
+    /// The type `Overhead` of `node/v1alpha1`. It is described as its current version is, whose defaults and
+    /// rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1Overhead`"]
     V1alpha1Overhead {
-        /// Wire name `podFixed`.
-        #[doc(alias("podFixed"))] pod_fixed: BTreeMap<String, Quantity>, "podFixed", -3, Kept, Plain, map(with_pod_fixed, pod_fixed_mut, value Quantity);
+        /// The `cpu`, `memory` and so on that each pod costs on top of its containers. Scheduling and quotas
+        /// count it. Wire name `podFixed`.
+        #[doc(alias("podFixed"))]
+        pod_fixed: BTreeMap<String, Quantity>, "podFixed", -3, Kept, Plain,
+            map(with_pod_fixed, pod_fixed_mut, value Quantity);
     }
 }
 
 model! {
-    /// The kind `RuntimeClass` of `node.k8s.io/v1alpha1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
-    /// Its calls are on [`NodeV1alpha1Api`](crate::client::NodeV1alpha1Api).
+    /// A way to run containers, such as in a sandbox, which a pod chooses with `runtime_class_name`.
+    ///
+    /// The kind `RuntimeClass` of `node.k8s.io/v1alpha1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)). It is described as its
+    /// current version is, whose defaults and rules may differ. Its calls are on
+    /// [`NodeV1alpha1Api`](crate::client::NodeV1alpha1Api).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1RuntimeClass`"]
     V1alpha1RuntimeClass ("node.k8s.io/v1alpha1", "RuntimeClass") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1alpha1RuntimeClassSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1alpha1RuntimeClassSpec);
+        spec: Box<V1alpha1RuntimeClassSpec>, "spec", -4, Kept, Plain,
+            model(with_spec, spec_mut, V1alpha1RuntimeClassSpec);
     }
 }
 resource!(V1alpha1RuntimeClass, "node.k8s.io/v1alpha1", "RuntimeClass", "runtimeclasses", false);
 
 model! {
-    /// A list of [`V1alpha1RuntimeClass`].
+    /// A list of [`V1alpha1RuntimeClass`], or one page of it.
     ///
-    /// The kind `RuntimeClassList` of `node.k8s.io/v1alpha1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
+    /// The kind `RuntimeClassList` of `node.k8s.io/v1alpha1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1RuntimeClassList`"]
     V1alpha1RuntimeClassList ("node.k8s.io/v1alpha1", "RuntimeClassList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1alpha1RuntimeClass>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1alpha1RuntimeClass);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1alpha1RuntimeClass>, "items", -3, Kept, Plain,
+            list(with_items, items_mut, plain V1alpha1RuntimeClass);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        /// The list's version, and the token for its next page.
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha1RuntimeClassList, V1alpha1RuntimeClass, listed);
@@ -59,23 +76,34 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use the fields of `V1RuntimeClass`"]
     V1alpha1RuntimeClassSpec {
         /// Wire name `overhead`.
-        overhead: Box<V1alpha1Overhead>, "overhead", -3, Kept, Plain, model(with_overhead, overhead_mut, V1alpha1Overhead);
+        overhead: Box<V1alpha1Overhead>, "overhead", -3, Kept, Plain,
+            model(with_overhead, overhead_mut, V1alpha1Overhead);
         /// Wire name `runtimeHandler`.
-        #[doc(alias("runtimeHandler"))] runtime_handler: String, "runtimeHandler", -4, Kept, Plain, text(with_runtime_handler);
+        #[doc(alias("runtimeHandler"))]
+        runtime_handler: String, "runtimeHandler", -4, Kept, Plain, text(with_runtime_handler);
         /// Wire name `scheduling`.
-        scheduling: Box<V1alpha1Scheduling>, "scheduling", -5, Kept, Plain, model(with_scheduling, scheduling_mut, V1alpha1Scheduling);
+        scheduling: Box<V1alpha1Scheduling>, "scheduling", -5, Kept, Plain,
+            model(with_scheduling, scheduling_mut, V1alpha1Scheduling);
     }
 }
 
 model! {
-    /// The type `Scheduling` of `node/v1alpha1`.
+    /// What the server adds to each new pod of a RuntimeClass, so that it lands on a node that can run it.
+    ///
+    /// The type `Scheduling` of `node/v1alpha1`. It is described as its current version is, whose defaults
+    /// and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1Scheduling`"]
     V1alpha1Scheduling {
-        /// Wire name `nodeSelector`.
-        #[doc(alias("nodeSelector"))] node_selector: BTreeMap<String, String>, "nodeSelector", -3, Kept, Plain, map(with_node_selector, node_selector_mut, text);
-        /// Wire name `tolerations`.
-        tolerations: Vec<V1Toleration>, "tolerations", -4, Kept, Plain, list(with_tolerations, tolerations_mut, plain V1Toleration);
+        /// Node labels to add to each pod's own `node_selector`. A pod that wants another value for one of
+        /// them is refused. Wire name `nodeSelector`.
+        #[doc(alias("nodeSelector"))]
+        node_selector: BTreeMap<String, String>, "nodeSelector", -3, Kept, Plain,
+            map(with_node_selector, node_selector_mut, text);
+        /// Added to each pod's own, so that it can use nodes that are tainted to reserve them for this
+        /// runtime.
+        tolerations: Vec<V1Toleration>, "tolerations", -4, Kept, Plain,
+            list(with_tolerations, tolerations_mut, plain V1Toleration);
     }
 }

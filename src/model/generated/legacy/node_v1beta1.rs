@@ -3,68 +3,97 @@
 use super::*;
 
 model! {
-    /// The type `Overhead` of `node/v1beta1`.
+    /// What a runtime itself uses for each pod, such as the memory of a virtual machine.
+    ///
+    /// The type `Overhead` of `node/v1beta1`. It is described as its current version is, whose defaults and
+    /// rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1Overhead`"]
     V1beta1Overhead {
-        /// Wire name `podFixed`.
-        #[doc(alias("podFixed"))] pod_fixed: BTreeMap<String, Quantity>, "podFixed", -3, Kept, Plain, map(with_pod_fixed, pod_fixed_mut, value Quantity);
+        /// The `cpu`, `memory` and so on that each pod costs on top of its containers. Scheduling and quotas
+        /// count it. Wire name `podFixed`.
+        #[doc(alias("podFixed"))]
+        pod_fixed: BTreeMap<String, Quantity>, "podFixed", -3, Kept, Plain,
+            map(with_pod_fixed, pod_fixed_mut, value Quantity);
     }
 }
 
 model! {
-    /// The kind `RuntimeClass` of `node.k8s.io/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
-    /// Its calls are on [`NodeV1beta1Api`](crate::client::NodeV1beta1Api).
+    /// A way to run containers, such as in a sandbox, which a pod chooses with `runtime_class_name`.
+    ///
+    /// The kind `RuntimeClass` of `node.k8s.io/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)). It is described as its
+    /// current version is, whose defaults and rules may differ. Its calls are on
+    /// [`NodeV1beta1Api`](crate::client::NodeV1beta1Api).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1RuntimeClass`"]
     V1beta1RuntimeClass ("node.k8s.io/v1beta1", "RuntimeClass") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `handler`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// What the nodes' container runtime calls this setup, such as `runc` or `runsc`. Pods fail on a node
+        /// that lacks it. It cannot change. Required.
         handler: String, "handler", -3, Kept, Plain, text(with_handler);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `overhead`.
-        overhead: Box<V1beta1Overhead>, "overhead", -5, Kept, Plain, model(with_overhead, overhead_mut, V1beta1Overhead);
-        /// Wire name `scheduling`.
-        scheduling: Box<V1beta1Scheduling>, "scheduling", -6, Kept, Plain, model(with_scheduling, scheduling_mut, V1beta1Scheduling);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", -4, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// What each pod costs on top of its containers. The server copies it into a new pod's
+        /// `spec.overhead`.
+        overhead: Box<V1beta1Overhead>, "overhead", -5, Kept, Plain,
+            model(with_overhead, overhead_mut, V1beta1Overhead);
+        /// Set it if only some nodes have the handler. Without it, the class's pods may land on a node that
+        /// cannot run them.
+        scheduling: Box<V1beta1Scheduling>, "scheduling", -6, Kept, Plain,
+            model(with_scheduling, scheduling_mut, V1beta1Scheduling);
     }
 }
 resource!(V1beta1RuntimeClass, "node.k8s.io/v1beta1", "RuntimeClass", "runtimeclasses", false);
 
 model! {
-    /// A list of [`V1beta1RuntimeClass`].
+    /// A list of [`V1beta1RuntimeClass`], or one page of it.
     ///
-    /// The kind `RuntimeClassList` of `node.k8s.io/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
+    /// The kind `RuntimeClassList` of `node.k8s.io/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1RuntimeClassList`"]
     V1beta1RuntimeClassList ("node.k8s.io/v1beta1", "RuntimeClassList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1beta1RuntimeClass>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1beta1RuntimeClass);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1beta1RuntimeClass>, "items", -3, Kept, Plain,
+            list(with_items, items_mut, plain V1beta1RuntimeClass);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        /// The list's version, and the token for its next page.
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1RuntimeClassList, V1beta1RuntimeClass, listed);
 
 model! {
-    /// The type `Scheduling` of `node/v1beta1`.
+    /// What the server adds to each new pod of a RuntimeClass, so that it lands on a node that can run it.
+    ///
+    /// The type `Scheduling` of `node/v1beta1`. It is described as its current version is, whose defaults and
+    /// rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1Scheduling`"]
     V1beta1Scheduling {
-        /// Wire name `nodeSelector`.
-        #[doc(alias("nodeSelector"))] node_selector: BTreeMap<String, String>, "nodeSelector", -3, Kept, Plain, map(with_node_selector, node_selector_mut, text);
-        /// Wire name `tolerations`.
-        tolerations: Vec<V1Toleration>, "tolerations", -4, Kept, Plain, list(with_tolerations, tolerations_mut, plain V1Toleration);
+        /// Node labels to add to each pod's own `node_selector`. A pod that wants another value for one of
+        /// them is refused. Wire name `nodeSelector`.
+        #[doc(alias("nodeSelector"))]
+        node_selector: BTreeMap<String, String>, "nodeSelector", -3, Kept, Plain,
+            map(with_node_selector, node_selector_mut, text);
+        /// Added to each pod's own, so that it can use nodes that are tainted to reserve them for this
+        /// runtime.
+        tolerations: Vec<V1Toleration>, "tolerations", -4, Kept, Plain,
+            list(with_tolerations, tolerations_mut, plain V1Toleration);
     }
 }

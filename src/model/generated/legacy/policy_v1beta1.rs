@@ -31,26 +31,37 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use Pod Security admission, which a namespace's labels configure"]
     PolicyV1beta1AllowedHostPath {
         /// Wire name `pathPrefix`.
-        #[doc(alias("pathPrefix"))] path_prefix: String, "pathPrefix", -3, Kept, Plain, text(with_path_prefix);
+        #[doc(alias("pathPrefix"))]
+        path_prefix: String, "pathPrefix", -3, Kept, Plain, text(with_path_prefix);
         /// Wire name `readOnly`.
-        #[doc(alias("readOnly"))] read_only: bool, "readOnly", -4, Kept, Plain, copy(with_read_only, bool);
+        #[doc(alias("readOnly"))]
+        read_only: bool, "readOnly", -4, Kept, Plain, copy(with_read_only, bool);
     }
 }
 
 model! {
-    /// The kind `Eviction` of `policy/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
+    /// A request to delete a pod, which is refused with a 429 if that would break a disruption budget.
+    ///
+    /// The kind `Eviction` of `policy/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)). It is described as its
+    /// current version is, whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1Eviction`"]
     V1beta1Eviction ("policy/v1beta1", "Eviction") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `deleteOptions`.
-        #[doc(alias("deleteOptions"))] delete_options: Box<V1DeleteOptions>, "deleteOptions", -3, Kept, Plain, model(with_delete_options, delete_options_mut, V1DeleteOptions);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// How to delete the pod, such as with another grace period or as a dry run. Wire name
+        /// `deleteOptions`.
+        #[doc(alias("deleteOptions"))]
+        delete_options: Box<V1DeleteOptions>, "deleteOptions", -3, Kept, Plain,
+            model(with_delete_options, delete_options_mut, V1DeleteOptions);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// Names the pod to evict, and its namespace. The Eviction itself is not stored.
+        metadata: Box<V1ObjectMeta>, "metadata", -4, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
     }
 }
 
@@ -61,7 +72,8 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use Pod Security admission, which a namespace's labels configure"]
     PolicyV1beta1FSGroupStrategyOptions {
         /// Wire name `ranges`.
-        ranges: Vec<PolicyV1beta1IDRange>, "ranges", -3, Kept, Plain, list(with_ranges, ranges_mut, plain PolicyV1beta1IDRange);
+        ranges: Vec<PolicyV1beta1IDRange>, "ranges", -3, Kept, Plain,
+            list(with_ranges, ranges_mut, plain PolicyV1beta1IDRange);
         /// Wire name `rule`.
         rule: String, "rule", -4, Kept, Plain, text(with_rule);
     }
@@ -94,119 +106,170 @@ model! {
 }
 
 model! {
-    /// The kind `PodDisruptionBudget` of `policy/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
-    /// Its calls are on [`PolicyV1beta1Api`](crate::client::PolicyV1beta1Api).
+    /// Keeps evictions, as in a node drain, from taking down too many of a set of pods at once. Plain deletes
+    /// and rollouts are not held back.
+    ///
+    /// The kind `PodDisruptionBudget` of `policy/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)). It is described as its
+    /// current version is, whose defaults and rules may differ. Its calls are on
+    /// [`PolicyV1beta1Api`](crate::client::PolicyV1beta1Api).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1PodDisruptionBudget`"]
     V1beta1PodDisruptionBudget ("policy/v1beta1", "PodDisruptionBudget") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1beta1PodDisruptionBudgetSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1beta1PodDisruptionBudgetSpec);
-        /// Wire name `status`.
-        status: Box<V1beta1PodDisruptionBudgetStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, V1beta1PodDisruptionBudgetStatus);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// Which pods, and the limit.
+        spec: Box<V1beta1PodDisruptionBudgetSpec>, "spec", -4, Kept, Plain,
+            model(with_spec, spec_mut, V1beta1PodDisruptionBudgetSpec);
+        /// How many may be evicted now.
+        status: Box<V1beta1PodDisruptionBudgetStatus>, "status", -5, Kept, Plain,
+            model(with_status, status_mut, V1beta1PodDisruptionBudgetStatus);
     }
 }
 resource!(V1beta1PodDisruptionBudget, "policy/v1beta1", "PodDisruptionBudget", "poddisruptionbudgets", true);
 
 model! {
-    /// A list of [`V1beta1PodDisruptionBudget`].
+    /// A list of [`V1beta1PodDisruptionBudget`], or one page of it.
     ///
-    /// The kind `PodDisruptionBudgetList` of `policy/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
+    /// The kind `PodDisruptionBudgetList` of `policy/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1PodDisruptionBudgetList`"]
     V1beta1PodDisruptionBudgetList ("policy/v1beta1", "PodDisruptionBudgetList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1beta1PodDisruptionBudget>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1beta1PodDisruptionBudget);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1beta1PodDisruptionBudget>, "items", -3, Kept, Plain,
+            list(with_items, items_mut, plain V1beta1PodDisruptionBudget);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        /// The list's version, and the token for its next page.
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1PodDisruptionBudgetList, V1beta1PodDisruptionBudget, listed);
 
 model! {
-    /// The type `PodDisruptionBudgetSpec` of `policy/v1beta1`.
+    /// The pods of a budget, and one of its two limits.
+    ///
+    /// The type `PodDisruptionBudgetSpec` of `policy/v1beta1`. It is described as its current version is,
+    /// whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1PodDisruptionBudgetSpec`"]
     V1beta1PodDisruptionBudgetSpec {
-        /// Wire name `maxUnavailable`.
-        #[doc(alias("maxUnavailable"))] max_unavailable: IntOrString, "maxUnavailable", -3, Kept, Plain, value(with_max_unavailable, IntOrString);
-        /// Wire name `minAvailable`.
-        #[doc(alias("minAvailable"))] min_available: IntOrString, "minAvailable", -4, Kept, Plain, value(with_min_available, IntOrString);
-        /// Wire name `selector`.
-        selector: Box<V1LabelSelector>, "selector", -5, Kept, Plain, model(with_selector, selector_mut, V1LabelSelector);
+        /// The budget as pods to spare: a count, or a percentage of the wanted replicas, rounded up. Pods
+        /// that are already down use it up, and 0 can stall a drain for good. Not with `min_available`. Wire
+        /// name `maxUnavailable`.
+        #[doc(alias("maxUnavailable"))]
+        max_unavailable: IntOrString, "maxUnavailable", -3, Kept, Plain,
+            value(with_max_unavailable, IntOrString);
+        /// The budget as a floor of ready pods: a count, or a percentage of the wanted replicas, rounded up.
+        /// A floor as high as the replica count can stall a drain for good. Not with `max_unavailable`. Wire
+        /// name `minAvailable`.
+        #[doc(alias("minAvailable"))]
+        min_available: IntOrString, "minAvailable", -4, Kept, Plain, value(with_min_available, IntOrString);
+        /// Which pods of the namespace. An empty selector covers none, unlike in `policy/v1`, and so does an
+        /// absent one. A running pod that two budgets cover cannot be evicted.
+        selector: Box<V1LabelSelector>, "selector", -5, Kept, Plain,
+            model(with_selector, selector_mut, V1LabelSelector);
     }
 }
 
 model! {
-    /// The type `PodDisruptionBudgetStatus` of `policy/v1beta1`.
+    /// How much room a budget has left. The disruption controller writes it, and it may lag behind the pods.
+    ///
+    /// The type `PodDisruptionBudgetStatus` of `policy/v1beta1`. It is described as its current version is,
+    /// whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1PodDisruptionBudgetStatus`"]
     V1beta1PodDisruptionBudgetStatus {
-        /// Wire name `conditions`.
-        conditions: Vec<V1Condition>, "conditions", -3, Kept, Plain, list(with_conditions, conditions_mut, plain V1Condition);
-        /// Wire name `currentHealthy`.
-        #[doc(alias("currentHealthy"))] current_healthy: i32, "currentHealthy", -4, Kept, Plain, copy(with_current_healthy, i32);
+        /// `DisruptionAllowed`, which is true with the reason `SufficientPods`, or false with
+        /// `InsufficientPods` or `SyncFailed`.
+        conditions: Vec<V1Condition>, "conditions", -3, Kept, Plain,
+            list(with_conditions, conditions_mut, plain V1Condition);
+        /// How many of the budget's pods are ready and not being deleted. Wire name `currentHealthy`.
+        #[doc(alias("currentHealthy"))]
+        current_healthy: i32, "currentHealthy", -4, Kept, Plain, copy(with_current_healthy, i32);
+        /// How many pods must stay ready, as worked out from `spec.min_available` or `spec.max_unavailable`.
         /// Wire name `desiredHealthy`.
-        #[doc(alias("desiredHealthy"))] desired_healthy: i32, "desiredHealthy", -5, Kept, Plain, copy(with_desired_healthy, i32);
-        /// Wire name `disruptedPods`.
-        #[doc(alias("disruptedPods"))] disrupted_pods: BTreeMap<String, DateTime<Utc>>, "disruptedPods", -6, Kept, Plain, map(with_disrupted_pods, disrupted_pods_mut, plain DateTime<Utc>);
-        /// Wire name `disruptionsAllowed`.
-        #[doc(alias("disruptionsAllowed"))] disruptions_allowed: i32, "disruptionsAllowed", -7, Kept, Plain, copy(with_disruptions_allowed, i32);
-        /// Wire name `expectedPods`.
-        #[doc(alias("expectedPods"))] expected_pods: i32, "expectedPods", -8, Kept, Plain, copy(with_expected_pods, i32);
-        /// Wire name `observedGeneration`.
-        #[doc(alias("observedGeneration"))] observed_generation: i64, "observedGeneration", -9, Kept, Plain, copy(with_observed_generation, i64);
+        #[doc(alias("desiredHealthy"))]
+        desired_healthy: i32, "desiredHealthy", -5, Kept, Plain, copy(with_desired_healthy, i32);
+        /// When each pod's eviction was granted, by pod name, until the controller sees its deletion begin or
+        /// gives up waiting. Usually empty. Wire name `disruptedPods`.
+        #[doc(alias("disruptedPods"))]
+        disrupted_pods: BTreeMap<String, DateTime<Utc>>, "disruptedPods", -6, Kept, Plain,
+            map(with_disrupted_pods, disrupted_pods_mut, plain DateTime<Utc>);
+        /// How many more ready pods may be evicted right now. At 0, a drain has to wait. Wire name
+        /// `disruptionsAllowed`.
+        #[doc(alias("disruptionsAllowed"))]
+        disruptions_allowed: i32, "disruptionsAllowed", -7, Kept, Plain, copy(with_disruptions_allowed, i32);
+        /// How many pods there ought to be: their workloads' replica counts or, if `spec.min_available` is a
+        /// count, the pods that match. Wire name `expectedPods`.
+        #[doc(alias("expectedPods"))]
+        expected_pods: i32, "expectedPods", -8, Kept, Plain, copy(with_expected_pods, i32);
+        /// The `metadata.generation` that these counts are for. If that has moved on, they are stale. Wire
+        /// name `observedGeneration`.
+        #[doc(alias("observedGeneration"))]
+        observed_generation: i64, "observedGeneration", -9, Kept, Plain, copy(with_observed_generation, i64);
     }
 }
 
 model! {
-    /// The kind `PodSecurityPolicy` of `policy/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
-    /// Its calls are on [`PolicyV1beta1Api`](crate::client::PolicyV1beta1Api).
+    /// The kind `PodSecurityPolicy` of `policy/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)). Its calls are on
+    /// [`PolicyV1beta1Api`](crate::client::PolicyV1beta1Api).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use Pod Security admission, which a namespace's labels configure"]
     PolicyV1beta1PodSecurityPolicy ("policy/v1beta1", "PodSecurityPolicy") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<PolicyV1beta1PodSecurityPolicySpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, PolicyV1beta1PodSecurityPolicySpec);
+        spec: Box<PolicyV1beta1PodSecurityPolicySpec>, "spec", -4, Kept, Plain,
+            model(with_spec, spec_mut, PolicyV1beta1PodSecurityPolicySpec);
     }
 }
-resource!(PolicyV1beta1PodSecurityPolicy, "policy/v1beta1", "PodSecurityPolicy", "podsecuritypolicies", false);
+resource!(PolicyV1beta1PodSecurityPolicy, "policy/v1beta1",
+    "PodSecurityPolicy", "podsecuritypolicies", false);
 
 model! {
-    /// A list of [`PolicyV1beta1PodSecurityPolicy`].
+    /// A list of [`PolicyV1beta1PodSecurityPolicy`], or one page of it.
     ///
-    /// The kind `PodSecurityPolicyList` of `policy/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
+    /// The kind `PodSecurityPolicyList` of `policy/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use Pod Security admission, which a namespace's labels configure"]
     PolicyV1beta1PodSecurityPolicyList ("policy/v1beta1", "PodSecurityPolicyList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<PolicyV1beta1PodSecurityPolicy>, "items", -3, Kept, Plain, list(with_items, items_mut, plain PolicyV1beta1PodSecurityPolicy);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<PolicyV1beta1PodSecurityPolicy>, "items", -3, Kept, Plain,
+            list(with_items, items_mut, plain PolicyV1beta1PodSecurityPolicy);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        /// The list's version, and the token for its next page.
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(PolicyV1beta1PodSecurityPolicyList, PolicyV1beta1PodSecurityPolicy, listed);
@@ -218,51 +281,93 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use Pod Security admission, which a namespace's labels configure"]
     PolicyV1beta1PodSecurityPolicySpec {
         /// Wire name `allowPrivilegeEscalation`.
-        #[doc(alias("allowPrivilegeEscalation"))] allow_privilege_escalation: bool, "allowPrivilegeEscalation", -3, Kept, Plain, copy(with_allow_privilege_escalation, bool);
+        #[doc(alias("allowPrivilegeEscalation"))]
+        allow_privilege_escalation: bool, "allowPrivilegeEscalation", -3, Kept, Plain,
+            copy(with_allow_privilege_escalation, bool);
         /// Wire name `allowedCSIDrivers`.
-        #[doc(alias("allowedCSIDrivers"))] allowed_csi_drivers: Vec<V1beta1AllowedCSIDriver>, "allowedCSIDrivers", -4, Kept, Plain, list(with_allowed_csi_drivers, allowed_csi_drivers_mut, plain V1beta1AllowedCSIDriver);
+        #[doc(alias("allowedCSIDrivers"))]
+        allowed_csi_drivers: Vec<V1beta1AllowedCSIDriver>, "allowedCSIDrivers", -4, Kept, Plain,
+            list(with_allowed_csi_drivers, allowed_csi_drivers_mut, plain V1beta1AllowedCSIDriver);
         /// Wire name `allowedCapabilities`.
-        #[doc(alias("allowedCapabilities"))] allowed_capabilities: Vec<String>, "allowedCapabilities", -5, Kept, Plain, list(with_allowed_capabilities, allowed_capabilities_mut, text);
+        #[doc(alias("allowedCapabilities"))]
+        allowed_capabilities: Vec<String>, "allowedCapabilities", -5, Kept, Plain,
+            list(with_allowed_capabilities, allowed_capabilities_mut, text);
         /// Wire name `allowedFlexVolumes`.
-        #[doc(alias("allowedFlexVolumes"))] allowed_flex_volumes: Vec<PolicyV1beta1AllowedFlexVolume>, "allowedFlexVolumes", -6, Kept, Plain, list(with_allowed_flex_volumes, allowed_flex_volumes_mut, plain PolicyV1beta1AllowedFlexVolume);
+        #[doc(alias("allowedFlexVolumes"))]
+        allowed_flex_volumes: Vec<PolicyV1beta1AllowedFlexVolume>, "allowedFlexVolumes", -6, Kept, Plain,
+            list(with_allowed_flex_volumes, allowed_flex_volumes_mut, plain PolicyV1beta1AllowedFlexVolume);
         /// Wire name `allowedHostPaths`.
-        #[doc(alias("allowedHostPaths"))] allowed_host_paths: Vec<PolicyV1beta1AllowedHostPath>, "allowedHostPaths", -7, Kept, Plain, list(with_allowed_host_paths, allowed_host_paths_mut, plain PolicyV1beta1AllowedHostPath);
+        #[doc(alias("allowedHostPaths"))]
+        allowed_host_paths: Vec<PolicyV1beta1AllowedHostPath>, "allowedHostPaths", -7, Kept, Plain,
+            list(with_allowed_host_paths, allowed_host_paths_mut, plain PolicyV1beta1AllowedHostPath);
         /// Wire name `allowedProcMountTypes`.
-        #[doc(alias("allowedProcMountTypes"))] allowed_proc_mount_types: Vec<String>, "allowedProcMountTypes", -8, Kept, Plain, list(with_allowed_proc_mount_types, allowed_proc_mount_types_mut, text);
+        #[doc(alias("allowedProcMountTypes"))]
+        allowed_proc_mount_types: Vec<String>, "allowedProcMountTypes", -8, Kept, Plain,
+            list(with_allowed_proc_mount_types, allowed_proc_mount_types_mut, text);
         /// Wire name `allowedUnsafeSysctls`.
-        #[doc(alias("allowedUnsafeSysctls"))] allowed_unsafe_sysctls: Vec<String>, "allowedUnsafeSysctls", -9, Kept, Plain, list(with_allowed_unsafe_sysctls, allowed_unsafe_sysctls_mut, text);
+        #[doc(alias("allowedUnsafeSysctls"))]
+        allowed_unsafe_sysctls: Vec<String>, "allowedUnsafeSysctls", -9, Kept, Plain,
+            list(with_allowed_unsafe_sysctls, allowed_unsafe_sysctls_mut, text);
         /// Wire name `defaultAddCapabilities`.
-        #[doc(alias("defaultAddCapabilities"))] default_add_capabilities: Vec<String>, "defaultAddCapabilities", -10, Kept, Plain, list(with_default_add_capabilities, default_add_capabilities_mut, text);
+        #[doc(alias("defaultAddCapabilities"))]
+        default_add_capabilities: Vec<String>, "defaultAddCapabilities", -10, Kept, Plain,
+            list(with_default_add_capabilities, default_add_capabilities_mut, text);
         /// Wire name `defaultAllowPrivilegeEscalation`.
-        #[doc(alias("defaultAllowPrivilegeEscalation"))] default_allow_privilege_escalation: bool, "defaultAllowPrivilegeEscalation", -11, Kept, Plain, copy(with_default_allow_privilege_escalation, bool);
+        #[doc(alias("defaultAllowPrivilegeEscalation"))]
+        default_allow_privilege_escalation: bool, "defaultAllowPrivilegeEscalation", -11, Kept, Plain,
+            copy(with_default_allow_privilege_escalation, bool);
         /// Wire name `forbiddenSysctls`.
-        #[doc(alias("forbiddenSysctls"))] forbidden_sysctls: Vec<String>, "forbiddenSysctls", -12, Kept, Plain, list(with_forbidden_sysctls, forbidden_sysctls_mut, text);
+        #[doc(alias("forbiddenSysctls"))]
+        forbidden_sysctls: Vec<String>, "forbiddenSysctls", -12, Kept, Plain,
+            list(with_forbidden_sysctls, forbidden_sysctls_mut, text);
         /// Wire name `fsGroup`.
-        #[doc(alias("fsGroup"))] fs_group: Box<PolicyV1beta1FSGroupStrategyOptions>, "fsGroup", -13, Kept, Plain, model(with_fs_group, fs_group_mut, PolicyV1beta1FSGroupStrategyOptions);
+        #[doc(alias("fsGroup"))]
+        fs_group: Box<PolicyV1beta1FSGroupStrategyOptions>, "fsGroup", -13, Kept, Plain,
+            model(with_fs_group, fs_group_mut, PolicyV1beta1FSGroupStrategyOptions);
         /// Wire name `hostIPC`.
-        #[doc(alias("hostIPC"))] host_ipc: bool, "hostIPC", -14, Kept, Plain, copy(with_host_ipc, bool);
+        #[doc(alias("hostIPC"))]
+        host_ipc: bool, "hostIPC", -14, Kept, Plain, copy(with_host_ipc, bool);
         /// Wire name `hostNetwork`.
-        #[doc(alias("hostNetwork"))] host_network: bool, "hostNetwork", -15, Kept, Plain, copy(with_host_network, bool);
+        #[doc(alias("hostNetwork"))]
+        host_network: bool, "hostNetwork", -15, Kept, Plain, copy(with_host_network, bool);
         /// Wire name `hostPID`.
-        #[doc(alias("hostPID"))] host_pid: bool, "hostPID", -16, Kept, Plain, copy(with_host_pid, bool);
+        #[doc(alias("hostPID"))]
+        host_pid: bool, "hostPID", -16, Kept, Plain, copy(with_host_pid, bool);
         /// Wire name `hostPorts`.
-        #[doc(alias("hostPorts"))] host_ports: Vec<PolicyV1beta1HostPortRange>, "hostPorts", -17, Kept, Plain, list(with_host_ports, host_ports_mut, plain PolicyV1beta1HostPortRange);
+        #[doc(alias("hostPorts"))]
+        host_ports: Vec<PolicyV1beta1HostPortRange>, "hostPorts", -17, Kept, Plain,
+            list(with_host_ports, host_ports_mut, plain PolicyV1beta1HostPortRange);
         /// Wire name `privileged`.
         privileged: bool, "privileged", -18, Kept, Plain, copy(with_privileged, bool);
         /// Wire name `readOnlyRootFilesystem`.
-        #[doc(alias("readOnlyRootFilesystem"))] read_only_root_filesystem: bool, "readOnlyRootFilesystem", -19, Kept, Plain, copy(with_read_only_root_filesystem, bool);
+        #[doc(alias("readOnlyRootFilesystem"))]
+        read_only_root_filesystem: bool, "readOnlyRootFilesystem", -19, Kept, Plain,
+            copy(with_read_only_root_filesystem, bool);
         /// Wire name `requiredDropCapabilities`.
-        #[doc(alias("requiredDropCapabilities"))] required_drop_capabilities: Vec<String>, "requiredDropCapabilities", -20, Kept, Plain, list(with_required_drop_capabilities, required_drop_capabilities_mut, text);
+        #[doc(alias("requiredDropCapabilities"))]
+        required_drop_capabilities: Vec<String>, "requiredDropCapabilities", -20, Kept, Plain,
+            list(with_required_drop_capabilities, required_drop_capabilities_mut, text);
         /// Wire name `runAsGroup`.
-        #[doc(alias("runAsGroup"))] run_as_group: Box<V1beta1RunAsGroupStrategyOptions>, "runAsGroup", -21, Kept, Plain, model(with_run_as_group, run_as_group_mut, V1beta1RunAsGroupStrategyOptions);
+        #[doc(alias("runAsGroup"))]
+        run_as_group: Box<V1beta1RunAsGroupStrategyOptions>, "runAsGroup", -21, Kept, Plain,
+            model(with_run_as_group, run_as_group_mut, V1beta1RunAsGroupStrategyOptions);
         /// Wire name `runAsUser`.
-        #[doc(alias("runAsUser"))] run_as_user: Box<PolicyV1beta1RunAsUserStrategyOptions>, "runAsUser", -22, Kept, Plain, model(with_run_as_user, run_as_user_mut, PolicyV1beta1RunAsUserStrategyOptions);
+        #[doc(alias("runAsUser"))]
+        run_as_user: Box<PolicyV1beta1RunAsUserStrategyOptions>, "runAsUser", -22, Kept, Plain,
+            model(with_run_as_user, run_as_user_mut, PolicyV1beta1RunAsUserStrategyOptions);
         /// Wire name `runtimeClass`.
-        #[doc(alias("runtimeClass"))] runtime_class: Box<V1beta1RuntimeClassStrategyOptions>, "runtimeClass", -23, Kept, Plain, model(with_runtime_class, runtime_class_mut, V1beta1RuntimeClassStrategyOptions);
+        #[doc(alias("runtimeClass"))]
+        runtime_class: Box<V1beta1RuntimeClassStrategyOptions>, "runtimeClass", -23, Kept, Plain,
+            model(with_runtime_class, runtime_class_mut, V1beta1RuntimeClassStrategyOptions);
         /// Wire name `seLinux`.
-        #[doc(alias("seLinux"))] se_linux: Box<PolicyV1beta1SELinuxStrategyOptions>, "seLinux", -24, Kept, Plain, model(with_se_linux, se_linux_mut, PolicyV1beta1SELinuxStrategyOptions);
+        #[doc(alias("seLinux"))]
+        se_linux: Box<PolicyV1beta1SELinuxStrategyOptions>, "seLinux", -24, Kept, Plain,
+            model(with_se_linux, se_linux_mut, PolicyV1beta1SELinuxStrategyOptions);
         /// Wire name `supplementalGroups`.
-        #[doc(alias("supplementalGroups"))] supplemental_groups: Box<PolicyV1beta1SupplementalGroupsStrategyOptions>, "supplementalGroups", -25, Kept, Plain, model(with_supplemental_groups, supplemental_groups_mut, PolicyV1beta1SupplementalGroupsStrategyOptions);
+        #[doc(alias("supplementalGroups"))]
+        supplemental_groups: Box<PolicyV1beta1SupplementalGroupsStrategyOptions>,
+            "supplementalGroups", -25, Kept, Plain, model(with_supplemental_groups, supplemental_groups_mut,
+            PolicyV1beta1SupplementalGroupsStrategyOptions);
         /// Wire name `volumes`.
         volumes: Vec<String>, "volumes", -26, Kept, Plain, list(with_volumes, volumes_mut, text);
     }
@@ -275,7 +380,8 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use Pod Security admission, which a namespace's labels configure"]
     V1beta1RunAsGroupStrategyOptions {
         /// Wire name `ranges`.
-        ranges: Vec<PolicyV1beta1IDRange>, "ranges", -3, Kept, Plain, list(with_ranges, ranges_mut, plain PolicyV1beta1IDRange);
+        ranges: Vec<PolicyV1beta1IDRange>, "ranges", -3, Kept, Plain,
+            list(with_ranges, ranges_mut, plain PolicyV1beta1IDRange);
         /// Wire name `rule`.
         rule: String, "rule", -4, Kept, Plain, text(with_rule);
     }
@@ -288,7 +394,8 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use Pod Security admission, which a namespace's labels configure"]
     PolicyV1beta1RunAsUserStrategyOptions {
         /// Wire name `ranges`.
-        ranges: Vec<PolicyV1beta1IDRange>, "ranges", -3, Kept, Plain, list(with_ranges, ranges_mut, plain PolicyV1beta1IDRange);
+        ranges: Vec<PolicyV1beta1IDRange>, "ranges", -3, Kept, Plain,
+            list(with_ranges, ranges_mut, plain PolicyV1beta1IDRange);
         /// Wire name `rule`.
         rule: String, "rule", -4, Kept, Plain, text(with_rule);
     }
@@ -301,9 +408,13 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use Pod Security admission, which a namespace's labels configure"]
     V1beta1RuntimeClassStrategyOptions {
         /// Wire name `allowedRuntimeClassNames`.
-        #[doc(alias("allowedRuntimeClassNames"))] allowed_runtime_class_names: Vec<String>, "allowedRuntimeClassNames", -3, Kept, Plain, list(with_allowed_runtime_class_names, allowed_runtime_class_names_mut, text);
+        #[doc(alias("allowedRuntimeClassNames"))]
+        allowed_runtime_class_names: Vec<String>, "allowedRuntimeClassNames", -3, Kept, Plain,
+            list(with_allowed_runtime_class_names, allowed_runtime_class_names_mut, text);
         /// Wire name `defaultRuntimeClassName`.
-        #[doc(alias("defaultRuntimeClassName"))] default_runtime_class_name: String, "defaultRuntimeClassName", -4, Kept, Plain, text(with_default_runtime_class_name);
+        #[doc(alias("defaultRuntimeClassName"))]
+        default_runtime_class_name: String, "defaultRuntimeClassName", -4, Kept, Plain,
+            text(with_default_runtime_class_name);
     }
 }
 
@@ -316,7 +427,9 @@ model! {
         /// Wire name `rule`.
         rule: String, "rule", -3, Kept, Plain, text(with_rule);
         /// Wire name `seLinuxOptions`.
-        #[doc(alias("seLinuxOptions"))] se_linux_options: Box<V1SELinuxOptions>, "seLinuxOptions", -4, Kept, Plain, model(with_se_linux_options, se_linux_options_mut, V1SELinuxOptions);
+        #[doc(alias("seLinuxOptions"))]
+        se_linux_options: Box<V1SELinuxOptions>, "seLinuxOptions", -4, Kept, Plain,
+            model(with_se_linux_options, se_linux_options_mut, V1SELinuxOptions);
     }
 }
 
@@ -327,7 +440,8 @@ model! {
     #[deprecated = "removed by Kubernetes 1.25; use Pod Security admission, which a namespace's labels configure"]
     PolicyV1beta1SupplementalGroupsStrategyOptions {
         /// Wire name `ranges`.
-        ranges: Vec<PolicyV1beta1IDRange>, "ranges", -3, Kept, Plain, list(with_ranges, ranges_mut, plain PolicyV1beta1IDRange);
+        ranges: Vec<PolicyV1beta1IDRange>, "ranges", -3, Kept, Plain,
+            list(with_ranges, ranges_mut, plain PolicyV1beta1IDRange);
         /// Wire name `rule`.
         rule: String, "rule", -4, Kept, Plain, text(with_rule);
     }

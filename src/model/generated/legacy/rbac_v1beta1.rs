@@ -3,225 +3,311 @@
 use super::*;
 
 model! {
-    /// The type `AggregationRule` of `rbac/v1beta1`.
+    /// Builds a ClusterRole out of others, picked by their labels.
+    ///
+    /// The type `AggregationRule` of `rbac/v1beta1`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1AggregationRule`"]
     V1beta1AggregationRule {
-        /// Wire name `clusterRoleSelectors`.
-        #[doc(alias("clusterRoleSelectors"))] cluster_role_selectors: Vec<V1LabelSelector>, "clusterRoleSelectors", -3, Kept, Plain, list(with_cluster_role_selectors, cluster_role_selectors_mut, plain V1LabelSelector);
+        /// A ClusterRole that matches any one of these contributes its rules. An empty selector matches all.
+        /// Required. Wire name `clusterRoleSelectors`.
+        #[doc(alias("clusterRoleSelectors"))]
+        cluster_role_selectors: Vec<V1LabelSelector>, "clusterRoleSelectors", -3, Kept, Plain,
+            list(with_cluster_role_selectors, cluster_role_selectors_mut, plain V1LabelSelector);
     }
 }
 
 model! {
-    /// The kind `ClusterRole` of `rbac.authorization.k8s.io/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
-    /// Its calls are on [`RbacAuthorizationV1beta1Api`](crate::client::RbacAuthorizationV1beta1Api).
+    /// Permissions that can be granted in any namespace, or across the cluster.
+    ///
+    /// The kind `ClusterRole` of `rbac.authorization.k8s.io/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)). It is described as its
+    /// current version is, whose defaults and rules may differ. Its calls are on
+    /// [`RbacAuthorizationV1beta1Api`](crate::client::RbacAuthorizationV1beta1Api).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1ClusterRole`"]
     V1beta1ClusterRole ("rbac.authorization.k8s.io/v1beta1", "ClusterRole") {
-        /// Wire name `aggregationRule`.
-        #[doc(alias("aggregationRule"))] aggregation_rule: Box<V1beta1AggregationRule>, "aggregationRule", -3, Kept, Plain, model(with_aggregation_rule, aggregation_rule_mut, V1beta1AggregationRule);
+        /// Has a controller fill `rules` from the ClusterRoles that match, overwriting whatever you put
+        /// there. Wire name `aggregationRule`.
+        #[doc(alias("aggregationRule"))]
+        aggregation_rule: Box<V1beta1AggregationRule>, "aggregationRule", -3, Kept, Plain,
+            model(with_aggregation_rule, aggregation_rule_mut, V1beta1AggregationRule);
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `rules`.
-        rules: Vec<V1beta1PolicyRule>, "rules", -5, Kept, Plain, list(with_rules, rules_mut, plain V1beta1PolicyRule);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", -4, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// What the role allows. Rules only add permissions; none can forbid. With `aggregation_rule`, a
+        /// controller overwrites it.
+        rules: Vec<V1beta1PolicyRule>, "rules", -5, Kept, Plain,
+            list(with_rules, rules_mut, plain V1beta1PolicyRule);
     }
 }
 resource!(V1beta1ClusterRole, "rbac.authorization.k8s.io/v1beta1", "ClusterRole", "clusterroles", false);
 
 model! {
-    /// The kind `ClusterRoleBinding` of `rbac.authorization.k8s.io/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
-    /// Its calls are on [`RbacAuthorizationV1beta1Api`](crate::client::RbacAuthorizationV1beta1Api).
+    /// Grants a ClusterRole everywhere.
+    ///
+    /// The kind `ClusterRoleBinding` of `rbac.authorization.k8s.io/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)). It is described as its
+    /// current version is, whose defaults and rules may differ. Its calls are on
+    /// [`RbacAuthorizationV1beta1Api`](crate::client::RbacAuthorizationV1beta1Api).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1ClusterRoleBinding`"]
     V1beta1ClusterRoleBinding ("rbac.authorization.k8s.io/v1beta1", "ClusterRoleBinding") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `roleRef`.
-        #[doc(alias("roleRef"))] role_ref: Box<V1beta1RoleRef>, "roleRef", -4, Kept, Plain, model(with_role_ref, role_ref_mut, V1beta1RoleRef);
-        /// Wire name `subjects`.
-        subjects: Vec<RbacV1beta1Subject>, "subjects", -5, Kept, Plain, list(with_subjects, subjects_mut, plain RbacV1beta1Subject);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The ClusterRole to grant; a Role will not do. It cannot change, so delete the binding and create
+        /// it anew. Required. Wire name `roleRef`.
+        #[doc(alias("roleRef"))]
+        role_ref: Box<V1beta1RoleRef>, "roleRef", -4, Kept, Plain,
+            model(with_role_ref, role_ref_mut, V1beta1RoleRef);
+        /// Who gets the role. The server does not check that they exist.
+        subjects: Vec<RbacV1beta1Subject>, "subjects", -5, Kept, Plain,
+            list(with_subjects, subjects_mut, plain RbacV1beta1Subject);
     }
 }
-resource!(V1beta1ClusterRoleBinding, "rbac.authorization.k8s.io/v1beta1", "ClusterRoleBinding", "clusterrolebindings", false);
+resource!(V1beta1ClusterRoleBinding, "rbac.authorization.k8s.io/v1beta1",
+    "ClusterRoleBinding", "clusterrolebindings", false);
 
 model! {
-    /// A list of [`V1beta1ClusterRoleBinding`].
+    /// A list of [`V1beta1ClusterRoleBinding`], or one page of it.
     ///
-    /// The kind `ClusterRoleBindingList` of `rbac.authorization.k8s.io/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
+    /// The kind `ClusterRoleBindingList` of `rbac.authorization.k8s.io/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1ClusterRoleBindingList`"]
     V1beta1ClusterRoleBindingList ("rbac.authorization.k8s.io/v1beta1", "ClusterRoleBindingList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1beta1ClusterRoleBinding>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1beta1ClusterRoleBinding);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1beta1ClusterRoleBinding>, "items", -3, Kept, Plain,
+            list(with_items, items_mut, plain V1beta1ClusterRoleBinding);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        /// The list's version, and the token for its next page.
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1ClusterRoleBindingList, V1beta1ClusterRoleBinding, listed);
 
 model! {
-    /// A list of [`V1beta1ClusterRole`].
+    /// A list of [`V1beta1ClusterRole`], or one page of it.
     ///
-    /// The kind `ClusterRoleList` of `rbac.authorization.k8s.io/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
+    /// The kind `ClusterRoleList` of `rbac.authorization.k8s.io/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1ClusterRoleList`"]
     V1beta1ClusterRoleList ("rbac.authorization.k8s.io/v1beta1", "ClusterRoleList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1beta1ClusterRole>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1beta1ClusterRole);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1beta1ClusterRole>, "items", -3, Kept, Plain,
+            list(with_items, items_mut, plain V1beta1ClusterRole);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        /// The list's version, and the token for its next page.
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1ClusterRoleList, V1beta1ClusterRole, listed);
 
 model! {
-    /// The type `PolicyRule` of `rbac/v1beta1`.
+    /// Allows some verbs on some resources, or on plain paths such as `/healthz`, but not both.
+    ///
+    /// The type `PolicyRule` of `rbac/v1beta1`. It is described as its current version is, whose defaults and
+    /// rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1PolicyRule`"]
     V1beta1PolicyRule {
-        /// Wire name `apiGroups`.
-        #[doc(alias("apiGroups"))] api_groups: Vec<String>, "apiGroups", -3, Kept, Plain, list(with_api_groups, api_groups_mut, text);
-        /// Wire name `nonResourceURLs`.
-        #[doc(alias("nonResourceURLs", "non_resource_ur_ls"))] non_resource_urls: Vec<String>, "nonResourceURLs", -4, Kept, Plain, list(with_non_resource_urls, non_resource_urls_mut, text);
-        /// Wire name `resourceNames`.
-        #[doc(alias("resourceNames"))] resource_names: Vec<String>, "resourceNames", -5, Kept, Plain, list(with_resource_names, resource_names_mut, text);
-        /// Wire name `resources`.
+        /// The resources' groups. The core group is `""`, and `*` stands for all. Required, except with
+        /// `non_resource_urls`. Wire name `apiGroups`.
+        #[doc(alias("apiGroups"))]
+        api_groups: Vec<String>, "apiGroups", -3, Kept, Plain, list(with_api_groups, api_groups_mut, text);
+        /// Plain paths such as `/metrics`, in place of `resources`. A final `*` stands for any ending. Only
+        /// for a ClusterRole, and only a ClusterRoleBinding grants them. Wire name `nonResourceURLs`.
+        #[doc(alias("nonResourceURLs", "non_resource_ur_ls"))]
+        non_resource_urls: Vec<String>, "nonResourceURLs", -4, Kept, Plain,
+            list(with_non_resource_urls, non_resource_urls_mut, text);
+        /// Narrows the rule to the objects with these names, with no wildcards. Empty means all. With names,
+        /// a list or a watch must select on `metadata.name`, and a `deletecollection` or the POST of a new
+        /// object never matches. Wire name `resourceNames`.
+        #[doc(alias("resourceNames"))]
+        resource_names: Vec<String>, "resourceNames", -5, Kept, Plain,
+            list(with_resource_names, resource_names_mut, text);
+        /// Plurals and subresources, as in `pods` and `pods/log`; the first does not cover the second. `*`
+        /// stands for all. Required, except with `non_resource_urls`.
         resources: Vec<String>, "resources", -6, Kept, Plain, list(with_resources, resources_mut, text);
-        /// Wire name `verbs`.
+        /// Such as `get`, `list`, `watch`, `create`, `update`, `patch`, `delete` and `deletecollection`. `*`
+        /// stands for all. Required.
         verbs: Vec<String>, "verbs", -7, Kept, Plain, list(with_verbs, verbs_mut, text);
     }
 }
 
 model! {
-    /// The kind `Role` of `rbac.authorization.k8s.io/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
-    /// Its calls are on [`RbacAuthorizationV1beta1Api`](crate::client::RbacAuthorizationV1beta1Api).
+    /// Permissions inside one namespace. They take effect through a RoleBinding.
+    ///
+    /// The kind `Role` of `rbac.authorization.k8s.io/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)). It is described as its
+    /// current version is, whose defaults and rules may differ. Its calls are on
+    /// [`RbacAuthorizationV1beta1Api`](crate::client::RbacAuthorizationV1beta1Api).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1Role`"]
     V1beta1Role ("rbac.authorization.k8s.io/v1beta1", "Role") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `rules`.
-        rules: Vec<V1beta1PolicyRule>, "rules", -4, Kept, Plain, list(with_rules, rules_mut, plain V1beta1PolicyRule);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// What the role allows in its namespace. Rules only add permissions; none can forbid.
+        rules: Vec<V1beta1PolicyRule>, "rules", -4, Kept, Plain,
+            list(with_rules, rules_mut, plain V1beta1PolicyRule);
     }
 }
 resource!(V1beta1Role, "rbac.authorization.k8s.io/v1beta1", "Role", "roles", true);
 
 model! {
-    /// The kind `RoleBinding` of `rbac.authorization.k8s.io/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
-    /// Its calls are on [`RbacAuthorizationV1beta1Api`](crate::client::RbacAuthorizationV1beta1Api).
+    /// Grants a Role or a ClusterRole inside one namespace.
+    ///
+    /// The kind `RoleBinding` of `rbac.authorization.k8s.io/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)). It is described as its
+    /// current version is, whose defaults and rules may differ. Its calls are on
+    /// [`RbacAuthorizationV1beta1Api`](crate::client::RbacAuthorizationV1beta1Api).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1RoleBinding`"]
     V1beta1RoleBinding ("rbac.authorization.k8s.io/v1beta1", "RoleBinding") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `roleRef`.
-        #[doc(alias("roleRef"))] role_ref: Box<V1beta1RoleRef>, "roleRef", -4, Kept, Plain, model(with_role_ref, role_ref_mut, V1beta1RoleRef);
-        /// Wire name `subjects`.
-        subjects: Vec<RbacV1beta1Subject>, "subjects", -5, Kept, Plain, list(with_subjects, subjects_mut, plain RbacV1beta1Subject);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The ClusterRole, or the Role of this namespace, to grant. It cannot change, so delete the binding
+        /// and create it anew. Required. Wire name `roleRef`.
+        #[doc(alias("roleRef"))]
+        role_ref: Box<V1beta1RoleRef>, "roleRef", -4, Kept, Plain,
+            model(with_role_ref, role_ref_mut, V1beta1RoleRef);
+        /// Who gets the role. The server does not check that they exist.
+        subjects: Vec<RbacV1beta1Subject>, "subjects", -5, Kept, Plain,
+            list(with_subjects, subjects_mut, plain RbacV1beta1Subject);
     }
 }
 resource!(V1beta1RoleBinding, "rbac.authorization.k8s.io/v1beta1", "RoleBinding", "rolebindings", true);
 
 model! {
-    /// A list of [`V1beta1RoleBinding`].
+    /// A list of [`V1beta1RoleBinding`], or one page of it.
     ///
-    /// The kind `RoleBindingList` of `rbac.authorization.k8s.io/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
+    /// The kind `RoleBindingList` of `rbac.authorization.k8s.io/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1RoleBindingList`"]
     V1beta1RoleBindingList ("rbac.authorization.k8s.io/v1beta1", "RoleBindingList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1beta1RoleBinding>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1beta1RoleBinding);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1beta1RoleBinding>, "items", -3, Kept, Plain,
+            list(with_items, items_mut, plain V1beta1RoleBinding);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        /// The list's version, and the token for its next page.
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1RoleBindingList, V1beta1RoleBinding, listed);
 
 model! {
-    /// A list of [`V1beta1Role`].
+    /// A list of [`V1beta1Role`], or one page of it.
     ///
-    /// The kind `RoleList` of `rbac.authorization.k8s.io/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
+    /// The kind `RoleList` of `rbac.authorization.k8s.io/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1RoleList`"]
     V1beta1RoleList ("rbac.authorization.k8s.io/v1beta1", "RoleList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
         items: Vec<V1beta1Role>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1beta1Role);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        /// The list's version, and the token for its next page.
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1RoleList, V1beta1Role, listed);
 
 model! {
-    /// The type `RoleRef` of `rbac/v1beta1`.
+    /// The role that a binding grants.
+    ///
+    /// The type `RoleRef` of `rbac/v1beta1`. It is described as its current version is, whose defaults and
+    /// rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1RoleRef`"]
     V1beta1RoleRef {
-        /// Wire name `apiGroup`.
-        #[doc(alias("apiGroup"))] api_group: String, "apiGroup", -3, Kept, Plain, text(with_api_group);
-        /// Wire name `kind`.
+        /// Always `rbac.authorization.k8s.io`, which is the default. Wire name `apiGroup`.
+        #[doc(alias("apiGroup"))]
+        api_group: String, "apiGroup", -3, Kept, Plain, text(with_api_group);
+        /// `ClusterRole` or, in a RoleBinding only, `Role`. Required.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `name`.
+        /// Which role. A Role is looked for in the binding's namespace. While there is no such role, the
+        /// binding grants nothing. Required.
         name: String, "name", -4, Kept, Plain, text(with_name);
     }
 }
 
 model! {
-    /// The type `Subject` of `rbac/v1beta1`.
+    /// Someone who is granted a role.
+    ///
+    /// The type `Subject` of `rbac/v1beta1`. It is described as its current version is, whose defaults and
+    /// rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `RbacV1Subject`"]
     RbacV1beta1Subject {
-        /// Wire name `apiGroup`.
-        #[doc(alias("apiGroup"))] api_group: String, "apiGroup", -3, Kept, Plain, text(with_api_group);
-        /// Wire name `kind`.
+        /// Leave it out. The server makes it `rbac.authorization.k8s.io` for a user or a group, and leaves it
+        /// empty for a service account. Wire name `apiGroup`.
+        #[doc(alias("apiGroup"))]
+        api_group: String, "apiGroup", -3, Kept, Plain, text(with_api_group);
+        /// `User`, `Group` or `ServiceAccount`. Required.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `name`.
+        /// A user or a group exactly as the authenticator spells it, or a service account's plain name.
+        /// Required.
         name: String, "name", -4, Kept, Plain, text(with_name);
-        /// Wire name `namespace`.
+        /// Where a service account lives. A ClusterRoleBinding must say; in a RoleBinding, absent means its
+        /// own. Not for a user or a group.
         namespace: String, "namespace", -5, Kept, Plain, text(with_namespace);
     }
 }

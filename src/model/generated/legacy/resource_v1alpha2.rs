@@ -3,57 +3,74 @@
 use super::*;
 
 model! {
-    /// The type `AllocationResult` of `resource/v1alpha2`.
+    /// What a claim got, and from which nodes it can be used. The resource driver writes it.
+    ///
+    /// The type `AllocationResult` of `resource/v1alpha2`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.33; use `V1AllocationResult`"]
     V1alpha2AllocationResult {
         /// Wire name `availableOnNodes`.
-        #[doc(alias("availableOnNodes"))] available_on_nodes: Box<V1NodeSelector>, "availableOnNodes", -3, Kept, Plain, model(with_available_on_nodes, available_on_nodes_mut, V1NodeSelector);
+        #[doc(alias("availableOnNodes"))]
+        available_on_nodes: Box<V1NodeSelector>, "availableOnNodes", -3, Kept, Plain,
+            model(with_available_on_nodes, available_on_nodes_mut, V1NodeSelector);
         /// Wire name `resourceHandles`.
-        #[doc(alias("resourceHandles"))] resource_handles: Vec<V1alpha2ResourceHandle>, "resourceHandles", -4, Kept, Plain, list(with_resource_handles, resource_handles_mut, plain V1alpha2ResourceHandle);
+        #[doc(alias("resourceHandles"))]
+        resource_handles: Vec<V1alpha2ResourceHandle>, "resourceHandles", -4, Kept, Plain,
+            list(with_resource_handles, resource_handles_mut, plain V1alpha2ResourceHandle);
         /// Wire name `shareable`.
         shareable: bool, "shareable", -5, Kept, Plain, copy(with_shareable, bool);
     }
 }
 
 model! {
-    /// The kind `PodSchedulingContext` of `resource.k8s.io/v1alpha2` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
-    /// Its calls are on [`ResourceV1alpha2Api`](crate::client::ResourceV1alpha2Api).
+    /// The kind `PodSchedulingContext` of `resource.k8s.io/v1alpha2` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)). Its calls are on
+    /// [`ResourceV1alpha2Api`](crate::client::ResourceV1alpha2Api).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.33, with no direct replacement"]
     V1alpha2PodSchedulingContext ("resource.k8s.io/v1alpha2", "PodSchedulingContext") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1alpha2PodSchedulingContextSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1alpha2PodSchedulingContextSpec);
+        spec: Box<V1alpha2PodSchedulingContextSpec>, "spec", -4, Kept, Plain,
+            model(with_spec, spec_mut, V1alpha2PodSchedulingContextSpec);
         /// Wire name `status`.
-        status: Box<V1alpha2PodSchedulingContextStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, V1alpha2PodSchedulingContextStatus);
+        status: Box<V1alpha2PodSchedulingContextStatus>, "status", -5, Kept, Plain,
+            model(with_status, status_mut, V1alpha2PodSchedulingContextStatus);
     }
 }
-resource!(V1alpha2PodSchedulingContext, "resource.k8s.io/v1alpha2", "PodSchedulingContext", "podschedulingcontexts", true);
+resource!(V1alpha2PodSchedulingContext, "resource.k8s.io/v1alpha2",
+    "PodSchedulingContext", "podschedulingcontexts", true);
 
 model! {
-    /// A list of [`V1alpha2PodSchedulingContext`].
+    /// A list of [`V1alpha2PodSchedulingContext`], or one page of it.
     ///
-    /// The kind `PodSchedulingContextList` of `resource.k8s.io/v1alpha2` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
+    /// The kind `PodSchedulingContextList` of `resource.k8s.io/v1alpha2` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.33, with no direct replacement"]
     V1alpha2PodSchedulingContextList ("resource.k8s.io/v1alpha2", "PodSchedulingContextList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1alpha2PodSchedulingContext>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1alpha2PodSchedulingContext);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1alpha2PodSchedulingContext>, "items", -3, Kept, Plain,
+            list(with_items, items_mut, plain V1alpha2PodSchedulingContext);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        /// The list's version, and the token for its next page.
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha2PodSchedulingContextList, V1alpha2PodSchedulingContext, listed);
@@ -65,9 +82,12 @@ model! {
     #[deprecated = "removed by Kubernetes 1.33, with no direct replacement"]
     V1alpha2PodSchedulingContextSpec {
         /// Wire name `potentialNodes`.
-        #[doc(alias("potentialNodes"))] potential_nodes: Vec<String>, "potentialNodes", -3, Kept, Plain, list(with_potential_nodes, potential_nodes_mut, text);
+        #[doc(alias("potentialNodes"))]
+        potential_nodes: Vec<String>, "potentialNodes", -3, Kept, Plain,
+            list(with_potential_nodes, potential_nodes_mut, text);
         /// Wire name `selectedNode`.
-        #[doc(alias("selectedNode"))] selected_node: String, "selectedNode", -4, Kept, Plain, text(with_selected_node);
+        #[doc(alias("selectedNode"))]
+        selected_node: String, "selectedNode", -4, Kept, Plain, text(with_selected_node);
     }
 }
 
@@ -78,64 +98,86 @@ model! {
     #[deprecated = "removed by Kubernetes 1.33, with no direct replacement"]
     V1alpha2PodSchedulingContextStatus {
         /// Wire name `resourceClaims`.
-        #[doc(alias("resourceClaims"))] resource_claims: Vec<V1alpha2ResourceClaimSchedulingStatus>, "resourceClaims", -3, Kept, Plain, list(with_resource_claims, resource_claims_mut, plain V1alpha2ResourceClaimSchedulingStatus);
+        #[doc(alias("resourceClaims"))]
+        resource_claims: Vec<V1alpha2ResourceClaimSchedulingStatus>, "resourceClaims", -3, Kept, Plain,
+            list(with_resource_claims, resource_claims_mut, plain V1alpha2ResourceClaimSchedulingStatus);
     }
 }
 
 model! {
-    /// The kind `ResourceClaim` of `resource.k8s.io/v1alpha2` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
-    /// Its calls are on [`ResourceV1alpha2Api`](crate::client::ResourceV1alpha2Api).
+    /// Asks a driver for a resource, such as a GPU, for the pods that name it in `spec.resource_claims`. The
+    /// driver allocates it at once or for the first pod, as `spec.allocation_mode` says.
+    ///
+    /// The kind `ResourceClaim` of `resource.k8s.io/v1alpha2` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)). It is described as its
+    /// current version is, whose defaults and rules may differ. Its calls are on
+    /// [`ResourceV1alpha2Api`](crate::client::ResourceV1alpha2Api).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.33; use `ResourceV1ResourceClaim`"]
     V1alpha2ResourceClaim ("resource.k8s.io/v1alpha2", "ResourceClaim") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1alpha2ResourceClaimSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1alpha2ResourceClaimSpec);
-        /// Wire name `status`.
-        status: Box<V1alpha2ResourceClaimStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, V1alpha2ResourceClaimStatus);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// Which class of resource is wanted, and with which parameters. It cannot change after the create.
+        /// Required.
+        spec: Box<V1alpha2ResourceClaimSpec>, "spec", -4, Kept, Plain,
+            model(with_spec, spec_mut, V1alpha2ResourceClaimSpec);
+        /// What the driver allocated, and who may use it.
+        status: Box<V1alpha2ResourceClaimStatus>, "status", -5, Kept, Plain,
+            model(with_status, status_mut, V1alpha2ResourceClaimStatus);
     }
 }
 resource!(V1alpha2ResourceClaim, "resource.k8s.io/v1alpha2", "ResourceClaim", "resourceclaims", true);
 
 model! {
-    /// The type `ResourceClaimConsumerReference` of `resource/v1alpha2`.
+    /// An object that a claim is reserved for, usually a pod. It is in the claim's namespace.
+    ///
+    /// The type `ResourceClaimConsumerReference` of `resource/v1alpha2`. It is described as its current
+    /// version is, whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.33; use `V1ResourceClaimConsumerReference`"]
     V1alpha2ResourceClaimConsumerReference {
-        /// Wire name `apiGroup`.
-        #[doc(alias("apiGroup"))] api_group: String, "apiGroup", -3, Kept, Plain, text(with_api_group);
-        /// Wire name `name`.
+        /// The holder's API group, with no version. Empty means the core group, as for a pod. Wire name
+        /// `apiGroup`.
+        #[doc(alias("apiGroup"))]
+        api_group: String, "apiGroup", -3, Kept, Plain, text(with_api_group);
+        /// Which pod, or other object, holds the reservation.
         name: String, "name", -4, Kept, Plain, text(with_name);
-        /// Wire name `resource`.
+        /// The holder's type as a lower-case plural, such as `pods`, not its kind.
         resource: String, "resource", -5, Kept, Plain, text(with_resource);
-        /// Wire name `uid`.
+        /// The holder's `metadata.uid`, so that a later object of the same name does not inherit the
+        /// reservation.
         uid: String, "uid", -6, Kept, Plain, text(with_uid);
     }
 }
 
 model! {
-    /// A list of [`V1alpha2ResourceClaim`].
+    /// A list of [`V1alpha2ResourceClaim`], or one page of it.
     ///
-    /// The kind `ResourceClaimList` of `resource.k8s.io/v1alpha2` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
+    /// The kind `ResourceClaimList` of `resource.k8s.io/v1alpha2` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.33; use `V1ResourceClaimList`"]
     V1alpha2ResourceClaimList ("resource.k8s.io/v1alpha2", "ResourceClaimList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1alpha2ResourceClaim>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1alpha2ResourceClaim);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1alpha2ResourceClaim>, "items", -3, Kept, Plain,
+            list(with_items, items_mut, plain V1alpha2ResourceClaim);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        /// The list's version, and the token for its next page.
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha2ResourceClaimList, V1alpha2ResourceClaim, listed);
@@ -147,7 +189,8 @@ model! {
     #[deprecated = "removed by Kubernetes 1.33; use `V1DeviceClaim`"]
     V1alpha2ResourceClaimParametersReference {
         /// Wire name `apiGroup`.
-        #[doc(alias("apiGroup"))] api_group: String, "apiGroup", -3, Kept, Plain, text(with_api_group);
+        #[doc(alias("apiGroup"))]
+        api_group: String, "apiGroup", -3, Kept, Plain, text(with_api_group);
         /// Wire name `kind`.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `name`.
@@ -164,133 +207,182 @@ model! {
         /// Wire name `name`.
         name: String, "name", -3, Kept, Plain, text(with_name);
         /// Wire name `unsuitableNodes`.
-        #[doc(alias("unsuitableNodes"))] unsuitable_nodes: Vec<String>, "unsuitableNodes", -4, Kept, Plain, list(with_unsuitable_nodes, unsuitable_nodes_mut, text);
+        #[doc(alias("unsuitableNodes"))]
+        unsuitable_nodes: Vec<String>, "unsuitableNodes", -4, Kept, Plain,
+            list(with_unsuitable_nodes, unsuitable_nodes_mut, text);
     }
 }
 
 model! {
-    /// The type `ResourceClaimSpec` of `resource/v1alpha2`.
+    /// What a claim asks for. It cannot change after the create.
+    ///
+    /// The type `ResourceClaimSpec` of `resource/v1alpha2`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.33; use `V1ResourceClaimSpec`"]
     V1alpha2ResourceClaimSpec {
         /// Wire name `allocationMode`.
-        #[doc(alias("allocationMode"))] allocation_mode: String, "allocationMode", -3, Kept, Plain, text(with_allocation_mode);
+        #[doc(alias("allocationMode"))]
+        allocation_mode: String, "allocationMode", -3, Kept, Plain, text(with_allocation_mode);
         /// Wire name `parametersRef`.
-        #[doc(alias("parametersRef"))] parameters_ref: Box<V1alpha2ResourceClaimParametersReference>, "parametersRef", -4, Kept, Plain, model(with_parameters_ref, parameters_ref_mut, V1alpha2ResourceClaimParametersReference);
+        #[doc(alias("parametersRef"))]
+        parameters_ref: Box<V1alpha2ResourceClaimParametersReference>, "parametersRef", -4, Kept, Plain,
+            model(with_parameters_ref, parameters_ref_mut, V1alpha2ResourceClaimParametersReference);
         /// Wire name `resourceClassName`.
-        #[doc(alias("resourceClassName"))] resource_class_name: String, "resourceClassName", -5, Kept, Plain, text(with_resource_class_name);
+        #[doc(alias("resourceClassName"))]
+        resource_class_name: String, "resourceClassName", -5, Kept, Plain, text(with_resource_class_name);
     }
 }
 
 model! {
-    /// The type `ResourceClaimStatus` of `resource/v1alpha2`.
+    /// What a claim got and who is using it. The scheduler, a controller and the drivers write it.
+    ///
+    /// The type `ResourceClaimStatus` of `resource/v1alpha2`. It is described as its current version is,
+    /// whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.33; use `V1ResourceClaimStatus`"]
     V1alpha2ResourceClaimStatus {
-        /// Wire name `allocation`.
-        allocation: Box<V1alpha2AllocationResult>, "allocation", -3, Kept, Plain, model(with_allocation, allocation_mut, V1alpha2AllocationResult);
+        /// What the driver set aside. Absent means that the claim holds nothing: it is yet to be allocated,
+        /// or was released.
+        allocation: Box<V1alpha2AllocationResult>, "allocation", -3, Kept, Plain,
+            model(with_allocation, allocation_mut, V1alpha2AllocationResult);
         /// Wire name `deallocationRequested`.
-        #[doc(alias("deallocationRequested"))] deallocation_requested: bool, "deallocationRequested", -4, Kept, Plain, copy(with_deallocation_requested, bool);
+        #[doc(alias("deallocationRequested"))]
+        deallocation_requested: bool, "deallocationRequested", -4, Kept, Plain,
+            copy(with_deallocation_requested, bool);
         /// Wire name `driverName`.
-        #[doc(alias("driverName"))] driver_name: String, "driverName", -5, Kept, Plain, text(with_driver_name);
-        /// Wire name `reservedFor`.
-        #[doc(alias("reservedFor"))] reserved_for: Vec<V1alpha2ResourceClaimConsumerReference>, "reservedFor", -6, Kept, Plain, list(with_reserved_for, reserved_for_mut, plain V1alpha2ResourceClaimConsumerReference);
+        #[doc(alias("driverName"))]
+        driver_name: String, "driverName", -5, Kept, Plain, text(with_driver_name);
+        /// Who may use the claim now, usually pods. At most 32, and only one unless `allocation.shareable` is
+        /// true. Wire name `reservedFor`.
+        #[doc(alias("reservedFor"))]
+        reserved_for: Vec<V1alpha2ResourceClaimConsumerReference>, "reservedFor", -6, Kept, Plain,
+            list(with_reserved_for, reserved_for_mut, plain V1alpha2ResourceClaimConsumerReference);
     }
 }
 
 model! {
-    /// The kind `ResourceClaimTemplate` of `resource.k8s.io/v1alpha2` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
-    /// Its calls are on [`ResourceV1alpha2Api`](crate::client::ResourceV1alpha2Api).
+    /// A pattern from which each pod that names it gets a ResourceClaim of its own, deleted with the pod.
+    ///
+    /// The kind `ResourceClaimTemplate` of `resource.k8s.io/v1alpha2` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)). It is described as its
+    /// current version is, whose defaults and rules may differ. Its calls are on
+    /// [`ResourceV1alpha2Api`](crate::client::ResourceV1alpha2Api).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.33; use `V1ResourceClaimTemplate`"]
     V1alpha2ResourceClaimTemplate ("resource.k8s.io/v1alpha2", "ResourceClaimTemplate") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1alpha2ResourceClaimTemplateSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1alpha2ResourceClaimTemplateSpec);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// What each claim made from this will hold. It cannot change after the create. Required.
+        spec: Box<V1alpha2ResourceClaimTemplateSpec>, "spec", -4, Kept, Plain,
+            model(with_spec, spec_mut, V1alpha2ResourceClaimTemplateSpec);
     }
 }
-resource!(V1alpha2ResourceClaimTemplate, "resource.k8s.io/v1alpha2", "ResourceClaimTemplate", "resourceclaimtemplates", true);
+resource!(V1alpha2ResourceClaimTemplate, "resource.k8s.io/v1alpha2",
+    "ResourceClaimTemplate", "resourceclaimtemplates", true);
 
 model! {
-    /// A list of [`V1alpha2ResourceClaimTemplate`].
+    /// A list of [`V1alpha2ResourceClaimTemplate`], or one page of it.
     ///
-    /// The kind `ResourceClaimTemplateList` of `resource.k8s.io/v1alpha2` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
+    /// The kind `ResourceClaimTemplateList` of `resource.k8s.io/v1alpha2` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.33; use `V1ResourceClaimTemplateList`"]
     V1alpha2ResourceClaimTemplateList ("resource.k8s.io/v1alpha2", "ResourceClaimTemplateList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1alpha2ResourceClaimTemplate>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1alpha2ResourceClaimTemplate);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1alpha2ResourceClaimTemplate>, "items", -3, Kept, Plain,
+            list(with_items, items_mut, plain V1alpha2ResourceClaimTemplate);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        /// The list's version, and the token for its next page.
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha2ResourceClaimTemplateList, V1alpha2ResourceClaimTemplate, listed);
 
 model! {
-    /// The type `ResourceClaimTemplateSpec` of `resource/v1alpha2`.
+    /// What goes into each ResourceClaim made from a template.
+    ///
+    /// The type `ResourceClaimTemplateSpec` of `resource/v1alpha2`. It is described as its current version
+    /// is, whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.33; use `V1ResourceClaimTemplateSpec`"]
     V1alpha2ResourceClaimTemplateSpec {
-        /// Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1alpha2ResourceClaimSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1alpha2ResourceClaimSpec);
+        /// Labels and annotations for each claim. The server refuses anything else here, even a name.
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// What each claim asks for, copied as it is. Required.
+        spec: Box<V1alpha2ResourceClaimSpec>, "spec", -4, Kept, Plain,
+            model(with_spec, spec_mut, V1alpha2ResourceClaimSpec);
     }
 }
 
 model! {
-    /// The kind `ResourceClass` of `resource.k8s.io/v1alpha2` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
-    /// Its calls are on [`ResourceV1alpha2Api`](crate::client::ResourceV1alpha2Api).
+    /// The kind `ResourceClass` of `resource.k8s.io/v1alpha2` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)). Its calls are on
+    /// [`ResourceV1alpha2Api`](crate::client::ResourceV1alpha2Api).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.33; use a `V1DeviceClass`"]
     V1alpha2ResourceClass ("resource.k8s.io/v1alpha2", "ResourceClass") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
         /// Wire name `driverName`.
-        #[doc(alias("driverName"))] driver_name: String, "driverName", -3, Kept, Plain, text(with_driver_name);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("driverName"))]
+        driver_name: String, "driverName", -3, Kept, Plain, text(with_driver_name);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", -4, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `parametersRef`.
-        #[doc(alias("parametersRef"))] parameters_ref: Box<V1alpha2ResourceClassParametersReference>, "parametersRef", -5, Kept, Plain, model(with_parameters_ref, parameters_ref_mut, V1alpha2ResourceClassParametersReference);
+        #[doc(alias("parametersRef"))]
+        parameters_ref: Box<V1alpha2ResourceClassParametersReference>, "parametersRef", -5, Kept, Plain,
+            model(with_parameters_ref, parameters_ref_mut, V1alpha2ResourceClassParametersReference);
         /// Wire name `suitableNodes`.
-        #[doc(alias("suitableNodes"))] suitable_nodes: Box<V1NodeSelector>, "suitableNodes", -6, Kept, Plain, model(with_suitable_nodes, suitable_nodes_mut, V1NodeSelector);
+        #[doc(alias("suitableNodes"))]
+        suitable_nodes: Box<V1NodeSelector>, "suitableNodes", -6, Kept, Plain,
+            model(with_suitable_nodes, suitable_nodes_mut, V1NodeSelector);
     }
 }
 resource!(V1alpha2ResourceClass, "resource.k8s.io/v1alpha2", "ResourceClass", "resourceclasses", false);
 
 model! {
-    /// A list of [`V1alpha2ResourceClass`].
+    /// A list of [`V1alpha2ResourceClass`], or one page of it.
     ///
-    /// The kind `ResourceClassList` of `resource.k8s.io/v1alpha2` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
+    /// The kind `ResourceClassList` of `resource.k8s.io/v1alpha2` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.33; use a `V1DeviceClass`"]
     V1alpha2ResourceClassList ("resource.k8s.io/v1alpha2", "ResourceClassList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1alpha2ResourceClass>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1alpha2ResourceClass);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1alpha2ResourceClass>, "items", -3, Kept, Plain,
+            list(with_items, items_mut, plain V1alpha2ResourceClass);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        /// The list's version, and the token for its next page.
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha2ResourceClassList, V1alpha2ResourceClass, listed);
@@ -302,7 +394,8 @@ model! {
     #[deprecated = "removed by Kubernetes 1.33; use a `V1DeviceClass`"]
     V1alpha2ResourceClassParametersReference {
         /// Wire name `apiGroup`.
-        #[doc(alias("apiGroup"))] api_group: String, "apiGroup", -3, Kept, Plain, text(with_api_group);
+        #[doc(alias("apiGroup"))]
+        api_group: String, "apiGroup", -3, Kept, Plain, text(with_api_group);
         /// Wire name `kind`.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
         /// Wire name `name`.
@@ -321,6 +414,7 @@ model! {
         /// Wire name `data`.
         data: String, "data", -3, Kept, Plain, text(with_data);
         /// Wire name `driverName`.
-        #[doc(alias("driverName"))] driver_name: String, "driverName", -4, Kept, Plain, text(with_driver_name);
+        #[doc(alias("driverName"))]
+        driver_name: String, "driverName", -4, Kept, Plain, text(with_driver_name);
     }
 }

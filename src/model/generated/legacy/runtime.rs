@@ -8,7 +8,9 @@ model! {
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.17; use `Value`"]
     RuntimeRawExtension {
-        /// Wire name `Raw`.
-        #[doc(alias("Raw"))] raw: ByteString, "Raw", -3, Kept, Plain, value(with_raw, ByteString);
+        /// Give it the raw bytes; for the base64 that a manifest has, use `ByteString::from_base64`. Wire
+        /// name `Raw`.
+        #[doc(alias("Raw"))]
+        raw: ByteString, "Raw", -3, Kept, Plain, value(with_raw, ByteString);
     }
 }

@@ -3,46 +3,61 @@
 use super::*;
 
 model! {
-    /// The kind `PriorityClass` of `scheduling.k8s.io/v1alpha1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
-    /// Its calls are on [`SchedulingV1alpha1Api`](crate::client::SchedulingV1alpha1Api).
+    /// A named rank for pods. When room is short, higher ones can displace lower.
+    ///
+    /// The kind `PriorityClass` of `scheduling.k8s.io/v1alpha1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)). It is described as its
+    /// current version is, whose defaults and rules may differ. Its calls are on
+    /// [`SchedulingV1alpha1Api`](crate::client::SchedulingV1alpha1Api).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1PriorityClass`"]
     V1alpha1PriorityClass ("scheduling.k8s.io/v1alpha1", "PriorityClass") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `description`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// A note for people on when to use the class.
         description: String, "description", -3, Kept, Plain, text(with_description);
-        /// Wire name `globalDefault`.
-        #[doc(alias("globalDefault"))] global_default: bool, "globalDefault", -4, Kept, Plain, copy(with_global_default, bool);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        /// Gives this rank to new pods that name no class; existing pods keep theirs. The server refuses a
+        /// second such class, and if a race lets one in, the lower rank wins. Wire name `globalDefault`.
+        #[doc(alias("globalDefault"))]
+        global_default: bool, "globalDefault", -4, Kept, Plain, copy(with_global_default, bool);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -5, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `preemptionPolicy`.
-        #[doc(alias("preemptionPolicy"))] preemption_policy: String, "preemptionPolicy", -6, Kept, Plain, text(with_preemption_policy);
-        /// Wire name `value`.
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", -5, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// `PreemptLowerPriority`, the default, lets these pods displace lower ones; with `Never` they wait
+        /// for room. It cannot change after the create. Wire name `preemptionPolicy`.
+        #[doc(alias("preemptionPolicy"))]
+        preemption_policy: String, "preemptionPolicy", -6, Kept, Plain, text(with_preemption_policy);
+        /// The rank, where higher wins. The default is 0. It may be negative, and at most 1000000000 outside
+        /// the built-in classes. It cannot change after the create.
         value: i32, "value", -7, Kept, Plain, copy(with_value, i32);
     }
 }
 resource!(V1alpha1PriorityClass, "scheduling.k8s.io/v1alpha1", "PriorityClass", "priorityclasses", false);
 
 model! {
-    /// A list of [`V1alpha1PriorityClass`].
+    /// A list of [`V1alpha1PriorityClass`], or one page of it.
     ///
-    /// The kind `PriorityClassList` of `scheduling.k8s.io/v1alpha1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
+    /// The kind `PriorityClassList` of `scheduling.k8s.io/v1alpha1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1PriorityClassList`"]
     V1alpha1PriorityClassList ("scheduling.k8s.io/v1alpha1", "PriorityClassList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1alpha1PriorityClass>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1alpha1PriorityClass);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1alpha1PriorityClass>, "items", -3, Kept, Plain,
+            list(with_items, items_mut, plain V1alpha1PriorityClass);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        /// The list's version, and the token for its next page.
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha1PriorityClassList, V1alpha1PriorityClass, listed);

@@ -3,40 +3,48 @@
 use super::*;
 
 model! {
-    /// The kind `PodPreset` of `settings.k8s.io/v1alpha1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
-    /// Its calls are on [`SettingsV1alpha1Api`](crate::client::SettingsV1alpha1Api).
+    /// The kind `PodPreset` of `settings.k8s.io/v1alpha1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)). Its calls are on
+    /// [`SettingsV1alpha1Api`](crate::client::SettingsV1alpha1Api).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.21; use a webhook in a `V1MutatingWebhookConfiguration`"]
     V1alpha1PodPreset ("settings.k8s.io/v1alpha1", "PodPreset") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
         /// Wire name `spec`.
-        spec: Box<V1alpha1PodPresetSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1alpha1PodPresetSpec);
+        spec: Box<V1alpha1PodPresetSpec>, "spec", -4, Kept, Plain,
+            model(with_spec, spec_mut, V1alpha1PodPresetSpec);
     }
 }
 resource!(V1alpha1PodPreset, "settings.k8s.io/v1alpha1", "PodPreset", "podpresets", true);
 
 model! {
-    /// A list of [`V1alpha1PodPreset`].
+    /// A list of [`V1alpha1PodPreset`], or one page of it.
     ///
-    /// The kind `PodPresetList` of `settings.k8s.io/v1alpha1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
+    /// The kind `PodPresetList` of `settings.k8s.io/v1alpha1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.21; use a webhook in a `V1MutatingWebhookConfiguration`"]
     V1alpha1PodPresetList ("settings.k8s.io/v1alpha1", "PodPresetList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1alpha1PodPreset>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1alpha1PodPreset);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1alpha1PodPreset>, "items", -3, Kept, Plain,
+            list(with_items, items_mut, plain V1alpha1PodPreset);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        /// The list's version, and the token for its next page.
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha1PodPresetList, V1alpha1PodPreset, listed);
@@ -50,11 +58,16 @@ model! {
         /// Wire name `env`.
         env: Vec<V1EnvVar>, "env", -3, Kept, Plain, list(with_env, env_mut, plain V1EnvVar);
         /// Wire name `envFrom`.
-        #[doc(alias("envFrom"))] env_from: Vec<V1EnvFromSource>, "envFrom", -4, Kept, Plain, list(with_env_from, env_from_mut, plain V1EnvFromSource);
+        #[doc(alias("envFrom"))]
+        env_from: Vec<V1EnvFromSource>, "envFrom", -4, Kept, Plain,
+            list(with_env_from, env_from_mut, plain V1EnvFromSource);
         /// Wire name `selector`.
-        selector: Box<V1LabelSelector>, "selector", -5, Kept, Plain, model(with_selector, selector_mut, V1LabelSelector);
+        selector: Box<V1LabelSelector>, "selector", -5, Kept, Plain,
+            model(with_selector, selector_mut, V1LabelSelector);
         /// Wire name `volumeMounts`.
-        #[doc(alias("volumeMounts"))] volume_mounts: Vec<V1VolumeMount>, "volumeMounts", -6, Kept, Plain, list(with_volume_mounts, volume_mounts_mut, plain V1VolumeMount);
+        #[doc(alias("volumeMounts"))]
+        volume_mounts: Vec<V1VolumeMount>, "volumeMounts", -6, Kept, Plain,
+            list(with_volume_mounts, volume_mounts_mut, plain V1VolumeMount);
         /// Wire name `volumes`.
         volumes: Vec<V1Volume>, "volumes", -7, Kept, Plain, list(with_volumes, volumes_mut, plain V1Volume);
     }

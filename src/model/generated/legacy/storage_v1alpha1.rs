@@ -3,145 +3,206 @@
 use super::*;
 
 model! {
-    /// The kind `CSIStorageCapacity` of `storage.k8s.io/v1alpha1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
-    /// Its calls are on [`StorageV1alpha1Api`](crate::client::StorageV1alpha1Api).
+    /// How much room a StorageClass has left in one place, such as a zone. The driver publishes it, and the
+    /// scheduler reads it if the CSIDriver has `spec.storage_capacity`.
+    ///
+    /// The kind `CSIStorageCapacity` of `storage.k8s.io/v1alpha1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)). It is described as its
+    /// current version is, whose defaults and rules may differ. Its calls are on
+    /// [`StorageV1alpha1Api`](crate::client::StorageV1alpha1Api).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1CSIStorageCapacity`"]
     V1alpha1CSIStorageCapacity ("storage.k8s.io/v1alpha1", "CSIStorageCapacity") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `capacity`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The bytes that are free for new volumes. Absent means unknown, which counts as no room.
         capacity: Quantity, "capacity", -3, Kept, Plain, value(with_capacity, Quantity);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `maximumVolumeSize`.
-        #[doc(alias("maximumVolumeSize"))] maximum_volume_size: Quantity, "maximumVolumeSize", -4, Kept, Plain, value(with_maximum_volume_size, Quantity);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -5, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `nodeTopology`.
-        #[doc(alias("nodeTopology"))] node_topology: Box<V1LabelSelector>, "nodeTopology", -6, Kept, Plain, model(with_node_topology, node_topology_mut, V1LabelSelector);
-        /// Wire name `storageClassName`.
-        #[doc(alias("storageClassName"))] storage_class_name: String, "storageClassName", -7, Kept, Plain, text(with_storage_class_name);
+        /// The most bytes that one new volume can have, as the driver reports it. Wire name
+        /// `maximumVolumeSize`.
+        #[doc(alias("maximumVolumeSize"))]
+        maximum_volume_size: Quantity, "maximumVolumeSize", -4, Kept, Plain,
+            value(with_maximum_volume_size, Quantity);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", -5, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The nodes that can reach this storage. An empty selector means all, and an absent one none. It
+        /// cannot change after the create. Wire name `nodeTopology`.
+        #[doc(alias("nodeTopology"))]
+        node_topology: Box<V1LabelSelector>, "nodeTopology", -6, Kept, Plain,
+            model(with_node_topology, node_topology_mut, V1LabelSelector);
+        /// The class whose room this measures. It cannot change after the create. Required. Wire name
+        /// `storageClassName`.
+        #[doc(alias("storageClassName"))]
+        storage_class_name: String, "storageClassName", -7, Kept, Plain, text(with_storage_class_name);
     }
 }
-resource!(V1alpha1CSIStorageCapacity, "storage.k8s.io/v1alpha1", "CSIStorageCapacity", "csistoragecapacities", true);
+resource!(V1alpha1CSIStorageCapacity, "storage.k8s.io/v1alpha1",
+    "CSIStorageCapacity", "csistoragecapacities", true);
 
 model! {
-    /// A list of [`V1alpha1CSIStorageCapacity`].
+    /// A list of [`V1alpha1CSIStorageCapacity`], or one page of it.
     ///
-    /// The kind `CSIStorageCapacityList` of `storage.k8s.io/v1alpha1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
+    /// The kind `CSIStorageCapacityList` of `storage.k8s.io/v1alpha1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1CSIStorageCapacityList`"]
     V1alpha1CSIStorageCapacityList ("storage.k8s.io/v1alpha1", "CSIStorageCapacityList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1alpha1CSIStorageCapacity>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1alpha1CSIStorageCapacity);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1alpha1CSIStorageCapacity>, "items", -3, Kept, Plain,
+            list(with_items, items_mut, plain V1alpha1CSIStorageCapacity);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        /// The list's version, and the token for its next page.
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha1CSIStorageCapacityList, V1alpha1CSIStorageCapacity, listed);
 
 model! {
-    /// The kind `VolumeAttachment` of `storage.k8s.io/v1alpha1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
-    /// Its calls are on [`StorageV1alpha1Api`](crate::client::StorageV1alpha1Api).
+    /// Asks a CSI driver to attach a volume to a node; deleting it asks for the detach. It is cluster-wide,
+    /// and the attach/detach controller makes it.
+    ///
+    /// The kind `VolumeAttachment` of `storage.k8s.io/v1alpha1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)). It is described as its
+    /// current version is, whose defaults and rules may differ. Its calls are on
+    /// [`StorageV1alpha1Api`](crate::client::StorageV1alpha1Api).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1VolumeAttachment`"]
     V1alpha1VolumeAttachment ("storage.k8s.io/v1alpha1", "VolumeAttachment") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1alpha1VolumeAttachmentSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1alpha1VolumeAttachmentSpec);
-        /// Wire name `status`.
-        status: Box<V1alpha1VolumeAttachmentStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, V1alpha1VolumeAttachmentStatus);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// Which volume goes to which node. It cannot change after the create.
+        spec: Box<V1alpha1VolumeAttachmentSpec>, "spec", -4, Kept, Plain,
+            model(with_spec, spec_mut, V1alpha1VolumeAttachmentSpec);
+        /// Whether it is attached yet. The driver's attacher sets it.
+        status: Box<V1alpha1VolumeAttachmentStatus>, "status", -5, Kept, Plain,
+            model(with_status, status_mut, V1alpha1VolumeAttachmentStatus);
     }
 }
-resource!(V1alpha1VolumeAttachment, "storage.k8s.io/v1alpha1", "VolumeAttachment", "volumeattachments", false);
+resource!(V1alpha1VolumeAttachment, "storage.k8s.io/v1alpha1",
+    "VolumeAttachment", "volumeattachments", false);
 
 model! {
-    /// A list of [`V1alpha1VolumeAttachment`].
+    /// A list of [`V1alpha1VolumeAttachment`], or one page of it.
     ///
-    /// The kind `VolumeAttachmentList` of `storage.k8s.io/v1alpha1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
+    /// The kind `VolumeAttachmentList` of `storage.k8s.io/v1alpha1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1VolumeAttachmentList`"]
     V1alpha1VolumeAttachmentList ("storage.k8s.io/v1alpha1", "VolumeAttachmentList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1alpha1VolumeAttachment>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1alpha1VolumeAttachment);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1alpha1VolumeAttachment>, "items", -3, Kept, Plain,
+            list(with_items, items_mut, plain V1alpha1VolumeAttachment);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        /// The list's version, and the token for its next page.
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1alpha1VolumeAttachmentList, V1alpha1VolumeAttachment, listed);
 
 model! {
-    /// The type `VolumeAttachmentSource` of `storage/v1alpha1`.
+    /// The volume to attach. Just one of the two fields is set.
+    ///
+    /// The type `VolumeAttachmentSource` of `storage/v1alpha1`. It is described as its current version is,
+    /// whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1VolumeAttachmentSource`"]
     V1alpha1VolumeAttachmentSource {
-        /// Wire name `inlineVolumeSpec`.
-        #[doc(alias("inlineVolumeSpec"))] inline_volume_spec: Box<V1PersistentVolumeSpec>, "inlineVolumeSpec", -3, Kept, Plain, model(with_inline_volume_spec, inline_volume_spec_mut, V1PersistentVolumeSpec);
-        /// Wire name `persistentVolumeName`.
-        #[doc(alias("persistentVolumeName"))] persistent_volume_name: String, "persistentVolumeName", -4, Kept, Plain, text(with_persistent_volume_name);
+        /// A disk that a pod names directly by a deprecated type, such as `aws_elastic_block_store`,
+        /// rewritten for the CSI driver. Wire name `inlineVolumeSpec`.
+        #[doc(alias("inlineVolumeSpec"))]
+        inline_volume_spec: Box<V1PersistentVolumeSpec>, "inlineVolumeSpec", -3, Kept, Plain,
+            model(with_inline_volume_spec, inline_volume_spec_mut, V1PersistentVolumeSpec);
+        /// Which PersistentVolume to attach. This is the usual case. Wire name `persistentVolumeName`.
+        #[doc(alias("persistentVolumeName"))]
+        persistent_volume_name: String, "persistentVolumeName", -4, Kept, Plain,
+            text(with_persistent_volume_name);
     }
 }
 
 model! {
-    /// The type `VolumeAttachmentSpec` of `storage/v1alpha1`.
+    /// Which volume goes to which node, and by which driver. The attach/detach controller writes it.
+    ///
+    /// The type `VolumeAttachmentSpec` of `storage/v1alpha1`. It is described as its current version is,
+    /// whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1VolumeAttachmentSpec`"]
     V1alpha1VolumeAttachmentSpec {
-        /// Wire name `attacher`.
+        /// The CSI driver that is to do the work, such as `ebs.csi.aws.com`.
         attacher: String, "attacher", -3, Kept, Plain, text(with_attacher);
+        /// The Node that is to get the volume, by its name in Kubernetes rather than the driver's `node_id`.
         /// Wire name `nodeName`.
-        #[doc(alias("nodeName"))] node_name: String, "nodeName", -4, Kept, Plain, text(with_node_name);
-        /// Wire name `source`.
-        source: Box<V1alpha1VolumeAttachmentSource>, "source", -5, Kept, Plain, model(with_source, source_mut, V1alpha1VolumeAttachmentSource);
+        #[doc(alias("nodeName"))]
+        node_name: String, "nodeName", -4, Kept, Plain, text(with_node_name);
+        /// What to attach, usually a PersistentVolume.
+        source: Box<V1alpha1VolumeAttachmentSource>, "source", -5, Kept, Plain,
+            model(with_source, source_mut, V1alpha1VolumeAttachmentSource);
     }
 }
 
 model! {
-    /// The type `VolumeAttachmentStatus` of `storage/v1alpha1`.
+    /// How an attach or a detach is going. The driver's attacher writes it.
+    ///
+    /// The type `VolumeAttachmentStatus` of `storage/v1alpha1`. It is described as its current version is,
+    /// whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1VolumeAttachmentStatus`"]
     V1alpha1VolumeAttachmentStatus {
-        /// Wire name `attachError`.
-        #[doc(alias("attachError"))] attach_error: Box<V1alpha1VolumeError>, "attachError", -3, Kept, Plain, model(with_attach_error, attach_error_mut, V1alpha1VolumeError);
-        /// Wire name `attached`.
+        /// Why the latest try at attaching failed, if it did. Wire name `attachError`.
+        #[doc(alias("attachError"))]
+        attach_error: Box<V1alpha1VolumeError>, "attachError", -3, Kept, Plain,
+            model(with_attach_error, attach_error_mut, V1alpha1VolumeError);
+        /// Whether the node has the volume now, so that the kubelet can mount it.
         attached: bool, "attached", -4, Kept, Plain, copy(with_attached, bool);
-        /// Wire name `attachmentMetadata`.
-        #[doc(alias("attachmentMetadata"))] attachment_metadata: BTreeMap<String, String>, "attachmentMetadata", -5, Kept, Plain, map(with_attachment_metadata, attachment_metadata_mut, text);
-        /// Wire name `detachError`.
-        #[doc(alias("detachError"))] detach_error: Box<V1alpha1VolumeError>, "detachError", -6, Kept, Plain, model(with_detach_error, detach_error_mut, V1alpha1VolumeError);
+        /// What the driver learnt while attaching and needs again to mount, such as the device's path. Wire
+        /// name `attachmentMetadata`.
+        #[doc(alias("attachmentMetadata"))]
+        attachment_metadata: BTreeMap<String, String>, "attachmentMetadata", -5, Kept, Plain,
+            map(with_attachment_metadata, attachment_metadata_mut, text);
+        /// Why the latest try at detaching failed, if it did. Wire name `detachError`.
+        #[doc(alias("detachError"))]
+        detach_error: Box<V1alpha1VolumeError>, "detachError", -6, Kept, Plain,
+            model(with_detach_error, detach_error_mut, V1alpha1VolumeError);
     }
 }
 
 model! {
-    /// The type `VolumeError` of `storage/v1alpha1`.
+    /// A failed try at attaching or detaching a volume.
+    ///
+    /// The type `VolumeError` of `storage/v1alpha1`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1VolumeError`"]
     V1alpha1VolumeError {
-        /// Wire name `message`.
+        /// What went wrong, for people.
         message: String, "message", -3, Kept, Plain, text(with_message);
-        /// Wire name `time`.
+        /// When the try failed.
         time: DateTime<Utc>, "time", -4, Kept, Plain, copy(with_time, DateTime<Utc>);
     }
 }

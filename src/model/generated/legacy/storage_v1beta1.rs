@@ -3,349 +3,503 @@
 use super::*;
 
 model! {
-    /// The kind `CSIDriver` of `storage.k8s.io/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
-    /// Its calls are on [`StorageV1beta1Api`](crate::client::StorageV1beta1Api).
+    /// Tells Kubernetes how to treat a CSI driver, whose name it has. It is cluster-wide, and usually
+    /// installed with the driver.
+    ///
+    /// The kind `CSIDriver` of `storage.k8s.io/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)). It is described as its
+    /// current version is, whose defaults and rules may differ. Its calls are on
+    /// [`StorageV1beta1Api`](crate::client::StorageV1beta1Api).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1CSIDriver`"]
     V1beta1CSIDriver ("storage.k8s.io/v1beta1", "CSIDriver") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1beta1CSIDriverSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1beta1CSIDriverSpec);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// What the driver needs, and what it can do.
+        spec: Box<V1beta1CSIDriverSpec>, "spec", -4, Kept, Plain,
+            model(with_spec, spec_mut, V1beta1CSIDriverSpec);
     }
 }
 resource!(V1beta1CSIDriver, "storage.k8s.io/v1beta1", "CSIDriver", "csidrivers", false);
 
 model! {
-    /// A list of [`V1beta1CSIDriver`].
+    /// A list of [`V1beta1CSIDriver`], or one page of it.
     ///
-    /// The kind `CSIDriverList` of `storage.k8s.io/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
+    /// The kind `CSIDriverList` of `storage.k8s.io/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1CSIDriverList`"]
     V1beta1CSIDriverList ("storage.k8s.io/v1beta1", "CSIDriverList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1beta1CSIDriver>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1beta1CSIDriver);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1beta1CSIDriver>, "items", -3, Kept, Plain,
+            list(with_items, items_mut, plain V1beta1CSIDriver);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        /// The list's version, and the token for its next page.
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1CSIDriverList, V1beta1CSIDriver, listed);
 
 model! {
-    /// The type `CSIDriverSpec` of `storage/v1beta1`.
+    /// What a CSI driver needs from Kubernetes, and what it can do.
+    ///
+    /// The type `CSIDriverSpec` of `storage/v1beta1`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1CSIDriverSpec`"]
     V1beta1CSIDriverSpec {
-        /// Wire name `attachRequired`.
-        #[doc(alias("attachRequired"))] attach_required: bool, "attachRequired", -3, Kept, Plain, copy(with_attach_required, bool);
-        /// Wire name `fsGroupPolicy`.
-        #[doc(alias("fsGroupPolicy"))] fs_group_policy: String, "fsGroupPolicy", -4, Kept, Plain, text(with_fs_group_policy);
-        /// Wire name `podInfoOnMount`.
-        #[doc(alias("podInfoOnMount"))] pod_info_on_mount: bool, "podInfoOnMount", -5, Kept, Plain, copy(with_pod_info_on_mount, bool);
-        /// Wire name `requiresRepublish`.
-        #[doc(alias("requiresRepublish"))] requires_republish: bool, "requiresRepublish", -6, Kept, Plain, copy(with_requires_republish, bool);
-        /// Wire name `storageCapacity`.
-        #[doc(alias("storageCapacity"))] storage_capacity: bool, "storageCapacity", -7, Kept, Plain, copy(with_storage_capacity, bool);
-        /// Wire name `tokenRequests`.
-        #[doc(alias("tokenRequests"))] token_requests: Vec<V1beta1TokenRequest>, "tokenRequests", -8, Kept, Plain, list(with_token_requests, token_requests_mut, plain V1beta1TokenRequest);
-        /// Wire name `volumeLifecycleModes`.
-        #[doc(alias("volumeLifecycleModes"))] volume_lifecycle_modes: Vec<String>, "volumeLifecycleModes", -9, Kept, Plain, list(with_volume_lifecycle_modes, volume_lifecycle_modes_mut, text);
+        /// Whether a mount must wait for a VolumeAttachment to the node. The default is `true`. It cannot
+        /// change after the create. Wire name `attachRequired`.
+        #[doc(alias("attachRequired"))]
+        attach_required: bool, "attachRequired", -3, Kept, Plain, copy(with_attach_required, bool);
+        /// Which writable volumes get a pod's `fs_group` applied to their files: `File` (all), `None` (none)
+        /// or the default, `ReadWriteOnceWithFSType` (as a rule, those that are `ReadWriteOnce` and have an
+        /// `fs_type`). It cannot change after the create. Wire name `fsGroupPolicy`.
+        #[doc(alias("fsGroupPolicy"))]
+        fs_group_policy: String, "fsGroupPolicy", -4, Kept, Plain, text(with_fs_group_policy);
+        /// Whether the kubelet tells the driver the pod's name, namespace and UID at each mount. The default
+        /// is `false`. It cannot change after the create. Wire name `podInfoOnMount`.
+        #[doc(alias("podInfoOnMount"))]
+        pod_info_on_mount: bool, "podInfoOnMount", -5, Kept, Plain, copy(with_pod_info_on_mount, bool);
+        /// Whether the kubelet repeats its mount call now and then, so that the driver can refresh the files.
+        /// The default is `false`. Wire name `requiresRepublish`.
+        #[doc(alias("requiresRepublish"))]
+        requires_republish: bool, "requiresRepublish", -6, Kept, Plain, copy(with_requires_republish, bool);
+        /// Whether the scheduler checks the driver's CSIStorageCapacity objects for room before it picks a
+        /// node. The default is `false`. In 1.21 it cannot change after the create. Wire name
+        /// `storageCapacity`.
+        #[doc(alias("storageCapacity"))]
+        storage_capacity: bool, "storageCapacity", -7, Kept, Plain, copy(with_storage_capacity, bool);
+        /// Tokens for the pod's service account that the driver gets at each mount, one per audience. To keep
+        /// them fresh, set `requires_republish`. Wire name `tokenRequests`.
+        #[doc(alias("tokenRequests"))]
+        token_requests: Vec<V1beta1TokenRequest>, "tokenRequests", -8, Kept, Plain,
+            list(with_token_requests, token_requests_mut, plain V1beta1TokenRequest);
+        /// How the driver may be used: `Persistent` (the default) through claims, `Ephemeral` as a pod's
+        /// `csi` volume, or both. It cannot change after the create. Wire name `volumeLifecycleModes`.
+        #[doc(alias("volumeLifecycleModes"))]
+        volume_lifecycle_modes: Vec<String>, "volumeLifecycleModes", -9, Kept, Plain,
+            list(with_volume_lifecycle_modes, volume_lifecycle_modes_mut, text);
     }
 }
 
 model! {
-    /// The kind `CSINode` of `storage.k8s.io/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
-    /// Its calls are on [`StorageV1beta1Api`](crate::client::StorageV1beta1Api).
+    /// The CSI drivers that run on one node. It has the node's name, and the kubelet writes it.
+    ///
+    /// The kind `CSINode` of `storage.k8s.io/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)). It is described as its
+    /// current version is, whose defaults and rules may differ. Its calls are on
+    /// [`StorageV1beta1Api`](crate::client::StorageV1beta1Api).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1CSINode`"]
     V1beta1CSINode ("storage.k8s.io/v1beta1", "CSINode") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1beta1CSINodeSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1beta1CSINodeSpec);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The drivers that have registered with the kubelet.
+        spec: Box<V1beta1CSINodeSpec>, "spec", -4, Kept, Plain,
+            model(with_spec, spec_mut, V1beta1CSINodeSpec);
     }
 }
 resource!(V1beta1CSINode, "storage.k8s.io/v1beta1", "CSINode", "csinodes", false);
 
 model! {
-    /// The type `CSINodeDriver` of `storage/v1beta1`.
+    /// One CSI driver on one node, as it described itself to the kubelet.
+    ///
+    /// The type `CSINodeDriver` of `storage/v1beta1`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1CSINodeDriver`"]
     V1beta1CSINodeDriver {
-        /// Wire name `allocatable`.
-        allocatable: Box<V1beta1VolumeNodeResources>, "allocatable", -3, Kept, Plain, model(with_allocatable, allocatable_mut, V1beta1VolumeNodeResources);
-        /// Wire name `name`.
+        /// How many of the driver's volumes the node can take. Absent means no limit.
+        allocatable: Box<V1beta1VolumeNodeResources>, "allocatable", -3, Kept, Plain,
+            model(with_allocatable, allocatable_mut, V1beta1VolumeNodeResources);
+        /// What the driver calls itself, such as `ebs.csi.aws.com`. Match it with a PersistentVolume's
+        /// `spec.csi.driver`, or a CSIDriver's name.
         name: String, "name", -4, Kept, Plain, text(with_name);
-        /// Wire name `nodeID`.
-        #[doc(alias("nodeID"))] node_id: String, "nodeID", -5, Kept, Plain, text(with_node_id);
-        /// Wire name `topologyKeys`.
-        #[doc(alias("topologyKeys"))] topology_keys: Vec<String>, "topologyKeys", -6, Kept, Plain, list(with_topology_keys, topology_keys_mut, text);
+        /// What the storage system calls the node, such as a cloud instance's ID. Attach calls use it. Wire
+        /// name `nodeID`.
+        #[doc(alias("nodeID"))]
+        node_id: String, "nodeID", -5, Kept, Plain, text(with_node_id);
+        /// The node labels that tell the driver where the node is, such as its zone. Empty if the driver does
+        /// not care. Wire name `topologyKeys`.
+        #[doc(alias("topologyKeys"))]
+        topology_keys: Vec<String>, "topologyKeys", -6, Kept, Plain,
+            list(with_topology_keys, topology_keys_mut, text);
     }
 }
 
 model! {
-    /// A list of [`V1beta1CSINode`].
+    /// A list of [`V1beta1CSINode`], or one page of it.
     ///
-    /// The kind `CSINodeList` of `storage.k8s.io/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
+    /// The kind `CSINodeList` of `storage.k8s.io/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1CSINodeList`"]
     V1beta1CSINodeList ("storage.k8s.io/v1beta1", "CSINodeList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1beta1CSINode>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1beta1CSINode);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1beta1CSINode>, "items", -3, Kept, Plain,
+            list(with_items, items_mut, plain V1beta1CSINode);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        /// The list's version, and the token for its next page.
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1CSINodeList, V1beta1CSINode, listed);
 
 model! {
-    /// The type `CSINodeSpec` of `storage/v1beta1`.
+    /// The CSI drivers of a node. The kubelet writes it.
+    ///
+    /// The type `CSINodeSpec` of `storage/v1beta1`. It is described as its current version is, whose defaults
+    /// and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1CSINodeSpec`"]
     V1beta1CSINodeSpec {
-        /// Wire name `drivers`.
-        drivers: Vec<V1beta1CSINodeDriver>, "drivers", -3, Kept, Plain, list(with_drivers, drivers_mut, plain V1beta1CSINodeDriver);
+        /// One entry for each driver that has registered with the node's kubelet.
+        drivers: Vec<V1beta1CSINodeDriver>, "drivers", -3, Kept, Plain,
+            list(with_drivers, drivers_mut, plain V1beta1CSINodeDriver);
     }
 }
 
 model! {
-    /// The kind `CSIStorageCapacity` of `storage.k8s.io/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
-    /// Its calls are on [`StorageV1beta1Api`](crate::client::StorageV1beta1Api).
+    /// How much room a StorageClass has left in one place, such as a zone. The driver publishes it, and the
+    /// scheduler reads it if the CSIDriver has `spec.storage_capacity`.
+    ///
+    /// The kind `CSIStorageCapacity` of `storage.k8s.io/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)). It is described as its
+    /// current version is, whose defaults and rules may differ. Its calls are on
+    /// [`StorageV1beta1Api`](crate::client::StorageV1beta1Api).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.29; use `V1CSIStorageCapacity`"]
     V1beta1CSIStorageCapacity ("storage.k8s.io/v1beta1", "CSIStorageCapacity") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `capacity`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The bytes that are free for new volumes. Absent means unknown, which the scheduler takes as no
+        /// room unless `maximum_volume_size` is set.
         capacity: Quantity, "capacity", -3, Kept, Plain, value(with_capacity, Quantity);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `maximumVolumeSize`.
-        #[doc(alias("maximumVolumeSize"))] maximum_volume_size: Quantity, "maximumVolumeSize", -4, Kept, Plain, value(with_maximum_volume_size, Quantity);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -5, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `nodeTopology`.
-        #[doc(alias("nodeTopology"))] node_topology: Box<V1LabelSelector>, "nodeTopology", -6, Kept, Plain, model(with_node_topology, node_topology_mut, V1LabelSelector);
-        /// Wire name `storageClassName`.
-        #[doc(alias("storageClassName"))] storage_class_name: String, "storageClassName", -7, Kept, Plain, text(with_storage_class_name);
+        /// The most bytes that one new volume can have. If it is set, the scheduler goes by it rather than by
+        /// `capacity`. Wire name `maximumVolumeSize`.
+        #[doc(alias("maximumVolumeSize"))]
+        maximum_volume_size: Quantity, "maximumVolumeSize", -4, Kept, Plain,
+            value(with_maximum_volume_size, Quantity);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", -5, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// The nodes that can reach this storage. An empty selector means all, and an absent one none. It
+        /// cannot change after the create. Wire name `nodeTopology`.
+        #[doc(alias("nodeTopology"))]
+        node_topology: Box<V1LabelSelector>, "nodeTopology", -6, Kept, Plain,
+            model(with_node_topology, node_topology_mut, V1LabelSelector);
+        /// The class whose room this measures. It cannot change after the create. Required. Wire name
+        /// `storageClassName`.
+        #[doc(alias("storageClassName"))]
+        storage_class_name: String, "storageClassName", -7, Kept, Plain, text(with_storage_class_name);
     }
 }
-resource!(V1beta1CSIStorageCapacity, "storage.k8s.io/v1beta1", "CSIStorageCapacity", "csistoragecapacities", true);
+resource!(V1beta1CSIStorageCapacity, "storage.k8s.io/v1beta1",
+    "CSIStorageCapacity", "csistoragecapacities", true);
 
 model! {
-    /// A list of [`V1beta1CSIStorageCapacity`].
+    /// A list of [`V1beta1CSIStorageCapacity`], or one page of it.
     ///
-    /// The kind `CSIStorageCapacityList` of `storage.k8s.io/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
+    /// The kind `CSIStorageCapacityList` of `storage.k8s.io/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.29; use `V1CSIStorageCapacityList`"]
     V1beta1CSIStorageCapacityList ("storage.k8s.io/v1beta1", "CSIStorageCapacityList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1beta1CSIStorageCapacity>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1beta1CSIStorageCapacity);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1beta1CSIStorageCapacity>, "items", -3, Kept, Plain,
+            list(with_items, items_mut, plain V1beta1CSIStorageCapacity);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        /// The list's version, and the token for its next page.
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1CSIStorageCapacityList, V1beta1CSIStorageCapacity, listed);
 
 model! {
-    /// The kind `StorageClass` of `storage.k8s.io/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
-    /// Its calls are on [`StorageV1beta1Api`](crate::client::StorageV1beta1Api).
+    /// A recipe by which volumes are made for claims. It is cluster-wide. The annotation
+    /// `storageclass.kubernetes.io/is-default-class`, set to `true`, makes it the default.
+    ///
+    /// The kind `StorageClass` of `storage.k8s.io/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)). It is described as its
+    /// current version is, whose defaults and rules may differ. Its calls are on
+    /// [`StorageV1beta1Api`](crate::client::StorageV1beta1Api).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1StorageClass`"]
     V1beta1StorageClass ("storage.k8s.io/v1beta1", "StorageClass") {
-        /// Wire name `allowVolumeExpansion`.
-        #[doc(alias("allowVolumeExpansion"))] allow_volume_expansion: bool, "allowVolumeExpansion", -3, Kept, Plain, copy(with_allow_volume_expansion, bool);
+        /// Whether you may grow a bound claim of this class, by raising its `storage` request. Absent means
+        /// `false`. Wire name `allowVolumeExpansion`.
+        #[doc(alias("allowVolumeExpansion"))]
+        allow_volume_expansion: bool, "allowVolumeExpansion", -3, Kept, Plain,
+            copy(with_allow_volume_expansion, bool);
+        /// Where volumes may be made, such as in which zones. Any one term will do. Empty means anywhere.
         /// Wire name `allowedTopologies`.
-        #[doc(alias("allowedTopologies"))] allowed_topologies: Vec<V1TopologySelectorTerm>, "allowedTopologies", -4, Kept, Plain, list(with_allowed_topologies, allowed_topologies_mut, plain V1TopologySelectorTerm);
+        #[doc(alias("allowedTopologies"))]
+        allowed_topologies: Vec<V1TopologySelectorTerm>, "allowedTopologies", -4, Kept, Plain,
+            list(with_allowed_topologies, allowed_topologies_mut, plain V1TopologySelectorTerm);
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -5, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `mountOptions`.
-        #[doc(alias("mountOptions"))] mount_options: Vec<String>, "mountOptions", -6, Kept, Plain, list(with_mount_options, mount_options_mut, text);
-        /// Wire name `parameters`.
-        parameters: BTreeMap<String, String>, "parameters", -7, Kept, Plain, map(with_parameters, parameters_mut, text);
-        /// Wire name `provisioner`.
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", -5, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// Copied to `spec.mount_options` of each PersistentVolume that the class makes, such as `noatime`. A
+        /// typo shows only later, as a pod that cannot start. Wire name `mountOptions`.
+        #[doc(alias("mountOptions"))]
+        mount_options: Vec<String>, "mountOptions", -6, Kept, Plain,
+            list(with_mount_options, mount_options_mut, text);
+        /// Settings for the driver, such as the type of disk. They cannot change after the create.
+        parameters: BTreeMap<String, String>, "parameters", -7, Kept, Plain,
+            map(with_parameters, parameters_mut, text);
+        /// The driver that makes the volumes, or `kubernetes.io/no-provisioner` if they are made by hand. It
+        /// cannot change after the create. Required.
         provisioner: String, "provisioner", -8, Kept, Plain, text(with_provisioner);
-        /// Wire name `reclaimPolicy`.
-        #[doc(alias("reclaimPolicy"))] reclaim_policy: String, "reclaimPolicy", -9, Kept, Plain, text(with_reclaim_policy);
-        /// Wire name `volumeBindingMode`.
-        #[doc(alias("volumeBindingMode"))] volume_binding_mode: String, "volumeBindingMode", -10, Kept, Plain, text(with_volume_binding_mode);
+        /// What becomes of a volume after its claim: `Delete` (the default) or `Retain`. `Recycle` is refused
+        /// here. It cannot change after the create. Wire name `reclaimPolicy`.
+        #[doc(alias("reclaimPolicy"))]
+        reclaim_policy: String, "reclaimPolicy", -9, Kept, Plain, text(with_reclaim_policy);
+        /// `Immediate` (the default) gets a claim its volume at once. `WaitForFirstConsumer` waits until a
+        /// pod needs it, so that it suits the pod's node. It cannot change after the create. Wire name
+        /// `volumeBindingMode`.
+        #[doc(alias("volumeBindingMode"))]
+        volume_binding_mode: String, "volumeBindingMode", -10, Kept, Plain, text(with_volume_binding_mode);
     }
 }
 resource!(V1beta1StorageClass, "storage.k8s.io/v1beta1", "StorageClass", "storageclasses", false);
 
 model! {
-    /// A list of [`V1beta1StorageClass`].
+    /// A list of [`V1beta1StorageClass`], or one page of it.
     ///
-    /// The kind `StorageClassList` of `storage.k8s.io/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
+    /// The kind `StorageClassList` of `storage.k8s.io/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1StorageClassList`"]
     V1beta1StorageClassList ("storage.k8s.io/v1beta1", "StorageClassList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1beta1StorageClass>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1beta1StorageClass);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1beta1StorageClass>, "items", -3, Kept, Plain,
+            list(with_items, items_mut, plain V1beta1StorageClass);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        /// The list's version, and the token for its next page.
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1StorageClassList, V1beta1StorageClass, listed);
 
 model! {
-    /// The type `TokenRequest` of `storage/v1beta1`.
+    /// A token for the pod's service account that a CSI driver wants at each mount.
+    ///
+    /// The type `TokenRequest` of `storage/v1beta1`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `StorageV1TokenRequest`"]
     V1beta1TokenRequest {
-        /// Wire name `audience`.
+        /// Who the token is meant for. `""` means the API server. No two entries may have the same.
         audience: String, "audience", -3, Kept, Plain, text(with_audience);
-        /// Wire name `expirationSeconds`.
-        #[doc(alias("expirationSeconds"))] expiration_seconds: i64, "expirationSeconds", -4, Kept, Plain, copy(with_expiration_seconds, i64);
+        /// How long the token should last: 600 or more. Absent means 3600. Wire name `expirationSeconds`.
+        #[doc(alias("expirationSeconds"))]
+        expiration_seconds: i64, "expirationSeconds", -4, Kept, Plain, copy(with_expiration_seconds, i64);
     }
 }
 
 model! {
-    /// The kind `VolumeAttachment` of `storage.k8s.io/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
-    /// Its calls are on [`StorageV1beta1Api`](crate::client::StorageV1beta1Api).
+    /// Asks a CSI driver to attach a volume to a node; deleting it asks for the detach. It is cluster-wide,
+    /// and the attach/detach controller makes it.
+    ///
+    /// The kind `VolumeAttachment` of `storage.k8s.io/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)). It is described as its
+    /// current version is, whose defaults and rules may differ. Its calls are on
+    /// [`StorageV1beta1Api`](crate::client::StorageV1beta1Api).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1VolumeAttachment`"]
     V1beta1VolumeAttachment ("storage.k8s.io/v1beta1", "VolumeAttachment") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// The object's name, labels and the like. Wire name `metadata`.
-        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain, model(with_metadata, metadata_mut, V1ObjectMeta);
-        /// Wire name `spec`.
-        spec: Box<V1beta1VolumeAttachmentSpec>, "spec", -4, Kept, Plain, model(with_spec, spec_mut, V1beta1VolumeAttachmentSpec);
-        /// Wire name `status`.
-        status: Box<V1beta1VolumeAttachmentStatus>, "status", -5, Kept, Plain, model(with_status, status_mut, V1beta1VolumeAttachmentStatus);
+        /// The object's name, namespace, labels, annotations and owners.
+        metadata: Box<V1ObjectMeta>, "metadata", -3, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ObjectMeta);
+        /// Which volume goes to which node. It cannot change after the create.
+        spec: Box<V1beta1VolumeAttachmentSpec>, "spec", -4, Kept, Plain,
+            model(with_spec, spec_mut, V1beta1VolumeAttachmentSpec);
+        /// Whether it is attached yet. The driver's attacher sets it.
+        status: Box<V1beta1VolumeAttachmentStatus>, "status", -5, Kept, Plain,
+            model(with_status, status_mut, V1beta1VolumeAttachmentStatus);
     }
 }
 resource!(V1beta1VolumeAttachment, "storage.k8s.io/v1beta1", "VolumeAttachment", "volumeattachments", false);
 
 model! {
-    /// A list of [`V1beta1VolumeAttachment`].
+    /// A list of [`V1beta1VolumeAttachment`], or one page of it.
     ///
-    /// The kind `VolumeAttachmentList` of `storage.k8s.io/v1beta1` ([migration guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
+    /// The kind `VolumeAttachmentList` of `storage.k8s.io/v1beta1` ([migration
+    /// guide](https://kubernetes.io/docs/reference/using-api/deprecation-guide/)).
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1VolumeAttachmentList`"]
     V1beta1VolumeAttachmentList ("storage.k8s.io/v1beta1", "VolumeAttachmentList") {
         /// The kind's group and version. It is written even if unset. Wire name `apiVersion`.
-        #[doc(alias("apiVersion"))] api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
-        /// Wire name `items`.
-        items: Vec<V1beta1VolumeAttachment>, "items", -3, Kept, Plain, list(with_items, items_mut, plain V1beta1VolumeAttachment);
-        /// The kind's name. It is written even if unset. Wire name `kind`.
+        #[doc(alias("apiVersion"))]
+        api_version: String, "apiVersion", -1, Kept, Plain, text(with_api_version);
+        /// The objects. Count and iterate with the list's own `len()` and `iter()`: the field is an `Option`.
+        items: Vec<V1beta1VolumeAttachment>, "items", -3, Kept, Plain,
+            list(with_items, items_mut, plain V1beta1VolumeAttachment);
+        /// The kind's name. It is written even if unset.
         kind: String, "kind", -2, Kept, Plain, text(with_kind);
-        /// Wire name `metadata`.
-        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain, model(with_metadata, metadata_mut, V1ListMeta);
+        /// The list's version, and the token for its next page.
+        metadata: Box<V1ListMeta>, "metadata", -4, Kept, Plain,
+            model(with_metadata, metadata_mut, V1ListMeta);
     }
 }
 list!(V1beta1VolumeAttachmentList, V1beta1VolumeAttachment, listed);
 
 model! {
-    /// The type `VolumeAttachmentSource` of `storage/v1beta1`.
+    /// The volume to attach. Just one of the two fields is set.
+    ///
+    /// The type `VolumeAttachmentSource` of `storage/v1beta1`. It is described as its current version is,
+    /// whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1VolumeAttachmentSource`"]
     V1beta1VolumeAttachmentSource {
-        /// Wire name `inlineVolumeSpec`.
-        #[doc(alias("inlineVolumeSpec"))] inline_volume_spec: Box<V1PersistentVolumeSpec>, "inlineVolumeSpec", -3, Kept, Plain, model(with_inline_volume_spec, inline_volume_spec_mut, V1PersistentVolumeSpec);
-        /// Wire name `persistentVolumeName`.
-        #[doc(alias("persistentVolumeName"))] persistent_volume_name: String, "persistentVolumeName", -4, Kept, Plain, text(with_persistent_volume_name);
+        /// A disk that a pod names directly by a deprecated type, such as `aws_elastic_block_store`,
+        /// rewritten for the CSI driver. Wire name `inlineVolumeSpec`.
+        #[doc(alias("inlineVolumeSpec"))]
+        inline_volume_spec: Box<V1PersistentVolumeSpec>, "inlineVolumeSpec", -3, Kept, Plain,
+            model(with_inline_volume_spec, inline_volume_spec_mut, V1PersistentVolumeSpec);
+        /// Which PersistentVolume to attach. This is the usual case. Wire name `persistentVolumeName`.
+        #[doc(alias("persistentVolumeName"))]
+        persistent_volume_name: String, "persistentVolumeName", -4, Kept, Plain,
+            text(with_persistent_volume_name);
     }
 }
 
 model! {
-    /// The type `VolumeAttachmentSpec` of `storage/v1beta1`.
+    /// Which volume goes to which node, and by which driver. The attach/detach controller writes it.
+    ///
+    /// The type `VolumeAttachmentSpec` of `storage/v1beta1`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1VolumeAttachmentSpec`"]
     V1beta1VolumeAttachmentSpec {
-        /// Wire name `attacher`.
+        /// The CSI driver that is to do the work, such as `ebs.csi.aws.com`.
         attacher: String, "attacher", -3, Kept, Plain, text(with_attacher);
+        /// The Node that is to get the volume, by its name in Kubernetes rather than the driver's `node_id`.
         /// Wire name `nodeName`.
-        #[doc(alias("nodeName"))] node_name: String, "nodeName", -4, Kept, Plain, text(with_node_name);
-        /// Wire name `source`.
-        source: Box<V1beta1VolumeAttachmentSource>, "source", -5, Kept, Plain, model(with_source, source_mut, V1beta1VolumeAttachmentSource);
+        #[doc(alias("nodeName"))]
+        node_name: String, "nodeName", -4, Kept, Plain, text(with_node_name);
+        /// What to attach, usually a PersistentVolume.
+        source: Box<V1beta1VolumeAttachmentSource>, "source", -5, Kept, Plain,
+            model(with_source, source_mut, V1beta1VolumeAttachmentSource);
     }
 }
 
 model! {
-    /// The type `VolumeAttachmentStatus` of `storage/v1beta1`.
+    /// How an attach or a detach is going. The driver's attacher writes it.
+    ///
+    /// The type `VolumeAttachmentStatus` of `storage/v1beta1`. It is described as its current version is,
+    /// whose defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1VolumeAttachmentStatus`"]
     V1beta1VolumeAttachmentStatus {
-        /// Wire name `attachError`.
-        #[doc(alias("attachError"))] attach_error: Box<V1beta1VolumeError>, "attachError", -3, Kept, Plain, model(with_attach_error, attach_error_mut, V1beta1VolumeError);
-        /// Wire name `attached`.
+        /// Why the latest try at attaching failed, if it did. Wire name `attachError`.
+        #[doc(alias("attachError"))]
+        attach_error: Box<V1beta1VolumeError>, "attachError", -3, Kept, Plain,
+            model(with_attach_error, attach_error_mut, V1beta1VolumeError);
+        /// Whether the node has the volume now, so that the kubelet can mount it.
         attached: bool, "attached", -4, Kept, Plain, copy(with_attached, bool);
-        /// Wire name `attachmentMetadata`.
-        #[doc(alias("attachmentMetadata"))] attachment_metadata: BTreeMap<String, String>, "attachmentMetadata", -5, Kept, Plain, map(with_attachment_metadata, attachment_metadata_mut, text);
-        /// Wire name `detachError`.
-        #[doc(alias("detachError"))] detach_error: Box<V1beta1VolumeError>, "detachError", -6, Kept, Plain, model(with_detach_error, detach_error_mut, V1beta1VolumeError);
+        /// What the driver learnt while attaching and needs again to mount, such as the device's path. Wire
+        /// name `attachmentMetadata`.
+        #[doc(alias("attachmentMetadata"))]
+        attachment_metadata: BTreeMap<String, String>, "attachmentMetadata", -5, Kept, Plain,
+            map(with_attachment_metadata, attachment_metadata_mut, text);
+        /// Why the latest try at detaching failed, if it did. Wire name `detachError`.
+        #[doc(alias("detachError"))]
+        detach_error: Box<V1beta1VolumeError>, "detachError", -6, Kept, Plain,
+            model(with_detach_error, detach_error_mut, V1beta1VolumeError);
     }
 }
 
 model! {
-    /// The type `VolumeError` of `storage/v1beta1`.
+    /// A failed try at attaching or detaching a volume.
+    ///
+    /// The type `VolumeError` of `storage/v1beta1`. It is described as its current version is, whose defaults
+    /// and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1VolumeError`"]
     V1beta1VolumeError {
-        /// Wire name `message`.
+        /// What went wrong, for people.
         message: String, "message", -3, Kept, Plain, text(with_message);
-        /// Wire name `time`.
+        /// When the try failed.
         time: DateTime<Utc>, "time", -4, Kept, Plain, copy(with_time, DateTime<Utc>);
     }
 }
 
 model! {
-    /// The type `VolumeNodeResources` of `storage/v1beta1`.
+    /// A node's limit on the volumes of one CSI driver, which the scheduler keeps to.
+    ///
+    /// The type `VolumeNodeResources` of `storage/v1beta1`. It is described as its current version is, whose
+    /// defaults and rules may differ.
     ///
     /// Needs the feature `legacy`.
     #[deprecated = "removed by Kubernetes 1.25; use `V1VolumeNodeResources`"]
     V1beta1VolumeNodeResources {
-        /// Wire name `count`.
+        /// The most volumes that the node can have in use at once. One that pods share counts once. Absent
+        /// means no limit.
         count: i32, "count", -3, Kept, Plain, copy(with_count, i32);
     }
 }

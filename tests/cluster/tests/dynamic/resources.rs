@@ -83,6 +83,42 @@ fn a_users_type_goes_through_every_verb() {
 }
 
 #[test]
+fn a_flattened_map_keeps_the_unknown_fields_of_its_own_struct_only() {
+    type Rest = serde_json::Map<String, Value>;
+    #[derive(Deserialize, Serialize)]
+    struct Open<S> {
+        metadata: V1ObjectMeta,
+        spec: S,
+        #[serde(flatten)]
+        rest: Rest,
+    }
+    #[derive(Deserialize, Serialize)]
+    struct ClosedSpec {
+        size: u32,
+    }
+    #[derive(Deserialize, Serialize)]
+    struct OpenSpec {
+        size: u32,
+        #[serde(flatten)]
+        rest: Rest,
+    }
+    fn replaced<T: serde::de::DeserializeOwned + Serialize>(widgets: &Resources<Value>) -> [Value; 2] {
+        let typed: T = widgets.read("a").call_as().unwrap();
+        let stored = widgets.replace("a", json!(typed)).call().unwrap();
+        [stored["note"].clone(), stored["spec"].clone()]
+    }
+
+    let (cluster, group) = (bare(), Crd::unique_group());
+    let crd = Crd::install_in(&cluster, &group, "Namespaced");
+    let widgets = DynamicClient::new(&cluster.client()).resource(&crd.api_version(), "Widget").unwrap();
+    let mut widget = crd.widget("a", json!({"size": 1, "color": "red"}));
+    widget["note"] = "kept".into();
+    widgets.create(&widget).call().unwrap();
+    assert_eq!(replaced::<Open<OpenSpec>>(&widgets), [json!("kept"), widget["spec"].clone()]);
+    assert_eq!(replaced::<Open<ClosedSpec>>(&widgets), [json!("kept"), json!({"size": 1})]);
+}
+
+#[test]
 fn a_built_in_kind_as_json_takes_a_strategic_merge() {
     let namespace = Namespace::create();
     let deployments = DynamicClient::new(&client()).find("deploy").unwrap().in_namespace(namespace.name());

@@ -9,37 +9,49 @@ fn set_up() -> kubernetes::Result<AdmissionregistrationV1Api> {
 }
 
 fn create_mutating_admission_policy(api: AdmissionregistrationV1Api) -> kubernetes::Result<()> {
-    let body = V1MutatingAdmissionPolicy::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1MutatingAdmissionPolicy::new().with_metadata(metadata);
     api.create_mutating_admission_policy(body).call()?;
     Ok(())
 }
 
 fn create_mutating_admission_policy_binding(api: AdmissionregistrationV1Api) -> kubernetes::Result<()> {
-    let body = V1MutatingAdmissionPolicyBinding::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1MutatingAdmissionPolicyBinding::new().with_metadata(metadata);
     api.create_mutating_admission_policy_binding(body).call()?;
     Ok(())
 }
 
 fn create_mutating_webhook_configuration(api: AdmissionregistrationV1Api) -> kubernetes::Result<()> {
-    let body = V1MutatingWebhookConfiguration::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1MutatingWebhookConfiguration::new().with_metadata(metadata);
     api.create_mutating_webhook_configuration(body).call()?;
     Ok(())
 }
 
 fn create_validating_admission_policy(api: AdmissionregistrationV1Api) -> kubernetes::Result<()> {
-    let body = V1ValidatingAdmissionPolicy::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1ValidatingAdmissionPolicy::new().with_metadata(metadata);
     api.create_validating_admission_policy(body).call()?;
     Ok(())
 }
 
 fn create_validating_admission_policy_binding(api: AdmissionregistrationV1Api) -> kubernetes::Result<()> {
-    let body = V1ValidatingAdmissionPolicyBinding::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1ValidatingAdmissionPolicyBinding::new().with_metadata(metadata);
     api.create_validating_admission_policy_binding(body).call()?;
     Ok(())
 }
 
 fn create_validating_webhook_configuration(api: AdmissionregistrationV1Api) -> kubernetes::Result<()> {
-    let body = V1ValidatingWebhookConfiguration::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1ValidatingWebhookConfiguration::new().with_metadata(metadata);
     api.create_validating_webhook_configuration(body).call()?;
     Ok(())
 }
@@ -49,12 +61,16 @@ fn delete_collection_mutating_admission_policy(api: AdmissionregistrationV1Api) 
     Ok(())
 }
 
-fn delete_collection_mutating_admission_policy_binding(api: AdmissionregistrationV1Api) -> kubernetes::Result<()> {
+fn delete_collection_mutating_admission_policy_binding(
+    api: AdmissionregistrationV1Api,
+) -> kubernetes::Result<()> {
     api.delete_collection_mutating_admission_policy_binding().label_selector("app=web").call()?;
     Ok(())
 }
 
-fn delete_collection_mutating_webhook_configuration(api: AdmissionregistrationV1Api) -> kubernetes::Result<()> {
+fn delete_collection_mutating_webhook_configuration(
+    api: AdmissionregistrationV1Api,
+) -> kubernetes::Result<()> {
     api.delete_collection_mutating_webhook_configuration().label_selector("app=web").call()?;
     Ok(())
 }
@@ -64,12 +80,16 @@ fn delete_collection_validating_admission_policy(api: AdmissionregistrationV1Api
     Ok(())
 }
 
-fn delete_collection_validating_admission_policy_binding(api: AdmissionregistrationV1Api) -> kubernetes::Result<()> {
+fn delete_collection_validating_admission_policy_binding(
+    api: AdmissionregistrationV1Api,
+) -> kubernetes::Result<()> {
     api.delete_collection_validating_admission_policy_binding().label_selector("app=web").call()?;
     Ok(())
 }
 
-fn delete_collection_validating_webhook_configuration(api: AdmissionregistrationV1Api) -> kubernetes::Result<()> {
+fn delete_collection_validating_webhook_configuration(
+    api: AdmissionregistrationV1Api,
+) -> kubernetes::Result<()> {
     api.delete_collection_validating_webhook_configuration().label_selector("app=web").call()?;
     Ok(())
 }
@@ -272,7 +292,8 @@ fn replace_validating_admission_policy_binding(api: AdmissionregistrationV1Api) 
 }
 
 fn replace_validating_admission_policy_status(api: AdmissionregistrationV1Api) -> kubernetes::Result<()> {
-    let body = api.read_validating_admission_policy_status("example").call()?; // and change it
+    // Read it, and change it.
+    let body = api.read_validating_admission_policy_status("example").call()?;
     api.replace_validating_admission_policy_status("example", body).call()?;
     Ok(())
 }

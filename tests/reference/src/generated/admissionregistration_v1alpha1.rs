@@ -9,81 +9,111 @@ fn set_up() -> kubernetes::Result<AdmissionregistrationV1alpha1Api> {
 }
 
 #[cfg(feature = "legacy")]
-fn create_external_admission_hook_configuration(api: AdmissionregistrationV1alpha1Api) -> kubernetes::Result<()> {
-    let body = V1alpha1ExternalAdmissionHookConfiguration::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+fn create_external_admission_hook_configuration(
+    api: AdmissionregistrationV1alpha1Api,
+) -> kubernetes::Result<()> {
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1alpha1ExternalAdmissionHookConfiguration::new().with_metadata(metadata);
     api.create_external_admission_hook_configuration(body).call()?;
     Ok(())
 }
 
 #[cfg(feature = "legacy")]
 fn create_initializer_configuration(api: AdmissionregistrationV1alpha1Api) -> kubernetes::Result<()> {
-    let body = V1alpha1InitializerConfiguration::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1alpha1InitializerConfiguration::new().with_metadata(metadata);
     api.create_initializer_configuration(body).call()?;
     Ok(())
 }
 
 fn create_mutating_admission_policy(api: AdmissionregistrationV1alpha1Api) -> kubernetes::Result<()> {
-    let body = V1alpha1MutatingAdmissionPolicy::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1alpha1MutatingAdmissionPolicy::new().with_metadata(metadata);
     api.create_mutating_admission_policy(body).call()?;
     Ok(())
 }
 
 fn create_mutating_admission_policy_binding(api: AdmissionregistrationV1alpha1Api) -> kubernetes::Result<()> {
-    let body = V1alpha1MutatingAdmissionPolicyBinding::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1alpha1MutatingAdmissionPolicyBinding::new().with_metadata(metadata);
     api.create_mutating_admission_policy_binding(body).call()?;
     Ok(())
 }
 
 #[cfg(feature = "legacy")]
 fn create_validating_admission_policy(api: AdmissionregistrationV1alpha1Api) -> kubernetes::Result<()> {
-    let body = V1alpha1ValidatingAdmissionPolicy::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1alpha1ValidatingAdmissionPolicy::new().with_metadata(metadata);
     api.create_validating_admission_policy(body).call()?;
     Ok(())
 }
 
 #[cfg(feature = "legacy")]
-fn create_validating_admission_policy_binding(api: AdmissionregistrationV1alpha1Api) -> kubernetes::Result<()> {
-    let body = V1alpha1ValidatingAdmissionPolicyBinding::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+fn create_validating_admission_policy_binding(
+    api: AdmissionregistrationV1alpha1Api,
+) -> kubernetes::Result<()> {
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1alpha1ValidatingAdmissionPolicyBinding::new().with_metadata(metadata);
     api.create_validating_admission_policy_binding(body).call()?;
     Ok(())
 }
 
 #[cfg(feature = "legacy")]
-fn delete_collection_external_admission_hook_configuration(api: AdmissionregistrationV1alpha1Api) -> kubernetes::Result<()> {
+fn delete_collection_external_admission_hook_configuration(
+    api: AdmissionregistrationV1alpha1Api,
+) -> kubernetes::Result<()> {
     api.delete_collection_external_admission_hook_configuration().label_selector("app=web").call()?;
     Ok(())
 }
 
 #[cfg(feature = "legacy")]
-fn delete_collection_initializer_configuration(api: AdmissionregistrationV1alpha1Api) -> kubernetes::Result<()> {
+fn delete_collection_initializer_configuration(
+    api: AdmissionregistrationV1alpha1Api,
+) -> kubernetes::Result<()> {
     api.delete_collection_initializer_configuration().label_selector("app=web").call()?;
     Ok(())
 }
 
-fn delete_collection_mutating_admission_policy(api: AdmissionregistrationV1alpha1Api) -> kubernetes::Result<()> {
+fn delete_collection_mutating_admission_policy(
+    api: AdmissionregistrationV1alpha1Api,
+) -> kubernetes::Result<()> {
     api.delete_collection_mutating_admission_policy().label_selector("app=web").call()?;
     Ok(())
 }
 
-fn delete_collection_mutating_admission_policy_binding(api: AdmissionregistrationV1alpha1Api) -> kubernetes::Result<()> {
+fn delete_collection_mutating_admission_policy_binding(
+    api: AdmissionregistrationV1alpha1Api,
+) -> kubernetes::Result<()> {
     api.delete_collection_mutating_admission_policy_binding().label_selector("app=web").call()?;
     Ok(())
 }
 
 #[cfg(feature = "legacy")]
-fn delete_collection_validating_admission_policy(api: AdmissionregistrationV1alpha1Api) -> kubernetes::Result<()> {
+fn delete_collection_validating_admission_policy(
+    api: AdmissionregistrationV1alpha1Api,
+) -> kubernetes::Result<()> {
     api.delete_collection_validating_admission_policy().label_selector("app=web").call()?;
     Ok(())
 }
 
 #[cfg(feature = "legacy")]
-fn delete_collection_validating_admission_policy_binding(api: AdmissionregistrationV1alpha1Api) -> kubernetes::Result<()> {
+fn delete_collection_validating_admission_policy_binding(
+    api: AdmissionregistrationV1alpha1Api,
+) -> kubernetes::Result<()> {
     api.delete_collection_validating_admission_policy_binding().label_selector("app=web").call()?;
     Ok(())
 }
 
 #[cfg(feature = "legacy")]
-fn delete_external_admission_hook_configuration(api: AdmissionregistrationV1alpha1Api) -> kubernetes::Result<()> {
+fn delete_external_admission_hook_configuration(
+    api: AdmissionregistrationV1alpha1Api,
+) -> kubernetes::Result<()> {
     api.delete_external_admission_hook_configuration("example").call()?;
     Ok(())
 }
@@ -111,7 +141,9 @@ fn delete_validating_admission_policy(api: AdmissionregistrationV1alpha1Api) -> 
 }
 
 #[cfg(feature = "legacy")]
-fn delete_validating_admission_policy_binding(api: AdmissionregistrationV1alpha1Api) -> kubernetes::Result<()> {
+fn delete_validating_admission_policy_binding(
+    api: AdmissionregistrationV1alpha1Api,
+) -> kubernetes::Result<()> {
     api.delete_validating_admission_policy_binding("example").call()?;
     Ok(())
 }
@@ -123,7 +155,9 @@ fn get_api_resources(api: AdmissionregistrationV1alpha1Api) -> kubernetes::Resul
 }
 
 #[cfg(feature = "legacy")]
-fn list_external_admission_hook_configuration(api: AdmissionregistrationV1alpha1Api) -> kubernetes::Result<()> {
+fn list_external_admission_hook_configuration(
+    api: AdmissionregistrationV1alpha1Api,
+) -> kubernetes::Result<()> {
     for item in api.list_external_admission_hook_configuration().limit(50).call()? {
         println!("{}", item.metadata().name());
     }
@@ -169,7 +203,9 @@ fn list_validating_admission_policy_binding(api: AdmissionregistrationV1alpha1Ap
 }
 
 #[cfg(feature = "legacy")]
-fn patch_external_admission_hook_configuration(api: AdmissionregistrationV1alpha1Api) -> kubernetes::Result<()> {
+fn patch_external_admission_hook_configuration(
+    api: AdmissionregistrationV1alpha1Api,
+) -> kubernetes::Result<()> {
     let body = json!({"metadata": {"labels": {"app": "web"}}});
     api.patch_external_admission_hook_configuration("example", body).call()?;
     Ok(())
@@ -202,7 +238,9 @@ fn patch_validating_admission_policy(api: AdmissionregistrationV1alpha1Api) -> k
 }
 
 #[cfg(feature = "legacy")]
-fn patch_validating_admission_policy_binding(api: AdmissionregistrationV1alpha1Api) -> kubernetes::Result<()> {
+fn patch_validating_admission_policy_binding(
+    api: AdmissionregistrationV1alpha1Api,
+) -> kubernetes::Result<()> {
     let body = json!({"metadata": {"labels": {"app": "web"}}});
     api.patch_validating_admission_policy_binding("example", body).call()?;
     Ok(())
@@ -216,7 +254,9 @@ fn patch_validating_admission_policy_status(api: AdmissionregistrationV1alpha1Ap
 }
 
 #[cfg(feature = "legacy")]
-fn read_external_admission_hook_configuration(api: AdmissionregistrationV1alpha1Api) -> kubernetes::Result<()> {
+fn read_external_admission_hook_configuration(
+    api: AdmissionregistrationV1alpha1Api,
+) -> kubernetes::Result<()> {
     let reply = api.read_external_admission_hook_configuration("example").call()?;
     println!("{reply:?}");
     Ok(())
@@ -263,7 +303,9 @@ fn read_validating_admission_policy_status(api: AdmissionregistrationV1alpha1Api
 }
 
 #[cfg(feature = "legacy")]
-fn replace_external_admission_hook_configuration(api: AdmissionregistrationV1alpha1Api) -> kubernetes::Result<()> {
+fn replace_external_admission_hook_configuration(
+    api: AdmissionregistrationV1alpha1Api,
+) -> kubernetes::Result<()> {
     let mut body = api.read_external_admission_hook_configuration("example").call()?;
     body.metadata_mut().labels_mut().insert("app".into(), "web".into());
     api.replace_external_admission_hook_configuration("example", body).call()?;
@@ -285,7 +327,9 @@ fn replace_mutating_admission_policy(api: AdmissionregistrationV1alpha1Api) -> k
     Ok(())
 }
 
-fn replace_mutating_admission_policy_binding(api: AdmissionregistrationV1alpha1Api) -> kubernetes::Result<()> {
+fn replace_mutating_admission_policy_binding(
+    api: AdmissionregistrationV1alpha1Api,
+) -> kubernetes::Result<()> {
     let mut body = api.read_mutating_admission_policy_binding("example").call()?;
     body.metadata_mut().labels_mut().insert("app".into(), "web".into());
     api.replace_mutating_admission_policy_binding("example", body).call()?;
@@ -301,7 +345,9 @@ fn replace_validating_admission_policy(api: AdmissionregistrationV1alpha1Api) ->
 }
 
 #[cfg(feature = "legacy")]
-fn replace_validating_admission_policy_binding(api: AdmissionregistrationV1alpha1Api) -> kubernetes::Result<()> {
+fn replace_validating_admission_policy_binding(
+    api: AdmissionregistrationV1alpha1Api,
+) -> kubernetes::Result<()> {
     let mut body = api.read_validating_admission_policy_binding("example").call()?;
     body.metadata_mut().labels_mut().insert("app".into(), "web".into());
     api.replace_validating_admission_policy_binding("example", body).call()?;
@@ -309,8 +355,11 @@ fn replace_validating_admission_policy_binding(api: AdmissionregistrationV1alpha
 }
 
 #[cfg(feature = "legacy")]
-fn replace_validating_admission_policy_status(api: AdmissionregistrationV1alpha1Api) -> kubernetes::Result<()> {
-    let body = api.read_validating_admission_policy_status("example").call()?; // and change it
+fn replace_validating_admission_policy_status(
+    api: AdmissionregistrationV1alpha1Api,
+) -> kubernetes::Result<()> {
+    // Read it, and change it.
+    let body = api.read_validating_admission_policy_status("example").call()?;
     api.replace_validating_admission_policy_status("example", body).call()?;
     Ok(())
 }

@@ -9,71 +9,97 @@ fn set_up() -> kubernetes::Result<AdmissionregistrationV1beta1Api> {
 }
 
 fn create_mutating_admission_policy(api: AdmissionregistrationV1beta1Api) -> kubernetes::Result<()> {
-    let body = V1beta1MutatingAdmissionPolicy::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1beta1MutatingAdmissionPolicy::new().with_metadata(metadata);
     api.create_mutating_admission_policy(body).call()?;
     Ok(())
 }
 
 fn create_mutating_admission_policy_binding(api: AdmissionregistrationV1beta1Api) -> kubernetes::Result<()> {
-    let body = V1beta1MutatingAdmissionPolicyBinding::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1beta1MutatingAdmissionPolicyBinding::new().with_metadata(metadata);
     api.create_mutating_admission_policy_binding(body).call()?;
     Ok(())
 }
 
 #[cfg(feature = "legacy")]
 fn create_mutating_webhook_configuration(api: AdmissionregistrationV1beta1Api) -> kubernetes::Result<()> {
-    let body = V1beta1MutatingWebhookConfiguration::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1beta1MutatingWebhookConfiguration::new().with_metadata(metadata);
     api.create_mutating_webhook_configuration(body).call()?;
     Ok(())
 }
 
 fn create_validating_admission_policy(api: AdmissionregistrationV1beta1Api) -> kubernetes::Result<()> {
-    let body = V1beta1ValidatingAdmissionPolicy::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1beta1ValidatingAdmissionPolicy::new().with_metadata(metadata);
     api.create_validating_admission_policy(body).call()?;
     Ok(())
 }
 
-fn create_validating_admission_policy_binding(api: AdmissionregistrationV1beta1Api) -> kubernetes::Result<()> {
-    let body = V1beta1ValidatingAdmissionPolicyBinding::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+fn create_validating_admission_policy_binding(
+    api: AdmissionregistrationV1beta1Api,
+) -> kubernetes::Result<()> {
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1beta1ValidatingAdmissionPolicyBinding::new().with_metadata(metadata);
     api.create_validating_admission_policy_binding(body).call()?;
     Ok(())
 }
 
 #[cfg(feature = "legacy")]
 fn create_validating_webhook_configuration(api: AdmissionregistrationV1beta1Api) -> kubernetes::Result<()> {
-    let body = V1beta1ValidatingWebhookConfiguration::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1beta1ValidatingWebhookConfiguration::new().with_metadata(metadata);
     api.create_validating_webhook_configuration(body).call()?;
     Ok(())
 }
 
-fn delete_collection_mutating_admission_policy(api: AdmissionregistrationV1beta1Api) -> kubernetes::Result<()> {
+fn delete_collection_mutating_admission_policy(
+    api: AdmissionregistrationV1beta1Api,
+) -> kubernetes::Result<()> {
     api.delete_collection_mutating_admission_policy().label_selector("app=web").call()?;
     Ok(())
 }
 
-fn delete_collection_mutating_admission_policy_binding(api: AdmissionregistrationV1beta1Api) -> kubernetes::Result<()> {
+fn delete_collection_mutating_admission_policy_binding(
+    api: AdmissionregistrationV1beta1Api,
+) -> kubernetes::Result<()> {
     api.delete_collection_mutating_admission_policy_binding().label_selector("app=web").call()?;
     Ok(())
 }
 
 #[cfg(feature = "legacy")]
-fn delete_collection_mutating_webhook_configuration(api: AdmissionregistrationV1beta1Api) -> kubernetes::Result<()> {
+fn delete_collection_mutating_webhook_configuration(
+    api: AdmissionregistrationV1beta1Api,
+) -> kubernetes::Result<()> {
     api.delete_collection_mutating_webhook_configuration().label_selector("app=web").call()?;
     Ok(())
 }
 
-fn delete_collection_validating_admission_policy(api: AdmissionregistrationV1beta1Api) -> kubernetes::Result<()> {
+fn delete_collection_validating_admission_policy(
+    api: AdmissionregistrationV1beta1Api,
+) -> kubernetes::Result<()> {
     api.delete_collection_validating_admission_policy().label_selector("app=web").call()?;
     Ok(())
 }
 
-fn delete_collection_validating_admission_policy_binding(api: AdmissionregistrationV1beta1Api) -> kubernetes::Result<()> {
+fn delete_collection_validating_admission_policy_binding(
+    api: AdmissionregistrationV1beta1Api,
+) -> kubernetes::Result<()> {
     api.delete_collection_validating_admission_policy_binding().label_selector("app=web").call()?;
     Ok(())
 }
 
 #[cfg(feature = "legacy")]
-fn delete_collection_validating_webhook_configuration(api: AdmissionregistrationV1beta1Api) -> kubernetes::Result<()> {
+fn delete_collection_validating_webhook_configuration(
+    api: AdmissionregistrationV1beta1Api,
+) -> kubernetes::Result<()> {
     api.delete_collection_validating_webhook_configuration().label_selector("app=web").call()?;
     Ok(())
 }
@@ -99,7 +125,9 @@ fn delete_validating_admission_policy(api: AdmissionregistrationV1beta1Api) -> k
     Ok(())
 }
 
-fn delete_validating_admission_policy_binding(api: AdmissionregistrationV1beta1Api) -> kubernetes::Result<()> {
+fn delete_validating_admission_policy_binding(
+    api: AdmissionregistrationV1beta1Api,
+) -> kubernetes::Result<()> {
     api.delete_validating_admission_policy_binding("example").call()?;
     Ok(())
 }
@@ -277,15 +305,20 @@ fn replace_validating_admission_policy(api: AdmissionregistrationV1beta1Api) -> 
     Ok(())
 }
 
-fn replace_validating_admission_policy_binding(api: AdmissionregistrationV1beta1Api) -> kubernetes::Result<()> {
+fn replace_validating_admission_policy_binding(
+    api: AdmissionregistrationV1beta1Api,
+) -> kubernetes::Result<()> {
     let mut body = api.read_validating_admission_policy_binding("example").call()?;
     body.metadata_mut().labels_mut().insert("app".into(), "web".into());
     api.replace_validating_admission_policy_binding("example", body).call()?;
     Ok(())
 }
 
-fn replace_validating_admission_policy_status(api: AdmissionregistrationV1beta1Api) -> kubernetes::Result<()> {
-    let body = api.read_validating_admission_policy_status("example").call()?; // and change it
+fn replace_validating_admission_policy_status(
+    api: AdmissionregistrationV1beta1Api,
+) -> kubernetes::Result<()> {
+    // Read it, and change it.
+    let body = api.read_validating_admission_policy_status("example").call()?;
     api.replace_validating_admission_policy_status("example", body).call()?;
     Ok(())
 }

@@ -10,7 +10,9 @@ fn set_up() -> kubernetes::Result<ApiextensionsV1beta1Api> {
 
 #[cfg(feature = "legacy")]
 fn create_custom_resource_definition(api: ApiextensionsV1beta1Api) -> kubernetes::Result<()> {
-    let body = V1beta1CustomResourceDefinition::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1beta1CustomResourceDefinition::new().with_metadata(metadata);
     api.create_custom_resource_definition(body).call()?;
     Ok(())
 }
@@ -80,7 +82,8 @@ fn replace_custom_resource_definition(api: ApiextensionsV1beta1Api) -> kubernete
 
 #[cfg(feature = "legacy")]
 fn replace_custom_resource_definition_status(api: ApiextensionsV1beta1Api) -> kubernetes::Result<()> {
-    let body = api.read_custom_resource_definition_status("example").call()?; // and change it
+    // Read it, and change it.
+    let body = api.read_custom_resource_definition_status("example").call()?;
     api.replace_custom_resource_definition_status("example", body).call()?;
     Ok(())
 }

@@ -9,7 +9,9 @@ fn set_up() -> kubernetes::Result<ApiregistrationV1Api> {
 }
 
 fn create_api_service(api: ApiregistrationV1Api) -> kubernetes::Result<()> {
-    let body = V1APIService::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1APIService::new().with_metadata(metadata);
     api.create_api_service(body).call()?;
     Ok(())
 }
@@ -69,7 +71,8 @@ fn replace_api_service(api: ApiregistrationV1Api) -> kubernetes::Result<()> {
 }
 
 fn replace_api_service_status(api: ApiregistrationV1Api) -> kubernetes::Result<()> {
-    let body = api.read_api_service_status("example").call()?; // and change it
+    // Read it, and change it.
+    let body = api.read_api_service_status("example").call()?;
     api.replace_api_service_status("example", body).call()?;
     Ok(())
 }

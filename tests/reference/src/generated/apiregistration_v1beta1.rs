@@ -10,7 +10,9 @@ fn set_up() -> kubernetes::Result<ApiregistrationV1beta1Api> {
 
 #[cfg(feature = "legacy")]
 fn create_api_service(api: ApiregistrationV1beta1Api) -> kubernetes::Result<()> {
-    let body = V1beta1APIService::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1beta1APIService::new().with_metadata(metadata);
     api.create_api_service(body).call()?;
     Ok(())
 }
@@ -80,7 +82,8 @@ fn replace_api_service(api: ApiregistrationV1beta1Api) -> kubernetes::Result<()>
 
 #[cfg(feature = "legacy")]
 fn replace_api_service_status(api: ApiregistrationV1beta1Api) -> kubernetes::Result<()> {
-    let body = api.read_api_service_status("example").call()?; // and change it
+    // Read it, and change it.
+    let body = api.read_api_service_status("example").call()?;
     api.replace_api_service_status("example", body).call()?;
     Ok(())
 }

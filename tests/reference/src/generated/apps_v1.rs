@@ -9,31 +9,41 @@ fn set_up() -> kubernetes::Result<AppsV1Api> {
 }
 
 fn create_namespaced_controller_revision(api: AppsV1Api) -> kubernetes::Result<()> {
-    let body = V1ControllerRevision::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1ControllerRevision::new().with_metadata(metadata);
     api.create_namespaced_controller_revision("default", body).call()?;
     Ok(())
 }
 
 fn create_namespaced_daemon_set(api: AppsV1Api) -> kubernetes::Result<()> {
-    let body = V1DaemonSet::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1DaemonSet::new().with_metadata(metadata);
     api.create_namespaced_daemon_set("default", body).call()?;
     Ok(())
 }
 
 fn create_namespaced_deployment(api: AppsV1Api) -> kubernetes::Result<()> {
-    let body = V1Deployment::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1Deployment::new().with_metadata(metadata);
     api.create_namespaced_deployment("default", body).call()?;
     Ok(())
 }
 
 fn create_namespaced_replica_set(api: AppsV1Api) -> kubernetes::Result<()> {
-    let body = V1ReplicaSet::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1ReplicaSet::new().with_metadata(metadata);
     api.create_namespaced_replica_set("default", body).call()?;
     Ok(())
 }
 
 fn create_namespaced_stateful_set(api: AppsV1Api) -> kubernetes::Result<()> {
-    let body = V1StatefulSet::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1StatefulSet::new().with_metadata(metadata);
     api.create_namespaced_stateful_set("default", body).call()?;
     Ok(())
 }
@@ -323,7 +333,8 @@ fn replace_namespaced_daemon_set(api: AppsV1Api) -> kubernetes::Result<()> {
 }
 
 fn replace_namespaced_daemon_set_status(api: AppsV1Api) -> kubernetes::Result<()> {
-    let body = api.read_namespaced_daemon_set_status("example", "default").call()?; // and change it
+    // Read it, and change it.
+    let body = api.read_namespaced_daemon_set_status("example", "default").call()?;
     api.replace_namespaced_daemon_set_status("example", "default", body).call()?;
     Ok(())
 }
@@ -343,7 +354,8 @@ fn replace_namespaced_deployment_scale(api: AppsV1Api) -> kubernetes::Result<()>
 }
 
 fn replace_namespaced_deployment_status(api: AppsV1Api) -> kubernetes::Result<()> {
-    let body = api.read_namespaced_deployment_status("example", "default").call()?; // and change it
+    // Read it, and change it.
+    let body = api.read_namespaced_deployment_status("example", "default").call()?;
     api.replace_namespaced_deployment_status("example", "default", body).call()?;
     Ok(())
 }
@@ -363,7 +375,8 @@ fn replace_namespaced_replica_set_scale(api: AppsV1Api) -> kubernetes::Result<()
 }
 
 fn replace_namespaced_replica_set_status(api: AppsV1Api) -> kubernetes::Result<()> {
-    let body = api.read_namespaced_replica_set_status("example", "default").call()?; // and change it
+    // Read it, and change it.
+    let body = api.read_namespaced_replica_set_status("example", "default").call()?;
     api.replace_namespaced_replica_set_status("example", "default", body).call()?;
     Ok(())
 }
@@ -383,7 +396,8 @@ fn replace_namespaced_stateful_set_scale(api: AppsV1Api) -> kubernetes::Result<(
 }
 
 fn replace_namespaced_stateful_set_status(api: AppsV1Api) -> kubernetes::Result<()> {
-    let body = api.read_namespaced_stateful_set_status("example", "default").call()?; // and change it
+    // Read it, and change it.
+    let body = api.read_namespaced_stateful_set_status("example", "default").call()?;
     api.replace_namespaced_stateful_set_status("example", "default", body).call()?;
     Ok(())
 }

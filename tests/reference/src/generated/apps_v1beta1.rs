@@ -10,28 +10,35 @@ fn set_up() -> kubernetes::Result<AppsV1beta1Api> {
 
 #[cfg(feature = "legacy")]
 fn create_namespaced_controller_revision(api: AppsV1beta1Api) -> kubernetes::Result<()> {
-    let body = V1beta1ControllerRevision::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1beta1ControllerRevision::new().with_metadata(metadata);
     api.create_namespaced_controller_revision("default", body).call()?;
     Ok(())
 }
 
 #[cfg(feature = "legacy")]
 fn create_namespaced_deployment(api: AppsV1beta1Api) -> kubernetes::Result<()> {
-    let body = AppsV1beta1Deployment::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = AppsV1beta1Deployment::new().with_metadata(metadata);
     api.create_namespaced_deployment("default", body).call()?;
     Ok(())
 }
 
 #[cfg(feature = "legacy")]
 fn create_namespaced_deployment_rollback(api: AppsV1beta1Api) -> kubernetes::Result<()> {
-    let body = AppsV1beta1DeploymentRollback::new(); // add the fields that it needs
+    // Add the fields that it needs.
+    let body = AppsV1beta1DeploymentRollback::new();
     api.create_namespaced_deployment_rollback("example", "default", body).call()?;
     Ok(())
 }
 
 #[cfg(feature = "legacy")]
 fn create_namespaced_stateful_set(api: AppsV1beta1Api) -> kubernetes::Result<()> {
-    let body = V1beta1StatefulSet::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1beta1StatefulSet::new().with_metadata(metadata);
     api.create_namespaced_stateful_set("default", body).call()?;
     Ok(())
 }
@@ -251,7 +258,8 @@ fn replace_namespaced_deployment_scale(api: AppsV1beta1Api) -> kubernetes::Resul
 
 #[cfg(feature = "legacy")]
 fn replace_namespaced_deployment_status(api: AppsV1beta1Api) -> kubernetes::Result<()> {
-    let body = api.read_namespaced_deployment_status("example", "default").call()?; // and change it
+    // Read it, and change it.
+    let body = api.read_namespaced_deployment_status("example", "default").call()?;
     api.replace_namespaced_deployment_status("example", "default", body).call()?;
     Ok(())
 }
@@ -274,7 +282,8 @@ fn replace_namespaced_stateful_set_scale(api: AppsV1beta1Api) -> kubernetes::Res
 
 #[cfg(feature = "legacy")]
 fn replace_namespaced_stateful_set_status(api: AppsV1beta1Api) -> kubernetes::Result<()> {
-    let body = api.read_namespaced_stateful_set_status("example", "default").call()?; // and change it
+    // Read it, and change it.
+    let body = api.read_namespaced_stateful_set_status("example", "default").call()?;
     api.replace_namespaced_stateful_set_status("example", "default", body).call()?;
     Ok(())
 }

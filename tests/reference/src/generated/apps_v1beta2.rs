@@ -10,35 +10,45 @@ fn set_up() -> kubernetes::Result<AppsV1beta2Api> {
 
 #[cfg(feature = "legacy")]
 fn create_namespaced_controller_revision(api: AppsV1beta2Api) -> kubernetes::Result<()> {
-    let body = V1beta2ControllerRevision::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1beta2ControllerRevision::new().with_metadata(metadata);
     api.create_namespaced_controller_revision("default", body).call()?;
     Ok(())
 }
 
 #[cfg(feature = "legacy")]
 fn create_namespaced_daemon_set(api: AppsV1beta2Api) -> kubernetes::Result<()> {
-    let body = V1beta2DaemonSet::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1beta2DaemonSet::new().with_metadata(metadata);
     api.create_namespaced_daemon_set("default", body).call()?;
     Ok(())
 }
 
 #[cfg(feature = "legacy")]
 fn create_namespaced_deployment(api: AppsV1beta2Api) -> kubernetes::Result<()> {
-    let body = V1beta2Deployment::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1beta2Deployment::new().with_metadata(metadata);
     api.create_namespaced_deployment("default", body).call()?;
     Ok(())
 }
 
 #[cfg(feature = "legacy")]
 fn create_namespaced_replica_set(api: AppsV1beta2Api) -> kubernetes::Result<()> {
-    let body = V1beta2ReplicaSet::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1beta2ReplicaSet::new().with_metadata(metadata);
     api.create_namespaced_replica_set("default", body).call()?;
     Ok(())
 }
 
 #[cfg(feature = "legacy")]
 fn create_namespaced_stateful_set(api: AppsV1beta2Api) -> kubernetes::Result<()> {
-    let body = V1beta2StatefulSet::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1beta2StatefulSet::new().with_metadata(metadata);
     api.create_namespaced_stateful_set("default", body).call()?;
     Ok(())
 }
@@ -376,7 +386,8 @@ fn replace_namespaced_daemon_set(api: AppsV1beta2Api) -> kubernetes::Result<()> 
 
 #[cfg(feature = "legacy")]
 fn replace_namespaced_daemon_set_status(api: AppsV1beta2Api) -> kubernetes::Result<()> {
-    let body = api.read_namespaced_daemon_set_status("example", "default").call()?; // and change it
+    // Read it, and change it.
+    let body = api.read_namespaced_daemon_set_status("example", "default").call()?;
     api.replace_namespaced_daemon_set_status("example", "default", body).call()?;
     Ok(())
 }
@@ -399,7 +410,8 @@ fn replace_namespaced_deployment_scale(api: AppsV1beta2Api) -> kubernetes::Resul
 
 #[cfg(feature = "legacy")]
 fn replace_namespaced_deployment_status(api: AppsV1beta2Api) -> kubernetes::Result<()> {
-    let body = api.read_namespaced_deployment_status("example", "default").call()?; // and change it
+    // Read it, and change it.
+    let body = api.read_namespaced_deployment_status("example", "default").call()?;
     api.replace_namespaced_deployment_status("example", "default", body).call()?;
     Ok(())
 }
@@ -422,7 +434,8 @@ fn replace_namespaced_replica_set_scale(api: AppsV1beta2Api) -> kubernetes::Resu
 
 #[cfg(feature = "legacy")]
 fn replace_namespaced_replica_set_status(api: AppsV1beta2Api) -> kubernetes::Result<()> {
-    let body = api.read_namespaced_replica_set_status("example", "default").call()?; // and change it
+    // Read it, and change it.
+    let body = api.read_namespaced_replica_set_status("example", "default").call()?;
     api.replace_namespaced_replica_set_status("example", "default", body).call()?;
     Ok(())
 }
@@ -445,7 +458,8 @@ fn replace_namespaced_stateful_set_scale(api: AppsV1beta2Api) -> kubernetes::Res
 
 #[cfg(feature = "legacy")]
 fn replace_namespaced_stateful_set_status(api: AppsV1beta2Api) -> kubernetes::Result<()> {
-    let body = api.read_namespaced_stateful_set_status("example", "default").call()?; // and change it
+    // Read it, and change it.
+    let body = api.read_namespaced_stateful_set_status("example", "default").call()?;
     api.replace_namespaced_stateful_set_status("example", "default", body).call()?;
     Ok(())
 }

@@ -10,7 +10,9 @@ fn set_up() -> kubernetes::Result<AuditregistrationV1alpha1Api> {
 
 #[cfg(feature = "legacy")]
 fn create_audit_sink(api: AuditregistrationV1alpha1Api) -> kubernetes::Result<()> {
-    let body = V1alpha1AuditSink::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1alpha1AuditSink::new().with_metadata(metadata);
     api.create_audit_sink(body).call()?;
     Ok(())
 }

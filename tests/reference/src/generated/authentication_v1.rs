@@ -9,14 +9,15 @@ fn set_up() -> kubernetes::Result<AuthenticationV1Api> {
 }
 
 fn create_self_subject_review(api: AuthenticationV1Api) -> kubernetes::Result<()> {
-    let body = V1SelfSubjectReview::new(); // add the fields that it needs
-    api.create_self_subject_review(body).call()?;
+    let review = api.create_self_subject_review(V1SelfSubjectReview::new()).call()?;
+    println!("{}", review.status().user_info().username());
     Ok(())
 }
 
 fn create_token_review(api: AuthenticationV1Api) -> kubernetes::Result<()> {
-    let body = V1TokenReview::new(); // add the fields that it needs
-    api.create_token_review(body).call()?;
+    let review = api.create_token_review(json!({"spec": {"token": "the caller's token"}})).call()?;
+    let status = review.status();
+    println!("{}", if status.authenticated() == Some(true) { status.user().username() } else { "unknown" });
     Ok(())
 }
 

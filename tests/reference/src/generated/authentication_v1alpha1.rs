@@ -10,7 +10,8 @@ fn set_up() -> kubernetes::Result<AuthenticationV1alpha1Api> {
 
 #[cfg(feature = "legacy")]
 fn create_self_subject_review(api: AuthenticationV1alpha1Api) -> kubernetes::Result<()> {
-    let body = V1alpha1SelfSubjectReview::new(); // add the fields that it needs
+    // Add the fields that it needs.
+    let body = V1alpha1SelfSubjectReview::new();
     api.create_self_subject_review(body).call()?;
     Ok(())
 }

@@ -10,14 +10,16 @@ fn set_up() -> kubernetes::Result<AuthenticationV1beta1Api> {
 
 #[cfg(feature = "legacy")]
 fn create_self_subject_review(api: AuthenticationV1beta1Api) -> kubernetes::Result<()> {
-    let body = V1beta1SelfSubjectReview::new(); // add the fields that it needs
+    // Add the fields that it needs.
+    let body = V1beta1SelfSubjectReview::new();
     api.create_self_subject_review(body).call()?;
     Ok(())
 }
 
 #[cfg(feature = "legacy")]
 fn create_token_review(api: AuthenticationV1beta1Api) -> kubernetes::Result<()> {
-    let body = V1beta1TokenReview::new(); // add the fields that it needs
+    // Add the fields that it needs.
+    let body = V1beta1TokenReview::new();
     api.create_token_review(body).call()?;
     Ok(())
 }

@@ -9,26 +9,32 @@ fn set_up() -> kubernetes::Result<AuthorizationV1Api> {
 }
 
 fn create_namespaced_local_subject_access_review(api: AuthorizationV1Api) -> kubernetes::Result<()> {
-    let body = V1LocalSubjectAccessReview::new(); // add the fields that it needs
-    api.create_namespaced_local_subject_access_review("default", body).call()?;
+    let action = json!({"verb": "get", "resource": "secrets", "namespace": "default"});
+    let body = json!({"spec": {"user": "ada", "resourceAttributes": action}});
+    let review = api.create_namespaced_local_subject_access_review("default", body).call()?;
+    println!("{}", review.status().allowed() == Some(true));
     Ok(())
 }
 
 fn create_self_subject_access_review(api: AuthorizationV1Api) -> kubernetes::Result<()> {
-    let body = V1SelfSubjectAccessReview::new(); // add the fields that it needs
-    api.create_self_subject_access_review(body).call()?;
+    let action = json!({"verb": "create", "group": "apps", "resource": "deployments", "namespace": "default"});
+    let review = api.create_self_subject_access_review(json!({"spec": {"resourceAttributes": action}})).call()?;
+    println!("{}", review.status().allowed() == Some(true));
     Ok(())
 }
 
 fn create_self_subject_rules_review(api: AuthorizationV1Api) -> kubernetes::Result<()> {
-    let body = V1SelfSubjectRulesReview::new(); // add the fields that it needs
-    api.create_self_subject_rules_review(body).call()?;
+    let review = api.create_self_subject_rules_review(json!({"spec": {"namespace": "default"}})).call()?;
+    for rule in review.status().resource_rules() {
+        println!("{:?} {:?}", rule.verbs(), rule.resources());
+    }
     Ok(())
 }
 
 fn create_subject_access_review(api: AuthorizationV1Api) -> kubernetes::Result<()> {
-    let body = V1SubjectAccessReview::new(); // add the fields that it needs
-    api.create_subject_access_review(body).call()?;
+    let action = json!({"verb": "list", "resource": "nodes"});
+    let body = json!({"spec": {"user": "ada", "groups": ["developers"], "resourceAttributes": action}});
+    println!("{}", api.create_subject_access_review(body).call()?.status().allowed() == Some(true));
     Ok(())
 }
 

@@ -10,28 +10,32 @@ fn set_up() -> kubernetes::Result<AuthorizationV1beta1Api> {
 
 #[cfg(feature = "legacy")]
 fn create_namespaced_local_subject_access_review(api: AuthorizationV1beta1Api) -> kubernetes::Result<()> {
-    let body = V1beta1LocalSubjectAccessReview::new(); // add the fields that it needs
+    // Add the fields that it needs.
+    let body = V1beta1LocalSubjectAccessReview::new();
     api.create_namespaced_local_subject_access_review("default", body).call()?;
     Ok(())
 }
 
 #[cfg(feature = "legacy")]
 fn create_self_subject_access_review(api: AuthorizationV1beta1Api) -> kubernetes::Result<()> {
-    let body = V1beta1SelfSubjectAccessReview::new(); // add the fields that it needs
+    // Add the fields that it needs.
+    let body = V1beta1SelfSubjectAccessReview::new();
     api.create_self_subject_access_review(body).call()?;
     Ok(())
 }
 
 #[cfg(feature = "legacy")]
 fn create_self_subject_rules_review(api: AuthorizationV1beta1Api) -> kubernetes::Result<()> {
-    let body = V1beta1SelfSubjectRulesReview::new(); // add the fields that it needs
+    // Add the fields that it needs.
+    let body = V1beta1SelfSubjectRulesReview::new();
     api.create_self_subject_rules_review(body).call()?;
     Ok(())
 }
 
 #[cfg(feature = "legacy")]
 fn create_subject_access_review(api: AuthorizationV1beta1Api) -> kubernetes::Result<()> {
-    let body = V1beta1SubjectAccessReview::new(); // add the fields that it needs
+    // Add the fields that it needs.
+    let body = V1beta1SubjectAccessReview::new();
     api.create_subject_access_review(body).call()?;
     Ok(())
 }

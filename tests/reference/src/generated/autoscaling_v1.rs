@@ -9,7 +9,9 @@ fn set_up() -> kubernetes::Result<AutoscalingV1Api> {
 }
 
 fn create_namespaced_horizontal_pod_autoscaler(api: AutoscalingV1Api) -> kubernetes::Result<()> {
-    let body = V1HorizontalPodAutoscaler::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1HorizontalPodAutoscaler::new().with_metadata(metadata);
     api.create_namespaced_horizontal_pod_autoscaler("default", body).call()?;
     Ok(())
 }
@@ -76,7 +78,8 @@ fn replace_namespaced_horizontal_pod_autoscaler(api: AutoscalingV1Api) -> kubern
 }
 
 fn replace_namespaced_horizontal_pod_autoscaler_status(api: AutoscalingV1Api) -> kubernetes::Result<()> {
-    let body = api.read_namespaced_horizontal_pod_autoscaler_status("example", "default").call()?; // and change it
+    // Read it, and change it.
+    let body = api.read_namespaced_horizontal_pod_autoscaler_status("example", "default").call()?;
     api.replace_namespaced_horizontal_pod_autoscaler_status("example", "default", body).call()?;
     Ok(())
 }

@@ -10,13 +10,17 @@ fn set_up() -> kubernetes::Result<AutoscalingV2alpha1Api> {
 
 #[cfg(feature = "legacy")]
 fn create_namespaced_horizontal_pod_autoscaler(api: AutoscalingV2alpha1Api) -> kubernetes::Result<()> {
-    let body = V2alpha1HorizontalPodAutoscaler::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V2alpha1HorizontalPodAutoscaler::new().with_metadata(metadata);
     api.create_namespaced_horizontal_pod_autoscaler("default", body).call()?;
     Ok(())
 }
 
 #[cfg(feature = "legacy")]
-fn delete_collection_namespaced_horizontal_pod_autoscaler(api: AutoscalingV2alpha1Api) -> kubernetes::Result<()> {
+fn delete_collection_namespaced_horizontal_pod_autoscaler(
+    api: AutoscalingV2alpha1Api,
+) -> kubernetes::Result<()> {
     api.delete_collection_namespaced_horizontal_pod_autoscaler("default").label_selector("app=web").call()?;
     Ok(())
 }
@@ -87,8 +91,11 @@ fn replace_namespaced_horizontal_pod_autoscaler(api: AutoscalingV2alpha1Api) -> 
 }
 
 #[cfg(feature = "legacy")]
-fn replace_namespaced_horizontal_pod_autoscaler_status(api: AutoscalingV2alpha1Api) -> kubernetes::Result<()> {
-    let body = api.read_namespaced_horizontal_pod_autoscaler_status("example", "default").call()?; // and change it
+fn replace_namespaced_horizontal_pod_autoscaler_status(
+    api: AutoscalingV2alpha1Api,
+) -> kubernetes::Result<()> {
+    // Read it, and change it.
+    let body = api.read_namespaced_horizontal_pod_autoscaler_status("example", "default").call()?;
     api.replace_namespaced_horizontal_pod_autoscaler_status("example", "default", body).call()?;
     Ok(())
 }

@@ -10,13 +10,17 @@ fn set_up() -> kubernetes::Result<AutoscalingV2beta1Api> {
 
 #[cfg(feature = "legacy")]
 fn create_namespaced_horizontal_pod_autoscaler(api: AutoscalingV2beta1Api) -> kubernetes::Result<()> {
-    let body = V2beta1HorizontalPodAutoscaler::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V2beta1HorizontalPodAutoscaler::new().with_metadata(metadata);
     api.create_namespaced_horizontal_pod_autoscaler("default", body).call()?;
     Ok(())
 }
 
 #[cfg(feature = "legacy")]
-fn delete_collection_namespaced_horizontal_pod_autoscaler(api: AutoscalingV2beta1Api) -> kubernetes::Result<()> {
+fn delete_collection_namespaced_horizontal_pod_autoscaler(
+    api: AutoscalingV2beta1Api,
+) -> kubernetes::Result<()> {
     api.delete_collection_namespaced_horizontal_pod_autoscaler("default").label_selector("app=web").call()?;
     Ok(())
 }
@@ -88,7 +92,8 @@ fn replace_namespaced_horizontal_pod_autoscaler(api: AutoscalingV2beta1Api) -> k
 
 #[cfg(feature = "legacy")]
 fn replace_namespaced_horizontal_pod_autoscaler_status(api: AutoscalingV2beta1Api) -> kubernetes::Result<()> {
-    let body = api.read_namespaced_horizontal_pod_autoscaler_status("example", "default").call()?; // and change it
+    // Read it, and change it.
+    let body = api.read_namespaced_horizontal_pod_autoscaler_status("example", "default").call()?;
     api.replace_namespaced_horizontal_pod_autoscaler_status("example", "default", body).call()?;
     Ok(())
 }

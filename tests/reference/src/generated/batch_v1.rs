@@ -9,13 +9,17 @@ fn set_up() -> kubernetes::Result<BatchV1Api> {
 }
 
 fn create_namespaced_cron_job(api: BatchV1Api) -> kubernetes::Result<()> {
-    let body = V1CronJob::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1CronJob::new().with_metadata(metadata);
     api.create_namespaced_cron_job("default", body).call()?;
     Ok(())
 }
 
 fn create_namespaced_job(api: BatchV1Api) -> kubernetes::Result<()> {
-    let body = V1Job::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1Job::new().with_metadata(metadata);
     api.create_namespaced_job("default", body).call()?;
     Ok(())
 }
@@ -130,7 +134,8 @@ fn replace_namespaced_cron_job(api: BatchV1Api) -> kubernetes::Result<()> {
 }
 
 fn replace_namespaced_cron_job_status(api: BatchV1Api) -> kubernetes::Result<()> {
-    let body = api.read_namespaced_cron_job_status("example", "default").call()?; // and change it
+    // Read it, and change it.
+    let body = api.read_namespaced_cron_job_status("example", "default").call()?;
     api.replace_namespaced_cron_job_status("example", "default", body).call()?;
     Ok(())
 }
@@ -143,7 +148,8 @@ fn replace_namespaced_job(api: BatchV1Api) -> kubernetes::Result<()> {
 }
 
 fn replace_namespaced_job_status(api: BatchV1Api) -> kubernetes::Result<()> {
-    let body = api.read_namespaced_job_status("example", "default").call()?; // and change it
+    // Read it, and change it.
+    let body = api.read_namespaced_job_status("example", "default").call()?;
     api.replace_namespaced_job_status("example", "default", body).call()?;
     Ok(())
 }

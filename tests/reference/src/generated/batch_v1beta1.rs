@@ -10,7 +10,9 @@ fn set_up() -> kubernetes::Result<BatchV1beta1Api> {
 
 #[cfg(feature = "legacy")]
 fn create_namespaced_cron_job(api: BatchV1beta1Api) -> kubernetes::Result<()> {
-    let body = V1beta1CronJob::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1beta1CronJob::new().with_metadata(metadata);
     api.create_namespaced_cron_job("default", body).call()?;
     Ok(())
 }
@@ -88,7 +90,8 @@ fn replace_namespaced_cron_job(api: BatchV1beta1Api) -> kubernetes::Result<()> {
 
 #[cfg(feature = "legacy")]
 fn replace_namespaced_cron_job_status(api: BatchV1beta1Api) -> kubernetes::Result<()> {
-    let body = api.read_namespaced_cron_job_status("example", "default").call()?; // and change it
+    // Read it, and change it.
+    let body = api.read_namespaced_cron_job_status("example", "default").call()?;
     api.replace_namespaced_cron_job_status("example", "default", body).call()?;
     Ok(())
 }

@@ -10,14 +10,18 @@ fn set_up() -> kubernetes::Result<BatchV2alpha1Api> {
 
 #[cfg(feature = "legacy")]
 fn create_namespaced_cron_job(api: BatchV2alpha1Api) -> kubernetes::Result<()> {
-    let body = V2alpha1CronJob::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V2alpha1CronJob::new().with_metadata(metadata);
     api.create_namespaced_cron_job("default", body).call()?;
     Ok(())
 }
 
 #[cfg(feature = "legacy")]
 fn create_namespaced_scheduled_job(api: BatchV2alpha1Api) -> kubernetes::Result<()> {
-    let body = V2alpha1CronJob::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V2alpha1CronJob::new().with_metadata(metadata);
     api.create_namespaced_scheduled_job("default", body).call()?;
     Ok(())
 }
@@ -151,7 +155,8 @@ fn replace_namespaced_cron_job(api: BatchV2alpha1Api) -> kubernetes::Result<()> 
 
 #[cfg(feature = "legacy")]
 fn replace_namespaced_cron_job_status(api: BatchV2alpha1Api) -> kubernetes::Result<()> {
-    let body = api.read_namespaced_cron_job_status("example", "default").call()?; // and change it
+    // Read it, and change it.
+    let body = api.read_namespaced_cron_job_status("example", "default").call()?;
     api.replace_namespaced_cron_job_status("example", "default", body).call()?;
     Ok(())
 }
@@ -166,7 +171,8 @@ fn replace_namespaced_scheduled_job(api: BatchV2alpha1Api) -> kubernetes::Result
 
 #[cfg(feature = "legacy")]
 fn replace_namespaced_scheduled_job_status(api: BatchV2alpha1Api) -> kubernetes::Result<()> {
-    let body = api.read_namespaced_scheduled_job_status("example", "default").call()?; // and change it
+    // Read it, and change it.
+    let body = api.read_namespaced_scheduled_job_status("example", "default").call()?;
     api.replace_namespaced_scheduled_job_status("example", "default", body).call()?;
     Ok(())
 }

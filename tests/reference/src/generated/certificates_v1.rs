@@ -9,19 +9,25 @@ fn set_up() -> kubernetes::Result<CertificatesV1Api> {
 }
 
 fn create_certificate_signing_request(api: CertificatesV1Api) -> kubernetes::Result<()> {
-    let body = V1CertificateSigningRequest::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1CertificateSigningRequest::new().with_metadata(metadata);
     api.create_certificate_signing_request(body).call()?;
     Ok(())
 }
 
 fn create_cluster_trust_bundle(api: CertificatesV1Api) -> kubernetes::Result<()> {
-    let body = V1ClusterTrustBundle::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1ClusterTrustBundle::new().with_metadata(metadata);
     api.create_cluster_trust_bundle(body).call()?;
     Ok(())
 }
 
 fn create_namespaced_pod_certificate_request(api: CertificatesV1Api) -> kubernetes::Result<()> {
-    let body = V1PodCertificateRequest::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1PodCertificateRequest::new().with_metadata(metadata);
     api.create_namespaced_pod_certificate_request("default", body).call()?;
     Ok(())
 }
@@ -97,8 +103,8 @@ fn patch_certificate_signing_request(api: CertificatesV1Api) -> kubernetes::Resu
 }
 
 fn patch_certificate_signing_request_approval(api: CertificatesV1Api) -> kubernetes::Result<()> {
-    let body = json!({"status": {}}); // add the fields to change
-    api.patch_certificate_signing_request_approval("example", body).call()?;
+    let approved = json!({"type": "Approved", "status": "True", "reason": "Checked"});
+    api.patch_certificate_signing_request_approval("ada", json!({"status": {"conditions": [approved]}})).call()?;
     Ok(())
 }
 
@@ -133,8 +139,9 @@ fn read_certificate_signing_request(api: CertificatesV1Api) -> kubernetes::Resul
 }
 
 fn read_certificate_signing_request_approval(api: CertificatesV1Api) -> kubernetes::Result<()> {
-    let reply = api.read_certificate_signing_request_approval("example").call()?;
-    println!("{reply:?}");
+    for condition in api.read_certificate_signing_request_approval("ada").call()?.status().conditions() {
+        println!("{}", condition.type_());
+    }
     Ok(())
 }
 
@@ -170,13 +177,16 @@ fn replace_certificate_signing_request(api: CertificatesV1Api) -> kubernetes::Re
 }
 
 fn replace_certificate_signing_request_approval(api: CertificatesV1Api) -> kubernetes::Result<()> {
-    let body = api.read_certificate_signing_request_approval("example").call()?; // and change it
-    api.replace_certificate_signing_request_approval("example", body).call()?;
+    let mut request = api.read_certificate_signing_request("ada").call()?;
+    let denied = V1CertificateSigningRequestCondition::new().with_type("Denied").with_status("True");
+    request.status_mut().conditions_mut().push(denied);
+    api.replace_certificate_signing_request_approval("ada", request).call()?;
     Ok(())
 }
 
 fn replace_certificate_signing_request_status(api: CertificatesV1Api) -> kubernetes::Result<()> {
-    let body = api.read_certificate_signing_request_status("example").call()?; // and change it
+    // Read it, and change it.
+    let body = api.read_certificate_signing_request_status("example").call()?;
     api.replace_certificate_signing_request_status("example", body).call()?;
     Ok(())
 }
@@ -196,7 +206,8 @@ fn replace_namespaced_pod_certificate_request(api: CertificatesV1Api) -> kuberne
 }
 
 fn replace_namespaced_pod_certificate_request_status(api: CertificatesV1Api) -> kubernetes::Result<()> {
-    let body = api.read_namespaced_pod_certificate_request_status("example", "default").call()?; // and change it
+    // Read it, and change it.
+    let body = api.read_namespaced_pod_certificate_request_status("example", "default").call()?;
     api.replace_namespaced_pod_certificate_request_status("example", "default", body).call()?;
     Ok(())
 }

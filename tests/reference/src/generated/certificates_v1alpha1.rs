@@ -9,13 +9,17 @@ fn set_up() -> kubernetes::Result<CertificatesV1alpha1Api> {
 }
 
 fn create_cluster_trust_bundle(api: CertificatesV1alpha1Api) -> kubernetes::Result<()> {
-    let body = V1alpha1ClusterTrustBundle::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1alpha1ClusterTrustBundle::new().with_metadata(metadata);
     api.create_cluster_trust_bundle(body).call()?;
     Ok(())
 }
 
 fn create_namespaced_pod_certificate_request(api: CertificatesV1alpha1Api) -> kubernetes::Result<()> {
-    let body = V1alpha1PodCertificateRequest::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1alpha1PodCertificateRequest::new().with_metadata(metadata);
     api.create_namespaced_pod_certificate_request("default", body).call()?;
     Ok(())
 }
@@ -30,7 +34,9 @@ fn delete_collection_cluster_trust_bundle(api: CertificatesV1alpha1Api) -> kuber
     Ok(())
 }
 
-fn delete_collection_namespaced_pod_certificate_request(api: CertificatesV1alpha1Api) -> kubernetes::Result<()> {
+fn delete_collection_namespaced_pod_certificate_request(
+    api: CertificatesV1alpha1Api,
+) -> kubernetes::Result<()> {
     api.delete_collection_namespaced_pod_certificate_request("default").label_selector("app=web").call()?;
     Ok(())
 }
@@ -118,7 +124,8 @@ fn replace_namespaced_pod_certificate_request(api: CertificatesV1alpha1Api) -> k
 }
 
 fn replace_namespaced_pod_certificate_request_status(api: CertificatesV1alpha1Api) -> kubernetes::Result<()> {
-    let body = api.read_namespaced_pod_certificate_request_status("example", "default").call()?; // and change it
+    // Read it, and change it.
+    let body = api.read_namespaced_pod_certificate_request_status("example", "default").call()?;
     api.replace_namespaced_pod_certificate_request_status("example", "default", body).call()?;
     Ok(())
 }

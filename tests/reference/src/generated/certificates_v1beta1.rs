@@ -10,19 +10,25 @@ fn set_up() -> kubernetes::Result<CertificatesV1beta1Api> {
 
 #[cfg(feature = "legacy")]
 fn create_certificate_signing_request(api: CertificatesV1beta1Api) -> kubernetes::Result<()> {
-    let body = V1beta1CertificateSigningRequest::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1beta1CertificateSigningRequest::new().with_metadata(metadata);
     api.create_certificate_signing_request(body).call()?;
     Ok(())
 }
 
 fn create_cluster_trust_bundle(api: CertificatesV1beta1Api) -> kubernetes::Result<()> {
-    let body = V1beta1ClusterTrustBundle::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1beta1ClusterTrustBundle::new().with_metadata(metadata);
     api.create_cluster_trust_bundle(body).call()?;
     Ok(())
 }
 
 fn create_namespaced_pod_certificate_request(api: CertificatesV1beta1Api) -> kubernetes::Result<()> {
-    let body = V1beta1PodCertificateRequest::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1beta1PodCertificateRequest::new().with_metadata(metadata);
     api.create_namespaced_pod_certificate_request("default", body).call()?;
     Ok(())
 }
@@ -49,7 +55,9 @@ fn delete_collection_cluster_trust_bundle(api: CertificatesV1beta1Api) -> kubern
     Ok(())
 }
 
-fn delete_collection_namespaced_pod_certificate_request(api: CertificatesV1beta1Api) -> kubernetes::Result<()> {
+fn delete_collection_namespaced_pod_certificate_request(
+    api: CertificatesV1beta1Api,
+) -> kubernetes::Result<()> {
     api.delete_collection_namespaced_pod_certificate_request("default").label_selector("app=web").call()?;
     Ok(())
 }
@@ -182,14 +190,16 @@ fn replace_certificate_signing_request(api: CertificatesV1beta1Api) -> kubernete
 
 #[cfg(feature = "legacy")]
 fn replace_certificate_signing_request_approval(api: CertificatesV1beta1Api) -> kubernetes::Result<()> {
-    let body = api.read_certificate_signing_request_approval("example").call()?; // and change it
+    // Read it, and change it.
+    let body = api.read_certificate_signing_request_approval("example").call()?;
     api.replace_certificate_signing_request_approval("example", body).call()?;
     Ok(())
 }
 
 #[cfg(feature = "legacy")]
 fn replace_certificate_signing_request_status(api: CertificatesV1beta1Api) -> kubernetes::Result<()> {
-    let body = api.read_certificate_signing_request_status("example").call()?; // and change it
+    // Read it, and change it.
+    let body = api.read_certificate_signing_request_status("example").call()?;
     api.replace_certificate_signing_request_status("example", body).call()?;
     Ok(())
 }
@@ -209,7 +219,8 @@ fn replace_namespaced_pod_certificate_request(api: CertificatesV1beta1Api) -> ku
 }
 
 fn replace_namespaced_pod_certificate_request_status(api: CertificatesV1beta1Api) -> kubernetes::Result<()> {
-    let body = api.read_namespaced_pod_certificate_request_status("example", "default").call()?; // and change it
+    // Read it, and change it.
+    let body = api.read_namespaced_pod_certificate_request_status("example", "default").call()?;
     api.replace_namespaced_pod_certificate_request_status("example", "default", body).call()?;
     Ok(())
 }

@@ -9,7 +9,9 @@ fn set_up() -> kubernetes::Result<CoordinationV1Api> {
 }
 
 fn create_namespaced_lease(api: CoordinationV1Api) -> kubernetes::Result<()> {
-    let body = V1Lease::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1Lease::new().with_metadata(metadata);
     api.create_namespaced_lease("default", body).call()?;
     Ok(())
 }

@@ -10,13 +10,17 @@ fn set_up() -> kubernetes::Result<CoordinationV1beta1Api> {
 
 #[cfg(feature = "legacy")]
 fn create_namespaced_lease(api: CoordinationV1beta1Api) -> kubernetes::Result<()> {
-    let body = V1beta1Lease::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1beta1Lease::new().with_metadata(metadata);
     api.create_namespaced_lease("default", body).call()?;
     Ok(())
 }
 
 fn create_namespaced_lease_candidate(api: CoordinationV1beta1Api) -> kubernetes::Result<()> {
-    let body = V1beta1LeaseCandidate::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1beta1LeaseCandidate::new().with_metadata(metadata);
     api.create_namespaced_lease_candidate("default", body).call()?;
     Ok(())
 }

@@ -297,115 +297,150 @@ fn connect_put_node_proxy_with_path(api: CoreV1Api) -> kubernetes::Result<()> {
 }
 
 fn create_namespace(api: CoreV1Api) -> kubernetes::Result<()> {
-    let body = V1Namespace::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1Namespace::new().with_metadata(metadata);
     api.create_namespace(body).call()?;
     Ok(())
 }
 
 fn create_namespaced_binding(api: CoreV1Api) -> kubernetes::Result<()> {
-    let body = V1Binding::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    let body = json!({"metadata": {"name": "job-1"}, "target": {"kind": "Node", "name": "worker-1"}});
     api.create_namespaced_binding("default", body).call()?;
     Ok(())
 }
 
 fn create_namespaced_config_map(api: CoreV1Api) -> kubernetes::Result<()> {
-    let body = V1ConfigMap::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1ConfigMap::new().with_metadata(metadata);
     api.create_namespaced_config_map("default", body).call()?;
     Ok(())
 }
 
 fn create_namespaced_endpoints(api: CoreV1Api) -> kubernetes::Result<()> {
-    let body = V1Endpoints::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1Endpoints::new().with_metadata(metadata);
     api.create_namespaced_endpoints("default", body).call()?;
     Ok(())
 }
 
 fn create_namespaced_event(api: CoreV1Api) -> kubernetes::Result<()> {
-    let body = CoreV1Event::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = CoreV1Event::new().with_metadata(metadata);
     api.create_namespaced_event("default", body).call()?;
     Ok(())
 }
 
 fn create_namespaced_limit_range(api: CoreV1Api) -> kubernetes::Result<()> {
-    let body = V1LimitRange::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1LimitRange::new().with_metadata(metadata);
     api.create_namespaced_limit_range("default", body).call()?;
     Ok(())
 }
 
 fn create_namespaced_persistent_volume_claim(api: CoreV1Api) -> kubernetes::Result<()> {
-    let body = V1PersistentVolumeClaim::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1PersistentVolumeClaim::new().with_metadata(metadata);
     api.create_namespaced_persistent_volume_claim("default", body).call()?;
     Ok(())
 }
 
 fn create_namespaced_pod(api: CoreV1Api) -> kubernetes::Result<()> {
-    let body = V1Pod::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1Pod::new().with_metadata(metadata);
     api.create_namespaced_pod("default", body).call()?;
     Ok(())
 }
 
 fn create_namespaced_pod_binding(api: CoreV1Api) -> kubernetes::Result<()> {
-    let body = V1Binding::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
-    api.create_namespaced_pod_binding("example", "default", body).call()?;
+    let body = json!({"metadata": {"name": "job-0"}, "target": {"kind": "Node", "name": "worker-1"}});
+    api.create_namespaced_pod_binding("job-0", "default", body).call()?;
     Ok(())
 }
 
 fn create_namespaced_pod_eviction(api: CoreV1Api) -> kubernetes::Result<()> {
-    let body = V1Eviction::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
-    api.create_namespaced_pod_eviction("example", "default", body).call()?;
+    let eviction = json!({"metadata": {"name": "web-0"}});
+    match api.create_namespaced_pod_eviction("web-0", "default", eviction).call() {
+        Ok(_) => println!("evicted"),
+        Err(error) if error.is_too_many_requests() => println!("its budget has no room"),
+        Err(error) => return Err(error),
+    }
     Ok(())
 }
 
 fn create_namespaced_pod_template(api: CoreV1Api) -> kubernetes::Result<()> {
-    let body = V1PodTemplate::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1PodTemplate::new().with_metadata(metadata);
     api.create_namespaced_pod_template("default", body).call()?;
     Ok(())
 }
 
 fn create_namespaced_replication_controller(api: CoreV1Api) -> kubernetes::Result<()> {
-    let body = V1ReplicationController::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1ReplicationController::new().with_metadata(metadata);
     api.create_namespaced_replication_controller("default", body).call()?;
     Ok(())
 }
 
 fn create_namespaced_resource_quota(api: CoreV1Api) -> kubernetes::Result<()> {
-    let body = V1ResourceQuota::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1ResourceQuota::new().with_metadata(metadata);
     api.create_namespaced_resource_quota("default", body).call()?;
     Ok(())
 }
 
 fn create_namespaced_secret(api: CoreV1Api) -> kubernetes::Result<()> {
-    let body = V1Secret::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1Secret::new().with_metadata(metadata);
     api.create_namespaced_secret("default", body).call()?;
     Ok(())
 }
 
 fn create_namespaced_service(api: CoreV1Api) -> kubernetes::Result<()> {
-    let body = V1Service::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1Service::new().with_metadata(metadata);
     api.create_namespaced_service("default", body).call()?;
     Ok(())
 }
 
 fn create_namespaced_service_account(api: CoreV1Api) -> kubernetes::Result<()> {
-    let body = V1ServiceAccount::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1ServiceAccount::new().with_metadata(metadata);
     api.create_namespaced_service_account("default", body).call()?;
     Ok(())
 }
 
 fn create_namespaced_service_account_token(api: CoreV1Api) -> kubernetes::Result<()> {
-    let body = AuthenticationV1TokenRequest::new(); // add the fields that it needs
-    api.create_namespaced_service_account_token("example", "default", body).call()?;
+    let body = json!({"spec": {"expirationSeconds": 600}});
+    let reply = api.create_namespaced_service_account_token("deployer", "default", body).call()?;
+    println!("{}", reply.status().token());
     Ok(())
 }
 
 fn create_node(api: CoreV1Api) -> kubernetes::Result<()> {
-    let body = V1Node::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1Node::new().with_metadata(metadata);
     api.create_node(body).call()?;
     Ok(())
 }
 
 fn create_persistent_volume(api: CoreV1Api) -> kubernetes::Result<()> {
-    let body = V1PersistentVolume::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1PersistentVolume::new().with_metadata(metadata);
     api.create_persistent_volume(body).call()?;
     Ok(())
 }
@@ -812,14 +847,16 @@ fn patch_namespaced_pod(api: CoreV1Api) -> kubernetes::Result<()> {
 }
 
 fn patch_namespaced_pod_ephemeralcontainers(api: CoreV1Api) -> kubernetes::Result<()> {
-    let body = json!({"spec": {"ephemeralContainers": [{"name": "debug", "image": "busybox"}]}});
-    api.patch_namespaced_pod_ephemeralcontainers("example", "default", body).call()?;
+    let debug =
+        json!({"name": "debug", "image": "busybox", "command": ["sleep", "600"], "targetContainerName": "app"});
+    let body = json!({"spec": {"ephemeralContainers": [debug]}});
+    api.patch_namespaced_pod_ephemeralcontainers("web-0", "default", body).call()?;
     Ok(())
 }
 
 fn patch_namespaced_pod_resize(api: CoreV1Api) -> kubernetes::Result<()> {
-    let body = json!({"spec": {"containers": [{"name": "app", "resources": {"requests": {"cpu": "1"}}}]}});
-    api.patch_namespaced_pod_resize("example", "default", body).call()?;
+    let app = json!({"name": "app", "resources": {"requests": {"cpu": "200m"}}});
+    api.patch_namespaced_pod_resize("web-0", "default", json!({"spec": {"containers": [app]}})).call()?;
     Ok(())
 }
 
@@ -1268,8 +1305,10 @@ fn read_namespaced_pod(api: CoreV1Api) -> kubernetes::Result<()> {
 }
 
 fn read_namespaced_pod_ephemeralcontainers(api: CoreV1Api) -> kubernetes::Result<()> {
-    let reply = api.read_namespaced_pod_ephemeralcontainers("example", "default").call()?;
-    println!("{reply:?}");
+    let pod = api.read_namespaced_pod_ephemeralcontainers("web-0", "default").call()?;
+    for container in pod.spec().ephemeral_containers() {
+        println!("{}", container.name());
+    }
     Ok(())
 }
 
@@ -1280,8 +1319,8 @@ fn read_namespaced_pod_log(api: CoreV1Api) -> kubernetes::Result<()> {
 }
 
 fn read_namespaced_pod_resize(api: CoreV1Api) -> kubernetes::Result<()> {
-    let reply = api.read_namespaced_pod_resize("example", "default").call()?;
-    println!("{reply:?}");
+    let pod = api.read_namespaced_pod_resize("web-0", "default").call()?;
+    println!("{}", pod.spec().containers()[0].resources().requests()["cpu"]);
     Ok(())
 }
 
@@ -1383,13 +1422,15 @@ fn replace_namespace(api: CoreV1Api) -> kubernetes::Result<()> {
 }
 
 fn replace_namespace_finalize(api: CoreV1Api) -> kubernetes::Result<()> {
-    let body = api.read_namespace("example").call()?; // and change it
-    api.replace_namespace_finalize("example", body).call()?;
+    let mut namespace = api.read_namespace("stuck").call()?;
+    namespace.spec_mut().finalizers_mut().clear();
+    api.replace_namespace_finalize("stuck", namespace).call()?;
     Ok(())
 }
 
 fn replace_namespace_status(api: CoreV1Api) -> kubernetes::Result<()> {
-    let body = api.read_namespace_status("example").call()?; // and change it
+    // Read it, and change it.
+    let body = api.read_namespace_status("example").call()?;
     api.replace_namespace_status("example", body).call()?;
     Ok(())
 }
@@ -1430,7 +1471,8 @@ fn replace_namespaced_persistent_volume_claim(api: CoreV1Api) -> kubernetes::Res
 }
 
 fn replace_namespaced_persistent_volume_claim_status(api: CoreV1Api) -> kubernetes::Result<()> {
-    let body = api.read_namespaced_persistent_volume_claim_status("example", "default").call()?; // and change it
+    // Read it, and change it.
+    let body = api.read_namespaced_persistent_volume_claim_status("example", "default").call()?;
     api.replace_namespaced_persistent_volume_claim_status("example", "default", body).call()?;
     Ok(())
 }
@@ -1443,19 +1485,23 @@ fn replace_namespaced_pod(api: CoreV1Api) -> kubernetes::Result<()> {
 }
 
 fn replace_namespaced_pod_ephemeralcontainers(api: CoreV1Api) -> kubernetes::Result<()> {
-    let body = api.read_namespaced_pod_ephemeralcontainers("example", "default").call()?; // and change it
-    api.replace_namespaced_pod_ephemeralcontainers("example", "default", body).call()?;
+    let mut pod = api.read_namespaced_pod("web-0", "default").call()?;
+    let shell = V1EphemeralContainer::new().with_name("shell").with_image("busybox").with_stdin(true);
+    pod.spec_mut().ephemeral_containers_mut().push(shell);
+    api.replace_namespaced_pod_ephemeralcontainers("web-0", "default", pod).call()?;
     Ok(())
 }
 
 fn replace_namespaced_pod_resize(api: CoreV1Api) -> kubernetes::Result<()> {
-    let body = api.read_namespaced_pod_resize("example", "default").call()?; // and change it
-    api.replace_namespaced_pod_resize("example", "default", body).call()?;
+    let mut pod = api.read_namespaced_pod("web-0", "default").call()?;
+    pod.spec_mut().containers_mut()[0].resources_mut().requests_mut().insert("cpu".into(), "300m".into());
+    api.replace_namespaced_pod_resize("web-0", "default", pod).call()?;
     Ok(())
 }
 
 fn replace_namespaced_pod_status(api: CoreV1Api) -> kubernetes::Result<()> {
-    let body = api.read_namespaced_pod_status("example", "default").call()?; // and change it
+    // Read it, and change it.
+    let body = api.read_namespaced_pod_status("example", "default").call()?;
     api.replace_namespaced_pod_status("example", "default", body).call()?;
     Ok(())
 }
@@ -1482,7 +1528,8 @@ fn replace_namespaced_replication_controller_scale(api: CoreV1Api) -> kubernetes
 }
 
 fn replace_namespaced_replication_controller_status(api: CoreV1Api) -> kubernetes::Result<()> {
-    let body = api.read_namespaced_replication_controller_status("example", "default").call()?; // and change it
+    // Read it, and change it.
+    let body = api.read_namespaced_replication_controller_status("example", "default").call()?;
     api.replace_namespaced_replication_controller_status("example", "default", body).call()?;
     Ok(())
 }
@@ -1495,7 +1542,8 @@ fn replace_namespaced_resource_quota(api: CoreV1Api) -> kubernetes::Result<()> {
 }
 
 fn replace_namespaced_resource_quota_status(api: CoreV1Api) -> kubernetes::Result<()> {
-    let body = api.read_namespaced_resource_quota_status("example", "default").call()?; // and change it
+    // Read it, and change it.
+    let body = api.read_namespaced_resource_quota_status("example", "default").call()?;
     api.replace_namespaced_resource_quota_status("example", "default", body).call()?;
     Ok(())
 }
@@ -1522,7 +1570,8 @@ fn replace_namespaced_service_account(api: CoreV1Api) -> kubernetes::Result<()> 
 }
 
 fn replace_namespaced_service_status(api: CoreV1Api) -> kubernetes::Result<()> {
-    let body = api.read_namespaced_service_status("example", "default").call()?; // and change it
+    // Read it, and change it.
+    let body = api.read_namespaced_service_status("example", "default").call()?;
     api.replace_namespaced_service_status("example", "default", body).call()?;
     Ok(())
 }
@@ -1535,7 +1584,8 @@ fn replace_node(api: CoreV1Api) -> kubernetes::Result<()> {
 }
 
 fn replace_node_status(api: CoreV1Api) -> kubernetes::Result<()> {
-    let body = api.read_node_status("example").call()?; // and change it
+    // Read it, and change it.
+    let body = api.read_node_status("example").call()?;
     api.replace_node_status("example", body).call()?;
     Ok(())
 }
@@ -1548,7 +1598,8 @@ fn replace_persistent_volume(api: CoreV1Api) -> kubernetes::Result<()> {
 }
 
 fn replace_persistent_volume_status(api: CoreV1Api) -> kubernetes::Result<()> {
-    let body = api.read_persistent_volume_status("example").call()?; // and change it
+    // Read it, and change it.
+    let body = api.read_persistent_volume_status("example").call()?;
     api.replace_persistent_volume_status("example", body).call()?;
     Ok(())
 }

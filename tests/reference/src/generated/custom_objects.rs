@@ -26,12 +26,16 @@ fn delete_cluster_custom_object(api: CustomObjectsApi) -> kubernetes::Result<()>
 }
 
 fn delete_collection_cluster_custom_object(api: CustomObjectsApi) -> kubernetes::Result<()> {
-    api.delete_collection_cluster_custom_object("example.com", "v1", "backups").label_selector("app=web").call()?;
+    api.delete_collection_cluster_custom_object("example.com", "v1", "backups")
+        .label_selector("app=web")
+        .call()?;
     Ok(())
 }
 
 fn delete_collection_namespaced_custom_object(api: CustomObjectsApi) -> kubernetes::Result<()> {
-    api.delete_collection_namespaced_custom_object("example.com", "v1", "default", "backups").label_selector("app=web").call()?;
+    api.delete_collection_namespaced_custom_object("example.com", "v1", "default", "backups")
+        .label_selector("app=web")
+        .call()?;
     Ok(())
 }
 
@@ -157,7 +161,8 @@ fn replace_cluster_custom_object_scale(api: CustomObjectsApi) -> kubernetes::Res
 }
 
 fn replace_cluster_custom_object_status(api: CustomObjectsApi) -> kubernetes::Result<()> {
-    let body = api.get_cluster_custom_object_status("example.com", "v1", "backups", "example").call()?; // and change it
+    // Read it, and change it.
+    let body = api.get_cluster_custom_object_status("example.com", "v1", "backups", "example").call()?;
     api.replace_cluster_custom_object_status("example.com", "v1", "backups", "example", body).call()?;
     Ok(())
 }
@@ -177,7 +182,8 @@ fn replace_namespaced_custom_object_scale(api: CustomObjectsApi) -> kubernetes::
 }
 
 fn replace_namespaced_custom_object_status(api: CustomObjectsApi) -> kubernetes::Result<()> {
-    let body = api.get_namespaced_custom_object_status("example.com", "v1", "default", "backups", "example").call()?; // and change it
+    // Read it, and change it.
+    let body = api.get_namespaced_custom_object_status("example.com", "v1", "default", "backups", "example").call()?;
     api.replace_namespaced_custom_object_status("example.com", "v1", "default", "backups", "example", body).call()?;
     Ok(())
 }

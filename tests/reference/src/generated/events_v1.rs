@@ -9,7 +9,9 @@ fn set_up() -> kubernetes::Result<EventsV1Api> {
 }
 
 fn create_namespaced_event(api: EventsV1Api) -> kubernetes::Result<()> {
-    let body = EventsV1Event::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = EventsV1Event::new().with_metadata(metadata);
     api.create_namespaced_event("default", body).call()?;
     Ok(())
 }

@@ -10,7 +10,9 @@ fn set_up() -> kubernetes::Result<EventsV1beta1Api> {
 
 #[cfg(feature = "legacy")]
 fn create_namespaced_event(api: EventsV1beta1Api) -> kubernetes::Result<()> {
-    let body = V1beta1Event::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1beta1Event::new().with_metadata(metadata);
     api.create_namespaced_event("default", body).call()?;
     Ok(())
 }

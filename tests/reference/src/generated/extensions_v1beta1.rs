@@ -10,56 +10,71 @@ fn set_up() -> kubernetes::Result<ExtensionsV1beta1Api> {
 
 #[cfg(feature = "legacy")]
 fn create_namespaced_daemon_set(api: ExtensionsV1beta1Api) -> kubernetes::Result<()> {
-    let body = V1beta1DaemonSet::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1beta1DaemonSet::new().with_metadata(metadata);
     api.create_namespaced_daemon_set("default", body).call()?;
     Ok(())
 }
 
 #[cfg(feature = "legacy")]
 fn create_namespaced_deployment(api: ExtensionsV1beta1Api) -> kubernetes::Result<()> {
-    let body = ExtensionsV1beta1Deployment::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = ExtensionsV1beta1Deployment::new().with_metadata(metadata);
     api.create_namespaced_deployment("default", body).call()?;
     Ok(())
 }
 
 #[cfg(feature = "legacy")]
 fn create_namespaced_deployment_rollback(api: ExtensionsV1beta1Api) -> kubernetes::Result<()> {
-    let body = ExtensionsV1beta1DeploymentRollback::new(); // add the fields that it needs
+    // Add the fields that it needs.
+    let body = ExtensionsV1beta1DeploymentRollback::new();
     api.create_namespaced_deployment_rollback("example", "default", body).call()?;
     Ok(())
 }
 
 #[cfg(feature = "legacy")]
 fn create_namespaced_ingress(api: ExtensionsV1beta1Api) -> kubernetes::Result<()> {
-    let body = ExtensionsV1beta1Ingress::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = ExtensionsV1beta1Ingress::new().with_metadata(metadata);
     api.create_namespaced_ingress("default", body).call()?;
     Ok(())
 }
 
 #[cfg(feature = "legacy")]
 fn create_namespaced_network_policy(api: ExtensionsV1beta1Api) -> kubernetes::Result<()> {
-    let body = V1beta1NetworkPolicy::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1beta1NetworkPolicy::new().with_metadata(metadata);
     api.create_namespaced_network_policy("default", body).call()?;
     Ok(())
 }
 
 #[cfg(feature = "legacy")]
 fn create_namespaced_replica_set(api: ExtensionsV1beta1Api) -> kubernetes::Result<()> {
-    let body = V1beta1ReplicaSet::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1beta1ReplicaSet::new().with_metadata(metadata);
     api.create_namespaced_replica_set("default", body).call()?;
     Ok(())
 }
 
 #[cfg(feature = "legacy")]
 fn create_pod_security_policy(api: ExtensionsV1beta1Api) -> kubernetes::Result<()> {
-    let body = V1beta1PodSecurityPolicy::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1beta1PodSecurityPolicy::new().with_metadata(metadata);
     api.create_pod_security_policy(body).call()?;
     Ok(())
 }
 
 #[cfg(feature = "legacy")]
 fn create_third_party_resource(api: ExtensionsV1beta1Api) -> kubernetes::Result<()> {
-    let body = V1beta1ThirdPartyResource::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1beta1ThirdPartyResource::new().with_metadata(metadata);
     api.create_third_party_resource(body).call()?;
     Ok(())
 }
@@ -457,7 +472,8 @@ fn replace_namespaced_daemon_set(api: ExtensionsV1beta1Api) -> kubernetes::Resul
 
 #[cfg(feature = "legacy")]
 fn replace_namespaced_daemon_set_status(api: ExtensionsV1beta1Api) -> kubernetes::Result<()> {
-    let body = api.read_namespaced_daemon_set_status("example", "default").call()?; // and change it
+    // Read it, and change it.
+    let body = api.read_namespaced_daemon_set_status("example", "default").call()?;
     api.replace_namespaced_daemon_set_status("example", "default", body).call()?;
     Ok(())
 }
@@ -480,7 +496,8 @@ fn replace_namespaced_deployment_scale(api: ExtensionsV1beta1Api) -> kubernetes:
 
 #[cfg(feature = "legacy")]
 fn replace_namespaced_deployment_status(api: ExtensionsV1beta1Api) -> kubernetes::Result<()> {
-    let body = api.read_namespaced_deployment_status("example", "default").call()?; // and change it
+    // Read it, and change it.
+    let body = api.read_namespaced_deployment_status("example", "default").call()?;
     api.replace_namespaced_deployment_status("example", "default", body).call()?;
     Ok(())
 }
@@ -495,7 +512,8 @@ fn replace_namespaced_ingress(api: ExtensionsV1beta1Api) -> kubernetes::Result<(
 
 #[cfg(feature = "legacy")]
 fn replace_namespaced_ingress_status(api: ExtensionsV1beta1Api) -> kubernetes::Result<()> {
-    let body = api.read_namespaced_ingress_status("example", "default").call()?; // and change it
+    // Read it, and change it.
+    let body = api.read_namespaced_ingress_status("example", "default").call()?;
     api.replace_namespaced_ingress_status("example", "default", body).call()?;
     Ok(())
 }
@@ -526,13 +544,16 @@ fn replace_namespaced_replica_set_scale(api: ExtensionsV1beta1Api) -> kubernetes
 
 #[cfg(feature = "legacy")]
 fn replace_namespaced_replica_set_status(api: ExtensionsV1beta1Api) -> kubernetes::Result<()> {
-    let body = api.read_namespaced_replica_set_status("example", "default").call()?; // and change it
+    // Read it, and change it.
+    let body = api.read_namespaced_replica_set_status("example", "default").call()?;
     api.replace_namespaced_replica_set_status("example", "default", body).call()?;
     Ok(())
 }
 
 #[cfg(feature = "legacy")]
-fn replace_namespaced_replication_controller_dummy_scale(api: ExtensionsV1beta1Api) -> kubernetes::Result<()> {
+fn replace_namespaced_replication_controller_dummy_scale(
+    api: ExtensionsV1beta1Api,
+) -> kubernetes::Result<()> {
     let mut body = api.read_namespaced_replication_controller_dummy_scale("example", "default").call()?;
     body.spec_mut().replicas = Some(3);
     api.replace_namespaced_replication_controller_dummy_scale("example", "default", body).call()?;

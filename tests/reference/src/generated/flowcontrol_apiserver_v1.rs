@@ -9,13 +9,17 @@ fn set_up() -> kubernetes::Result<FlowcontrolApiserverV1Api> {
 }
 
 fn create_flow_schema(api: FlowcontrolApiserverV1Api) -> kubernetes::Result<()> {
-    let body = V1FlowSchema::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1FlowSchema::new().with_metadata(metadata);
     api.create_flow_schema(body).call()?;
     Ok(())
 }
 
 fn create_priority_level_configuration(api: FlowcontrolApiserverV1Api) -> kubernetes::Result<()> {
-    let body = V1PriorityLevelConfiguration::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1PriorityLevelConfiguration::new().with_metadata(metadata);
     api.create_priority_level_configuration(body).call()?;
     Ok(())
 }
@@ -116,7 +120,8 @@ fn replace_flow_schema(api: FlowcontrolApiserverV1Api) -> kubernetes::Result<()>
 }
 
 fn replace_flow_schema_status(api: FlowcontrolApiserverV1Api) -> kubernetes::Result<()> {
-    let body = api.read_flow_schema_status("example").call()?; // and change it
+    // Read it, and change it.
+    let body = api.read_flow_schema_status("example").call()?;
     api.replace_flow_schema_status("example", body).call()?;
     Ok(())
 }
@@ -129,7 +134,8 @@ fn replace_priority_level_configuration(api: FlowcontrolApiserverV1Api) -> kuber
 }
 
 fn replace_priority_level_configuration_status(api: FlowcontrolApiserverV1Api) -> kubernetes::Result<()> {
-    let body = api.read_priority_level_configuration_status("example").call()?; // and change it
+    // Read it, and change it.
+    let body = api.read_priority_level_configuration_status("example").call()?;
     api.replace_priority_level_configuration_status("example", body).call()?;
     Ok(())
 }

@@ -10,14 +10,18 @@ fn set_up() -> kubernetes::Result<FlowcontrolApiserverV1beta3Api> {
 
 #[cfg(feature = "legacy")]
 fn create_flow_schema(api: FlowcontrolApiserverV1beta3Api) -> kubernetes::Result<()> {
-    let body = V1beta3FlowSchema::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1beta3FlowSchema::new().with_metadata(metadata);
     api.create_flow_schema(body).call()?;
     Ok(())
 }
 
 #[cfg(feature = "legacy")]
 fn create_priority_level_configuration(api: FlowcontrolApiserverV1beta3Api) -> kubernetes::Result<()> {
-    let body = V1beta3PriorityLevelConfiguration::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1beta3PriorityLevelConfiguration::new().with_metadata(metadata);
     api.create_priority_level_configuration(body).call()?;
     Ok(())
 }
@@ -29,7 +33,9 @@ fn delete_collection_flow_schema(api: FlowcontrolApiserverV1beta3Api) -> kuberne
 }
 
 #[cfg(feature = "legacy")]
-fn delete_collection_priority_level_configuration(api: FlowcontrolApiserverV1beta3Api) -> kubernetes::Result<()> {
+fn delete_collection_priority_level_configuration(
+    api: FlowcontrolApiserverV1beta3Api,
+) -> kubernetes::Result<()> {
     api.delete_collection_priority_level_configuration().label_selector("app=web").call()?;
     Ok(())
 }
@@ -135,7 +141,8 @@ fn replace_flow_schema(api: FlowcontrolApiserverV1beta3Api) -> kubernetes::Resul
 
 #[cfg(feature = "legacy")]
 fn replace_flow_schema_status(api: FlowcontrolApiserverV1beta3Api) -> kubernetes::Result<()> {
-    let body = api.read_flow_schema_status("example").call()?; // and change it
+    // Read it, and change it.
+    let body = api.read_flow_schema_status("example").call()?;
     api.replace_flow_schema_status("example", body).call()?;
     Ok(())
 }
@@ -149,8 +156,11 @@ fn replace_priority_level_configuration(api: FlowcontrolApiserverV1beta3Api) -> 
 }
 
 #[cfg(feature = "legacy")]
-fn replace_priority_level_configuration_status(api: FlowcontrolApiserverV1beta3Api) -> kubernetes::Result<()> {
-    let body = api.read_priority_level_configuration_status("example").call()?; // and change it
+fn replace_priority_level_configuration_status(
+    api: FlowcontrolApiserverV1beta3Api,
+) -> kubernetes::Result<()> {
+    // Read it, and change it.
+    let body = api.read_priority_level_configuration_status("example").call()?;
     api.replace_priority_level_configuration_status("example", body).call()?;
     Ok(())
 }

@@ -9,13 +9,17 @@ fn set_up() -> kubernetes::Result<LifecycleV1alpha1Api> {
 }
 
 fn create_namespaced_eviction(api: LifecycleV1alpha1Api) -> kubernetes::Result<()> {
-    let body = V1alpha1Eviction::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1alpha1Eviction::new().with_metadata(metadata);
     api.create_namespaced_eviction("default", body).call()?;
     Ok(())
 }
 
 fn create_namespaced_eviction_request(api: LifecycleV1alpha1Api) -> kubernetes::Result<()> {
-    let body = V1alpha1EvictionRequest::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1alpha1EvictionRequest::new().with_metadata(metadata);
     api.create_namespaced_eviction_request("default", body).call()?;
     Ok(())
 }
@@ -137,13 +141,15 @@ fn replace_namespaced_eviction_request(api: LifecycleV1alpha1Api) -> kubernetes:
 }
 
 fn replace_namespaced_eviction_request_status(api: LifecycleV1alpha1Api) -> kubernetes::Result<()> {
-    let body = api.read_namespaced_eviction_request_status("example", "default").call()?; // and change it
+    // Read it, and change it.
+    let body = api.read_namespaced_eviction_request_status("example", "default").call()?;
     api.replace_namespaced_eviction_request_status("example", "default", body).call()?;
     Ok(())
 }
 
 fn replace_namespaced_eviction_status(api: LifecycleV1alpha1Api) -> kubernetes::Result<()> {
-    let body = api.read_namespaced_eviction_status("example", "default").call()?; // and change it
+    // Read it, and change it.
+    let body = api.read_namespaced_eviction_status("example", "default").call()?;
     api.replace_namespaced_eviction_status("example", "default", body).call()?;
     Ok(())
 }

@@ -9,31 +9,41 @@ fn set_up() -> kubernetes::Result<NetworkingV1Api> {
 }
 
 fn create_ingress_class(api: NetworkingV1Api) -> kubernetes::Result<()> {
-    let body = V1IngressClass::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1IngressClass::new().with_metadata(metadata);
     api.create_ingress_class(body).call()?;
     Ok(())
 }
 
 fn create_ip_address(api: NetworkingV1Api) -> kubernetes::Result<()> {
-    let body = V1IPAddress::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1IPAddress::new().with_metadata(metadata);
     api.create_ip_address(body).call()?;
     Ok(())
 }
 
 fn create_namespaced_ingress(api: NetworkingV1Api) -> kubernetes::Result<()> {
-    let body = V1Ingress::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1Ingress::new().with_metadata(metadata);
     api.create_namespaced_ingress("default", body).call()?;
     Ok(())
 }
 
 fn create_namespaced_network_policy(api: NetworkingV1Api) -> kubernetes::Result<()> {
-    let body = V1NetworkPolicy::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1NetworkPolicy::new().with_metadata(metadata);
     api.create_namespaced_network_policy("default", body).call()?;
     Ok(())
 }
 
 fn create_service_cidr(api: NetworkingV1Api) -> kubernetes::Result<()> {
-    let body = V1ServiceCIDR::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1ServiceCIDR::new().with_metadata(metadata);
     api.create_service_cidr(body).call()?;
     Ok(())
 }
@@ -263,7 +273,8 @@ fn replace_namespaced_ingress(api: NetworkingV1Api) -> kubernetes::Result<()> {
 }
 
 fn replace_namespaced_ingress_status(api: NetworkingV1Api) -> kubernetes::Result<()> {
-    let body = api.read_namespaced_ingress_status("example", "default").call()?; // and change it
+    // Read it, and change it.
+    let body = api.read_namespaced_ingress_status("example", "default").call()?;
     api.replace_namespaced_ingress_status("example", "default", body).call()?;
     Ok(())
 }
@@ -277,7 +288,8 @@ fn replace_namespaced_network_policy(api: NetworkingV1Api) -> kubernetes::Result
 
 #[cfg(feature = "legacy")]
 fn replace_namespaced_network_policy_status(api: NetworkingV1Api) -> kubernetes::Result<()> {
-    let body = api.read_namespaced_network_policy_status("example", "default").call()?; // and change it
+    // Read it, and change it.
+    let body = api.read_namespaced_network_policy_status("example", "default").call()?;
     api.replace_namespaced_network_policy_status("example", "default", body).call()?;
     Ok(())
 }
@@ -290,7 +302,8 @@ fn replace_service_cidr(api: NetworkingV1Api) -> kubernetes::Result<()> {
 }
 
 fn replace_service_cidr_status(api: NetworkingV1Api) -> kubernetes::Result<()> {
-    let body = api.read_service_cidr_status("example").call()?; // and change it
+    // Read it, and change it.
+    let body = api.read_service_cidr_status("example").call()?;
     api.replace_service_cidr_status("example", body).call()?;
     Ok(())
 }

@@ -10,21 +10,27 @@ fn set_up() -> kubernetes::Result<NetworkingV1alpha1Api> {
 
 #[cfg(feature = "legacy")]
 fn create_cluster_cidr(api: NetworkingV1alpha1Api) -> kubernetes::Result<()> {
-    let body = V1alpha1ClusterCIDR::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1alpha1ClusterCIDR::new().with_metadata(metadata);
     api.create_cluster_cidr(body).call()?;
     Ok(())
 }
 
 #[cfg(feature = "legacy")]
 fn create_ip_address(api: NetworkingV1alpha1Api) -> kubernetes::Result<()> {
-    let body = V1alpha1IPAddress::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1alpha1IPAddress::new().with_metadata(metadata);
     api.create_ip_address(body).call()?;
     Ok(())
 }
 
 #[cfg(feature = "legacy")]
 fn create_service_cidr(api: NetworkingV1alpha1Api) -> kubernetes::Result<()> {
-    let body = V1alpha1ServiceCIDR::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1alpha1ServiceCIDR::new().with_metadata(metadata);
     api.create_service_cidr(body).call()?;
     Ok(())
 }
@@ -178,7 +184,8 @@ fn replace_service_cidr(api: NetworkingV1alpha1Api) -> kubernetes::Result<()> {
 
 #[cfg(feature = "legacy")]
 fn replace_service_cidr_status(api: NetworkingV1alpha1Api) -> kubernetes::Result<()> {
-    let body = api.read_service_cidr_status("example").call()?; // and change it
+    // Read it, and change it.
+    let body = api.read_service_cidr_status("example").call()?;
     api.replace_service_cidr_status("example", body).call()?;
     Ok(())
 }

@@ -10,26 +10,34 @@ fn set_up() -> kubernetes::Result<NetworkingV1beta1Api> {
 
 #[cfg(feature = "legacy")]
 fn create_ingress_class(api: NetworkingV1beta1Api) -> kubernetes::Result<()> {
-    let body = V1beta1IngressClass::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1beta1IngressClass::new().with_metadata(metadata);
     api.create_ingress_class(body).call()?;
     Ok(())
 }
 
 fn create_ip_address(api: NetworkingV1beta1Api) -> kubernetes::Result<()> {
-    let body = V1beta1IPAddress::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1beta1IPAddress::new().with_metadata(metadata);
     api.create_ip_address(body).call()?;
     Ok(())
 }
 
 #[cfg(feature = "legacy")]
 fn create_namespaced_ingress(api: NetworkingV1beta1Api) -> kubernetes::Result<()> {
-    let body = NetworkingV1beta1Ingress::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = NetworkingV1beta1Ingress::new().with_metadata(metadata);
     api.create_namespaced_ingress("default", body).call()?;
     Ok(())
 }
 
 fn create_service_cidr(api: NetworkingV1beta1Api) -> kubernetes::Result<()> {
-    let body = V1beta1ServiceCIDR::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1beta1ServiceCIDR::new().with_metadata(metadata);
     api.create_service_cidr(body).call()?;
     Ok(())
 }
@@ -225,7 +233,8 @@ fn replace_namespaced_ingress(api: NetworkingV1beta1Api) -> kubernetes::Result<(
 
 #[cfg(feature = "legacy")]
 fn replace_namespaced_ingress_status(api: NetworkingV1beta1Api) -> kubernetes::Result<()> {
-    let body = api.read_namespaced_ingress_status("example", "default").call()?; // and change it
+    // Read it, and change it.
+    let body = api.read_namespaced_ingress_status("example", "default").call()?;
     api.replace_namespaced_ingress_status("example", "default", body).call()?;
     Ok(())
 }
@@ -238,7 +247,8 @@ fn replace_service_cidr(api: NetworkingV1beta1Api) -> kubernetes::Result<()> {
 }
 
 fn replace_service_cidr_status(api: NetworkingV1beta1Api) -> kubernetes::Result<()> {
-    let body = api.read_service_cidr_status("example").call()?; // and change it
+    // Read it, and change it.
+    let body = api.read_service_cidr_status("example").call()?;
     api.replace_service_cidr_status("example", body).call()?;
     Ok(())
 }

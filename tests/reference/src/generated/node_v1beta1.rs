@@ -10,7 +10,9 @@ fn set_up() -> kubernetes::Result<NodeV1beta1Api> {
 
 #[cfg(feature = "legacy")]
 fn create_runtime_class(api: NodeV1beta1Api) -> kubernetes::Result<()> {
-    let body = V1beta1RuntimeClass::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1beta1RuntimeClass::new().with_metadata(metadata);
     api.create_runtime_class(body).call()?;
     Ok(())
 }

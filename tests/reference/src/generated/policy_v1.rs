@@ -9,7 +9,9 @@ fn set_up() -> kubernetes::Result<PolicyV1Api> {
 }
 
 fn create_namespaced_pod_disruption_budget(api: PolicyV1Api) -> kubernetes::Result<()> {
-    let body = V1PodDisruptionBudget::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1PodDisruptionBudget::new().with_metadata(metadata);
     api.create_namespaced_pod_disruption_budget("default", body).call()?;
     Ok(())
 }
@@ -76,7 +78,8 @@ fn replace_namespaced_pod_disruption_budget(api: PolicyV1Api) -> kubernetes::Res
 }
 
 fn replace_namespaced_pod_disruption_budget_status(api: PolicyV1Api) -> kubernetes::Result<()> {
-    let body = api.read_namespaced_pod_disruption_budget_status("example", "default").call()?; // and change it
+    // Read it, and change it.
+    let body = api.read_namespaced_pod_disruption_budget_status("example", "default").call()?;
     api.replace_namespaced_pod_disruption_budget_status("example", "default", body).call()?;
     Ok(())
 }

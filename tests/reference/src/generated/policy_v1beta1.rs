@@ -10,14 +10,18 @@ fn set_up() -> kubernetes::Result<PolicyV1beta1Api> {
 
 #[cfg(feature = "legacy")]
 fn create_namespaced_pod_disruption_budget(api: PolicyV1beta1Api) -> kubernetes::Result<()> {
-    let body = V1beta1PodDisruptionBudget::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1beta1PodDisruptionBudget::new().with_metadata(metadata);
     api.create_namespaced_pod_disruption_budget("default", body).call()?;
     Ok(())
 }
 
 #[cfg(feature = "legacy")]
 fn create_pod_security_policy(api: PolicyV1beta1Api) -> kubernetes::Result<()> {
-    let body = PolicyV1beta1PodSecurityPolicy::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = PolicyV1beta1PodSecurityPolicy::new().with_metadata(metadata);
     api.create_pod_security_policy(body).call()?;
     Ok(())
 }
@@ -129,7 +133,8 @@ fn replace_namespaced_pod_disruption_budget(api: PolicyV1beta1Api) -> kubernetes
 
 #[cfg(feature = "legacy")]
 fn replace_namespaced_pod_disruption_budget_status(api: PolicyV1beta1Api) -> kubernetes::Result<()> {
-    let body = api.read_namespaced_pod_disruption_budget_status("example", "default").call()?; // and change it
+    // Read it, and change it.
+    let body = api.read_namespaced_pod_disruption_budget_status("example", "default").call()?;
     api.replace_namespaced_pod_disruption_budget_status("example", "default", body).call()?;
     Ok(())
 }

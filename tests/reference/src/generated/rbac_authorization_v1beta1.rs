@@ -10,28 +10,36 @@ fn set_up() -> kubernetes::Result<RbacAuthorizationV1beta1Api> {
 
 #[cfg(feature = "legacy")]
 fn create_cluster_role(api: RbacAuthorizationV1beta1Api) -> kubernetes::Result<()> {
-    let body = V1beta1ClusterRole::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1beta1ClusterRole::new().with_metadata(metadata);
     api.create_cluster_role(body).call()?;
     Ok(())
 }
 
 #[cfg(feature = "legacy")]
 fn create_cluster_role_binding(api: RbacAuthorizationV1beta1Api) -> kubernetes::Result<()> {
-    let body = V1beta1ClusterRoleBinding::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1beta1ClusterRoleBinding::new().with_metadata(metadata);
     api.create_cluster_role_binding(body).call()?;
     Ok(())
 }
 
 #[cfg(feature = "legacy")]
 fn create_namespaced_role(api: RbacAuthorizationV1beta1Api) -> kubernetes::Result<()> {
-    let body = V1beta1Role::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1beta1Role::new().with_metadata(metadata);
     api.create_namespaced_role("default", body).call()?;
     Ok(())
 }
 
 #[cfg(feature = "legacy")]
 fn create_namespaced_role_binding(api: RbacAuthorizationV1beta1Api) -> kubernetes::Result<()> {
-    let body = V1beta1RoleBinding::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1beta1RoleBinding::new().with_metadata(metadata);
     api.create_namespaced_role_binding("default", body).call()?;
     Ok(())
 }

@@ -10,28 +10,36 @@ fn set_up() -> kubernetes::Result<ResourceV1alpha2Api> {
 
 #[cfg(feature = "legacy")]
 fn create_namespaced_pod_scheduling_context(api: ResourceV1alpha2Api) -> kubernetes::Result<()> {
-    let body = V1alpha2PodSchedulingContext::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1alpha2PodSchedulingContext::new().with_metadata(metadata);
     api.create_namespaced_pod_scheduling_context("default", body).call()?;
     Ok(())
 }
 
 #[cfg(feature = "legacy")]
 fn create_namespaced_resource_claim(api: ResourceV1alpha2Api) -> kubernetes::Result<()> {
-    let body = V1alpha2ResourceClaim::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1alpha2ResourceClaim::new().with_metadata(metadata);
     api.create_namespaced_resource_claim("default", body).call()?;
     Ok(())
 }
 
 #[cfg(feature = "legacy")]
 fn create_namespaced_resource_claim_template(api: ResourceV1alpha2Api) -> kubernetes::Result<()> {
-    let body = V1alpha2ResourceClaimTemplate::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1alpha2ResourceClaimTemplate::new().with_metadata(metadata);
     api.create_namespaced_resource_claim_template("default", body).call()?;
     Ok(())
 }
 
 #[cfg(feature = "legacy")]
 fn create_resource_class(api: ResourceV1alpha2Api) -> kubernetes::Result<()> {
-    let body = V1alpha2ResourceClass::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1alpha2ResourceClass::new().with_metadata(metadata);
     api.create_resource_class(body).call()?;
     Ok(())
 }
@@ -241,7 +249,8 @@ fn replace_namespaced_pod_scheduling_context(api: ResourceV1alpha2Api) -> kubern
 
 #[cfg(feature = "legacy")]
 fn replace_namespaced_pod_scheduling_context_status(api: ResourceV1alpha2Api) -> kubernetes::Result<()> {
-    let body = api.read_namespaced_pod_scheduling_context_status("example", "default").call()?; // and change it
+    // Read it, and change it.
+    let body = api.read_namespaced_pod_scheduling_context_status("example", "default").call()?;
     api.replace_namespaced_pod_scheduling_context_status("example", "default", body).call()?;
     Ok(())
 }
@@ -256,7 +265,8 @@ fn replace_namespaced_resource_claim(api: ResourceV1alpha2Api) -> kubernetes::Re
 
 #[cfg(feature = "legacy")]
 fn replace_namespaced_resource_claim_status(api: ResourceV1alpha2Api) -> kubernetes::Result<()> {
-    let body = api.read_namespaced_resource_claim_status("example", "default").call()?; // and change it
+    // Read it, and change it.
+    let body = api.read_namespaced_resource_claim_status("example", "default").call()?;
     api.replace_namespaced_resource_claim_status("example", "default", body).call()?;
     Ok(())
 }

@@ -9,37 +9,49 @@ fn set_up() -> kubernetes::Result<ResourceV1alpha3Api> {
 }
 
 fn create_device_class(api: ResourceV1alpha3Api) -> kubernetes::Result<()> {
-    let body = V1alpha3DeviceClass::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1alpha3DeviceClass::new().with_metadata(metadata);
     api.create_device_class(body).call()?;
     Ok(())
 }
 
 fn create_device_taint_rule(api: ResourceV1alpha3Api) -> kubernetes::Result<()> {
-    let body = V1alpha3DeviceTaintRule::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1alpha3DeviceTaintRule::new().with_metadata(metadata);
     api.create_device_taint_rule(body).call()?;
     Ok(())
 }
 
 fn create_namespaced_resource_claim(api: ResourceV1alpha3Api) -> kubernetes::Result<()> {
-    let body = V1alpha3ResourceClaim::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1alpha3ResourceClaim::new().with_metadata(metadata);
     api.create_namespaced_resource_claim("default", body).call()?;
     Ok(())
 }
 
 fn create_namespaced_resource_claim_template(api: ResourceV1alpha3Api) -> kubernetes::Result<()> {
-    let body = V1alpha3ResourceClaimTemplate::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1alpha3ResourceClaimTemplate::new().with_metadata(metadata);
     api.create_namespaced_resource_claim_template("default", body).call()?;
     Ok(())
 }
 
 fn create_resource_pool_status_request(api: ResourceV1alpha3Api) -> kubernetes::Result<()> {
-    let body = V1alpha3ResourcePoolStatusRequest::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1alpha3ResourcePoolStatusRequest::new().with_metadata(metadata);
     api.create_resource_pool_status_request(body).call()?;
     Ok(())
 }
 
 fn create_resource_slice(api: ResourceV1alpha3Api) -> kubernetes::Result<()> {
-    let body = V1alpha3ResourceSlice::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1alpha3ResourceSlice::new().with_metadata(metadata);
     api.create_resource_slice(body).call()?;
     Ok(())
 }
@@ -289,7 +301,8 @@ fn replace_device_taint_rule(api: ResourceV1alpha3Api) -> kubernetes::Result<()>
 }
 
 fn replace_device_taint_rule_status(api: ResourceV1alpha3Api) -> kubernetes::Result<()> {
-    let body = api.read_device_taint_rule_status("example").call()?; // and change it
+    // Read it, and change it.
+    let body = api.read_device_taint_rule_status("example").call()?;
     api.replace_device_taint_rule_status("example", body).call()?;
     Ok(())
 }
@@ -302,7 +315,8 @@ fn replace_namespaced_resource_claim(api: ResourceV1alpha3Api) -> kubernetes::Re
 }
 
 fn replace_namespaced_resource_claim_status(api: ResourceV1alpha3Api) -> kubernetes::Result<()> {
-    let body = api.read_namespaced_resource_claim_status("example", "default").call()?; // and change it
+    // Read it, and change it.
+    let body = api.read_namespaced_resource_claim_status("example", "default").call()?;
     api.replace_namespaced_resource_claim_status("example", "default", body).call()?;
     Ok(())
 }
@@ -322,7 +336,8 @@ fn replace_resource_pool_status_request(api: ResourceV1alpha3Api) -> kubernetes:
 }
 
 fn replace_resource_pool_status_request_status(api: ResourceV1alpha3Api) -> kubernetes::Result<()> {
-    let body = api.read_resource_pool_status_request_status("example").call()?; // and change it
+    // Read it, and change it.
+    let body = api.read_resource_pool_status_request_status("example").call()?;
     api.replace_resource_pool_status_request_status("example", body).call()?;
     Ok(())
 }

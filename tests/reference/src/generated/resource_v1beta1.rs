@@ -9,25 +9,33 @@ fn set_up() -> kubernetes::Result<ResourceV1beta1Api> {
 }
 
 fn create_device_class(api: ResourceV1beta1Api) -> kubernetes::Result<()> {
-    let body = V1beta1DeviceClass::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1beta1DeviceClass::new().with_metadata(metadata);
     api.create_device_class(body).call()?;
     Ok(())
 }
 
 fn create_namespaced_resource_claim(api: ResourceV1beta1Api) -> kubernetes::Result<()> {
-    let body = V1beta1ResourceClaim::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1beta1ResourceClaim::new().with_metadata(metadata);
     api.create_namespaced_resource_claim("default", body).call()?;
     Ok(())
 }
 
 fn create_namespaced_resource_claim_template(api: ResourceV1beta1Api) -> kubernetes::Result<()> {
-    let body = V1beta1ResourceClaimTemplate::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1beta1ResourceClaimTemplate::new().with_metadata(metadata);
     api.create_namespaced_resource_claim_template("default", body).call()?;
     Ok(())
 }
 
 fn create_resource_slice(api: ResourceV1beta1Api) -> kubernetes::Result<()> {
-    let body = V1beta1ResourceSlice::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1beta1ResourceSlice::new().with_metadata(metadata);
     api.create_resource_slice(body).call()?;
     Ok(())
 }
@@ -195,7 +203,8 @@ fn replace_namespaced_resource_claim(api: ResourceV1beta1Api) -> kubernetes::Res
 }
 
 fn replace_namespaced_resource_claim_status(api: ResourceV1beta1Api) -> kubernetes::Result<()> {
-    let body = api.read_namespaced_resource_claim_status("example", "default").call()?; // and change it
+    // Read it, and change it.
+    let body = api.read_namespaced_resource_claim_status("example", "default").call()?;
     api.replace_namespaced_resource_claim_status("example", "default", body).call()?;
     Ok(())
 }

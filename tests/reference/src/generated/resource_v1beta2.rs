@@ -9,31 +9,41 @@ fn set_up() -> kubernetes::Result<ResourceV1beta2Api> {
 }
 
 fn create_device_class(api: ResourceV1beta2Api) -> kubernetes::Result<()> {
-    let body = V1beta2DeviceClass::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1beta2DeviceClass::new().with_metadata(metadata);
     api.create_device_class(body).call()?;
     Ok(())
 }
 
 fn create_device_taint_rule(api: ResourceV1beta2Api) -> kubernetes::Result<()> {
-    let body = V1beta2DeviceTaintRule::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1beta2DeviceTaintRule::new().with_metadata(metadata);
     api.create_device_taint_rule(body).call()?;
     Ok(())
 }
 
 fn create_namespaced_resource_claim(api: ResourceV1beta2Api) -> kubernetes::Result<()> {
-    let body = V1beta2ResourceClaim::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1beta2ResourceClaim::new().with_metadata(metadata);
     api.create_namespaced_resource_claim("default", body).call()?;
     Ok(())
 }
 
 fn create_namespaced_resource_claim_template(api: ResourceV1beta2Api) -> kubernetes::Result<()> {
-    let body = V1beta2ResourceClaimTemplate::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1beta2ResourceClaimTemplate::new().with_metadata(metadata);
     api.create_namespaced_resource_claim_template("default", body).call()?;
     Ok(())
 }
 
 fn create_resource_slice(api: ResourceV1beta2Api) -> kubernetes::Result<()> {
-    let body = V1beta2ResourceSlice::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1beta2ResourceSlice::new().with_metadata(metadata);
     api.create_resource_slice(body).call()?;
     Ok(())
 }
@@ -242,7 +252,8 @@ fn replace_device_taint_rule(api: ResourceV1beta2Api) -> kubernetes::Result<()> 
 }
 
 fn replace_device_taint_rule_status(api: ResourceV1beta2Api) -> kubernetes::Result<()> {
-    let body = api.read_device_taint_rule_status("example").call()?; // and change it
+    // Read it, and change it.
+    let body = api.read_device_taint_rule_status("example").call()?;
     api.replace_device_taint_rule_status("example", body).call()?;
     Ok(())
 }
@@ -255,7 +266,8 @@ fn replace_namespaced_resource_claim(api: ResourceV1beta2Api) -> kubernetes::Res
 }
 
 fn replace_namespaced_resource_claim_status(api: ResourceV1beta2Api) -> kubernetes::Result<()> {
-    let body = api.read_namespaced_resource_claim_status("example", "default").call()?; // and change it
+    // Read it, and change it.
+    let body = api.read_namespaced_resource_claim_status("example", "default").call()?;
     api.replace_namespaced_resource_claim_status("example", "default", body).call()?;
     Ok(())
 }

@@ -9,7 +9,9 @@ fn set_up() -> kubernetes::Result<SchedulingV1Api> {
 }
 
 fn create_priority_class(api: SchedulingV1Api) -> kubernetes::Result<()> {
-    let body = V1PriorityClass::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1PriorityClass::new().with_metadata(metadata);
     api.create_priority_class(body).call()?;
     Ok(())
 }

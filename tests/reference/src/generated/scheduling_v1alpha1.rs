@@ -9,14 +9,18 @@ fn set_up() -> kubernetes::Result<SchedulingV1alpha1Api> {
 }
 
 fn create_namespaced_workload(api: SchedulingV1alpha1Api) -> kubernetes::Result<()> {
-    let body = V1alpha1Workload::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1alpha1Workload::new().with_metadata(metadata);
     api.create_namespaced_workload("default", body).call()?;
     Ok(())
 }
 
 #[cfg(feature = "legacy")]
 fn create_priority_class(api: SchedulingV1alpha1Api) -> kubernetes::Result<()> {
-    let body = V1alpha1PriorityClass::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1alpha1PriorityClass::new().with_metadata(metadata);
     api.create_priority_class(body).call()?;
     Ok(())
 }

@@ -9,13 +9,17 @@ fn set_up() -> kubernetes::Result<SchedulingV1alpha2Api> {
 }
 
 fn create_namespaced_pod_group(api: SchedulingV1alpha2Api) -> kubernetes::Result<()> {
-    let body = V1alpha2PodGroup::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1alpha2PodGroup::new().with_metadata(metadata);
     api.create_namespaced_pod_group("default", body).call()?;
     Ok(())
 }
 
 fn create_namespaced_workload(api: SchedulingV1alpha2Api) -> kubernetes::Result<()> {
-    let body = V1alpha2Workload::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1alpha2Workload::new().with_metadata(metadata);
     api.create_namespaced_workload("default", body).call()?;
     Ok(())
 }
@@ -118,7 +122,8 @@ fn replace_namespaced_pod_group(api: SchedulingV1alpha2Api) -> kubernetes::Resul
 }
 
 fn replace_namespaced_pod_group_status(api: SchedulingV1alpha2Api) -> kubernetes::Result<()> {
-    let body = api.read_namespaced_pod_group_status("example", "default").call()?; // and change it
+    // Read it, and change it.
+    let body = api.read_namespaced_pod_group_status("example", "default").call()?;
     api.replace_namespaced_pod_group_status("example", "default", body).call()?;
     Ok(())
 }

@@ -9,19 +9,25 @@ fn set_up() -> kubernetes::Result<SchedulingV1alpha3Api> {
 }
 
 fn create_namespaced_composite_pod_group(api: SchedulingV1alpha3Api) -> kubernetes::Result<()> {
-    let body = V1alpha3CompositePodGroup::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1alpha3CompositePodGroup::new().with_metadata(metadata);
     api.create_namespaced_composite_pod_group("default", body).call()?;
     Ok(())
 }
 
 fn create_namespaced_pod_group(api: SchedulingV1alpha3Api) -> kubernetes::Result<()> {
-    let body = V1alpha3PodGroup::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1alpha3PodGroup::new().with_metadata(metadata);
     api.create_namespaced_pod_group("default", body).call()?;
     Ok(())
 }
 
 fn create_namespaced_workload(api: SchedulingV1alpha3Api) -> kubernetes::Result<()> {
-    let body = V1alpha3Workload::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1alpha3Workload::new().with_metadata(metadata);
     api.create_namespaced_workload("default", body).call()?;
     Ok(())
 }
@@ -172,7 +178,8 @@ fn replace_namespaced_composite_pod_group(api: SchedulingV1alpha3Api) -> kuberne
 }
 
 fn replace_namespaced_composite_pod_group_status(api: SchedulingV1alpha3Api) -> kubernetes::Result<()> {
-    let body = api.read_namespaced_composite_pod_group_status("example", "default").call()?; // and change it
+    // Read it, and change it.
+    let body = api.read_namespaced_composite_pod_group_status("example", "default").call()?;
     api.replace_namespaced_composite_pod_group_status("example", "default", body).call()?;
     Ok(())
 }
@@ -185,7 +192,8 @@ fn replace_namespaced_pod_group(api: SchedulingV1alpha3Api) -> kubernetes::Resul
 }
 
 fn replace_namespaced_pod_group_status(api: SchedulingV1alpha3Api) -> kubernetes::Result<()> {
-    let body = api.read_namespaced_pod_group_status("example", "default").call()?; // and change it
+    // Read it, and change it.
+    let body = api.read_namespaced_pod_group_status("example", "default").call()?;
     api.replace_namespaced_pod_group_status("example", "default", body).call()?;
     Ok(())
 }

@@ -9,20 +9,26 @@ fn set_up() -> kubernetes::Result<SchedulingV1beta1Api> {
 }
 
 fn create_namespaced_pod_group(api: SchedulingV1beta1Api) -> kubernetes::Result<()> {
-    let body = V1beta1PodGroup::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1beta1PodGroup::new().with_metadata(metadata);
     api.create_namespaced_pod_group("default", body).call()?;
     Ok(())
 }
 
 fn create_namespaced_workload(api: SchedulingV1beta1Api) -> kubernetes::Result<()> {
-    let body = V1beta1Workload::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1beta1Workload::new().with_metadata(metadata);
     api.create_namespaced_workload("default", body).call()?;
     Ok(())
 }
 
 #[cfg(feature = "legacy")]
 fn create_priority_class(api: SchedulingV1beta1Api) -> kubernetes::Result<()> {
-    let body = V1beta1PriorityClass::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1beta1PriorityClass::new().with_metadata(metadata);
     api.create_priority_class(body).call()?;
     Ok(())
 }
@@ -159,7 +165,8 @@ fn replace_namespaced_pod_group(api: SchedulingV1beta1Api) -> kubernetes::Result
 }
 
 fn replace_namespaced_pod_group_status(api: SchedulingV1beta1Api) -> kubernetes::Result<()> {
-    let body = api.read_namespaced_pod_group_status("example", "default").call()?; // and change it
+    // Read it, and change it.
+    let body = api.read_namespaced_pod_group_status("example", "default").call()?;
     api.replace_namespaced_pod_group_status("example", "default", body).call()?;
     Ok(())
 }

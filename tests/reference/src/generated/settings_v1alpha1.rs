@@ -10,7 +10,9 @@ fn set_up() -> kubernetes::Result<SettingsV1alpha1Api> {
 
 #[cfg(feature = "legacy")]
 fn create_namespaced_pod_preset(api: SettingsV1alpha1Api) -> kubernetes::Result<()> {
-    let body = V1alpha1PodPreset::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1alpha1PodPreset::new().with_metadata(metadata);
     api.create_namespaced_pod_preset("default", body).call()?;
     Ok(())
 }

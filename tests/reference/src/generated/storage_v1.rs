@@ -9,37 +9,49 @@ fn set_up() -> kubernetes::Result<StorageV1Api> {
 }
 
 fn create_csi_driver(api: StorageV1Api) -> kubernetes::Result<()> {
-    let body = V1CSIDriver::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1CSIDriver::new().with_metadata(metadata);
     api.create_csi_driver(body).call()?;
     Ok(())
 }
 
 fn create_csi_node(api: StorageV1Api) -> kubernetes::Result<()> {
-    let body = V1CSINode::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1CSINode::new().with_metadata(metadata);
     api.create_csi_node(body).call()?;
     Ok(())
 }
 
 fn create_namespaced_csi_storage_capacity(api: StorageV1Api) -> kubernetes::Result<()> {
-    let body = V1CSIStorageCapacity::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1CSIStorageCapacity::new().with_metadata(metadata);
     api.create_namespaced_csi_storage_capacity("default", body).call()?;
     Ok(())
 }
 
 fn create_storage_class(api: StorageV1Api) -> kubernetes::Result<()> {
-    let body = V1StorageClass::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1StorageClass::new().with_metadata(metadata);
     api.create_storage_class(body).call()?;
     Ok(())
 }
 
 fn create_volume_attachment(api: StorageV1Api) -> kubernetes::Result<()> {
-    let body = V1VolumeAttachment::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1VolumeAttachment::new().with_metadata(metadata);
     api.create_volume_attachment(body).call()?;
     Ok(())
 }
 
 fn create_volume_attributes_class(api: StorageV1Api) -> kubernetes::Result<()> {
-    let body = V1VolumeAttributesClass::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1VolumeAttributesClass::new().with_metadata(metadata);
     api.create_volume_attributes_class(body).call()?;
     Ok(())
 }
@@ -270,7 +282,8 @@ fn replace_csi_node(api: StorageV1Api) -> kubernetes::Result<()> {
 }
 
 fn replace_csi_node_status(api: StorageV1Api) -> kubernetes::Result<()> {
-    let body = api.read_csi_node_status("example").call()?; // and change it
+    // Read it, and change it.
+    let body = api.read_csi_node_status("example").call()?;
     api.replace_csi_node_status("example", body).call()?;
     Ok(())
 }
@@ -297,7 +310,8 @@ fn replace_volume_attachment(api: StorageV1Api) -> kubernetes::Result<()> {
 }
 
 fn replace_volume_attachment_status(api: StorageV1Api) -> kubernetes::Result<()> {
-    let body = api.read_volume_attachment_status("example").call()?; // and change it
+    // Read it, and change it.
+    let body = api.read_volume_attachment_status("example").call()?;
     api.replace_volume_attachment_status("example", body).call()?;
     Ok(())
 }

@@ -10,20 +10,26 @@ fn set_up() -> kubernetes::Result<StorageV1alpha1Api> {
 
 #[cfg(feature = "legacy")]
 fn create_namespaced_csi_storage_capacity(api: StorageV1alpha1Api) -> kubernetes::Result<()> {
-    let body = V1alpha1CSIStorageCapacity::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1alpha1CSIStorageCapacity::new().with_metadata(metadata);
     api.create_namespaced_csi_storage_capacity("default", body).call()?;
     Ok(())
 }
 
 #[cfg(feature = "legacy")]
 fn create_volume_attachment(api: StorageV1alpha1Api) -> kubernetes::Result<()> {
-    let body = V1alpha1VolumeAttachment::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1alpha1VolumeAttachment::new().with_metadata(metadata);
     api.create_volume_attachment(body).call()?;
     Ok(())
 }
 
 fn create_volume_attributes_class(api: StorageV1alpha1Api) -> kubernetes::Result<()> {
-    let body = V1alpha1VolumeAttributesClass::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1alpha1VolumeAttributesClass::new().with_metadata(metadata);
     api.create_volume_attributes_class(body).call()?;
     Ok(())
 }

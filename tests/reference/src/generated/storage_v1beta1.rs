@@ -10,41 +10,53 @@ fn set_up() -> kubernetes::Result<StorageV1beta1Api> {
 
 #[cfg(feature = "legacy")]
 fn create_csi_driver(api: StorageV1beta1Api) -> kubernetes::Result<()> {
-    let body = V1beta1CSIDriver::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1beta1CSIDriver::new().with_metadata(metadata);
     api.create_csi_driver(body).call()?;
     Ok(())
 }
 
 #[cfg(feature = "legacy")]
 fn create_csi_node(api: StorageV1beta1Api) -> kubernetes::Result<()> {
-    let body = V1beta1CSINode::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1beta1CSINode::new().with_metadata(metadata);
     api.create_csi_node(body).call()?;
     Ok(())
 }
 
 #[cfg(feature = "legacy")]
 fn create_namespaced_csi_storage_capacity(api: StorageV1beta1Api) -> kubernetes::Result<()> {
-    let body = V1beta1CSIStorageCapacity::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1beta1CSIStorageCapacity::new().with_metadata(metadata);
     api.create_namespaced_csi_storage_capacity("default", body).call()?;
     Ok(())
 }
 
 #[cfg(feature = "legacy")]
 fn create_storage_class(api: StorageV1beta1Api) -> kubernetes::Result<()> {
-    let body = V1beta1StorageClass::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1beta1StorageClass::new().with_metadata(metadata);
     api.create_storage_class(body).call()?;
     Ok(())
 }
 
 #[cfg(feature = "legacy")]
 fn create_volume_attachment(api: StorageV1beta1Api) -> kubernetes::Result<()> {
-    let body = V1beta1VolumeAttachment::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1beta1VolumeAttachment::new().with_metadata(metadata);
     api.create_volume_attachment(body).call()?;
     Ok(())
 }
 
 fn create_volume_attributes_class(api: StorageV1beta1Api) -> kubernetes::Result<()> {
-    let body = V1beta1VolumeAttributesClass::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1beta1VolumeAttributesClass::new().with_metadata(metadata);
     api.create_volume_attributes_class(body).call()?;
     Ok(())
 }

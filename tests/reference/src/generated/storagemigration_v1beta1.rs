@@ -9,7 +9,9 @@ fn set_up() -> kubernetes::Result<StoragemigrationV1beta1Api> {
 }
 
 fn create_storage_version_migration(api: StoragemigrationV1beta1Api) -> kubernetes::Result<()> {
-    let body = V1beta1StorageVersionMigration::new().with_metadata(V1ObjectMeta::new().with_name("example")); // add the fields that it needs
+    // Add the fields that it needs.
+    let metadata = V1ObjectMeta::new().with_name("example");
+    let body = V1beta1StorageVersionMigration::new().with_metadata(metadata);
     api.create_storage_version_migration(body).call()?;
     Ok(())
 }
@@ -69,7 +71,8 @@ fn replace_storage_version_migration(api: StoragemigrationV1beta1Api) -> kuberne
 }
 
 fn replace_storage_version_migration_status(api: StoragemigrationV1beta1Api) -> kubernetes::Result<()> {
-    let body = api.read_storage_version_migration_status("example").call()?; // and change it
+    // Read it, and change it.
+    let body = api.read_storage_version_migration_status("example").call()?;
     api.replace_storage_version_migration_status("example", body).call()?;
     Ok(())
 }

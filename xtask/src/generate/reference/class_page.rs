@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     catalogue::{Builder, Catalogue, Method, Type},
-    generate::{Output, classes, lifecycle},
+    generate::{MethodNotes, Output, classes, layout, lifecycle, markdown},
     naming,
     options::{self, CallOption},
 };
@@ -18,10 +18,10 @@ use crate::{
 const EXAMPLES: &str = "tests/reference/src/generated";
 const IMPORTS: &str = "use kubernetes::{client::*, config, json};";
 
-pub fn generate(catalogue: &Catalogue, output: &mut Output) {
+pub fn generate(catalogue: &Catalogue, notes: &MethodNotes, output: &mut Output) {
     let mut index = format!("{IMPORTS}\n\n");
     for (class, methods) in &catalogue.classes {
-        let page = Page { catalogue, class, links: Links { catalogue, folder: "../models/" } };
+        let page = Page { catalogue, notes, class, links: Links { catalogue, folder: "../models/" } };
         output.add(format!("{FOLDER}/classes/{class}.md"), &page.markdown());
         let file = naming::class_file(class);
         output.add(format!("{EXAMPLES}/{file}.rs"), &page.module());
@@ -36,6 +36,7 @@ fn gate(is_legacy: bool) -> String {
 
 struct Page<'a> {
     catalogue: &'a Catalogue,
+    notes: &'a MethodNotes,
     class: &'a str,
     links: Links<'a>,
 }
@@ -48,15 +49,27 @@ impl Page<'_> {
         )
     }
 
+    fn example(&self, name: &str) -> Example {
+        match self.notes.get(self.class, name) {
+            Some(note) => Example { python: note.python.clone(), rust: note.rust.clone() },
+            None => Example::of(self.catalogue, self.class, name),
+        }
+    }
+
     fn module(&self) -> String {
         let Self { catalogue, class, .. } = *self;
-        let indented = |code: &str| code.lines().map(|line| format!("    {line}\n")).collect::<String>();
+        let indented = |code: &str| markdown::prefixed("    ", code);
         let mut text = format!("use super::*;\n\nfn set_up() -> kubernetes::Result<{class}> {{\n");
         text += &format!("{}    Ok(api)\n}}\n", indented(&self.set_up()));
         for (name, method) in &catalogue.classes[class] {
             text += &format!("\n{}", gate(method.span.is_legacy()));
-            text += &format!("fn {name}(api: {class}) -> kubernetes::Result<()> {{\n");
-            text += &format!("{}    Ok(())\n}}\n", indented(&Example::of(catalogue, class, name).rust));
+            text += &layout::list(
+                0,
+                &format!("fn {name}("),
+                &[format!("api: {class}")],
+                ") -> kubernetes::Result<()> {",
+            );
+            text += &format!("{}    Ok(())\n}}\n", indented(&self.example(name).rust));
         }
         text
     }
@@ -88,8 +101,9 @@ impl Page<'_> {
 
     fn section(&self, name: &str, method: &Method) -> String {
         let Self { catalogue, class, .. } = *self;
-        let Example { python, rust } = Example::of(catalogue, class, name);
-        let mut text = format!("\n## {name}\n\n{}", classes::method_summary(catalogue, method));
+        let Example { python, rust } = self.example(name);
+        let mut text =
+            format!("\n## {name}\n\n{}", classes::purpose(catalogue, self.notes.get(class, name), method));
         text += &format!(" `{} {}`\n\n", method.verb, method.path);
         text += &deprecation(lifecycle::method_note(catalogue, class, name), method.span);
         text += &format!("```rust\n{}\n```\n\n", classes::signature(catalogue, name, method));

@@ -2,7 +2,7 @@
 
 use crate::{
     catalogue::{Builder, Catalogue, Method, Release, Type},
-    generate::classes,
+    generate::{classes, layout},
 };
 
 /// The Python clients up to this release demand a delete's options.
@@ -70,10 +70,6 @@ impl Call<'_> {
         format!("{function}(api.{}, {}, {keywords})", self.name, Vec::from_iter(self.arguments()).join(", "))
     }
 
-    fn subresource(&self) -> Option<&str> {
-        self.method.path.split_once("{name}/").map(|(_, part)| part)
-    }
-
     fn is_custom(&self) -> bool {
         self.method.reply == Some(Type::Json)
     }
@@ -117,7 +113,10 @@ impl Call<'_> {
         if self.method.builder == Builder::Delete && self.method.span.last <= LAST_WITH_DELETE_BODY {
             keywords.push("client.V1DeleteOptions()");
         }
-        (self.with(&keywords), format!("{}{option}.call()?;", self.with(&[])))
+        let call = self.with(&[]);
+        let is_long = !option.is_empty() && call.len() + option.len() > layout::WIDTH - 12;
+        let gap = if is_long { "\n    " } else { "" };
+        (self.with(&keywords), format!("{call}{gap}{option}{gap}.call()?;"))
     }
 
     fn with_body(&self, (python, rust): Code) -> Code {
@@ -133,17 +132,15 @@ impl Call<'_> {
         // A question to the server has no name.
         let is_question = classes::kind_of(self.catalogue, self.method)
             .is_some_and(|kind| kind.ends_with("Review") || kind == "TokenRequest");
-        let (python, rust) = if model.fields.contains_key("metadata") && !is_question {
-            (
-                r#"{"metadata": {"name": "example"}}"#,
-                r#".with_metadata(V1ObjectMeta::new().with_name("example"))"#,
-            )
+        let (python, first, rust) = if model.fields.contains_key("metadata") && !is_question {
+            let metadata = "let metadata = V1ObjectMeta::new().with_name(\"example\");\n";
+            (r#"{"metadata": {"name": "example"}}"#, metadata, ".with_metadata(metadata)")
         } else {
-            ("{}", "")
+            ("{}", "", "")
         };
         (
             format!("body = {python}  # add the fields that it needs"),
-            format!("let body = {}::new(){rust}; // add the fields that it needs", model.name()),
+            format!("// Add the fields that it needs.\n{first}let body = {}::new(){rust};", model.name()),
         )
     }
 
@@ -158,7 +155,7 @@ impl Call<'_> {
             return self.new_body();
         };
         let read = Call { name, method, ..*self }.with(&[]);
-        let (python, rust) = match (self.subresource(), self.is_custom()) {
+        let (python, rust) = match (self.method.subresource(), self.is_custom()) {
             (None | Some("scale"), true) => {
                 (r#"body["spec"]["replicas"] = 3"#, r#"body["spec"]["replicas"] = json!(3);"#)
             }
@@ -170,7 +167,7 @@ impl Call<'_> {
             (Some(_), _) => {
                 return (
                     format!("body = {read}  # and change it"),
-                    format!("let body = {read}.call()?; // and change it"),
+                    format!("// Read it, and change it.\nlet body = {read}.call()?;"),
                 );
             }
         };
@@ -178,15 +175,9 @@ impl Call<'_> {
     }
 
     fn patch_body(&self) -> Code {
-        match self.subresource() {
+        match self.method.subresource() {
             None => literal(r#"{"metadata": {"labels": {"app": "web"}}}"#),
             Some("scale") => literal(r#"{"spec": {"replicas": 3}}"#),
-            Some("resize") => literal(
-                r#"{"spec": {"containers": [{"name": "app", "resources": {"requests": {"cpu": "1"}}}]}}"#,
-            ),
-            Some("ephemeralcontainers") => {
-                literal(r#"{"spec": {"ephemeralContainers": [{"name": "debug", "image": "busybox"}]}}"#)
-            }
             Some(_) => {
                 let (python, rust) = literal(r#"{"status": {}}"#);
                 (python + "  # add the fields to change", rust + " // add the fields to change")

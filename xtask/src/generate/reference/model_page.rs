@@ -45,7 +45,8 @@ A number or a text: a port by number or by name, a count or a percentage. Setter
 
 ## ByteString
 
-Bytes. They travel as base64, which the model encodes and decodes.
+Bytes. They travel as base64, which the model encodes and decodes. `to_str()` gives them as text, and
+`ByteString::from_base64` takes text that is encoded already.
 
 ## Value
 
@@ -102,7 +103,7 @@ fn section(links: &Links, descriptions: &Descriptions, definition: &str) -> Stri
         about += &format!(" Also named `{alias}`{feature}.");
     }
     let rows = model.published_fields().map(|(wire, field)| {
-        let description = descriptions.field(definition, wire).map(String::from);
+        let description = models::field_description(descriptions, definition, wire, field);
         let removed =
             models::field_note(catalogue, model, field).map(|note| format!("**Deprecated:** {note}."));
         let notes = Vec::from_iter(description.into_iter().chain(removed)).join(" ");
