@@ -1,6 +1,6 @@
-//! The parts of a kubectl plugin: kubectl's flags, arguments and printers, and an interactive terminal.
+//! The parts of a kubectl plugin: flags, arguments, printers and a terminal. Needs the feature `cli`.
 //!
-//! It needs the feature `cli`. This is a whole `kubectl get`:
+//! [Writing a CLI](crate::guide::cli) is its manual. This is a whole `kubectl get`:
 //!
 //! ```no_run
 //! use kubernetes::{clap, cli::*};
@@ -54,6 +54,8 @@ use crate::{Error, Result};
 /// A wrong argument or an error is told on standard error, with any [diagnoses](Error::diagnoses), and the exit
 /// code is 1. A closed pipe, as after `| head`, is a quiet success.
 /// Of a flag that is given twice, the last counts.
+///
+/// Needs the feature `cli`.
 pub fn run<A: CommandFactory + FromArgMatches, T: Termination>(
     program: impl FnOnce(A) -> Result<T>,
 ) -> ExitCode {

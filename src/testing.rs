@@ -1,8 +1,8 @@
-//! A fake cluster for your tests, behind the feature `testing`.
+//! A fake cluster for your tests. Needs the feature `testing`.
 //!
 //! It stores, selects, patches and watches objects as a real API server does. It runs no controllers,
 //! defaulting or admission, validates only metadata and the types of built-in fields, and forces every apply.
-//! Anything else that it lacks is an error that names the gap. `docs/testing.md` is its manual.
+//! Anything else that it lacks is an error that names the gap. [Testing](crate::guide::testing) is its manual.
 
 mod action;
 mod built_in;
@@ -62,6 +62,8 @@ use server::Server;
 /// assert_eq!(fake.actions()[0].to_string(), "delete pods default/web");
 /// # Ok::<(), kubernetes::Error>(())
 /// ```
+///
+/// Needs the feature `testing`.
 pub struct FakeCluster {
     client: ApiClient,
     url: String,

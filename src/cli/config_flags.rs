@@ -10,6 +10,8 @@ use crate::{
 };
 
 /// kubectl's global flags, to flatten into any command. They are accepted before and after a subcommand.
+///
+/// Needs the feature `cli`.
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(about = None, long_about = None, next_help_heading = "Connection")]
 #[non_exhaustive]
@@ -69,6 +71,8 @@ impl ConfigFlags {
 }
 
 /// Reads the value of a flag such as `--timeout`: `5m`, `1.5s`, or a bare number of seconds.
+///
+/// Needs the feature `cli`.
 pub fn parse_timeout(text: &str) -> Result<Duration> {
     let seconds = text.strip_suffix('s').unwrap_or(text).parse().ok();
     seconds

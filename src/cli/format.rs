@@ -6,6 +6,8 @@ use super::Printer;
 use crate::{Error, Result, config::read_text, jsonpath::JsonPath};
 
 /// kubectl's flags for output, to flatten into a command.
+///
+/// Needs the feature `cli`.
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(about = None, long_about = None)]
 #[non_exhaustive]

@@ -15,6 +15,8 @@ use crate::{
 };
 
 /// Prints as `kubectl get` does, in the format that [`PrintFlags`] chose.
+///
+/// Needs the feature `cli`.
 pub struct Printer<'a> {
     pub(super) table: TableWriter<'a>,
     pub(super) format: Format,
@@ -199,6 +201,8 @@ pub(super) fn qualified_kind(group: &str, kind: &str) -> String {
 }
 
 /// An object as kubectl names it in its output, as in `deployment.apps/web`.
+///
+/// Needs the feature `cli`.
 pub fn object_name(object: &Value) -> String {
     let (group, kind) = group_kind(object);
     format!("{}/{}", qualified_kind(group, kind), escaped(object.identity().name))

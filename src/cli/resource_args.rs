@@ -18,6 +18,8 @@ use crate::{
 };
 
 /// The arguments and flags by which kubectl picks objects, to flatten into a command.
+///
+/// Needs the feature `cli`.
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(about = None, long_about = None)]
 #[non_exhaustive]

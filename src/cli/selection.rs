@@ -14,6 +14,8 @@ use crate::{
 };
 
 /// What [`ResourceArgs`] select: whole kinds, or objects by name.
+///
+/// Needs the feature `cli`.
 #[derive(Clone, Debug)]
 pub struct Selection {
     pub(super) targets: Vec<Target>,

@@ -28,6 +28,8 @@ const MAX_HELD_BYTES: usize = 8 << 20;
 /// assert_eq!(text, "NAME     NOTE\n日本語   ^[[2J\n".as_bytes());
 /// # Ok::<(), kubernetes::Error>(())
 /// ```
+///
+/// Needs the feature `cli`.
 pub struct TableWriter<'a> {
     pub(super) out: BufWriter<Box<dyn Write + 'a>>,
     /// Lines of escaped cells, with tabs between them.

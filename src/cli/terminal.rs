@@ -26,7 +26,9 @@ macro_rules! interact {
             ///
             /// With `.stdin(true).tty(true)` it is kubectl's `-it`: the terminal is raw, so that keys such as Ctrl-C
             /// reach the container, and its size follows the window. It is restored on return and on a panic.
-            /// If standard input is no terminal, `tty` is ignored. It needs the feature `cli`.
+            /// If standard input is no terminal, `tty` is ignored.
+            ///
+            /// Needs the feature `cli`.
             pub fn interact(self) -> Result<i32> {
                 let is_on = |option| self.call.get(option) == Some("true");
                 let has_terminal = is_on("stdin") && is_on("tty") && io::stdin().is_terminal();

@@ -12,6 +12,8 @@ pub const VERBS: [&str; 8] =
 /// A request that the fake received, in the words of an RBAC rule. Parts that it lacks are empty.
 ///
 /// It prints as `patch deployments/scale default/web`. `Debug` adds the query, but never the body.
+///
+/// Needs the feature `testing`.
 #[derive(Clone, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Action {

@@ -12,6 +12,8 @@ use super::{Action, action::VERBS, failure::Failure, http::Response};
 use crate::sync::lock;
 
 /// What a reactor makes of a request. See [`FakeCluster::react`](super::FakeCluster::react).
+///
+/// Needs the feature `testing`.
 #[derive(Clone)]
 #[must_use]
 pub struct Reaction(pub(super) Answer);

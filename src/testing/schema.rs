@@ -98,7 +98,7 @@ impl Type {
             (Self::Quantity, Value::String(text)) => {
                 quantity::parse(text) != Err(quantity::Invalid::Malformed)
             }
-            (Self::Bytes, Value::String(text)) => ByteString::from_base64(text).is_some(),
+            (Self::Bytes, Value::String(text)) => ByteString::from_base64(text).is_ok(),
             (Self::Text | Self::IntOrString, Value::String(_)) | (Self::Bool, Value::Bool(_)) => true,
             (Self::Int32 | Self::IntOrString, _) => is_int32,
             (Self::Int64, _) => value.is_i64(),
