@@ -138,7 +138,8 @@ start_controllers() {
   local flags=(--kubeconfig kubeconfig --secure-port 0 --leader-elect=false)
   ((minor > 21)) || flags+=(--port 0)
   start controller-manager kube-controller-manager "${flags[@]}" \
-    --service-account-private-key-file sa.key --root-ca-file ca.crt
+    --service-account-private-key-file sa.key --root-ca-file ca.crt \
+    --cluster-signing-cert-file ca.crt --cluster-signing-key-file ca.key
   start scheduler kube-scheduler "${flags[@]}"
   await "the default service account" kubectl get --raw /api/v1/namespaces/default/serviceaccounts/default
 }
@@ -227,6 +228,8 @@ for folder in /run /var/log /var/lib/kubelet /var/lib/cni; do
 done
 containerd --config containerd.toml >containerd.log 2>&1 &
 until ctr -a containerd.sock -n k8s.io images import --snapshotter native image.tar; do sleep 0.2; done
+# The name that the docs use.
+ctr -a containerd.sock -n k8s.io images tag $image docker.io/library/busybox:stable
 kubelet --config kubelet.yaml --kubeconfig kubeconfig --root-dir $dir/kubelet --cert-dir $dir/kubelet/pki --hostname-override localhost >kubelet.log 2>&1 &
 wait
 NODE

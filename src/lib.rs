@@ -35,6 +35,8 @@
 //!
 //! | To | See |
 //! |---|---|
+//! | copy a few lines for a common job | [`guide::recipes`] |
+//! | port a Python script | [`guide::porting`]; the rest of the manual is in [`guide`] |
 //! | find the class and method for a kind | [`client`], and first [`CoreV1Api`](client::CoreV1Api) |
 //! | connect: kubeconfigs, contexts, tokens, proxies | [`config`] |
 //! | set a call's options, page through a list, or get the raw reply | [`request`] |
@@ -63,6 +65,7 @@
 //! | `legacy` | the deprecated classes and models that only Kubernetes 1.32 and older have, such as `ExtensionsV1beta1Api` |
 //! | `aws-lc-rs` | that library for TLS in place of ring, for P-521 keys |
 
+#![cfg_attr(docsrs, feature(doc_cfg))]
 #![warn(missing_docs)]
 #![cfg_attr(not(test), warn(clippy::unwrap_used, clippy::expect_used, clippy::panic))]
 
@@ -77,6 +80,9 @@ pub mod config;
 pub mod dynamic;
 pub mod error;
 mod go_format;
+#[cfg(any(doc, doctest))]
+#[rustfmt::skip]
+pub mod guide;
 pub mod informer;
 pub mod jsonpath;
 pub mod labels;
@@ -93,59 +99,12 @@ pub mod utils;
 pub mod watch;
 mod yaml;
 
+/// Needs the feature `cli`.
 #[cfg(feature = "cli")]
 pub use clap;
 pub use error::{Error, Result};
 pub use serde_json::{Value, json};
 pub use {chrono, rust_decimal, serde_json};
-
-#[cfg(doctest)]
-#[doc = include_str!("../docs/streams.md")]
-mod streams_md {}
-
-#[cfg(doctest)]
-#[doc = include_str!("../docs/manifests.md")]
-mod manifests_md {}
-
-#[cfg(doctest)]
-#[doc = include_str!("../docs/deploying.md")]
-mod deploying_md {}
-
-#[cfg(doctest)]
-#[doc = include_str!("../docs/configuration.md")]
-mod configuration_md {}
-
-#[cfg(doctest)]
-#[doc = include_str!("../docs/errors.md")]
-mod errors_md {}
-
-#[cfg(doctest)]
-#[doc = include_str!("../docs/watching.md")]
-mod watching_md {}
-
-#[cfg(doctest)]
-#[doc = include_str!("../docs/custom-resources.md")]
-mod custom_resources_md {}
-
-#[cfg(doctest)]
-#[doc = include_str!("../docs/nodes.md")]
-mod nodes_md {}
-
-#[cfg(all(doctest, feature = "testing"))]
-#[doc = include_str!("../docs/testing.md")]
-mod testing_md {}
-
-#[cfg(all(doctest, feature = "cli"))]
-#[doc = include_str!("../docs/cli.md")]
-mod cli_md {}
-
-#[cfg(doctest)]
-#[doc = include_str!("../docs/calls.md")]
-mod calls_md {}
-
-#[cfg(doctest)]
-#[doc = include_str!("../docs/porting.md")]
-mod porting_md {}
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

@@ -85,6 +85,8 @@ impl<L: ItemList> List<L> {
     ///
     /// With a `resource_version` it yields only the changes after that version. It goes on until
     /// `timeout_seconds` have passed, it is stopped or dropped, or it meets an error that is not transient.
+    ///
+    /// It takes the place of `.call()`, as Python's `watch=True`. For `watch=False`, use `.call()` alone.
     #[doc(alias = "stream")]
     pub fn watch(self) -> Watch<L::Item> {
         let decoded = Vec::new();

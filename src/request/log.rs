@@ -46,6 +46,8 @@ impl Log {
     }
 
     /// Yields lines as the container writes them, until it ends. Python's `follow=True`.
+    ///
+    /// For `follow=False`, use `.call()` in its place.
     pub fn follow(self) -> LogLines {
         LogLines::new(self.finish().0)
     }

@@ -68,3 +68,17 @@ apiVersion: metrics.k8s.io/v1beta1
 kind: PodMetrics
 metadata: {name: web-0, namespace: shop, labels: {app: web}}
 containers: [{name: nginx, usage: {cpu: 5m, memory: 64Mi}}]
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: backups.example.com}
+spec:
+  group: example.com
+  names: {kind: Backup, plural: backups}
+  scope: Namespaced
+  versions:
+    - name: v1
+      served: true
+      storage: true
+      schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
+      subresources: {status: {}}

@@ -23,7 +23,7 @@ pub fn busybox_pod(name: &str, script: &str) -> Value {
     })
 }
 
-/// A uniquely named namespace with its default service account. Deleted on drop.
+/// A namespace with its default service account. Deleted on drop.
 #[derive(Debug)]
 pub struct Namespace {
     cluster: Cluster,
@@ -38,7 +38,12 @@ impl Namespace {
     }
 
     pub fn create_in(cluster: &Cluster) -> Self {
-        let name = unique_name("test");
+        Self::create_named(cluster, &unique_name("test"))
+    }
+
+    /// For code that has the name written into it. Only one test may use that name.
+    pub fn create_named(cluster: &Cluster, name: &str) -> Self {
+        let name = name.to_owned();
         let v1 = CoreV1Api::new(&cluster.client());
         v1.create_namespace(json!({"metadata": {"name": name}})).call().unwrap();
         // A controller may get there first, or there may be none.
