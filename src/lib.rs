@@ -69,6 +69,8 @@
 #![warn(missing_docs)]
 #![cfg_attr(not(test), warn(clippy::unwrap_used, clippy::expect_used, clippy::panic))]
 
+#[doc(hidden)]
+pub mod __private;
 #[rustfmt::skip]
 mod api;
 mod api_client;
@@ -103,6 +105,9 @@ mod yaml;
 #[cfg(feature = "cli")]
 pub use clap;
 pub use error::{Error, Result};
+/// Needs the feature `schemars`.
+#[cfg(feature = "schemars")]
+pub use schemars;
 pub use serde_json::{Value, json};
 pub use {chrono, rust_decimal, serde_json};
 

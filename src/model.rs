@@ -23,12 +23,19 @@
 //! are kept and written back, so reading and replacing an object on a newer server erases nothing.
 //! `Debug` leaves out absent fields, and never shows a Secret's values or a token.
 
-mod access;
+#[doc(hidden)]
+pub(crate) mod access;
+mod accessors;
 mod byte_string;
-mod debug;
-mod decode;
+mod custom;
+#[doc(hidden)]
+pub(crate) mod debug;
+#[doc(hidden)]
+pub(crate) mod decode;
+#[doc(hidden)]
 pub(crate) mod encode;
-mod equal;
+#[doc(hidden)]
+pub(crate) mod equal;
 #[rustfmt::skip]
 #[allow(deprecated)]
 mod generated;
@@ -37,10 +44,14 @@ mod macros;
 mod metrics;
 mod object;
 mod object_list;
+#[doc(hidden)]
+pub(crate) mod openapi;
 pub(crate) mod pointer;
 pub(crate) mod quantity;
 mod raw_json;
+#[doc(hidden)]
 pub(crate) mod reflect;
+mod spelling;
 pub(crate) mod table;
 mod time;
 
@@ -62,8 +73,8 @@ mod prelude {
     pub(super) use serde_json::Value;
 
     pub(super) use super::{
-        ByteString, IntOrString, ItemList, Quantity, RawJson, Resource, access, debug, decode, encode, equal,
-        macros::{accessors, list, model, resource, slice_methods},
+        ByteString, IntOrString, ItemList, Quantity, RawJson, Resource,
+        macros::{list, model, resource, slice_methods},
         reflect, sealed,
     };
 }

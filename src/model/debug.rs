@@ -2,26 +2,30 @@
 
 use std::fmt::{self, Debug, Formatter};
 
-use super::reflect::{Parts, Record, Style, View};
+use super::reflect::{FieldSchema, Mark, Parts, Record, Style, View};
 
 /// Annotations in which tools keep a whole copy of the object, a Secret's values included.
 const OBJECT_COPIES: [&str; 2] =
     ["kubectl.kubernetes.io/last-applied-configuration", "kapp.k14s.io/original"];
 
 pub fn record(record: &dyn Record, f: &mut Formatter<'_>) -> fmt::Result {
-    let Parts { schema, values, unknown } = record.parts();
+    let Parts { schema, values, unknown, .. } = record.parts();
     let mut out = f.debug_struct(schema.name);
     for (field, value) in schema.fields.iter().zip(values) {
         if let Some(view) = value {
-            out.field(field.name, &Shown(view, field.style));
+            out.field(field.name, &Shown(view, style(field)));
         }
     }
     // A misspelt or newer field of a model that holds secrets may hold one too.
-    let holds_secrets = schema.fields.iter().any(|field| field.style == Style::Secret);
+    let holds_secrets = schema.fields.iter().any(|field| style(field) == Style::Secret);
     for (key, value) in unknown {
         out.field(key, &Shown(View::Json(value), if holds_secrets { Style::Secret } else { Style::Plain }));
     }
     out.finish()
+}
+
+fn style(field: &FieldSchema) -> Style {
+    if field.has(Mark::Secret) { Style::Secret } else { field.style }
 }
 
 struct Shown<'a>(View<'a>, Style);

@@ -14,20 +14,23 @@ use serde::{
 use serde_json::{Number, Value};
 
 use super::{
-    ByteString, IntOrString, RawJson,
-    reflect::{Dictionary, Node, Record, Schema, Sequence, Slot},
+    ByteString, IntOrString, RawJson, encode,
+    reflect::{Dictionary, Field, FieldSchema, Mark, NO_KEY, Node, Record, Schema, Sequence, Slot},
+    spelling::{Leaf, Spelling},
     time,
 };
 
 pub fn node<'de, T: Node, D: Deserializer<'de>>(deserializer: D) -> Result<T, D::Error> {
     let mut node = T::default();
-    Place { slot: node.slot(), path: &Path::Root }.deserialize(deserializer)?;
+    let slot = node.slot();
+    let is_custom = matches!(slot, Slot::Record(_, schema) if schema.is_custom);
+    Place { slot, path: &Path::Root { is_custom } }.deserialize(deserializer)?;
     Ok(node)
 }
 
 /// The way from the root to a value, kept on the stack and spelled out only for an error.
 enum Path<'a> {
-    Root,
+    Root { is_custom: bool },
     Key(&'a Path<'a>, &'a str),
     Index(&'a Path<'a>, usize),
 }
@@ -35,15 +38,23 @@ enum Path<'a> {
 impl Path<'_> {
     /// The start of an error's message.
     fn prefix(&self) -> String {
-        if matches!(self, Self::Root) { String::new() } else { format!("{self}: ") }
+        if matches!(self, Self::Root { .. }) { String::new() } else { format!("{self}: ") }
+    }
+
+    /// Whether it leads into a custom resource, where built-in models too are stored as they were spelled.
+    fn is_custom(&self) -> bool {
+        match self {
+            Self::Root { is_custom } => *is_custom,
+            Self::Key(parent, _) | Self::Index(parent, _) => parent.is_custom(),
+        }
     }
 }
 
 impl fmt::Display for Path<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Root => Ok(()),
-            Self::Key(Self::Root, key) => f.write_str(key),
+            Self::Root { .. } => Ok(()),
+            Self::Key(Self::Root { .. }, key) => f.write_str(key),
             Self::Key(parent, key) => write!(f, "{parent}.{key}"),
             Self::Index(parent, index) => write!(f, "{parent}[{index}]"),
         }
@@ -151,7 +162,7 @@ impl<'de> Visitor<'de> for Place<'_> {
 
     fn visit_unit<E: de::Error>(self) -> Result<bool, E> {
         match self.path {
-            Path::Root => Err(E::custom(self.mismatch("null"))),
+            Path::Root { .. } => Err(E::custom(self.mismatch("null"))),
             _ => Ok(false),
         }
     }
@@ -229,21 +240,53 @@ fn fill_record<'de, A: MapAccess<'de>>(
     mut entries: A,
     parent: &Path<'_>,
 ) -> Result<bool, A::Error> {
+    let is_custom = parent.is_custom();
     while let Some(key) = entries.next_key_seed(Key)? {
-        let field = match record.field_mut(schema.key(&key)) {
+        let declared = schema.keyed().find(|(_, field)| field.wire == key);
+        let field = match record.field_mut(declared.map_or(NO_KEY, |(key, _)| key)) {
             Ok(field) => field,
             Err(unknown) => {
                 unknown.get_mut().insert(key.into_owned(), entries.next_value()?);
                 continue;
             }
         };
+        let path = &Path::Key(parent, &key);
+        let leaf = if is_custom { Leaf::of(field.slot()) } else { None };
         // Of a key that comes twice, the last one counts.
         field.clear();
-        if !entries.next_value_seed(Place { slot: field.slot(), path: &Path::Key(parent, &key) })? {
+        let (is_present, spelling) = match leaf.zip(declared) {
+            None => (entries.next_value_seed(Place { slot: field.slot(), path })?, None),
+            Some((leaf, (_, declared))) => {
+                fill_spelled(field, declared, leaf, entries.next_value()?, path).map_err(de::Error::custom)?
+            }
+        };
+        if !is_present {
             field.clear();
+        }
+        let is_null = !is_present && declared.is_some_and(|(_, field)| field.has(Mark::Nullable));
+        if (is_null || spelling.is_some())
+            && let Err(unknown) = record.field_mut(NO_KEY)
+        {
+            match spelling {
+                Some(spelling) => unknown.add_spelling(spelling),
+                None => drop(unknown.get_mut().insert(key.into_owned(), Value::Null)),
+            }
         }
     }
     Ok(true)
+}
+
+/// Tells whether the value was present, and how it was spelled if a model would write it otherwise.
+fn fill_spelled(
+    field: &mut dyn Field,
+    declared: &FieldSchema,
+    leaf: Leaf,
+    sent: Value,
+    path: &Path<'_>,
+) -> serde_json::Result<(bool, Option<Spelling>)> {
+    let is_present = Place { slot: field.slot(), path }.deserialize(leaf.readable(&sent))?;
+    let written = field.view().filter(|_| is_present).map(|view| encode::to_value(view, declared.style));
+    Ok((is_present, written.and_then(|written| Spelling::new(declared.wire, sent, written))))
 }
 
 /// A `null` value stays as the type's default, as in the server.

@@ -16,19 +16,28 @@ pub fn record<S: Serializer>(record: &dyn Record, serializer: S) -> Result<S::Ok
     Entry::Field(View::Record(record), Style::Plain).serialize(serializer)
 }
 
+pub(super) fn to_value(view: View<'_>, style: Style) -> Value {
+    // Only a key that is no string could fail.
+    serde_json::to_value(Entry::Field(view, style)).unwrap_or_default()
+}
+
 enum Entry<'a> {
     Field(View<'a>, Style),
     Constant(&'static str),
     Unknown(&'a Value),
+    Respelled(Value),
 }
 
 /// What a model writes: its present fields, a kind's type even if that was unset, and its unknown fields.
 fn entries(record: &dyn Record) -> Vec<(&str, Entry<'_>)> {
-    let Parts { schema, values, unknown } = record.parts();
+    let Parts { schema, values, unknown, spellings } = record.parts();
     let mut entries = Vec::new();
     for (field, value) in schema.fields.iter().zip(values) {
         let entry = match (value, field.wire, schema.kind) {
-            (Some(view), ..) => Entry::Field(view, field.style),
+            (Some(view), wire, _) => match spellings.iter().find(|spelling| spelling.wire == wire) {
+                Some(spelling) => Entry::Respelled(spelling.restore(to_value(view, field.style))),
+                None => Entry::Field(view, field.style),
+            },
             (None, "apiVersion", Some((api_version, _))) => Entry::Constant(api_version),
             (None, "kind", Some((_, kind))) => Entry::Constant(kind),
             (None, ..) => continue,
@@ -50,6 +59,7 @@ impl Serialize for Entry<'_> {
             Self::Field(view, style) => (view, style),
             Self::Constant(text) => return serializer.serialize_str(text),
             Self::Unknown(value) => return value.serialize(serializer),
+            Self::Respelled(ref value) => return value.serialize(serializer),
         };
         match view {
             View::Text(value) => value.serialize(serializer),

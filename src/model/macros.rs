@@ -3,19 +3,25 @@
 //! Everything here is `#[inline]`, so that a build compiles only the models that the program uses.
 
 /// One model, from a line for each field: name, type, wire name, key, zero, style, accessors and any deprecation.
-macro_rules! model {
+///
+/// A custom model has no keys. It gives 0 for each, and its fields are found by position.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __model {
     (
+        $(@$custom:ident #[$allow:meta])?
         $(#[$attribute:meta])*
         $name:ident $(($api_version:literal, $kind:literal))? {
             $(
                 $(#[doc = $doc:tt])*
                 $(#[doc(alias $aliases:tt)])?
-                $field:ident: $ty:ty, $wire:literal, $key:literal, $zero:ident, $style:ident,
+                $field:ident: $ty:ty, $wire:literal, $key:literal, $zero:ident, $style:ident $($mark:ident)*,
                 $shape:ident $accessors:tt $(, $removed:literal)?;
             )*
         }
     ) => {
         $(#[$attribute])*
+        $(#[$allow])?
         #[derive(Clone)]
         #[non_exhaustive]
         pub struct $name {
@@ -23,200 +29,174 @@ macro_rules! model {
                 $(#[doc = $doc])*
                 $(#[doc(alias $aliases)])?
                 $(#[deprecated = $removed])?
-                pub $field: Option<$ty>,
+                pub $field: ::std::option::Option<$ty>,
             )*
-            unknown_fields: reflect::UnknownFields,
+            unknown_fields: $crate::__private::UnknownFields,
         }
 
+        $(#[$allow])?
         impl $name {
-            const BLANK: Self = Self { $($field: None,)* unknown_fields: reflect::UnknownFields::NONE };
-            /// What a getter returns for an absent field.
-            #[allow(dead_code)]
-            pub(crate) const EMPTY: &Self = &Self::BLANK;
+            const BLANK: Self = Self {
+                $($field: ::std::option::Option::None,)*
+                unknown_fields: $crate::__private::UnknownFields::NONE,
+            };
+            /// Not part of the API. What a getter returns for an absent field.
+            #[doc(hidden)]
+            pub const EMPTY: &'static Self = &Self::BLANK;
 
             /// A value with no field set, except for a kind's `api_version` and `kind`.
             #[inline]
             pub fn new() -> Self {
-                model!(@new $($api_version, $kind)?)
+                $crate::__model!(@@new $($api_version, $kind)?)
             }
 
-            $(accessors! {
+            $($crate::__accessors! {
                 $shape $accessors $field [$($doc)*] [$($aliases)?] [$(#[deprecated = $removed])?]
             })*
 
             /// The fields that were decoded but that this model does not declare. They are written back.
             #[inline]
-            pub fn unknown_fields(&self) -> &serde_json::Map<String, Value> {
+            pub fn unknown_fields(&self) -> &$crate::serde_json::Map<::std::string::String, $crate::Value> {
                 self.unknown_fields.get()
             }
 
             /// Changes the undeclared fields, as a newer server may need.
             #[inline]
-            pub fn unknown_fields_mut(&mut self) -> &mut serde_json::Map<String, Value> {
+            pub fn unknown_fields_mut(
+                &mut self,
+            ) -> &mut $crate::serde_json::Map<::std::string::String, $crate::Value> {
                 self.unknown_fields.get_mut()
             }
         }
 
-        impl Default for $name {
+        impl ::std::default::Default for $name {
             #[inline]
             fn default() -> Self {
                 Self::new()
             }
         }
 
-        impl reflect::Record for $name {
+        impl $crate::__private::Record for $name {
             #[inline]
-            fn schema() -> &'static reflect::Schema {
-                &reflect::Schema {
-                    name: stringify!($name),
-                    kind: model!(@kind $($api_version, $kind)?),
+            fn schema() -> &'static $crate::__private::Schema {
+                &$crate::__private::Schema {
+                    name: ::std::stringify!($name),
+                    kind: $crate::__model!(@@kind $($api_version, $kind)?),
+                    is_custom: $crate::__model!(@@is $($custom)?),
                     fields: &[$(
-                        reflect::FieldSchema {
-                            name: stringify!($field),
+                        $crate::__private::FieldSchema {
+                            name: ::std::stringify!($field),
                             wire: $wire,
                             key: $key,
-                            zero: reflect::Zero::$zero,
-                            style: reflect::Style::$style,
+                            zero: $crate::__private::Zero::$zero,
+                            style: $crate::__private::Style::$style,
+                            marks: 0 $(| $crate::__private::Mark::$mark as u8)*,
                         },
                     )*],
                 }
             }
 
             #[inline]
-            fn parts(&self) -> reflect::Parts<'_> {
-                reflect::Parts::new(<Self as reflect::Record>::schema(), &[$(&self.$field,)*], &self.unknown_fields)
+            fn parts(&self) -> $crate::__private::Parts<'_> {
+                let schema = <Self as $crate::__private::Record>::schema();
+                $crate::__private::Parts::new(schema, &[$(&self.$field,)*], &self.unknown_fields)
             }
 
             #[inline]
-            fn field_mut(&mut self, key: i32) -> Result<&mut dyn reflect::Field, &mut reflect::UnknownFields> {
-                Ok(match key {
-                    $($key => &mut self.$field,)*
-                    _ => return Err(&mut self.unknown_fields),
-                })
+            fn field_mut(&mut self, key: i32) -> $crate::__private::FieldOrUnknown<'_> {
+                $crate::__model!(@@field [$($custom)?] self key $($field $key)*)
             }
         }
 
-        impl PartialEq for $name {
+        impl ::std::cmp::PartialEq for $name {
             #[inline]
             fn eq(&self, other: &Self) -> bool {
-                equal::records(self, other)
+                $crate::__private::equal(self, other)
             }
         }
 
-        impl std::fmt::Debug for $name {
+        impl ::std::fmt::Debug for $name {
             #[inline]
-            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                debug::record(self, f)
+            fn fmt(&self, f: &mut ::std::fmt::Formatter<'_>) -> ::std::fmt::Result {
+                $crate::__private::debug(self, f)
             }
         }
 
-        impl serde::Serialize for $name {
-            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-                encode::record(self, serializer)
+        impl $crate::__private::serde::Serialize for $name {
+            fn serialize<S>(&self, serializer: S) -> ::std::result::Result<S::Ok, S::Error>
+            where
+                S: $crate::__private::serde::Serializer,
+            {
+                $crate::__private::encode(self, serializer)
             }
         }
 
-        impl<'de> serde::Deserialize<'de> for $name {
-            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                decode::node(deserializer)
+        impl<'de> $crate::__private::serde::Deserialize<'de> for $name {
+            fn deserialize<D>(deserializer: D) -> ::std::result::Result<Self, D::Error>
+            where
+                D: $crate::__private::serde::Deserializer<'de>,
+            {
+                $crate::__private::decode(deserializer)
             }
         }
+
+        $crate::__json_schema!($name);
     };
-    (@new) => { Self::BLANK };
-    (@new $api_version:literal, $kind:literal) => {{
+    (@@new) => { Self::BLANK };
+    (@@new $api_version:literal, $kind:literal) => {{
         let mut new = Self::BLANK;
-        reflect::set_kind(&mut new, $api_version, $kind);
+        $crate::__private::set_kind(&mut new, $api_version, $kind);
         new
     }};
-    (@kind) => { None };
-    (@kind $api_version:literal, $kind:literal) => { Some(($api_version, $kind)) };
+    (@@kind) => { ::std::option::Option::None };
+    (@@kind $api_version:literal, $kind:literal) => { ::std::option::Option::Some(($api_version, $kind)) };
+    (@@is) => { false };
+    (@@is custom) => { true };
+    (@@field [] $this:ident $wanted:ident $($field:ident $key:literal)*) => {
+        Ok(match $wanted {
+            $($key => &mut $this.$field,)*
+            _ => return Err(&mut $this.unknown_fields),
+        })
+    };
+    (@@field [custom] $this:ident $wanted:ident $($field:ident $key:literal)*) => {
+        $crate::__private::field_at(
+            $wanted,
+            &mut [$(::std::option::Option::Some(&mut $this.$field),)*],
+            &mut $this.unknown_fields,
+        )
+    };
 }
 
-/// The getter and the setters of one field.
-///
-/// Each shape names the getter's type, body and last sentence, the setter's parameter and function, and what
-/// `_mut` returns.
-macro_rules! accessors {
-    (text($with:ident) $($field:tt)*) => {
-        accessors!(@write &str, access::text, (), "\n\n Empty if absent."; $with, impl Into<String>, set;; $($field)*);
-    };
-    (copy($with:ident, $ty:ty) $($field:tt)*) => {
-        accessors!(@write Option<$ty>, Clone::clone, (), "\n\n `None` if absent."; $with, $ty, set;; $($field)*);
-    };
-    (value($with:ident, $ty:ty) $($field:tt)*) => {
-        accessors!(@write Option<&$ty>, Option::as_ref, (), "\n\n `None` if absent.";
-            $with, impl Into<$ty>, set;; $($field)*);
-    };
-    (model($with:ident, $mutable:ident, $ty:ty) $($field:tt)*) => {
-        accessors!(@write &$ty, access::model, (<$ty>::EMPTY), "\n\n An empty one if absent.";
-            $with, $ty, set_model; $mutable, $ty; $($field)*);
-    };
-    (list($with:ident, $mutable:ident, text) $($field:tt)*) => {
-        accessors!(@list String, $with, $mutable, impl AsRef<str>, set_texts; $($field)*);
-    };
-    (list($with:ident, $mutable:ident, value $ty:ty) $($field:tt)*) => {
-        accessors!(@list $ty, $with, $mutable, impl Into<$ty>, set_list; $($field)*);
-    };
-    (list($with:ident, $mutable:ident, plain $ty:ty) $($field:tt)*) => {
-        accessors!(@list $ty, $with, $mutable, $ty, set_list; $($field)*);
-    };
-    (map($with:ident, $mutable:ident, text) $($field:tt)*) => {
-        accessors!(@map String, $with, $mutable, impl AsRef<str>, set_text_map; $($field)*);
-    };
-    (map($with:ident, $mutable:ident, texts) $($field:tt)*) => {
-        accessors!(@map Vec<String>, $with, $mutable, impl IntoIterator<Item = impl AsRef<str>>, set_texts_map;
-            $($field)*);
-    };
-    (map($with:ident, $mutable:ident, value $ty:ty) $($field:tt)*) => {
-        accessors!(@map $ty, $with, $mutable, impl Into<$ty>, set_map; $($field)*);
-    };
-    (map($with:ident, $mutable:ident, plain $ty:ty) $($field:tt)*) => {
-        accessors!(@map $ty, $with, $mutable, $ty, set_map; $($field)*);
-    };
-    (@list $ty:ty, $with:ident, $mutable:ident, $given:ty, $set:ident; $($field:tt)*) => {
-        accessors!(@write &[$ty], access::list, (), "\n\n Empty if absent.";
-            $with, impl IntoIterator<Item = $given>, $set; $mutable, Vec<$ty>; $($field)*);
-    };
-    (@map $ty:ty, $with:ident, $mutable:ident, $given:ty, $set:ident; $($field:tt)*) => {
-        accessors!(@write &BTreeMap<String, $ty>, access::map, (), "\n\n Empty if absent.";
-            $with, impl IntoIterator<Item = (impl AsRef<str>, $given)>, $set;
-            $mutable, BTreeMap<String, $ty>; $($field)*);
-    };
-    (
-        @write $returned:ty, $get:path, ($($empty:expr)?), $absent:literal; $with:ident, $given:ty, $set:ident;
-        $($mutable:ident, $held:ty)?; $field:ident [$($doc:tt)*] [$($aliases:tt)?] [$($removed:tt)*]
-    ) => {
-        $(#[doc = $doc])*
-        #[doc = $absent]
-        $(#[doc(alias $aliases)])?
-        $($removed)*
-        #[inline]
-        pub fn $field(&self) -> $returned {
-            $get(&self.$field $(, $empty)?)
-        }
+/// Gives a model its schema. The `cfg` stands here, as inside a macro it would ask for the user's features.
+#[cfg(feature = "schemars")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __json_schema {
+    ($name:ident) => {
+        impl $crate::schemars::JsonSchema for $name {
+            #[inline]
+            fn inline_schema() -> bool {
+                true
+            }
 
-        $(#[doc = $doc])*
-        #[doc = "\n\n Sets the field, in place of all that it held."]
-        $($removed)*
-        #[inline]
-        #[must_use]
-        pub fn $with(mut self, value: $given) -> Self {
-            access::$set(&mut self.$field, value);
-            self
-        }
+            #[inline]
+            fn schema_name() -> ::std::borrow::Cow<'static, str> {
+                ::std::borrow::Cow::Borrowed(::std::stringify!($name))
+            }
 
-        accessors!(@mutable $field [$($doc)*] [$($removed)*] $($mutable, $held)?);
-    };
-    (@mutable $field:ident $doc:tt $removed:tt) => {};
-    (@mutable $field:ident [$($doc:tt)*] [$($removed:tt)*] $mutable:ident, $held:ty) => {
-        $(#[doc = $doc])*
-        #[doc = "\n\n Returns the field to change or assign to, and creates it if absent."]
-        $($removed)*
-        #[inline]
-        pub fn $mutable(&mut self) -> &mut $held {
-            self.$field.get_or_insert_default()
+            #[inline]
+            fn json_schema(_: &mut $crate::schemars::SchemaGenerator) -> $crate::schemars::Schema {
+                $crate::__private::openapi_schema::<Self>().into()
+            }
         }
     };
+}
+
+#[cfg(not(feature = "schemars"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __json_schema {
+    ($name:ident) => {};
 }
 
 /// Marks a kind that has a collection of its own.
@@ -307,4 +287,4 @@ macro_rules! list {
     };
 }
 
-pub(super) use {accessors, list, model, resource, slice_methods};
+pub(super) use {__model as model, list, resource, slice_methods};

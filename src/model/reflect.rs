@@ -8,12 +8,14 @@ use std::{collections::BTreeMap, mem::ManuallyDrop, sync::LazyLock};
 use chrono::{DateTime, Utc};
 use serde_json::{Map, Value};
 
-use super::{ByteString, IntOrString, Quantity, RawJson};
+use super::{ByteString, IntOrString, Quantity, RawJson, spelling::Spelling};
 
 pub struct Schema {
     pub name: &'static str,
     /// `apiVersion` and `kind`, if the model is a kind.
     pub kind: Option<(&'static str, &'static str)>,
+    /// Whether it is of a custom resource, which the server stores as it was spelled.
+    pub is_custom: bool,
     pub fields: &'static [FieldSchema],
 }
 
@@ -21,16 +23,35 @@ pub struct FieldSchema {
     pub name: &'static str,
     pub wire: &'static str,
     /// The protobuf number, or a negative one if there is none. Where JSON inlines a nested message, each
-    /// level adds two digits: field 1 of the message in field 2 is 201.
+    /// level adds two digits: field 1 of the message in field 2 is 201. A custom model's are all 0.
     pub key: i32,
     pub zero: Zero,
     pub style: Style,
+    /// A bit for each [`Mark`].
+    pub marks: u8,
+}
+
+/// What a definition says about a custom model's field.
+#[derive(Clone, Copy)]
+pub enum Mark {
+    /// An explicit `null` is kept.
+    Nullable = 1,
+    /// As [`Style::Secret`].
+    Secret = 2,
+}
+
+impl FieldSchema {
+    pub fn has(&self, mark: Mark) -> bool {
+        self.marks & mark as u8 != 0
+    }
 }
 
 /// No protobuf number in a key reaches this.
 pub const NUMBER_LIMIT: i32 = 100;
 const API_VERSION_KEY: i32 = -1;
 const KIND_KEY: i32 = -2;
+/// No field has this key.
+pub const NO_KEY: i32 = 0;
 
 /// What an empty protobuf value means.
 #[derive(Clone, Copy, PartialEq)]
@@ -42,9 +63,10 @@ pub enum Zero {
 }
 
 impl Schema {
-    /// The key of the field that JSON calls `wire`, or else one that no field has.
-    pub fn key(&self, wire: &str) -> i32 {
-        self.fields.iter().find(|field| field.wire == wire).map_or(0, |field| field.key)
+    /// The fields with their keys. Those of a custom model count down from -1, as a kind's first two must.
+    pub fn keyed(&self) -> impl Iterator<Item = (i32, &FieldSchema)> {
+        let fields = self.fields.iter().zip(1..);
+        fields.map(|(field, place)| (if self.is_custom { -place } else { field.key }, field))
     }
 
     pub fn has_protobuf(&self) -> bool {
@@ -77,14 +99,25 @@ pub enum Style {
     Annotations,
 }
 
+/// The field of a key, or else the place for unknown ones.
+pub type FieldOrUnknown<'a> = Result<&'a mut dyn Field, &'a mut UnknownFields>;
+
+/// [`Record::field_mut`] of a custom model.
+pub fn field_at<'a>(
+    key: i32,
+    fields: &mut [Option<&'a mut dyn Field>],
+    unknown: &'a mut UnknownFields,
+) -> FieldOrUnknown<'a> {
+    usize::try_from(-1 - key).ok().and_then(|index| fields.get_mut(index)?.take()).ok_or(unknown)
+}
+
 pub trait Record {
     fn schema() -> &'static Schema
     where
         Self: Sized;
 
     fn parts(&self) -> Parts<'_>;
-    /// The field of that key, or else the place for unknown ones.
-    fn field_mut(&mut self, key: i32) -> Result<&mut dyn Field, &mut UnknownFields>;
+    fn field_mut(&mut self, key: i32) -> FieldOrUnknown<'_>;
 
     fn unboxed(&self) -> &dyn Record
     where
@@ -106,11 +139,13 @@ pub struct Parts<'a> {
     /// In the order of the schema. `None` where absent.
     pub values: Vec<Option<View<'a>>>,
     pub unknown: &'a Map<String, Value>,
+    pub spellings: &'a [Spelling],
 }
 
 impl<'a> Parts<'a> {
     pub fn new(schema: &'static Schema, fields: &[&'a dyn Field], unknown: &'a UnknownFields) -> Self {
-        Self { schema, values: fields.iter().map(|field| field.view()).collect(), unknown: unknown.get() }
+        let values = fields.iter().map(|field| field.view()).collect();
+        Self { schema, values, unknown: unknown.get(), spellings: unknown.spellings() }
     }
 }
 
@@ -206,7 +241,7 @@ impl<T: Record> Record for Box<T> {
         (**self).parts()
     }
 
-    fn field_mut(&mut self, key: i32) -> Result<&mut dyn Field, &mut UnknownFields> {
+    fn field_mut(&mut self, key: i32) -> FieldOrUnknown<'_> {
         (**self).field_mut(key)
     }
 
@@ -285,20 +320,36 @@ impl<T: Node> Dictionary for BTreeMap<String, T> {
     }
 }
 
-/// The fields that a model does not declare. One word wide while there are none.
+/// What was decoded and has no place in a model's fields. One word wide while there is nothing.
 #[derive(Clone)]
-pub struct UnknownFields(ManuallyDrop<Option<Box<Map<String, Value>>>>);
+pub struct UnknownFields(ManuallyDrop<Option<Box<Leftovers>>>);
+
+#[derive(Clone, Default)]
+struct Leftovers {
+    fields: Map<String, Value>,
+    spellings: Vec<Spelling>,
+}
 
 impl UnknownFields {
     pub const NONE: Self = Self(ManuallyDrop::new(None));
 
     pub fn get(&self) -> &Map<String, Value> {
         static EMPTY: LazyLock<Map<String, Value>> = LazyLock::new(Map::new);
-        self.0.as_deref().unwrap_or_else(|| &EMPTY)
+        self.0.as_deref().map_or_else(|| &*EMPTY, |leftovers| &leftovers.fields)
     }
 
     pub fn get_mut(&mut self) -> &mut Map<String, Value> {
-        self.0.get_or_insert_default()
+        &mut self.0.get_or_insert_default().fields
+    }
+
+    fn spellings(&self) -> &[Spelling] {
+        self.0.as_deref().map_or(&[], |leftovers| &leftovers.spellings)
+    }
+
+    pub(super) fn add_spelling(&mut self, spelling: Spelling) {
+        let spellings = &mut self.0.get_or_insert_default().spellings;
+        spellings.retain(|other| other.wire != spelling.wire);
+        spellings.push(spelling);
     }
 }
 

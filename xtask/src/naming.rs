@@ -2,10 +2,11 @@
 
 use heck::ToSnakeCase;
 
-/// Rust's keywords, and the two names that would hide a trait's method.
-const RESERVED: &str = "abstract as async await become box break const continue crate default do dyn else enum \
-    extern false final fn for from gen if impl in let loop macro match mod move mut override priv pub ref return \
-    self static struct super trait true try type typeof unsafe unsized use virtual where while yield";
+pub use field_names::{field, field_stem};
+
+// By path, as `xtask` must build while the library that the generator needs does not.
+#[path = "../../codegen/src/field_names.rs"]
+mod field_names;
 
 /// `io.k8s.api.core.v1.Pod` is `core.v1.Pod`, and `io.k8s.apimachinery.pkg.version.Info` is `version.Info`.
 pub fn definition(reference: &str) -> String {
@@ -32,18 +33,6 @@ pub fn qualified_model(definition: &str) -> String {
 pub fn method(tag: &str, operation_id: &str) -> (String, String) {
     let group: String = tag.split('_').map(capitalised).collect();
     (format!("{group}Api"), operation_id.replacen(&group, "", 1).to_snake_case())
-}
-
-/// Python 37's name for a field, without its leading underscore: `podIPs` is `pod_ips`.
-pub fn field_stem(wire: &str) -> String {
-    let acronym = wire.strip_suffix('s').filter(|rest| rest.ends_with(|c: char| c.is_ascii_uppercase()));
-    acronym.map_or_else(|| wire.to_snake_case(), |rest| rest.to_snake_case() + "s")
-}
-
-/// The Rust name of a field or an option.
-pub fn field(wire: &str) -> String {
-    let stem = field_stem(wire);
-    if RESERVED.split(' ').any(|word| word == stem) { stem + "_" } else { stem }
 }
 
 /// The other spellings that someone may search for: the wire name, and those of Python clients.
