@@ -2,6 +2,8 @@
 
 pub use serde;
 
+#[cfg(feature = "schemars")]
+pub use crate::crd::declare::{ReadObject, WrittenObject, kind_schema};
 pub use crate::model::{
     access::*,
     debug::record as debug,

@@ -79,6 +79,8 @@ pub mod cli;
 pub mod client;
 mod codec;
 pub mod config;
+#[cfg(feature = "schemars")]
+pub mod crd;
 pub mod dynamic;
 pub mod error;
 mod go_format;

@@ -254,7 +254,7 @@ fn fill_record<'de, A: MapAccess<'de>>(
         let leaf = if is_custom { Leaf::of(field.slot()) } else { None };
         // Of a key that comes twice, the last one counts.
         field.clear();
-        let (is_present, spelling) = match leaf.zip(declared) {
+        let (is_present, leftover) = match leaf.zip(declared) {
             None => (entries.next_value_seed(Place { slot: field.slot(), path })?, None),
             Some((leaf, (_, declared))) => {
                 fill_spelled(field, declared, leaf, entries.next_value()?, path).map_err(de::Error::custom)?
@@ -264,29 +264,39 @@ fn fill_record<'de, A: MapAccess<'de>>(
             field.clear();
         }
         let is_null = !is_present && declared.is_some_and(|(_, field)| field.has(Mark::Nullable));
-        if (is_null || spelling.is_some())
+        if let Some(leftover) = leftover.or(is_null.then_some(Leftover::Value(Value::Null)))
             && let Err(unknown) = record.field_mut(NO_KEY)
         {
-            match spelling {
-                Some(spelling) => unknown.add_spelling(spelling),
-                None => drop(unknown.get_mut().insert(key.into_owned(), Value::Null)),
+            match leftover {
+                Leftover::Spelling(spelling) => unknown.add_spelling(spelling),
+                Leftover::Value(value) => drop(unknown.get_mut().insert(key.into_owned(), value)),
             }
         }
     }
     Ok(true)
 }
 
-/// Tells whether the value was present, and how it was spelled if a model would write it otherwise.
+/// What a custom resource's field was sent and does not hold.
+enum Leftover {
+    Spelling(Spelling),
+    Value(Value),
+}
+
+/// Also tells whether the field is present.
 fn fill_spelled(
     field: &mut dyn Field,
     declared: &FieldSchema,
     leaf: Leaf,
     sent: Value,
     path: &Path<'_>,
-) -> serde_json::Result<(bool, Option<Spelling>)> {
+) -> serde_json::Result<(bool, Option<Leftover>)> {
+    if leaf.overflows(&sent) {
+        return Ok((false, Some(Leftover::Value(sent))));
+    }
     let is_present = Place { slot: field.slot(), path }.deserialize(leaf.readable(&sent))?;
     let written = field.view().filter(|_| is_present).map(|view| encode::to_value(view, declared.style));
-    Ok((is_present, written.and_then(|written| Spelling::new(declared.wire, sent, written))))
+    let spelling = written.and_then(|written| Spelling::new(declared.wire, sent, written));
+    Ok((is_present, spelling.map(Leftover::Spelling)))
 }
 
 /// A `null` value stays as the type's default, as in the server.

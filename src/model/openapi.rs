@@ -29,13 +29,24 @@ fn schema(slot: Slot<'_>, outer: &mut Vec<&'static Schema>) -> Value {
         Slot::Quantity(_) => {
             json!({"anyOf": int_or_string(), "x-kubernetes-int-or-string": true, "pattern": QUANTITY})
         }
-        Slot::Json(_) | Slot::RawJson(_) => json!({"x-kubernetes-preserve-unknown-fields": true}),
-        Slot::Sequence(items) => json!({"type": "array", "items": schema(items.append(1), outer)}),
+        Slot::Json(_) | Slot::RawJson(_) => {
+            json!({"x-kubernetes-preserve-unknown-fields": true, "nullable": false})
+        }
+        Slot::Sequence(items) => json!({"type": "array", "items": item_schema(items.append(1), outer)}),
         Slot::Dictionary(map) => {
-            json!({"type": "object", "additionalProperties": schema(map.put(""), outer)})
+            json!({"type": "object", "additionalProperties": item_schema(map.put(""), outer)})
         }
         Slot::Record(record, model) => record_schema(record, model, outer),
     }
+}
+
+/// In a field `null` is absent, but in a list or a map of any values it is one of them.
+fn item_schema(slot: Slot<'_>, outer: &mut Vec<&'static Schema>) -> Value {
+    let mut schema = schema(slot, outer);
+    if let Some(nullable) = schema.get_mut("nullable") {
+        *nullable = true.into();
+    }
+    schema
 }
 
 fn record_schema(record: &mut dyn Record, model: &'static Schema, outer: &mut Vec<&'static Schema>) -> Value {

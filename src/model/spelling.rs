@@ -43,10 +43,11 @@ fn restore(now: &mut Value, written: &Value, sent: &Value) {
     }
 }
 
-/// A type that has several spellings of one value.
+/// A type that has several spellings of one value, or that cannot hold all that the server accepts.
 #[derive(Clone, Copy)]
 pub(super) enum Leaf {
     Time,
+    Int32,
     IntOrString,
     Other,
 }
@@ -56,6 +57,7 @@ impl Leaf {
     pub(super) fn of(slot: Slot<'_>) -> Option<Self> {
         match slot {
             Slot::Time(_) => Some(Self::Time),
+            Slot::Int32(_) => Some(Self::Int32),
             Slot::IntOrString(_) => Some(Self::IntOrString),
             Slot::Quantity(_) | Slot::Double(_) | Slot::Bytes(_) => Some(Self::Other),
             Slot::Sequence(items) => Self::of(items.append(1)),
@@ -64,22 +66,31 @@ impl Leaf {
         }
     }
 
+    /// Whether `sent` has a number that nothing could stand in for. The server does not enforce `format: int32`.
+    pub(super) fn overflows(self, sent: &Value) -> bool {
+        match sent {
+            Value::Array(items) => items.iter().any(|item| self.overflows(item)),
+            Value::Object(map) => map.values().any(|value| self.overflows(value)),
+            _ => matches!(self, Self::Int32) && is_wide(sent),
+        }
+    }
+
     /// `sent`, with a stand-in for each value that a definition allows and the type cannot hold.
     pub(super) fn readable(self, sent: &Value) -> Value {
         match (self, sent) {
             (_, Value::Array(items)) => items.iter().map(|item| self.readable(item)).collect(),
             (_, Value::Object(map)) => map.iter().map(|(key, value)| (key, self.readable(value))).collect(),
-            (Self::IntOrString, Value::Number(number))
-                if number.as_i64().is_some_and(|number| i32::try_from(number).is_err()) =>
-            {
-                number.to_string().into()
-            }
+            (Self::IntOrString, _) if is_wide(sent) => sent.to_string().into(),
             (Self::Time, Value::String(text)) if time::parse(text).is_none() => {
                 nearest_time(text).unwrap_or_else(|| text.clone()).into()
             }
             _ => sent.clone(),
         }
     }
+}
+
+fn is_wide(value: &Value) -> bool {
+    value.as_i64().is_some_and(|number| i32::try_from(number).is_err())
 }
 
 /// The server's check lets through any character before the fraction, any zone of four digits, and any text after
