@@ -102,7 +102,9 @@ fn fits(schema: &Value, model: &Value) -> bool {
     // An undeclared field could have the name of one of the model's, and another type.
     let is_open = shape::keeps_unknown_fields(schema) || shape::is_embedded_resource(schema);
     let is_open = is_open || schema["additionalProperties"] == true;
-    let fits_inside = |inner: &Value, model: &Value| !shape::is_nullable(inner) && fits(inner, model);
+    let fits_inside = |inner: &Value, model: &Value| {
+        (shape::is_nullable(model) || !shape::is_nullable(inner)) && fits(inner, model)
+    };
     match (Shape::of(schema), Shape::of(model)) {
         (_, Shape::Scalar(Scalar::Json)) => true,
         _ if is_open || schema["format"] == "password" => false,

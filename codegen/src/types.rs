@@ -177,11 +177,13 @@ fn required(schema: &Value) -> impl Iterator<Item = &str> {
 }
 
 fn field_notes(schema: &Value, is_required: bool) -> Vec<String> {
-    let (lead, values) = match Shape::of(schema) {
-        Shape::List(inner) | Shape::Map(inner) => ("Each is one of", &inner["enum"]),
-        _ => ("One of", &schema["enum"]),
+    let (lead, holder) = match Shape::of(schema) {
+        Shape::List(inner) | Shape::Map(inner) => ("Each is one of", inner),
+        _ => ("One of", schema),
     };
-    let values: Vec<String> = values.as_array().into_iter().flatten().map(quoted).collect();
+    // Only inside `allOf` does an `enum` let `null` through.
+    let values = holder["enum"].as_array().or(holder["allOf"][0]["enum"].as_array());
+    let values: Vec<String> = values.into_iter().flatten().map(quoted).collect();
     let default = schema.get("default").map(quoted).filter(|text| text.len() <= MAX_DEFAULT_LENGTH);
     let notes = [
         (!values.is_empty()).then(|| format!("{lead} {}.", values.join(", "))),

@@ -102,6 +102,13 @@ fn null_is_absent_unless_the_field_is_nullable() {
 }
 
 #[test]
+fn a_number_too_large_for_its_format_is_kept_aside() {
+    let spec: GadgetSpec = from_value(json!({"replicas": 3_000_000_000_u32})).unwrap();
+    assert_eq!((spec.replicas(), json!(spec)), (None, json!({"replicas": 3_000_000_000_u32})));
+    assert_eq!(json!(spec.with_replicas(2)), json!({"replicas": 2}));
+}
+
+#[test]
 fn an_error_names_the_path_and_not_the_value() {
     for (spec, expected) in [
         (json!({"mirrors": [{}, {"name": 7}]}), "spec.mirrors[1].name: expected a string, found a number"),

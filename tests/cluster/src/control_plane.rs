@@ -1,6 +1,11 @@
 //! A cluster for one test alone.
 
-use std::{net::TcpListener, ops::Deref, path::PathBuf};
+use std::{
+    net::TcpListener,
+    ops::Deref,
+    path::PathBuf,
+    sync::{Arc, Mutex, Weak},
+};
 
 use tempfile::TempDir;
 
@@ -26,6 +31,15 @@ impl ControlPlane {
     /// Starts only etcd and an API server. Nothing collects garbage or finishes deleting a namespace there.
     pub fn start() -> Self {
         Self::builder().start()
+    }
+
+    /// As [`start`](Self::start), but shared by the tests that run at the same time.
+    pub fn shared() -> Arc<Self> {
+        static SHARED: Mutex<Weak<ControlPlane>> = Mutex::new(Weak::new());
+        let mut shared = SHARED.lock().unwrap();
+        let plane = shared.upgrade().unwrap_or_else(|| Arc::new(Self::start()));
+        *shared = Arc::downgrade(&plane);
+        plane
     }
 
     pub fn builder() -> ControlPlaneBuilder {

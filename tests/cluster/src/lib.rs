@@ -10,6 +10,14 @@ mod crd;
 mod generated;
 mod namespace;
 
+// The generator's samples. In a library they also go through rustdoc, which looks for doctests in them.
+#[rustfmt::skip]
+#[path = "../../../codegen/tests/generated/gadgets.rs"]
+pub mod gadgets;
+#[rustfmt::skip]
+#[path = "../../../codegen/tests/generated/odd.rs"]
+pub mod odd;
+
 use std::{
     env,
     path::PathBuf,

@@ -3,7 +3,7 @@
 #[path = "../../conformance/suite/mod.rs"]
 mod suite;
 
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::Arc;
 
 use cluster_tests::ControlPlane;
 use kubernetes::client::ApiClient;
@@ -12,10 +12,7 @@ type Server = Arc<ControlPlane>;
 
 /// Tests that overlap share a server, and the last of them tears it down.
 fn server() -> (Server, ApiClient) {
-    static RUNNING: Mutex<Weak<ControlPlane>> = Mutex::new(Weak::new());
-    let mut running = RUNNING.lock().unwrap();
-    let plane = running.upgrade().unwrap_or_else(|| Arc::new(ControlPlane::start()));
-    *running = Arc::downgrade(&plane);
+    let plane = ControlPlane::shared();
     let client = plane.client();
     (plane, client)
 }

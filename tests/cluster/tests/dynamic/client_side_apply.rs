@@ -1,12 +1,12 @@
 //! Applying over objects that client-side `kubectl apply` made.
 
-use cluster_tests::{Cluster, Crd, Namespace};
+use cluster_tests::{Cluster, ControlPlane, Crd, Namespace};
 use kubernetes::{
     Value, json,
     utils::{WriteManifests, apply_from_dict},
 };
 
-use crate::{assert_mentions, bare, config_map, workload};
+use crate::{assert_mentions, config_map, workload};
 
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
@@ -78,7 +78,7 @@ fn revisions(crd: &Crd) -> Vec<(Value, Value)> {
 
 #[test]
 fn its_fields_are_taken_over_as_kubectl_does_and_a_dry_run_shows_it() {
-    let cluster = bare();
+    let cluster = ControlPlane::shared();
     let crd = Crd::install_in(&cluster, &Crd::unique_group(), "Namespaced");
     let (ours, theirs) = (Namespace::create_in(&cluster), Namespace::create_in(&cluster));
     for (old, new) in revisions(&crd) {
@@ -102,7 +102,7 @@ fn its_fields_are_taken_over_as_kubectl_does_and_a_dry_run_shows_it() {
 
 #[test]
 fn another_managers_fields_stay_and_are_still_contested() {
-    let cluster = bare();
+    let cluster = ControlPlane::shared();
     let namespace = Namespace::create_in(&cluster);
     kubectl_apply(&cluster, &namespace, &config_map("map", "old"), &[]);
     namespace.kubectl(&["patch", "cm", "map", "-p", r#"{"data": {"theirs": "1"}}"#]);
@@ -122,7 +122,7 @@ fn another_managers_fields_stay_and_are_still_contested() {
 
 #[test]
 fn an_object_without_managers_and_an_exported_manifest_are_taken_too() {
-    let cluster = bare();
+    let cluster = ControlPlane::shared();
     let namespace = Namespace::create_in(&cluster);
     let (mut old, mut new) = (config_map("map", "old"), config_map("map", "new"));
     old["data"]["dropped"] = "1".into();
@@ -144,7 +144,7 @@ fn an_object_without_managers_and_an_exported_manifest_are_taken_too() {
 
 #[test]
 fn the_manager_kubectl_keeps_the_annotation() {
-    let cluster = bare();
+    let cluster = ControlPlane::shared();
     let namespace = Namespace::create_in(&cluster);
     kubectl_apply(&cluster, &namespace, &config_map("map", "old"), &[]);
     let request = apply(&cluster, &namespace, &config_map("map", "new")).field_manager("kubectl");

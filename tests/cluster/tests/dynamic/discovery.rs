@@ -163,7 +163,7 @@ fn explain_agrees_with_kubectl() {
 
 #[test]
 fn explain_reads_a_custom_schema() {
-    let (cluster, group) = (crate::bare(), Crd::unique_group());
+    let (cluster, group) = (ControlPlane::shared(), Crd::unique_group());
     let mut definition = Crd::definition(&group, "Cluster");
     let sizes = json!({"type": "array", "items": {"type": "integer"}, "description": "In metres."});
     definition["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"] = json!({"sizes": sizes});
@@ -196,7 +196,7 @@ fn a_raw_request_reaches_any_path() {
 
 #[test]
 fn a_definition_is_found_as_soon_as_its_creation_returns() {
-    let cluster = crate::bare();
+    let cluster = ControlPlane::shared();
     let (client, dynamic) = (cluster.client(), DynamicClient::new(&cluster.client()));
     for round in 0..12 {
         let group = Crd::unique_group();

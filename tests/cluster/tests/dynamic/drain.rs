@@ -11,7 +11,7 @@ use kubernetes::{
     utils::{Drain, DrainEvent, cordon, create_from_dict, drain, uncordon},
 };
 
-use crate::{assert_mentions, bare, release_1_17, workload};
+use crate::{assert_mentions, release_1_17, workload};
 
 struct Node {
     client: ApiClient,
@@ -101,7 +101,7 @@ impl Node {
 
 #[test]
 fn cordon_and_uncordon_show_in_kubectl() {
-    let cluster = bare();
+    let cluster = ControlPlane::shared();
     let node = Node::create(&cluster);
     cordon(&node.client, &node.name).call().unwrap();
     assert!(node.is_cordoned());
@@ -112,7 +112,7 @@ fn cordon_and_uncordon_show_in_kubectl() {
 
 #[test]
 fn every_set_of_flags_does_what_it_does_in_kubectl() {
-    let cluster = bare();
+    let cluster = ControlPlane::shared();
     let (ours, theirs) = (Node::create(&cluster), Node::create(&cluster));
     ours.add_every_sort_of_pod();
     theirs.add_every_sort_of_pod();
@@ -161,7 +161,7 @@ fn waits_out_a_budget(cluster: &Cluster, policy: &str) {
 
 #[test]
 fn a_budget_is_waited_out() {
-    waits_out_a_budget(&bare(), "policy/v1");
+    waits_out_a_budget(&ControlPlane::shared(), "policy/v1");
 }
 
 #[test]
@@ -171,7 +171,7 @@ fn a_budget_is_waited_out_before_policy_v1() {
 
 #[test]
 fn a_budget_that_asks_for_a_pause_holds_up_no_other_pod() {
-    let cluster = bare();
+    let cluster = ControlPlane::shared();
     let node = Node::create(&cluster);
     node.add_managed_pod("a", json!({"metadata": {"labels": {"app": "guarded"}}}));
     node.add_managed_pod("b", json!({"metadata": {"labels": {"app": "guarded"}}}));
@@ -191,7 +191,7 @@ fn a_budget_that_asks_for_a_pause_holds_up_no_other_pod() {
 
 #[test]
 fn a_daemon_set_of_another_group_is_an_ordinary_controller() {
-    let cluster = bare();
+    let cluster = ControlPlane::shared();
     let node = Node::create(&cluster);
     let owner = json!({
         "apiVersion": "apps.example.com/v1", "kind": "DaemonSet", "name": "agent", "uid": "1", "controller": true,
@@ -202,7 +202,7 @@ fn a_daemon_set_of_another_group_is_an_ordinary_controller() {
 
 #[test]
 fn a_timeout_names_what_is_left_and_the_options_get_past_it() {
-    let cluster = bare();
+    let cluster = ControlPlane::shared();
     let node = Node::create(&cluster);
     node.add_managed_pod("guarded", json!({}));
     node.add_managed_pod("slow", json!({"spec": {"terminationGracePeriodSeconds": 3600}}));
@@ -225,7 +225,7 @@ fn a_timeout_names_what_is_left_and_the_options_get_past_it() {
 
 #[test]
 fn a_pod_that_cannot_be_evicted_stops_no_other() {
-    let cluster = bare();
+    let cluster = ControlPlane::shared();
     let node = Node::create(&cluster);
     node.add_managed_pod("contested", json!({}));
     node.add_managed_pod("loose", json!({}));
@@ -237,7 +237,7 @@ fn a_pod_that_cannot_be_evicted_stops_no_other() {
 
 #[test]
 fn a_new_pod_of_the_same_name_is_left_alone() {
-    let cluster = bare();
+    let cluster = ControlPlane::shared();
     let node = Node::create(&cluster);
     node.add_managed_pod("a", json!({}));
     node.add_managed_pod("web-0", json!({}));

@@ -9,19 +9,8 @@ mod resources;
 mod restart;
 mod tenants;
 
-use std::sync::{Arc, Mutex, Weak};
-
 use cluster_tests::{ControlPlane, path_from_env};
 use kubernetes::{Value, json};
-
-/// A control plane without controllers, shared by the tests that run at the same time.
-fn bare() -> Arc<ControlPlane> {
-    static SHARED: Mutex<Weak<ControlPlane>> = Mutex::new(Weak::new());
-    let mut shared = SHARED.lock().unwrap();
-    let plane = shared.upgrade().unwrap_or_else(|| Arc::new(ControlPlane::start()));
-    *shared = Arc::downgrade(&plane);
-    plane
-}
 
 /// It has neither aggregated discovery, nor OpenAPI v3, nor `policy/v1`.
 fn release_1_17() -> ControlPlane {

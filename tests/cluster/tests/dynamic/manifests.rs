@@ -1,11 +1,11 @@
 use std::{fs, time::Duration};
 
 use cluster_tests::{
-    Crd, Namespace, PATIENCE, busybox_pod, client, cluster, eventually, kubectl, unique_name,
+    ControlPlane, Crd, Namespace, PATIENCE, busybox_pod, client, cluster, eventually, kubectl, unique_name,
 };
 use kubernetes::{Error, Value, client::*, json, utils::*};
 
-use crate::{assert_mentions, bare, config_map, workload};
+use crate::{assert_mentions, config_map, workload};
 
 fn yaml(objects: &[Value]) -> String {
     objects.iter().map(|object| to_yaml(object).unwrap()).collect::<Vec<_>>().join("---\n")
@@ -143,7 +143,7 @@ fn models_lists_and_exported_objects_are_created() {
 
 #[test]
 fn the_objects_of_a_definition_that_fails_say_so() {
-    let (cluster, group) = (bare(), Crd::unique_group());
+    let (cluster, group) = (ControlPlane::shared(), Crd::unique_group());
     let _first = Crd::install_in(&cluster, &group, "Namespaced");
     let mut clashing = Crd::definition(&group, "Namespaced");
     clashing["metadata"]["name"] = format!("gadgets.{group}").into();

@@ -1,6 +1,6 @@
 use std::{sync::Barrier, thread, time::Duration};
 
-use cluster_tests::{Crd, Namespace, PATIENCE, client, cluster};
+use cluster_tests::{ControlPlane, Crd, Namespace, PATIENCE, client, cluster};
 use kubernetes::{
     Value,
     client::*,
@@ -11,7 +11,7 @@ use kubernetes::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::{assert_mentions, bare, config_map, workload};
+use crate::{assert_mentions, config_map, workload};
 
 /// It declares neither `apiVersion` nor `kind`, and its group looks like a built-in one.
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -38,7 +38,7 @@ fn widget(name: &str, spec: Value) -> Widget {
 
 #[test]
 fn a_users_type_goes_through_every_verb() {
-    let cluster = bare();
+    let cluster = ControlPlane::shared();
     let mut definition = Crd::definition("gateway.networking.k8s.io", "Namespaced");
     definition["metadata"]["annotations"] = json!({"api-approved.kubernetes.io": "unapproved, a test"});
     kubernetes::utils::create_from_dict(&cluster.client(), definition).call().unwrap();
@@ -108,7 +108,7 @@ fn a_flattened_map_keeps_the_unknown_fields_of_its_own_struct_only() {
         [stored["note"].clone(), stored["spec"].clone()]
     }
 
-    let (cluster, group) = (bare(), Crd::unique_group());
+    let (cluster, group) = (ControlPlane::shared(), Crd::unique_group());
     let crd = Crd::install_in(&cluster, &group, "Namespaced");
     let widgets = DynamicClient::new(&cluster.client()).resource(&crd.api_version(), "Widget").unwrap();
     let mut widget = crd.widget("a", json!({"size": 1, "color": "red"}));
@@ -224,7 +224,7 @@ impl Resource for Gadget {
 
 #[test]
 fn a_users_type_without_a_kind_or_a_status_is_applied_and_awaited() {
-    let cluster = bare();
+    let cluster = ControlPlane::shared();
     let (_crd, client) = (Crd::install_in(&cluster, "gadgets.example.com", "Namespaced"), cluster.client());
     let gadget = Gadget { metadata: V1ObjectMeta::new().with_name("a") };
     let manifest = to_manifest(&gadget).unwrap();

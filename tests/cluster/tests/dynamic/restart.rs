@@ -1,4 +1,4 @@
-use cluster_tests::{Namespace, client};
+use cluster_tests::{ControlPlane, Namespace, client};
 use kubernetes::{client::*, dynamic::ScopedClient, json, utils::rollout_restart};
 
 use crate::{assert_mentions, workload};
@@ -27,7 +27,7 @@ fn a_restart_replaces_the_pods() {
 
 #[test]
 fn every_restart_counts_and_only_workloads_take_one() {
-    let cluster = crate::bare();
+    let cluster = ControlPlane::shared();
     let namespace = Namespace::create_in(&cluster);
     let scoped = ScopedClient::new(&cluster.client(), namespace.name());
     for kind in ["StatefulSet", "DaemonSet"] {

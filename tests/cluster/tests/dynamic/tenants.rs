@@ -3,7 +3,7 @@ use std::{
     io::{Read, Write},
 };
 
-use cluster_tests::{Namespace, busybox_pod, client, cluster, eventually};
+use cluster_tests::{ControlPlane, Namespace, busybox_pod, client, cluster, eventually};
 use kubernetes::{
     Result,
     client::*,
@@ -12,7 +12,7 @@ use kubernetes::{
     json,
 };
 
-use crate::{assert_mentions, bare, config_map};
+use crate::{assert_mentions, config_map};
 
 fn store(namespace: &Namespace, name: &str, key: &str, kubeconfig: &str) {
     let secrets = Resources::<V1Secret>::new(&client()).in_namespace(namespace.name());
@@ -25,7 +25,7 @@ fn write(tenant: Result<ScopedClient>, name: &str) {
 
 #[test]
 fn a_tenant_is_routed_by_its_secret() {
-    let (guest, namespace) = (bare(), Namespace::create());
+    let (guest, namespace) = (ControlPlane::shared(), Namespace::create());
     let (address, inside) = (guest.address(), Namespace::create_in(&guest));
     // As in vcluster's, the address in the Secret is not the one to use.
     let kubeconfig = fs::read_to_string(guest.kubeconfig()).unwrap();
