@@ -1,48 +1,49 @@
 //! Defines two custom kinds, and uses them through `CustomObjectsApi`, `DynamicClient` and a type of its own.
+//!
+//! Needs the feature `schemars`.
 
 mod common;
 
 use kubernetes::{
-    Result, Value,
+    Result,
     client::*,
+    crd::Definition,
     dynamic::{DynamicClient, Resources},
-    json, utils,
+    json,
+    schemars::{self, JsonSchema},
+    utils,
 };
 use serde::{Deserialize, Serialize};
 
 const GROUP: &str = "examples.kubernetes-blocking.example";
 
-#[derive(Deserialize, Serialize)]
-struct Backup {
-    metadata: V1ObjectMeta,
-    spec: BackupSpec,
-}
-
-#[derive(Deserialize, Serialize)]
-struct BackupSpec {
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+struct Retention {
+    /// How long to keep it.
     days: u32,
 }
 
-impl Resource for Backup {
-    const API_VERSION: &'static str = "examples.kubernetes-blocking.example/v1";
-    const KIND: &'static str = "Backup";
-    const PLURAL: &'static str = "backups";
-    const NAMESPACED: bool = true;
+kubernetes::custom_resource! {
+    #[kind("examples.kubernetes-blocking.example/v1", "Backup", "backups", Namespaced)]
+    struct Backup { spec: Retention }
+}
 
-    fn metadata(&self) -> &V1ObjectMeta {
-        &self.metadata
-    }
+kubernetes::custom_resource! {
+    #[kind("examples.kubernetes-blocking.example/v1", "Vault", "vaults", Cluster)]
+    struct Vault { spec: Retention }
 }
 
 fn main() -> Result<()> {
     common::in_own_namespace(|client, namespace| {
         let definitions =
-            [definition("Backup", "backups", "Namespaced"), definition("Vault", "vaults", "Cluster")];
-        // This returns once the kinds are served.
-        let applied = utils::apply_from_dict(client, &definitions).verbose(true).call();
-        let outcome = applied.and_then(|_| use_the_kinds(client, namespace));
-        let delete = utils::delete_from_dict(client, &definitions).ignore_not_found(true).verbose(true);
-        outcome.and(delete.wait(common::TIMEOUT).call().map(drop))
+            [Definition::of::<Backup>().column("Days", ".spec.days"), Definition::of::<Vault>()];
+        let installed = definitions.iter().try_for_each(|definition| {
+            println!("installed {}", definition.install(client).call()?.metadata().name());
+            Ok(())
+        });
+        let outcome = installed.and_then(|()| use_the_kinds(client, namespace));
+        let delete = utils::delete_from_dict(client, [definitions[0].build()?, definitions[1].build()?]);
+        outcome.and(delete.ignore_not_found(true).verbose(true).wait(common::TIMEOUT).call().map(drop))
     })
 }
 
@@ -66,27 +67,9 @@ fn use_the_kinds(client: &ApiClient, namespace: &str) -> Result<()> {
     custom.delete_cluster_custom_object(GROUP, "v1", "vaults", "offsite").call()?;
 
     let backups = Resources::<Backup>::new(client).in_namespace(namespace);
-    backups
-        .create(Backup { metadata: V1ObjectMeta::new().with_name("weekly"), spec: BackupSpec { days: 90 } })
-        .call()?;
+    backups.create(Backup::new("weekly", Retention { days: 90 })).call()?;
     for backup in backups.list().call()? {
         println!("typed: {} {}", backup.metadata.name(), backup.spec.days);
     }
     Ok(())
-}
-
-fn definition(kind: &str, plural: &str, scope: &str) -> Value {
-    let spec = json!({"type": "object", "properties": {"days": {"type": "integer"}}});
-    let schema = json!({"openAPIV3Schema": {"type": "object", "properties": {"spec": spec}}});
-    json!({
-        "apiVersion": "apiextensions.k8s.io/v1",
-        "kind": "CustomResourceDefinition",
-        "metadata": {"name": format!("{plural}.{GROUP}")},
-        "spec": {
-            "group": GROUP,
-            "names": {"kind": kind, "plural": plural},
-            "scope": scope,
-            "versions": [{"name": "v1", "served": true, "storage": true, "schema": schema}],
-        },
-    })
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Type-checks the library for Windows and macOS from Linux, with the oldest Rust that it supports.
+# Type-checks the library and the generator for Windows and macOS from Linux, with the oldest Rust that it supports.
 # Nothing is linked or run. Needs micromamba: the compiler and its standard libraries come from conda-forge.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -21,7 +21,7 @@ ring=${ring##*@}
 ring=ring_core_${ring//./_}_
 
 for target in "${targets[@]}"; do
-  RUSTC=$toolchain/bin/rustc "$toolchain/bin/cargo" check --locked --package kubernetes-blocking \
-    --features cli,testing --target "$target" --target-dir target/oldest-rust \
+  RUSTC=$toolchain/bin/rustc "$toolchain/bin/cargo" check --locked --package kubernetes-blocking --package kubernetes-codegen \
+    --features cli,schemars,testing --target "$target" --target-dir target/oldest-rust \
     --config "target.$target.$ring.rustc-link-lib=[]"
 done

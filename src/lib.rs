@@ -44,7 +44,8 @@
 //! | tell one failure from another | [`Error`] |
 //! | follow changes, or wait for a state | [`watch`]; [`informer`] keeps a local copy |
 //! | follow logs, run commands, forward ports | [`stream`] |
-//! | use custom resources, or kinds known only at run time | [`dynamic`] |
+//! | use custom resources, or kinds known only at run time | [`dynamic`]; [`guide::custom_resources`] for their types |
+//! | define a kind of your own | `crd`, behind the feature `schemars` |
 //! | deploy manifests, roll back, run a Job, copy files, drain a node | [`utils`] |
 //! | select by labels, query by JSONPath, get the server's columns | [`labels`], [`jsonpath`], [`table`] |
 //! | write a kubectl plugin | `cli`, behind the feature of that name |
@@ -61,6 +62,7 @@
 //! | Feature | Adds |
 //! |---|---|
 //! | `cli` | kubectl's flags, arguments and printers, and an interactive terminal |
+//! | `schemars` | a CustomResourceDefinition from Rust types |
 //! | `testing` | a fake cluster that runs inside your tests |
 //! | `legacy` | the deprecated classes and models that only Kubernetes 1.32 and older have, such as `ExtensionsV1beta1Api` |
 //! | `aws-lc-rs` | that library for TLS in place of ring, for P-521 keys |

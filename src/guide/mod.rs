@@ -25,7 +25,7 @@ pub mod cli {}
 #[doc = include_str!("configuration.md")]
 pub mod configuration {}
 
-/// Custom resources: any kind, discovery, tenants.
+/// Custom resources: models from definitions, definitions from Rust, any kind, discovery, tenants.
 ///
 #[doc = include_str!("custom-resources.md")]
 pub mod custom_resources {}

@@ -6,7 +6,7 @@ use super::{V1ObjectMeta, prelude::*};
 
 /// A kind with a collection of its own. Implement it to use your own serde type for a custom resource.
 ///
-/// Such a type keeps only the fields that it declares.
+/// Such a type keeps only the fields that it declares. A [generated model](crate::guide::custom_resources) keeps all.
 ///
 /// ```
 /// use kubernetes::client::{Resource, V1ObjectMeta};

@@ -1,5 +1,5 @@
 use std::{
-    fs,
+    env, fs,
     io::Write,
     process::{Command, Stdio},
 };
@@ -104,4 +104,23 @@ fn a_file_without_a_definition_is_named_and_the_output_is_left_alone() {
         );
     }
     assert_eq!(fs::read_to_string(&output).unwrap(), "kept");
+}
+
+#[test]
+fn a_build_script_writes_to_out_dir_and_names_its_input() {
+    let input = path("definitions/gadgets.yaml");
+    // A test cannot set its own environment, so it runs itself again as the script.
+    if env::var_os("AS_BUILD_SCRIPT").is_some() {
+        return kubernetes_codegen::build(input, "crds.rs").unwrap();
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let output = Command::new(env::current_exe().unwrap())
+        .args(["a_build_script_writes", "--nocapture"])
+        .env("AS_BUILD_SCRIPT", "1")
+        .env("OUT_DIR", folder.path())
+        .output()
+        .unwrap();
+    let printed = String::from_utf8(output.stdout).unwrap();
+    assert!(printed.contains(&format!("cargo::rerun-if-changed={}\n", input.display())), "{printed}");
+    assert_eq!(fs::read_to_string(folder.path().join("crds.rs")).unwrap(), expected());
 }

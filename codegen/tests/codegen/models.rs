@@ -165,7 +165,7 @@ fn models_work_with_the_fake_manifests_waits_and_informers() {
     let named = |name: &str| Gadget::new().with_metadata(V1ObjectMeta::new().with_name(name));
 
     fake.add(named("added")).unwrap();
-    utils::apply_from_dict(&fake.client(), &named("applied")).call().unwrap();
+    utils::apply_from_dict(&fake.client(), named("applied")).call().unwrap();
     gadgets.patch("added", json!({"spec": {"size": 2}})).call().unwrap();
     gadgets.read("added").wait_until(PATIENCE, |gadget| gadget.spec().size() == Some(2)).unwrap();
     informer.start().unwrap();

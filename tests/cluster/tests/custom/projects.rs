@@ -32,7 +32,7 @@ fn every_object_that_the_server_accepts_comes_back_unchanged() {
             .unwrap()
             .map(|project| project.unwrap().path().join(name));
         let files = folders.filter_map(|folder| fs::read_dir(folder).ok()).flatten();
-        files.flat_map(|file| utils::read_manifests(file.unwrap().path()).unwrap_or_default()).collect()
+        files.flat_map(|file| utils::read_manifests(file.unwrap().path()).unwrap()).collect()
     };
     let mut definitions = read("crds");
     definitions.retain(|object| object["kind"] == "CustomResourceDefinition");

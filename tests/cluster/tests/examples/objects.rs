@@ -85,8 +85,8 @@ fn custom_resources() {
     assert_prints(
         "custom_resources",
         &[
-            "CustomResourceDefinition backups.* applied",
-            "CustomResourceDefinition vaults.* applied",
+            "installed backups.*",
+            "installed vaults.*",
             "nightly is kept for 30 days",
             r#"found the vault "offsite""#,
             "typed: nightly 30",
