@@ -59,7 +59,8 @@ def crates(folder: Path) -> float:
 
 def print_row(what: str, figures: list[float]) -> None:
     theirs, ours = figures
-    print(f"| {what} | {theirs:.3g} | {ours:.3g} | {ours / theirs:.2f} |", flush=True)
+    cells = [f"{figure:,.0f}" if figure >= 100 else f"{figure:.3g}" for figure in figures]
+    print(f"| {what} | {' | '.join(cells)} | {ours / theirs:.2f} |", flush=True)
 
 
 def main() -> None:
