@@ -27,24 +27,18 @@ fn main() {
 #[test]
 #[ignore = "needs PROJECTS: a folder of projects, each with the folders `crds` and `examples`"]
 fn every_object_that_the_server_accepts_comes_back_unchanged() {
-    let read = |name: &str| -> Vec<Value> {
-        let folders = fs::read_dir(path_from_env("PROJECTS"))
-            .unwrap()
-            .map(|project| project.unwrap().path().join(name));
-        let files = folders.filter_map(|folder| fs::read_dir(folder).ok()).flatten();
-        files.flat_map(|file| utils::read_manifests(file.unwrap().path()).unwrap()).collect()
-    };
-    let mut definitions = read("crds");
+    let mut definitions = read("crds", &["apiextensions.k8s.io"]);
     definitions.retain(|object| object["kind"] == "CustomResourceDefinition");
+    let groups: Vec<&str> = definitions.iter().map(|it| it["spec"]["group"].as_str().unwrap()).collect();
     let plane = ControlPlane::start();
     let client = plane.client();
     utils::apply_from_dict(&client, &definitions).wait(PATIENCE).call().unwrap();
 
     // Each as its file has it, and as the server returns it.
     let (dynamic, mut objects, mut refused) = (DynamicClient::new(&client), Vec::new(), 0);
-    for mut object in read("examples").into_iter().chain(read("invalid")) {
+    for mut object in read("examples", &groups).into_iter().chain(read("invalid", &groups)) {
         let (api_version, kind) = (object["apiVersion"].as_str().unwrap(), object["kind"].as_str().unwrap());
-        if !definitions.iter().any(|it| it["spec"]["group"].as_str() == api_version.split('/').next()) {
+        if !groups.contains(&api_version.split('/').next().unwrap()) {
             continue;
         }
         let resources = dynamic.resource(api_version, kind);
@@ -72,6 +66,17 @@ fn every_object_that_the_server_accepts_comes_back_unchanged() {
         definitions.len(),
         back.len() / 2
     );
+}
+
+/// Reads the files that mention one of `groups`, in each project's folder `name`. Some others are no manifests.
+fn read(name: &str, groups: &[&str]) -> Vec<Value> {
+    let projects = fs::read_dir(path_from_env("PROJECTS")).unwrap();
+    let folders = projects.filter_map(|project| fs::read_dir(project.unwrap().path().join(name)).ok());
+    let files = folders.flatten().map(|file| file.unwrap().path()).filter(|file| {
+        let text = fs::read_to_string(file).unwrap();
+        groups.iter().any(|group| text.contains(&format!("{group}/v")))
+    });
+    files.flat_map(|file| utils::read_manifests(file).unwrap()).collect()
 }
 
 fn write_package(folder: &Path, definitions: &[Value]) {
