@@ -34,7 +34,8 @@ def with_kopium(files: list[str]) -> tuple[str, list[str]]:
     for index, file in enumerate(files):
         module = subprocess.check_output(["kopium", "--docs", "--filename", file], text=True)
         code += f"pub mod m{index} {{\n{module}}}\n"
-        kinds += [f"m{index}::{kind}" for kind in re.findall(r'#\[kube\(.*kind = "(\w+)"', module)]
+        # `root` follows `kind` where the struct has another name.
+        kinds += [f"m{index}::{kind}" for kind in re.findall(r'#\[kube\(.*(?:kind|root) = "(\w+)"', module)]
     return code, kinds
 
 
