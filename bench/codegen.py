@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 """Compare kubernetes-codegen with kopium on the definitions in the given files, and print a Markdown table.
 
-Needs `kopium` on the path. Lines leave out comments and blank ones. Times are the CPU seconds of a debug build
-of the generated code, with the dependencies built beforehand: alone, and then in a program that reads and writes
-every kind.
+Needs `kopium` on the path. Lines leave out comments and blank ones. Times are the CPU seconds of a debug
+build of the generated code, with the dependencies built beforehand: alone, and then in a program that reads
+and writes every kind.
 """
 
 from __future__ import annotations
@@ -72,7 +72,7 @@ def main() -> None:
     ours = measure(*with_ours(files), OUR_DEPENDENCIES)
     print("| generated code | kopium | ours | ratio |\n| --- | --: | --: | --: |")
     rows = ["kinds", "lines", "debug build, CPU s", "with every kind read and written, CPU s"]
-    for what, *figures in zip(rows, theirs, ours):
+    for what, *figures in zip(rows, theirs, ours, strict=True):
         print_row(what, figures)
 
 

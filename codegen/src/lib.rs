@@ -49,7 +49,8 @@ pub fn read_definitions(path: impl AsRef<Path>) -> Result<Vec<Value>> {
     };
     let bundle = read.map_err(|error| match error {
         Error::Io(_) | Error::Limit(_) => error,
-        _ => Error::other(format!("no CustomResourceDefinition can be read from {source}: {error}")),
+        // A file's error names the file.
+        _ => Error::other(format!("no CustomResourceDefinition can be read: {error}")),
     })?;
     let definitions: Vec<Value> =
         bundle.objects().filter(|it| definition::is_definition(it)).cloned().collect();
