@@ -67,6 +67,8 @@ impl LeaderElection {
         self.stopper.clone()
     }
 
+    crate::sync::stop_with!();
+
     /// Waits to become the leader, starts `onstarted_leading`, and renews the Lease for as long as it can.
     ///
     /// Returns `Ok` only after a clean stop. Losing the Lease is an [`Error::Failed`]. Bad settings, a

@@ -7,8 +7,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use backoff::Backoff;
 pub(crate) use backoff::jittered;
-pub(crate) use stopper::OnStop;
 pub use stopper::Stopper;
+pub(crate) use stopper::{OnStop, stop_with};
 
 /// Locks a mutex whose contents stay valid even if a holder panics.
 pub(crate) fn lock<T: ?Sized>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

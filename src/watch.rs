@@ -132,6 +132,8 @@ impl<T> Watch<T> {
         self.reflector.stopper().clone()
     }
 
+    crate::sync::stop_with!();
+
     /// Ends the watch: the next item is `None`.
     pub fn stop(&self) {
         self.reflector.stopper().stop();

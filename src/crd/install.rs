@@ -59,6 +59,8 @@ impl Install {
         self.wait.stopper()
     }
 
+    crate::sync::stop_with!();
+
     /// Returns the definition as stored, once the kind is served and kubectl can find it.
     pub fn call(self) -> Result<V1CustomResourceDefinition> {
         self.call_with_progress(|_| {})

@@ -60,6 +60,13 @@ impl Leadership {
         self.0.election.stop();
     }
 
+    /// A stopper that stops when the term ends, for the `stop_with` of the leader's jobs. Stopping it ends only them.
+    pub fn stopper(&self) -> Stopper {
+        let stopper = Stopper::new();
+        stopper.follow(&self.0.ended);
+        stopper
+    }
+
     /// How long the last renewal still covers.
     pub(super) fn time_left(&self) -> Duration {
         self.0.renew_deadline.saturating_sub(lock(&self.0.renewed).elapsed())

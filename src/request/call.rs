@@ -14,6 +14,7 @@ use crate::{
     api_client::ApiClient,
     codec::ReplyCheck,
     model::reflect::Schema,
+    sync::Stopper,
     transport::{Body, Headers, HttpRequest, Reply},
 };
 
@@ -25,6 +26,8 @@ pub(crate) struct Call {
     pub(crate) body: Option<Vec<u8>>,
     pub(crate) timeout: Option<Duration>,
     pub(crate) retries: Option<u32>,
+    /// Ends a wait that is made from this call.
+    pub(crate) stopper: Option<Stopper>,
     /// `None` takes any reply.
     pub(super) expected: Option<Expected>,
     /// The model that protobuf is asked for. `None` asks for JSON.
@@ -57,6 +60,7 @@ impl Call {
             body: None,
             timeout: None,
             retries: None,
+            stopper: None,
             expected: None,
             protobuf: None,
             is_table: false,

@@ -173,6 +173,8 @@ impl Child {
     pub fn stopper(&self) -> Stopper {
         self.session.stopper.clone()
     }
+
+    crate::sync::stop_with!();
 }
 
 impl Session {

@@ -81,6 +81,8 @@ impl PortListener {
         self.forwarder.stopper.clone()
     }
 
+    crate::sync::stop_with!();
+
     /// Forwards until the [`stopper`](Self::stopper) is used.
     pub fn wait(mut self) {
         self.acceptor.take().map(JoinHandle::join);

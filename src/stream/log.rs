@@ -90,6 +90,8 @@ impl LogLines {
         self.stopper.clone()
     }
 
+    crate::sync::stop_with!();
+
     pub(crate) fn next_piece(&mut self) -> Result<Option<Piece>> {
         if self.began.is_none() {
             self.begin()?;

@@ -78,6 +78,8 @@ impl PortStream {
     pub fn stopper(&self) -> Stopper {
         self.stopper.clone()
     }
+
+    crate::sync::stop_with!();
 }
 
 impl Inbox {

@@ -13,15 +13,44 @@ use super::lock;
 
 type Wake = Box<dyn FnOnce() + Send>;
 
-/// Ends a watch, a followed log or another stream, from any thread. Its clones stop the same stream.
-#[derive(Clone)]
+/// Ends a watch, a controller or another job, from any thread. Its clones stop the same jobs.
+///
+/// A job's `stopper()` ends that job. To end several at once, make one and give it to the `stop_with` of each:
+///
+/// ```
+/// # let fake = kubernetes::testing::FakeCluster::start()?;
+/// # let v1 = kubernetes::client::CoreV1Api::new(&fake.client());
+/// let all = kubernetes::watch::Stopper::new();
+/// let mut pods = v1.list_pod_for_all_namespaces().watch().stop_with(&all);
+/// let mut nodes = v1.list_node().watch().stop_with(&all);
+/// all.stop();
+/// assert!(pods.next().is_none() && nodes.next().is_none());
+/// # Ok::<(), kubernetes::Error>(())
+/// ```
+#[derive(Clone, Default)]
 pub struct Stopper(Arc<Shared>);
+
+/// Defines `stop_with` for a job that has a `stopper()`.
+macro_rules! stop_with {
+    () => {
+        /// Also ends when `stopper` is stopped, as it does through its own [`stopper`](Self::stopper).
+        #[must_use = "it takes the job and returns it"]
+        pub fn stop_with(self, stopper: &crate::sync::Stopper) -> Self {
+            self.stopper().follow(stopper);
+            self
+        }
+    };
+}
+
+pub(crate) use stop_with;
 
 #[derive(Default)]
 struct Shared {
     stopped: AtomicBool,
     wakes: Mutex<Wakes>,
     sleepers: Condvar,
+    /// The registrations with the stoppers that this one follows.
+    parents: Mutex<Vec<OnStop>>,
 }
 
 #[derive(Default)]
@@ -38,11 +67,12 @@ pub(crate) struct OnStop {
 }
 
 impl Stopper {
-    pub(crate) fn new() -> Self {
-        Self(Arc::default())
+    /// A stopper of your own. No job stops it by ending.
+    pub fn new() -> Self {
+        Self::default()
     }
 
-    /// Stops the stream, even while another thread is blocked on it. Calling it again does nothing.
+    /// Stops the jobs, even while other threads are blocked on them. Calling it again does nothing.
     pub fn stop(&self) {
         let pending = {
             let mut wakes = lock(&self.0.wakes);
@@ -60,11 +90,26 @@ impl Stopper {
         self.0.stopped.load(Ordering::SeqCst)
     }
 
-    /// Returns false, at once, if stopped before or during the sleep.
-    pub(crate) fn sleep(&self, duration: Duration) -> bool {
+    /// Sleeps for `duration`. Returns false, at once, if stopped before or during the sleep.
+    pub fn sleep(&self, duration: Duration) -> bool {
         let woken = self.0.sleepers.wait_timeout_while(lock(&self.0.wakes), duration, |_| !self.is_stopped());
         drop(woken.unwrap_or_else(PoisonError::into_inner));
         !self.is_stopped()
+    }
+
+    /// Stops when `parent` does, but not the other way round: jobs stop their own stopper as they end.
+    pub(crate) fn follow(&self, parent: &Self) {
+        let child = Arc::downgrade(&self.0);
+        let registration = parent.on_stop(move || child.upgrade().map(Self).iter().for_each(Self::stop));
+        lock(&self.0.parents).push(registration);
+    }
+
+    /// A new stopper that follows both.
+    pub(crate) fn or(&self, other: &Self) -> Self {
+        let either = Self::new();
+        either.follow(self);
+        either.follow(other);
+        either
     }
 
     /// Runs `wake` on the thread that stops, or right here if that has already happened.
@@ -114,6 +159,19 @@ mod tests {
             stopper.stop();
             assert!(!sleeper.join().unwrap());
         });
+    }
+
+    #[test]
+    fn a_stop_goes_from_parent_to_child_only_and_a_dropped_child_leaves_nothing() {
+        let [parent, first, second] = [(); 3].map(|()| Stopper::new());
+        first.follow(&parent);
+        second.follow(&parent);
+        drop(parent.or(&first));
+        assert_eq!(lock(&parent.0.wakes).pending.len(), 2);
+        first.stop();
+        assert!(!parent.is_stopped() && !second.is_stopped());
+        parent.stop();
+        assert!(second.is_stopped() && Stopper::new().or(&parent).is_stopped());
     }
 
     #[test]

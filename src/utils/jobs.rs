@@ -116,6 +116,8 @@ impl RunJob {
         self.limits.stopper.clone()
     }
 
+    crate::sync::stop_with!();
+
     /// Runs the Job, and reads no log.
     #[inline] // So that only programs that run a Job compile its decoder.
     pub fn call(self) -> Result<JobOutcome> {

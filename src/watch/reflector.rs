@@ -95,6 +95,11 @@ impl Reflector {
         reflector
     }
 
+    /// Whether the stopper that came with the call has ended it, and not the time limit.
+    pub(super) fn was_stopped_by_caller(&self) -> bool {
+        self.requests.call.stopper.as_ref().is_some_and(Stopper::is_stopped)
+    }
+
     pub(super) fn body(&self, name: &str) -> Option<&str> {
         self.known.as_ref()?.body(name)
     }

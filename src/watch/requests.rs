@@ -61,10 +61,12 @@ impl Requests {
             // The server insists on it, and takes no other value.
             call.set("resourceVersionMatch", "NotOlderThan".into());
         }
+        let stopper = Stopper::new();
+        call.stopper.iter().for_each(|parent| stopper.follow(parent));
         let start_options = START_OPTIONS.iter().filter_map(|&key| Some((key, call.take(key)?)));
         Self {
             start_options: start_options.filter(|(_, value)| !value.is_empty()).collect(),
-            stopper: Stopper::new(),
+            stopper,
             // To the server too, 0 means no limit.
             time_limit: seconds.filter(|seconds| *seconds > 0).map(Duration::from_secs),
             deadline: None,

@@ -9,6 +9,7 @@ use crate::{
     error::rounded,
     model::{Object, reflect::Schema},
     request::{Call, Read},
+    sync::Stopper,
 };
 
 /// The subresources whose reply is the object itself.
@@ -43,6 +44,13 @@ mod sealed {
 }
 
 impl<T: Object> Read<T> {
+    /// Ends [`wait_until`](Self::wait_until) or [`wait_deleted`](Self::wait_deleted), with an error, when `stopper`
+    /// is stopped. A plain read ignores it.
+    pub fn stop_with(mut self, stopper: &Stopper) -> Self {
+        self.call.stopper = Some(self.call.stopper.unwrap_or_default().or(stopper));
+        self
+    }
+
     /// Returns the object as soon as `test` holds for it. [`utils`](crate::utils) has ready-made tests.
     ///
     /// An object that does not exist yet is waited for; one that is deleted meanwhile is an error. So is
@@ -156,6 +164,9 @@ impl Wait {
                 Some(Step::Failed(error) | Step::Undecodable(error)) => return Err(error),
                 None => break,
             }
+        }
+        if self.reflector.was_stopped_by_caller() {
+            return Err(Error::failed(format_args!("{}: the wait was stopped", self.request)));
         }
         Err(self.timed_out())
     }

@@ -6,7 +6,7 @@ use super::{
     remote::Container,
     tally::{Copied, Tally},
 };
-use crate::{Error, Result};
+use crate::{Error, Result, sync::Stopper};
 
 /// What [`copy_to_pod`](super::copy_to_pod) and [`copy_from_pod`](super::copy_from_pod) return.
 #[derive(Clone, Debug)]
@@ -44,6 +44,12 @@ impl PodCopy {
         Self { ignore_failed_read, ..self }
     }
 
+    /// Breaks the copy off, with an error, when `stopper` is stopped.
+    pub fn stop_with(mut self, stopper: &Stopper) -> Self {
+        self.container.stopper = self.container.stopper.or(stopper);
+        self
+    }
+
     /// Makes the copy.
     pub fn call(self) -> Result<Copied> {
         self.run(&mut |_| {})
@@ -59,7 +65,9 @@ impl PodCopy {
             return Err(Error::input("cannot copy from or to an empty path"));
         }
         let mut tally = Tally { copied: Copied::default(), progress };
-        (self.direction)(self, &mut tally)?;
-        Ok(tally.copied)
+        match (self.direction)(self, &mut tally) {
+            Err(_) if self.container.stopper.is_stopped() => Err(Error::failed("the copy was stopped")),
+            outcome => outcome.map(|()| tally.copied),
+        }
     }
 }

@@ -3,13 +3,16 @@
 use std::path::Path;
 
 use super::process::{Ending, Tar, exit_message};
-use crate::{Error, Result, api::CoreV1Api, api_client::ApiClient, request::Exec, stream::Child};
+use crate::{
+    Error, Result, api::CoreV1Api, api_client::ApiClient, request::Exec, stream::Child, sync::Stopper,
+};
 
 #[derive(Clone, Debug)]
 pub(super) struct Container {
     exec: Exec,
     pod: String,
     pub name: Option<String>,
+    pub stopper: Stopper,
 }
 
 #[derive(Clone, Copy)]
@@ -22,7 +25,7 @@ pub(super) enum Found {
 impl Container {
     pub(super) fn new(client: &ApiClient, pod: &str, namespace: &str) -> Self {
         let exec = CoreV1Api::new(client).connect_get_namespaced_pod_exec(pod, namespace);
-        Self { exec, pod: format!("{namespace}/{pod}"), name: None }
+        Self { exec, pod: format!("{namespace}/{pod}"), name: None, stopper: Stopper::new() }
     }
 
     fn exec(&self, command: &[&str]) -> Exec {
@@ -33,10 +36,14 @@ impl Container {
         }
     }
 
+    fn watch(&self, tar: Child) -> Result<Tar> {
+        Tar::watch(tar.stop_with(&self.stopper))
+    }
+
     /// Whether `path` is a folder. Also checks that `tar` exists: if it failed to start during the upload,
     /// the server could lose the failure and report success.
     pub(super) fn prepare_upload(&self, path: &str) -> Result<bool> {
-        let trial = Tar::watch(self.exec(&["tar", "-t", "-f", "/dev/null"]).stdout(false).spawn()?)?;
+        let trial = self.watch(self.exec(&["tar", "-t", "-f", "/dev/null"]).stdout(false).spawn()?)?;
         let is_folder = self.is_folder(path)?;
         if trial.finish()? == Ending::Missing { Err(self.no_tar()) } else { Ok(is_folder) }
     }
@@ -89,13 +96,13 @@ r="#
     pub(super) fn archive(&self, folder: &str, name: &str) -> Result<Tar> {
         // The prefix keeps a name from being read as an option.
         let member = if name == "." { ".".to_owned() } else { format!("./{name}") };
-        Tar::watch(self.exec(&["tar", "-c", "-f", "-", "-C", folder, &member]).spawn()?)
+        self.watch(self.exec(&["tar", "-c", "-f", "-", "-C", folder, &member]).spawn()?)
     }
 
     /// Starts a `tar` that unpacks its input: with the archive's modes, but not its owners or times.
     pub(super) fn extract(&self, folder: &str) -> Result<Tar> {
         let exec = self.exec(&["tar", "-x", "-m", "-o", "-p", "-f", "-", "-C", folder]).stdout(false);
-        Tar::watch(Child::spawn_reading_to_end(exec.call)?)
+        self.watch(Child::spawn_reading_to_end(exec.call)?)
     }
 
     /// Waits for `tar`, and explains its failure. `path` is what it was working on.

@@ -103,6 +103,8 @@ macro_rules! job_options {
         pub fn stopper(&self) -> crate::watch::Stopper {
             self.job.stopper.clone()
         }
+
+        crate::sync::stop_with!();
     };
 }
 pub(super) use job_options;

@@ -15,6 +15,7 @@ use crate::{
     api_client::ApiClient,
     model::{V1Pod, V1PodList},
     request::List,
+    sync::Stopper,
 };
 
 /// Cordons a node, evicts its pods and waits until they are gone, as `kubectl drain` does.
@@ -59,6 +60,7 @@ struct Options {
     skip_wait_for_delete_timeout: Option<Duration>,
     timeout: Option<Duration>,
     dry_run: Option<String>,
+    stopper: Stopper,
 }
 
 /// A step of a drain. It prints as a line for a person.
@@ -134,6 +136,12 @@ impl Drain {
         self
     }
 
+    /// Evicts no more once `stopper` is stopped, and returns an error that names the pods that are left.
+    pub fn stop_with(mut self, stopper: &Stopper) -> Self {
+        self.options.stopper = self.options.stopper.or(stopper);
+        self
+    }
+
     /// Drains the node and returns the pods that had to leave, as they were at the start.
     #[inline]
     pub fn call(self) -> Result<Vec<V1Pod>> {
@@ -148,6 +156,12 @@ impl Drain {
     // Whatever decodes or drops a pod is `#[inline]`, so that only programs that drain compile it.
     #[inline]
     fn run(&self, progress: Progress) -> Result<Vec<V1Pod>> {
+        if self.options.stopper.is_stopped() {
+            return Err(Error::failed(format_args!(
+                "cannot drain the node {}: stopped before it began",
+                self.node
+            )));
+        }
         let clock = Clock { start: Instant::now(), timeout: self.options.timeout };
         let mut request = cordon(&self.client, &self.node);
         request.call.timeout = clock.remaining();

@@ -127,6 +127,8 @@ impl PodLogLines {
     pub fn stopper(&self) -> Stopper {
         self.stopper.clone()
     }
+
+    crate::sync::stop_with!();
 }
 
 impl Iterator for PodLogLines {

@@ -69,6 +69,8 @@ impl<T: Object> WaitReady<T> {
         self.options.stopper.clone()
     }
 
+    crate::sync::stop_with!();
+
     /// Returns the object once it is ready.
     pub fn call(self) -> Result<T> {
         self.call_with_progress(|_| {})

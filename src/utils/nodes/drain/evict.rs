@@ -57,7 +57,9 @@ pub(super) fn remove(drain: &Drain, pods: &[V1Pod], clock: &Clock, progress: Pro
             left.retain(|eviction| !matches!(eviction.state, State::Stopping));
             break;
         }
-        thread::sleep(rounds.next_delay().min(clock.remaining().unwrap_or(Duration::MAX)));
+        if !drain.options.stopper.sleep(rounds.next_delay().min(clock.remaining().unwrap_or(Duration::MAX))) {
+            return Err(drain.refusal(format_args!("stopped: {}", summary(&left))));
+        }
         let setback = remove_deleted(drain, &mut left, clock, progress).err();
         if clock.has_run_out() && !left.is_empty() {
             let timeout = rounded(clock.timeout.unwrap_or_default());
@@ -82,7 +84,8 @@ impl<'a> Eviction<'a> {
 
     fn send_if_due(&mut self, drain: &Drain, clock: &Clock) -> Result<bool> {
         let is_idle = matches!(self.state, State::Pending(_)) && self.answer.is_none();
-        if !is_idle || Instant::now() < self.next_try || clock.has_run_out() {
+        let is_over = clock.has_run_out() || drain.options.stopper.is_stopped();
+        if !is_idle || Instant::now() < self.next_try || is_over {
             return Ok(false);
         }
         let mut call = eviction_call(drain, self.pod.metadata());
