@@ -15,6 +15,7 @@ mod message;
 mod pacer;
 mod pools;
 mod proxy;
+mod rate_limit;
 mod reply_head;
 mod retry;
 mod socket;
@@ -34,6 +35,7 @@ use self::{
     exchange::{Exchange, Mode},
     head::Heads,
     pools::Pools,
+    rate_limit::RateLimiter,
 };
 pub(crate) use self::{
     body::Body,
@@ -52,6 +54,7 @@ pub(crate) struct Transport {
     heads: Heads,
     credentials: Credentials,
     pools: Pools,
+    rate_limiter: Option<RateLimiter>,
 }
 
 impl Transport {
@@ -69,6 +72,10 @@ impl Transport {
             heads: Heads::new(&configuration, &server.base)?,
             credentials: Credentials::new(&configuration, &server)?,
             pools: Pools::new(Arc::clone(&configuration), server)?,
+            rate_limiter: configuration
+                .qps
+                .map(|qps| RateLimiter::new(qps, configuration.burst))
+                .transpose()?,
             configuration,
         })
     }

@@ -93,6 +93,10 @@ pub struct Configuration {
     pub connection_pool_maxsize: usize,
     /// The limit on a reply that is held whole, after decompression. 1 GiB by default.
     pub max_reply_bytes: u64,
+    /// How many requests a second the client and its clones send at most, on average. No limit by default.
+    pub qps: Option<f64>,
+    /// How many requests may go at once under `qps`, after a quiet time. 10 by default.
+    pub burst: u32,
 
     pub(crate) token_provider: Option<TokenProvider>,
     pub(crate) warning_handler: Option<WarningHandler>,
@@ -138,6 +142,8 @@ impl Configuration {
             retries: None,
             connection_pool_maxsize: 32,
             max_reply_bytes: 1 << 30,
+            qps: None,
+            burst: 10,
             token_provider: None,
             warning_handler: None,
             login: None,
@@ -179,6 +185,12 @@ impl Configuration {
         with_proxy: proxy: String;
         with_no_proxy: no_proxy: String;
         with_user_agent: user_agent: String;
+    }
+
+    /// Sets [`qps`](Self::qps) and [`burst`](Self::burst). A request past the limit waits for its turn.
+    #[must_use]
+    pub fn with_rate_limit(self, qps: f64, burst: u32) -> Self {
+        Self { qps: Some(qps), burst, ..self }
     }
 
     /// Adds to [`default_headers`](Self::default_headers). Python's `set_default_header`.

@@ -71,6 +71,7 @@ impl<'a> Exchange<'a> {
         let mut retries =
             Retries::new(repeatable, self.request.retries.or(self.transport.configuration.retries));
         let mut may_log_in_again = true;
+        self.await_turn()?;
         let mut client = self.current_client()?;
         loop {
             let failed = match self.send(&client).and_then(|answer| Ok(consume(answer)?)) {
@@ -79,13 +80,20 @@ impl<'a> Exchange<'a> {
             };
             if failed.error.status() == Some(401) && std::mem::take(&mut may_log_in_again) {
                 client = self.renewed_client(&client)?.ok_or(failed.error)?;
+                self.await_turn()?;
                 continue;
             }
-            if !retries.delay_after(&failed).is_some_and(|delay| self.context.sleep(delay)) {
+            let has_paused = retries.delay_after(&failed).is_some_and(|delay| self.context.sleep(delay));
+            if !has_paused || self.await_turn().is_err() {
                 return Err(failed.error);
             }
             client = self.current_client()?;
         }
+    }
+
+    fn await_turn(&self) -> Result<()> {
+        let Some(limiter) = &self.transport.rate_limiter else { return Ok(()) };
+        limiter.wait(&self.context).map_err(|error| failure(self.request, error))
     }
 
     fn current_client(&self) -> Result<AuthenticatedClient> {
