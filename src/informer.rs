@@ -20,8 +20,11 @@
 //! # Ok::<(), kubernetes::Error>(())
 //! ```
 
+mod backlog;
 mod cache;
+mod event;
 mod handlers;
+mod index;
 mod progress;
 
 use std::{
@@ -32,8 +35,12 @@ use std::{
 };
 
 pub use cache::ObjectCache;
+pub(crate) use cache::key;
+pub use event::Event;
+pub use handlers::HandlerId;
 use handlers::Handlers;
-pub use handlers::{Event, HandlerId};
+pub(crate) use handlers::{Observer, survive};
+pub use index::Index;
 use progress::Progress;
 
 use crate::{
@@ -46,10 +53,16 @@ use crate::{
 
 /// Watches a collection on a thread, keeps its objects in an [`ObjectCache`] and tells handlers of each change.
 ///
-/// It retries after every failure, refusals too, and stops when dropped. An object that does not fit `T` is an
-/// [`Event::Error`]; the cache keeps its last good state until it fits again or is deleted.
+/// It retries after every failure, refusals too. An object that does not fit `T` is an [`Event::Error`]; the cache
+/// keeps its last good state until it fits again or is deleted.
+///
+/// Its clones are the same informer, which stops when the last is dropped. So give a handler a clone of the
+/// [`cache`](Self::cache), and not of the informer.
 #[must_use = "an informer stops when it is dropped"]
-pub struct SharedInformer<T> {
+pub struct SharedInformer<T>(Arc<Running<T>>);
+
+/// What the clones share. The informer's thread has no part in it, so that dropping them stops that thread.
+struct Running<T> {
     shared: Arc<Shared<T>>,
     stopper: Stopper,
     /// Until it starts.
@@ -69,14 +82,54 @@ impl<T: Object + Send + Sync + 'static> SharedInformer<T> {
         let stopper = reflector.stopper().clone();
         let progress = Progress::new(reflector.to_string());
         let shared = Arc::new(Shared { handlers: Arc::new(Handlers::new(stopper.clone())), progress });
-        Self { shared, stopper, reflector: Mutex::new(Some(reflector)), thread: Mutex::default() }
+        let reflector = Mutex::new(Some(reflector));
+        Self(Arc::new(Running { shared, stopper, reflector, thread: Mutex::default() }))
     }
 
     /// Every `period`, gives each handler each cached object again, as a [`Modified`](Event::Modified) whose
     /// `old` and `new` are the same `Arc`. It asks nothing of the server. Zero, the default, turns it off.
     pub fn with_resync_period(self, period: Duration) -> Self {
-        self.shared.handlers.set_resync_period(period);
+        *lock(&self.handlers().resync_period) = period;
         self
+    }
+
+    /// Changes each object before it is cached, as a rule to drop what the program never reads. Set it before the
+    /// start. Several run in the order given.
+    ///
+    /// A panic is an [`Event::Error`], and the cache keeps the object's last good state.
+    ///
+    /// ```
+    /// # let fake = kubernetes::testing::FakeCluster::start()?;
+    /// # let v1 = kubernetes::client::CoreV1Api::new(&fake.client());
+    /// let pods = kubernetes::informer::SharedInformer::new(v1.list_pod_for_all_namespaces())
+    ///     .with_transform(|pod| *pod.metadata_mut().managed_fields_mut() = Vec::new());
+    /// # Ok::<(), kubernetes::Error>(())
+    /// ```
+    pub fn with_transform(self, transform: impl Fn(&mut T) + Send + 'static) -> Self {
+        lock(&self.handlers().transforms).push(Box::new(transform));
+        self
+    }
+
+    /// Keeps the objects, those already cached too, under each of the keys that `keys` gives for them.
+    ///
+    /// `keys` runs on the informer's thread. An object for which it panics has none.
+    ///
+    /// ```
+    /// # let fake = kubernetes::testing::FakeCluster::start()?;
+    /// # let v1 = kubernetes::client::CoreV1Api::new(&fake.client());
+    /// # let pods = kubernetes::informer::SharedInformer::new(v1.list_pod_for_all_namespaces());
+    /// let by_node = pods.add_index(|pod| [pod.spec().node_name().to_owned()]);
+    /// println!("{} pods", by_node.get("worker-1").len());
+    /// # Ok::<(), kubernetes::Error>(())
+    /// ```
+    #[doc(alias("key_func", "add_indexers"))]
+    pub fn add_index<I: IntoIterator<Item = String>>(
+        &self,
+        keys: impl Fn(&T) -> I + Send + 'static,
+    ) -> Index<T> {
+        let (index, observer) = Index::new(move |object| keys(object).into_iter().collect());
+        self.handlers().add_index(observer);
+        index
     }
 
     /// Calls `handler` with each object that is already cached, as [`Added`](Event::Added), then with every event.
@@ -84,17 +137,29 @@ impl<T: Object + Send + Sync + 'static> SharedInformer<T> {
     /// Each handler has a thread and a queue of its own, so a slow one delays only itself, and the cache may
     /// be ahead of the event. After a panic it gets the next event. Fails if the thread cannot be started.
     pub fn add_event_handler(&self, handler: impl FnMut(Event<T>) + Send + 'static) -> Result<HandlerId> {
-        self.shared.handlers.add(Box::new(handler))
+        self.handlers().add(Box::new(handler), false)
+    }
+
+    /// Like [`add_event_handler`](Self::add_event_handler), but the queue keeps only each object's latest change,
+    /// so it stays small however slow the handler is.
+    ///
+    /// Changes that wait merge into one, from the state that the handler was last told to the newest. An object
+    /// that came and went meanwhile is left out. Of errors, the latest is kept, and the latest about each object.
+    pub fn add_coalescing_event_handler(
+        &self,
+        handler: impl FnMut(Event<T>) + Send + 'static,
+    ) -> Result<HandlerId> {
+        self.handlers().add(Box::new(handler), true)
     }
 
     /// Starts the thread, unless it is running. An informer that was stopped cannot start again.
     pub fn start(&self) -> Result<()> {
-        let mut thread = lock(&self.thread);
-        if self.stopper.is_stopped() {
+        let mut thread = lock(&self.0.thread);
+        if self.0.stopper.is_stopped() {
             return Err(Error::input(format_args!("{self:?} was stopped; make a new one")));
         }
-        if let Some(reflector) = lock(&self.reflector).take() {
-            let shared = Arc::clone(&self.shared);
+        if let Some(reflector) = lock(&self.0.reflector).take() {
+            let shared = Arc::clone(&self.0.shared);
             *thread =
                 Some(thread::Builder::new().name("informer".into()).spawn(move || shared.follow(reflector))?);
         }
@@ -105,36 +170,67 @@ impl<T: Object + Send + Sync + 'static> SharedInformer<T> {
 impl<T> SharedInformer<T> {
     /// The objects. Clone it to read them on other threads or in a handler.
     pub fn cache(&self) -> &ObjectCache<T> {
-        self.shared.handlers.cache()
+        self.handlers().cache()
     }
 
     /// Returns once the cache holds its first whole list. Handlers may still be working through it.
     ///
     /// A refusal such as 403 is returned at once, while the informer goes on trying.
     pub fn wait_for_sync(&self, timeout: Duration) -> Result<()> {
-        if lock(&self.reflector).is_some() {
+        self.wait_for_sync_until(timeout, &self.0.stopper)
+    }
+
+    /// `stopper` must follow the informer's.
+    pub(crate) fn wait_for_sync_until(&self, timeout: Duration, stopper: &Stopper) -> Result<()> {
+        if lock(&self.0.reflector).is_some() {
             return Err(Error::input(format_args!("{self:?} is not running; call `start` first")));
         }
-        self.shared.progress.wait_for_sync(timeout, &self.stopper)
+        self.0.shared.progress.wait_for_sync(timeout, stopper)
     }
 
     /// Whether the cache has held a whole list.
     pub fn has_synced(&self) -> bool {
-        self.shared.progress.has_synced()
+        self.0.shared.progress.has_synced()
     }
 
     /// The handler gets no further event, though a call that is under way runs to its end.
     pub fn remove_event_handler(&self, handler: HandlerId) {
-        self.shared.handlers.remove(handler);
+        self.handlers().remove(handler);
     }
 
     /// Ends the watch and removes every handler. The cache keeps its objects, and no longer changes.
     pub fn stop(&self) {
+        self.0.stop();
+    }
+
+    /// Does what [`stop`](Self::stop) does from any thread, but does not wait for the informer's thread.
+    pub fn stopper(&self) -> Stopper {
+        self.0.stopper.clone()
+    }
+
+    crate::sync::stop_with!();
+
+    /// `observer` first gets the cached objects. It is removed as a handler is.
+    pub(crate) fn add_observer(&self, observer: Observer<T>) -> HandlerId {
+        self.handlers().add_observer(observer)
+    }
+
+    pub(crate) fn resync_period(&self) -> Duration {
+        *lock(&self.handlers().resync_period)
+    }
+
+    fn handlers(&self) -> &Arc<Handlers<T>> {
+        &self.0.shared.handlers
+    }
+}
+
+impl<T> Running<T> {
+    fn stop(&self) {
         self.stopper.stop();
-        self.shared.handlers.remove_all();
+        self.shared.handlers.remove_handlers();
         // Held during the join, so that every caller waits for it.
         let mut thread = lock(&self.thread);
-        thread.take().map(JoinHandle::join);
+        thread.take_if(|it| it.thread().id() != thread::current().id()).map(JoinHandle::join);
     }
 }
 
@@ -155,6 +251,7 @@ impl<T: Object> Shared<T> {
                 Step::Failed(error) => self.report(error, false),
             }
         }
+        self.handlers.remove_handlers();
     }
 
     fn report(&self, error: Error, is_retryable: bool) {
@@ -163,14 +260,32 @@ impl<T: Object> Shared<T> {
     }
 }
 
-impl<T> Drop for SharedInformer<T> {
+impl<T> Drop for Running<T> {
     fn drop(&mut self) {
         self.stop();
     }
 }
 
+impl<T> Clone for SharedInformer<T> {
+    fn clone(&self) -> Self {
+        Self(Arc::clone(&self.0))
+    }
+}
+
+impl<T> From<&Self> for SharedInformer<T> {
+    fn from(informer: &Self) -> Self {
+        informer.clone()
+    }
+}
+
+impl<L: ItemList<Item: Send + Sync + 'static>> From<List<L>> for SharedInformer<L::Item> {
+    fn from(list: List<L>) -> Self {
+        Self::new(list)
+    }
+}
+
 impl<T> fmt::Debug for SharedInformer<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "SharedInformer({})", self.shared.progress.request)
+        write!(f, "SharedInformer({})", self.0.shared.progress.request)
     }
 }

@@ -55,13 +55,17 @@ impl<T> ObjectCache<T> {
         self.read().is_empty()
     }
 
-    /// Stores or removes an object, and returns the one that was there.
-    pub(super) fn replace(&self, key: String, object: Option<Arc<T>>) -> Option<Arc<T>> {
+    pub(super) fn entries(&self) -> Vec<(String, Arc<T>)> {
+        self.read().iter().map(|(key, object)| (key.clone(), Arc::clone(object))).collect()
+    }
+
+    /// Stores or removes an object.
+    pub(super) fn replace(&self, key: &str, object: Option<Arc<T>>) {
         let mut objects = self.0.write().unwrap_or_else(PoisonError::into_inner);
         match object {
-            Some(object) => objects.insert(key, object),
-            None => objects.remove(&key),
-        }
+            Some(object) => objects.insert(key.to_owned(), object),
+            None => objects.remove(key),
+        };
     }
 
     fn read(&self) -> RwLockReadGuard<'_, Objects<T>> {
@@ -69,7 +73,7 @@ impl<T> ObjectCache<T> {
     }
 }
 
-pub(super) fn key(namespace: &str, name: &str) -> String {
+pub(crate) fn key(namespace: &str, name: &str) -> String {
     if namespace.is_empty() { name.into() } else { [namespace, "/", name].concat() }
 }
 
