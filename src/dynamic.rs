@@ -39,6 +39,7 @@ pub(crate) use collection::fill;
 pub use discovery::Discovery;
 pub use explain::Explanation;
 pub use kubeconfig_secret::KubeconfigSecret;
+pub(crate) use resources::CONFLICT_BACKOFF;
 pub use resources::Resources;
 pub use scoped::ScopedClient;
 pub use selector::TenantSelector;

@@ -49,6 +49,7 @@
 //! | deploy manifests, roll back, run a Job, copy files, drain a node | [`utils`] |
 //! | select by labels, query by JSONPath, get the server's columns | [`labels`], [`jsonpath`], [`table`] |
 //! | write a kubectl plugin | `cli`, behind the feature of that name |
+//! | write an operator | [`controller`], and [`guide::controllers`] |
 //! | run one replica at a time | [`leaderelection`] |
 //! | test without a cluster | `testing`, behind the feature of that name |
 //!
@@ -81,6 +82,7 @@ pub mod cli;
 pub mod client;
 mod codec;
 pub mod config;
+pub mod controller;
 #[cfg(feature = "schemars")]
 pub mod crd;
 pub mod dynamic;

@@ -6,6 +6,7 @@ mod jobs;
 mod manifests;
 mod metrics;
 mod nodes;
+mod objects;
 mod pods;
 mod quantity;
 mod readiness;
@@ -31,6 +32,10 @@ pub use metrics::{
     MetricsByNamespace, get_nodes_metrics, get_pods_metrics, get_pods_metrics_in_all_namespaces,
 };
 pub use nodes::{Drain, DrainEvent, cordon, drain, uncordon};
+pub use objects::{
+    EventRecorder, SetCondition, UpdateFinalizers, add_finalizer, owner_reference, remove_finalizer,
+    set_condition, set_status_condition, with_finalizer,
+};
 pub use pods::{PodLogLine, PodLogLines, PodLogs, Pods};
 pub use quantity::{format_quantity, parse_quantity};
 pub use readiness::{

@@ -22,7 +22,7 @@ use crate::{
 };
 
 /// For a write that conflicts with another writer's.
-const CONFLICT_BACKOFF: Backoff =
+pub(crate) const CONFLICT_BACKOFF: Backoff =
     Backoff { steps: 20, ..Backoff::exponential(Duration::from_millis(2), Duration::from_millis(200)) };
 
 /// The objects of one kind in one namespace, as `T`: a model, a [`Resource`] type of your own, or `Value`.

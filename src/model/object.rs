@@ -1,8 +1,13 @@
 //! The traits that say what can be stored, listed and watched.
 
-use serde::{Serialize, de::DeserializeOwned};
+use std::borrow::Cow;
 
-use super::{V1ObjectMeta, prelude::*};
+use serde::{
+    Deserialize, Serialize,
+    de::{DeserializeOwned, value::MapDeserializer},
+};
+
+use super::{V1ObjectMeta, pointer::entries, prelude::*};
 
 /// A kind with a collection of its own. Implement it to use your own serde type for a custom resource.
 ///
@@ -89,6 +94,19 @@ pub(crate) mod sealed {
     pub trait Identified {
         fn identity(&self) -> Identity<'_>;
 
+        /// It may lack `managedFields`.
+        fn metadata_of(object: &Self) -> std::borrow::Cow<'_, super::V1ObjectMeta>
+        where
+            Self: Sized;
+
+        /// The `apiVersion` and `kind`, which are empty where the object does not tell.
+        fn type_of(_object: &Self) -> (&str, &str)
+        where
+            Self: Sized,
+        {
+            ("", "")
+        }
+
         fn as_model() -> Option<super::reflect::Model<Self>>
         where
             Self: Sized,
@@ -131,6 +149,14 @@ impl<T: Resource> Identified for T {
         self.metadata().into()
     }
 
+    fn metadata_of(object: &Self) -> Cow<'_, V1ObjectMeta> {
+        Cow::Borrowed(object.metadata())
+    }
+
+    fn type_of(_object: &Self) -> (&str, &str) {
+        (T::API_VERSION, T::KIND)
+    }
+
     fn as_model() -> Option<reflect::Model<Self>> {
         T::__as_model()
     }
@@ -143,6 +169,10 @@ impl sealed::Typed for super::V1DeleteOptions {}
 impl Identified for PartialObjectMetadata {
     fn identity(&self) -> Identity<'_> {
         self.metadata().into()
+    }
+
+    fn metadata_of(object: &Self) -> Cow<'_, V1ObjectMeta> {
+        Cow::Borrowed(object.metadata())
     }
 
     fn as_model() -> Option<reflect::Model<Self>> {
@@ -159,6 +189,16 @@ impl Identified for Value {
             uid: text("uid"),
             resource_version: text("resourceVersion"),
         }
+    }
+
+    fn metadata_of(object: &Self) -> Cow<'_, V1ObjectMeta> {
+        let fields = entries(&object["metadata"]).filter(|(key, _)| *key != "managedFields");
+        let fields = MapDeserializer::new(fields.map(|(key, value)| (key.as_str(), value)));
+        Cow::Owned(V1ObjectMeta::deserialize(fields).unwrap_or_default())
+    }
+
+    fn type_of(object: &Self) -> (&str, &str) {
+        type_of(object)
     }
 
     fn fill_in_kind(&mut self, api_version: &str, kind: &str) {

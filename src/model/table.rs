@@ -180,6 +180,10 @@ impl Identified for Row {
         self.metadata().into()
     }
 
+    fn metadata_of(row: &Self) -> std::borrow::Cow<'_, V1ObjectMeta> {
+        std::borrow::Cow::Borrowed(row.metadata())
+    }
+
     fn share_columns(&mut self, columns: &mut SharedColumns) {
         match self.columns {
             Some(_) => columns.clone_from(&self.columns),
