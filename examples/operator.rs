@@ -60,9 +60,9 @@ fn main() -> Result<()> {
 
     let reconcile = |site: &Website| with_finalizer(&websites, site, NAME, serve, retire);
     let mut controller = Controller::new(websites.all_namespaces().list(), reconcile)
-        .owns(v1.list_config_map_for_all_namespaces().label_selector(NAME).metadata_only())
-        .owns(v1.list_service_for_all_namespaces().label_selector(NAME).metadata_only())
-        .owns(apps.list_deployment_for_all_namespaces().label_selector(NAME).metadata_only());
+        .owns(v1.list_config_map_for_all_namespaces().label_selector(NAME))
+        .owns(v1.list_service_for_all_namespaces().label_selector(NAME))
+        .owns(apps.list_deployment_for_all_namespaces().label_selector(NAME));
     if let Ok(pod) = env::var("POD_NAME") {
         let lock = LeaseLock::new(&client, "website-operator", client.default_namespace(), &pod);
         controller = controller.leader_election(lock);

@@ -16,6 +16,7 @@
 mod election;
 mod handle;
 mod key;
+mod owners;
 mod run;
 mod sources;
 mod work_queue;
@@ -24,6 +25,7 @@ use std::{fmt, sync::Mutex, time::Duration};
 
 pub use handle::{Handle, Stats};
 pub use key::ObjectKey;
+pub use owners::Children;
 pub use run::Reconciled;
 use sources::Source;
 
@@ -96,10 +98,11 @@ impl<'a, T: Object + Send + Sync + 'static> Controller<'a, T> {
     }
 
     /// Also reconciles an object when one of `children` that names it as an owner is added, changed or deleted.
-    /// Their metadata is enough, so the list can be `.metadata_only()`.
-    pub fn owns<U: Object + Send + Sync + 'static>(self, children: impl Into<SharedInformer<U>>) -> Self {
-        let owners = self.informer.cache().clone();
-        self.watches(children, move |child| sources::owners_of(child, &owners))
+    ///
+    /// Of a list, only the metadata is fetched and only the owners are kept. To read the children, share an informer.
+    pub fn owns(mut self, children: impl Children) -> Self {
+        self.related.push(children.into_source(self.informer.cache().clone(), self.handle()).0);
+        self
     }
 
     /// When one of `others` is added, changed or deleted, reconciles the objects that `map` names for its old and
@@ -113,7 +116,7 @@ impl<'a, T: Object + Send + Sync + 'static> Controller<'a, T> {
         U: Object + Send + Sync + 'static,
         I: IntoIterator<Item: Into<ObjectKey>>,
     {
-        let map = move |other: &U| map(other).into_iter().map(Into::into).collect();
+        let map = move |_: &str, other: &U| map(other).into_iter().map(Into::into).collect();
         self.related.push(sources::mapped(others.into(), map, self.handle()));
         self
     }

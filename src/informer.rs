@@ -45,7 +45,7 @@ use progress::Progress;
 
 use crate::{
     Error, Result,
-    model::{ItemList, Object},
+    model::{ItemList, Object, sealed::Identified},
     request::List,
     sync::lock,
     watch::{Reflector, Step, Stopper},
@@ -66,9 +66,12 @@ struct Running<T> {
     shared: Arc<Shared<T>>,
     stopper: Stopper,
     /// Until it starts.
-    reflector: Mutex<Option<Reflector>>,
+    follow: Mutex<Option<Follow>>,
     thread: Mutex<Option<JoinHandle<()>>>,
 }
+
+/// The body of the informer's thread.
+type Follow = Box<dyn FnOnce() + Send>;
 
 struct Shared<T> {
     handlers: Arc<Handlers<T>>,
@@ -78,12 +81,25 @@ struct Shared<T> {
 impl<T: Object + Send + Sync + 'static> SharedInformer<T> {
     /// Follows what `list` selects. Its `resource_version` and `timeout_seconds` are ignored.
     pub fn new<L: ItemList<Item = T>>(list: List<L>) -> Self {
-        let reflector = Reflector::for_informer(list.call, T::as_model().map(|model| model.schema));
+        Self::projected(list, |object| object)
+    }
+}
+
+impl<T: Send + Sync + 'static> SharedInformer<T> {
+    /// Keeps what `project` makes of each object.
+    pub(crate) fn projected<L: ItemList<Item: 'static>>(list: List<L>, project: fn(L::Item) -> T) -> Self {
+        let reflector = Reflector::for_informer(list.call, L::Item::as_model().map(|model| model.schema));
         let stopper = reflector.stopper().clone();
         let progress = Progress::new(reflector.to_string());
         let shared = Arc::new(Shared { handlers: Arc::new(Handlers::new(stopper.clone())), progress });
-        let reflector = Mutex::new(Some(reflector));
-        Self(Arc::new(Running { shared, stopper, reflector, thread: Mutex::default() }))
+        let filled = Arc::clone(&shared);
+        let follow: Follow = Box::new(move || filled.follow(reflector, project));
+        Self(Arc::new(Running {
+            shared,
+            stopper,
+            follow: Mutex::new(Some(follow)),
+            thread: Mutex::default(),
+        }))
     }
 
     /// Every `period`, gives each handler each cached object again, as a [`Modified`](Event::Modified) whose
@@ -158,10 +174,8 @@ impl<T: Object + Send + Sync + 'static> SharedInformer<T> {
         if self.0.stopper.is_stopped() {
             return Err(Error::input(format_args!("{self:?} was stopped; make a new one")));
         }
-        if let Some(reflector) = lock(&self.0.reflector).take() {
-            let shared = Arc::clone(&self.0.shared);
-            *thread =
-                Some(thread::Builder::new().name("informer".into()).spawn(move || shared.follow(reflector))?);
+        if let Some(follow) = lock(&self.0.follow).take() {
+            *thread = Some(thread::Builder::new().name("informer".into()).spawn(follow)?);
         }
         Ok(())
     }
@@ -182,7 +196,7 @@ impl<T> SharedInformer<T> {
 
     /// `stopper` must follow the informer's.
     pub(crate) fn wait_for_sync_until(&self, timeout: Duration, stopper: &Stopper) -> Result<()> {
-        if lock(&self.0.reflector).is_some() {
+        if lock(&self.0.follow).is_some() {
             return Err(Error::input(format_args!("{self:?} is not running; call `start` first")));
         }
         self.0.shared.progress.wait_for_sync(timeout, stopper)
@@ -234,13 +248,15 @@ impl<T> Running<T> {
     }
 }
 
-impl<T: Object> Shared<T> {
-    fn follow(&self, mut reflector: Reflector) {
-        let mut decoded = Vec::new();
+impl<T> Shared<T> {
+    fn follow<O: Object>(&self, mut reflector: Reflector, project: fn(O) -> T) {
+        let mut decoded = Vec::<O>::new();
         while let Some(step) = reflector.next(&mut decoded) {
             match step {
                 Step::Change(change) => {
-                    decoded.pop().into_iter().for_each(|object| self.handlers.apply(change, object));
+                    let Some(object) = decoded.pop() else { continue };
+                    let key = key(object.identity().namespace, object.identity().name);
+                    self.handlers.apply(change, &key, project(object), reflector.is_stand_in);
                 }
                 Step::Listed => self.progress.synced(),
                 Step::Undecodable(error) => {

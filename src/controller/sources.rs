@@ -7,8 +7,8 @@ use serde_json::Value;
 use super::{Handle, ObjectKey};
 use crate::{
     Result,
-    informer::{Event, HandlerId, ObjectCache, Observer, SharedInformer, survive},
-    model::{Object, V1ObjectMeta, V1OwnerReference, split_api_version},
+    informer::{Event, HandlerId, Observer, SharedInformer, survive},
+    model::{Object, V1ObjectMeta},
     sync::Stopper,
 };
 
@@ -40,9 +40,10 @@ pub(super) fn primary<T: Object + Send + Sync + 'static>(
     Box::new(Typed { informer, observer: Some(Box::new(observer)), id: None })
 }
 
-pub(super) fn mapped<T: Object + Send + Sync + 'static>(
+/// `map` gets an object's key and a state of it.
+pub(super) fn mapped<T: Send + Sync + 'static>(
     informer: SharedInformer<T>,
-    map: impl Fn(&T) -> Vec<ObjectKey> + Send + 'static,
+    map: impl Fn(&str, &T) -> Vec<ObjectKey> + Send + 'static,
     handle: Handle,
 ) -> Box<dyn Source> {
     let observer = move |key: &str, event: &Event<T>| {
@@ -51,7 +52,7 @@ pub(super) fn mapped<T: Object + Send + Sync + 'static>(
             Event::Modified { old, new } => [Some(old), Some(new)],
             Event::Error(_) => [None, None],
         };
-        let named = states.into_iter().flatten().filter_map(|state| survive("map", key, || map(state)));
+        let named = states.into_iter().flatten().filter_map(|state| survive("map", key, || map(key, state)));
         let mut keys: Vec<_> = named.flatten().collect();
         // Or a run could begin between two mentions of an object, and one change would cause two.
         keys.sort_unstable();
@@ -61,7 +62,7 @@ pub(super) fn mapped<T: Object + Send + Sync + 'static>(
     Box::new(Typed { informer, observer: Some(Box::new(observer)), id: None })
 }
 
-impl<T: Object + Send + Sync + 'static> Source for Typed<T> {
+impl<T: Send + Sync + 'static> Source for Typed<T> {
     fn stopper(&self) -> Stopper {
         self.informer.stopper()
     }
@@ -83,20 +84,6 @@ impl<T> Drop for Typed<T> {
     fn drop(&mut self) {
         self.id.into_iter().for_each(|id| self.informer.remove_event_handler(id));
     }
-}
-
-/// Those of `owners` that `child` refers to. An owner is in the child's namespace, or in none.
-pub(super) fn owners_of<T: Object, U: Object>(child: &U, owners: &ObjectCache<T>) -> Vec<ObjectKey> {
-    let metadata = U::metadata_of(child);
-    let find = |reference: &V1OwnerReference| {
-        let owner = [metadata.namespace(), ""].iter().find_map(|it| owners.get(reference.name(), it))?;
-        // By kind too: an object that was made anew must hear of the children of the one before.
-        let (api_version, kind) = T::type_of(&owner);
-        let is_of_kind = kind == reference.kind()
-            && split_api_version(api_version).0 == split_api_version(reference.api_version()).0;
-        (is_of_kind || owner.identity().uid == reference.uid()).then(|| owner.into())
-    };
-    metadata.owner_references().iter().filter_map(find).collect()
 }
 
 /// Whether nothing but the status has changed. In doubt, something else has.

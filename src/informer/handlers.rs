@@ -15,7 +15,7 @@ use super::{
     backlog::Backlog,
     cache::{ObjectCache, key},
 };
-use crate::{Error, Result, codec::Change, model::Object, sync::lock, watch::Stopper};
+use crate::{Error, Result, codec::Change, sync::lock, watch::Stopper};
 
 /// Names a handler for [`remove_event_handler`](super::SharedInformer::remove_event_handler).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -182,22 +182,18 @@ impl<T: Send + Sync + 'static> Handlers<T> {
     }
 }
 
-impl<T: Object> Handlers<T> {
-    pub(super) fn apply(&self, change: Change, object: T) {
-        let key = key(object.identity().namespace, object.identity().name);
+impl<T> Handlers<T> {
+    /// A stand-in is no state of the object: its deletion came without one.
+    pub(super) fn apply(&self, change: Change, key: &str, object: T, is_stand_in: bool) {
         // Only this thread changes the cache.
-        let event = match (self.cache.get_by_key(&key), change) {
+        let event = match (self.cache.get_by_key(key), change) {
             (None, Change::Deleted) => None,
             (Some(old), Change::Deleted) => {
-                // A deletion that only a list revealed comes as a bare identity, with the version last seen.
-                // A transform may have dropped the cached version.
-                let is_bare =
-                    ["", object.identity().resource_version].contains(&old.identity().resource_version);
-                let last = if is_bare { None } else { self.transform(&key, object) };
+                let last = if is_stand_in { None } else { self.transform(key, object) };
                 Some(Event::Deleted(last.unwrap_or(old)))
             }
-            (None, _) => self.transform(&key, object).map(Event::Added),
-            (Some(old), _) => self.transform(&key, object).map(|new| Event::Modified { old, new }),
+            (None, _) => self.transform(key, object).map(Event::Added),
+            (Some(old), _) => self.transform(key, object).map(|new| Event::Modified { old, new }),
         };
         let Some(event) = event else { return };
         let kept = match &event {
@@ -205,10 +201,10 @@ impl<T: Object> Handlers<T> {
             _ => None,
         };
         let Listeners { indexes, observers, queues } = &mut *lock(&self.listeners);
-        self.cache.replace(&key, kept);
-        indexes.iter_mut().chain(observers.iter_mut().map(|(_, it)| it)).for_each(|it| it(&key, &event));
+        self.cache.replace(key, kept);
+        indexes.iter_mut().chain(observers.iter_mut().map(|(_, it)| it)).for_each(|it| it(key, &event));
         for (_, queue) in queues {
-            queue.push(&key, event.clone());
+            queue.push(key, event.clone());
         }
     }
 

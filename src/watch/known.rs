@@ -27,6 +27,8 @@ pub(super) struct Known {
     /// `apiVersion` and `kind`, learnt from the first object.
     kind: Option<Map<String, Value>>,
     keeps_bodies: bool,
+    /// Whether the first object's fields may go into every stand-in, where a type needs more than an identity.
+    borrows_bodies: bool,
 }
 
 struct Entry {
@@ -42,6 +44,11 @@ impl Known {
     }
 
     /// The JSON of the object called `name`, if bodies are kept.
+    /// For a caller that has the objects, and reads only the identity of a stand-in.
+    pub(super) fn borrow_bodies(&mut self) {
+        self.borrows_bodies = true;
+    }
+
     pub(super) fn body(&self, name: &str) -> Option<&str> {
         self.objects.iter().find(|(key, _)| split(key).1 == name)?.1.body.as_deref()
     }
@@ -68,7 +75,12 @@ impl Known {
         if self.kind.is_none() {
             self.kind = Some(kind_of(json.unwrap_or_default(), list_kind));
             // A user's type with required fields cannot be made from an identity alone.
-            self.keeps_bodies |= !(sink.push_json(&self.stand_in(&key, &entry)).is_ok() && sink.discard());
+            let mut fits =
+                |known: &Self| sink.push_json(&known.stand_in(&key, &entry)).is_ok() && sink.discard();
+            if self.borrows_bodies && !fits(self) {
+                self.kind = serde_json::from_str(json.unwrap_or_default()).ok().or(self.kind.take());
+            }
+            self.keeps_bodies |= !fits(self);
         }
         if self.keeps_bodies {
             entry.body = json.map(Into::into).or_else(|| encode_last(sink));

@@ -53,6 +53,9 @@ pub(crate) struct Reflector {
     never_gives_up: bool,
     /// Whether an object that does not fit is [`Step::Undecodable`] rather than [`Step::Failed`].
     pub(super) skips_undecodable: bool,
+    /// Whether the last step was a deletion that came without its object. To an informer, only the identity of what
+    /// stands for that is true.
+    pub(crate) is_stand_in: bool,
 }
 
 impl Reflector {
@@ -74,6 +77,7 @@ impl Reflector {
             columns: None,
             never_gives_up: false,
             skips_undecodable: false,
+            is_stand_in: false,
         }
     }
 
@@ -82,6 +86,7 @@ impl Reflector {
         let mut reflector = Self::new(call, model);
         (reflector.position, reflector.known) =
             (Position::Unknown, Some(reflector.known.take().unwrap_or_default()));
+        reflector.known.iter_mut().for_each(Known::borrow_bodies);
         (reflector.never_gives_up, reflector.skips_undecodable) = (true, true);
         reflector.requests.time_limit = None;
         reflector
@@ -130,6 +135,7 @@ impl Reflector {
 
     fn next_step(&mut self, sink: &mut dyn Sink) -> Option<Step> {
         while !self.stopper().is_stopped() || self.holds_event() {
+            self.is_stand_in = matches!(self.pending.front(), Some(Pending::Tombstone(_)));
             let outcome = match self.pending.pop_front() {
                 Some(Pending::Step(step)) => return Some(step),
                 Some(Pending::Tombstone(text)) => match json::push(&self.requests.call, &text, sink) {

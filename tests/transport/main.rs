@@ -4,6 +4,7 @@ mod headers;
 mod limits;
 mod pool;
 mod proxies;
+mod rate_limit;
 mod retries;
 mod timeouts;
 mod tls;

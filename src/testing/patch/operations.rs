@@ -20,6 +20,14 @@ pub fn apply(object: &mut Value, patch: Value) -> Outcome<()> {
     let Patch(operations) = serde_json::from_value(patch).map_err(rejected)?;
     let mut copied = 0;
     for operation in operations {
+        // To the real server, a field that is absent from an object equals null.
+        if let PatchOperation::Test(test) = &operation
+            && test.value.is_null()
+            && !object.has(test.path.as_str())
+            && test.path.parent().is_some_and(|parent| object.at(parent.as_str()).is_object())
+        {
+            continue;
+        }
         let placed = match &operation {
             PatchOperation::Add(add) => &add.value,
             PatchOperation::Replace(replace) => &replace.value,

@@ -4,7 +4,7 @@ use std::{fmt, marker::PhantomData};
 
 use chrono::{SubsecRound, Utc};
 use serde::Deserialize;
-use serde_json::{Value, from_value, json, to_value};
+use serde_json::{Value, from_slice, json, to_vec};
 
 use super::update::{Outcome, Part, Target, write_options};
 use crate::{
@@ -69,8 +69,21 @@ pub fn set_condition<T: Object, U: Object>(
     if let Some(generation) = metadata.generation().filter(|generation| *generation > 0) {
         condition = condition.with_observed_generation(generation);
     }
-    let shown = to_value(object).unwrap_or_default().items(CONDITIONS).to_vec();
+    // By way of text, which is quicker than a `Value` of the whole object.
+    let shown = to_vec(object).and_then(|json| from_slice(&json)).unwrap_or_default();
+    let shown = Shown { uid: metadata.uid().into(), version: metadata.resource_version().into(), ..shown };
     SetCondition { target: Target::new(objects.untyped(), &metadata), condition, shown, reply: PhantomData }
+}
+
+/// What the caller's object shows. It may be an older state, and its type may lack some of the status.
+#[derive(Default, Deserialize)]
+struct Shown {
+    #[serde(default)]
+    status: Value,
+    #[serde(skip)]
+    uid: String,
+    #[serde(skip)]
+    version: String,
 }
 
 const CONDITIONS: &str = "/status/conditions";
@@ -80,8 +93,7 @@ const CONDITIONS: &str = "/status/conditions";
 pub struct SetCondition<T> {
     target: Target,
     condition: V1Condition,
-    /// The conditions of the caller's object.
-    shown: Vec<Value>,
+    shown: Shown,
     reply: PhantomData<fn() -> T>,
 }
 
@@ -96,18 +108,29 @@ impl<T: Object> SetCondition<T> {
     /// Returns the object as this call left it, or `None` if there was nothing to do: the condition is set
     /// already, or is set for a later generation, or the object is gone.
     pub fn call(self) -> Result<Option<T>> {
-        match send(&self.target, &self.condition, &self.shown)? {
-            Outcome::Written(updated) => Ok(Some(from_value(updated)?)),
-            Outcome::Unchanged | Outcome::Gone => Ok(None),
-        }
+        send(&self.target, &self.condition, &self.shown)?.changed()
     }
 }
 
-fn send(target: &Target, condition: &V1Condition, shown: &[Value]) -> Result<Outcome> {
-    if updated(shown, condition)?.is_none() {
+fn send(target: &Target, condition: &V1Condition, shown: &Shown) -> Result<Outcome> {
+    let Some(conditions) = updated(shown.status.items("/conditions"), condition)? else {
         return Ok(Outcome::Unchanged);
+    };
+    // The write replaces the whole list, so it first tests that the server's is the one shown.
+    let (path, old, new) = match &shown.status {
+        Value::Null => ("/status", &Value::Null, json!({"conditions": conditions})),
+        status => (CONDITIONS, &status["conditions"], json!(conditions)),
+    };
+    let patch = json!([
+        {"op": "test", "path": "/metadata/uid", "value": shown.uid},
+        {"op": "test", "path": path, "value": old},
+        {"op": "add", "path": path, "value": new},
+    ]);
+    match target.patch(&Part::Status, &patch, &shown.version) {
+        // A failed test does not say that it is one. Any other cause comes up again below.
+        Err(error) if matches!(error.status(), Some(404 | 422 | 500)) => {}
+        outcome => return outcome,
     }
-    // The write replaces the list, and the caller's type may lack some of it. So it starts from the server's.
     target.update(None, &Part::Status, &mut |object| {
         let conditions = updated(object.items(CONDITIONS), condition)?;
         Ok(conditions.map(|conditions| json!({"status": {"conditions": conditions}})))

@@ -2,7 +2,7 @@
 
 use std::{fmt, marker::PhantomData};
 
-use serde_json::{Value, from_value, json};
+use serde_json::{Value, json};
 
 use super::update::{Outcome, Part, Target, write_options};
 use crate::{
@@ -61,10 +61,8 @@ pub fn with_finalizer<T: Object>(
     match (metadata.deletion_timestamp().is_some(), metadata.finalizers().iter().any(|it| it == finalizer)) {
         (false, true) => apply(object),
         (false, false) => match add_finalizer(objects, object, finalizer).change.send()? {
-            Outcome::Written(updated) => apply(&from_value(updated)?),
-            // A newer state has it already.
-            Outcome::Unchanged => apply(object),
             Outcome::Gone => Ok(Action::Done),
+            outcome => apply(outcome.changed()?.as_ref().unwrap_or(object)),
         },
         (true, true) => {
             let action = cleanup(object)?;
@@ -106,11 +104,10 @@ impl<T: Object> UpdateFinalizers<T> {
     /// Returns the object as this call left it, or `None` if there was nothing to do.
     pub fn call(self) -> Result<Option<T>> {
         match self.change.send()? {
-            Outcome::Written(updated) => Ok(Some(from_value(updated)?)),
             Outcome::Gone if self.change.adds => {
                 Err(self.change.target.failure("it is gone or being deleted"))
             }
-            Outcome::Gone | Outcome::Unchanged => Ok(None),
+            outcome => outcome.changed(),
         }
     }
 }

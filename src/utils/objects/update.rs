@@ -1,12 +1,12 @@
 //! Changing a part of an object without undoing what another writer did meanwhile.
 
-use serde_json::Value;
+use serde_json::{Value, value::RawValue};
 
 use crate::{
     Error, Result,
     dynamic::{CONFLICT_BACKOFF, Resources},
-    model::{V1ObjectMeta, pointer::Json},
-    request::{Patch, PatchType},
+    model::{Object, V1ObjectMeta, pointer::Json},
+    request::PatchType,
     utils::on_error,
 };
 
@@ -27,8 +27,11 @@ pub(super) enum Part {
 }
 
 pub(super) enum Outcome {
-    /// As it is after the write.
-    Written(Value),
+    /// `before` is the version that it had, if keeping that means that nothing changed.
+    Written {
+        reply: Box<RawValue>,
+        before: Option<String>,
+    },
     Unchanged,
     /// No object has its name, or another does.
     Gone,
@@ -76,16 +79,13 @@ impl Target {
             };
             let Some(mut patch) = edit(&object)? else { return Ok(Outcome::Unchanged) };
             patch.copy("/metadata/resourceVersion", &object);
-            match self.patch(part, &patch).call() {
-                // The server has dropped what was new, as it does with a field that the kind does not have.
-                Ok(stored) if stored == object => Ok(Outcome::Unchanged),
-                Ok(stored) => Ok(Outcome::Written(stored)),
+            match self.patch(part, &patch, object.text("/metadata/resourceVersion")) {
                 Err(error) if error.is_not_found() => match (self.read()?, part) {
                     (None, _) => Ok(Outcome::Gone),
                     (Some(_), Part::Status) => Err(self.failure("its kind has no status subresource")),
                     (Some(_), Part::Metadata) => Err(error),
                 },
-                Err(error) => Err(error),
+                outcome => outcome,
             }
         })
     }
@@ -100,7 +100,8 @@ impl Target {
         Ok(found.filter(|found| self.uid.is_empty() || found.text("/metadata/uid") == self.uid))
     }
 
-    fn patch(&self, part: &Part, body: &Value) -> Patch<Value> {
+    /// An array is a JSON Patch. `version` is that of the state that it was made from.
+    pub(super) fn patch(&self, part: &Part, body: &Value, version: &str) -> Result<Outcome> {
         let mut patch = match part {
             Part::Metadata => self.objects.patch(&self.name, body),
             Part::Status => self.objects.patch_status(&self.name, body),
@@ -108,6 +109,19 @@ impl Target {
         for (option, value) in [("fieldManager", &self.field_manager), ("dryRun", &self.dry_run)] {
             value.iter().for_each(|value| patch.call.set(option, value.clone()));
         }
-        patch.patch_type(PatchType::Merge)
+        let reply =
+            patch.patch_type(if body.is_array() { PatchType::Json } else { PatchType::Merge }).call_as()?;
+        // A dry run keeps the version, and so does the removal of a deleted object's last finalizer.
+        let may_be_dropped = matches!(part, Part::Status) && self.dry_run.is_none();
+        Ok(Outcome::Written { reply, before: may_be_dropped.then(|| version.to_owned()) })
+    }
+}
+
+impl Outcome {
+    /// The object, if a write has changed it. The server drops a field that the kind does not have, so one may not.
+    pub(super) fn changed<T: Object>(self) -> Result<Option<T>> {
+        let Self::Written { reply, before } = self else { return Ok(None) };
+        let object: T = serde_json::from_str(reply.get())?;
+        Ok((before.as_deref() != Some(object.identity().resource_version)).then_some(object))
     }
 }

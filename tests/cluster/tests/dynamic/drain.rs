@@ -201,6 +201,19 @@ fn a_daemon_set_of_another_group_is_an_ordinary_controller() {
 }
 
 #[test]
+fn a_stop_evicts_no_more_and_names_what_is_left() {
+    let (cluster, stopper) = (ControlPlane::shared(), kubernetes::watch::Stopper::new());
+    let node = Node::create(&cluster);
+    node.add_managed_pod("slow", json!({"spec": {"terminationGracePeriodSeconds": 3600}}));
+    let error =
+        node.drain().stop_with(&stopper).call_with_progress(|_| stopper.stop()).unwrap_err().to_string();
+    assert!(error.contains("stopped: ") && error.ends_with("slow is still stopping"), "{error}");
+
+    let untouched = Node::create(&cluster);
+    assert!(untouched.drain().stop_with(&stopper).call().is_err() && !untouched.is_cordoned());
+}
+
+#[test]
 fn a_timeout_names_what_is_left_and_the_options_get_past_it() {
     let cluster = ControlPlane::shared();
     let node = Node::create(&cluster);

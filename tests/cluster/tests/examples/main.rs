@@ -3,6 +3,7 @@
 mod cli;
 mod connecting;
 mod objects;
+mod operator;
 mod run;
 
 use std::{env, fs, process::Command};

@@ -255,6 +255,15 @@ fn a_file_that_grows_is_copied(pod: Pod) {
     assert_eq!(fs::metadata(scratch.path().join("logs/a")).unwrap().len(), length);
 }
 
+#[test]
+fn a_stop_breaks_a_download_off_and_leaves_no_file() {
+    let (pod, scratch, stopper) = (Pod::run(IDLE), tempdir().unwrap(), kubernetes::watch::Stopper::new());
+    pod.sh("truncate -s 1G /large");
+    let copy = pod.download("/large", scratch.path()).stop_with(&stopper);
+    assert_eq!(copy.call_with_progress(|_| stopper.stop()).unwrap_err().to_string(), "the copy was stopped");
+    assert_eq!(fs::read_dir(scratch.path()).unwrap().count(), 0);
+}
+
 fn a_user_other_than_root_can_use_its_volume(root: Pod) {
     let mut manifest = busybox_pod(NAME, IDLE);
     let container = &mut manifest["spec"]["containers"][0];
