@@ -6,6 +6,7 @@
 #   slow-link   `list` with gzip, through 30 ms of delay and 100 Mbit/s
 #   cli         examples/cli beside kubectl
 #   apply       the same two, applying 2,000 objects
+#   operator    examples/operator.rs beside the same operator on kube-rs, converging 2,000 objects
 #   scale       `list` and `scan` at 5,000 pods and then at 50,000; takes 10 GiB of memory
 #
 # RUNS is how often each program does each task (5).
@@ -33,7 +34,7 @@ if [[ "${*:-tasks}" =~ tasks|slow-link|scale ]]; then
 fi
 ../scripts/cluster.sh up --bare >/dev/null
 kubectl config set clusters.test.disable-compression true >/dev/null
-[ "$*" = apply ] || "$K8S_PYTHON" seed.py
+[[ "$*" =~ ^(apply|operator)$ ]] || "$K8S_PYTHON" seed.py
 
 options=(--runs "$RUNS" --server-pid "$(<"$CLUSTER_DIR/apiserver.pid")")
 compare=("$K8S_PYTHON" compare.py "${options[@]}")
@@ -60,6 +61,14 @@ for table in "${@:-tasks}"; do
     build .. examples/cli cli --example cli --features cli
     "$K8S_PYTHON" apply.py "${options[@]}" "kubectl=kubectl --cache-dir=$scratch/cache apply" \
       "ours, 1=$scratch/cli apply --concurrency=1" "ours, 16=$scratch/cli apply --concurrency=16"
+    ;;
+  operator)
+    build .. examples/operator operator --example operator --features schemars
+    build operator-kube-rs operator-kube-rs operator-kube-rs
+    build operator-kube-rs operator-kube-rs operator-kube-rs-mt --features multi-thread
+    BASE_PORT=$((BASE_PORT + 4)) "$K8S_PYTHON" converge.py --runs "$RUNS" --installer "$scratch/operator" \
+      "kube-rs, one thread=$scratch/operator-kube-rs" "kube-rs, default runtime=$scratch/operator-kube-rs-mt" \
+      "ours=$scratch/operator"
     ;;
   scale)
     for pods in 5000 50000; do

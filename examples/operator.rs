@@ -5,8 +5,8 @@
 use std::env;
 
 use kubernetes::{
-    Error, Result, Value, client::*, config, controller::*, crd, dynamic::Resources, json,
-    leaderelection::LeaseLock, schemars, schemars::JsonSchema, utils::*,
+    Error, Result, Value, client::*, config, controller::*, crd, dynamic::Resources,
+    informer::SharedInformer, json, leaderelection::LeaseLock, schemars, schemars::JsonSchema, utils::*,
 };
 use serde::{Deserialize, Serialize};
 
@@ -58,8 +58,10 @@ fn main() -> Result<()> {
         Ok(Action::Done)
     };
 
+    let cached = SharedInformer::new(websites.all_namespaces().list())
+        .with_transform(|site| *site.metadata.managed_fields_mut() = Vec::new());
     let reconcile = |site: &Website| with_finalizer(&websites, site, NAME, serve, retire);
-    let mut controller = Controller::new(websites.all_namespaces().list(), reconcile)
+    let mut controller = Controller::new(cached, reconcile)
         .owns(v1.list_config_map_for_all_namespaces().label_selector(NAME))
         .owns(v1.list_service_for_all_namespaces().label_selector(NAME))
         .owns(apps.list_deployment_for_all_namespaces().label_selector(NAME));

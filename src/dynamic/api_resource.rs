@@ -65,7 +65,7 @@ impl ApiResource {
 
     /// Not decided by the group's name, since the Gateway API's custom kinds are in
     /// `gateway.networking.k8s.io`.
-    pub(super) fn is_built_in(&self) -> bool {
+    pub(crate) fn is_built_in(&self) -> bool {
         BUILT_IN_GROUPS.contains(&self.group.as_str())
     }
 }

@@ -245,6 +245,23 @@ fn an_informer_keeps_the_last_good_state_and_goes_on() {
 }
 
 #[test]
+fn an_informer_tells_the_own_last_state_of_an_object_that_a_list_no_longer_has() {
+    let mut larger = good("b", 2);
+    larger["spec"]["replicas"] = 77.into();
+    let server =
+        MockServer::script([list(5, &[good("a", 1), larger]), expired(), list(9, &[good("a", 1)]), idle()]);
+    let (informer, (sender, deleted)) = (SharedInformer::new(widgets(&server).list()), mpsc::channel());
+    let handler = move |event: Event<Widget>| {
+        if let Event::Deleted(widget) = event {
+            sender.send(widget.spec.replicas).unwrap();
+        }
+    };
+    informer.add_event_handler(handler).unwrap();
+    informer.start().unwrap();
+    assert_eq!(deleted.recv_timeout(PATIENCE), Ok(77));
+}
+
+#[test]
 fn a_watch_that_ends_at_an_object_stays_before_it() {
     let server = MockServer::script([stream(
         &[event("ADDED", good("a", 6)), event("ADDED", bad("b", 7))],

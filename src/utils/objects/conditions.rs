@@ -43,6 +43,7 @@ fn says_the_same(a: &V1Condition, b: &V1Condition) -> bool {
 ///
 /// The transition time moves only with the status. Nothing is sent if `object` shows the condition already, so a
 /// controller comes to rest. The other conditions and the rest of the status stay, whoever writes at the same time.
+/// A kind that does not store `observedGeneration`, such as Deployment, gets a write each time, which changes nothing.
 ///
 /// ```
 /// # let fake = kubernetes::testing::FakeCluster::start()?;

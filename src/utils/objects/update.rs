@@ -109,6 +109,10 @@ impl Target {
         for (option, value) in [("fieldManager", &self.field_manager), ("dryRun", &self.dry_run)] {
             value.iter().for_each(|value| patch.call.set(option, value.clone()));
         }
+        // Many a built-in kind's conditions have no `observedGeneration`, which is not worth a warning.
+        if self.objects.api_resource().is_built_in() {
+            patch.call.set("fieldValidation", "Ignore".into());
+        }
         let reply =
             patch.patch_type(if body.is_array() { PatchType::Json } else { PatchType::Merge }).call_as()?;
         // A dry run keeps the version, and so does the removal of a deleted object's last finalizer.

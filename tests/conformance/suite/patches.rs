@@ -14,6 +14,10 @@ fn json_and_merge_patches() {
     assert_eq!(maps.patch("a", JSON, rename).ok()["data"], json!({"c": "3", "d": "2"}));
 
     maps.patch("a", JSON, json!([{"op": "test", "path": "/data/c", "value": "4"}])).refused(422, "Invalid");
+    maps.patch("a", JSON, json!([{"op": "test", "path": "/data/z", "value": null}])).ok();
+    for path in ["/data/c", "/absent/z"] {
+        maps.patch("a", JSON, json!([{"op": "test", "path": path, "value": null}])).refused(422, "Invalid");
+    }
     maps.patch("a", JSON, json!([{"op": "remove", "path": "/data/z"}])).refused(422, "Invalid");
     maps.patch("a", JSON, json!({})).refused(400, "BadRequest");
     maps.patch("a", MERGE, json!([])).refused(400, "BadRequest");
