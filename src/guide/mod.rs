@@ -25,6 +25,11 @@ pub mod cli {}
 #[doc = include_str!("configuration.md")]
 pub mod configuration {}
 
+/// Controllers: an operator: the reconcile loop, owners, finalizers, conditions, events, stopping.
+///
+#[doc = include_str!("controllers.md")]
+pub mod controllers {}
+
 /// Custom resources: models from definitions, definitions from Rust, any kind, discovery, tenants.
 ///
 #[doc = include_str!("custom-resources.md")]
