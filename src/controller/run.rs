@@ -20,6 +20,7 @@ use crate::{
     leaderelection::{Leadership, LeaseLock},
     model::Object,
     sync::{Stopper, lock},
+    watch::recovery::LONGEST_RETRY_AFTER,
 };
 
 const SYNC_TIMEOUT: Duration = Duration::from_secs(120);
@@ -154,7 +155,10 @@ impl Run<'_> {
         let asked = match &outcome {
             Ok(Action::Done) => None,
             Ok(Action::RequeueAfter(delay)) => Some(*delay),
-            Err(error) => self.backoffs.next(key).map(|it| it.max(error.retry_after().unwrap_or_default())),
+            Err(error) => {
+                let wanted = error.retry_after().unwrap_or_default().min(LONGEST_RETRY_AFTER);
+                self.backoffs.next(key).map(|pause| pause.max(wanted))
+            }
         };
         let next_run = asked.into_iter().chain(self.resync_period).min();
         let run = Reconciled { key, outcome: &outcome, elapsed: start.elapsed(), next_run };

@@ -3,7 +3,14 @@
 use std::{sync::Mutex, time::Duration};
 
 use kubernetes::{
-    Error, client::*, controller::*, dynamic::Resources, json, testing::Reaction, utils::*, watch::Stopper,
+    Error,
+    client::*,
+    controller::*,
+    dynamic::Resources,
+    json,
+    testing::{FakeCluster, Reaction},
+    utils::*,
+    watch::Stopper,
 };
 
 use crate::{
@@ -35,6 +42,13 @@ fn config_map(name: &str) -> kubernetes::Value {
     json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": name, "namespace": "default"}})
 }
 
+/// The ConfigMap `a`, and the Secret `s` that it owns.
+fn add_owner_and_secret(fake: &FakeCluster) {
+    let owners = [owner_reference(&fake.add(config_map("a")).unwrap()).unwrap()];
+    let metadata = json!({"name": "s", "namespace": "default", "ownerReferences": owners});
+    fake.add(json!({"apiVersion": "v1", "kind": "Secret", "metadata": metadata})).unwrap();
+}
+
 fn done(v1: &CoreV1Api) -> Controller<'static, V1ConfigMap> {
     Controller::new(v1.list_namespaced_config_map("default"), |_| Ok(Action::Done))
 }
@@ -43,10 +57,7 @@ fn done(v1: &CoreV1Api) -> Controller<'static, V1ConfigMap> {
 fn nothing_runs_before_every_cache_has_synced_and_then_each_object_runs_once() {
     let ((fake, client), gate) = (server(), Stopper::new());
     let (v1, held) = (CoreV1Api::new(&client), gate.clone());
-    let owners = [owner_reference(&fake.add(config_map("a")).unwrap()).unwrap()];
-    v1.create_namespaced_secret("default", json!({"metadata": {"name": "s", "ownerReferences": owners}}))
-        .call()
-        .unwrap();
+    add_owner_and_secret(&fake);
     fake.react("list", "secrets", move |_| {
         held.sleep(PATIENCE);
         Reaction::pass()
@@ -76,10 +87,7 @@ fn a_refused_list_is_the_controllers_error() {
 fn a_child_that_vanished_during_an_outage_runs_its_owner() {
     let ((fake, client), gate) = (server(), Stopper::new());
     let (v1, held) = (CoreV1Api::new(&client), gate.clone());
-    let owners = [owner_reference(&fake.add(config_map("a")).unwrap()).unwrap()];
-    v1.create_namespaced_secret("default", json!({"metadata": {"name": "s", "ownerReferences": owners}}))
-        .call()
-        .unwrap();
+    add_owner_and_secret(&fake);
     fake.react_once("watch", "secrets", move |_| {
         held.sleep(PATIENCE);
         Reaction::fail(410, "Expired", "too old")
@@ -122,4 +130,23 @@ fn a_current_state_costs_one_write_and_no_change_costs_none() {
             set_condition(&budgets, &budget, "Ready", status, "Checked").call().unwrap().unwrap_or(budget);
     }
     assert_eq!(Vec::from_iter(fake.actions().into_iter().map(|action| action.verb)), ["patch"; 3]);
+}
+
+#[test]
+fn a_backoff_follows_retry_after_up_to_a_minute() {
+    let (fake, client) = server();
+    fake.add(config_map("a")).unwrap();
+    fake.react("get", "secrets", |_| {
+        Reaction::fail(429, "TooManyRequests", "later").with_header("Retry-After", "9999")
+    });
+    let v1 = CoreV1Api::new(&ApiClient::new(client.configuration().clone().with_retries(0)).unwrap());
+    let read = |_: &V1ConfigMap| v1.read_namespaced_secret("s", "default").call().map(|_| Action::Done);
+    let controller = Controller::new(v1.list_namespaced_config_map("default"), read);
+    let (stopper, mut next_run) = (controller.stopper(), None);
+    let note = |run: &Reconciled| {
+        next_run = run.next_run;
+        stopper.stop();
+    };
+    controller.call_with_progress(note).unwrap();
+    assert_eq!(next_run, Some(Duration::from_secs(60)));
 }

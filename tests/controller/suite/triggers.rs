@@ -13,10 +13,10 @@ fn a_child_runs_its_old_and_its_new_owner_whether_it_comes_from_a_list_or_an_inf
         let [a, b] = ["a", "b"].map(|name| [owner_reference(&place.set(name, "0")).unwrap()]);
         let secrets = place.of::<V1Secret>();
         let untyped = Resources::<Value>::of(&place.client, secrets.api_resource().clone());
-        let controller = idle(place.maps.list());
+        let (controller, shared) = (idle(place.maps.list()), SharedInformer::new(secrets.list()));
         let running = Running::start(match source {
             0 => controller.owns(secrets.list()),
-            1 => controller.owns(&SharedInformer::new(secrets.list())),
+            1 => controller.owns(&shared),
             _ => controller.owns(SharedInformer::new(untyped.in_namespace(&place.namespace).list())),
         });
         running.ran(&["a", "b"]);
