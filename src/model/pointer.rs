@@ -24,7 +24,6 @@ pub trait Json {
         self.at(pointer).as_array().map_or(&[], Vec::as_slice)
     }
 
-    #[cfg(feature = "testing")]
     fn texts(&self, pointer: &str) -> Vec<String> {
         self.items(pointer).iter().filter_map(Value::as_str).map(String::from).collect()
     }
