@@ -6,10 +6,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use crate::{
-    sync::{OnStop, lock},
-    watch::Stopper,
-};
+use crate::{sync::lock, watch::Stopper};
 
 /// One term as the leader. Once it has ended, it never begins again. Its clones stand for the same term.
 #[derive(Clone)]
@@ -21,21 +18,13 @@ struct Term {
     renew_deadline: Duration,
     ended: Stopper,
     election: Stopper,
-    _ends_with_election: OnStop,
 }
 
 impl Leadership {
     pub(super) fn new(renewed: Instant, renew_deadline: Duration, election: Stopper) -> Self {
         let ended = Stopper::new();
-        let end = ended.clone();
-        let _ends_with_election = election.on_stop(move || end.stop());
-        Self(Arc::new(Term {
-            renewed: Mutex::new(renewed),
-            renew_deadline,
-            ended,
-            election,
-            _ends_with_election,
-        }))
+        ended.follow(&election);
+        Self(Arc::new(Term { renewed: Mutex::new(renewed), renew_deadline, ended, election }))
     }
 
     /// Whether the term goes on. It reads the clock, so it is right even just after the process was paused.

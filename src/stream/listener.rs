@@ -120,10 +120,7 @@ impl Forwarder {
 
     fn serve(&self, client: TcpStream) {
         let (client, stopper) = (Arc::new(client), Stopper::new());
-        let _with_listener = self.stopper.on_stop({
-            let stopper = stopper.clone();
-            move || stopper.stop()
-        });
+        stopper.follow(&self.stopper);
         let _with_pod = stopper.on_stop({
             let client = Arc::clone(&client);
             move || drop(client.shutdown(Shutdown::Both))

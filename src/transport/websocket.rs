@@ -55,10 +55,7 @@ impl Transport {
         request.headers.splice(..0, handshake_headers(protocols));
         // A separate stopper, so that closing the connection does not mark the caller's as stopped.
         let line = Stopper::new();
-        let link = stopper.on_stop({
-            let line = line.clone();
-            move || line.stop()
-        });
+        line.follow(stopper);
         let Upgraded { headers, connection: Connection { reader, writer, socket } } =
             self.upgrade(&request, &line)?;
         let chosen = headers.get("sec-websocket-protocol").unwrap_or_default();
@@ -69,7 +66,7 @@ impl Transport {
             )));
         };
         let ping_timeout = self.configuration.ping_timeout;
-        let (sender, pongs) = Sender::start(framed(io::empty(), writer, 0), line, link, ping_timeout)?;
+        let (sender, pongs) = Sender::start(framed(io::empty(), writer, 0), line, ping_timeout)?;
         let frames = framed(reader, io::sink(), READ_BUFFER_BYTES);
         let mut receiver = Receiver { frames, socket, pongs, ping_timeout, deadline: None };
         receiver.limit(None);

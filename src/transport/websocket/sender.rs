@@ -11,7 +11,7 @@ use tungstenite::{Bytes, Message, WebSocket};
 
 use super::framing::{OneWay, into_io};
 use crate::{
-    sync::{OnStop, Stopper, lock},
+    sync::{Stopper, lock},
     transport::WriteHalf,
 };
 
@@ -31,7 +31,6 @@ pub(crate) struct Sender {
     wire: Arc<Wire>,
     queue: mpsc::Sender<Job>,
     worker: Option<JoinHandle<()>>,
-    _link: OnStop,
 }
 
 /// Lets the receiver answer pings without ever waiting for the sender.
@@ -62,7 +61,6 @@ impl Sender {
     pub(super) fn start(
         frames: Frames,
         line: Stopper,
-        link: OnStop,
         ping_timeout: Option<Duration>,
     ) -> io::Result<(Self, Pongs)> {
         let wire = Arc::new(Wire {
@@ -80,7 +78,7 @@ impl Sender {
             move || wire.run(&jobs)
         })?;
         let pongs = Pongs { wire: Arc::clone(&wire), queue: queue.clone() };
-        Ok((Self { wire, queue, worker: Some(worker), _link: link }, pongs))
+        Ok((Self { wire, queue, worker: Some(worker) }, pongs))
     }
 
     /// Blocks until the start of `bytes` is with the kernel, and returns how much that was.

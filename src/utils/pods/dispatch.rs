@@ -164,9 +164,7 @@ impl Dispatcher {
     }
 
     fn watch_pods(self: &Arc<Self>) -> Result<()> {
-        let mut watch = self.options.pods.list_values().watch();
-        let stopper = watch.stopper();
-        let _on_stop = self.stopper.on_stop(move || stopper.stop());
+        let mut watch = self.options.pods.list_values().watch().stop_with(&self.stopper);
         let mut by_uid = HashMap::<String, TrackedPod>::new();
         let (mut is_old, mut is_over_limit, mut running) = (true, false, 0);
         while let Some(event) = watch.next_event(&mut || is_old = false) {
