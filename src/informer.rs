@@ -35,7 +35,7 @@ use std::{
 };
 
 pub use cache::ObjectCache;
-pub(crate) use cache::key;
+pub(crate) use cache::{key, split_key};
 pub use event::Event;
 pub use handlers::HandlerId;
 use handlers::Handlers;

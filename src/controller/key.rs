@@ -2,7 +2,10 @@
 
 use std::{fmt, sync::Arc};
 
-use crate::{informer::key, model::Object};
+use crate::{
+    informer::{key, split_key},
+    model::Object,
+};
 
 /// Names an object to reconcile. It prints as the cache's key: `namespace/name`, or the name alone.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -16,12 +19,12 @@ impl ObjectKey {
 
     /// The object's name.
     pub fn name(&self) -> &str {
-        self.0.split_once('/').map_or(&self.0, |(_, name)| name)
+        split_key(&self.0).1
     }
 
     /// Empty for a cluster-scoped kind.
     pub fn namespace(&self) -> &str {
-        self.0.split_once('/').map_or("", |(namespace, _)| namespace)
+        split_key(&self.0).0
     }
 }
 

@@ -7,7 +7,7 @@ use super::{
     sources::{self, Source},
 };
 use crate::{
-    informer::{ObjectCache, SharedInformer},
+    informer::{ObjectCache, SharedInformer, split_key},
     model::{ItemList, Object, split_api_version},
     request::List,
 };
@@ -74,7 +74,7 @@ impl Owner {
 
 /// Those of `cache` that the child with the key `child` refers to. An owner is in its namespace, or in none.
 fn find<T: Object>(child: &str, references: &[Owner], cache: &ObjectCache<T>) -> Vec<ObjectKey> {
-    let namespace = child.split_once('/').map_or("", |(namespace, _)| namespace);
+    let (namespace, _) = split_key(child);
     let find = |reference: &Owner| {
         let owner = cache.get(&reference.name, namespace).or_else(|| cache.get(&reference.name, ""))?;
         // By kind too: an object that was made anew must hear of the children of the one before.

@@ -77,6 +77,11 @@ pub(crate) fn key(namespace: &str, name: &str) -> String {
     if namespace.is_empty() { name.into() } else { [namespace, "/", name].concat() }
 }
 
+/// The namespace and the name in a [`key`].
+pub(crate) fn split_key(key: &str) -> (&str, &str) {
+    key.split_once('/').unwrap_or(("", key))
+}
+
 impl<T> Clone for ObjectCache<T> {
     fn clone(&self) -> Self {
         Self(Arc::clone(&self.0))

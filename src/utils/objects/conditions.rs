@@ -72,7 +72,7 @@ pub fn set_condition<T: Object, U: Object>(
     }
     // By way of text, which is quicker than a `Value` of the whole object.
     let shown = to_vec(object).and_then(|json| from_slice(&json)).unwrap_or_default();
-    let shown = Shown { uid: metadata.uid().into(), version: metadata.resource_version().into(), ..shown };
+    let shown = Shown { version: metadata.resource_version().into(), ..shown };
     SetCondition { target: Target::new(objects.untyped(), &metadata), condition, shown, reply: PhantomData }
 }
 
@@ -81,8 +81,6 @@ pub fn set_condition<T: Object, U: Object>(
 struct Shown {
     #[serde(default)]
     status: Value,
-    #[serde(skip)]
-    uid: String,
     #[serde(skip)]
     version: String,
 }
@@ -123,7 +121,7 @@ fn send(target: &Target, condition: &V1Condition, shown: &Shown) -> Result<Outco
         status => (CONDITIONS, &status["conditions"], json!(conditions)),
     };
     let patch = json!([
-        {"op": "test", "path": "/metadata/uid", "value": shown.uid},
+        {"op": "test", "path": "/metadata/uid", "value": target.uid},
         {"op": "test", "path": path, "value": old},
         {"op": "add", "path": path, "value": new},
     ]);

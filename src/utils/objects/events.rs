@@ -19,7 +19,7 @@ use crate::{
     api::EventsV1Api,
     api_client::ApiClient,
     model::{Object, V1ObjectReference},
-    request::{Call, json},
+    request::{Call, PatchType},
     sync::lock,
 };
 
@@ -117,10 +117,12 @@ impl EventRecorder {
         if let Some(series) = slot.as_mut().filter(|series| series.last_seen.elapsed() < SERIES_GAP) {
             (series.count, series.last_seen) = (series.count.saturating_add(1), Instant::now());
             let patch = json!({"series": {"count": series.count, "lastObservedTime": time}});
-            match send(self.api.patch_namespaced_event(&series.name, namespace, patch).call) {
+            let mut request = self.api.patch_namespaced_event(&series.name, namespace, patch);
+            one_short_try(&mut request.call);
+            match request.patch_type(PatchType::Merge).call_as::<IgnoredAny>() {
                 // It has expired, or someone deleted it.
                 Err(error) if error.is_not_found() => {}
-                outcome => return outcome,
+                outcome => return outcome.map(drop),
             }
         }
         let name = format!("{}.{:x}{:04x}", name_prefix(object.name()), now.timestamp_micros(), hash as u16);
@@ -135,19 +137,17 @@ impl EventRecorder {
             "reportingController": self.controller,
             "reportingInstance": self.instance,
         });
+        let mut request = self.api.create_namespaced_event(namespace, event);
+        one_short_try(&mut request.call);
         *slot = None;
-        send(self.api.create_namespaced_event(namespace, event).call)?;
+        request.call_as::<IgnoredAny>()?;
         *slot = Some(Series { name, count: 1, last_seen: Instant::now() });
         Ok(())
     }
 }
 
-fn send(mut call: Call) -> Result<()> {
+fn one_short_try(call: &mut Call) {
     (call.timeout, call.retries) = (Some(TIMEOUT), Some(0));
-    if call.method == "PATCH" {
-        call.default_header("Content-Type", "application/merge-patch+json");
-    }
-    call.send(json::whole::<IgnoredAny>).map(drop)
 }
 
 impl Recent {

@@ -16,7 +16,7 @@ pub(super) struct Target {
     objects: Resources<Value>,
     name: String,
     /// Empty if any object of that name will do.
-    uid: String,
+    pub uid: String,
     pub field_manager: Option<String>,
     pub dry_run: Option<String>,
 }
