@@ -62,3 +62,8 @@ class Api:
         if reply.status >= 300 and (method, reply.status) != ("POST", 409):
             raise RuntimeError(f"{method} {path}: {reply.status} {data[:500]!r}")
         return data
+
+    def count(self, path: str) -> int:
+        """Return how many objects a collection has, without listing them."""
+        first = json.loads(self.send("GET", f"{path}?limit=1"))
+        return len(first["items"]) + int(first["metadata"].get("remainingItemCount", 0))

@@ -57,11 +57,6 @@ def running(command: list[str]) -> Iterator[subprocess.Popen[bytes]]:
             process.terminate()
 
 
-def count(api: Api, path: str) -> int:
-    page = json.loads(api.send("GET", f"{path}?limit=1"))
-    return len(page["items"]) + int(page["metadata"].get("remainingItemCount", 0))
-
-
 def seed(api: Api, installer: str, objects: int) -> None:
     with running([installer]):
         wait = ["kubectl", "wait", "crd/websites.example.com", "--for=create", "--timeout=60s"]
@@ -85,7 +80,7 @@ def check(api: Api, objects: int) -> str:
     """Exit unless all has converged. Return how often the operator applied a Website's children."""
     sites = json.loads(api.send("GET", WEBSITES))["items"]
     done = sum(bool(site["metadata"].get("finalizers") and site.get("status")) for site in sites)
-    if (counts := [done, *(count(api, path) for path in CHILDREN)]) != [objects] * 4:
+    if (counts := [done, *(api.count(path) for path in CHILDREN)]) != [objects] * 4:
         sys.exit(f"not converged: {counts}")
     applies = r'^apiserver_request_total\{.*resource="deployments".*verb="APPLY".*\} (\d+)$'
     total = sum(map(int, re.findall(applies, api.send("GET", "/metrics").decode(), re.MULTILINE)))
@@ -99,7 +94,7 @@ def converge(command: list[str], installer: str, objects: int) -> Run:
         server_before, start = process_cpu(server), time.perf_counter()
         with running(command) as operator:
             cpu, busy_at = 0.0, start
-            while time.perf_counter() - busy_at < IDLE_SECONDS or count(api, f"{BASE}/events") < objects:
+            while time.perf_counter() - busy_at < IDLE_SECONDS or api.count(f"{BASE}/events") < objects:
                 time.sleep(0.25)
                 if operator.poll() is not None or time.perf_counter() - start > LIMIT_SECONDS:
                     sys.exit(f"{command[0]} did not converge")

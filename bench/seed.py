@@ -149,11 +149,6 @@ def create_pod(api: Api, index: int) -> None:
     api.send("PATCH", path, {"status": status(index, body["spec"])})
 
 
-def existing_pods(api: Api) -> int:
-    first = json.loads(api.send("GET", f"{BASE}/pods?limit=1"))
-    return len(first["items"]) + int(first["metadata"].get("remainingItemCount", 0))
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--pods", type=int, default=5000, help="how many pods (default: %(default)s)")
@@ -165,7 +160,7 @@ def main() -> None:
     api.send("POST", f"{BASE}/serviceaccounts", {"metadata": {"name": "default"}})
     api.send("POST", f"{BASE}/configmaps", {"metadata": {"name": "counter"}, "data": {"n": "0"}})
     with ThreadPoolExecutor(max_workers=8) as pool:
-        list(pool.map(lambda index: create_pod(api, index), range(existing_pods(api), args.pods)))
+        list(pool.map(lambda index: create_pod(api, index), range(api.count(f"{BASE}/pods"), args.pods)))
     if args.save:
         args.save.write_bytes(Api().send("GET", f"{BASE}/pods"))
 
