@@ -1,6 +1,6 @@
 //! What only a server that is told to misbehave, or that lists its requests, can show.
 
-use std::{sync::Mutex, time::Duration};
+use std::time::Duration;
 
 use kubernetes::{
     Error,
@@ -12,31 +12,9 @@ use kubernetes::{
     utils::*,
     watch::Stopper,
 };
+use test_support::{Logs, PATIENCE, eventually};
 
-use crate::{
-    server,
-    suite::{PATIENCE, Running, eventually},
-};
-
-/// The warnings that were logged so far, by any test.
-fn logged() -> Vec<String> {
-    struct Recorder(Mutex<Vec<String>>);
-    impl log::Log for Recorder {
-        fn enabled(&self, _: &log::Metadata) -> bool {
-            true
-        }
-
-        fn log(&self, record: &log::Record) {
-            self.0.lock().unwrap().push(record.args().to_string());
-        }
-
-        fn flush(&self) {}
-    }
-    static RECORDER: Recorder = Recorder(Mutex::new(Vec::new()));
-    log::set_logger(&RECORDER).ok();
-    log::set_max_level(log::LevelFilter::Warn);
-    RECORDER.0.lock().unwrap().clone()
-}
+use crate::{server, suite::Running};
 
 fn config_map(name: &str) -> kubernetes::Value {
     json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": name, "namespace": "default"}})
@@ -102,7 +80,7 @@ fn a_child_that_vanished_during_an_outage_runs_its_owner() {
 #[test]
 fn a_failed_run_is_logged_with_its_object_and_a_failed_event_is_only_logged() {
     let (fake, client) = server();
-    logged();
+    let logs = Logs::record(log::LevelFilter::Warn);
     fake.add(config_map("unlucky")).unwrap();
     fake.react("create", "events", |_| Reaction::fail(500, "InternalError", "no room"));
     let (maps, events) = (Resources::<V1ConfigMap>::new(&client), EventRecorder::new(&client, "test"));
@@ -114,7 +92,7 @@ fn a_failed_run_is_logged_with_its_object_and_a_failed_event_is_only_logged() {
     for start in
         ["ConfigMap default/unlucky: failed: no luck; again in ", "cannot record the event \"Tried\": POST"]
     {
-        assert!(logged().iter().any(|line| line.starts_with(start)), "{:?}", logged());
+        assert!(logs.lines().iter().any(|(_, line)| line.starts_with(start)), "{:?}", logs.lines());
     }
 }
 

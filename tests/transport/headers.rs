@@ -1,4 +1,4 @@
-use std::sync::{Mutex, mpsc};
+use std::sync::mpsc;
 
 use test_support::subprocess;
 
@@ -82,33 +82,17 @@ fn without_a_handler_each_warning_is_printed_once() {
     }
 }
 
-struct Lines(Mutex<Vec<(String, String)>>);
-
-impl log::Log for Lines {
-    fn enabled(&self, _: &log::Metadata<'_>) -> bool {
-        true
-    }
-
-    fn log(&self, record: &log::Record<'_>) {
-        self.0.lock().unwrap().push((record.target().into(), record.args().to_string()));
-    }
-
-    fn flush(&self) {}
-}
-
 #[test]
 fn a_request_logs_one_line_and_no_level_shows_the_token() {
-    static LINES: Lines = Lines(Mutex::new(Vec::new()));
     if !subprocess::is_child() {
         subprocess::passes(&mut subprocess::this_test());
         return;
     }
-    log::set_logger(&LINES).unwrap();
-    log::set_max_level(log::LevelFilter::Trace);
+    let logs = test_support::Logs::record(log::LevelFilter::Trace);
     let server = MockServer::script([ok()]);
     post(&client(settings(&server).with_token("Z".repeat(64)))).unwrap();
 
-    let lines = LINES.0.lock().unwrap();
+    let lines = logs.lines();
     let ours: Vec<_> = lines.iter().filter(|(target, _)| target.starts_with("kubernetes")).collect();
     assert!(ours.len() == 1 && ours[0].1.starts_with("POST /api/v1/namespaces/default/configmaps: 200 in "));
     assert!(lines.len() > 1 && lines.iter().all(|(_, line)| !line.contains("ZZZZ")), "{lines:?}");

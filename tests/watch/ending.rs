@@ -1,6 +1,6 @@
 //! The ways in which a watch ends.
 
-use std::sync::Mutex;
+use test_support::Logs;
 
 use super::*;
 
@@ -108,21 +108,9 @@ fn bad_arguments_are_refused_before_anything_is_sent() {
 
 #[test]
 fn retries_are_logged() {
-    static LINES: Mutex<Vec<String>> = Mutex::new(Vec::new());
-    struct Recorder;
-    impl log::Log for Recorder {
-        fn enabled(&self, _: &log::Metadata) -> bool {
-            true
-        }
-        fn log(&self, record: &log::Record) {
-            LINES.lock().unwrap().push(record.args().to_string());
-        }
-        fn flush(&self) {}
-    }
-    log::set_logger(&Recorder).unwrap();
-    log::set_max_level(log::LevelFilter::Warn);
+    let logs = Logs::record(log::LevelFilter::Warn);
     let server = MockServer::script([list(5, &[]), expired(), forbidden()]);
     told(api(&server).list_namespaced_pod("logged").watch());
     let expected = "GET /api/v1/namespaces/logged/pods: 410 Expired; listing again";
-    assert!(LINES.lock().unwrap().iter().any(|line| line == expected));
+    assert!(logs.lines().iter().any(|(_, line)| line == expected));
 }

@@ -17,9 +17,7 @@ use std::{
 };
 
 use kubernetes::{Result, Value, client::*, json, request::List};
-use test_support::{MockServer, Response};
-
-const PATIENCE: Duration = Duration::from_secs(120);
+use test_support::{MockServer, PATIENCE, Response, eventually};
 
 fn api(server: &MockServer) -> CoreV1Api {
     api_with(Configuration::new(server.url()))
@@ -117,13 +115,4 @@ fn asked(server: &MockServer) -> Vec<String> {
         None => format!("list {}", request.query("continue").unwrap_or_default()),
     };
     server.requests().iter().map(|request| describe(request).trim().to_owned()).collect()
-}
-
-#[track_caller]
-fn eventually(mut holds: impl FnMut() -> bool) {
-    let start = Instant::now();
-    while !holds() {
-        assert!(start.elapsed() < PATIENCE, "it never happened");
-        thread::sleep(Duration::from_millis(10));
-    }
 }

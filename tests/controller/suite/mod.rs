@@ -15,15 +15,15 @@ use std::{
         mpsc::{self, Receiver},
     },
     thread::{self, JoinHandle},
-    time::{Duration, Instant},
+    time::Duration,
 };
 
 use kubernetes::{
     Error, Result, Value, client::*, controller::*, dynamic::Resources, informer::SharedInformer, json,
     utils::*, watch::Stopper,
 };
+use test_support::{PATIENCE, eventually};
 
-pub const PATIENCE: Duration = Duration::from_secs(120);
 const MOMENT: Duration = Duration::from_millis(20);
 
 struct Place {
@@ -109,13 +109,4 @@ where
     T: kubernetes::model::Object + Send + Sync + 'static,
 {
     Controller::new(objects, |_| Ok(Action::Done)).workers(1)
-}
-
-#[track_caller]
-pub fn eventually(mut holds: impl FnMut() -> bool) {
-    let start = Instant::now();
-    while !holds() {
-        assert!(start.elapsed() < PATIENCE, "timed out");
-        thread::sleep(Duration::from_millis(5));
-    }
 }

@@ -2,6 +2,7 @@
 
 pub mod awkward;
 mod listener;
+mod logs;
 mod mock;
 mod pki;
 pub mod protobuf;
@@ -10,11 +11,14 @@ mod proxy;
 mod pty;
 mod relay;
 pub mod subprocess;
+mod wait;
 
 pub use listener::Peer;
+pub use logs::Logs;
 pub use mock::{MockServer, Request, Response, gzip};
 pub use pki::{Ca, Certified};
 pub use proxy::{Proxy, Tunnel};
 #[cfg(target_os = "linux")]
 pub use pty::Pty;
 pub use relay::{Direction, Relay};
+pub use wait::{PATIENCE, eventually};
