@@ -5,12 +5,16 @@
 //! Anything else that it lacks is an error that names the gap. [Testing](crate::guide::testing) is its manual.
 
 mod action;
+mod admission;
+mod builder;
 mod built_in;
 mod convert;
 mod custom;
 mod decode;
 mod discovery;
 mod failure;
+mod faults;
+mod form;
 #[rustfmt::skip]
 mod generated;
 mod http;
@@ -38,14 +42,10 @@ use serde_json::{Value, json};
 use tempfile::{NamedTempFile, TempPath};
 
 pub use action::Action;
+pub use builder::FakeClusterBuilder;
 pub use reaction::Reaction;
 
-use crate::{
-    Error, Result,
-    client::{ApiClient, Configuration},
-    error::ApiError,
-    utils,
-};
+use crate::{Error, Result, client::ApiClient, error::ApiError, utils};
 use json::Json;
 use server::Server;
 
@@ -72,14 +72,15 @@ pub struct FakeCluster {
 }
 
 impl FakeCluster {
-    /// Starts a cluster that holds only the namespace `default`.
+    /// Starts a plain store of objects, without admission or controllers. It holds only the namespace
+    /// `default`.
     pub fn start() -> Result<Self> {
-        let server = Server::start()?;
-        let url = format!("http://{}", server.address());
-        let client = ApiClient::new(Configuration::new(&url).with_no_proxy("*"))?;
-        let fake = Self { client, url, kubeconfig: OnceLock::new(), server };
-        fake.add(json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "default"}}))?;
-        Ok(fake)
+        Self::builder().start()
+    }
+
+    /// The options of a cluster that is closer to a real one.
+    pub fn builder() -> FakeClusterBuilder {
+        FakeClusterBuilder::default()
     }
 
     /// A client of this cluster.

@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use serde_json::{Value, json};
 
-use super::{json::Json, kinds::Kind};
+use super::{faults::Fault, json::Json, kinds::Kind};
 
 pub type Outcome<T> = Result<T, Failure>;
 
@@ -75,21 +75,19 @@ impl Failure {
         Self::new(403, "Forbidden", message).about(kind, name)
     }
 
-    /// `fault` starts as the server's do: `Required value`, `Forbidden`, `Invalid value` and so on.
+    /// A refusal for one [`Fault`].
     pub fn invalid(kind: &str, name: &str, field: &str, fault: impl Display) -> Self {
-        let fault = fault.to_string();
-        let reason = match fault.split(':').next() {
-            Some("Required value") => "FieldValueRequired",
-            Some("Forbidden") => "FieldValueForbidden",
-            Some("Unsupported value") => "FieldValueNotSupported",
-            _ => "FieldValueInvalid",
-        };
-        let cause = json!({"reason": reason, "message": fault, "field": field});
-        let details = json!({"name": name, "kind": kind, "causes": [cause]});
-        Self {
-            details,
-            ..Self::new(422, "Invalid", format_args!("{kind} {name:?} is invalid: {field}: {fault}"))
-        }
+        Self::faulty(kind, name, &[Fault::new(field, fault)])
+    }
+
+    pub fn faulty(kind: &str, name: &str, faults: &[Fault]) -> Self {
+        let cause =
+            |fault: &Fault| json!({"reason": fault.reason, "message": fault.message, "field": fault.field});
+        let details =
+            json!({"name": name, "kind": kind, "causes": faults.iter().map(cause).collect::<Value>()});
+        let all: Vec<_> = faults.iter().map(|fault| format!("{}: {}", fault.field, fault.message)).collect();
+        let all = if all.len() > 1 { format!("[{}]", all.join(", ")) } else { all.concat() };
+        Self { details, ..Self::new(422, "Invalid", format_args!("{kind} {name:?} is invalid: {all}")) }
     }
 
     pub fn about(self, kind: &Kind, name: &str) -> Self {

@@ -45,19 +45,22 @@ pub struct Operation<'a> {
     pub namespace: String,
     pub name: String,
     pub subresource: String,
+    /// Who owns the fields that it writes.
+    pub manager: String,
     pub dry_run: bool,
     pub validation: Validation,
     pub warnings: Vec<String>,
 }
 
 impl<'a> Operation<'a> {
-    fn new(store: &'a mut Store, kind: Arc<Kind>, namespace: &str, name: &str) -> Self {
+    pub fn new(store: &'a mut Store, kind: Arc<Kind>, namespace: &str, name: &str) -> Self {
         Self {
             store,
             kind,
             namespace: namespace.into(),
             name: name.into(),
             subresource: String::new(),
+            manager: String::new(),
             dry_run: false,
             validation: Validation::Strict,
             warnings: Vec::new(),

@@ -5,10 +5,9 @@ use std::io;
 use serde_json::Value;
 
 use super::{
-    Action,
-    convert::Form,
-    discovery,
+    Action, discovery,
     failure::{Failure, Outcome},
+    form::Form,
     http::{Connection, Request, Response},
     operation::Operation,
     protobuf,

@@ -38,6 +38,9 @@ pub struct Change {
 
 #[derive(Default)]
 pub struct Store {
+    /// The builder's options.
+    pub admission: bool,
+    pub controllers: bool,
     /// By uid.
     pub applied: HashMap<String, Applied>,
     collections: BTreeMap<String, Objects>,

@@ -10,8 +10,9 @@ use std::{
 use serde_json::{Value, json};
 
 use super::{
-    convert::{self, Form},
+    convert,
     failure::Outcome,
+    form::Form,
     http::{Chunks, Request},
     json::Json,
     kinds::Kind,

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::{Operation, delete};
 use crate::testing::{
-    custom,
+    admission, custom,
     failure::{Failure, Outcome},
     json::{Json, entries, fields, now},
     store::{NAMESPACES, Store},
@@ -108,7 +108,7 @@ impl Operation<'_> {
         if old.has("/metadata/deletionTimestamp") {
             DELETION_FIELDS.iter().for_each(|field| new.copy(field, &old));
         }
-        self.prepare(&mut new)?;
+        self.prepare(Some(&old), &mut new)?;
         self.count_generation(&old, &mut new);
         validate::update(&self.kind, &old, &new)?;
 
@@ -234,12 +234,16 @@ impl Operation<'_> {
             "/status",
         ];
         keep_unless_given(object, &first, &lacking);
-        self.prepare(object)
+        self.prepare(None, object)
     }
 
     /// What happens to an object on every write.
-    fn prepare(&self, object: &mut Value) -> Outcome<()> {
+    fn prepare(&self, old: Option<&Value>, object: &mut Value) -> Outcome<()> {
         validate::object(&self.kind, object)?;
+        if self.store.admission {
+            admission::fill_defaults(&self.kind, object);
+            admission::validate(&self.kind, &self.subresource, old, object)?;
+        }
         match self.kind.built_in_name() {
             "CustomResourceDefinition" => custom::establish(object)?,
             "Namespace" => object.set("/metadata/labels/kubernetes.io~1metadata.name", self.name.as_str()),

@@ -1,5 +1,7 @@
 //! The suite that `cargo test` runs on the fake cluster, on a real API server without controllers.
 
+#[path = "../../conformance/admission/mod.rs"]
+mod admission;
 #[path = "../../conformance/suite/mod.rs"]
 mod suite;
 

@@ -6,7 +6,7 @@ mod lists;
 mod patches;
 mod subresources;
 mod watches;
-mod wire;
+pub mod wire;
 mod writes;
 
 use kubernetes::{Value, client::ApiClient, json};
@@ -14,56 +14,56 @@ use kubernetes::{Value, client::ApiClient, json};
 use wire::Collection;
 
 /// A namespace of one test's own.
-struct Subject {
-    client: ApiClient,
-    namespace: String,
+pub struct Subject {
+    pub client: ApiClient,
+    pub namespace: String,
     _server: crate::Server,
 }
 
 impl Subject {
-    fn new() -> Self {
+    pub fn new() -> Self {
         let (server, client) = crate::server();
         let namespaces = Collection::new(&client, "/api/v1/namespaces");
         let created = namespaces.create(json!({"metadata": {"generateName": "conformance-"}})).ok();
         Self { namespace: created["metadata"]["name"].as_str().unwrap().into(), client, _server: server }
     }
 
-    fn at(&self, path: &str) -> Collection {
+    pub fn at(&self, path: &str) -> Collection {
         Collection::new(&self.client, path)
     }
 
-    fn collection(&self, api_version: &str, plural: &str) -> Collection {
+    pub fn collection(&self, api_version: &str, plural: &str) -> Collection {
         Collection::namespaced(&self.client, api_version, &self.namespace, plural)
     }
 
-    fn config_maps(&self) -> Collection {
+    pub fn config_maps(&self) -> Collection {
         self.collection("v1", "configmaps")
     }
 
-    fn deployments(&self) -> Collection {
+    pub fn deployments(&self) -> Collection {
         self.collection("apps/v1", "deployments")
     }
 
     /// The real server admits no pod before its service account is there.
-    fn pods(&self) -> Collection {
+    pub fn pods(&self) -> Collection {
         self.collection("v1", "serviceaccounts").create(named("default"));
         self.collection("v1", "pods")
     }
 }
 
-fn named(name: &str) -> Value {
+pub fn named(name: &str) -> Value {
     json!({"metadata": {"name": name}})
 }
 
-fn labelled(name: &str, labels: Value) -> Value {
+pub fn labelled(name: &str, labels: Value) -> Value {
     json!({"metadata": {"name": name, "labels": labels}})
 }
 
-fn pod(name: &str) -> Value {
+pub fn pod(name: &str) -> Value {
     json!({"metadata": {"name": name, "labels": {"app": "web"}}, "spec": {"containers": [{"name": "a", "image": "a"}]}})
 }
 
-fn deployment(name: &str) -> Value {
+pub fn deployment(name: &str) -> Value {
     json!({
         "apiVersion": "apps/v1",
         "kind": "Deployment",
@@ -76,20 +76,20 @@ fn deployment(name: &str) -> Value {
 }
 
 /// One text field of each item.
-fn each<'a>(items: &'a Value, pointer: &str) -> Vec<&'a str> {
+pub fn each<'a>(items: &'a Value, pointer: &str) -> Vec<&'a str> {
     items.as_array().unwrap().iter().map(|item| item.pointer(pointer).unwrap().as_str().unwrap()).collect()
 }
 
-fn names(list: &Value) -> Vec<&str> {
+pub fn names(list: &Value) -> Vec<&str> {
     each(&list["items"], "/metadata/name")
 }
 
-fn version(object: &Value) -> &str {
+pub fn version(object: &Value) -> &str {
     object["metadata"]["resourceVersion"].as_str().unwrap()
 }
 
 #[track_caller]
-fn eventually<T>(mut probe: impl FnMut() -> Option<T>) -> T {
+pub fn eventually<T>(mut probe: impl FnMut() -> Option<T>) -> T {
     let pause = || std::thread::sleep(std::time::Duration::from_millis(100));
     (0..1200).find_map(|_| probe().ok_or_else(pause).ok()).expect("it never happened")
 }

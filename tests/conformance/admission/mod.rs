@@ -1,0 +1,1 @@
+//! What the fake with `admission(true)` and a real API server must both do.
