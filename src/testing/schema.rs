@@ -5,8 +5,21 @@ use serde_json::{Map, Value};
 
 use crate::model::{ByteString, quantity, reflect::Zero};
 
-/// A model's name and its fields, sorted by name.
-pub struct Schema(pub &'static str, pub &'static [Field]);
+/// A model's name, its fields sorted by name, and what else its description says.
+pub struct Schema(pub &'static str, pub &'static [Field], pub &'static [Marker]);
+
+/// All but the first name a field. Unless marked, an apply replaces a list and merges an object.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Marker {
+    AtomicModel,
+    Required(&'static str),
+    Atomic(&'static str),
+    /// Merged, though its model is atomic.
+    Granular(&'static str),
+    ListSet(&'static str),
+    /// With the keys of its items.
+    ListMap(&'static str, &'static [&'static str]),
+}
 
 /// A field's name, type and strategy, and its protobuf key (0 for none) and zero, as in a model's `FieldSchema`.
 pub struct Field(pub &'static str, pub Type, pub Strategy, pub i32, pub Zero);

@@ -29,6 +29,8 @@ pub struct Model {
     /// Every name that Python has given the model.
     pub names: BTreeMap<String, Span>,
     pub kind: Option<Kind>,
+    /// Whether an apply replaces it as a whole.
+    pub is_atomic: bool,
     /// By wire name.
     pub fields: BTreeMap<String, Field>,
 }
@@ -47,6 +49,10 @@ pub struct Field {
     /// How a strategic merge treats the field: `merge`, `retainKeys`, both with a comma, or `replace`.
     pub patch_strategy: Option<String>,
     pub merge_key: Option<String>,
+    pub is_required: bool,
+    /// How an apply merges the field, if not as its type usually does: `atomic` or `granular` for an object,
+    /// and `set` or `map=KEY,KEY` for a list.
+    pub topology: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -2,7 +2,7 @@
 
 #![allow(non_upper_case_globals)]
 
-use super::{kinds::BuiltIn, schema::{Field, Schema, Strategy::*, Type::*}};
+use super::{kinds::BuiltIn, schema::{Field, Marker::*, Schema, Strategy::*, Type::*}};
 use crate::model::reflect::Zero::*;
 
 pub const NEWEST_RELEASE: &str = "1.37";
@@ -1114,35 +1114,35 @@ pub static AdmissionregistrationV1ServiceReference: Schema =
     Field("namespace", Text, Plain, 1, Kept),
     Field("path", Text, Plain, 3, Kept),
     Field("port", Int32, Plain, 4, Kept),
-]);
+], &[Required("name"), Required("namespace")]);
 pub static AdmissionregistrationV1WebhookClientConfig: Schema =
     Schema("AdmissionregistrationV1WebhookClientConfig", &[
     Field("caBundle", Bytes, Plain, 2, Omitted),
     Field("service", Model(&AdmissionregistrationV1ServiceReference), Plain, 1, Kept),
     Field("url", Text, Plain, 3, Kept),
-]);
+], &[]);
 pub static ApiextensionsV1ServiceReference: Schema = Schema("ApiextensionsV1ServiceReference", &[
     Field("name", Text, Plain, 0, Kept),
     Field("namespace", Text, Plain, 0, Kept),
     Field("path", Text, Plain, 0, Kept),
     Field("port", Int32, Plain, 0, Kept),
-]);
+], &[Required("name"), Required("namespace")]);
 pub static ApiextensionsV1WebhookClientConfig: Schema = Schema("ApiextensionsV1WebhookClientConfig", &[
     Field("caBundle", Bytes, Plain, 0, Kept),
     Field("service", Model(&ApiextensionsV1ServiceReference), Plain, 0, Kept),
     Field("url", Text, Plain, 0, Kept),
-]);
+], &[]);
 pub static ApiregistrationV1ServiceReference: Schema = Schema("ApiregistrationV1ServiceReference", &[
     Field("name", Text, Plain, 0, Kept),
     Field("namespace", Text, Plain, 0, Kept),
     Field("port", Int32, Plain, 0, Kept),
-]);
+], &[]);
 pub static CoreV1EndpointPort: Schema = Schema("CoreV1EndpointPort", &[
     Field("appProtocol", Text, Plain, 4, Kept),
     Field("name", Text, Plain, 1, Omitted),
     Field("port", Int32, Plain, 2, Kept),
     Field("protocol", Text, Plain, 3, Omitted),
-]);
+], &[AtomicModel, Required("port")]);
 pub static CoreV1Event: Schema = Schema("CoreV1Event", &[
     Field("action", Text, Plain, 12, Omitted),
     Field("apiVersion", Text, Plain, 0, Kept),
@@ -1161,21 +1161,21 @@ pub static CoreV1Event: Schema = Schema("CoreV1Event", &[
     Field("series", Model(&CoreV1EventSeries), Plain, 11, Kept),
     Field("source", Model(&V1EventSource), Plain, 5, Kept),
     Field("type", Text, Plain, 9, Omitted),
-]);
+], &[Required("involvedObject"), Required("metadata")]);
 pub static CoreV1EventSeries: Schema = Schema("CoreV1EventSeries", &[
     Field("count", Int32, Plain, 1, Omitted),
     Field("lastObservedTime", MicroTime, Plain, 2, Omitted),
-]);
+], &[]);
 pub static CoreV1ResourceClaim: Schema = Schema("CoreV1ResourceClaim", &[
     Field("name", Text, Plain, 1, Kept),
     Field("request", Text, Plain, 2, Omitted),
-]);
+], &[Required("name")]);
 pub static DiscoveryV1EndpointPort: Schema = Schema("DiscoveryV1EndpointPort", &[
     Field("appProtocol", Text, Plain, 4, Kept),
     Field("name", Text, Plain, 1, Kept),
     Field("port", Int32, Plain, 3, Kept),
     Field("protocol", Text, Plain, 2, Kept),
-]);
+], &[AtomicModel]);
 pub static EventsV1Event: Schema = Schema("EventsV1Event", &[
     Field("action", Text, Plain, 6, Omitted),
     Field("apiVersion", Text, Plain, 0, Kept),
@@ -1194,48 +1194,48 @@ pub static EventsV1Event: Schema = Schema("EventsV1Event", &[
     Field("reportingInstance", Text, Plain, 5, Omitted),
     Field("series", Model(&EventsV1EventSeries), Plain, 3, Kept),
     Field("type", Text, Plain, 11, Omitted),
-]);
+], &[Required("eventTime")]);
 pub static EventsV1EventSeries: Schema = Schema("EventsV1EventSeries", &[
     Field("count", Int32, Plain, 1, Kept),
     Field("lastObservedTime", MicroTime, Plain, 2, Omitted),
-]);
+], &[Required("count"), Required("lastObservedTime")]);
 pub static FlowcontrolV1Subject: Schema = Schema("FlowcontrolV1Subject", &[
     Field("group", Model(&V1GroupSubject), Plain, 3, Kept),
     Field("kind", Text, Plain, 1, Kept),
     Field("serviceAccount", Model(&V1ServiceAccountSubject), Plain, 4, Kept),
     Field("user", Model(&V1UserSubject), Plain, 2, Kept),
-]);
+], &[Required("kind")]);
 pub static RbacV1Subject: Schema = Schema("RbacV1Subject", &[
     Field("apiGroup", Text, Plain, 2, Omitted),
     Field("kind", Text, Plain, 1, Kept),
     Field("name", Text, Plain, 3, Kept),
     Field("namespace", Text, Plain, 4, Omitted),
-]);
+], &[AtomicModel, Required("kind"), Required("name")]);
 pub static ResourceV1ResourceClaim: Schema = Schema("ResourceV1ResourceClaim", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1ResourceClaimSpec), Plain, 2, Kept),
     Field("status", Model(&V1ResourceClaimStatus), Plain, 3, Kept),
-]);
+], &[]);
 pub static StorageV1TokenRequest: Schema = Schema("StorageV1TokenRequest", &[
     Field("audience", Text, Plain, 1, Kept),
     Field("expirationSeconds", Int64, Plain, 2, Kept),
-]);
+], &[Required("audience")]);
 pub static V1APIService: Schema = Schema("V1APIService", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 0, Kept),
     Field("spec", Model(&V1APIServiceSpec), Plain, 0, Kept),
     Field("status", Model(&V1APIServiceStatus), Plain, 0, Kept),
-]);
+], &[]);
 pub static V1APIServiceCondition: Schema = Schema("V1APIServiceCondition", &[
     Field("lastTransitionTime", Time, Plain, 0, Kept),
     Field("message", Text, Plain, 0, Kept),
     Field("reason", Text, Plain, 0, Kept),
     Field("status", Text, Plain, 0, Kept),
     Field("type", Text, Plain, 0, Kept),
-]);
+], &[Required("status"), Required("type")]);
 pub static V1APIServiceSpec: Schema = Schema("V1APIServiceSpec", &[
     Field("caBundle", Bytes, Plain, 0, Kept),
     Field("group", Text, Plain, 0, Kept),
@@ -1244,24 +1244,24 @@ pub static V1APIServiceSpec: Schema = Schema("V1APIServiceSpec", &[
     Field("service", Model(&ApiregistrationV1ServiceReference), Plain, 0, Kept),
     Field("version", Text, Plain, 0, Kept),
     Field("versionPriority", Int32, Plain, 0, Kept),
-]);
+], &[Required("groupPriorityMinimum"), Required("versionPriority")]);
 pub static V1APIServiceStatus: Schema = Schema("V1APIServiceStatus", &[
     Field("conditions", List(&Model(&V1APIServiceCondition)), MergeBy("type"), 0, Kept),
-]);
+], &[ListMap("conditions", &["type"])]);
 pub static V1AWSElasticBlockStoreVolumeSource: Schema = Schema("V1AWSElasticBlockStoreVolumeSource", &[
     Field("fsType", Text, Plain, 2, Omitted),
     Field("partition", Int32, Plain, 3, Omitted),
     Field("readOnly", Bool, Plain, 4, Omitted),
     Field("volumeID", Text, Plain, 1, Kept),
-]);
+], &[Required("volumeID")]);
 pub static V1Affinity: Schema = Schema("V1Affinity", &[
     Field("nodeAffinity", Model(&V1NodeAffinity), Plain, 1, Kept),
     Field("podAffinity", Model(&V1PodAffinity), Plain, 2, Kept),
     Field("podAntiAffinity", Model(&V1PodAntiAffinity), Plain, 3, Kept),
-]);
+], &[]);
 pub static V1AggregationRule: Schema = Schema("V1AggregationRule", &[
     Field("clusterRoleSelectors", List(&Model(&V1LabelSelector)), Plain, 1, Kept),
-]);
+], &[]);
 pub static V1AllocatedDeviceStatus: Schema = Schema("V1AllocatedDeviceStatus", &[
     Field("conditions", List(&Model(&V1Condition)), Plain, 4, Kept),
     Field("data", Json, Plain, 5, Omitted),
@@ -1270,27 +1270,27 @@ pub static V1AllocatedDeviceStatus: Schema = Schema("V1AllocatedDeviceStatus", &
     Field("networkData", Model(&V1NetworkDeviceData), Plain, 6, Kept),
     Field("pool", Text, Plain, 2, Kept),
     Field("shareID", Text, Plain, 7, Kept),
-]);
+], &[ListMap("conditions", &["type"]), Required("device"), Required("driver"), Required("pool")]);
 pub static V1AllocationResult: Schema = Schema("V1AllocationResult", &[
     Field("allocationTimestamp", Time, Plain, 5, Omitted),
     Field("devices", Model(&V1DeviceAllocationResult), Plain, 1, Kept),
     Field("nodeSelector", Model(&V1NodeSelector), Plain, 3, Kept),
-]);
+], &[]);
 pub static V1AppArmorProfile: Schema = Schema("V1AppArmorProfile", &[
     Field("localhostProfile", Text, Plain, 2, Kept),
     Field("type", Text, Plain, 1, Kept),
-]);
+], &[Required("type")]);
 pub static V1ApplyConfiguration: Schema = Schema("V1ApplyConfiguration", &[
     Field("expression", Text, Plain, 1, Omitted),
-]);
+], &[]);
 pub static V1AttachedVolume: Schema = Schema("V1AttachedVolume", &[
     Field("devicePath", Text, Plain, 2, Kept),
     Field("name", Text, Plain, 1, Kept),
-]);
+], &[Required("devicePath"), Required("name")]);
 pub static V1AuditAnnotation: Schema = Schema("V1AuditAnnotation", &[
     Field("key", Text, Plain, 1, Kept),
     Field("valueExpression", Text, Plain, 2, Kept),
-]);
+], &[Required("key"), Required("valueExpression")]);
 pub static V1AzureDiskVolumeSource: Schema = Schema("V1AzureDiskVolumeSource", &[
     Field("cachingMode", Text, Plain, 3, Kept),
     Field("diskName", Text, Plain, 1, Kept),
@@ -1298,33 +1298,33 @@ pub static V1AzureDiskVolumeSource: Schema = Schema("V1AzureDiskVolumeSource", &
     Field("fsType", Text, Plain, 4, Kept),
     Field("kind", Text, Plain, 6, Kept),
     Field("readOnly", Bool, Plain, 5, Kept),
-]);
+], &[Required("diskName"), Required("diskURI")]);
 pub static V1AzureFilePersistentVolumeSource: Schema = Schema("V1AzureFilePersistentVolumeSource", &[
     Field("readOnly", Bool, Plain, 3, Omitted),
     Field("secretName", Text, Plain, 1, Kept),
     Field("secretNamespace", Text, Plain, 4, Kept),
     Field("shareName", Text, Plain, 2, Kept),
-]);
+], &[Required("secretName"), Required("shareName")]);
 pub static V1AzureFileVolumeSource: Schema = Schema("V1AzureFileVolumeSource", &[
     Field("readOnly", Bool, Plain, 3, Omitted),
     Field("secretName", Text, Plain, 1, Kept),
     Field("shareName", Text, Plain, 2, Kept),
-]);
+], &[Required("secretName"), Required("shareName")]);
 pub static V1Binding: Schema = Schema("V1Binding", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("target", Model(&V1ObjectReference), Plain, 2, Kept),
-]);
+], &[Required("target")]);
 pub static V1CELDeviceSelector: Schema = Schema("V1CELDeviceSelector", &[
     Field("expression", Text, Plain, 1, Kept),
-]);
+], &[Required("expression")]);
 pub static V1CSIDriver: Schema = Schema("V1CSIDriver", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1CSIDriverSpec), Plain, 2, Kept),
-]);
+], &[Required("spec")]);
 pub static V1CSIDriverSpec: Schema = Schema("V1CSIDriverSpec", &[
     Field("attachRequired", Bool, Plain, 1, Kept),
     Field("fsGroupPolicy", Text, Plain, 5, Kept),
@@ -1337,26 +1337,26 @@ pub static V1CSIDriverSpec: Schema = Schema("V1CSIDriverSpec", &[
     Field("storageCapacity", Bool, Plain, 4, Kept),
     Field("tokenRequests", List(&Model(&StorageV1TokenRequest)), Plain, 6, Kept),
     Field("volumeLifecycleModes", List(&Text), Plain, 3, Kept),
-]);
+], &[ListSet("volumeLifecycleModes")]);
 pub static V1CSINode: Schema = Schema("V1CSINode", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1CSINodeSpec), Plain, 2, Kept),
     Field("status", Model(&V1CSINodeStatus), Plain, 3, Kept),
-]);
+], &[Required("spec")]);
 pub static V1CSINodeDriver: Schema = Schema("V1CSINodeDriver", &[
     Field("allocatable", Model(&V1VolumeNodeResources), Plain, 4, Kept),
     Field("name", Text, Plain, 1, Kept),
     Field("nodeID", Text, Plain, 2, Kept),
     Field("topologyKeys", List(&Text), Plain, 3, Kept),
-]);
+], &[Required("name"), Required("nodeID")]);
 pub static V1CSINodeSpec: Schema = Schema("V1CSINodeSpec", &[
     Field("drivers", List(&Model(&V1CSINodeDriver)), MergeBy("name"), 1, Kept),
-]);
+], &[Required("drivers"), ListMap("drivers", &["name"])]);
 pub static V1CSINodeStatus: Schema = Schema("V1CSINodeStatus", &[
     Field("storageHealth", List(&Model(&V1StorageHealth)), MergeBy("name"), 1, Kept),
-]);
+], &[ListMap("storageHealth", &["name"])]);
 pub static V1CSIPersistentVolumeSource: Schema = Schema("V1CSIPersistentVolumeSource", &[
     Field("controllerExpandSecretRef", Model(&V1SecretReference), Plain, 9, Kept),
     Field("controllerPublishSecretRef", Model(&V1SecretReference), Plain, 6, Kept),
@@ -1368,7 +1368,7 @@ pub static V1CSIPersistentVolumeSource: Schema = Schema("V1CSIPersistentVolumeSo
     Field("readOnly", Bool, Plain, 3, Omitted),
     Field("volumeAttributes", Map(&Text), Plain, 5, Kept),
     Field("volumeHandle", Text, Plain, 2, Kept),
-]);
+], &[Required("driver"), Required("volumeHandle")]);
 pub static V1CSIStorageCapacity: Schema = Schema("V1CSIStorageCapacity", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("capacity", Quantity, Plain, 4, Kept),
@@ -1377,31 +1377,31 @@ pub static V1CSIStorageCapacity: Schema = Schema("V1CSIStorageCapacity", &[
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("nodeTopology", Model(&V1LabelSelector), Plain, 2, Kept),
     Field("storageClassName", Text, Plain, 3, Kept),
-]);
+], &[Required("storageClassName")]);
 pub static V1CSIVolumeSource: Schema = Schema("V1CSIVolumeSource", &[
     Field("driver", Text, Plain, 1, Kept),
     Field("fsType", Text, Plain, 3, Kept),
     Field("nodePublishSecretRef", Model(&V1LocalObjectReference), Plain, 5, Kept),
     Field("readOnly", Bool, Plain, 2, Kept),
     Field("volumeAttributes", Map(&Text), Plain, 4, Kept),
-]);
+], &[Required("driver")]);
 pub static V1Capabilities: Schema = Schema("V1Capabilities", &[
     Field("add", List(&Text), Plain, 1, Kept),
     Field("drop", List(&Text), Plain, 2, Kept),
-]);
+], &[]);
 pub static V1CapacityRequestPolicy: Schema = Schema("V1CapacityRequestPolicy", &[
     Field("default", Quantity, Plain, 1, Kept),
     Field("validRange", Model(&V1CapacityRequestPolicyRange), Plain, 4, Kept),
     Field("validValues", List(&Quantity), Plain, 3, Kept),
-]);
+], &[]);
 pub static V1CapacityRequestPolicyRange: Schema = Schema("V1CapacityRequestPolicyRange", &[
     Field("max", Quantity, Plain, 2, Kept),
     Field("min", Quantity, Plain, 1, Kept),
     Field("step", Quantity, Plain, 3, Kept),
-]);
+], &[Required("min")]);
 pub static V1CapacityRequirements: Schema = Schema("V1CapacityRequirements", &[
     Field("requests", Map(&Quantity), Plain, 1, Kept),
-]);
+], &[]);
 pub static V1CephFSPersistentVolumeSource: Schema = Schema("V1CephFSPersistentVolumeSource", &[
     Field("monitors", List(&Text), Plain, 1, Kept),
     Field("path", Text, Plain, 2, Omitted),
@@ -1409,7 +1409,7 @@ pub static V1CephFSPersistentVolumeSource: Schema = Schema("V1CephFSPersistentVo
     Field("secretFile", Text, Plain, 4, Omitted),
     Field("secretRef", Model(&V1SecretReference), Plain, 5, Kept),
     Field("user", Text, Plain, 3, Omitted),
-]);
+], &[Required("monitors")]);
 pub static V1CephFSVolumeSource: Schema = Schema("V1CephFSVolumeSource", &[
     Field("monitors", List(&Text), Plain, 1, Kept),
     Field("path", Text, Plain, 2, Omitted),
@@ -1417,14 +1417,14 @@ pub static V1CephFSVolumeSource: Schema = Schema("V1CephFSVolumeSource", &[
     Field("secretFile", Text, Plain, 4, Omitted),
     Field("secretRef", Model(&V1LocalObjectReference), Plain, 5, Kept),
     Field("user", Text, Plain, 3, Omitted),
-]);
+], &[Required("monitors")]);
 pub static V1CertificateSigningRequest: Schema = Schema("V1CertificateSigningRequest", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1CertificateSigningRequestSpec), Plain, 2, Kept),
     Field("status", Model(&V1CertificateSigningRequestStatus), Plain, 3, Kept),
-]);
+], &[Required("spec")]);
 pub static V1CertificateSigningRequestCondition: Schema = Schema("V1CertificateSigningRequestCondition", &[
     Field("lastTransitionTime", Time, Plain, 5, Omitted),
     Field("lastUpdateTime", Time, Plain, 4, Omitted),
@@ -1432,7 +1432,7 @@ pub static V1CertificateSigningRequestCondition: Schema = Schema("V1CertificateS
     Field("reason", Text, Plain, 2, Omitted),
     Field("status", Text, Plain, 6, Kept),
     Field("type", Text, Plain, 1, Kept),
-]);
+], &[Required("status"), Required("type")]);
 pub static V1CertificateSigningRequestSpec: Schema = Schema("V1CertificateSigningRequestSpec", &[
     Field("expirationSeconds", Int32, Plain, 8, Kept),
     Field("extra", Map(&List(&Text)), Plain, 6, Kept),
@@ -1442,46 +1442,46 @@ pub static V1CertificateSigningRequestSpec: Schema = Schema("V1CertificateSignin
     Field("uid", Text, Plain, 3, Omitted),
     Field("usages", List(&Text), Plain, 5, Kept),
     Field("username", Text, Plain, 2, Omitted),
-]);
+], &[Required("request"), Required("signerName")]);
 pub static V1CertificateSigningRequestStatus: Schema = Schema("V1CertificateSigningRequestStatus", &[
     Field("certificate", Bytes, Plain, 2, Omitted),
     Field("conditions", List(&Model(&V1CertificateSigningRequestCondition)), Plain, 1, Kept),
-]);
+], &[ListMap("conditions", &["type"])]);
 pub static V1CinderPersistentVolumeSource: Schema = Schema("V1CinderPersistentVolumeSource", &[
     Field("fsType", Text, Plain, 2, Omitted),
     Field("readOnly", Bool, Plain, 3, Omitted),
     Field("secretRef", Model(&V1SecretReference), Plain, 4, Kept),
     Field("volumeID", Text, Plain, 1, Kept),
-]);
+], &[Required("volumeID")]);
 pub static V1CinderVolumeSource: Schema = Schema("V1CinderVolumeSource", &[
     Field("fsType", Text, Plain, 2, Omitted),
     Field("readOnly", Bool, Plain, 3, Omitted),
     Field("secretRef", Model(&V1LocalObjectReference), Plain, 4, Kept),
     Field("volumeID", Text, Plain, 1, Kept),
-]);
+], &[Required("volumeID")]);
 pub static V1ClientIPConfig: Schema = Schema("V1ClientIPConfig", &[
     Field("timeoutSeconds", Int32, Plain, 1, Kept),
-]);
+], &[]);
 pub static V1ClusterRole: Schema = Schema("V1ClusterRole", &[
     Field("aggregationRule", Model(&V1AggregationRule), Plain, 3, Kept),
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("rules", List(&Model(&V1PolicyRule)), Plain, 2, Kept),
-]);
+], &[]);
 pub static V1ClusterRoleBinding: Schema = Schema("V1ClusterRoleBinding", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("roleRef", Model(&V1RoleRef), Plain, 3, Kept),
     Field("subjects", List(&Model(&RbacV1Subject)), Plain, 2, Kept),
-]);
+], &[Required("roleRef")]);
 pub static V1ClusterTrustBundle: Schema = Schema("V1ClusterTrustBundle", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1ClusterTrustBundleSpec), Plain, 2, Kept),
-]);
+], &[Required("spec")]);
 pub static V1ClusterTrustBundleProjection: Schema = Schema("V1ClusterTrustBundleProjection", &[
     Field("labelSelector", Model(&V1LabelSelector), Plain, 3, Kept),
     Field("name", Text, Plain, 1, Kept),
@@ -1489,23 +1489,23 @@ pub static V1ClusterTrustBundleProjection: Schema = Schema("V1ClusterTrustBundle
     Field("path", Text, Plain, 4, Kept),
     Field("signerName", Text, Plain, 2, Kept),
     Field("user", Int64, Plain, 6, Kept),
-]);
+], &[Required("path")]);
 pub static V1ClusterTrustBundleSpec: Schema = Schema("V1ClusterTrustBundleSpec", &[
     Field("signerName", Text, Plain, 1, Omitted),
     Field("trustBundle", Text, Plain, 2, Kept),
-]);
+], &[Required("trustBundle")]);
 pub static V1ComponentCondition: Schema = Schema("V1ComponentCondition", &[
     Field("error", Text, Plain, 4, Omitted),
     Field("message", Text, Plain, 3, Omitted),
     Field("status", Text, Plain, 2, Kept),
     Field("type", Text, Plain, 1, Kept),
-]);
+], &[Required("status"), Required("type")]);
 pub static V1ComponentStatus: Schema = Schema("V1ComponentStatus", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("conditions", List(&Model(&V1ComponentCondition)), MergeBy("type"), 2, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
-]);
+], &[ListMap("conditions", &["type"])]);
 pub static V1Condition: Schema = Schema("V1Condition", &[
     Field("lastTransitionTime", Time, Plain, 4, Omitted),
     Field("message", Text, Plain, 6, Kept),
@@ -1513,6 +1513,12 @@ pub static V1Condition: Schema = Schema("V1Condition", &[
     Field("reason", Text, Plain, 5, Kept),
     Field("status", Text, Plain, 2, Kept),
     Field("type", Text, Plain, 1, Kept),
+], &[
+    Required("lastTransitionTime"),
+    Required("message"),
+    Required("reason"),
+    Required("status"),
+    Required("type"),
 ]);
 pub static V1ConfigMap: Schema = Schema("V1ConfigMap", &[
     Field("apiVersion", Text, Plain, 0, Kept),
@@ -1521,35 +1527,35 @@ pub static V1ConfigMap: Schema = Schema("V1ConfigMap", &[
     Field("immutable", Bool, Plain, 4, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
-]);
+], &[]);
 pub static V1ConfigMapEnvSource: Schema = Schema("V1ConfigMapEnvSource", &[
     Field("name", Text, Plain, 101, Omitted),
     Field("optional", Bool, Plain, 2, Kept),
-]);
+], &[]);
 pub static V1ConfigMapKeySelector: Schema = Schema("V1ConfigMapKeySelector", &[
     Field("key", Text, Plain, 2, Kept),
     Field("name", Text, Plain, 101, Omitted),
     Field("optional", Bool, Plain, 3, Kept),
-]);
+], &[AtomicModel, Required("key")]);
 pub static V1ConfigMapNodeConfigSource: Schema = Schema("V1ConfigMapNodeConfigSource", &[
     Field("kubeletConfigKey", Text, Plain, 5, Kept),
     Field("name", Text, Plain, 2, Kept),
     Field("namespace", Text, Plain, 1, Kept),
     Field("resourceVersion", Text, Plain, 4, Omitted),
     Field("uid", Text, Plain, 3, Omitted),
-]);
+], &[Required("kubeletConfigKey"), Required("name"), Required("namespace")]);
 pub static V1ConfigMapProjection: Schema = Schema("V1ConfigMapProjection", &[
     Field("items", List(&Model(&V1KeyToPath)), Plain, 2, Kept),
     Field("name", Text, Plain, 101, Omitted),
     Field("optional", Bool, Plain, 4, Kept),
-]);
+], &[]);
 pub static V1ConfigMapVolumeSource: Schema = Schema("V1ConfigMapVolumeSource", &[
     Field("defaultMode", Int32, Plain, 3, Kept),
     Field("defaultUser", Int64, Plain, 5, Kept),
     Field("items", List(&Model(&V1KeyToPath)), Plain, 2, Kept),
     Field("name", Text, Plain, 101, Omitted),
     Field("optional", Bool, Plain, 4, Kept),
-]);
+], &[]);
 pub static V1Container: Schema = Schema("V1Container", &[
     Field("args", List(&Text), Plain, 4, Kept),
     Field("command", List(&Text), Plain, 3, Kept),
@@ -1576,43 +1582,49 @@ pub static V1Container: Schema = Schema("V1Container", &[
     Field("volumeDevices", List(&Model(&V1VolumeDevice)), MergeBy("devicePath"), 21, Kept),
     Field("volumeMounts", List(&Model(&V1VolumeMount)), MergeBy("mountPath"), 9, Kept),
     Field("workingDir", Text, Plain, 5, Omitted),
+], &[
+    ListMap("env", &["name"]),
+    Required("name"),
+    ListMap("ports", &["containerPort", "protocol"]),
+    ListMap("volumeDevices", &["devicePath"]),
+    ListMap("volumeMounts", &["mountPath"]),
 ]);
 pub static V1ContainerExtendedResourceRequest: Schema = Schema("V1ContainerExtendedResourceRequest", &[
     Field("containerName", Text, Plain, 1, Kept),
     Field("requestName", Text, Plain, 3, Kept),
     Field("resourceName", Text, Plain, 2, Kept),
-]);
+], &[Required("containerName"), Required("requestName"), Required("resourceName")]);
 pub static V1ContainerImage: Schema = Schema("V1ContainerImage", &[
     Field("names", List(&Text), Plain, 1, Kept),
     Field("sizeBytes", Int64, Plain, 2, Omitted),
-]);
+], &[]);
 pub static V1ContainerPort: Schema = Schema("V1ContainerPort", &[
     Field("containerPort", Int32, Plain, 3, Kept),
     Field("hostIP", Text, Plain, 5, Omitted),
     Field("hostPort", Int32, Plain, 2, Omitted),
     Field("name", Text, Plain, 1, Omitted),
     Field("protocol", Text, Plain, 4, Omitted),
-]);
+], &[Required("containerPort")]);
 pub static V1ContainerResizePolicy: Schema = Schema("V1ContainerResizePolicy", &[
     Field("resourceName", Text, Plain, 1, Kept),
     Field("restartPolicy", Text, Plain, 2, Kept),
-]);
+], &[Required("resourceName"), Required("restartPolicy")]);
 pub static V1ContainerRestartRule: Schema = Schema("V1ContainerRestartRule", &[
     Field("action", Text, Plain, 1, Omitted),
     Field("exitCodes", Model(&V1ContainerRestartRuleOnExitCodes), Plain, 2, Kept),
-]);
+], &[Required("action")]);
 pub static V1ContainerRestartRuleOnExitCodes: Schema = Schema("V1ContainerRestartRuleOnExitCodes", &[
     Field("operator", Text, Plain, 1, Omitted),
     Field("values", List(&Int32), Plain, 2, Kept),
-]);
+], &[Required("operator"), ListSet("values")]);
 pub static V1ContainerState: Schema = Schema("V1ContainerState", &[
     Field("running", Model(&V1ContainerStateRunning), Plain, 2, Kept),
     Field("terminated", Model(&V1ContainerStateTerminated), Plain, 3, Kept),
     Field("waiting", Model(&V1ContainerStateWaiting), Plain, 1, Kept),
-]);
+], &[]);
 pub static V1ContainerStateRunning: Schema = Schema("V1ContainerStateRunning", &[
     Field("startedAt", Time, Plain, 1, Omitted),
-]);
+], &[]);
 pub static V1ContainerStateTerminated: Schema = Schema("V1ContainerStateTerminated", &[
     Field("containerID", Text, Plain, 7, Omitted),
     Field("exitCode", Int32, Plain, 1, Kept),
@@ -1621,11 +1633,11 @@ pub static V1ContainerStateTerminated: Schema = Schema("V1ContainerStateTerminat
     Field("reason", Text, Plain, 3, Omitted),
     Field("signal", Int32, Plain, 2, Omitted),
     Field("startedAt", Time, Plain, 5, Omitted),
-]);
+], &[Required("exitCode")]);
 pub static V1ContainerStateWaiting: Schema = Schema("V1ContainerStateWaiting", &[
     Field("message", Text, Plain, 2, Omitted),
     Field("reason", Text, Plain, 1, Omitted),
-]);
+], &[]);
 pub static V1ContainerStatus: Schema = Schema("V1ContainerStatus", &[
     Field("allocatedResources", Map(&Quantity), Plain, 10, Kept),
     Field("allocatedResourcesStatus", List(&Model(&V1ResourceStatus)), MergeBy("name"), 14, Kept),
@@ -1642,31 +1654,39 @@ pub static V1ContainerStatus: Schema = Schema("V1ContainerStatus", &[
     Field("stopSignal", Text, Plain, 15, Kept),
     Field("user", Model(&V1ContainerUser), Plain, 13, Kept),
     Field("volumeMounts", List(&Model(&V1VolumeMountStatus)), MergeBy("mountPath"), 12, Kept),
+], &[
+    ListMap("allocatedResourcesStatus", &["name"]),
+    Required("image"),
+    Required("imageID"),
+    Required("name"),
+    Required("ready"),
+    Required("restartCount"),
+    ListMap("volumeMounts", &["mountPath"]),
 ]);
 pub static V1ContainerUser: Schema = Schema("V1ContainerUser", &[
     Field("linux", Model(&V1LinuxContainerUser), Plain, 1, Kept),
-]);
+], &[]);
 pub static V1ControllerRevision: Schema = Schema("V1ControllerRevision", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("data", Json, Plain, 2, Omitted),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("revision", Int64, Plain, 3, Kept),
-]);
+], &[Required("data")]);
 pub static V1Counter: Schema = Schema("V1Counter", &[
     Field("value", Quantity, Plain, 1, Kept),
-]);
+], &[Required("value")]);
 pub static V1CounterSet: Schema = Schema("V1CounterSet", &[
     Field("counters", Map(&Model(&V1Counter)), Plain, 2, Kept),
     Field("name", Text, Plain, 1, Kept),
-]);
+], &[Required("counters"), Required("name")]);
 pub static V1CronJob: Schema = Schema("V1CronJob", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1CronJobSpec), Plain, 2, Kept),
     Field("status", Model(&V1CronJobStatus), Plain, 3, Kept),
-]);
+], &[Required("spec")]);
 pub static V1CronJobSpec: Schema = Schema("V1CronJobSpec", &[
     Field("concurrencyPolicy", Text, Plain, 3, Omitted),
     Field("failedJobsHistoryLimit", Int32, Plain, 7, Kept),
@@ -1676,17 +1696,17 @@ pub static V1CronJobSpec: Schema = Schema("V1CronJobSpec", &[
     Field("successfulJobsHistoryLimit", Int32, Plain, 6, Kept),
     Field("suspend", Bool, Plain, 4, Kept),
     Field("timeZone", Text, Plain, 8, Kept),
-]);
+], &[Required("jobTemplate"), Required("schedule")]);
 pub static V1CronJobStatus: Schema = Schema("V1CronJobStatus", &[
     Field("active", List(&Model(&V1ObjectReference)), Plain, 1, Kept),
     Field("lastScheduleTime", Time, Plain, 4, Omitted),
     Field("lastSuccessfulTime", Time, Plain, 5, Omitted),
-]);
+], &[]);
 pub static V1CrossVersionObjectReference: Schema = Schema("V1CrossVersionObjectReference", &[
     Field("apiVersion", Text, Plain, 3, Omitted),
     Field("kind", Text, Plain, 1, Kept),
     Field("name", Text, Plain, 2, Kept),
-]);
+], &[AtomicModel, Required("kind"), Required("name")]);
 pub static V1CustomResourceColumnDefinition: Schema = Schema("V1CustomResourceColumnDefinition", &[
     Field("description", Text, Plain, 0, Kept),
     Field("format", Text, Plain, 0, Kept),
@@ -1694,18 +1714,18 @@ pub static V1CustomResourceColumnDefinition: Schema = Schema("V1CustomResourceCo
     Field("name", Text, Plain, 0, Kept),
     Field("priority", Int32, Plain, 0, Kept),
     Field("type", Text, Plain, 0, Kept),
-]);
+], &[Required("jsonPath"), Required("name"), Required("type")]);
 pub static V1CustomResourceConversion: Schema = Schema("V1CustomResourceConversion", &[
     Field("strategy", Text, Plain, 0, Kept),
     Field("webhook", Model(&V1WebhookConversion), Plain, 0, Kept),
-]);
+], &[Required("strategy")]);
 pub static V1CustomResourceDefinition: Schema = Schema("V1CustomResourceDefinition", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 0, Kept),
     Field("spec", Model(&V1CustomResourceDefinitionSpec), Plain, 0, Kept),
     Field("status", Model(&V1CustomResourceDefinitionStatus), Plain, 0, Kept),
-]);
+], &[Required("spec")]);
 pub static V1CustomResourceDefinitionCondition: Schema = Schema("V1CustomResourceDefinitionCondition", &[
     Field("lastTransitionTime", Time, Plain, 0, Kept),
     Field("message", Text, Plain, 0, Kept),
@@ -1713,7 +1733,7 @@ pub static V1CustomResourceDefinitionCondition: Schema = Schema("V1CustomResourc
     Field("reason", Text, Plain, 0, Kept),
     Field("status", Text, Plain, 0, Kept),
     Field("type", Text, Plain, 0, Kept),
-]);
+], &[Required("status"), Required("type")]);
 pub static V1CustomResourceDefinitionNames: Schema = Schema("V1CustomResourceDefinitionNames", &[
     Field("categories", List(&Text), Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
@@ -1721,7 +1741,7 @@ pub static V1CustomResourceDefinitionNames: Schema = Schema("V1CustomResourceDef
     Field("plural", Text, Plain, 0, Kept),
     Field("shortNames", List(&Text), Plain, 0, Kept),
     Field("singular", Text, Plain, 0, Kept),
-]);
+], &[Required("kind"), Required("plural")]);
 pub static V1CustomResourceDefinitionSpec: Schema = Schema("V1CustomResourceDefinitionSpec", &[
     Field("conversion", Model(&V1CustomResourceConversion), Plain, 0, Kept),
     Field("group", Text, Plain, 0, Kept),
@@ -1729,13 +1749,13 @@ pub static V1CustomResourceDefinitionSpec: Schema = Schema("V1CustomResourceDefi
     Field("preserveUnknownFields", Bool, Plain, 0, Kept),
     Field("scope", Text, Plain, 0, Kept),
     Field("versions", List(&Model(&V1CustomResourceDefinitionVersion)), Plain, 0, Kept),
-]);
+], &[Required("group"), Required("names"), Required("scope"), Required("versions")]);
 pub static V1CustomResourceDefinitionStatus: Schema = Schema("V1CustomResourceDefinitionStatus", &[
     Field("acceptedNames", Model(&V1CustomResourceDefinitionNames), Plain, 0, Kept),
     Field("conditions", List(&Model(&V1CustomResourceDefinitionCondition)), Plain, 0, Kept),
     Field("observedGeneration", Int64, Plain, 0, Kept),
     Field("storedVersions", List(&Text), Plain, 0, Kept),
-]);
+], &[ListMap("conditions", &["type"])]);
 pub static V1CustomResourceDefinitionVersion: Schema = Schema("V1CustomResourceDefinitionVersion", &[
     Field("additionalPrinterColumns", List(&Model(&V1CustomResourceColumnDefinition)), Plain, 0, Kept),
     Field("deprecated", Bool, Plain, 0, Kept),
@@ -1746,43 +1766,43 @@ pub static V1CustomResourceDefinitionVersion: Schema = Schema("V1CustomResourceD
     Field("served", Bool, Plain, 0, Kept),
     Field("storage", Bool, Plain, 0, Kept),
     Field("subresources", Model(&V1CustomResourceSubresources), Plain, 0, Kept),
-]);
+], &[Required("name"), Required("served"), Required("storage")]);
 pub static V1CustomResourceSubresourceScale: Schema = Schema("V1CustomResourceSubresourceScale", &[
     Field("labelSelectorPath", Text, Plain, 0, Kept),
     Field("specReplicasPath", Text, Plain, 0, Kept),
     Field("statusReplicasPath", Text, Plain, 0, Kept),
-]);
+], &[Required("specReplicasPath"), Required("statusReplicasPath")]);
 pub static V1CustomResourceSubresources: Schema = Schema("V1CustomResourceSubresources", &[
     Field("scale", Model(&V1CustomResourceSubresourceScale), Plain, 0, Kept),
     Field("status", Json, Plain, 0, Kept),
-]);
+], &[]);
 pub static V1CustomResourceValidation: Schema = Schema("V1CustomResourceValidation", &[
     Field("openAPIV3Schema", Model(&V1JSONSchemaProps), Plain, 0, Kept),
-]);
+], &[]);
 pub static V1DaemonEndpoint: Schema = Schema("V1DaemonEndpoint", &[
     Field("Port", Int32, Plain, 1, Kept),
-]);
+], &[Required("Port")]);
 pub static V1DaemonSet: Schema = Schema("V1DaemonSet", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1DaemonSetSpec), Plain, 2, Kept),
     Field("status", Model(&V1DaemonSetStatus), Plain, 3, Kept),
-]);
+], &[Required("spec")]);
 pub static V1DaemonSetCondition: Schema = Schema("V1DaemonSetCondition", &[
     Field("lastTransitionTime", Time, Plain, 3, Omitted),
     Field("message", Text, Plain, 5, Omitted),
     Field("reason", Text, Plain, 4, Omitted),
     Field("status", Text, Plain, 2, Kept),
     Field("type", Text, Plain, 1, Kept),
-]);
+], &[]);
 pub static V1DaemonSetSpec: Schema = Schema("V1DaemonSetSpec", &[
     Field("minReadySeconds", Int32, Plain, 4, Omitted),
     Field("revisionHistoryLimit", Int32, Plain, 6, Kept),
     Field("selector", Model(&V1LabelSelector), Plain, 1, Kept),
     Field("template", Model(&V1PodTemplateSpec), Plain, 2, Kept),
     Field("updateStrategy", Model(&V1DaemonSetUpdateStrategy), Plain, 3, Kept),
-]);
+], &[Required("selector"), Required("template")]);
 pub static V1DaemonSetStatus: Schema = Schema("V1DaemonSetStatus", &[
     Field("collisionCount", Int32, Plain, 9, Kept),
     Field("conditions", List(&Model(&V1DaemonSetCondition)), MergeBy("type"), 10, Kept),
@@ -1794,11 +1814,17 @@ pub static V1DaemonSetStatus: Schema = Schema("V1DaemonSetStatus", &[
     Field("numberUnavailable", Int32, Plain, 8, Omitted),
     Field("observedGeneration", Int64, Plain, 5, Omitted),
     Field("updatedNumberScheduled", Int32, Plain, 6, Omitted),
+], &[
+    ListMap("conditions", &["type"]),
+    Required("currentNumberScheduled"),
+    Required("desiredNumberScheduled"),
+    Required("numberMisscheduled"),
+    Required("numberReady"),
 ]);
 pub static V1DaemonSetUpdateStrategy: Schema = Schema("V1DaemonSetUpdateStrategy", &[
     Field("rollingUpdate", Model(&V1RollingUpdateDaemonSet), Plain, 2, Kept),
     Field("type", Text, Plain, 1, Omitted),
-]);
+], &[]);
 pub static V1DeleteOptions: Schema = Schema("V1DeleteOptions", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("dryRun", List(&Text), Plain, 5, Kept),
@@ -1808,14 +1834,14 @@ pub static V1DeleteOptions: Schema = Schema("V1DeleteOptions", &[
     Field("orphanDependents", Bool, Plain, 3, Kept),
     Field("preconditions", Model(&V1Preconditions), Plain, 2, Kept),
     Field("propagationPolicy", Text, Plain, 4, Kept),
-]);
+], &[]);
 pub static V1Deployment: Schema = Schema("V1Deployment", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1DeploymentSpec), Plain, 2, Kept),
     Field("status", Model(&V1DeploymentStatus), Plain, 3, Kept),
-]);
+], &[Required("spec")]);
 pub static V1DeploymentCondition: Schema = Schema("V1DeploymentCondition", &[
     Field("lastTransitionTime", Time, Plain, 7, Omitted),
     Field("lastUpdateTime", Time, Plain, 6, Omitted),
@@ -1823,7 +1849,7 @@ pub static V1DeploymentCondition: Schema = Schema("V1DeploymentCondition", &[
     Field("reason", Text, Plain, 4, Omitted),
     Field("status", Text, Plain, 2, Kept),
     Field("type", Text, Plain, 1, Kept),
-]);
+], &[]);
 pub static V1DeploymentSpec: Schema = Schema("V1DeploymentSpec", &[
     Field("minReadySeconds", Int32, Plain, 5, Omitted),
     Field("paused", Bool, Plain, 7, Omitted),
@@ -1833,7 +1859,7 @@ pub static V1DeploymentSpec: Schema = Schema("V1DeploymentSpec", &[
     Field("selector", Model(&V1LabelSelector), Plain, 2, Kept),
     Field("strategy", Model(&V1DeploymentStrategy), Plain, 4, Kept),
     Field("template", Model(&V1PodTemplateSpec), Plain, 3, Kept),
-]);
+], &[Required("selector"), Required("template")]);
 pub static V1DeploymentStatus: Schema = Schema("V1DeploymentStatus", &[
     Field("availableReplicas", Int32, Plain, 4, Omitted),
     Field("collisionCount", Int32, Plain, 8, Kept),
@@ -1844,11 +1870,11 @@ pub static V1DeploymentStatus: Schema = Schema("V1DeploymentStatus", &[
     Field("terminatingReplicas", Int32, Plain, 9, Kept),
     Field("unavailableReplicas", Int32, Plain, 5, Omitted),
     Field("updatedReplicas", Int32, Plain, 3, Omitted),
-]);
+], &[ListMap("conditions", &["type"])]);
 pub static V1DeploymentStrategy: Schema = Schema("V1DeploymentStrategy", &[
     Field("rollingUpdate", Model(&V1RollingUpdateDeployment), Plain, 2, Kept),
     Field("type", Text, Plain, 1, Omitted),
-]);
+], &[]);
 pub static V1Device: Schema = Schema("V1Device", &[
     Field("allNodes", Bool, Plain, 7, Kept),
     Field("allowMultipleAllocations", Bool, Plain, 12, Kept),
@@ -1864,16 +1890,16 @@ pub static V1Device: Schema = Schema("V1Device", &[
     Field("nodeName", Text, Plain, 5, Kept),
     Field("nodeSelector", Model(&V1NodeSelector), Plain, 6, Kept),
     Field("taints", List(&Model(&V1DeviceTaint)), Plain, 8, Kept),
-]);
+], &[Required("name")]);
 pub static V1DeviceAllocationConfiguration: Schema = Schema("V1DeviceAllocationConfiguration", &[
     Field("opaque", Model(&V1OpaqueDeviceConfiguration), Plain, 301, Kept),
     Field("requests", List(&Text), Plain, 2, Kept),
     Field("source", Text, Plain, 1, Kept),
-]);
+], &[Required("source")]);
 pub static V1DeviceAllocationResult: Schema = Schema("V1DeviceAllocationResult", &[
     Field("config", List(&Model(&V1DeviceAllocationConfiguration)), Plain, 2, Kept),
     Field("results", List(&Model(&V1DeviceRequestAllocationResult)), Plain, 1, Kept),
-]);
+], &[]);
 pub static V1DeviceAttribute: Schema = Schema("V1DeviceAttribute", &[
     Field("bool", Bool, Plain, 3, Kept),
     Field("bools", List(&Bool), Plain, 7, Kept),
@@ -1883,53 +1909,53 @@ pub static V1DeviceAttribute: Schema = Schema("V1DeviceAttribute", &[
     Field("strings", List(&Text), Plain, 8, Kept),
     Field("version", Text, Plain, 5, Kept),
     Field("versions", List(&Text), Plain, 9, Kept),
-]);
+], &[]);
 pub static V1DeviceCapacity: Schema = Schema("V1DeviceCapacity", &[
     Field("requestPolicy", Model(&V1CapacityRequestPolicy), Plain, 2, Kept),
     Field("value", Quantity, Plain, 1, Kept),
-]);
+], &[Required("value")]);
 pub static V1DeviceClaim: Schema = Schema("V1DeviceClaim", &[
     Field("config", List(&Model(&V1DeviceClaimConfiguration)), Plain, 3, Kept),
     Field("constraints", List(&Model(&V1DeviceConstraint)), Plain, 2, Kept),
     Field("requests", List(&Model(&V1DeviceRequest)), Plain, 1, Kept),
-]);
+], &[]);
 pub static V1DeviceClaimConfiguration: Schema = Schema("V1DeviceClaimConfiguration", &[
     Field("opaque", Model(&V1OpaqueDeviceConfiguration), Plain, 201, Kept),
     Field("requests", List(&Text), Plain, 1, Kept),
-]);
+], &[]);
 pub static V1DeviceClass: Schema = Schema("V1DeviceClass", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1DeviceClassSpec), Plain, 2, Kept),
-]);
+], &[]);
 pub static V1DeviceClassConfiguration: Schema = Schema("V1DeviceClassConfiguration", &[
     Field("opaque", Model(&V1OpaqueDeviceConfiguration), Plain, 101, Kept),
-]);
+], &[]);
 pub static V1DeviceClassSpec: Schema = Schema("V1DeviceClassSpec", &[
     Field("config", List(&Model(&V1DeviceClassConfiguration)), Plain, 2, Kept),
     Field("extendedResourceName", Text, Plain, 4, Kept),
     Field("selectors", List(&Model(&V1DeviceSelector)), Plain, 1, Kept),
-]);
+], &[]);
 pub static V1DeviceConstraint: Schema = Schema("V1DeviceConstraint", &[
     Field("distinctAttribute", Text, Plain, 3, Kept),
     Field("matchAttribute", Text, Plain, 2, Kept),
     Field("requests", List(&Text), Plain, 1, Kept),
-]);
+], &[]);
 pub static V1DeviceCounterConsumption: Schema = Schema("V1DeviceCounterConsumption", &[
     Field("compatibilityGroups", List(&Text), Plain, 0, Kept),
     Field("counterSet", Text, Plain, 1, Kept),
     Field("counters", Map(&Model(&V1Counter)), Plain, 2, Kept),
-]);
+], &[Required("counterSet"), Required("counters")]);
 pub static V1DeviceDerivedAttribute: Schema = Schema("V1DeviceDerivedAttribute", &[
     Field("expression", Text, Plain, 0, Kept),
     Field("name", Text, Plain, 0, Kept),
-]);
+], &[Required("expression"), Required("name")]);
 pub static V1DeviceRequest: Schema = Schema("V1DeviceRequest", &[
     Field("exactly", Model(&V1ExactDeviceRequest), Plain, 2, Kept),
     Field("firstAvailable", List(&Model(&V1DeviceSubRequest)), Plain, 3, Kept),
     Field("name", Text, Plain, 1, Kept),
-]);
+], &[Required("name")]);
 pub static V1DeviceRequestAllocationResult: Schema = Schema("V1DeviceRequestAllocationResult", &[
     Field("adminAccess", Bool, Plain, 5, Kept),
     Field("bindingConditions", List(&Text), Plain, 7, Kept),
@@ -1942,10 +1968,16 @@ pub static V1DeviceRequestAllocationResult: Schema = Schema("V1DeviceRequestAllo
     Field("shareID", Text, Plain, 9, Kept),
     Field("skipNodeOperations", List(&Text), Plain, 11, Kept),
     Field("tolerations", List(&Model(&V1DeviceToleration)), Plain, 6, Kept),
+], &[
+    Required("device"),
+    Required("driver"),
+    Required("pool"),
+    Required("request"),
+    ListSet("skipNodeOperations"),
 ]);
 pub static V1DeviceSelector: Schema = Schema("V1DeviceSelector", &[
     Field("cel", Model(&V1CELDeviceSelector), Plain, 1, Kept),
-]);
+], &[]);
 pub static V1DeviceSubRequest: Schema = Schema("V1DeviceSubRequest", &[
     Field("allocationMode", Text, Plain, 4, Omitted),
     Field("capacity", Model(&V1CapacityRequirements), Plain, 7, Kept),
@@ -1955,59 +1987,59 @@ pub static V1DeviceSubRequest: Schema = Schema("V1DeviceSubRequest", &[
     Field("name", Text, Plain, 1, Kept),
     Field("selectors", List(&Model(&V1DeviceSelector)), Plain, 3, Kept),
     Field("tolerations", List(&Model(&V1DeviceToleration)), Plain, 6, Kept),
-]);
+], &[Required("deviceClassName"), Required("name")]);
 pub static V1DeviceTaint: Schema = Schema("V1DeviceTaint", &[
     Field("effect", Text, Plain, 3, Kept),
     Field("key", Text, Plain, 1, Kept),
     Field("timeAdded", Time, Plain, 4, Omitted),
     Field("value", Text, Plain, 2, Omitted),
-]);
+], &[Required("effect"), Required("key")]);
 pub static V1DeviceTaintRule: Schema = Schema("V1DeviceTaintRule", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1DeviceTaintRuleSpec), Plain, 2, Kept),
     Field("status", Model(&V1DeviceTaintRuleStatus), Plain, 3, Kept),
-]);
+], &[Required("spec")]);
 pub static V1DeviceTaintRuleSpec: Schema = Schema("V1DeviceTaintRuleSpec", &[
     Field("deviceSelector", Model(&V1DeviceTaintSelector), Plain, 1, Kept),
     Field("taint", Model(&V1DeviceTaint), Plain, 2, Kept),
-]);
+], &[Required("taint")]);
 pub static V1DeviceTaintRuleStatus: Schema = Schema("V1DeviceTaintRuleStatus", &[
     Field("conditions", List(&Model(&V1Condition)), MergeBy("type"), 1, Kept),
-]);
+], &[ListMap("conditions", &["type"])]);
 pub static V1DeviceTaintSelector: Schema = Schema("V1DeviceTaintSelector", &[
     Field("device", Text, Plain, 4, Kept),
     Field("driver", Text, Plain, 2, Kept),
     Field("pool", Text, Plain, 3, Kept),
-]);
+], &[]);
 pub static V1DeviceToleration: Schema = Schema("V1DeviceToleration", &[
     Field("effect", Text, Plain, 4, Omitted),
     Field("key", Text, Plain, 1, Omitted),
     Field("operator", Text, Plain, 2, Omitted),
     Field("tolerationSeconds", Int64, Plain, 5, Kept),
     Field("value", Text, Plain, 3, Omitted),
-]);
+], &[]);
 pub static V1DownwardAPIProjection: Schema = Schema("V1DownwardAPIProjection", &[
     Field("items", List(&Model(&V1DownwardAPIVolumeFile)), Plain, 1, Kept),
-]);
+], &[]);
 pub static V1DownwardAPIVolumeFile: Schema = Schema("V1DownwardAPIVolumeFile", &[
     Field("fieldRef", Model(&V1ObjectFieldSelector), Plain, 2, Kept),
     Field("mode", Int32, Plain, 4, Kept),
     Field("path", Text, Plain, 1, Kept),
     Field("resourceFieldRef", Model(&V1ResourceFieldSelector), Plain, 3, Kept),
     Field("user", Int64, Plain, 5, Kept),
-]);
+], &[Required("path")]);
 pub static V1DownwardAPIVolumeSource: Schema = Schema("V1DownwardAPIVolumeSource", &[
     Field("defaultMode", Int32, Plain, 2, Kept),
     Field("defaultUser", Int64, Plain, 3, Kept),
     Field("items", List(&Model(&V1DownwardAPIVolumeFile)), Plain, 1, Kept),
-]);
+], &[]);
 pub static V1EmptyDirVolumeSource: Schema = Schema("V1EmptyDirVolumeSource", &[
     Field("medium", Text, Plain, 1, Omitted),
     Field("mode", Int32, Plain, 3, Kept),
     Field("sizeLimit", Quantity, Plain, 2, Kept),
-]);
+], &[]);
 pub static V1Endpoint: Schema = Schema("V1Endpoint", &[
     Field("addresses", List(&Text), Plain, 1, Kept),
     Field("conditions", Model(&V1EndpointConditions), Plain, 2, Kept),
@@ -2017,22 +2049,22 @@ pub static V1Endpoint: Schema = Schema("V1Endpoint", &[
     Field("nodeName", Text, Plain, 6, Kept),
     Field("targetRef", Model(&V1ObjectReference), Plain, 4, Kept),
     Field("zone", Text, Plain, 7, Kept),
-]);
+], &[Required("addresses"), ListSet("addresses")]);
 pub static V1EndpointAddress: Schema = Schema("V1EndpointAddress", &[
     Field("hostname", Text, Plain, 3, Omitted),
     Field("ip", Text, Plain, 1, Kept),
     Field("nodeName", Text, Plain, 4, Kept),
     Field("targetRef", Model(&V1ObjectReference), Plain, 2, Kept),
-]);
+], &[AtomicModel, Required("ip")]);
 pub static V1EndpointConditions: Schema = Schema("V1EndpointConditions", &[
     Field("ready", Bool, Plain, 1, Kept),
     Field("serving", Bool, Plain, 2, Kept),
     Field("terminating", Bool, Plain, 3, Kept),
-]);
+], &[]);
 pub static V1EndpointHints: Schema = Schema("V1EndpointHints", &[
     Field("forNodes", List(&Model(&V1ForNode)), Plain, 2, Kept),
     Field("forZones", List(&Model(&V1ForZone)), Plain, 1, Kept),
-]);
+], &[]);
 pub static V1EndpointSlice: Schema = Schema("V1EndpointSlice", &[
     Field("addressType", Text, Plain, 4, Kept),
     Field("apiVersion", Text, Plain, 0, Kept),
@@ -2040,35 +2072,35 @@ pub static V1EndpointSlice: Schema = Schema("V1EndpointSlice", &[
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("ports", List(&Model(&DiscoveryV1EndpointPort)), Plain, 3, Kept),
-]);
+], &[Required("addressType")]);
 pub static V1EndpointSubset: Schema = Schema("V1EndpointSubset", &[
     Field("addresses", List(&Model(&V1EndpointAddress)), Plain, 1, Kept),
     Field("notReadyAddresses", List(&Model(&V1EndpointAddress)), Plain, 2, Kept),
     Field("ports", List(&Model(&CoreV1EndpointPort)), Plain, 3, Kept),
-]);
+], &[]);
 pub static V1Endpoints: Schema = Schema("V1Endpoints", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("subsets", List(&Model(&V1EndpointSubset)), Plain, 2, Kept),
-]);
+], &[]);
 pub static V1EnvFromSource: Schema = Schema("V1EnvFromSource", &[
     Field("configMapRef", Model(&V1ConfigMapEnvSource), Plain, 2, Kept),
     Field("prefix", Text, Plain, 1, Omitted),
     Field("secretRef", Model(&V1SecretEnvSource), Plain, 3, Kept),
-]);
+], &[]);
 pub static V1EnvVar: Schema = Schema("V1EnvVar", &[
     Field("name", Text, Plain, 1, Kept),
     Field("value", Text, Plain, 2, Omitted),
     Field("valueFrom", Model(&V1EnvVarSource), Plain, 3, Kept),
-]);
+], &[Required("name")]);
 pub static V1EnvVarSource: Schema = Schema("V1EnvVarSource", &[
     Field("configMapKeyRef", Model(&V1ConfigMapKeySelector), Plain, 3, Kept),
     Field("fieldRef", Model(&V1ObjectFieldSelector), Plain, 1, Kept),
     Field("fileKeyRef", Model(&V1FileKeySelector), Plain, 5, Kept),
     Field("resourceFieldRef", Model(&V1ResourceFieldSelector), Plain, 2, Kept),
     Field("secretKeyRef", Model(&V1SecretKeySelector), Plain, 4, Kept),
-]);
+], &[]);
 pub static V1EphemeralContainer: Schema = Schema("V1EphemeralContainer", &[
     Field("args", List(&Text), Plain, 104, Kept),
     Field("command", List(&Text), Plain, 103, Kept),
@@ -2096,24 +2128,30 @@ pub static V1EphemeralContainer: Schema = Schema("V1EphemeralContainer", &[
     Field("volumeDevices", List(&Model(&V1VolumeDevice)), MergeBy("devicePath"), 121, Kept),
     Field("volumeMounts", List(&Model(&V1VolumeMount)), MergeBy("mountPath"), 109, Kept),
     Field("workingDir", Text, Plain, 105, Omitted),
+], &[
+    ListMap("env", &["name"]),
+    Required("name"),
+    ListMap("ports", &["containerPort", "protocol"]),
+    ListMap("volumeDevices", &["devicePath"]),
+    ListMap("volumeMounts", &["mountPath"]),
 ]);
 pub static V1EphemeralVolumeSource: Schema = Schema("V1EphemeralVolumeSource", &[
     Field("volumeClaimTemplate", Model(&V1PersistentVolumeClaimTemplate), Plain, 1, Kept),
-]);
+], &[]);
 pub static V1EventSource: Schema = Schema("V1EventSource", &[
     Field("component", Text, Plain, 1, Omitted),
     Field("host", Text, Plain, 2, Omitted),
-]);
+], &[]);
 pub static V1Eviction: Schema = Schema("V1Eviction", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("deleteOptions", Model(&V1DeleteOptions), Plain, 2, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
-]);
+], &[]);
 pub static V1EvictionResponder: Schema = Schema("V1EvictionResponder", &[
     Field("name", Text, Plain, 1, Kept),
     Field("priority", Int32, Plain, 2, Kept),
-]);
+], &[AtomicModel, Required("name"), Required("priority")]);
 pub static V1ExactDeviceRequest: Schema = Schema("V1ExactDeviceRequest", &[
     Field("adminAccess", Bool, Plain, 5, Kept),
     Field("allocationMode", Text, Plain, 3, Omitted),
@@ -2123,128 +2161,128 @@ pub static V1ExactDeviceRequest: Schema = Schema("V1ExactDeviceRequest", &[
     Field("deviceClassName", Text, Plain, 1, Kept),
     Field("selectors", List(&Model(&V1DeviceSelector)), Plain, 2, Kept),
     Field("tolerations", List(&Model(&V1DeviceToleration)), Plain, 6, Kept),
-]);
+], &[Required("deviceClassName")]);
 pub static V1ExecAction: Schema = Schema("V1ExecAction", &[
     Field("command", List(&Text), Plain, 1, Kept),
-]);
+], &[]);
 pub static V1ExemptPriorityLevelConfiguration: Schema = Schema("V1ExemptPriorityLevelConfiguration", &[
     Field("lendablePercent", Int32, Plain, 2, Kept),
     Field("nominalConcurrencyShares", Int32, Plain, 1, Kept),
-]);
+], &[]);
 pub static V1ExpressionWarning: Schema = Schema("V1ExpressionWarning", &[
     Field("fieldRef", Text, Plain, 2, Kept),
     Field("warning", Text, Plain, 3, Kept),
-]);
+], &[Required("fieldRef"), Required("warning")]);
 pub static V1ExternalDocumentation: Schema = Schema("V1ExternalDocumentation", &[
     Field("description", Text, Plain, 0, Kept),
     Field("url", Text, Plain, 0, Kept),
-]);
+], &[]);
 pub static V1FCVolumeSource: Schema = Schema("V1FCVolumeSource", &[
     Field("fsType", Text, Plain, 3, Omitted),
     Field("lun", Int32, Plain, 2, Kept),
     Field("readOnly", Bool, Plain, 4, Omitted),
     Field("targetWWNs", List(&Text), Plain, 1, Kept),
     Field("wwids", List(&Text), Plain, 5, Kept),
-]);
+], &[]);
 pub static V1FieldSelectorAttributes: Schema = Schema("V1FieldSelectorAttributes", &[
     Field("rawSelector", Text, Plain, 1, Omitted),
     Field("requirements", List(&Model(&V1FieldSelectorRequirement)), Plain, 2, Kept),
-]);
+], &[]);
 pub static V1FieldSelectorRequirement: Schema = Schema("V1FieldSelectorRequirement", &[
     Field("key", Text, Plain, 1, Kept),
     Field("operator", Text, Plain, 2, Kept),
     Field("values", List(&Text), Plain, 3, Kept),
-]);
+], &[Required("key"), Required("operator")]);
 pub static V1FileKeySelector: Schema = Schema("V1FileKeySelector", &[
     Field("key", Text, Plain, 3, Kept),
     Field("optional", Bool, Plain, 4, Kept),
     Field("path", Text, Plain, 2, Kept),
     Field("volumeName", Text, Plain, 1, Kept),
-]);
+], &[AtomicModel, Required("key"), Required("path"), Required("volumeName")]);
 pub static V1FlexPersistentVolumeSource: Schema = Schema("V1FlexPersistentVolumeSource", &[
     Field("driver", Text, Plain, 1, Kept),
     Field("fsType", Text, Plain, 2, Omitted),
     Field("options", Map(&Text), Plain, 5, Kept),
     Field("readOnly", Bool, Plain, 4, Omitted),
     Field("secretRef", Model(&V1SecretReference), Plain, 3, Kept),
-]);
+], &[Required("driver")]);
 pub static V1FlexVolumeSource: Schema = Schema("V1FlexVolumeSource", &[
     Field("driver", Text, Plain, 1, Kept),
     Field("fsType", Text, Plain, 2, Omitted),
     Field("options", Map(&Text), Plain, 5, Kept),
     Field("readOnly", Bool, Plain, 4, Omitted),
     Field("secretRef", Model(&V1LocalObjectReference), Plain, 3, Kept),
-]);
+], &[Required("driver")]);
 pub static V1FlockerVolumeSource: Schema = Schema("V1FlockerVolumeSource", &[
     Field("datasetName", Text, Plain, 1, Omitted),
     Field("datasetUUID", Text, Plain, 2, Omitted),
-]);
+], &[]);
 pub static V1FlowDistinguisherMethod: Schema = Schema("V1FlowDistinguisherMethod", &[
     Field("type", Text, Plain, 1, Kept),
-]);
+], &[Required("type")]);
 pub static V1FlowSchema: Schema = Schema("V1FlowSchema", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1FlowSchemaSpec), Plain, 2, Kept),
     Field("status", Model(&V1FlowSchemaStatus), Plain, 3, Kept),
-]);
+], &[Required("spec")]);
 pub static V1FlowSchemaCondition: Schema = Schema("V1FlowSchemaCondition", &[
     Field("lastTransitionTime", Time, Plain, 3, Omitted),
     Field("message", Text, Plain, 5, Omitted),
     Field("reason", Text, Plain, 4, Omitted),
     Field("status", Text, Plain, 2, Omitted),
     Field("type", Text, Plain, 1, Omitted),
-]);
+], &[Required("type")]);
 pub static V1FlowSchemaSpec: Schema = Schema("V1FlowSchemaSpec", &[
     Field("distinguisherMethod", Model(&V1FlowDistinguisherMethod), Plain, 3, Kept),
     Field("matchingPrecedence", Int32, Plain, 2, Kept),
     Field("priorityLevelConfiguration", Model(&V1PriorityLevelConfigurationReference), Plain, 1, Kept),
     Field("rules", List(&Model(&V1PolicyRulesWithSubjects)), Plain, 4, Kept),
-]);
+], &[Required("priorityLevelConfiguration")]);
 pub static V1FlowSchemaStatus: Schema = Schema("V1FlowSchemaStatus", &[
     Field("conditions", List(&Model(&V1FlowSchemaCondition)), MergeBy("type"), 1, Kept),
-]);
+], &[ListMap("conditions", &["type"])]);
 pub static V1ForNode: Schema = Schema("V1ForNode", &[
     Field("name", Text, Plain, 1, Kept),
-]);
+], &[Required("name")]);
 pub static V1ForZone: Schema = Schema("V1ForZone", &[
     Field("name", Text, Plain, 1, Kept),
-]);
+], &[Required("name")]);
 pub static V1GCEPersistentDiskVolumeSource: Schema = Schema("V1GCEPersistentDiskVolumeSource", &[
     Field("fsType", Text, Plain, 2, Omitted),
     Field("partition", Int32, Plain, 3, Omitted),
     Field("pdName", Text, Plain, 1, Kept),
     Field("readOnly", Bool, Plain, 4, Omitted),
-]);
+], &[Required("pdName")]);
 pub static V1GRPCAction: Schema = Schema("V1GRPCAction", &[
     Field("mode", Text, Plain, 3, Kept),
     Field("port", Int32, Plain, 1, Kept),
     Field("service", Text, Plain, 2, Kept),
-]);
+], &[Required("port")]);
 pub static V1GitRepoVolumeSource: Schema = Schema("V1GitRepoVolumeSource", &[
     Field("directory", Text, Plain, 3, Omitted),
     Field("repository", Text, Plain, 1, Kept),
     Field("revision", Text, Plain, 2, Omitted),
-]);
+], &[Required("repository")]);
 pub static V1GlusterfsPersistentVolumeSource: Schema = Schema("V1GlusterfsPersistentVolumeSource", &[
     Field("endpoints", Text, Plain, 1, Kept),
     Field("endpointsNamespace", Text, Plain, 4, Kept),
     Field("path", Text, Plain, 2, Kept),
     Field("readOnly", Bool, Plain, 3, Omitted),
-]);
+], &[Required("endpoints"), Required("path")]);
 pub static V1GlusterfsVolumeSource: Schema = Schema("V1GlusterfsVolumeSource", &[
     Field("endpoints", Text, Plain, 1, Kept),
     Field("path", Text, Plain, 2, Kept),
     Field("readOnly", Bool, Plain, 3, Omitted),
-]);
+], &[Required("endpoints"), Required("path")]);
 pub static V1GroupResource: Schema = Schema("V1GroupResource", &[
     Field("group", Text, Plain, 1, Kept),
     Field("resource", Text, Plain, 2, Kept),
-]);
+], &[Required("group"), Required("resource")]);
 pub static V1GroupSubject: Schema = Schema("V1GroupSubject", &[
     Field("name", Text, Plain, 1, Kept),
-]);
+], &[Required("name")]);
 pub static V1HTTPGetAction: Schema = Schema("V1HTTPGetAction", &[
     Field("host", Text, Plain, 3, Omitted),
     Field("httpHeaders", List(&Model(&V1HTTPHeader)), Plain, 5, Kept),
@@ -2252,63 +2290,63 @@ pub static V1HTTPGetAction: Schema = Schema("V1HTTPGetAction", &[
     Field("port", IntOrString, Plain, 2, Kept),
     Field("protocol", Text, Plain, 6, Kept),
     Field("scheme", Text, Plain, 4, Omitted),
-]);
+], &[Required("port")]);
 pub static V1HTTPHeader: Schema = Schema("V1HTTPHeader", &[
     Field("name", Text, Plain, 1, Kept),
     Field("value", Text, Plain, 2, Kept),
-]);
+], &[Required("name"), Required("value")]);
 pub static V1HTTPIngressPath: Schema = Schema("V1HTTPIngressPath", &[
     Field("backend", Model(&V1IngressBackend), Plain, 2, Kept),
     Field("path", Text, Plain, 1, Omitted),
     Field("pathType", Text, Plain, 3, Kept),
-]);
+], &[Required("backend"), Required("pathType")]);
 pub static V1HTTPIngressRuleValue: Schema = Schema("V1HTTPIngressRuleValue", &[
     Field("paths", List(&Model(&V1HTTPIngressPath)), Plain, 1, Kept),
-]);
+], &[Required("paths")]);
 pub static V1HorizontalPodAutoscaler: Schema = Schema("V1HorizontalPodAutoscaler", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1HorizontalPodAutoscalerSpec), Plain, 2, Kept),
     Field("status", Model(&V1HorizontalPodAutoscalerStatus), Plain, 3, Kept),
-]);
+], &[Required("spec")]);
 pub static V1HorizontalPodAutoscalerSpec: Schema = Schema("V1HorizontalPodAutoscalerSpec", &[
     Field("maxReplicas", Int32, Plain, 3, Kept),
     Field("minReplicas", Int32, Plain, 2, Kept),
     Field("scaleTargetRef", Model(&V1CrossVersionObjectReference), Plain, 1, Kept),
     Field("targetCPUUtilizationPercentage", Int32, Plain, 4, Kept),
-]);
+], &[Required("maxReplicas"), Required("scaleTargetRef")]);
 pub static V1HorizontalPodAutoscalerStatus: Schema = Schema("V1HorizontalPodAutoscalerStatus", &[
     Field("currentCPUUtilizationPercentage", Int32, Plain, 5, Kept),
     Field("currentReplicas", Int32, Plain, 3, Kept),
     Field("desiredReplicas", Int32, Plain, 4, Kept),
     Field("lastScaleTime", Time, Plain, 2, Omitted),
     Field("observedGeneration", Int64, Plain, 1, Kept),
-]);
+], &[Required("currentReplicas"), Required("desiredReplicas")]);
 pub static V1HostAlias: Schema = Schema("V1HostAlias", &[
     Field("hostnames", List(&Text), Plain, 2, Kept),
     Field("ip", Text, Plain, 1, Kept),
-]);
+], &[Required("ip")]);
 pub static V1HostIP: Schema = Schema("V1HostIP", &[
     Field("ip", Text, Plain, 1, Kept),
-]);
+], &[Required("ip")]);
 pub static V1HostPathVolumeSource: Schema = Schema("V1HostPathVolumeSource", &[
     Field("path", Text, Plain, 1, Kept),
     Field("type", Text, Plain, 2, Kept),
-]);
+], &[Required("path")]);
 pub static V1IPAddress: Schema = Schema("V1IPAddress", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1IPAddressSpec), Plain, 2, Kept),
-]);
+], &[Required("spec")]);
 pub static V1IPAddressSpec: Schema = Schema("V1IPAddressSpec", &[
     Field("parentRef", Model(&V1ParentReference), Plain, 1, Kept),
-]);
+], &[Required("parentRef")]);
 pub static V1IPBlock: Schema = Schema("V1IPBlock", &[
     Field("cidr", Text, Plain, 1, Kept),
     Field("except", List(&Text), Plain, 2, Kept),
-]);
+], &[Required("cidr")]);
 pub static V1ISCSIPersistentVolumeSource: Schema = Schema("V1ISCSIPersistentVolumeSource", &[
     Field("chapAuthDiscovery", Bool, Plain, 8, Omitted),
     Field("chapAuthSession", Bool, Plain, 11, Omitted),
@@ -2321,7 +2359,7 @@ pub static V1ISCSIPersistentVolumeSource: Schema = Schema("V1ISCSIPersistentVolu
     Field("readOnly", Bool, Plain, 6, Omitted),
     Field("secretRef", Model(&V1SecretReference), Plain, 10, Kept),
     Field("targetPortal", Text, Plain, 1, Kept),
-]);
+], &[Required("iqn"), Required("lun"), Required("targetPortal")]);
 pub static V1ISCSIVolumeSource: Schema = Schema("V1ISCSIVolumeSource", &[
     Field("chapAuthDiscovery", Bool, Plain, 8, Omitted),
     Field("chapAuthSession", Bool, Plain, 11, Omitted),
@@ -2334,79 +2372,79 @@ pub static V1ISCSIVolumeSource: Schema = Schema("V1ISCSIVolumeSource", &[
     Field("readOnly", Bool, Plain, 6, Omitted),
     Field("secretRef", Model(&V1LocalObjectReference), Plain, 10, Kept),
     Field("targetPortal", Text, Plain, 1, Kept),
-]);
+], &[Required("iqn"), Required("lun"), Required("targetPortal")]);
 pub static V1ImageVolumeSource: Schema = Schema("V1ImageVolumeSource", &[
     Field("pullPolicy", Text, Plain, 2, Omitted),
     Field("reference", Text, Plain, 1, Omitted),
-]);
+], &[]);
 pub static V1ImageVolumeStatus: Schema = Schema("V1ImageVolumeStatus", &[
     Field("imageRef", Text, Plain, 1, Omitted),
-]);
+], &[Required("imageRef")]);
 pub static V1Ingress: Schema = Schema("V1Ingress", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1IngressSpec), Plain, 2, Kept),
     Field("status", Model(&V1IngressStatus), Plain, 3, Kept),
-]);
+], &[]);
 pub static V1IngressBackend: Schema = Schema("V1IngressBackend", &[
     Field("resource", Model(&V1TypedLocalObjectReference), Plain, 3, Kept),
     Field("service", Model(&V1IngressServiceBackend), Plain, 4, Kept),
-]);
+], &[]);
 pub static V1IngressClass: Schema = Schema("V1IngressClass", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1IngressClassSpec), Plain, 2, Kept),
-]);
+], &[]);
 pub static V1IngressClassParametersReference: Schema = Schema("V1IngressClassParametersReference", &[
     Field("apiGroup", Text, Plain, 1, Kept),
     Field("kind", Text, Plain, 2, Kept),
     Field("name", Text, Plain, 3, Kept),
     Field("namespace", Text, Plain, 5, Kept),
     Field("scope", Text, Plain, 4, Kept),
-]);
+], &[Required("kind"), Required("name")]);
 pub static V1IngressClassSpec: Schema = Schema("V1IngressClassSpec", &[
     Field("controller", Text, Plain, 1, Omitted),
     Field("parameters", Model(&V1IngressClassParametersReference), Plain, 2, Kept),
-]);
+], &[]);
 pub static V1IngressLoadBalancerIngress: Schema = Schema("V1IngressLoadBalancerIngress", &[
     Field("hostname", Text, Plain, 2, Omitted),
     Field("ip", Text, Plain, 1, Omitted),
     Field("ports", List(&Model(&V1IngressPortStatus)), Plain, 4, Kept),
-]);
+], &[]);
 pub static V1IngressLoadBalancerStatus: Schema = Schema("V1IngressLoadBalancerStatus", &[
     Field("ingress", List(&Model(&V1IngressLoadBalancerIngress)), Plain, 1, Kept),
-]);
+], &[]);
 pub static V1IngressPortStatus: Schema = Schema("V1IngressPortStatus", &[
     Field("error", Text, Plain, 3, Kept),
     Field("port", Int32, Plain, 1, Kept),
     Field("protocol", Text, Plain, 2, Kept),
-]);
+], &[Required("port"), Required("protocol")]);
 pub static V1IngressRule: Schema = Schema("V1IngressRule", &[
     Field("host", Text, Plain, 1, Omitted),
     Field("http", Model(&V1HTTPIngressRuleValue), Plain, 201, Kept),
-]);
+], &[]);
 pub static V1IngressServiceBackend: Schema = Schema("V1IngressServiceBackend", &[
     Field("name", Text, Plain, 1, Kept),
     Field("port", Model(&V1ServiceBackendPort), Plain, 2, Kept),
-]);
+], &[Required("name")]);
 pub static V1IngressSpec: Schema = Schema("V1IngressSpec", &[
     Field("defaultBackend", Model(&V1IngressBackend), Plain, 1, Kept),
     Field("ingressClassName", Text, Plain, 4, Kept),
     Field("rules", List(&Model(&V1IngressRule)), Plain, 3, Kept),
     Field("tls", List(&Model(&V1IngressTLS)), Plain, 2, Kept),
-]);
+], &[]);
 pub static V1IngressStatus: Schema = Schema("V1IngressStatus", &[
     Field("loadBalancer", Model(&V1IngressLoadBalancerStatus), Plain, 1, Kept),
-]);
+], &[]);
 pub static V1IngressTLS: Schema = Schema("V1IngressTLS", &[
     Field("hosts", List(&Text), Plain, 1, Kept),
     Field("secretName", Text, Plain, 2, Omitted),
-]);
+], &[]);
 pub static V1JSONPatch: Schema = Schema("V1JSONPatch", &[
     Field("expression", Text, Plain, 1, Omitted),
-]);
+], &[]);
 pub static V1JSONSchemaProps: Schema = Schema("V1JSONSchemaProps", &[
     Field("$ref", Text, Plain, 0, Kept),
     Field("$schema", Text, Plain, 0, Kept),
@@ -2452,14 +2490,14 @@ pub static V1JSONSchemaProps: Schema = Schema("V1JSONSchemaProps", &[
     Field("x-kubernetes-map-type", Text, Plain, 0, Kept),
     Field("x-kubernetes-preserve-unknown-fields", Bool, Plain, 0, Kept),
     Field("x-kubernetes-validations", List(&Model(&V1ValidationRule)), MergeBy("rule"), 0, Kept),
-]);
+], &[ListMap("x-kubernetes-validations", &["rule"])]);
 pub static V1Job: Schema = Schema("V1Job", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1JobSpec), Plain, 2, Kept),
     Field("status", Model(&V1JobStatus), Plain, 3, Kept),
-]);
+], &[]);
 pub static V1JobCondition: Schema = Schema("V1JobCondition", &[
     Field("lastProbeTime", Time, Plain, 3, Omitted),
     Field("lastTransitionTime", Time, Plain, 4, Omitted),
@@ -2467,13 +2505,13 @@ pub static V1JobCondition: Schema = Schema("V1JobCondition", &[
     Field("reason", Text, Plain, 5, Omitted),
     Field("status", Text, Plain, 2, Kept),
     Field("type", Text, Plain, 1, Kept),
-]);
+], &[Required("status"), Required("type")]);
 pub static V1JobSchedulingConfiguration: Schema = Schema("V1JobSchedulingConfiguration", &[
     Field("disruptionMode", Model(&V1alpha3WorkloadPodGroupDisruptionMode), Plain, 3, Kept),
     Field("resourceClaims", List(&Model(&V1alpha3WorkloadPodGroupResourceClaim)), MergeBy("name"), 4, Kept),
     Field("schedulingConstraints", Model(&V1alpha3WorkloadPodGroupSchedulingConstraints), Plain, 2, Kept),
     Field("schedulingPolicy", Model(&V1alpha3WorkloadPodGroupSchedulingPolicy), Plain, 1, Kept),
-]);
+], &[ListMap("resourceClaims", &["name"])]);
 pub static V1JobSpec: Schema = Schema("V1JobSpec", &[
     Field("activeDeadlineSeconds", Int64, Plain, 3, Kept),
     Field("backoffLimit", Int32, Plain, 7, Kept),
@@ -2492,7 +2530,7 @@ pub static V1JobSpec: Schema = Schema("V1JobSpec", &[
     Field("suspend", Bool, Plain, 10, Kept),
     Field("template", Model(&V1PodTemplateSpec), Plain, 6, Kept),
     Field("ttlSecondsAfterFinished", Int32, Plain, 8, Kept),
-]);
+], &[Required("template")]);
 pub static V1JobStatus: Schema = Schema("V1JobStatus", &[
     Field("active", Int32, Plain, 4, Omitted),
     Field("completedIndexes", Text, Plain, 7, Omitted),
@@ -2505,36 +2543,36 @@ pub static V1JobStatus: Schema = Schema("V1JobStatus", &[
     Field("succeeded", Int32, Plain, 5, Omitted),
     Field("terminating", Int32, Plain, 11, Kept),
     Field("uncountedTerminatedPods", Model(&V1UncountedTerminatedPods), Plain, 8, Kept),
-]);
+], &[]);
 pub static V1JobTemplateSpec: Schema = Schema("V1JobTemplateSpec", &[
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1JobSpec), Plain, 2, Kept),
-]);
+], &[]);
 pub static V1KeyToPath: Schema = Schema("V1KeyToPath", &[
     Field("key", Text, Plain, 1, Kept),
     Field("mode", Int32, Plain, 3, Kept),
     Field("path", Text, Plain, 2, Kept),
     Field("user", Int64, Plain, 4, Kept),
-]);
+], &[Required("key"), Required("path")]);
 pub static V1LabelSelector: Schema = Schema("V1LabelSelector", &[
     Field("matchExpressions", List(&Model(&V1LabelSelectorRequirement)), Plain, 2, Kept),
     Field("matchLabels", Map(&Text), Plain, 1, Kept),
-]);
+], &[AtomicModel]);
 pub static V1LabelSelectorAttributes: Schema = Schema("V1LabelSelectorAttributes", &[
     Field("rawSelector", Text, Plain, 1, Omitted),
     Field("requirements", List(&Model(&V1LabelSelectorRequirement)), Plain, 2, Kept),
-]);
+], &[]);
 pub static V1LabelSelectorRequirement: Schema = Schema("V1LabelSelectorRequirement", &[
     Field("key", Text, Plain, 1, Kept),
     Field("operator", Text, Plain, 2, Kept),
     Field("values", List(&Text), Plain, 3, Kept),
-]);
+], &[Required("key"), Required("operator")]);
 pub static V1Lease: Schema = Schema("V1Lease", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1LeaseSpec), Plain, 2, Kept),
-]);
+], &[]);
 pub static V1LeaseSpec: Schema = Schema("V1LeaseSpec", &[
     Field("acquireTime", MicroTime, Plain, 3, Omitted),
     Field("holderIdentity", Text, Plain, 1, Kept),
@@ -2543,24 +2581,24 @@ pub static V1LeaseSpec: Schema = Schema("V1LeaseSpec", &[
     Field("preferredHolder", Text, Plain, 7, Kept),
     Field("renewTime", MicroTime, Plain, 4, Omitted),
     Field("strategy", Text, Plain, 6, Kept),
-]);
+], &[]);
 pub static V1Lifecycle: Schema = Schema("V1Lifecycle", &[
     Field("postStart", Model(&V1LifecycleHandler), Plain, 1, Kept),
     Field("preStop", Model(&V1LifecycleHandler), Plain, 2, Kept),
     Field("stopSignal", Text, Plain, 3, Kept),
-]);
+], &[]);
 pub static V1LifecycleHandler: Schema = Schema("V1LifecycleHandler", &[
     Field("exec", Model(&V1ExecAction), Plain, 1, Kept),
     Field("httpGet", Model(&V1HTTPGetAction), Plain, 2, Kept),
     Field("sleep", Model(&V1SleepAction), Plain, 4, Kept),
     Field("tcpSocket", Model(&V1TCPSocketAction), Plain, 3, Kept),
-]);
+], &[]);
 pub static V1LimitRange: Schema = Schema("V1LimitRange", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1LimitRangeSpec), Plain, 2, Kept),
-]);
+], &[]);
 pub static V1LimitRangeItem: Schema = Schema("V1LimitRangeItem", &[
     Field("default", Map(&Quantity), Plain, 4, Kept),
     Field("defaultRequest", Map(&Quantity), Plain, 5, Kept),
@@ -2568,48 +2606,48 @@ pub static V1LimitRangeItem: Schema = Schema("V1LimitRangeItem", &[
     Field("maxLimitRequestRatio", Map(&Quantity), Plain, 6, Kept),
     Field("min", Map(&Quantity), Plain, 3, Kept),
     Field("type", Text, Plain, 1, Kept),
-]);
+], &[Required("type")]);
 pub static V1LimitRangeSpec: Schema = Schema("V1LimitRangeSpec", &[
     Field("limits", List(&Model(&V1LimitRangeItem)), Plain, 1, Kept),
-]);
+], &[Required("limits")]);
 pub static V1LimitResponse: Schema = Schema("V1LimitResponse", &[
     Field("queuing", Model(&V1QueuingConfiguration), Plain, 2, Kept),
     Field("type", Text, Plain, 1, Kept),
-]);
+], &[Required("type")]);
 pub static V1LimitedPriorityLevelConfiguration: Schema = Schema("V1LimitedPriorityLevelConfiguration", &[
     Field("borrowingLimitPercent", Int32, Plain, 4, Kept),
     Field("lendablePercent", Int32, Plain, 3, Kept),
     Field("limitResponse", Model(&V1LimitResponse), Plain, 2, Kept),
     Field("nominalConcurrencyShares", Int32, Plain, 1, Kept),
-]);
+], &[Required("limitResponse")]);
 pub static V1LinuxContainerUser: Schema = Schema("V1LinuxContainerUser", &[
     Field("gid", Int64, Plain, 2, Kept),
     Field("supplementalGroups", List(&Int64), Plain, 3, Kept),
     Field("uid", Int64, Plain, 1, Kept),
-]);
+], &[Required("gid"), Required("uid")]);
 pub static V1LoadBalancerIngress: Schema = Schema("V1LoadBalancerIngress", &[
     Field("hostname", Text, Plain, 2, Omitted),
     Field("ip", Text, Plain, 1, Omitted),
     Field("ipMode", Text, Plain, 3, Kept),
     Field("ports", List(&Model(&V1PortStatus)), Plain, 4, Kept),
-]);
+], &[]);
 pub static V1LoadBalancerStatus: Schema = Schema("V1LoadBalancerStatus", &[
     Field("ingress", List(&Model(&V1LoadBalancerIngress)), Plain, 1, Kept),
-]);
+], &[]);
 pub static V1LocalObjectReference: Schema = Schema("V1LocalObjectReference", &[
     Field("name", Text, Plain, 1, Omitted),
-]);
+], &[AtomicModel]);
 pub static V1LocalSubjectAccessReview: Schema = Schema("V1LocalSubjectAccessReview", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1SubjectAccessReviewSpec), Plain, 2, Kept),
     Field("status", Model(&V1SubjectAccessReviewStatus), Plain, 3, Kept),
-]);
+], &[Required("spec")]);
 pub static V1LocalVolumeSource: Schema = Schema("V1LocalVolumeSource", &[
     Field("fsType", Text, Plain, 2, Kept),
     Field("path", Text, Plain, 1, Kept),
-]);
+], &[Required("path")]);
 pub static V1ManagedFieldsEntry: Schema = Schema("V1ManagedFieldsEntry", &[
     Field("apiVersion", Text, Plain, 3, Omitted),
     Field("fieldsType", Text, Plain, 6, Omitted),
@@ -2618,39 +2656,39 @@ pub static V1ManagedFieldsEntry: Schema = Schema("V1ManagedFieldsEntry", &[
     Field("operation", Text, Plain, 2, Omitted),
     Field("subresource", Text, Plain, 8, Omitted),
     Field("time", Time, Plain, 4, Omitted),
-]);
+], &[]);
 pub static V1MatchCondition: Schema = Schema("V1MatchCondition", &[
     Field("expression", Text, Plain, 2, Kept),
     Field("name", Text, Plain, 1, Kept),
-]);
+], &[Required("expression"), Required("name")]);
 pub static V1MatchResources: Schema = Schema("V1MatchResources", &[
     Field("excludeResourceRules", List(&Model(&V1NamedRuleWithOperations)), Plain, 4, Kept),
     Field("matchPolicy", Text, Plain, 7, Kept),
     Field("namespaceSelector", Model(&V1LabelSelector), Plain, 1, Kept),
     Field("objectSelector", Model(&V1LabelSelector), Plain, 2, Kept),
     Field("resourceRules", List(&Model(&V1NamedRuleWithOperations)), Plain, 3, Kept),
-]);
+], &[AtomicModel]);
 pub static V1ModifyVolumeStatus: Schema = Schema("V1ModifyVolumeStatus", &[
     Field("status", Text, Plain, 2, Kept),
     Field("targetVolumeAttributesClassName", Text, Plain, 1, Omitted),
-]);
+], &[Required("status")]);
 pub static V1MutatingAdmissionPolicy: Schema = Schema("V1MutatingAdmissionPolicy", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1MutatingAdmissionPolicySpec), Plain, 2, Kept),
-]);
+], &[]);
 pub static V1MutatingAdmissionPolicyBinding: Schema = Schema("V1MutatingAdmissionPolicyBinding", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1MutatingAdmissionPolicyBindingSpec), Plain, 2, Kept),
-]);
+], &[]);
 pub static V1MutatingAdmissionPolicyBindingSpec: Schema = Schema("V1MutatingAdmissionPolicyBindingSpec", &[
     Field("matchResources", Model(&V1MatchResources), Plain, 3, Kept),
     Field("paramRef", Model(&V1ParamRef), Plain, 2, Kept),
     Field("policyName", Text, Plain, 1, Omitted),
-]);
+], &[]);
 pub static V1MutatingAdmissionPolicySpec: Schema = Schema("V1MutatingAdmissionPolicySpec", &[
     Field("failurePolicy", Text, Plain, 5, Kept),
     Field("matchConditions", List(&Model(&V1MatchCondition)), MergeBy("name"), 6, Kept),
@@ -2659,7 +2697,7 @@ pub static V1MutatingAdmissionPolicySpec: Schema = Schema("V1MutatingAdmissionPo
     Field("paramKind", Model(&V1ParamKind), Plain, 1, Kept),
     Field("reinvocationPolicy", Text, Plain, 7, Omitted),
     Field("variables", List(&Model(&V1Variable)), Plain, 3, Kept),
-]);
+], &[ListMap("matchConditions", &["name"])]);
 pub static V1MutatingWebhook: Schema = Schema("V1MutatingWebhook", &[
     Field("admissionReviewVersions", List(&Text), Plain, 8, Kept),
     Field("clientConfig", Model(&AdmissionregistrationV1WebhookClientConfig), Plain, 2, Kept),
@@ -2673,23 +2711,29 @@ pub static V1MutatingWebhook: Schema = Schema("V1MutatingWebhook", &[
     Field("rules", List(&Model(&V1RuleWithOperations)), Plain, 3, Kept),
     Field("sideEffects", Text, Plain, 6, Kept),
     Field("timeoutSeconds", Int32, Plain, 7, Kept),
+], &[
+    Required("admissionReviewVersions"),
+    Required("clientConfig"),
+    ListMap("matchConditions", &["name"]),
+    Required("name"),
+    Required("sideEffects"),
 ]);
 pub static V1MutatingWebhookConfiguration: Schema = Schema("V1MutatingWebhookConfiguration", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("webhooks", List(&Model(&V1MutatingWebhook)), MergeBy("name"), 2, Kept),
-]);
+], &[ListMap("webhooks", &["name"])]);
 pub static V1Mutation: Schema = Schema("V1Mutation", &[
     Field("applyConfiguration", Model(&V1ApplyConfiguration), Plain, 3, Kept),
     Field("jsonPatch", Model(&V1JSONPatch), Plain, 4, Kept),
     Field("patchType", Text, Plain, 2, Kept),
-]);
+], &[Required("patchType")]);
 pub static V1NFSVolumeSource: Schema = Schema("V1NFSVolumeSource", &[
     Field("path", Text, Plain, 2, Kept),
     Field("readOnly", Bool, Plain, 3, Omitted),
     Field("server", Text, Plain, 1, Kept),
-]);
+], &[Required("path"), Required("server")]);
 pub static V1NamedRuleWithOperations: Schema = Schema("V1NamedRuleWithOperations", &[
     Field("apiGroups", List(&Text), Plain, 20201, Kept),
     Field("apiVersions", List(&Text), Plain, 20202, Kept),
@@ -2697,112 +2741,118 @@ pub static V1NamedRuleWithOperations: Schema = Schema("V1NamedRuleWithOperations
     Field("resourceNames", List(&Text), Plain, 1, Kept),
     Field("resources", List(&Text), Plain, 20203, Kept),
     Field("scope", Text, Plain, 20204, Kept),
-]);
+], &[AtomicModel]);
 pub static V1Namespace: Schema = Schema("V1Namespace", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1NamespaceSpec), Plain, 2, Kept),
     Field("status", Model(&V1NamespaceStatus), Plain, 3, Kept),
-]);
+], &[]);
 pub static V1NamespaceCondition: Schema = Schema("V1NamespaceCondition", &[
     Field("lastTransitionTime", Time, Plain, 4, Omitted),
     Field("message", Text, Plain, 6, Omitted),
     Field("reason", Text, Plain, 5, Omitted),
     Field("status", Text, Plain, 2, Kept),
     Field("type", Text, Plain, 1, Kept),
-]);
+], &[Required("status"), Required("type")]);
 pub static V1NamespaceSpec: Schema = Schema("V1NamespaceSpec", &[
     Field("finalizers", List(&Text), Plain, 1, Kept),
-]);
+], &[]);
 pub static V1NamespaceStatus: Schema = Schema("V1NamespaceStatus", &[
     Field("conditions", List(&Model(&V1NamespaceCondition)), MergeBy("type"), 2, Kept),
     Field("phase", Text, Plain, 1, Omitted),
-]);
+], &[ListMap("conditions", &["type"])]);
 pub static V1NetworkDeviceData: Schema = Schema("V1NetworkDeviceData", &[
     Field("hardwareAddress", Text, Plain, 3, Omitted),
     Field("interfaceName", Text, Plain, 1, Omitted),
     Field("ips", List(&Text), Plain, 2, Kept),
-]);
+], &[]);
 pub static V1NetworkPolicy: Schema = Schema("V1NetworkPolicy", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1NetworkPolicySpec), Plain, 2, Kept),
-]);
+], &[]);
 pub static V1NetworkPolicyEgressRule: Schema = Schema("V1NetworkPolicyEgressRule", &[
     Field("ports", List(&Model(&V1NetworkPolicyPort)), Plain, 1, Kept),
     Field("to", List(&Model(&V1NetworkPolicyPeer)), Plain, 2, Kept),
-]);
+], &[]);
 pub static V1NetworkPolicyIngressRule: Schema = Schema("V1NetworkPolicyIngressRule", &[
     Field("from", List(&Model(&V1NetworkPolicyPeer)), Plain, 2, Kept),
     Field("ports", List(&Model(&V1NetworkPolicyPort)), Plain, 1, Kept),
-]);
+], &[]);
 pub static V1NetworkPolicyPeer: Schema = Schema("V1NetworkPolicyPeer", &[
     Field("ipBlock", Model(&V1IPBlock), Plain, 3, Kept),
     Field("namespaceSelector", Model(&V1LabelSelector), Plain, 2, Kept),
     Field("podSelector", Model(&V1LabelSelector), Plain, 1, Kept),
-]);
+], &[]);
 pub static V1NetworkPolicyPort: Schema = Schema("V1NetworkPolicyPort", &[
     Field("endPort", Int32, Plain, 3, Kept),
     Field("port", IntOrString, Plain, 2, Kept),
     Field("protocol", Text, Plain, 1, Kept),
-]);
+], &[]);
 pub static V1NetworkPolicySpec: Schema = Schema("V1NetworkPolicySpec", &[
     Field("egress", List(&Model(&V1NetworkPolicyEgressRule)), Plain, 3, Kept),
     Field("ingress", List(&Model(&V1NetworkPolicyIngressRule)), Plain, 2, Kept),
     Field("podSelector", Model(&V1LabelSelector), Plain, 1, Kept),
     Field("policyTypes", List(&Text), Plain, 4, Kept),
-]);
+], &[]);
 pub static V1Node: Schema = Schema("V1Node", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1NodeSpec), Plain, 2, Kept),
     Field("status", Model(&V1NodeStatus), Plain, 3, Kept),
-]);
+], &[]);
 pub static V1NodeAddress: Schema = Schema("V1NodeAddress", &[
     Field("address", Text, Plain, 2, Kept),
     Field("type", Text, Plain, 1, Kept),
-]);
+], &[Required("address"), Required("type")]);
 pub static V1NodeAffinity: Schema = Schema("V1NodeAffinity", &[
     Field("preferredDuringSchedulingIgnoredDuringExecution", List(&Model(&V1PreferredSchedulingTerm)),
         Plain, 2, Kept),
     Field("requiredDuringSchedulingIgnoredDuringExecution", Model(&V1NodeSelector), Plain, 1, Kept),
-]);
+], &[]);
 pub static V1NodeAllocatableMappedResources: Schema = Schema("V1NodeAllocatableMappedResources", &[
     Field("name", Text, Plain, 1, Kept),
     Field("quantity", Quantity, Plain, 2, Kept),
-]);
+], &[Required("name"), Required("quantity")]);
 pub static V1NodeAllocatableMapping: Schema = Schema("V1NodeAllocatableMapping", &[
     Field("capacityKey", Text, Plain, 1, Kept),
     Field("capacityMultiplier", Quantity, Plain, 2, Kept),
     Field("deviceMultiplier", Quantity, Plain, 3, Kept),
-]);
+], &[]);
 pub static V1NodeAllocatableOverhead: Schema = Schema("V1NodeAllocatableOverhead", &[
     Field("perContainer", Quantity, Plain, 2, Kept),
     Field("perPod", Quantity, Plain, 1, Kept),
-]);
+], &[]);
 pub static V1NodeAllocatableOverheadResources: Schema = Schema("V1NodeAllocatableOverheadResources", &[
     Field("name", Text, Plain, 1, Kept),
     Field("perContainer", Quantity, Plain, 3, Kept),
     Field("perPod", Quantity, Plain, 2, Kept),
-]);
+], &[Required("name")]);
 pub static V1NodeAllocatableResource: Schema = Schema("V1NodeAllocatableResource", &[
     Field("mapping", Model(&V1NodeAllocatableMapping), Plain, 3, Kept),
     Field("overhead", Model(&V1NodeAllocatableOverhead), Plain, 4, Kept),
-]);
+], &[]);
 pub static V1NodeAllocatableResourceClaimStatus: Schema = Schema("V1NodeAllocatableResourceClaimStatus", &[
     Field("containers", List(&Text), Plain, 2, Kept),
     Field("mapping", List(&Model(&V1NodeAllocatableMappedResources)), MergeBy("name"), 4, Kept),
     Field("overhead", List(&Model(&V1NodeAllocatableOverheadResources)), MergeBy("name"), 5, Kept),
     Field("resourceClaimName", Text, Plain, 1, Kept),
     Field("resources", Map(&Quantity), Plain, 3, Kept),
+], &[
+    ListSet("containers"),
+    ListMap("mapping", &["name"]),
+    ListMap("overhead", &["name"]),
+    Required("resourceClaimName"),
+    Required("resources"),
 ]);
 pub static V1NodeAllocatableResourceMapping: Schema = Schema("V1NodeAllocatableResourceMapping", &[
     Field("allocationMultiplier", Quantity, Plain, 2, Kept),
     Field("capacityKey", Text, Plain, 1, Kept),
-]);
+], &[]);
 pub static V1NodeCondition: Schema = Schema("V1NodeCondition", &[
     Field("lastHeartbeatTime", Time, Plain, 3, Omitted),
     Field("lastTransitionTime", Time, Plain, 4, Omitted),
@@ -2810,45 +2860,45 @@ pub static V1NodeCondition: Schema = Schema("V1NodeCondition", &[
     Field("reason", Text, Plain, 5, Omitted),
     Field("status", Text, Plain, 2, Kept),
     Field("type", Text, Plain, 1, Kept),
-]);
+], &[Required("status"), Required("type")]);
 pub static V1NodeConfigSource: Schema = Schema("V1NodeConfigSource", &[
     Field("configMap", Model(&V1ConfigMapNodeConfigSource), Plain, 2, Kept),
-]);
+], &[]);
 pub static V1NodeConfigStatus: Schema = Schema("V1NodeConfigStatus", &[
     Field("active", Model(&V1NodeConfigSource), Plain, 2, Kept),
     Field("assigned", Model(&V1NodeConfigSource), Plain, 1, Kept),
     Field("error", Text, Plain, 4, Omitted),
     Field("lastKnownGood", Model(&V1NodeConfigSource), Plain, 3, Kept),
-]);
+], &[]);
 pub static V1NodeDaemonEndpoints: Schema = Schema("V1NodeDaemonEndpoints", &[
     Field("kubeletEndpoint", Model(&V1DaemonEndpoint), Plain, 1, Kept),
-]);
+], &[]);
 pub static V1NodeFeatures: Schema = Schema("V1NodeFeatures", &[
     Field("supplementalGroupsPolicy", Bool, Plain, 1, Kept),
-]);
+], &[]);
 pub static V1NodePodPreemptionPolicy: Schema = Schema("V1NodePodPreemptionPolicy", &[
     Field("disableResizePreemption", List(&Text), Plain, 1, Kept),
-]);
+], &[ListSet("disableResizePreemption")]);
 pub static V1NodeRuntimeHandler: Schema = Schema("V1NodeRuntimeHandler", &[
     Field("features", Model(&V1NodeRuntimeHandlerFeatures), Plain, 2, Kept),
     Field("name", Text, Plain, 1, Kept),
-]);
+], &[]);
 pub static V1NodeRuntimeHandlerFeatures: Schema = Schema("V1NodeRuntimeHandlerFeatures", &[
     Field("recursiveReadOnlyMounts", Bool, Plain, 1, Kept),
     Field("userNamespaces", Bool, Plain, 2, Kept),
-]);
+], &[]);
 pub static V1NodeSelector: Schema = Schema("V1NodeSelector", &[
     Field("nodeSelectorTerms", List(&Model(&V1NodeSelectorTerm)), Plain, 1, Kept),
-]);
+], &[AtomicModel, Required("nodeSelectorTerms")]);
 pub static V1NodeSelectorRequirement: Schema = Schema("V1NodeSelectorRequirement", &[
     Field("key", Text, Plain, 1, Kept),
     Field("operator", Text, Plain, 2, Kept),
     Field("values", List(&Text), Plain, 3, Kept),
-]);
+], &[Required("key"), Required("operator")]);
 pub static V1NodeSelectorTerm: Schema = Schema("V1NodeSelectorTerm", &[
     Field("matchExpressions", List(&Model(&V1NodeSelectorRequirement)), Plain, 1, Kept),
     Field("matchFields", List(&Model(&V1NodeSelectorRequirement)), Plain, 2, Kept),
-]);
+], &[AtomicModel]);
 pub static V1NodeSpec: Schema = Schema("V1NodeSpec", &[
     Field("configSource", Model(&V1NodeConfigSource), Plain, 6, Kept),
     Field("externalID", Text, Plain, 2, Omitted),
@@ -2858,7 +2908,7 @@ pub static V1NodeSpec: Schema = Schema("V1NodeSpec", &[
     Field("providerID", Text, Plain, 3, Omitted),
     Field("taints", List(&Model(&V1Taint)), Plain, 5, Kept),
     Field("unschedulable", Bool, Plain, 4, Omitted),
-]);
+], &[ListSet("podCIDRs")]);
 pub static V1NodeStatus: Schema = Schema("V1NodeStatus", &[
     Field("addresses", List(&Model(&V1NodeAddress)), MergeBy("type"), 5, Kept),
     Field("allocatable", Map(&Quantity), Plain, 2, Kept),
@@ -2874,10 +2924,10 @@ pub static V1NodeStatus: Schema = Schema("V1NodeStatus", &[
     Field("runtimeHandlers", List(&Model(&V1NodeRuntimeHandler)), Plain, 12, Kept),
     Field("volumesAttached", List(&Model(&V1AttachedVolume)), Plain, 10, Kept),
     Field("volumesInUse", List(&Text), Plain, 9, Kept),
-]);
+], &[ListMap("addresses", &["type"]), ListMap("conditions", &["type"])]);
 pub static V1NodeSwapStatus: Schema = Schema("V1NodeSwapStatus", &[
     Field("capacity", Int64, Plain, 1, Kept),
-]);
+], &[]);
 pub static V1NodeSystemInfo: Schema = Schema("V1NodeSystemInfo", &[
     Field("architecture", Text, Plain, 10, Kept),
     Field("bootID", Text, Plain, 3, Kept),
@@ -2891,23 +2941,34 @@ pub static V1NodeSystemInfo: Schema = Schema("V1NodeSystemInfo", &[
     Field("runningInUserNamespace", Bool, Plain, 0, Kept),
     Field("swap", Model(&V1NodeSwapStatus), Plain, 11, Kept),
     Field("systemUUID", Text, Plain, 2, Kept),
+], &[
+    Required("architecture"),
+    Required("bootID"),
+    Required("containerRuntimeVersion"),
+    Required("kernelVersion"),
+    Required("kubeProxyVersion"),
+    Required("kubeletVersion"),
+    Required("machineID"),
+    Required("operatingSystem"),
+    Required("osImage"),
+    Required("systemUUID"),
 ]);
 pub static V1NonResourceAttributes: Schema = Schema("V1NonResourceAttributes", &[
     Field("path", Text, Plain, 1, Omitted),
     Field("verb", Text, Plain, 2, Omitted),
-]);
+], &[]);
 pub static V1NonResourcePolicyRule: Schema = Schema("V1NonResourcePolicyRule", &[
     Field("nonResourceURLs", List(&Text), Plain, 6, Kept),
     Field("verbs", List(&Text), Plain, 1, Kept),
-]);
+], &[Required("nonResourceURLs"), ListSet("nonResourceURLs"), Required("verbs"), ListSet("verbs")]);
 pub static V1NonResourceRule: Schema = Schema("V1NonResourceRule", &[
     Field("nonResourceURLs", List(&Text), Plain, 2, Kept),
     Field("verbs", List(&Text), Plain, 1, Kept),
-]);
+], &[Required("verbs")]);
 pub static V1ObjectFieldSelector: Schema = Schema("V1ObjectFieldSelector", &[
     Field("apiVersion", Text, Plain, 1, Omitted),
     Field("fieldPath", Text, Plain, 2, Kept),
-]);
+], &[AtomicModel, Required("fieldPath")]);
 pub static V1ObjectMeta: Schema = Schema("V1ObjectMeta", &[
     Field("annotations", Map(&Text), Plain, 12, Kept),
     Field("creationTimestamp", Time, Plain, 8, Omitted),
@@ -2924,7 +2985,7 @@ pub static V1ObjectMeta: Schema = Schema("V1ObjectMeta", &[
     Field("resourceVersion", Text, Plain, 6, Omitted),
     Field("selfLink", Text, Plain, 4, Omitted),
     Field("uid", Text, Plain, 5, Omitted),
-]);
+], &[ListSet("finalizers"), ListMap("ownerReferences", &["uid"])]);
 pub static V1ObjectReference: Schema = Schema("V1ObjectReference", &[
     Field("apiVersion", Text, Plain, 5, Omitted),
     Field("fieldPath", Text, Plain, 7, Omitted),
@@ -2933,14 +2994,14 @@ pub static V1ObjectReference: Schema = Schema("V1ObjectReference", &[
     Field("namespace", Text, Plain, 2, Omitted),
     Field("resourceVersion", Text, Plain, 6, Omitted),
     Field("uid", Text, Plain, 4, Omitted),
-]);
+], &[AtomicModel]);
 pub static V1OpaqueDeviceConfiguration: Schema = Schema("V1OpaqueDeviceConfiguration", &[
     Field("driver", Text, Plain, 1, Kept),
     Field("parameters", Json, Plain, 2, Omitted),
-]);
+], &[Required("driver"), Required("parameters")]);
 pub static V1Overhead: Schema = Schema("V1Overhead", &[
     Field("podFixed", Map(&Quantity), Plain, 1, Kept),
-]);
+], &[]);
 pub static V1OwnerReference: Schema = Schema("V1OwnerReference", &[
     Field("apiVersion", Text, Plain, 5, Kept),
     Field("blockOwnerDeletion", Bool, Plain, 7, Kept),
@@ -2948,37 +3009,37 @@ pub static V1OwnerReference: Schema = Schema("V1OwnerReference", &[
     Field("kind", Text, Plain, 1, Kept),
     Field("name", Text, Plain, 3, Kept),
     Field("uid", Text, Plain, 4, Kept),
-]);
+], &[AtomicModel, Required("apiVersion"), Required("kind"), Required("name"), Required("uid")]);
 pub static V1ParamKind: Schema = Schema("V1ParamKind", &[
     Field("apiVersion", Text, Plain, 1, Omitted),
     Field("kind", Text, Plain, 2, Omitted),
-]);
+], &[AtomicModel]);
 pub static V1ParamRef: Schema = Schema("V1ParamRef", &[
     Field("name", Text, Plain, 1, Omitted),
     Field("namespace", Text, Plain, 2, Omitted),
     Field("parameterNotFoundAction", Text, Plain, 4, Kept),
     Field("selector", Model(&V1LabelSelector), Plain, 3, Kept),
-]);
+], &[AtomicModel]);
 pub static V1ParentReference: Schema = Schema("V1ParentReference", &[
     Field("group", Text, Plain, 1, Omitted),
     Field("name", Text, Plain, 4, Omitted),
     Field("namespace", Text, Plain, 3, Omitted),
     Field("resource", Text, Plain, 2, Omitted),
-]);
+], &[Required("name"), Required("resource")]);
 pub static V1PersistentVolume: Schema = Schema("V1PersistentVolume", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1PersistentVolumeSpec), Plain, 2, Kept),
     Field("status", Model(&V1PersistentVolumeStatus), Plain, 3, Kept),
-]);
+], &[]);
 pub static V1PersistentVolumeClaim: Schema = Schema("V1PersistentVolumeClaim", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1PersistentVolumeClaimSpec), Plain, 2, Kept),
     Field("status", Model(&V1PersistentVolumeClaimStatus), Plain, 3, Kept),
-]);
+], &[]);
 pub static V1PersistentVolumeClaimCondition: Schema = Schema("V1PersistentVolumeClaimCondition", &[
     Field("lastProbeTime", Time, Plain, 3, Omitted),
     Field("lastTransitionTime", Time, Plain, 4, Omitted),
@@ -2986,7 +3047,7 @@ pub static V1PersistentVolumeClaimCondition: Schema = Schema("V1PersistentVolume
     Field("reason", Text, Plain, 5, Omitted),
     Field("status", Text, Plain, 2, Kept),
     Field("type", Text, Plain, 1, Kept),
-]);
+], &[Required("status"), Required("type")]);
 pub static V1PersistentVolumeClaimSpec: Schema = Schema("V1PersistentVolumeClaimSpec", &[
     Field("accessModes", List(&Text), Plain, 1, Kept),
     Field("dataSource", Model(&V1TypedLocalObjectReference), Plain, 7, Kept),
@@ -2997,7 +3058,7 @@ pub static V1PersistentVolumeClaimSpec: Schema = Schema("V1PersistentVolumeClaim
     Field("volumeAttributesClassName", Text, Plain, 9, Kept),
     Field("volumeMode", Text, Plain, 6, Kept),
     Field("volumeName", Text, Plain, 3, Omitted),
-]);
+], &[]);
 pub static V1PersistentVolumeClaimStatus: Schema = Schema("V1PersistentVolumeClaimStatus", &[
     Field("accessModes", List(&Text), Plain, 2, Kept),
     Field("allocatedResourceStatuses", Map(&Text), Plain, 7, Kept),
@@ -3008,15 +3069,15 @@ pub static V1PersistentVolumeClaimStatus: Schema = Schema("V1PersistentVolumeCla
     Field("healthStatus", Model(&V1VolumeHealthStatus), Plain, 10, Kept),
     Field("modifyVolumeStatus", Model(&V1ModifyVolumeStatus), Plain, 9, Kept),
     Field("phase", Text, Plain, 1, Omitted),
-]);
+], &[Granular("allocatedResourceStatuses"), ListMap("conditions", &["type"])]);
 pub static V1PersistentVolumeClaimTemplate: Schema = Schema("V1PersistentVolumeClaimTemplate", &[
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1PersistentVolumeClaimSpec), Plain, 2, Kept),
-]);
+], &[Required("spec")]);
 pub static V1PersistentVolumeClaimVolumeSource: Schema = Schema("V1PersistentVolumeClaimVolumeSource", &[
     Field("claimName", Text, Plain, 1, Kept),
     Field("readOnly", Bool, Plain, 2, Omitted),
-]);
+], &[Required("claimName")]);
 pub static V1PersistentVolumeSpec: Schema = Schema("V1PersistentVolumeSpec", &[
     Field("accessModes", List(&Text), Plain, 3, Kept),
     Field("awsElasticBlockStore", Model(&V1AWSElasticBlockStoreVolumeSource), Plain, 202, Kept),
@@ -3049,29 +3110,29 @@ pub static V1PersistentVolumeSpec: Schema = Schema("V1PersistentVolumeSpec", &[
     Field("volumeAttributesClassName", Text, Plain, 10, Kept),
     Field("volumeMode", Text, Plain, 8, Kept),
     Field("vsphereVolume", Model(&V1VsphereVirtualDiskVolumeSource), Plain, 214, Kept),
-]);
+], &[Granular("claimRef")]);
 pub static V1PersistentVolumeStatus: Schema = Schema("V1PersistentVolumeStatus", &[
     Field("lastPhaseTransitionTime", Time, Plain, 4, Omitted),
     Field("message", Text, Plain, 2, Omitted),
     Field("phase", Text, Plain, 1, Omitted),
     Field("reason", Text, Plain, 3, Omitted),
-]);
+], &[]);
 pub static V1PhotonPersistentDiskVolumeSource: Schema = Schema("V1PhotonPersistentDiskVolumeSource", &[
     Field("fsType", Text, Plain, 2, Omitted),
     Field("pdID", Text, Plain, 1, Kept),
-]);
+], &[Required("pdID")]);
 pub static V1Pod: Schema = Schema("V1Pod", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1PodSpec), Plain, 2, Kept),
     Field("status", Model(&V1PodStatus), Plain, 3, Kept),
-]);
+], &[]);
 pub static V1PodAffinity: Schema = Schema("V1PodAffinity", &[
     Field("preferredDuringSchedulingIgnoredDuringExecution", List(&Model(&V1WeightedPodAffinityTerm)),
         Plain, 2, Kept),
     Field("requiredDuringSchedulingIgnoredDuringExecution", List(&Model(&V1PodAffinityTerm)), Plain, 1, Kept),
-]);
+], &[]);
 pub static V1PodAffinityTerm: Schema = Schema("V1PodAffinityTerm", &[
     Field("labelSelector", Model(&V1LabelSelector), Plain, 1, Kept),
     Field("matchLabelKeys", List(&Text), Plain, 5, Kept),
@@ -3079,12 +3140,12 @@ pub static V1PodAffinityTerm: Schema = Schema("V1PodAffinityTerm", &[
     Field("namespaceSelector", Model(&V1LabelSelector), Plain, 4, Kept),
     Field("namespaces", List(&Text), Plain, 2, Kept),
     Field("topologyKey", Text, Plain, 3, Kept),
-]);
+], &[Required("topologyKey")]);
 pub static V1PodAntiAffinity: Schema = Schema("V1PodAntiAffinity", &[
     Field("preferredDuringSchedulingIgnoredDuringExecution", List(&Model(&V1WeightedPodAffinityTerm)),
         Plain, 2, Kept),
     Field("requiredDuringSchedulingIgnoredDuringExecution", List(&Model(&V1PodAffinityTerm)), Plain, 1, Kept),
-]);
+], &[]);
 pub static V1PodCertificateProjection: Schema = Schema("V1PodCertificateProjection", &[
     Field("certificateChainPath", Text, Plain, 6, Omitted),
     Field("credentialBundlePath", Text, Plain, 4, Omitted),
@@ -3094,14 +3155,14 @@ pub static V1PodCertificateProjection: Schema = Schema("V1PodCertificateProjecti
     Field("signerName", Text, Plain, 1, Omitted),
     Field("user", Int64, Plain, 8, Kept),
     Field("userAnnotations", Map(&Text), Plain, 7, Kept),
-]);
+], &[Required("keyType"), Required("signerName")]);
 pub static V1PodCertificateRequest: Schema = Schema("V1PodCertificateRequest", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1PodCertificateRequestSpec), Plain, 2, Kept),
     Field("status", Model(&V1PodCertificateRequestStatus), Plain, 3, Kept),
-]);
+], &[Required("spec")]);
 pub static V1PodCertificateRequestSpec: Schema = Schema("V1PodCertificateRequestSpec", &[
     Field("maxExpirationSeconds", Int32, Plain, 8, Kept),
     Field("nodeName", Text, Plain, 6, Kept),
@@ -3113,6 +3174,15 @@ pub static V1PodCertificateRequestSpec: Schema = Schema("V1PodCertificateRequest
     Field("signerName", Text, Plain, 1, Kept),
     Field("stubPKCS10Request", Bytes, Plain, 12, Kept),
     Field("unverifiedUserAnnotations", Map(&Text), Plain, 11, Kept),
+], &[
+    Required("nodeName"),
+    Required("nodeUID"),
+    Required("podName"),
+    Required("podUID"),
+    Required("serviceAccountName"),
+    Required("serviceAccountUID"),
+    Required("signerName"),
+    Required("stubPKCS10Request"),
 ]);
 pub static V1PodCertificateRequestStatus: Schema = Schema("V1PodCertificateRequestStatus", &[
     Field("beginRefreshAt", Time, Plain, 5, Omitted),
@@ -3120,7 +3190,7 @@ pub static V1PodCertificateRequestStatus: Schema = Schema("V1PodCertificateReque
     Field("conditions", List(&Model(&V1Condition)), MergeBy("type"), 1, Kept),
     Field("notAfter", Time, Plain, 6, Omitted),
     Field("notBefore", Time, Plain, 4, Omitted),
-]);
+], &[ListMap("conditions", &["type"])]);
 pub static V1PodCondition: Schema = Schema("V1PodCondition", &[
     Field("lastProbeTime", Time, Plain, 3, Omitted),
     Field("lastTransitionTime", Time, Plain, 4, Omitted),
@@ -3129,29 +3199,29 @@ pub static V1PodCondition: Schema = Schema("V1PodCondition", &[
     Field("reason", Text, Plain, 5, Omitted),
     Field("status", Text, Plain, 2, Kept),
     Field("type", Text, Plain, 1, Kept),
-]);
+], &[Required("status"), Required("type")]);
 pub static V1PodDNSConfig: Schema = Schema("V1PodDNSConfig", &[
     Field("nameservers", List(&Text), Plain, 1, Kept),
     Field("options", List(&Model(&V1PodDNSConfigOption)), Plain, 3, Kept),
     Field("searches", List(&Text), Plain, 2, Kept),
-]);
+], &[]);
 pub static V1PodDNSConfigOption: Schema = Schema("V1PodDNSConfigOption", &[
     Field("name", Text, Plain, 1, Omitted),
     Field("value", Text, Plain, 2, Kept),
-]);
+], &[]);
 pub static V1PodDisruptionBudget: Schema = Schema("V1PodDisruptionBudget", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1PodDisruptionBudgetSpec), Plain, 2, Kept),
     Field("status", Model(&V1PodDisruptionBudgetStatus), Plain, 3, Kept),
-]);
+], &[]);
 pub static V1PodDisruptionBudgetSpec: Schema = Schema("V1PodDisruptionBudgetSpec", &[
     Field("maxUnavailable", IntOrString, Plain, 3, Kept),
     Field("minAvailable", IntOrString, Plain, 1, Kept),
     Field("selector", Model(&V1LabelSelector), Replace, 2, Kept),
     Field("unhealthyPodEvictionPolicy", Text, Plain, 4, Kept),
-]);
+], &[]);
 pub static V1PodDisruptionBudgetStatus: Schema = Schema("V1PodDisruptionBudgetStatus", &[
     Field("conditions", List(&Model(&V1Condition)), MergeBy("type"), 7, Kept),
     Field("currentHealthy", Int32, Plain, 4, Kept),
@@ -3160,54 +3230,54 @@ pub static V1PodDisruptionBudgetStatus: Schema = Schema("V1PodDisruptionBudgetSt
     Field("disruptionsAllowed", Int32, Plain, 3, Kept),
     Field("expectedPods", Int32, Plain, 6, Kept),
     Field("observedGeneration", Int64, Plain, 1, Omitted),
-]);
+], &[ListMap("conditions", &["type"])]);
 pub static V1PodExtendedResourceClaimStatus: Schema = Schema("V1PodExtendedResourceClaimStatus", &[
     Field("requestMappings", List(&Model(&V1ContainerExtendedResourceRequest)), Plain, 1, Kept),
     Field("resourceClaimName", Text, Plain, 2, Kept),
-]);
+], &[Required("requestMappings"), Required("resourceClaimName")]);
 pub static V1PodFailurePolicy: Schema = Schema("V1PodFailurePolicy", &[
     Field("rules", List(&Model(&V1PodFailurePolicyRule)), Plain, 1, Kept),
-]);
+], &[Required("rules")]);
 pub static V1PodFailurePolicyOnExitCodesRequirement: Schema =
     Schema("V1PodFailurePolicyOnExitCodesRequirement", &[
     Field("containerName", Text, Plain, 1, Kept),
     Field("operator", Text, Plain, 2, Kept),
     Field("values", List(&Int32), Plain, 3, Kept),
-]);
+], &[Required("operator"), Required("values"), ListSet("values")]);
 pub static V1PodFailurePolicyOnPodConditionsPattern: Schema =
     Schema("V1PodFailurePolicyOnPodConditionsPattern", &[
     Field("status", Text, Plain, 2, Kept),
     Field("type", Text, Plain, 1, Kept),
-]);
+], &[Required("type")]);
 pub static V1PodFailurePolicyRule: Schema = Schema("V1PodFailurePolicyRule", &[
     Field("action", Text, Plain, 1, Kept),
     Field("onExitCodes", Model(&V1PodFailurePolicyOnExitCodesRequirement), Plain, 2, Kept),
     Field("onPodConditions", List(&Model(&V1PodFailurePolicyOnPodConditionsPattern)), Plain, 3, Kept),
-]);
+], &[Required("action")]);
 pub static V1PodIP: Schema = Schema("V1PodIP", &[
     Field("ip", Text, Plain, 1, Kept),
-]);
+], &[Required("ip")]);
 pub static V1PodOS: Schema = Schema("V1PodOS", &[
     Field("name", Text, Plain, 1, Kept),
-]);
+], &[Required("name")]);
 pub static V1PodReadinessGate: Schema = Schema("V1PodReadinessGate", &[
     Field("conditionType", Text, Plain, 1, Kept),
-]);
+], &[Required("conditionType")]);
 pub static V1PodResourceClaim: Schema = Schema("V1PodResourceClaim", &[
     Field("name", Text, Plain, 1, Kept),
     Field("resourceClaimName", Text, Plain, 3, Kept),
     Field("resourceClaimTemplateName", Text, Plain, 4, Kept),
-]);
+], &[Required("name")]);
 pub static V1PodResourceClaimStatus: Schema = Schema("V1PodResourceClaimStatus", &[
     Field("name", Text, Plain, 1, Kept),
     Field("resourceClaimName", Text, Plain, 2, Kept),
-]);
+], &[Required("name")]);
 pub static V1PodSchedulingGate: Schema = Schema("V1PodSchedulingGate", &[
     Field("name", Text, Plain, 1, Kept),
-]);
+], &[Required("name")]);
 pub static V1PodSchedulingGroup: Schema = Schema("V1PodSchedulingGroup", &[
     Field("podGroupName", Text, Plain, 1, Kept),
-]);
+], &[]);
 pub static V1PodSecurityContext: Schema = Schema("V1PodSecurityContext", &[
     Field("appArmorProfile", Model(&V1AppArmorProfile), Plain, 11, Kept),
     Field("fsGroup", Int64, Plain, 5, Kept),
@@ -3222,7 +3292,7 @@ pub static V1PodSecurityContext: Schema = Schema("V1PodSecurityContext", &[
     Field("supplementalGroupsPolicy", Text, Plain, 12, Kept),
     Field("sysctls", List(&Model(&V1Sysctl)), Plain, 7, Kept),
     Field("windowsOptions", Model(&V1WindowsSecurityContextOptions), Plain, 8, Kept),
-]);
+], &[]);
 pub static V1PodSpec: Schema = Schema("V1PodSpec", &[
     Field("activeDeadlineSeconds", Int64, Plain, 5, Kept),
     Field("affinity", Model(&V1Affinity), Plain, 18, Kept),
@@ -3269,6 +3339,19 @@ pub static V1PodSpec: Schema = Schema("V1PodSpec", &[
         MergeBy("topologyKey"), 33, Kept),
     Field("volumes", List(&Model(&V1Volume)), MergeBy("name"), 1, Kept),
     Field("workloadRef", Model(&V1WorkloadReference), Plain, 42, Kept),
+], &[
+    Required("containers"),
+    ListMap("containers", &["name"]),
+    ListMap("ephemeralContainers", &["name"]),
+    ListMap("evictionResponders", &["name"]),
+    ListMap("hostAliases", &["ip"]),
+    ListMap("imagePullSecrets", &["name"]),
+    ListMap("initContainers", &["name"]),
+    Atomic("nodeSelector"),
+    ListMap("resourceClaims", &["name"]),
+    ListMap("schedulingGates", &["name"]),
+    ListMap("topologySpreadConstraints", &["topologyKey", "whenUnsatisfiable"]),
+    ListMap("volumes", &["name"]),
 ]);
 pub static V1PodStatus: Schema = Schema("V1PodStatus", &[
     Field("allocatedResources", Map(&Quantity), Plain, 19, Kept),
@@ -3294,52 +3377,58 @@ pub static V1PodStatus: Schema = Schema("V1PodStatus", &[
     Field("resources", Model(&V1ResourceRequirements), Plain, 20, Kept),
     Field("startTime", Time, Plain, 7, Omitted),
     Field("volumeHealth", List(&Model(&V1PodVolumeHealth)), Plain, 22, Kept),
+], &[
+    ListMap("conditions", &["type"]),
+    ListMap("nodeAllocatableResourceClaimStatuses", &["resourceClaimName"]),
+    ListMap("podIPs", &["ip"]),
+    ListMap("resourceClaimStatuses", &["name"]),
+    ListMap("volumeHealth", &["name"]),
 ]);
 pub static V1PodTemplate: Schema = Schema("V1PodTemplate", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("template", Model(&V1PodTemplateSpec), Plain, 2, Kept),
-]);
+], &[]);
 pub static V1PodTemplateSpec: Schema = Schema("V1PodTemplateSpec", &[
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1PodSpec), Plain, 2, Kept),
-]);
+], &[]);
 pub static V1PodVolumeHealth: Schema = Schema("V1PodVolumeHealth", &[
     Field("healthConditions", List(&Model(&V1VolumeHealthCondition)), MergeBy("status"), 2, Kept),
     Field("lastTransitionTime", Time, Plain, 3, Omitted),
     Field("name", Text, Plain, 1, Kept),
-]);
+], &[ListMap("healthConditions", &["status", "reason"]), Required("name")]);
 pub static V1PolicyRule: Schema = Schema("V1PolicyRule", &[
     Field("apiGroups", List(&Text), Plain, 2, Kept),
     Field("nonResourceURLs", List(&Text), Plain, 5, Kept),
     Field("resourceNames", List(&Text), Plain, 4, Kept),
     Field("resources", List(&Text), Plain, 3, Kept),
     Field("verbs", List(&Text), Plain, 1, Kept),
-]);
+], &[Required("verbs")]);
 pub static V1PolicyRulesWithSubjects: Schema = Schema("V1PolicyRulesWithSubjects", &[
     Field("nonResourceRules", List(&Model(&V1NonResourcePolicyRule)), Plain, 3, Kept),
     Field("resourceRules", List(&Model(&V1ResourcePolicyRule)), Plain, 2, Kept),
     Field("subjects", List(&Model(&FlowcontrolV1Subject)), Plain, 1, Kept),
-]);
+], &[Required("subjects")]);
 pub static V1PortStatus: Schema = Schema("V1PortStatus", &[
     Field("error", Text, Plain, 3, Kept),
     Field("port", Int32, Plain, 1, Kept),
     Field("protocol", Text, Plain, 2, Kept),
-]);
+], &[Required("port"), Required("protocol")]);
 pub static V1PortworxVolumeSource: Schema = Schema("V1PortworxVolumeSource", &[
     Field("fsType", Text, Plain, 2, Omitted),
     Field("readOnly", Bool, Plain, 3, Omitted),
     Field("volumeID", Text, Plain, 1, Kept),
-]);
+], &[Required("volumeID")]);
 pub static V1Preconditions: Schema = Schema("V1Preconditions", &[
     Field("resourceVersion", Text, Plain, 2, Kept),
     Field("uid", Text, Plain, 1, Kept),
-]);
+], &[]);
 pub static V1PreferredSchedulingTerm: Schema = Schema("V1PreferredSchedulingTerm", &[
     Field("preference", Model(&V1NodeSelectorTerm), Plain, 2, Kept),
     Field("weight", Int32, Plain, 1, Kept),
-]);
+], &[Required("preference"), Required("weight")]);
 pub static V1PriorityClass: Schema = Schema("V1PriorityClass", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("description", Text, Plain, 4, Omitted),
@@ -3348,32 +3437,32 @@ pub static V1PriorityClass: Schema = Schema("V1PriorityClass", &[
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("preemptionPolicy", Text, Plain, 5, Kept),
     Field("value", Int32, Plain, 2, Kept),
-]);
+], &[]);
 pub static V1PriorityLevelConfiguration: Schema = Schema("V1PriorityLevelConfiguration", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1PriorityLevelConfigurationSpec), Plain, 2, Kept),
     Field("status", Model(&V1PriorityLevelConfigurationStatus), Plain, 3, Kept),
-]);
+], &[Required("spec")]);
 pub static V1PriorityLevelConfigurationCondition: Schema = Schema("V1PriorityLevelConfigurationCondition", &[
     Field("lastTransitionTime", Time, Plain, 3, Omitted),
     Field("message", Text, Plain, 5, Omitted),
     Field("reason", Text, Plain, 4, Omitted),
     Field("status", Text, Plain, 2, Omitted),
     Field("type", Text, Plain, 1, Omitted),
-]);
+], &[Required("type")]);
 pub static V1PriorityLevelConfigurationReference: Schema = Schema("V1PriorityLevelConfigurationReference", &[
     Field("name", Text, Plain, 1, Kept),
-]);
+], &[Required("name")]);
 pub static V1PriorityLevelConfigurationSpec: Schema = Schema("V1PriorityLevelConfigurationSpec", &[
     Field("exempt", Model(&V1ExemptPriorityLevelConfiguration), Plain, 3, Kept),
     Field("limited", Model(&V1LimitedPriorityLevelConfiguration), Plain, 2, Kept),
     Field("type", Text, Plain, 1, Kept),
-]);
+], &[Required("type")]);
 pub static V1PriorityLevelConfigurationStatus: Schema = Schema("V1PriorityLevelConfigurationStatus", &[
     Field("conditions", List(&Model(&V1PriorityLevelConfigurationCondition)), MergeBy("type"), 1, Kept),
-]);
+], &[ListMap("conditions", &["type"])]);
 pub static V1Probe: Schema = Schema("V1Probe", &[
     Field("exec", Model(&V1ExecAction), Plain, 101, Kept),
     Field("failureThreshold", Int32, Plain, 6, Omitted),
@@ -3385,17 +3474,17 @@ pub static V1Probe: Schema = Schema("V1Probe", &[
     Field("tcpSocket", Model(&V1TCPSocketAction), Plain, 103, Kept),
     Field("terminationGracePeriodSeconds", Int64, Plain, 7, Kept),
     Field("timeoutSeconds", Int32, Plain, 3, Omitted),
-]);
+], &[]);
 pub static V1ProjectedVolumeSource: Schema = Schema("V1ProjectedVolumeSource", &[
     Field("defaultMode", Int32, Plain, 2, Kept),
     Field("defaultUser", Int64, Plain, 3, Kept),
     Field("sources", List(&Model(&V1VolumeProjection)), Plain, 1, Kept),
-]);
+], &[]);
 pub static V1QueuingConfiguration: Schema = Schema("V1QueuingConfiguration", &[
     Field("handSize", Int32, Plain, 2, Kept),
     Field("queueLengthLimit", Int32, Plain, 3, Kept),
     Field("queues", Int32, Plain, 1, Kept),
-]);
+], &[]);
 pub static V1QuobyteVolumeSource: Schema = Schema("V1QuobyteVolumeSource", &[
     Field("group", Text, Plain, 5, Omitted),
     Field("readOnly", Bool, Plain, 3, Omitted),
@@ -3403,7 +3492,7 @@ pub static V1QuobyteVolumeSource: Schema = Schema("V1QuobyteVolumeSource", &[
     Field("tenant", Text, Plain, 6, Omitted),
     Field("user", Text, Plain, 4, Omitted),
     Field("volume", Text, Plain, 2, Kept),
-]);
+], &[Required("registry"), Required("volume")]);
 pub static V1RBDPersistentVolumeSource: Schema = Schema("V1RBDPersistentVolumeSource", &[
     Field("fsType", Text, Plain, 3, Omitted),
     Field("image", Text, Plain, 2, Kept),
@@ -3413,7 +3502,7 @@ pub static V1RBDPersistentVolumeSource: Schema = Schema("V1RBDPersistentVolumeSo
     Field("readOnly", Bool, Plain, 8, Omitted),
     Field("secretRef", Model(&V1SecretReference), Plain, 7, Kept),
     Field("user", Text, Plain, 5, Omitted),
-]);
+], &[Required("image"), Required("monitors")]);
 pub static V1RBDVolumeSource: Schema = Schema("V1RBDVolumeSource", &[
     Field("fsType", Text, Plain, 3, Omitted),
     Field("image", Text, Plain, 2, Kept),
@@ -3423,27 +3512,27 @@ pub static V1RBDVolumeSource: Schema = Schema("V1RBDVolumeSource", &[
     Field("readOnly", Bool, Plain, 8, Omitted),
     Field("secretRef", Model(&V1LocalObjectReference), Plain, 7, Kept),
     Field("user", Text, Plain, 5, Omitted),
-]);
+], &[Required("image"), Required("monitors")]);
 pub static V1ReplicaSet: Schema = Schema("V1ReplicaSet", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1ReplicaSetSpec), Plain, 2, Kept),
     Field("status", Model(&V1ReplicaSetStatus), Plain, 3, Kept),
-]);
+], &[Required("spec")]);
 pub static V1ReplicaSetCondition: Schema = Schema("V1ReplicaSetCondition", &[
     Field("lastTransitionTime", Time, Plain, 3, Omitted),
     Field("message", Text, Plain, 5, Omitted),
     Field("reason", Text, Plain, 4, Omitted),
     Field("status", Text, Plain, 2, Kept),
     Field("type", Text, Plain, 1, Kept),
-]);
+], &[]);
 pub static V1ReplicaSetSpec: Schema = Schema("V1ReplicaSetSpec", &[
     Field("minReadySeconds", Int32, Plain, 4, Omitted),
     Field("replicas", Int32, Plain, 1, Kept),
     Field("selector", Model(&V1LabelSelector), Plain, 2, Kept),
     Field("template", Model(&V1PodTemplateSpec), Plain, 3, Kept),
-]);
+], &[Required("selector")]);
 pub static V1ReplicaSetStatus: Schema = Schema("V1ReplicaSetStatus", &[
     Field("availableReplicas", Int32, Plain, 5, Omitted),
     Field("conditions", List(&Model(&V1ReplicaSetCondition)), MergeBy("type"), 6, Kept),
@@ -3452,27 +3541,27 @@ pub static V1ReplicaSetStatus: Schema = Schema("V1ReplicaSetStatus", &[
     Field("readyReplicas", Int32, Plain, 4, Omitted),
     Field("replicas", Int32, Plain, 1, Kept),
     Field("terminatingReplicas", Int32, Plain, 7, Kept),
-]);
+], &[ListMap("conditions", &["type"]), Required("replicas")]);
 pub static V1ReplicationController: Schema = Schema("V1ReplicationController", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1ReplicationControllerSpec), Plain, 2, Kept),
     Field("status", Model(&V1ReplicationControllerStatus), Plain, 3, Kept),
-]);
+], &[]);
 pub static V1ReplicationControllerCondition: Schema = Schema("V1ReplicationControllerCondition", &[
     Field("lastTransitionTime", Time, Plain, 3, Omitted),
     Field("message", Text, Plain, 5, Omitted),
     Field("reason", Text, Plain, 4, Omitted),
     Field("status", Text, Plain, 2, Kept),
     Field("type", Text, Plain, 1, Kept),
-]);
+], &[Required("status"), Required("type")]);
 pub static V1ReplicationControllerSpec: Schema = Schema("V1ReplicationControllerSpec", &[
     Field("minReadySeconds", Int32, Plain, 4, Omitted),
     Field("replicas", Int32, Plain, 1, Kept),
     Field("selector", Map(&Text), Plain, 2, Kept),
     Field("template", Model(&V1PodTemplateSpec), Plain, 3, Kept),
-]);
+], &[Atomic("selector")]);
 pub static V1ReplicationControllerStatus: Schema = Schema("V1ReplicationControllerStatus", &[
     Field("availableReplicas", Int32, Plain, 5, Omitted),
     Field("conditions", List(&Model(&V1ReplicationControllerCondition)), MergeBy("type"), 6, Kept),
@@ -3480,7 +3569,7 @@ pub static V1ReplicationControllerStatus: Schema = Schema("V1ReplicationControll
     Field("observedGeneration", Int64, Plain, 3, Omitted),
     Field("readyReplicas", Int32, Plain, 4, Omitted),
     Field("replicas", Int32, Plain, 1, Kept),
-]);
+], &[ListMap("conditions", &["type"]), Required("replicas")]);
 pub static V1ResourceAttributes: Schema = Schema("V1ResourceAttributes", &[
     Field("fieldSelector", Model(&V1FieldSelectorAttributes), Plain, 8, Kept),
     Field("group", Text, Plain, 3, Omitted),
@@ -3491,86 +3580,94 @@ pub static V1ResourceAttributes: Schema = Schema("V1ResourceAttributes", &[
     Field("subresource", Text, Plain, 6, Omitted),
     Field("verb", Text, Plain, 2, Omitted),
     Field("version", Text, Plain, 4, Omitted),
-]);
+], &[]);
 pub static V1ResourceClaimConsumerReference: Schema = Schema("V1ResourceClaimConsumerReference", &[
     Field("apiGroup", Text, Plain, 1, Omitted),
     Field("name", Text, Plain, 4, Kept),
     Field("resource", Text, Plain, 3, Kept),
     Field("uid", Text, Plain, 5, Kept),
-]);
+], &[Required("name"), Required("resource"), Required("uid")]);
 pub static V1ResourceClaimSpec: Schema = Schema("V1ResourceClaimSpec", &[
     Field("devices", Model(&V1DeviceClaim), Plain, 1, Kept),
-]);
+], &[]);
 pub static V1ResourceClaimStatus: Schema = Schema("V1ResourceClaimStatus", &[
     Field("allocation", Model(&V1AllocationResult), Plain, 1, Kept),
     Field("devices", List(&Model(&V1AllocatedDeviceStatus)), Plain, 4, Kept),
     Field("reservedFor", List(&Model(&V1ResourceClaimConsumerReference)), MergeBy("uid"), 2, Kept),
-]);
+], &[ListMap("devices", &["driver", "device", "pool", "shareID"]), ListMap("reservedFor", &["uid"])]);
 pub static V1ResourceClaimTemplate: Schema = Schema("V1ResourceClaimTemplate", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1ResourceClaimTemplateSpec), Plain, 2, Kept),
-]);
+], &[]);
 pub static V1ResourceClaimTemplateSpec: Schema = Schema("V1ResourceClaimTemplateSpec", &[
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1ResourceClaimSpec), Plain, 2, Kept),
-]);
+], &[]);
 pub static V1ResourceFieldSelector: Schema = Schema("V1ResourceFieldSelector", &[
     Field("containerName", Text, Plain, 1, Omitted),
     Field("divisor", Quantity, Plain, 3, Kept),
     Field("resource", Text, Plain, 2, Kept),
-]);
+], &[AtomicModel, Required("resource")]);
 pub static V1ResourceHealth: Schema = Schema("V1ResourceHealth", &[
     Field("health", Text, Plain, 2, Omitted),
     Field("message", Text, Plain, 6, Kept),
     Field("resourceID", Text, Plain, 1, Kept),
-]);
+], &[Required("resourceID")]);
 pub static V1ResourcePolicyRule: Schema = Schema("V1ResourcePolicyRule", &[
     Field("apiGroups", List(&Text), Plain, 2, Kept),
     Field("clusterScope", Bool, Plain, 4, Omitted),
     Field("namespaces", List(&Text), Plain, 5, Kept),
     Field("resources", List(&Text), Plain, 3, Kept),
     Field("verbs", List(&Text), Plain, 1, Kept),
+], &[
+    Required("apiGroups"),
+    ListSet("apiGroups"),
+    ListSet("namespaces"),
+    Required("resources"),
+    ListSet("resources"),
+    Required("verbs"),
+    ListSet("verbs"),
 ]);
 pub static V1ResourcePool: Schema = Schema("V1ResourcePool", &[
     Field("generation", Int64, Plain, 2, Kept),
     Field("name", Text, Plain, 1, Kept),
     Field("resourceSliceCount", Int64, Plain, 3, Kept),
-]);
+], &[Required("generation"), Required("name"), Required("resourceSliceCount")]);
 pub static V1ResourceQuota: Schema = Schema("V1ResourceQuota", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1ResourceQuotaSpec), Plain, 2, Kept),
     Field("status", Model(&V1ResourceQuotaStatus), Plain, 3, Kept),
-]);
+], &[]);
 pub static V1ResourceQuotaSpec: Schema = Schema("V1ResourceQuotaSpec", &[
     Field("hard", Map(&Quantity), Plain, 1, Kept),
     Field("scopeSelector", Model(&V1ScopeSelector), Plain, 3, Kept),
     Field("scopes", List(&Text), Plain, 2, Kept),
-]);
+], &[]);
 pub static V1ResourceQuotaStatus: Schema = Schema("V1ResourceQuotaStatus", &[
     Field("hard", Map(&Quantity), Plain, 1, Kept),
     Field("used", Map(&Quantity), Plain, 2, Kept),
-]);
+], &[]);
 pub static V1ResourceRequirements: Schema = Schema("V1ResourceRequirements", &[
     Field("claims", List(&Model(&CoreV1ResourceClaim)), Plain, 3, Kept),
     Field("limits", Map(&Quantity), Plain, 1, Kept),
     Field("requests", Map(&Quantity), Plain, 2, Kept),
-]);
+], &[ListMap("claims", &["name"])]);
 pub static V1ResourceRule: Schema = Schema("V1ResourceRule", &[
     Field("apiGroups", List(&Text), Plain, 2, Kept),
     Field("resourceNames", List(&Text), Plain, 4, Kept),
     Field("resources", List(&Text), Plain, 3, Kept),
     Field("verbs", List(&Text), Plain, 1, Kept),
-]);
+], &[Required("verbs")]);
 pub static V1ResourceSlice: Schema = Schema("V1ResourceSlice", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1ResourceSliceSpec), Plain, 2, Kept),
-]);
+], &[Required("spec")]);
 pub static V1ResourceSliceSpec: Schema = Schema("V1ResourceSliceSpec", &[
     Field("allNodes", Bool, Plain, 5, Kept),
     Field("devices", List(&Model(&V1Device)), Plain, 6, Kept),
@@ -3582,48 +3679,48 @@ pub static V1ResourceSliceSpec: Schema = Schema("V1ResourceSliceSpec", &[
     Field("pool", Model(&V1ResourcePool), Plain, 2, Kept),
     Field("sharedCounters", List(&Model(&V1CounterSet)), Plain, 8, Kept),
     Field("skipNodeOperations", List(&Text), Plain, 10, Kept),
-]);
+], &[Required("driver"), Required("pool"), ListSet("skipNodeOperations")]);
 pub static V1ResourceStatus: Schema = Schema("V1ResourceStatus", &[
     Field("name", Text, Plain, 1, Kept),
     Field("resources", List(&Model(&V1ResourceHealth)), Plain, 2, Kept),
-]);
+], &[Required("name"), ListMap("resources", &["resourceID"])]);
 pub static V1Role: Schema = Schema("V1Role", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("rules", List(&Model(&V1PolicyRule)), Plain, 2, Kept),
-]);
+], &[]);
 pub static V1RoleBinding: Schema = Schema("V1RoleBinding", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("roleRef", Model(&V1RoleRef), Plain, 3, Kept),
     Field("subjects", List(&Model(&RbacV1Subject)), Plain, 2, Kept),
-]);
+], &[Required("roleRef")]);
 pub static V1RoleRef: Schema = Schema("V1RoleRef", &[
     Field("apiGroup", Text, Plain, 1, Kept),
     Field("kind", Text, Plain, 2, Kept),
     Field("name", Text, Plain, 3, Kept),
-]);
+], &[AtomicModel, Required("kind"), Required("name")]);
 pub static V1RollingUpdateDaemonSet: Schema = Schema("V1RollingUpdateDaemonSet", &[
     Field("maxSurge", IntOrString, Plain, 2, Kept),
     Field("maxUnavailable", IntOrString, Plain, 1, Kept),
-]);
+], &[]);
 pub static V1RollingUpdateDeployment: Schema = Schema("V1RollingUpdateDeployment", &[
     Field("maxSurge", IntOrString, Plain, 2, Kept),
     Field("maxUnavailable", IntOrString, Plain, 1, Kept),
-]);
+], &[]);
 pub static V1RollingUpdateStatefulSetStrategy: Schema = Schema("V1RollingUpdateStatefulSetStrategy", &[
     Field("maxUnavailable", IntOrString, Plain, 2, Kept),
     Field("partition", Int32, Plain, 1, Kept),
-]);
+], &[]);
 pub static V1RuleWithOperations: Schema = Schema("V1RuleWithOperations", &[
     Field("apiGroups", List(&Text), Plain, 201, Kept),
     Field("apiVersions", List(&Text), Plain, 202, Kept),
     Field("operations", List(&Text), Plain, 1, Kept),
     Field("resources", List(&Text), Plain, 203, Kept),
     Field("scope", Text, Plain, 204, Kept),
-]);
+], &[]);
 pub static V1RuntimeClass: Schema = Schema("V1RuntimeClass", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("handler", Text, Plain, 2, Kept),
@@ -3631,20 +3728,20 @@ pub static V1RuntimeClass: Schema = Schema("V1RuntimeClass", &[
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("overhead", Model(&V1Overhead), Plain, 3, Kept),
     Field("scheduling", Model(&V1Scheduling), Plain, 4, Kept),
-]);
+], &[Required("handler")]);
 pub static V1SELinuxOptions: Schema = Schema("V1SELinuxOptions", &[
     Field("level", Text, Plain, 4, Omitted),
     Field("role", Text, Plain, 2, Omitted),
     Field("type", Text, Plain, 3, Omitted),
     Field("user", Text, Plain, 1, Omitted),
-]);
+], &[]);
 pub static V1Scale: Schema = Schema("V1Scale", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1ScaleSpec), Plain, 2, Kept),
     Field("status", Model(&V1ScaleStatus), Plain, 3, Kept),
-]);
+], &[]);
 pub static V1ScaleIOPersistentVolumeSource: Schema = Schema("V1ScaleIOPersistentVolumeSource", &[
     Field("fsType", Text, Plain, 9, Omitted),
     Field("gateway", Text, Plain, 1, Kept),
@@ -3656,7 +3753,7 @@ pub static V1ScaleIOPersistentVolumeSource: Schema = Schema("V1ScaleIOPersistent
     Field("storagePool", Text, Plain, 6, Omitted),
     Field("system", Text, Plain, 2, Kept),
     Field("volumeName", Text, Plain, 8, Omitted),
-]);
+], &[Required("gateway"), Required("secretRef"), Required("system")]);
 pub static V1ScaleIOVolumeSource: Schema = Schema("V1ScaleIOVolumeSource", &[
     Field("fsType", Text, Plain, 9, Omitted),
     Field("gateway", Text, Plain, 1, Kept),
@@ -3668,30 +3765,30 @@ pub static V1ScaleIOVolumeSource: Schema = Schema("V1ScaleIOVolumeSource", &[
     Field("storagePool", Text, Plain, 6, Omitted),
     Field("system", Text, Plain, 2, Kept),
     Field("volumeName", Text, Plain, 8, Omitted),
-]);
+], &[Required("gateway"), Required("secretRef"), Required("system")]);
 pub static V1ScaleSpec: Schema = Schema("V1ScaleSpec", &[
     Field("replicas", Int32, Plain, 1, Omitted),
-]);
+], &[]);
 pub static V1ScaleStatus: Schema = Schema("V1ScaleStatus", &[
     Field("replicas", Int32, Plain, 1, Kept),
     Field("selector", Text, Plain, 2, Omitted),
-]);
+], &[Required("replicas")]);
 pub static V1Scheduling: Schema = Schema("V1Scheduling", &[
     Field("nodeSelector", Map(&Text), Plain, 1, Kept),
     Field("tolerations", List(&Model(&V1Toleration)), Plain, 2, Kept),
-]);
+], &[Atomic("nodeSelector")]);
 pub static V1ScopeSelector: Schema = Schema("V1ScopeSelector", &[
     Field("matchExpressions", List(&Model(&V1ScopedResourceSelectorRequirement)), Plain, 1, Kept),
-]);
+], &[AtomicModel]);
 pub static V1ScopedResourceSelectorRequirement: Schema = Schema("V1ScopedResourceSelectorRequirement", &[
     Field("operator", Text, Plain, 2, Kept),
     Field("scopeName", Text, Plain, 1, Kept),
     Field("values", List(&Text), Plain, 3, Kept),
-]);
+], &[Required("operator"), Required("scopeName")]);
 pub static V1SeccompProfile: Schema = Schema("V1SeccompProfile", &[
     Field("localhostProfile", Text, Plain, 2, Kept),
     Field("type", Text, Plain, 1, Kept),
-]);
+], &[Required("type")]);
 pub static V1Secret: Schema = Schema("V1Secret", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("data", Map(&Bytes), Plain, 2, Kept),
@@ -3700,32 +3797,32 @@ pub static V1Secret: Schema = Schema("V1Secret", &[
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("stringData", Map(&Text), Plain, 4, Kept),
     Field("type", Text, Plain, 3, Omitted),
-]);
+], &[]);
 pub static V1SecretEnvSource: Schema = Schema("V1SecretEnvSource", &[
     Field("name", Text, Plain, 101, Omitted),
     Field("optional", Bool, Plain, 2, Kept),
-]);
+], &[]);
 pub static V1SecretKeySelector: Schema = Schema("V1SecretKeySelector", &[
     Field("key", Text, Plain, 2, Kept),
     Field("name", Text, Plain, 101, Omitted),
     Field("optional", Bool, Plain, 3, Kept),
-]);
+], &[AtomicModel, Required("key")]);
 pub static V1SecretProjection: Schema = Schema("V1SecretProjection", &[
     Field("items", List(&Model(&V1KeyToPath)), Plain, 2, Kept),
     Field("name", Text, Plain, 101, Omitted),
     Field("optional", Bool, Plain, 4, Kept),
-]);
+], &[]);
 pub static V1SecretReference: Schema = Schema("V1SecretReference", &[
     Field("name", Text, Plain, 1, Omitted),
     Field("namespace", Text, Plain, 2, Omitted),
-]);
+], &[AtomicModel]);
 pub static V1SecretVolumeSource: Schema = Schema("V1SecretVolumeSource", &[
     Field("defaultMode", Int32, Plain, 3, Kept),
     Field("defaultUser", Int64, Plain, 5, Kept),
     Field("items", List(&Model(&V1KeyToPath)), Plain, 2, Kept),
     Field("optional", Bool, Plain, 4, Kept),
     Field("secretName", Text, Plain, 1, Omitted),
-]);
+], &[]);
 pub static V1SecurityContext: Schema = Schema("V1SecurityContext", &[
     Field("allowPrivilegeEscalation", Bool, Plain, 7, Kept),
     Field("appArmorProfile", Model(&V1AppArmorProfile), Plain, 12, Kept),
@@ -3739,47 +3836,47 @@ pub static V1SecurityContext: Schema = Schema("V1SecurityContext", &[
     Field("seLinuxOptions", Model(&V1SELinuxOptions), Plain, 3, Kept),
     Field("seccompProfile", Model(&V1SeccompProfile), Plain, 11, Kept),
     Field("windowsOptions", Model(&V1WindowsSecurityContextOptions), Plain, 10, Kept),
-]);
+], &[]);
 pub static V1SelectableField: Schema = Schema("V1SelectableField", &[
     Field("jsonPath", Text, Plain, 0, Kept),
-]);
+], &[Required("jsonPath")]);
 pub static V1SelfSubjectAccessReview: Schema = Schema("V1SelfSubjectAccessReview", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1SelfSubjectAccessReviewSpec), Plain, 2, Kept),
     Field("status", Model(&V1SubjectAccessReviewStatus), Plain, 3, Kept),
-]);
+], &[Required("spec")]);
 pub static V1SelfSubjectAccessReviewSpec: Schema = Schema("V1SelfSubjectAccessReviewSpec", &[
     Field("nonResourceAttributes", Model(&V1NonResourceAttributes), Plain, 2, Kept),
     Field("resourceAttributes", Model(&V1ResourceAttributes), Plain, 1, Kept),
-]);
+], &[]);
 pub static V1SelfSubjectReview: Schema = Schema("V1SelfSubjectReview", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("status", Model(&V1SelfSubjectReviewStatus), Plain, 2, Kept),
-]);
+], &[]);
 pub static V1SelfSubjectReviewStatus: Schema = Schema("V1SelfSubjectReviewStatus", &[
     Field("userInfo", Model(&V1UserInfo), Plain, 1, Kept),
-]);
+], &[]);
 pub static V1SelfSubjectRulesReview: Schema = Schema("V1SelfSubjectRulesReview", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1SelfSubjectRulesReviewSpec), Plain, 2, Kept),
     Field("status", Model(&V1SubjectRulesReviewStatus), Plain, 3, Kept),
-]);
+], &[Required("spec")]);
 pub static V1SelfSubjectRulesReviewSpec: Schema = Schema("V1SelfSubjectRulesReviewSpec", &[
     Field("namespace", Text, Plain, 1, Omitted),
-]);
+], &[]);
 pub static V1Service: Schema = Schema("V1Service", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1ServiceSpec), Plain, 2, Kept),
     Field("status", Model(&V1ServiceStatus), Plain, 3, Kept),
-]);
+], &[]);
 pub static V1ServiceAccount: Schema = Schema("V1ServiceAccount", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("automountServiceAccountToken", Bool, Plain, 4, Kept),
@@ -3787,34 +3884,34 @@ pub static V1ServiceAccount: Schema = Schema("V1ServiceAccount", &[
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("secrets", List(&Model(&V1ObjectReference)), MergeBy("name"), 2, Kept),
-]);
+], &[ListMap("secrets", &["name"])]);
 pub static V1ServiceAccountSubject: Schema = Schema("V1ServiceAccountSubject", &[
     Field("name", Text, Plain, 2, Kept),
     Field("namespace", Text, Plain, 1, Kept),
-]);
+], &[Required("name"), Required("namespace")]);
 pub static V1ServiceAccountTokenProjection: Schema = Schema("V1ServiceAccountTokenProjection", &[
     Field("audience", Text, Plain, 1, Omitted),
     Field("expirationSeconds", Int64, Plain, 2, Kept),
     Field("path", Text, Plain, 3, Kept),
     Field("user", Int64, Plain, 4, Kept),
-]);
+], &[Required("path")]);
 pub static V1ServiceBackendPort: Schema = Schema("V1ServiceBackendPort", &[
     Field("name", Text, Plain, 1, Omitted),
     Field("number", Int32, Plain, 2, Omitted),
-]);
+], &[AtomicModel]);
 pub static V1ServiceCIDR: Schema = Schema("V1ServiceCIDR", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1ServiceCIDRSpec), Plain, 2, Kept),
     Field("status", Model(&V1ServiceCIDRStatus), Plain, 3, Kept),
-]);
+], &[]);
 pub static V1ServiceCIDRSpec: Schema = Schema("V1ServiceCIDRSpec", &[
     Field("cidrs", List(&Text), Plain, 1, Kept),
-]);
+], &[]);
 pub static V1ServiceCIDRStatus: Schema = Schema("V1ServiceCIDRStatus", &[
     Field("conditions", List(&Model(&V1Condition)), MergeBy("type"), 1, Kept),
-]);
+], &[ListMap("conditions", &["type"])]);
 pub static V1ServicePort: Schema = Schema("V1ServicePort", &[
     Field("appProtocol", Text, Plain, 6, Kept),
     Field("name", Text, Plain, 1, Omitted),
@@ -3822,7 +3919,7 @@ pub static V1ServicePort: Schema = Schema("V1ServicePort", &[
     Field("port", Int32, Plain, 3, Kept),
     Field("protocol", Text, Plain, 2, Omitted),
     Field("targetPort", IntOrString, Plain, 4, Kept),
-]);
+], &[Required("port")]);
 pub static V1ServiceSpec: Schema = Schema("V1ServiceSpec", &[
     Field("allocateLoadBalancerNodePorts", Bool, Plain, 20, Kept),
     Field("clusterIP", Text, Plain, 3, Omitted),
@@ -3844,39 +3941,39 @@ pub static V1ServiceSpec: Schema = Schema("V1ServiceSpec", &[
     Field("sessionAffinityConfig", Model(&V1SessionAffinityConfig), Plain, 14, Kept),
     Field("trafficDistribution", Text, Plain, 23, Kept),
     Field("type", Text, Plain, 4, Omitted),
-]);
+], &[ListMap("ports", &["port", "protocol"]), Atomic("selector")]);
 pub static V1ServiceStatus: Schema = Schema("V1ServiceStatus", &[
     Field("conditions", List(&Model(&V1Condition)), MergeBy("type"), 2, Kept),
     Field("loadBalancer", Model(&V1LoadBalancerStatus), Plain, 1, Kept),
-]);
+], &[ListMap("conditions", &["type"])]);
 pub static V1SessionAffinityConfig: Schema = Schema("V1SessionAffinityConfig", &[
     Field("clientIP", Model(&V1ClientIPConfig), Plain, 1, Kept),
-]);
+], &[]);
 pub static V1SleepAction: Schema = Schema("V1SleepAction", &[
     Field("seconds", Int64, Plain, 1, Kept),
-]);
+], &[Required("seconds")]);
 pub static V1StatefulSet: Schema = Schema("V1StatefulSet", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1StatefulSetSpec), Plain, 2, Kept),
     Field("status", Model(&V1StatefulSetStatus), Plain, 3, Kept),
-]);
+], &[Required("spec")]);
 pub static V1StatefulSetCondition: Schema = Schema("V1StatefulSetCondition", &[
     Field("lastTransitionTime", Time, Plain, 3, Omitted),
     Field("message", Text, Plain, 5, Omitted),
     Field("reason", Text, Plain, 4, Omitted),
     Field("status", Text, Plain, 2, Kept),
     Field("type", Text, Plain, 1, Kept),
-]);
+], &[]);
 pub static V1StatefulSetOrdinals: Schema = Schema("V1StatefulSetOrdinals", &[
     Field("start", Int32, Plain, 1, Kept),
-]);
+], &[]);
 pub static V1StatefulSetPersistentVolumeClaimRetentionPolicy: Schema =
     Schema("V1StatefulSetPersistentVolumeClaimRetentionPolicy", &[
     Field("whenDeleted", Text, Plain, 1, Omitted),
     Field("whenScaled", Text, Plain, 2, Omitted),
-]);
+], &[]);
 pub static V1StatefulSetSpec: Schema = Schema("V1StatefulSetSpec", &[
     Field("minReadySeconds", Int32, Plain, 9, Omitted),
     Field("ordinals", Model(&V1StatefulSetOrdinals), Plain, 11, Kept),
@@ -3890,7 +3987,7 @@ pub static V1StatefulSetSpec: Schema = Schema("V1StatefulSetSpec", &[
     Field("template", Model(&V1PodTemplateSpec), Plain, 3, Kept),
     Field("updateStrategy", Model(&V1StatefulSetUpdateStrategy), Plain, 7, Kept),
     Field("volumeClaimTemplates", List(&Model(&V1PersistentVolumeClaim)), Plain, 4, Kept),
-]);
+], &[Required("selector"), Required("template")]);
 pub static V1StatefulSetStatus: Schema = Schema("V1StatefulSetStatus", &[
     Field("availableReplicas", Int32, Plain, 11, Kept),
     Field("collisionCount", Int32, Plain, 9, Kept),
@@ -3902,11 +3999,11 @@ pub static V1StatefulSetStatus: Schema = Schema("V1StatefulSetStatus", &[
     Field("replicas", Int32, Plain, 2, Kept),
     Field("updateRevision", Text, Plain, 7, Omitted),
     Field("updatedReplicas", Int32, Plain, 5, Omitted),
-]);
+], &[ListMap("conditions", &["type"]), Required("replicas")]);
 pub static V1StatefulSetUpdateStrategy: Schema = Schema("V1StatefulSetUpdateStrategy", &[
     Field("rollingUpdate", Model(&V1RollingUpdateStatefulSetStrategy), Plain, 2, Kept),
     Field("type", Text, Plain, 1, Omitted),
-]);
+], &[]);
 pub static V1StorageClass: Schema = Schema("V1StorageClass", &[
     Field("allowVolumeExpansion", Bool, Plain, 6, Kept),
     Field("allowedTopologies", List(&Model(&V1TopologySelectorTerm)), Plain, 8, Kept),
@@ -3918,11 +4015,11 @@ pub static V1StorageClass: Schema = Schema("V1StorageClass", &[
     Field("provisioner", Text, Plain, 2, Kept),
     Field("reclaimPolicy", Text, Plain, 4, Kept),
     Field("volumeBindingMode", Text, Plain, 7, Kept),
-]);
+], &[Required("provisioner")]);
 pub static V1StorageHealth: Schema = Schema("V1StorageHealth", &[
     Field("healthConditions", List(&Model(&V1StorageHealthCondition)), Plain, 2, Kept),
     Field("name", Text, Plain, 1, Kept),
-]);
+], &[Required("name")]);
 pub static V1StorageHealthCondition: Schema = Schema("V1StorageHealthCondition", &[
     Field("accessMode", Text, Plain, 4, Kept),
     Field("lastTransitionTime", Time, Plain, 6, Omitted),
@@ -3930,42 +4027,42 @@ pub static V1StorageHealthCondition: Schema = Schema("V1StorageHealthCondition",
     Field("reason", Text, Plain, 2, Kept),
     Field("status", Text, Plain, 1, Kept),
     Field("volumeMode", Text, Plain, 5, Kept),
-]);
+], &[Required("reason"), Required("status")]);
 pub static V1StorageOSPersistentVolumeSource: Schema = Schema("V1StorageOSPersistentVolumeSource", &[
     Field("fsType", Text, Plain, 3, Omitted),
     Field("readOnly", Bool, Plain, 4, Omitted),
     Field("secretRef", Model(&V1ObjectReference), Plain, 5, Kept),
     Field("volumeName", Text, Plain, 1, Omitted),
     Field("volumeNamespace", Text, Plain, 2, Omitted),
-]);
+], &[]);
 pub static V1StorageOSVolumeSource: Schema = Schema("V1StorageOSVolumeSource", &[
     Field("fsType", Text, Plain, 3, Omitted),
     Field("readOnly", Bool, Plain, 4, Omitted),
     Field("secretRef", Model(&V1LocalObjectReference), Plain, 5, Kept),
     Field("volumeName", Text, Plain, 1, Omitted),
     Field("volumeNamespace", Text, Plain, 2, Omitted),
-]);
+], &[]);
 pub static V1StorageVersionMigration: Schema = Schema("V1StorageVersionMigration", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1StorageVersionMigrationSpec), Plain, 2, Kept),
     Field("status", Model(&V1StorageVersionMigrationStatus), Plain, 3, Kept),
-]);
+], &[]);
 pub static V1StorageVersionMigrationSpec: Schema = Schema("V1StorageVersionMigrationSpec", &[
     Field("resource", Model(&V1GroupResource), Plain, 1, Kept),
-]);
+], &[Required("resource")]);
 pub static V1StorageVersionMigrationStatus: Schema = Schema("V1StorageVersionMigrationStatus", &[
     Field("conditions", List(&Model(&V1Condition)), MergeBy("type"), 1, Kept),
     Field("resourceVersion", Text, Plain, 2, Omitted),
-]);
+], &[ListMap("conditions", &["type"])]);
 pub static V1SubjectAccessReview: Schema = Schema("V1SubjectAccessReview", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1SubjectAccessReviewSpec), Plain, 2, Kept),
     Field("status", Model(&V1SubjectAccessReviewStatus), Plain, 3, Kept),
-]);
+], &[Required("spec")]);
 pub static V1SubjectAccessReviewSpec: Schema = Schema("V1SubjectAccessReviewSpec", &[
     Field("extra", Map(&List(&Text)), Plain, 5, Kept),
     Field("groups", List(&Text), Plain, 4, Kept),
@@ -3973,71 +4070,71 @@ pub static V1SubjectAccessReviewSpec: Schema = Schema("V1SubjectAccessReviewSpec
     Field("resourceAttributes", Model(&V1ResourceAttributes), Plain, 1, Kept),
     Field("uid", Text, Plain, 6, Omitted),
     Field("user", Text, Plain, 3, Omitted),
-]);
+], &[]);
 pub static V1SubjectAccessReviewStatus: Schema = Schema("V1SubjectAccessReviewStatus", &[
     Field("allowed", Bool, Plain, 1, Kept),
     Field("denied", Bool, Plain, 4, Omitted),
     Field("evaluationError", Text, Plain, 3, Omitted),
     Field("reason", Text, Plain, 2, Omitted),
-]);
+], &[Required("allowed")]);
 pub static V1SubjectRulesReviewStatus: Schema = Schema("V1SubjectRulesReviewStatus", &[
     Field("evaluationError", Text, Plain, 4, Omitted),
     Field("incomplete", Bool, Plain, 3, Kept),
     Field("nonResourceRules", List(&Model(&V1NonResourceRule)), Plain, 2, Kept),
     Field("resourceRules", List(&Model(&V1ResourceRule)), Plain, 1, Kept),
-]);
+], &[Required("incomplete"), Required("nonResourceRules"), Required("resourceRules")]);
 pub static V1SuccessPolicy: Schema = Schema("V1SuccessPolicy", &[
     Field("rules", List(&Model(&V1SuccessPolicyRule)), Plain, 1, Kept),
-]);
+], &[Required("rules")]);
 pub static V1SuccessPolicyRule: Schema = Schema("V1SuccessPolicyRule", &[
     Field("succeededCount", Int32, Plain, 2, Kept),
     Field("succeededIndexes", Text, Plain, 1, Kept),
-]);
+], &[]);
 pub static V1Sysctl: Schema = Schema("V1Sysctl", &[
     Field("name", Text, Plain, 1, Kept),
     Field("value", Text, Plain, 2, Kept),
-]);
+], &[Required("name"), Required("value")]);
 pub static V1TCPSocketAction: Schema = Schema("V1TCPSocketAction", &[
     Field("host", Text, Plain, 2, Omitted),
     Field("port", IntOrString, Plain, 1, Kept),
-]);
+], &[Required("port")]);
 pub static V1Taint: Schema = Schema("V1Taint", &[
     Field("effect", Text, Plain, 3, Kept),
     Field("key", Text, Plain, 1, Kept),
     Field("timeAdded", Time, Plain, 4, Omitted),
     Field("value", Text, Plain, 2, Omitted),
-]);
+], &[Required("effect"), Required("key")]);
 pub static V1TokenReview: Schema = Schema("V1TokenReview", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1TokenReviewSpec), Plain, 2, Kept),
     Field("status", Model(&V1TokenReviewStatus), Plain, 3, Kept),
-]);
+], &[Required("spec")]);
 pub static V1TokenReviewSpec: Schema = Schema("V1TokenReviewSpec", &[
     Field("audiences", List(&Text), Plain, 2, Kept),
     Field("token", Text, Plain, 1, Omitted),
-]);
+], &[Required("token")]);
 pub static V1TokenReviewStatus: Schema = Schema("V1TokenReviewStatus", &[
     Field("audiences", List(&Text), Plain, 4, Kept),
     Field("authenticated", Bool, Plain, 1, Omitted),
     Field("error", Text, Plain, 3, Omitted),
     Field("user", Model(&V1UserInfo), Plain, 2, Kept),
-]);
+], &[]);
 pub static V1Toleration: Schema = Schema("V1Toleration", &[
     Field("effect", Text, Plain, 4, Omitted),
     Field("key", Text, Plain, 1, Omitted),
     Field("operator", Text, Plain, 2, Omitted),
     Field("tolerationSeconds", Int64, Plain, 5, Kept),
     Field("value", Text, Plain, 3, Omitted),
-]);
+], &[]);
 pub static V1TopologySelectorLabelRequirement: Schema = Schema("V1TopologySelectorLabelRequirement", &[
     Field("key", Text, Plain, 1, Kept),
     Field("values", List(&Text), Plain, 2, Kept),
-]);
+], &[Required("key"), Required("values")]);
 pub static V1TopologySelectorTerm: Schema = Schema("V1TopologySelectorTerm", &[
     Field("matchLabelExpressions", List(&Model(&V1TopologySelectorLabelRequirement)), Plain, 1, Kept),
-]);
+], &[AtomicModel]);
 pub static V1TopologySpreadConstraint: Schema = Schema("V1TopologySpreadConstraint", &[
     Field("labelSelector", Model(&V1LabelSelector), Plain, 4, Kept),
     Field("matchLabelKeys", List(&Text), Plain, 8, Kept),
@@ -4047,54 +4144,54 @@ pub static V1TopologySpreadConstraint: Schema = Schema("V1TopologySpreadConstrai
     Field("nodeTaintsPolicy", Text, Plain, 7, Kept),
     Field("topologyKey", Text, Plain, 2, Kept),
     Field("whenUnsatisfiable", Text, Plain, 3, Kept),
-]);
+], &[Required("maxSkew"), Required("topologyKey"), Required("whenUnsatisfiable")]);
 pub static V1TypeChecking: Schema = Schema("V1TypeChecking", &[
     Field("expressionWarnings", List(&Model(&V1ExpressionWarning)), Plain, 1, Kept),
-]);
+], &[]);
 pub static V1TypedLocalObjectReference: Schema = Schema("V1TypedLocalObjectReference", &[
     Field("apiGroup", Text, Plain, 1, Kept),
     Field("kind", Text, Plain, 2, Kept),
     Field("name", Text, Plain, 3, Kept),
-]);
+], &[AtomicModel, Required("kind"), Required("name")]);
 pub static V1TypedObjectReference: Schema = Schema("V1TypedObjectReference", &[
     Field("apiGroup", Text, Plain, 1, Kept),
     Field("kind", Text, Plain, 2, Kept),
     Field("name", Text, Plain, 3, Kept),
     Field("namespace", Text, Plain, 4, Kept),
-]);
+], &[Required("kind"), Required("name")]);
 pub static V1UncountedTerminatedPods: Schema = Schema("V1UncountedTerminatedPods", &[
     Field("failed", List(&Text), Plain, 2, Kept),
     Field("succeeded", List(&Text), Plain, 1, Kept),
-]);
+], &[ListSet("failed"), ListSet("succeeded")]);
 pub static V1UserInfo: Schema = Schema("V1UserInfo", &[
     Field("extra", Map(&List(&Text)), Plain, 4, Kept),
     Field("groups", List(&Text), Plain, 3, Kept),
     Field("uid", Text, Plain, 2, Omitted),
     Field("username", Text, Plain, 1, Omitted),
-]);
+], &[]);
 pub static V1UserSubject: Schema = Schema("V1UserSubject", &[
     Field("name", Text, Plain, 1, Kept),
-]);
+], &[Required("name")]);
 pub static V1ValidatingAdmissionPolicy: Schema = Schema("V1ValidatingAdmissionPolicy", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1ValidatingAdmissionPolicySpec), Plain, 2, Kept),
     Field("status", Model(&V1ValidatingAdmissionPolicyStatus), Plain, 3, Kept),
-]);
+], &[]);
 pub static V1ValidatingAdmissionPolicyBinding: Schema = Schema("V1ValidatingAdmissionPolicyBinding", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1ValidatingAdmissionPolicyBindingSpec), Plain, 2, Kept),
-]);
+], &[Required("spec")]);
 pub static V1ValidatingAdmissionPolicyBindingSpec: Schema =
     Schema("V1ValidatingAdmissionPolicyBindingSpec", &[
     Field("matchResources", Model(&V1MatchResources), Plain, 3, Kept),
     Field("paramRef", Model(&V1ParamRef), Plain, 2, Kept),
     Field("policyName", Text, Plain, 1, Omitted),
     Field("validationActions", List(&Text), Plain, 4, Kept),
-]);
+], &[Required("policyName"), Required("validationActions"), ListSet("validationActions")]);
 pub static V1ValidatingAdmissionPolicySpec: Schema = Schema("V1ValidatingAdmissionPolicySpec", &[
     Field("auditAnnotations", List(&Model(&V1AuditAnnotation)), Plain, 5, Kept),
     Field("failurePolicy", Text, Plain, 4, Kept),
@@ -4103,12 +4200,12 @@ pub static V1ValidatingAdmissionPolicySpec: Schema = Schema("V1ValidatingAdmissi
     Field("paramKind", Model(&V1ParamKind), Plain, 1, Kept),
     Field("validations", List(&Model(&V1Validation)), Plain, 3, Kept),
     Field("variables", List(&Model(&V1Variable)), MergeBy("name"), 7, Kept),
-]);
+], &[ListMap("matchConditions", &["name"]), ListMap("variables", &["name"])]);
 pub static V1ValidatingAdmissionPolicyStatus: Schema = Schema("V1ValidatingAdmissionPolicyStatus", &[
     Field("conditions", List(&Model(&V1Condition)), Plain, 3, Kept),
     Field("observedGeneration", Int64, Plain, 1, Omitted),
     Field("typeChecking", Model(&V1TypeChecking), Plain, 2, Kept),
-]);
+], &[ListMap("conditions", &["type"])]);
 pub static V1ValidatingWebhook: Schema = Schema("V1ValidatingWebhook", &[
     Field("admissionReviewVersions", List(&Text), Plain, 8, Kept),
     Field("clientConfig", Model(&AdmissionregistrationV1WebhookClientConfig), Plain, 2, Kept),
@@ -4121,19 +4218,25 @@ pub static V1ValidatingWebhook: Schema = Schema("V1ValidatingWebhook", &[
     Field("rules", List(&Model(&V1RuleWithOperations)), Plain, 3, Kept),
     Field("sideEffects", Text, Plain, 6, Kept),
     Field("timeoutSeconds", Int32, Plain, 7, Kept),
+], &[
+    Required("admissionReviewVersions"),
+    Required("clientConfig"),
+    ListMap("matchConditions", &["name"]),
+    Required("name"),
+    Required("sideEffects"),
 ]);
 pub static V1ValidatingWebhookConfiguration: Schema = Schema("V1ValidatingWebhookConfiguration", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("webhooks", List(&Model(&V1ValidatingWebhook)), MergeBy("name"), 2, Kept),
-]);
+], &[ListMap("webhooks", &["name"])]);
 pub static V1Validation: Schema = Schema("V1Validation", &[
     Field("expression", Text, Plain, 1, Kept),
     Field("message", Text, Plain, 2, Omitted),
     Field("messageExpression", Text, Plain, 4, Omitted),
     Field("reason", Text, Plain, 3, Kept),
-]);
+], &[Required("expression")]);
 pub static V1ValidationRule: Schema = Schema("V1ValidationRule", &[
     Field("fieldPath", Text, Plain, 0, Kept),
     Field("message", Text, Plain, 0, Kept),
@@ -4141,11 +4244,11 @@ pub static V1ValidationRule: Schema = Schema("V1ValidationRule", &[
     Field("optionalOldSelf", Bool, Plain, 0, Kept),
     Field("reason", Text, Plain, 0, Kept),
     Field("rule", Text, Plain, 0, Kept),
-]);
+], &[Required("rule")]);
 pub static V1Variable: Schema = Schema("V1Variable", &[
     Field("expression", Text, Plain, 2, Kept),
     Field("name", Text, Plain, 1, Kept),
-]);
+], &[AtomicModel, Required("expression"), Required("name")]);
 pub static V1Volume: Schema = Schema("V1Volume", &[
     Field("awsElasticBlockStore", Model(&V1AWSElasticBlockStoreVolumeSource), Plain, 204, Kept),
     Field("azureDisk", Model(&V1AzureDiskVolumeSource), Plain, 222, Kept),
@@ -4178,54 +4281,54 @@ pub static V1Volume: Schema = Schema("V1Volume", &[
     Field("secret", Model(&V1SecretVolumeSource), Plain, 206, Kept),
     Field("storageos", Model(&V1StorageOSVolumeSource), Plain, 227, Kept),
     Field("vsphereVolume", Model(&V1VsphereVirtualDiskVolumeSource), Plain, 220, Kept),
-]);
+], &[Required("name")]);
 pub static V1VolumeAttachment: Schema = Schema("V1VolumeAttachment", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1VolumeAttachmentSpec), Plain, 2, Kept),
     Field("status", Model(&V1VolumeAttachmentStatus), Plain, 3, Kept),
-]);
+], &[Required("spec")]);
 pub static V1VolumeAttachmentSource: Schema = Schema("V1VolumeAttachmentSource", &[
     Field("inlineVolumeSpec", Model(&V1PersistentVolumeSpec), Plain, 2, Kept),
     Field("persistentVolumeName", Text, Plain, 1, Kept),
-]);
+], &[]);
 pub static V1VolumeAttachmentSpec: Schema = Schema("V1VolumeAttachmentSpec", &[
     Field("attacher", Text, Plain, 1, Kept),
     Field("nodeName", Text, Plain, 3, Kept),
     Field("source", Model(&V1VolumeAttachmentSource), Plain, 2, Kept),
-]);
+], &[Required("attacher"), Required("nodeName"), Required("source")]);
 pub static V1VolumeAttachmentStatus: Schema = Schema("V1VolumeAttachmentStatus", &[
     Field("attachError", Model(&V1VolumeError), Plain, 3, Kept),
     Field("attached", Bool, Plain, 1, Kept),
     Field("attachmentMetadata", Map(&Text), Plain, 2, Kept),
     Field("detachError", Model(&V1VolumeError), Plain, 4, Kept),
-]);
+], &[Required("attached")]);
 pub static V1VolumeAttributesClass: Schema = Schema("V1VolumeAttributesClass", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("driverName", Text, Plain, 2, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("parameters", Map(&Text), Plain, 3, Kept),
-]);
+], &[Required("driverName")]);
 pub static V1VolumeDevice: Schema = Schema("V1VolumeDevice", &[
     Field("devicePath", Text, Plain, 2, Kept),
     Field("name", Text, Plain, 1, Kept),
-]);
+], &[Required("devicePath"), Required("name")]);
 pub static V1VolumeError: Schema = Schema("V1VolumeError", &[
     Field("errorCode", Int32, Plain, 3, Kept),
     Field("message", Text, Plain, 2, Omitted),
     Field("time", Time, Plain, 1, Omitted),
-]);
+], &[]);
 pub static V1VolumeHealthCondition: Schema = Schema("V1VolumeHealthCondition", &[
     Field("message", Text, Plain, 3, Omitted),
     Field("reason", Text, Plain, 2, Kept),
     Field("status", Text, Plain, 1, Kept),
-]);
+], &[Required("reason"), Required("status")]);
 pub static V1VolumeHealthStatus: Schema = Schema("V1VolumeHealthStatus", &[
     Field("healthConditions", List(&Model(&V1VolumeHealthCondition)), MergeBy("status"), 1, Kept),
     Field("lastTransitionTime", Time, Plain, 2, Omitted),
-]);
+], &[ListMap("healthConditions", &["status", "reason"])]);
 pub static V1VolumeMount: Schema = Schema("V1VolumeMount", &[
     Field("bindMountOptions", List(&Text), Plain, 8, Kept),
     Field("mountPath", Text, Plain, 3, Kept),
@@ -4235,20 +4338,20 @@ pub static V1VolumeMount: Schema = Schema("V1VolumeMount", &[
     Field("recursiveReadOnly", Text, Plain, 7, Kept),
     Field("subPath", Text, Plain, 4, Omitted),
     Field("subPathExpr", Text, Plain, 6, Omitted),
-]);
+], &[ListSet("bindMountOptions"), Required("mountPath"), Required("name")]);
 pub static V1VolumeMountStatus: Schema = Schema("V1VolumeMountStatus", &[
     Field("mountPath", Text, Plain, 2, Kept),
     Field("name", Text, Plain, 1, Kept),
     Field("readOnly", Bool, Plain, 3, Omitted),
     Field("recursiveReadOnly", Text, Plain, 4, Kept),
     Field("volumeStatus", Model(&V1VolumeStatus), Plain, 5, Kept),
-]);
+], &[Required("mountPath"), Required("name")]);
 pub static V1VolumeNodeAffinity: Schema = Schema("V1VolumeNodeAffinity", &[
     Field("required", Model(&V1NodeSelector), Plain, 1, Kept),
-]);
+], &[]);
 pub static V1VolumeNodeResources: Schema = Schema("V1VolumeNodeResources", &[
     Field("count", Int32, Plain, 1, Kept),
-]);
+], &[]);
 pub static V1VolumeProjection: Schema = Schema("V1VolumeProjection", &[
     Field("clusterTrustBundle", Model(&V1ClusterTrustBundleProjection), Plain, 5, Kept),
     Field("configMap", Model(&V1ConfigMapProjection), Plain, 3, Kept),
@@ -4256,147 +4359,152 @@ pub static V1VolumeProjection: Schema = Schema("V1VolumeProjection", &[
     Field("podCertificate", Model(&V1PodCertificateProjection), Plain, 6, Kept),
     Field("secret", Model(&V1SecretProjection), Plain, 1, Kept),
     Field("serviceAccountToken", Model(&V1ServiceAccountTokenProjection), Plain, 4, Kept),
-]);
+], &[]);
 pub static V1VolumeResourceRequirements: Schema = Schema("V1VolumeResourceRequirements", &[
     Field("limits", Map(&Quantity), Plain, 1, Kept),
     Field("requests", Map(&Quantity), Plain, 2, Kept),
-]);
+], &[]);
 pub static V1VolumeStatus: Schema = Schema("V1VolumeStatus", &[
     Field("image", Model(&V1ImageVolumeStatus), Plain, 1, Kept),
-]);
+], &[]);
 pub static V1VsphereVirtualDiskVolumeSource: Schema = Schema("V1VsphereVirtualDiskVolumeSource", &[
     Field("fsType", Text, Plain, 2, Omitted),
     Field("storagePolicyID", Text, Plain, 4, Omitted),
     Field("storagePolicyName", Text, Plain, 3, Omitted),
     Field("volumePath", Text, Plain, 1, Kept),
-]);
+], &[Required("volumePath")]);
 pub static V1WebhookConversion: Schema = Schema("V1WebhookConversion", &[
     Field("clientConfig", Model(&ApiextensionsV1WebhookClientConfig), Plain, 0, Kept),
     Field("conversionReviewVersions", List(&Text), Plain, 0, Kept),
-]);
+], &[Required("conversionReviewVersions")]);
 pub static V1WeightedPodAffinityTerm: Schema = Schema("V1WeightedPodAffinityTerm", &[
     Field("podAffinityTerm", Model(&V1PodAffinityTerm), Plain, 2, Kept),
     Field("weight", Int32, Plain, 1, Kept),
-]);
+], &[Required("podAffinityTerm"), Required("weight")]);
 pub static V1WindowsSecurityContextOptions: Schema = Schema("V1WindowsSecurityContextOptions", &[
     Field("gmsaCredentialSpec", Text, Plain, 2, Kept),
     Field("gmsaCredentialSpecName", Text, Plain, 1, Kept),
     Field("hostProcess", Bool, Plain, 4, Kept),
     Field("runAsUserName", Text, Plain, 3, Kept),
-]);
+], &[]);
 pub static V1WorkloadReference: Schema = Schema("V1WorkloadReference", &[
     Field("name", Text, Plain, 1, Kept),
     Field("podGroup", Text, Plain, 2, Kept),
     Field("podGroupReplicaKey", Text, Plain, 3, Omitted),
-]);
+], &[Required("name"), Required("podGroup")]);
 pub static V1alpha1ApplyConfiguration: Schema = Schema("V1alpha1ApplyConfiguration", &[
     Field("expression", Text, Plain, 1, Omitted),
-]);
+], &[]);
 pub static V1alpha1ClusterTrustBundle: Schema = Schema("V1alpha1ClusterTrustBundle", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1alpha1ClusterTrustBundleSpec), Plain, 2, Kept),
-]);
+], &[Required("spec")]);
 pub static V1alpha1ClusterTrustBundleSpec: Schema = Schema("V1alpha1ClusterTrustBundleSpec", &[
     Field("signerName", Text, Plain, 1, Omitted),
     Field("trustBundle", Text, Plain, 2, Kept),
-]);
+], &[Required("trustBundle")]);
 pub static V1alpha1Eviction: Schema = Schema("V1alpha1Eviction", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1alpha1EvictionSpec), Plain, 2, Kept),
     Field("status", Model(&V1alpha1EvictionStatus), Plain, 3, Kept),
-]);
+], &[Required("spec")]);
 pub static V1alpha1EvictionPodReference: Schema = Schema("V1alpha1EvictionPodReference", &[
     Field("name", Text, Plain, 1, Kept),
     Field("uid", Text, Plain, 2, Kept),
-]);
+], &[Required("name"), Required("uid")]);
 pub static V1alpha1EvictionRequest: Schema = Schema("V1alpha1EvictionRequest", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1alpha1EvictionRequestSpec), Plain, 2, Kept),
     Field("status", Model(&V1alpha1EvictionRequestStatus), Plain, 3, Kept),
-]);
+], &[Required("spec")]);
 pub static V1alpha1EvictionRequestPodReference: Schema = Schema("V1alpha1EvictionRequestPodReference", &[
     Field("name", Text, Plain, 1, Kept),
     Field("uid", Text, Plain, 2, Kept),
-]);
+], &[Required("name"), Required("uid")]);
 pub static V1alpha1EvictionRequestSpec: Schema = Schema("V1alpha1EvictionRequestSpec", &[
     Field("intent", Text, Plain, 3, Kept),
     Field("requester", Text, Plain, 2, Kept),
     Field("target", Model(&V1alpha1EvictionRequestTarget), Plain, 1, Kept),
-]);
+], &[Required("intent"), Required("requester"), Required("target")]);
 pub static V1alpha1EvictionRequestStatus: Schema = Schema("V1alpha1EvictionRequestStatus", &[
     Field("conditions", List(&Model(&V1Condition)), MergeBy("type"), 1, Kept),
     Field("observedGeneration", Int64, Plain, 2, Kept),
-]);
+], &[ListMap("conditions", &["type"])]);
 pub static V1alpha1EvictionRequestTarget: Schema = Schema("V1alpha1EvictionRequestTarget", &[
     Field("pod", Model(&V1alpha1EvictionRequestPodReference), Plain, 1, Kept),
-]);
+], &[]);
 pub static V1alpha1EvictionSpec: Schema = Schema("V1alpha1EvictionSpec", &[
     Field("target", Model(&V1alpha1EvictionTarget), Plain, 1, Kept),
-]);
+], &[Required("target")]);
 pub static V1alpha1EvictionStatus: Schema = Schema("V1alpha1EvictionStatus", &[
     Field("conditions", List(&Model(&V1Condition)), MergeBy("type"), 1, Kept),
     Field("observedGeneration", Int64, Plain, 2, Kept),
     Field("requesters", List(&Model(&V1alpha1Requester)), MergeBy("name"), 3, Kept),
     Field("responders", List(&Model(&V1alpha1ResponderStatus)), MergeBy("name"), 5, Kept),
     Field("targetResponders", List(&Model(&V1alpha1TargetResponder)), MergeBy("name"), 4, Kept),
+], &[
+    ListMap("conditions", &["type"]),
+    ListMap("requesters", &["name"]),
+    ListMap("responders", &["name"]),
+    ListMap("targetResponders", &["name"]),
 ]);
 pub static V1alpha1EvictionTarget: Schema = Schema("V1alpha1EvictionTarget", &[
     Field("pod", Model(&V1alpha1EvictionPodReference), Plain, 1, Kept),
-]);
+], &[]);
 pub static V1alpha1GangSchedulingPolicy: Schema = Schema("V1alpha1GangSchedulingPolicy", &[
     Field("minCount", Int32, Plain, 1, Kept),
-]);
+], &[Required("minCount")]);
 pub static V1alpha1GroupVersionResource: Schema = Schema("V1alpha1GroupVersionResource", &[
     Field("group", Text, Plain, 1, Omitted),
     Field("resource", Text, Plain, 3, Omitted),
     Field("version", Text, Plain, 2, Omitted),
-]);
+], &[]);
 pub static V1alpha1JSONPatch: Schema = Schema("V1alpha1JSONPatch", &[
     Field("expression", Text, Plain, 1, Omitted),
-]);
+], &[]);
 pub static V1alpha1MatchCondition: Schema = Schema("V1alpha1MatchCondition", &[
     Field("expression", Text, Plain, 2, Kept),
     Field("name", Text, Plain, 1, Kept),
-]);
+], &[Required("expression"), Required("name")]);
 pub static V1alpha1MatchResources: Schema = Schema("V1alpha1MatchResources", &[
     Field("excludeResourceRules", List(&Model(&V1alpha1NamedRuleWithOperations)), Plain, 4, Kept),
     Field("matchPolicy", Text, Plain, 7, Kept),
     Field("namespaceSelector", Model(&V1LabelSelector), Plain, 1, Kept),
     Field("objectSelector", Model(&V1LabelSelector), Plain, 2, Kept),
     Field("resourceRules", List(&Model(&V1alpha1NamedRuleWithOperations)), Plain, 3, Kept),
-]);
+], &[AtomicModel]);
 pub static V1alpha1MigrationCondition: Schema = Schema("V1alpha1MigrationCondition", &[
     Field("lastUpdateTime", Time, Plain, 3, Omitted),
     Field("message", Text, Plain, 5, Omitted),
     Field("reason", Text, Plain, 4, Omitted),
     Field("status", Text, Plain, 2, Kept),
     Field("type", Text, Plain, 1, Kept),
-]);
+], &[Required("status"), Required("type")]);
 pub static V1alpha1MutatingAdmissionPolicy: Schema = Schema("V1alpha1MutatingAdmissionPolicy", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1alpha1MutatingAdmissionPolicySpec), Plain, 2, Kept),
-]);
+], &[]);
 pub static V1alpha1MutatingAdmissionPolicyBinding: Schema =
     Schema("V1alpha1MutatingAdmissionPolicyBinding", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1alpha1MutatingAdmissionPolicyBindingSpec), Plain, 2, Kept),
-]);
+], &[]);
 pub static V1alpha1MutatingAdmissionPolicyBindingSpec: Schema =
     Schema("V1alpha1MutatingAdmissionPolicyBindingSpec", &[
     Field("matchResources", Model(&V1alpha1MatchResources), Plain, 3, Kept),
     Field("paramRef", Model(&V1alpha1ParamRef), Plain, 2, Kept),
     Field("policyName", Text, Plain, 1, Omitted),
-]);
+], &[]);
 pub static V1alpha1MutatingAdmissionPolicySpec: Schema = Schema("V1alpha1MutatingAdmissionPolicySpec", &[
     Field("failurePolicy", Text, Plain, 5, Kept),
     Field("matchConditions", List(&Model(&V1alpha1MatchCondition)), MergeBy("name"), 6, Kept),
@@ -4405,12 +4513,12 @@ pub static V1alpha1MutatingAdmissionPolicySpec: Schema = Schema("V1alpha1Mutatin
     Field("paramKind", Model(&V1alpha1ParamKind), Plain, 1, Kept),
     Field("reinvocationPolicy", Text, Plain, 7, Omitted),
     Field("variables", List(&Model(&V1alpha1Variable)), Plain, 3, Kept),
-]);
+], &[ListMap("matchConditions", &["name"])]);
 pub static V1alpha1Mutation: Schema = Schema("V1alpha1Mutation", &[
     Field("applyConfiguration", Model(&V1alpha1ApplyConfiguration), Plain, 3, Kept),
     Field("jsonPatch", Model(&V1alpha1JSONPatch), Plain, 4, Kept),
     Field("patchType", Text, Plain, 2, Kept),
-]);
+], &[Required("patchType")]);
 pub static V1alpha1NamedRuleWithOperations: Schema = Schema("V1alpha1NamedRuleWithOperations", &[
     Field("apiGroups", List(&Text), Plain, 20201, Kept),
     Field("apiVersions", List(&Text), Plain, 20202, Kept),
@@ -4418,24 +4526,24 @@ pub static V1alpha1NamedRuleWithOperations: Schema = Schema("V1alpha1NamedRuleWi
     Field("resourceNames", List(&Text), Plain, 1, Kept),
     Field("resources", List(&Text), Plain, 20203, Kept),
     Field("scope", Text, Plain, 20204, Kept),
-]);
+], &[AtomicModel]);
 pub static V1alpha1ParamKind: Schema = Schema("V1alpha1ParamKind", &[
     Field("apiVersion", Text, Plain, 1, Omitted),
     Field("kind", Text, Plain, 2, Omitted),
-]);
+], &[AtomicModel]);
 pub static V1alpha1ParamRef: Schema = Schema("V1alpha1ParamRef", &[
     Field("name", Text, Plain, 1, Omitted),
     Field("namespace", Text, Plain, 2, Omitted),
     Field("parameterNotFoundAction", Text, Plain, 4, Kept),
     Field("selector", Model(&V1LabelSelector), Plain, 3, Kept),
-]);
+], &[AtomicModel]);
 pub static V1alpha1PodCertificateRequest: Schema = Schema("V1alpha1PodCertificateRequest", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1alpha1PodCertificateRequestSpec), Plain, 2, Kept),
     Field("status", Model(&V1alpha1PodCertificateRequestStatus), Plain, 3, Kept),
-]);
+], &[Required("spec")]);
 pub static V1alpha1PodCertificateRequestSpec: Schema = Schema("V1alpha1PodCertificateRequestSpec", &[
     Field("maxExpirationSeconds", Int32, Plain, 8, Kept),
     Field("nodeName", Text, Plain, 6, Kept),
@@ -4447,6 +4555,16 @@ pub static V1alpha1PodCertificateRequestSpec: Schema = Schema("V1alpha1PodCertif
     Field("serviceAccountName", Text, Plain, 4, Kept),
     Field("serviceAccountUID", Text, Plain, 5, Kept),
     Field("signerName", Text, Plain, 1, Kept),
+], &[
+    Required("nodeName"),
+    Required("nodeUID"),
+    Required("pkixPublicKey"),
+    Required("podName"),
+    Required("podUID"),
+    Required("proofOfPossession"),
+    Required("serviceAccountName"),
+    Required("serviceAccountUID"),
+    Required("signerName"),
 ]);
 pub static V1alpha1PodCertificateRequestStatus: Schema = Schema("V1alpha1PodCertificateRequestStatus", &[
     Field("beginRefreshAt", Time, Plain, 5, Omitted),
@@ -4454,19 +4572,19 @@ pub static V1alpha1PodCertificateRequestStatus: Schema = Schema("V1alpha1PodCert
     Field("conditions", List(&Model(&V1Condition)), MergeBy("type"), 1, Kept),
     Field("notAfter", Time, Plain, 6, Omitted),
     Field("notBefore", Time, Plain, 4, Omitted),
-]);
+], &[ListMap("conditions", &["type"])]);
 pub static V1alpha1PodGroup: Schema = Schema("V1alpha1PodGroup", &[
     Field("name", Text, Plain, 1, Kept),
     Field("policy", Model(&V1alpha1PodGroupPolicy), Plain, 3, Kept),
-]);
+], &[Required("name"), Required("policy")]);
 pub static V1alpha1PodGroupPolicy: Schema = Schema("V1alpha1PodGroupPolicy", &[
     Field("basic", Json, Plain, 2, Kept),
     Field("gang", Model(&V1alpha1GangSchedulingPolicy), Plain, 3, Kept),
-]);
+], &[]);
 pub static V1alpha1Requester: Schema = Schema("V1alpha1Requester", &[
     Field("intent", Text, Plain, 2, Kept),
     Field("name", Text, Plain, 1, Kept),
-]);
+], &[AtomicModel, Required("intent"), Required("name")]);
 pub static V1alpha1ResponderStatus: Schema = Schema("V1alpha1ResponderStatus", &[
     Field("completionTime", Time, Plain, 5, Omitted),
     Field("expectedCompletionTime", Time, Plain, 4, Omitted),
@@ -4474,12 +4592,18 @@ pub static V1alpha1ResponderStatus: Schema = Schema("V1alpha1ResponderStatus", &
     Field("message", Text, Plain, 6, Kept),
     Field("name", Text, Plain, 1, Kept),
     Field("startTime", Time, Plain, 2, Omitted),
-]);
+], &[Required("name")]);
 pub static V1alpha1ServerStorageVersion: Schema = Schema("V1alpha1ServerStorageVersion", &[
     Field("apiServerID", Text, Plain, 1, Omitted),
     Field("decodableVersions", List(&Text), Plain, 3, Kept),
     Field("encodingVersion", Text, Plain, 2, Omitted),
     Field("servedVersions", List(&Text), Plain, 4, Kept),
+], &[
+    Required("apiServerID"),
+    Required("decodableVersions"),
+    ListSet("decodableVersions"),
+    Required("encodingVersion"),
+    ListSet("servedVersions"),
 ]);
 pub static V1alpha1StorageVersion: Schema = Schema("V1alpha1StorageVersion", &[
     Field("apiVersion", Text, Plain, 0, Kept),
@@ -4487,7 +4611,7 @@ pub static V1alpha1StorageVersion: Schema = Schema("V1alpha1StorageVersion", &[
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Json, Plain, 2, Kept),
     Field("status", Model(&V1alpha1StorageVersionStatus), Plain, 3, Kept),
-]);
+], &[Required("metadata")]);
 pub static V1alpha1StorageVersionCondition: Schema = Schema("V1alpha1StorageVersionCondition", &[
     Field("lastTransitionTime", Time, Plain, 4, Omitted),
     Field("message", Text, Plain, 6, Omitted),
@@ -4495,67 +4619,67 @@ pub static V1alpha1StorageVersionCondition: Schema = Schema("V1alpha1StorageVers
     Field("reason", Text, Plain, 5, Kept),
     Field("status", Text, Plain, 2, Kept),
     Field("type", Text, Plain, 1, Kept),
-]);
+], &[Required("message"), Required("reason"), Required("status"), Required("type")]);
 pub static V1alpha1StorageVersionMigration: Schema = Schema("V1alpha1StorageVersionMigration", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1alpha1StorageVersionMigrationSpec), Plain, 2, Kept),
     Field("status", Model(&V1alpha1StorageVersionMigrationStatus), Plain, 3, Kept),
-]);
+], &[]);
 pub static V1alpha1StorageVersionMigrationSpec: Schema = Schema("V1alpha1StorageVersionMigrationSpec", &[
     Field("continueToken", Text, Plain, 2, Omitted),
     Field("resource", Model(&V1alpha1GroupVersionResource), Plain, 1, Kept),
-]);
+], &[Required("resource")]);
 pub static V1alpha1StorageVersionMigrationStatus: Schema = Schema("V1alpha1StorageVersionMigrationStatus", &[
     Field("conditions", List(&Model(&V1alpha1MigrationCondition)), MergeBy("type"), 1, Kept),
     Field("resourceVersion", Text, Plain, 2, Omitted),
-]);
+], &[ListMap("conditions", &["type"])]);
 pub static V1alpha1StorageVersionStatus: Schema = Schema("V1alpha1StorageVersionStatus", &[
     Field("commonEncodingVersion", Text, Plain, 2, Kept),
     Field("conditions", List(&Model(&V1alpha1StorageVersionCondition)), Plain, 3, Kept),
     Field("storageVersions", List(&Model(&V1alpha1ServerStorageVersion)), Plain, 1, Kept),
-]);
+], &[ListMap("conditions", &["type"]), ListMap("storageVersions", &["apiServerID"])]);
 pub static V1alpha1TargetResponder: Schema = Schema("V1alpha1TargetResponder", &[
     Field("name", Text, Plain, 1, Kept),
     Field("priority", Int32, Plain, 2, Kept),
     Field("state", Text, Plain, 3, Kept),
-]);
+], &[AtomicModel, Required("name"), Required("priority"), Required("state")]);
 pub static V1alpha1TypedLocalObjectReference: Schema = Schema("V1alpha1TypedLocalObjectReference", &[
     Field("apiGroup", Text, Plain, 1, Omitted),
     Field("kind", Text, Plain, 2, Kept),
     Field("name", Text, Plain, 3, Kept),
-]);
+], &[Required("kind"), Required("name")]);
 pub static V1alpha1Variable: Schema = Schema("V1alpha1Variable", &[
     Field("expression", Text, Plain, 2, Kept),
     Field("name", Text, Plain, 1, Kept),
-]);
+], &[Required("expression"), Required("name")]);
 pub static V1alpha1VolumeAttributesClass: Schema = Schema("V1alpha1VolumeAttributesClass", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("driverName", Text, Plain, 2, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("parameters", Map(&Text), Plain, 3, Kept),
-]);
+], &[Required("driverName")]);
 pub static V1alpha1Workload: Schema = Schema("V1alpha1Workload", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1alpha1WorkloadSpec), Plain, 2, Kept),
-]);
+], &[Required("spec")]);
 pub static V1alpha1WorkloadSpec: Schema = Schema("V1alpha1WorkloadSpec", &[
     Field("controllerRef", Model(&V1alpha1TypedLocalObjectReference), Plain, 1, Kept),
     Field("podGroups", List(&Model(&V1alpha1PodGroup)), Plain, 2, Kept),
-]);
+], &[Required("podGroups"), ListMap("podGroups", &["name"])]);
 pub static V1alpha2GangSchedulingPolicy: Schema = Schema("V1alpha2GangSchedulingPolicy", &[
     Field("minCount", Int32, Plain, 1, Kept),
-]);
+], &[Required("minCount")]);
 pub static V1alpha2LeaseCandidate: Schema = Schema("V1alpha2LeaseCandidate", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1alpha2LeaseCandidateSpec), Plain, 2, Kept),
-]);
+], &[Required("spec")]);
 pub static V1alpha2LeaseCandidateSpec: Schema = Schema("V1alpha2LeaseCandidateSpec", &[
     Field("binaryVersion", Text, Plain, 4, Kept),
     Field("emulationVersion", Text, Plain, 5, Omitted),
@@ -4563,30 +4687,30 @@ pub static V1alpha2LeaseCandidateSpec: Schema = Schema("V1alpha2LeaseCandidateSp
     Field("pingTime", MicroTime, Plain, 2, Omitted),
     Field("renewTime", MicroTime, Plain, 3, Omitted),
     Field("strategy", Text, Plain, 6, Omitted),
-]);
+], &[Required("binaryVersion"), Required("leaseName"), Required("strategy")]);
 pub static V1alpha2PodGroup: Schema = Schema("V1alpha2PodGroup", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1alpha2PodGroupSpec), Plain, 2, Kept),
     Field("status", Model(&V1alpha2PodGroupStatus), Plain, 3, Kept),
-]);
+], &[Required("spec")]);
 pub static V1alpha2PodGroupResourceClaim: Schema = Schema("V1alpha2PodGroupResourceClaim", &[
     Field("name", Text, Plain, 1, Kept),
     Field("resourceClaimName", Text, Plain, 2, Kept),
     Field("resourceClaimTemplateName", Text, Plain, 3, Kept),
-]);
+], &[Required("name")]);
 pub static V1alpha2PodGroupResourceClaimStatus: Schema = Schema("V1alpha2PodGroupResourceClaimStatus", &[
     Field("name", Text, Plain, 1, Kept),
     Field("resourceClaimName", Text, Plain, 2, Kept),
-]);
+], &[Required("name")]);
 pub static V1alpha2PodGroupSchedulingConstraints: Schema = Schema("V1alpha2PodGroupSchedulingConstraints", &[
     Field("topology", List(&Model(&V1alpha2TopologyConstraint)), Plain, 1, Kept),
-]);
+], &[]);
 pub static V1alpha2PodGroupSchedulingPolicy: Schema = Schema("V1alpha2PodGroupSchedulingPolicy", &[
     Field("basic", Json, Plain, 1, Kept),
     Field("gang", Model(&V1alpha2GangSchedulingPolicy), Plain, 2, Kept),
-]);
+], &[]);
 pub static V1alpha2PodGroupSpec: Schema = Schema("V1alpha2PodGroupSpec", &[
     Field("disruptionMode", Text, Plain, 5, Kept),
     Field("podGroupTemplateRef", Model(&V1alpha2PodGroupTemplateReference), Plain, 1, Kept),
@@ -4595,12 +4719,12 @@ pub static V1alpha2PodGroupSpec: Schema = Schema("V1alpha2PodGroupSpec", &[
     Field("resourceClaims", List(&Model(&V1alpha2PodGroupResourceClaim)), MergeBy("name"), 4, Kept),
     Field("schedulingConstraints", Model(&V1alpha2PodGroupSchedulingConstraints), Plain, 3, Kept),
     Field("schedulingPolicy", Model(&V1alpha2PodGroupSchedulingPolicy), Plain, 2, Kept),
-]);
+], &[ListMap("resourceClaims", &["name"]), Required("schedulingPolicy")]);
 pub static V1alpha2PodGroupStatus: Schema = Schema("V1alpha2PodGroupStatus", &[
     Field("conditions", List(&Model(&V1Condition)), MergeBy("type"), 1, Kept),
     Field("resourceClaimStatuses", List(&Model(&V1alpha2PodGroupResourceClaimStatus)),
         MergeBy("name"), 2, Kept),
-]);
+], &[ListMap("conditions", &["type"]), ListMap("resourceClaimStatuses", &["name"])]);
 pub static V1alpha2PodGroupTemplate: Schema = Schema("V1alpha2PodGroupTemplate", &[
     Field("disruptionMode", Text, Plain, 5, Kept),
     Field("name", Text, Plain, 1, Kept),
@@ -4609,33 +4733,33 @@ pub static V1alpha2PodGroupTemplate: Schema = Schema("V1alpha2PodGroupTemplate",
     Field("resourceClaims", List(&Model(&V1alpha2PodGroupResourceClaim)), MergeBy("name"), 4, Kept),
     Field("schedulingConstraints", Model(&V1alpha2PodGroupSchedulingConstraints), Plain, 3, Kept),
     Field("schedulingPolicy", Model(&V1alpha2PodGroupSchedulingPolicy), Plain, 2, Kept),
-]);
+], &[Required("name"), ListMap("resourceClaims", &["name"]), Required("schedulingPolicy")]);
 pub static V1alpha2PodGroupTemplateReference: Schema = Schema("V1alpha2PodGroupTemplateReference", &[
     Field("workload", Model(&V1alpha2WorkloadPodGroupTemplateReference), Plain, 1, Kept),
-]);
+], &[]);
 pub static V1alpha2TopologyConstraint: Schema = Schema("V1alpha2TopologyConstraint", &[
     Field("key", Text, Plain, 1, Kept),
-]);
+], &[Required("key")]);
 pub static V1alpha2TypedLocalObjectReference: Schema = Schema("V1alpha2TypedLocalObjectReference", &[
     Field("apiGroup", Text, Plain, 1, Omitted),
     Field("kind", Text, Plain, 2, Kept),
     Field("name", Text, Plain, 3, Kept),
-]);
+], &[Required("kind"), Required("name")]);
 pub static V1alpha2Workload: Schema = Schema("V1alpha2Workload", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1alpha2WorkloadSpec), Plain, 2, Kept),
-]);
+], &[Required("spec")]);
 pub static V1alpha2WorkloadPodGroupTemplateReference: Schema =
     Schema("V1alpha2WorkloadPodGroupTemplateReference", &[
     Field("podGroupTemplateName", Text, Plain, 2, Kept),
     Field("workloadName", Text, Plain, 1, Kept),
-]);
+], &[Required("podGroupTemplateName"), Required("workloadName")]);
 pub static V1alpha2WorkloadSpec: Schema = Schema("V1alpha2WorkloadSpec", &[
     Field("controllerRef", Model(&V1alpha2TypedLocalObjectReference), Plain, 1, Kept),
     Field("podGroupTemplates", List(&Model(&V1alpha2PodGroupTemplate)), Plain, 2, Kept),
-]);
+], &[Required("podGroupTemplates"), ListMap("podGroupTemplates", &["name"])]);
 pub static V1alpha3AllocatedDeviceStatus: Schema = Schema("V1alpha3AllocatedDeviceStatus", &[
     Field("conditions", List(&Model(&V1Condition)), Plain, 4, Kept),
     Field("data", Json, Plain, 5, Omitted),
@@ -4643,11 +4767,11 @@ pub static V1alpha3AllocatedDeviceStatus: Schema = Schema("V1alpha3AllocatedDevi
     Field("driver", Text, Plain, 1, Kept),
     Field("networkData", Model(&V1alpha3NetworkDeviceData), Plain, 6, Kept),
     Field("pool", Text, Plain, 2, Kept),
-]);
+], &[ListMap("conditions", &["type"]), Required("device"), Required("driver"), Required("pool")]);
 pub static V1alpha3AllocationResult: Schema = Schema("V1alpha3AllocationResult", &[
     Field("devices", Model(&V1alpha3DeviceAllocationResult), Plain, 1, Kept),
     Field("nodeSelector", Model(&V1NodeSelector), Plain, 3, Kept),
-]);
+], &[]);
 pub static V1alpha3BasicDevice: Schema = Schema("V1alpha3BasicDevice", &[
     Field("allNodes", Bool, Plain, 6, Kept),
     Field("attributes", Map(&Model(&V1alpha3DeviceAttribute)), Plain, 1, Kept),
@@ -4656,33 +4780,33 @@ pub static V1alpha3BasicDevice: Schema = Schema("V1alpha3BasicDevice", &[
     Field("nodeName", Text, Plain, 4, Kept),
     Field("nodeSelector", Model(&V1NodeSelector), Plain, 5, Kept),
     Field("taints", List(&Model(&V1alpha3DeviceTaint)), Plain, 7, Kept),
-]);
+], &[]);
 pub static V1alpha3CELDeviceSelector: Schema = Schema("V1alpha3CELDeviceSelector", &[
     Field("expression", Text, Plain, 1, Kept),
-]);
+], &[Required("expression")]);
 pub static V1alpha3CompositeDisruptionMode: Schema = Schema("V1alpha3CompositeDisruptionMode", &[
     Field("all", Json, Plain, 2, Kept),
     Field("single", Json, Plain, 1, Kept),
-]);
+], &[]);
 pub static V1alpha3CompositeGangSchedulingPolicy: Schema = Schema("V1alpha3CompositeGangSchedulingPolicy", &[
     Field("minGroupCount", Int32, Plain, 1, Kept),
-]);
+], &[Required("minGroupCount")]);
 pub static V1alpha3CompositePodGroup: Schema = Schema("V1alpha3CompositePodGroup", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1alpha3CompositePodGroupSpec), Plain, 2, Kept),
     Field("status", Model(&V1alpha3CompositePodGroupStatus), Plain, 3, Kept),
-]);
+], &[Required("spec")]);
 pub static V1alpha3CompositePodGroupSchedulingConstraints: Schema =
     Schema("V1alpha3CompositePodGroupSchedulingConstraints", &[
     Field("topology", List(&Model(&V1alpha3TopologyConstraint)), Plain, 1, Kept),
-]);
+], &[]);
 pub static V1alpha3CompositePodGroupSchedulingPolicy: Schema =
     Schema("V1alpha3CompositePodGroupSchedulingPolicy", &[
     Field("basic", Json, Plain, 1, Kept),
     Field("gang", Model(&V1alpha3CompositeGangSchedulingPolicy), Plain, 2, Kept),
-]);
+], &[]);
 pub static V1alpha3CompositePodGroupSpec: Schema = Schema("V1alpha3CompositePodGroupSpec", &[
     Field("disruptionMode", Model(&V1alpha3CompositeDisruptionMode), Plain, 5, Kept),
     Field("parentCompositePodGroupName", Text, Plain, 1, Kept),
@@ -4692,10 +4816,10 @@ pub static V1alpha3CompositePodGroupSpec: Schema = Schema("V1alpha3CompositePodG
     Field("schedulingConstraints", Model(&V1alpha3CompositePodGroupSchedulingConstraints), Plain, 4, Kept),
     Field("schedulingPolicy", Model(&V1alpha3CompositePodGroupSchedulingPolicy), Plain, 3, Kept),
     Field("workloadRef", Model(&V1alpha3WorkloadReference), Plain, 2, Kept),
-]);
+], &[Required("schedulingPolicy"), Required("workloadRef")]);
 pub static V1alpha3CompositePodGroupStatus: Schema = Schema("V1alpha3CompositePodGroupStatus", &[
     Field("conditions", List(&Model(&V1Condition)), MergeBy("type"), 1, Kept),
-]);
+], &[ListMap("conditions", &["type"])]);
 pub static V1alpha3CompositePodGroupTemplate: Schema = Schema("V1alpha3CompositePodGroupTemplate", &[
     Field("compositePodGroupTemplates", List(&Model(&V1alpha3CompositePodGroupTemplate)), Plain, 9, Kept),
     Field("disruptionMode", Model(&V1alpha3CompositeDisruptionMode), Plain, 4, Kept),
@@ -4706,63 +4830,68 @@ pub static V1alpha3CompositePodGroupTemplate: Schema = Schema("V1alpha3Composite
     Field("priorityClassName", Text, Plain, 5, Omitted),
     Field("schedulingConstraints", Model(&V1alpha3CompositePodGroupSchedulingConstraints), Plain, 3, Kept),
     Field("schedulingPolicy", Model(&V1alpha3CompositePodGroupSchedulingPolicy), Plain, 2, Kept),
+], &[
+    ListMap("compositePodGroupTemplates", &["name"]),
+    Required("name"),
+    ListMap("podGroupTemplates", &["name"]),
+    Required("schedulingPolicy"),
 ]);
 pub static V1alpha3Counter: Schema = Schema("V1alpha3Counter", &[
     Field("value", Quantity, Plain, 1, Kept),
-]);
+], &[Required("value")]);
 pub static V1alpha3CounterSet: Schema = Schema("V1alpha3CounterSet", &[
     Field("counters", Map(&Model(&V1alpha3Counter)), Plain, 2, Kept),
     Field("name", Text, Plain, 1, Kept),
-]);
+], &[Required("counters"), Required("name")]);
 pub static V1alpha3Device: Schema = Schema("V1alpha3Device", &[
     Field("basic", Model(&V1alpha3BasicDevice), Plain, 2, Kept),
     Field("name", Text, Plain, 1, Kept),
-]);
+], &[Required("name")]);
 pub static V1alpha3DeviceAllocationConfiguration: Schema = Schema("V1alpha3DeviceAllocationConfiguration", &[
     Field("opaque", Model(&V1alpha3OpaqueDeviceConfiguration), Plain, 301, Kept),
     Field("requests", List(&Text), Plain, 2, Kept),
     Field("source", Text, Plain, 1, Kept),
-]);
+], &[Required("source")]);
 pub static V1alpha3DeviceAllocationResult: Schema = Schema("V1alpha3DeviceAllocationResult", &[
     Field("config", List(&Model(&V1alpha3DeviceAllocationConfiguration)), Plain, 2, Kept),
     Field("results", List(&Model(&V1alpha3DeviceRequestAllocationResult)), Plain, 1, Kept),
-]);
+], &[]);
 pub static V1alpha3DeviceAttribute: Schema = Schema("V1alpha3DeviceAttribute", &[
     Field("bool", Bool, Plain, 3, Kept),
     Field("int", Int64, Plain, 2, Kept),
     Field("string", Text, Plain, 4, Kept),
     Field("version", Text, Plain, 5, Kept),
-]);
+], &[]);
 pub static V1alpha3DeviceClaim: Schema = Schema("V1alpha3DeviceClaim", &[
     Field("config", List(&Model(&V1alpha3DeviceClaimConfiguration)), Plain, 3, Kept),
     Field("constraints", List(&Model(&V1alpha3DeviceConstraint)), Plain, 2, Kept),
     Field("requests", List(&Model(&V1alpha3DeviceRequest)), Plain, 1, Kept),
-]);
+], &[]);
 pub static V1alpha3DeviceClaimConfiguration: Schema = Schema("V1alpha3DeviceClaimConfiguration", &[
     Field("opaque", Model(&V1alpha3OpaqueDeviceConfiguration), Plain, 201, Kept),
     Field("requests", List(&Text), Plain, 1, Kept),
-]);
+], &[]);
 pub static V1alpha3DeviceClass: Schema = Schema("V1alpha3DeviceClass", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1alpha3DeviceClassSpec), Plain, 2, Kept),
-]);
+], &[Required("spec")]);
 pub static V1alpha3DeviceClassConfiguration: Schema = Schema("V1alpha3DeviceClassConfiguration", &[
     Field("opaque", Model(&V1alpha3OpaqueDeviceConfiguration), Plain, 101, Kept),
-]);
+], &[]);
 pub static V1alpha3DeviceClassSpec: Schema = Schema("V1alpha3DeviceClassSpec", &[
     Field("config", List(&Model(&V1alpha3DeviceClassConfiguration)), Plain, 2, Kept),
     Field("selectors", List(&Model(&V1alpha3DeviceSelector)), Plain, 1, Kept),
-]);
+], &[]);
 pub static V1alpha3DeviceConstraint: Schema = Schema("V1alpha3DeviceConstraint", &[
     Field("matchAttribute", Text, Plain, 2, Kept),
     Field("requests", List(&Text), Plain, 1, Kept),
-]);
+], &[]);
 pub static V1alpha3DeviceCounterConsumption: Schema = Schema("V1alpha3DeviceCounterConsumption", &[
     Field("counterSet", Text, Plain, 1, Kept),
     Field("counters", Map(&Model(&V1alpha3Counter)), Plain, 2, Kept),
-]);
+], &[Required("counterSet"), Required("counters")]);
 pub static V1alpha3DeviceRequest: Schema = Schema("V1alpha3DeviceRequest", &[
     Field("adminAccess", Bool, Plain, 6, Kept),
     Field("allocationMode", Text, Plain, 4, Omitted),
@@ -4772,7 +4901,7 @@ pub static V1alpha3DeviceRequest: Schema = Schema("V1alpha3DeviceRequest", &[
     Field("name", Text, Plain, 1, Kept),
     Field("selectors", List(&Model(&V1alpha3DeviceSelector)), Plain, 3, Kept),
     Field("tolerations", List(&Model(&V1alpha3DeviceToleration)), Plain, 8, Kept),
-]);
+], &[Required("name")]);
 pub static V1alpha3DeviceRequestAllocationResult: Schema = Schema("V1alpha3DeviceRequestAllocationResult", &[
     Field("adminAccess", Bool, Plain, 5, Kept),
     Field("device", Text, Plain, 4, Kept),
@@ -4780,10 +4909,10 @@ pub static V1alpha3DeviceRequestAllocationResult: Schema = Schema("V1alpha3Devic
     Field("pool", Text, Plain, 3, Kept),
     Field("request", Text, Plain, 1, Kept),
     Field("tolerations", List(&Model(&V1alpha3DeviceToleration)), Plain, 6, Kept),
-]);
+], &[Required("device"), Required("driver"), Required("pool"), Required("request")]);
 pub static V1alpha3DeviceSelector: Schema = Schema("V1alpha3DeviceSelector", &[
     Field("cel", Model(&V1alpha3CELDeviceSelector), Plain, 1, Kept),
-]);
+], &[]);
 pub static V1alpha3DeviceSubRequest: Schema = Schema("V1alpha3DeviceSubRequest", &[
     Field("allocationMode", Text, Plain, 4, Omitted),
     Field("count", Int64, Plain, 5, Omitted),
@@ -4791,86 +4920,86 @@ pub static V1alpha3DeviceSubRequest: Schema = Schema("V1alpha3DeviceSubRequest",
     Field("name", Text, Plain, 1, Kept),
     Field("selectors", List(&Model(&V1alpha3DeviceSelector)), Plain, 3, Kept),
     Field("tolerations", List(&Model(&V1alpha3DeviceToleration)), Plain, 7, Kept),
-]);
+], &[Required("deviceClassName"), Required("name")]);
 pub static V1alpha3DeviceTaint: Schema = Schema("V1alpha3DeviceTaint", &[
     Field("effect", Text, Plain, 3, Kept),
     Field("key", Text, Plain, 1, Kept),
     Field("timeAdded", Time, Plain, 4, Omitted),
     Field("value", Text, Plain, 2, Omitted),
-]);
+], &[Required("effect"), Required("key")]);
 pub static V1alpha3DeviceTaintRule: Schema = Schema("V1alpha3DeviceTaintRule", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1alpha3DeviceTaintRuleSpec), Plain, 2, Kept),
     Field("status", Model(&V1alpha3DeviceTaintRuleStatus), Plain, 3, Kept),
-]);
+], &[Required("spec")]);
 pub static V1alpha3DeviceTaintRuleSpec: Schema = Schema("V1alpha3DeviceTaintRuleSpec", &[
     Field("deviceSelector", Model(&V1alpha3DeviceTaintSelector), Plain, 1, Kept),
     Field("taint", Model(&V1alpha3DeviceTaint), Plain, 2, Kept),
-]);
+], &[Required("taint")]);
 pub static V1alpha3DeviceTaintRuleStatus: Schema = Schema("V1alpha3DeviceTaintRuleStatus", &[
     Field("conditions", List(&Model(&V1Condition)), MergeBy("type"), 1, Kept),
-]);
+], &[ListMap("conditions", &["type"])]);
 pub static V1alpha3DeviceTaintSelector: Schema = Schema("V1alpha3DeviceTaintSelector", &[
     Field("device", Text, Plain, 4, Kept),
     Field("deviceClassName", Text, Plain, 1, Kept),
     Field("driver", Text, Plain, 2, Kept),
     Field("pool", Text, Plain, 3, Kept),
     Field("selectors", List(&Model(&V1alpha3DeviceSelector)), Plain, 5, Kept),
-]);
+], &[]);
 pub static V1alpha3DeviceToleration: Schema = Schema("V1alpha3DeviceToleration", &[
     Field("effect", Text, Plain, 4, Omitted),
     Field("key", Text, Plain, 1, Omitted),
     Field("operator", Text, Plain, 2, Omitted),
     Field("tolerationSeconds", Int64, Plain, 5, Kept),
     Field("value", Text, Plain, 3, Omitted),
-]);
+], &[]);
 pub static V1alpha3DisruptionMode: Schema = Schema("V1alpha3DisruptionMode", &[
     Field("all", Json, Plain, 2, Kept),
     Field("single", Json, Plain, 1, Kept),
-]);
+], &[]);
 pub static V1alpha3GangSchedulingPolicy: Schema = Schema("V1alpha3GangSchedulingPolicy", &[
     Field("minCount", Int32, Plain, 1, Kept),
-]);
+], &[Required("minCount")]);
 pub static V1alpha3NetworkDeviceData: Schema = Schema("V1alpha3NetworkDeviceData", &[
     Field("hardwareAddress", Text, Plain, 3, Omitted),
     Field("interfaceName", Text, Plain, 1, Omitted),
     Field("ips", List(&Text), Plain, 2, Kept),
-]);
+], &[]);
 pub static V1alpha3OpaqueDeviceConfiguration: Schema = Schema("V1alpha3OpaqueDeviceConfiguration", &[
     Field("driver", Text, Plain, 1, Kept),
     Field("parameters", Json, Plain, 2, Omitted),
-]);
+], &[Required("driver"), Required("parameters")]);
 pub static V1alpha3PartitionTypeStatus: Schema = Schema("V1alpha3PartitionTypeStatus", &[
     Field("allocatable", Int32, Plain, 3, Kept),
     Field("attribute", Text, Plain, 4, Omitted),
     Field("total", Int32, Plain, 2, Kept),
     Field("type", Text, Plain, 1, Omitted),
-]);
+], &[Required("allocatable"), Required("attribute"), Required("total"), Required("type")]);
 pub static V1alpha3PodGroup: Schema = Schema("V1alpha3PodGroup", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1alpha3PodGroupSpec), Plain, 2, Kept),
     Field("status", Model(&V1alpha3PodGroupStatus), Plain, 3, Kept),
-]);
+], &[Required("spec")]);
 pub static V1alpha3PodGroupResourceClaim: Schema = Schema("V1alpha3PodGroupResourceClaim", &[
     Field("name", Text, Plain, 1, Kept),
     Field("resourceClaimName", Text, Plain, 2, Kept),
     Field("resourceClaimTemplateName", Text, Plain, 3, Kept),
-]);
+], &[Required("name")]);
 pub static V1alpha3PodGroupResourceClaimStatus: Schema = Schema("V1alpha3PodGroupResourceClaimStatus", &[
     Field("name", Text, Plain, 1, Kept),
     Field("resourceClaimName", Text, Plain, 2, Kept),
-]);
+], &[Required("name")]);
 pub static V1alpha3PodGroupSchedulingConstraints: Schema = Schema("V1alpha3PodGroupSchedulingConstraints", &[
     Field("topology", List(&Model(&V1alpha3TopologyConstraint)), Plain, 1, Kept),
-]);
+], &[]);
 pub static V1alpha3PodGroupSchedulingPolicy: Schema = Schema("V1alpha3PodGroupSchedulingPolicy", &[
     Field("basic", Json, Plain, 1, Kept),
     Field("gang", Model(&V1alpha3GangSchedulingPolicy), Plain, 2, Kept),
-]);
+], &[]);
 pub static V1alpha3PodGroupSpec: Schema = Schema("V1alpha3PodGroupSpec", &[
     Field("disruptionMode", Model(&V1alpha3DisruptionMode), Plain, 6, Kept),
     Field("parentCompositePodGroupName", Text, Plain, 1, Kept),
@@ -4881,12 +5010,12 @@ pub static V1alpha3PodGroupSpec: Schema = Schema("V1alpha3PodGroupSpec", &[
     Field("schedulingConstraints", Model(&V1alpha3PodGroupSchedulingConstraints), Plain, 4, Kept),
     Field("schedulingPolicy", Model(&V1alpha3PodGroupSchedulingPolicy), Plain, 3, Kept),
     Field("workloadRef", Model(&V1alpha3WorkloadReference), Plain, 2, Kept),
-]);
+], &[ListMap("resourceClaims", &["name"]), Required("schedulingPolicy")]);
 pub static V1alpha3PodGroupStatus: Schema = Schema("V1alpha3PodGroupStatus", &[
     Field("conditions", List(&Model(&V1Condition)), MergeBy("type"), 1, Kept),
     Field("resourceClaimStatuses", List(&Model(&V1alpha3PodGroupResourceClaimStatus)),
         MergeBy("name"), 2, Kept),
-]);
+], &[ListMap("conditions", &["type"]), ListMap("resourceClaimStatuses", &["name"])]);
 pub static V1alpha3PodGroupTemplate: Schema = Schema("V1alpha3PodGroupTemplate", &[
     Field("disruptionMode", Model(&V1alpha3DisruptionMode), Plain, 5, Kept),
     Field("name", Text, Plain, 1, Kept),
@@ -4896,7 +5025,7 @@ pub static V1alpha3PodGroupTemplate: Schema = Schema("V1alpha3PodGroupTemplate",
     Field("resourceClaims", List(&Model(&V1alpha3PodGroupResourceClaim)), MergeBy("name"), 4, Kept),
     Field("schedulingConstraints", Model(&V1alpha3PodGroupSchedulingConstraints), Plain, 3, Kept),
     Field("schedulingPolicy", Model(&V1alpha3PodGroupSchedulingPolicy), Plain, 2, Kept),
-]);
+], &[Required("name"), ListMap("resourceClaims", &["name"]), Required("schedulingPolicy")]);
 pub static V1alpha3PoolStatus: Schema = Schema("V1alpha3PoolStatus", &[
     Field("allocatedDevices", Int32, Plain, 5, Kept),
     Field("availableDevices", Int32, Plain, 6, Kept),
@@ -4910,69 +5039,69 @@ pub static V1alpha3PoolStatus: Schema = Schema("V1alpha3PoolStatus", &[
     Field("totalDevices", Int32, Plain, 4, Kept),
     Field("unavailableDevices", Int32, Plain, 7, Kept),
     Field("validationError", Text, Plain, 10, Kept),
-]);
+], &[Required("driver"), Required("generation"), Required("poolName")]);
 pub static V1alpha3ResourceClaim: Schema = Schema("V1alpha3ResourceClaim", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1alpha3ResourceClaimSpec), Plain, 2, Kept),
     Field("status", Model(&V1alpha3ResourceClaimStatus), Plain, 3, Kept),
-]);
+], &[Required("spec")]);
 pub static V1alpha3ResourceClaimConsumerReference: Schema =
     Schema("V1alpha3ResourceClaimConsumerReference", &[
     Field("apiGroup", Text, Plain, 1, Omitted),
     Field("name", Text, Plain, 4, Kept),
     Field("resource", Text, Plain, 3, Kept),
     Field("uid", Text, Plain, 5, Kept),
-]);
+], &[Required("name"), Required("resource"), Required("uid")]);
 pub static V1alpha3ResourceClaimSpec: Schema = Schema("V1alpha3ResourceClaimSpec", &[
     Field("devices", Model(&V1alpha3DeviceClaim), Plain, 1, Kept),
-]);
+], &[]);
 pub static V1alpha3ResourceClaimStatus: Schema = Schema("V1alpha3ResourceClaimStatus", &[
     Field("allocation", Model(&V1alpha3AllocationResult), Plain, 1, Kept),
     Field("devices", List(&Model(&V1alpha3AllocatedDeviceStatus)), Plain, 4, Kept),
     Field("reservedFor", List(&Model(&V1alpha3ResourceClaimConsumerReference)), MergeBy("uid"), 2, Kept),
-]);
+], &[ListMap("devices", &["driver", "device", "pool"]), ListMap("reservedFor", &["uid"])]);
 pub static V1alpha3ResourceClaimTemplate: Schema = Schema("V1alpha3ResourceClaimTemplate", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1alpha3ResourceClaimTemplateSpec), Plain, 2, Kept),
-]);
+], &[Required("spec")]);
 pub static V1alpha3ResourceClaimTemplateSpec: Schema = Schema("V1alpha3ResourceClaimTemplateSpec", &[
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1alpha3ResourceClaimSpec), Plain, 2, Kept),
-]);
+], &[Required("spec")]);
 pub static V1alpha3ResourcePool: Schema = Schema("V1alpha3ResourcePool", &[
     Field("generation", Int64, Plain, 2, Kept),
     Field("name", Text, Plain, 1, Kept),
     Field("resourceSliceCount", Int64, Plain, 3, Kept),
-]);
+], &[Required("generation"), Required("name"), Required("resourceSliceCount")]);
 pub static V1alpha3ResourcePoolStatusRequest: Schema = Schema("V1alpha3ResourcePoolStatusRequest", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1alpha3ResourcePoolStatusRequestSpec), Plain, 2, Kept),
     Field("status", Model(&V1alpha3ResourcePoolStatusRequestStatus), Plain, 3, Kept),
-]);
+], &[Required("metadata"), Required("spec")]);
 pub static V1alpha3ResourcePoolStatusRequestSpec: Schema = Schema("V1alpha3ResourcePoolStatusRequestSpec", &[
     Field("defaultPartitionTypeAttribute", Text, Plain, 4, Kept),
     Field("driver", Text, Plain, 1, Kept),
     Field("limit", Int32, Plain, 3, Kept),
     Field("poolName", Text, Plain, 2, Kept),
-]);
+], &[Required("driver")]);
 pub static V1alpha3ResourcePoolStatusRequestStatus: Schema =
     Schema("V1alpha3ResourcePoolStatusRequestStatus", &[
     Field("conditions", List(&Model(&V1Condition)), MergeBy("type"), 3, Kept),
     Field("poolCount", Int32, Plain, 6, Kept),
     Field("pools", List(&Model(&V1alpha3PoolStatus)), Plain, 2, Kept),
-]);
+], &[ListMap("conditions", &["type"]), Required("poolCount")]);
 pub static V1alpha3ResourceSlice: Schema = Schema("V1alpha3ResourceSlice", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1alpha3ResourceSliceSpec), Plain, 2, Kept),
-]);
+], &[Required("spec")]);
 pub static V1alpha3ResourceSliceSpec: Schema = Schema("V1alpha3ResourceSliceSpec", &[
     Field("allNodes", Bool, Plain, 5, Omitted),
     Field("devices", List(&Model(&V1alpha3Device)), Plain, 6, Kept),
@@ -4982,64 +5111,64 @@ pub static V1alpha3ResourceSliceSpec: Schema = Schema("V1alpha3ResourceSliceSpec
     Field("perDeviceNodeSelection", Bool, Plain, 7, Kept),
     Field("pool", Model(&V1alpha3ResourcePool), Plain, 2, Kept),
     Field("sharedCounters", List(&Model(&V1alpha3CounterSet)), Plain, 8, Kept),
-]);
+], &[Required("driver"), Required("pool")]);
 pub static V1alpha3ShareableCapacityStatus: Schema = Schema("V1alpha3ShareableCapacityStatus", &[
     Field("available", Quantity, Plain, 4, Kept),
     Field("consumed", Quantity, Plain, 3, Kept),
     Field("name", Text, Plain, 1, Omitted),
     Field("total", Quantity, Plain, 2, Kept),
-]);
+], &[Required("available"), Required("consumed"), Required("name"), Required("total")]);
 pub static V1alpha3ShareableSummaryStatus: Schema = Schema("V1alpha3ShareableSummaryStatus", &[
     Field("capacity", List(&Model(&V1alpha3ShareableCapacityStatus)), Plain, 3, Kept),
     Field("fullyAvailableDevices", Int32, Plain, 1, Kept),
     Field("partiallyAvailableDevices", Int32, Plain, 2, Kept),
-]);
+], &[Required("fullyAvailableDevices"), Required("partiallyAvailableDevices")]);
 pub static V1alpha3TopologyConstraint: Schema = Schema("V1alpha3TopologyConstraint", &[
     Field("key", Text, Plain, 1, Kept),
-]);
+], &[Required("key")]);
 pub static V1alpha3TypedLocalObjectReference: Schema = Schema("V1alpha3TypedLocalObjectReference", &[
     Field("apiGroup", Text, Plain, 1, Omitted),
     Field("kind", Text, Plain, 2, Kept),
     Field("name", Text, Plain, 3, Kept),
-]);
+], &[Required("kind"), Required("name")]);
 pub static V1alpha3Workload: Schema = Schema("V1alpha3Workload", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1alpha3WorkloadSpec), Plain, 2, Kept),
-]);
+], &[Required("spec")]);
 pub static V1alpha3WorkloadPodGroupDisruptionMode: Schema =
     Schema("V1alpha3WorkloadPodGroupDisruptionMode", &[
     Field("all", Json, Plain, 2, Kept),
     Field("single", Json, Plain, 1, Kept),
-]);
+], &[]);
 pub static V1alpha3WorkloadPodGroupGangSchedulingPolicy: Schema =
     Schema("V1alpha3WorkloadPodGroupGangSchedulingPolicy", &[
     Field("minCount", Int32, Plain, 1, Kept),
-]);
+], &[]);
 pub static V1alpha3WorkloadPodGroupResourceClaim: Schema = Schema("V1alpha3WorkloadPodGroupResourceClaim", &[
     Field("name", Text, Plain, 1, Kept),
     Field("resourceClaimName", Text, Plain, 2, Kept),
     Field("resourceClaimTemplateName", Text, Plain, 3, Kept),
-]);
+], &[Required("name")]);
 pub static V1alpha3WorkloadPodGroupSchedulingConstraints: Schema =
     Schema("V1alpha3WorkloadPodGroupSchedulingConstraints", &[
     Field("topology", List(&Model(&V1alpha3TopologyConstraint)), Plain, 1, Kept),
-]);
+], &[]);
 pub static V1alpha3WorkloadPodGroupSchedulingPolicy: Schema =
     Schema("V1alpha3WorkloadPodGroupSchedulingPolicy", &[
     Field("basic", Json, Plain, 1, Kept),
     Field("gang", Model(&V1alpha3WorkloadPodGroupGangSchedulingPolicy), Plain, 2, Kept),
-]);
+], &[]);
 pub static V1alpha3WorkloadReference: Schema = Schema("V1alpha3WorkloadReference", &[
     Field("templateName", Text, Plain, 2, Kept),
     Field("workloadName", Text, Plain, 1, Kept),
-]);
+], &[Required("templateName"), Required("workloadName")]);
 pub static V1alpha3WorkloadSpec: Schema = Schema("V1alpha3WorkloadSpec", &[
     Field("compositePodGroupTemplates", List(&Model(&V1alpha3CompositePodGroupTemplate)), Plain, 3, Kept),
     Field("controllerRef", Model(&V1alpha3TypedLocalObjectReference), Plain, 1, Kept),
     Field("podGroupTemplates", List(&Model(&V1alpha3PodGroupTemplate)), Plain, 2, Kept),
-]);
+], &[ListMap("compositePodGroupTemplates", &["name"]), ListMap("podGroupTemplates", &["name"])]);
 pub static V1beta1AllocatedDeviceStatus: Schema = Schema("V1beta1AllocatedDeviceStatus", &[
     Field("conditions", List(&Model(&V1Condition)), Plain, 4, Kept),
     Field("data", Json, Plain, 5, Omitted),
@@ -5048,19 +5177,19 @@ pub static V1beta1AllocatedDeviceStatus: Schema = Schema("V1beta1AllocatedDevice
     Field("networkData", Model(&V1beta1NetworkDeviceData), Plain, 6, Kept),
     Field("pool", Text, Plain, 2, Kept),
     Field("shareID", Text, Plain, 7, Kept),
-]);
+], &[ListMap("conditions", &["type"]), Required("device"), Required("driver"), Required("pool")]);
 pub static V1beta1AllocationResult: Schema = Schema("V1beta1AllocationResult", &[
     Field("allocationTimestamp", Time, Plain, 5, Omitted),
     Field("devices", Model(&V1beta1DeviceAllocationResult), Plain, 1, Kept),
     Field("nodeSelector", Model(&V1NodeSelector), Plain, 3, Kept),
-]);
+], &[]);
 pub static V1beta1ApplyConfiguration: Schema = Schema("V1beta1ApplyConfiguration", &[
     Field("expression", Text, Plain, 1, Omitted),
-]);
+], &[]);
 pub static V1beta1AuditAnnotation: Schema = Schema("V1beta1AuditAnnotation", &[
     Field("key", Text, Plain, 1, Kept),
     Field("valueExpression", Text, Plain, 2, Kept),
-]);
+], &[Required("key"), Required("valueExpression")]);
 pub static V1beta1BasicDevice: Schema = Schema("V1beta1BasicDevice", &[
     Field("allNodes", Bool, Plain, 6, Kept),
     Field("allowMultipleAllocations", Bool, Plain, 11, Kept),
@@ -5076,49 +5205,49 @@ pub static V1beta1BasicDevice: Schema = Schema("V1beta1BasicDevice", &[
     Field("nodeName", Text, Plain, 4, Kept),
     Field("nodeSelector", Model(&V1NodeSelector), Plain, 5, Kept),
     Field("taints", List(&Model(&V1beta1DeviceTaint)), Plain, 7, Kept),
-]);
+], &[]);
 pub static V1beta1CELDeviceSelector: Schema = Schema("V1beta1CELDeviceSelector", &[
     Field("expression", Text, Plain, 1, Kept),
-]);
+], &[Required("expression")]);
 pub static V1beta1CapacityRequestPolicy: Schema = Schema("V1beta1CapacityRequestPolicy", &[
     Field("default", Quantity, Plain, 1, Kept),
     Field("validRange", Model(&V1beta1CapacityRequestPolicyRange), Plain, 4, Kept),
     Field("validValues", List(&Quantity), Plain, 3, Kept),
-]);
+], &[]);
 pub static V1beta1CapacityRequestPolicyRange: Schema = Schema("V1beta1CapacityRequestPolicyRange", &[
     Field("max", Quantity, Plain, 2, Kept),
     Field("min", Quantity, Plain, 1, Kept),
     Field("step", Quantity, Plain, 3, Kept),
-]);
+], &[Required("min")]);
 pub static V1beta1CapacityRequirements: Schema = Schema("V1beta1CapacityRequirements", &[
     Field("requests", Map(&Quantity), Plain, 1, Kept),
-]);
+], &[]);
 pub static V1beta1ClusterTrustBundle: Schema = Schema("V1beta1ClusterTrustBundle", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1beta1ClusterTrustBundleSpec), Plain, 2, Kept),
-]);
+], &[Required("spec")]);
 pub static V1beta1ClusterTrustBundleSpec: Schema = Schema("V1beta1ClusterTrustBundleSpec", &[
     Field("signerName", Text, Plain, 1, Omitted),
     Field("trustBundle", Text, Plain, 2, Kept),
-]);
+], &[Required("trustBundle")]);
 pub static V1beta1CompositeDisruptionMode: Schema = Schema("V1beta1CompositeDisruptionMode", &[
     Field("all", Json, Plain, 2, Kept),
     Field("single", Json, Plain, 1, Kept),
-]);
+], &[]);
 pub static V1beta1CompositeGangSchedulingPolicy: Schema = Schema("V1beta1CompositeGangSchedulingPolicy", &[
     Field("minGroupCount", Int32, Plain, 1, Kept),
-]);
+], &[Required("minGroupCount")]);
 pub static V1beta1CompositePodGroupSchedulingConstraints: Schema =
     Schema("V1beta1CompositePodGroupSchedulingConstraints", &[
     Field("topology", List(&Model(&V1beta1TopologyConstraint)), Plain, 1, Kept),
-]);
+], &[]);
 pub static V1beta1CompositePodGroupSchedulingPolicy: Schema =
     Schema("V1beta1CompositePodGroupSchedulingPolicy", &[
     Field("basic", Json, Plain, 1, Kept),
     Field("gang", Model(&V1beta1CompositeGangSchedulingPolicy), Plain, 2, Kept),
-]);
+], &[]);
 pub static V1beta1CompositePodGroupTemplate: Schema = Schema("V1beta1CompositePodGroupTemplate", &[
     Field("compositePodGroupTemplates", List(&Model(&V1beta1CompositePodGroupTemplate)), Plain, 9, Kept),
     Field("disruptionMode", Model(&V1beta1CompositeDisruptionMode), Plain, 4, Kept),
@@ -5129,27 +5258,32 @@ pub static V1beta1CompositePodGroupTemplate: Schema = Schema("V1beta1CompositePo
     Field("priorityClassName", Text, Plain, 5, Omitted),
     Field("schedulingConstraints", Model(&V1beta1CompositePodGroupSchedulingConstraints), Plain, 3, Kept),
     Field("schedulingPolicy", Model(&V1beta1CompositePodGroupSchedulingPolicy), Plain, 2, Kept),
+], &[
+    ListMap("compositePodGroupTemplates", &["name"]),
+    Required("name"),
+    ListMap("podGroupTemplates", &["name"]),
+    Required("schedulingPolicy"),
 ]);
 pub static V1beta1Counter: Schema = Schema("V1beta1Counter", &[
     Field("value", Quantity, Plain, 1, Kept),
-]);
+], &[Required("value")]);
 pub static V1beta1CounterSet: Schema = Schema("V1beta1CounterSet", &[
     Field("counters", Map(&Model(&V1beta1Counter)), Plain, 2, Kept),
     Field("name", Text, Plain, 1, Kept),
-]);
+], &[Required("counters"), Required("name")]);
 pub static V1beta1Device: Schema = Schema("V1beta1Device", &[
     Field("basic", Model(&V1beta1BasicDevice), Plain, 2, Kept),
     Field("name", Text, Plain, 1, Kept),
-]);
+], &[Required("name")]);
 pub static V1beta1DeviceAllocationConfiguration: Schema = Schema("V1beta1DeviceAllocationConfiguration", &[
     Field("opaque", Model(&V1beta1OpaqueDeviceConfiguration), Plain, 301, Kept),
     Field("requests", List(&Text), Plain, 2, Kept),
     Field("source", Text, Plain, 1, Kept),
-]);
+], &[Required("source")]);
 pub static V1beta1DeviceAllocationResult: Schema = Schema("V1beta1DeviceAllocationResult", &[
     Field("config", List(&Model(&V1beta1DeviceAllocationConfiguration)), Plain, 2, Kept),
     Field("results", List(&Model(&V1beta1DeviceRequestAllocationResult)), Plain, 1, Kept),
-]);
+], &[]);
 pub static V1beta1DeviceAttribute: Schema = Schema("V1beta1DeviceAttribute", &[
     Field("bool", Bool, Plain, 3, Kept),
     Field("bools", List(&Bool), Plain, 7, Kept),
@@ -5159,48 +5293,48 @@ pub static V1beta1DeviceAttribute: Schema = Schema("V1beta1DeviceAttribute", &[
     Field("strings", List(&Text), Plain, 8, Kept),
     Field("version", Text, Plain, 5, Kept),
     Field("versions", List(&Text), Plain, 9, Kept),
-]);
+], &[]);
 pub static V1beta1DeviceCapacity: Schema = Schema("V1beta1DeviceCapacity", &[
     Field("requestPolicy", Model(&V1beta1CapacityRequestPolicy), Plain, 2, Kept),
     Field("value", Quantity, Plain, 1, Kept),
-]);
+], &[Required("value")]);
 pub static V1beta1DeviceClaim: Schema = Schema("V1beta1DeviceClaim", &[
     Field("config", List(&Model(&V1beta1DeviceClaimConfiguration)), Plain, 3, Kept),
     Field("constraints", List(&Model(&V1beta1DeviceConstraint)), Plain, 2, Kept),
     Field("requests", List(&Model(&V1beta1DeviceRequest)), Plain, 1, Kept),
-]);
+], &[]);
 pub static V1beta1DeviceClaimConfiguration: Schema = Schema("V1beta1DeviceClaimConfiguration", &[
     Field("opaque", Model(&V1beta1OpaqueDeviceConfiguration), Plain, 201, Kept),
     Field("requests", List(&Text), Plain, 1, Kept),
-]);
+], &[]);
 pub static V1beta1DeviceClass: Schema = Schema("V1beta1DeviceClass", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1beta1DeviceClassSpec), Plain, 2, Kept),
-]);
+], &[]);
 pub static V1beta1DeviceClassConfiguration: Schema = Schema("V1beta1DeviceClassConfiguration", &[
     Field("opaque", Model(&V1beta1OpaqueDeviceConfiguration), Plain, 101, Kept),
-]);
+], &[]);
 pub static V1beta1DeviceClassSpec: Schema = Schema("V1beta1DeviceClassSpec", &[
     Field("config", List(&Model(&V1beta1DeviceClassConfiguration)), Plain, 2, Kept),
     Field("extendedResourceName", Text, Plain, 4, Kept),
     Field("selectors", List(&Model(&V1beta1DeviceSelector)), Plain, 1, Kept),
-]);
+], &[]);
 pub static V1beta1DeviceConstraint: Schema = Schema("V1beta1DeviceConstraint", &[
     Field("distinctAttribute", Text, Plain, 3, Kept),
     Field("matchAttribute", Text, Plain, 2, Kept),
     Field("requests", List(&Text), Plain, 1, Kept),
-]);
+], &[]);
 pub static V1beta1DeviceCounterConsumption: Schema = Schema("V1beta1DeviceCounterConsumption", &[
     Field("compatibilityGroups", List(&Text), Plain, 0, Kept),
     Field("counterSet", Text, Plain, 1, Kept),
     Field("counters", Map(&Model(&V1beta1Counter)), Plain, 2, Kept),
-]);
+], &[Required("counterSet"), Required("counters")]);
 pub static V1beta1DeviceDerivedAttribute: Schema = Schema("V1beta1DeviceDerivedAttribute", &[
     Field("expression", Text, Plain, 0, Kept),
     Field("name", Text, Plain, 0, Kept),
-]);
+], &[Required("expression"), Required("name")]);
 pub static V1beta1DeviceRequest: Schema = Schema("V1beta1DeviceRequest", &[
     Field("adminAccess", Bool, Plain, 6, Kept),
     Field("allocationMode", Text, Plain, 4, Omitted),
@@ -5212,7 +5346,7 @@ pub static V1beta1DeviceRequest: Schema = Schema("V1beta1DeviceRequest", &[
     Field("name", Text, Plain, 1, Kept),
     Field("selectors", List(&Model(&V1beta1DeviceSelector)), Plain, 3, Kept),
     Field("tolerations", List(&Model(&V1beta1DeviceToleration)), Plain, 8, Kept),
-]);
+], &[Required("name")]);
 pub static V1beta1DeviceRequestAllocationResult: Schema = Schema("V1beta1DeviceRequestAllocationResult", &[
     Field("adminAccess", Bool, Plain, 5, Kept),
     Field("bindingConditions", List(&Text), Plain, 7, Kept),
@@ -5225,10 +5359,16 @@ pub static V1beta1DeviceRequestAllocationResult: Schema = Schema("V1beta1DeviceR
     Field("shareID", Text, Plain, 9, Kept),
     Field("skipNodeOperations", List(&Text), Plain, 11, Kept),
     Field("tolerations", List(&Model(&V1beta1DeviceToleration)), Plain, 6, Kept),
+], &[
+    Required("device"),
+    Required("driver"),
+    Required("pool"),
+    Required("request"),
+    ListSet("skipNodeOperations"),
 ]);
 pub static V1beta1DeviceSelector: Schema = Schema("V1beta1DeviceSelector", &[
     Field("cel", Model(&V1beta1CELDeviceSelector), Plain, 1, Kept),
-]);
+], &[]);
 pub static V1beta1DeviceSubRequest: Schema = Schema("V1beta1DeviceSubRequest", &[
     Field("allocationMode", Text, Plain, 4, Omitted),
     Field("capacity", Model(&V1beta1CapacityRequirements), Plain, 8, Kept),
@@ -5238,49 +5378,49 @@ pub static V1beta1DeviceSubRequest: Schema = Schema("V1beta1DeviceSubRequest", &
     Field("name", Text, Plain, 1, Kept),
     Field("selectors", List(&Model(&V1beta1DeviceSelector)), Plain, 3, Kept),
     Field("tolerations", List(&Model(&V1beta1DeviceToleration)), Plain, 7, Kept),
-]);
+], &[Required("deviceClassName"), Required("name")]);
 pub static V1beta1DeviceTaint: Schema = Schema("V1beta1DeviceTaint", &[
     Field("effect", Text, Plain, 3, Kept),
     Field("key", Text, Plain, 1, Kept),
     Field("timeAdded", Time, Plain, 4, Omitted),
     Field("value", Text, Plain, 2, Omitted),
-]);
+], &[Required("effect"), Required("key")]);
 pub static V1beta1DeviceToleration: Schema = Schema("V1beta1DeviceToleration", &[
     Field("effect", Text, Plain, 4, Omitted),
     Field("key", Text, Plain, 1, Omitted),
     Field("operator", Text, Plain, 2, Omitted),
     Field("tolerationSeconds", Int64, Plain, 5, Kept),
     Field("value", Text, Plain, 3, Omitted),
-]);
+], &[]);
 pub static V1beta1DisruptionMode: Schema = Schema("V1beta1DisruptionMode", &[
     Field("all", Json, Plain, 2, Kept),
     Field("single", Json, Plain, 1, Kept),
-]);
+], &[]);
 pub static V1beta1ExpressionWarning: Schema = Schema("V1beta1ExpressionWarning", &[
     Field("fieldRef", Text, Plain, 2, Kept),
     Field("warning", Text, Plain, 3, Kept),
-]);
+], &[Required("fieldRef"), Required("warning")]);
 pub static V1beta1GangSchedulingPolicy: Schema = Schema("V1beta1GangSchedulingPolicy", &[
     Field("minCount", Int32, Plain, 1, Kept),
-]);
+], &[Required("minCount")]);
 pub static V1beta1IPAddress: Schema = Schema("V1beta1IPAddress", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1beta1IPAddressSpec), Plain, 2, Kept),
-]);
+], &[Required("spec")]);
 pub static V1beta1IPAddressSpec: Schema = Schema("V1beta1IPAddressSpec", &[
     Field("parentRef", Model(&V1beta1ParentReference), Plain, 1, Kept),
-]);
+], &[Required("parentRef")]);
 pub static V1beta1JSONPatch: Schema = Schema("V1beta1JSONPatch", &[
     Field("expression", Text, Plain, 1, Omitted),
-]);
+], &[]);
 pub static V1beta1LeaseCandidate: Schema = Schema("V1beta1LeaseCandidate", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1beta1LeaseCandidateSpec), Plain, 2, Kept),
-]);
+], &[Required("spec")]);
 pub static V1beta1LeaseCandidateSpec: Schema = Schema("V1beta1LeaseCandidateSpec", &[
     Field("binaryVersion", Text, Plain, 4, Kept),
     Field("emulationVersion", Text, Plain, 5, Omitted),
@@ -5288,36 +5428,36 @@ pub static V1beta1LeaseCandidateSpec: Schema = Schema("V1beta1LeaseCandidateSpec
     Field("pingTime", MicroTime, Plain, 2, Omitted),
     Field("renewTime", MicroTime, Plain, 3, Omitted),
     Field("strategy", Text, Plain, 6, Omitted),
-]);
+], &[Required("binaryVersion"), Required("leaseName"), Required("strategy")]);
 pub static V1beta1MatchCondition: Schema = Schema("V1beta1MatchCondition", &[
     Field("expression", Text, Plain, 2, Kept),
     Field("name", Text, Plain, 1, Kept),
-]);
+], &[Required("expression"), Required("name")]);
 pub static V1beta1MatchResources: Schema = Schema("V1beta1MatchResources", &[
     Field("excludeResourceRules", List(&Model(&V1beta1NamedRuleWithOperations)), Plain, 4, Kept),
     Field("matchPolicy", Text, Plain, 7, Kept),
     Field("namespaceSelector", Model(&V1LabelSelector), Plain, 1, Kept),
     Field("objectSelector", Model(&V1LabelSelector), Plain, 2, Kept),
     Field("resourceRules", List(&Model(&V1beta1NamedRuleWithOperations)), Plain, 3, Kept),
-]);
+], &[AtomicModel]);
 pub static V1beta1MutatingAdmissionPolicy: Schema = Schema("V1beta1MutatingAdmissionPolicy", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1beta1MutatingAdmissionPolicySpec), Plain, 2, Kept),
-]);
+], &[]);
 pub static V1beta1MutatingAdmissionPolicyBinding: Schema = Schema("V1beta1MutatingAdmissionPolicyBinding", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1beta1MutatingAdmissionPolicyBindingSpec), Plain, 2, Kept),
-]);
+], &[]);
 pub static V1beta1MutatingAdmissionPolicyBindingSpec: Schema =
     Schema("V1beta1MutatingAdmissionPolicyBindingSpec", &[
     Field("matchResources", Model(&V1beta1MatchResources), Plain, 3, Kept),
     Field("paramRef", Model(&V1beta1ParamRef), Plain, 2, Kept),
     Field("policyName", Text, Plain, 1, Omitted),
-]);
+], &[]);
 pub static V1beta1MutatingAdmissionPolicySpec: Schema = Schema("V1beta1MutatingAdmissionPolicySpec", &[
     Field("failurePolicy", Text, Plain, 5, Kept),
     Field("matchConditions", List(&Model(&V1beta1MatchCondition)), MergeBy("name"), 6, Kept),
@@ -5326,12 +5466,12 @@ pub static V1beta1MutatingAdmissionPolicySpec: Schema = Schema("V1beta1MutatingA
     Field("paramKind", Model(&V1beta1ParamKind), Plain, 1, Kept),
     Field("reinvocationPolicy", Text, Plain, 7, Omitted),
     Field("variables", List(&Model(&V1beta1Variable)), Plain, 3, Kept),
-]);
+], &[ListMap("matchConditions", &["name"])]);
 pub static V1beta1Mutation: Schema = Schema("V1beta1Mutation", &[
     Field("applyConfiguration", Model(&V1beta1ApplyConfiguration), Plain, 3, Kept),
     Field("jsonPatch", Model(&V1beta1JSONPatch), Plain, 4, Kept),
     Field("patchType", Text, Plain, 2, Kept),
-]);
+], &[Required("patchType")]);
 pub static V1beta1NamedRuleWithOperations: Schema = Schema("V1beta1NamedRuleWithOperations", &[
     Field("apiGroups", List(&Text), Plain, 20201, Kept),
     Field("apiVersions", List(&Text), Plain, 20202, Kept),
@@ -5339,56 +5479,56 @@ pub static V1beta1NamedRuleWithOperations: Schema = Schema("V1beta1NamedRuleWith
     Field("resourceNames", List(&Text), Plain, 1, Kept),
     Field("resources", List(&Text), Plain, 20203, Kept),
     Field("scope", Text, Plain, 20204, Kept),
-]);
+], &[AtomicModel]);
 pub static V1beta1NetworkDeviceData: Schema = Schema("V1beta1NetworkDeviceData", &[
     Field("hardwareAddress", Text, Plain, 3, Omitted),
     Field("interfaceName", Text, Plain, 1, Omitted),
     Field("ips", List(&Text), Plain, 2, Kept),
-]);
+], &[]);
 pub static V1beta1NodeAllocatableMapping: Schema = Schema("V1beta1NodeAllocatableMapping", &[
     Field("capacityKey", Text, Plain, 1, Kept),
     Field("capacityMultiplier", Quantity, Plain, 2, Kept),
     Field("deviceMultiplier", Quantity, Plain, 3, Kept),
-]);
+], &[]);
 pub static V1beta1NodeAllocatableOverhead: Schema = Schema("V1beta1NodeAllocatableOverhead", &[
     Field("perContainer", Quantity, Plain, 2, Kept),
     Field("perPod", Quantity, Plain, 1, Kept),
-]);
+], &[]);
 pub static V1beta1NodeAllocatableResource: Schema = Schema("V1beta1NodeAllocatableResource", &[
     Field("mapping", Model(&V1beta1NodeAllocatableMapping), Plain, 3, Kept),
     Field("overhead", Model(&V1beta1NodeAllocatableOverhead), Plain, 4, Kept),
-]);
+], &[]);
 pub static V1beta1NodeAllocatableResourceMapping: Schema = Schema("V1beta1NodeAllocatableResourceMapping", &[
     Field("allocationMultiplier", Quantity, Plain, 2, Kept),
     Field("capacityKey", Text, Plain, 1, Kept),
-]);
+], &[]);
 pub static V1beta1OpaqueDeviceConfiguration: Schema = Schema("V1beta1OpaqueDeviceConfiguration", &[
     Field("driver", Text, Plain, 1, Kept),
     Field("parameters", Json, Plain, 2, Omitted),
-]);
+], &[Required("driver"), Required("parameters")]);
 pub static V1beta1ParamKind: Schema = Schema("V1beta1ParamKind", &[
     Field("apiVersion", Text, Plain, 1, Omitted),
     Field("kind", Text, Plain, 2, Omitted),
-]);
+], &[AtomicModel]);
 pub static V1beta1ParamRef: Schema = Schema("V1beta1ParamRef", &[
     Field("name", Text, Plain, 1, Omitted),
     Field("namespace", Text, Plain, 2, Omitted),
     Field("parameterNotFoundAction", Text, Plain, 4, Kept),
     Field("selector", Model(&V1LabelSelector), Plain, 3, Kept),
-]);
+], &[AtomicModel]);
 pub static V1beta1ParentReference: Schema = Schema("V1beta1ParentReference", &[
     Field("group", Text, Plain, 1, Omitted),
     Field("name", Text, Plain, 4, Omitted),
     Field("namespace", Text, Plain, 3, Omitted),
     Field("resource", Text, Plain, 2, Omitted),
-]);
+], &[Required("name"), Required("resource")]);
 pub static V1beta1PodCertificateRequest: Schema = Schema("V1beta1PodCertificateRequest", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1beta1PodCertificateRequestSpec), Plain, 2, Kept),
     Field("status", Model(&V1beta1PodCertificateRequestStatus), Plain, 3, Kept),
-]);
+], &[Required("spec")]);
 pub static V1beta1PodCertificateRequestSpec: Schema = Schema("V1beta1PodCertificateRequestSpec", &[
     Field("maxExpirationSeconds", Int32, Plain, 8, Kept),
     Field("nodeName", Text, Plain, 6, Kept),
@@ -5402,6 +5542,15 @@ pub static V1beta1PodCertificateRequestSpec: Schema = Schema("V1beta1PodCertific
     Field("signerName", Text, Plain, 1, Kept),
     Field("stubPKCS10Request", Bytes, Plain, 12, Kept),
     Field("unverifiedUserAnnotations", Map(&Text), Plain, 11, Kept),
+], &[
+    Required("nodeName"),
+    Required("nodeUID"),
+    Required("podName"),
+    Required("podUID"),
+    Required("serviceAccountName"),
+    Required("serviceAccountUID"),
+    Required("signerName"),
+    Required("stubPKCS10Request"),
 ]);
 pub static V1beta1PodCertificateRequestStatus: Schema = Schema("V1beta1PodCertificateRequestStatus", &[
     Field("beginRefreshAt", Time, Plain, 5, Omitted),
@@ -5409,30 +5558,30 @@ pub static V1beta1PodCertificateRequestStatus: Schema = Schema("V1beta1PodCertif
     Field("conditions", List(&Model(&V1Condition)), MergeBy("type"), 1, Kept),
     Field("notAfter", Time, Plain, 6, Omitted),
     Field("notBefore", Time, Plain, 4, Omitted),
-]);
+], &[ListMap("conditions", &["type"])]);
 pub static V1beta1PodGroup: Schema = Schema("V1beta1PodGroup", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1beta1PodGroupSpec), Plain, 2, Kept),
     Field("status", Model(&V1beta1PodGroupStatus), Plain, 3, Kept),
-]);
+], &[Required("spec")]);
 pub static V1beta1PodGroupResourceClaim: Schema = Schema("V1beta1PodGroupResourceClaim", &[
     Field("name", Text, Plain, 1, Kept),
     Field("resourceClaimName", Text, Plain, 2, Kept),
     Field("resourceClaimTemplateName", Text, Plain, 3, Kept),
-]);
+], &[Required("name")]);
 pub static V1beta1PodGroupResourceClaimStatus: Schema = Schema("V1beta1PodGroupResourceClaimStatus", &[
     Field("name", Text, Plain, 1, Kept),
     Field("resourceClaimName", Text, Plain, 2, Kept),
-]);
+], &[Required("name")]);
 pub static V1beta1PodGroupSchedulingConstraints: Schema = Schema("V1beta1PodGroupSchedulingConstraints", &[
     Field("topology", List(&Model(&V1beta1TopologyConstraint)), Plain, 1, Kept),
-]);
+], &[]);
 pub static V1beta1PodGroupSchedulingPolicy: Schema = Schema("V1beta1PodGroupSchedulingPolicy", &[
     Field("basic", Json, Plain, 1, Kept),
     Field("gang", Model(&V1beta1GangSchedulingPolicy), Plain, 2, Kept),
-]);
+], &[]);
 pub static V1beta1PodGroupSpec: Schema = Schema("V1beta1PodGroupSpec", &[
     Field("disruptionMode", Model(&V1beta1DisruptionMode), Plain, 6, Kept),
     Field("parentCompositePodGroupName", Text, Plain, 1, Kept),
@@ -5443,12 +5592,12 @@ pub static V1beta1PodGroupSpec: Schema = Schema("V1beta1PodGroupSpec", &[
     Field("schedulingConstraints", Model(&V1beta1PodGroupSchedulingConstraints), Plain, 4, Kept),
     Field("schedulingPolicy", Model(&V1beta1PodGroupSchedulingPolicy), Plain, 3, Kept),
     Field("workloadRef", Model(&V1beta1WorkloadReference), Plain, 2, Kept),
-]);
+], &[ListMap("resourceClaims", &["name"]), Required("schedulingPolicy")]);
 pub static V1beta1PodGroupStatus: Schema = Schema("V1beta1PodGroupStatus", &[
     Field("conditions", List(&Model(&V1Condition)), MergeBy("type"), 1, Kept),
     Field("resourceClaimStatuses", List(&Model(&V1beta1PodGroupResourceClaimStatus)),
         MergeBy("name"), 2, Kept),
-]);
+], &[ListMap("conditions", &["type"]), ListMap("resourceClaimStatuses", &["name"])]);
 pub static V1beta1PodGroupTemplate: Schema = Schema("V1beta1PodGroupTemplate", &[
     Field("disruptionMode", Model(&V1beta1DisruptionMode), Plain, 5, Kept),
     Field("name", Text, Plain, 1, Kept),
@@ -5458,49 +5607,49 @@ pub static V1beta1PodGroupTemplate: Schema = Schema("V1beta1PodGroupTemplate", &
     Field("resourceClaims", List(&Model(&V1beta1PodGroupResourceClaim)), MergeBy("name"), 4, Kept),
     Field("schedulingConstraints", Model(&V1beta1PodGroupSchedulingConstraints), Plain, 3, Kept),
     Field("schedulingPolicy", Model(&V1beta1PodGroupSchedulingPolicy), Plain, 2, Kept),
-]);
+], &[Required("name"), ListMap("resourceClaims", &["name"]), Required("schedulingPolicy")]);
 pub static V1beta1ResourceClaim: Schema = Schema("V1beta1ResourceClaim", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1beta1ResourceClaimSpec), Plain, 2, Kept),
     Field("status", Model(&V1beta1ResourceClaimStatus), Plain, 3, Kept),
-]);
+], &[]);
 pub static V1beta1ResourceClaimConsumerReference: Schema = Schema("V1beta1ResourceClaimConsumerReference", &[
     Field("apiGroup", Text, Plain, 1, Omitted),
     Field("name", Text, Plain, 4, Kept),
     Field("resource", Text, Plain, 3, Kept),
     Field("uid", Text, Plain, 5, Kept),
-]);
+], &[Required("name"), Required("resource"), Required("uid")]);
 pub static V1beta1ResourceClaimSpec: Schema = Schema("V1beta1ResourceClaimSpec", &[
     Field("devices", Model(&V1beta1DeviceClaim), Plain, 1, Kept),
-]);
+], &[]);
 pub static V1beta1ResourceClaimStatus: Schema = Schema("V1beta1ResourceClaimStatus", &[
     Field("allocation", Model(&V1beta1AllocationResult), Plain, 1, Kept),
     Field("devices", List(&Model(&V1beta1AllocatedDeviceStatus)), Plain, 4, Kept),
     Field("reservedFor", List(&Model(&V1beta1ResourceClaimConsumerReference)), MergeBy("uid"), 2, Kept),
-]);
+], &[ListMap("devices", &["driver", "device", "pool", "shareID"]), ListMap("reservedFor", &["uid"])]);
 pub static V1beta1ResourceClaimTemplate: Schema = Schema("V1beta1ResourceClaimTemplate", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1beta1ResourceClaimTemplateSpec), Plain, 2, Kept),
-]);
+], &[]);
 pub static V1beta1ResourceClaimTemplateSpec: Schema = Schema("V1beta1ResourceClaimTemplateSpec", &[
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1beta1ResourceClaimSpec), Plain, 2, Kept),
-]);
+], &[]);
 pub static V1beta1ResourcePool: Schema = Schema("V1beta1ResourcePool", &[
     Field("generation", Int64, Plain, 2, Kept),
     Field("name", Text, Plain, 1, Kept),
     Field("resourceSliceCount", Int64, Plain, 3, Kept),
-]);
+], &[Required("generation"), Required("name"), Required("resourceSliceCount")]);
 pub static V1beta1ResourceSlice: Schema = Schema("V1beta1ResourceSlice", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1beta1ResourceSliceSpec), Plain, 2, Kept),
-]);
+], &[Required("spec")]);
 pub static V1beta1ResourceSliceSpec: Schema = Schema("V1beta1ResourceSliceSpec", &[
     Field("allNodes", Bool, Plain, 5, Omitted),
     Field("devices", List(&Model(&V1beta1Device)), Plain, 6, Kept),
@@ -5512,66 +5661,66 @@ pub static V1beta1ResourceSliceSpec: Schema = Schema("V1beta1ResourceSliceSpec",
     Field("pool", Model(&V1beta1ResourcePool), Plain, 2, Kept),
     Field("sharedCounters", List(&Model(&V1beta1CounterSet)), Plain, 8, Kept),
     Field("skipNodeOperations", List(&Text), Plain, 10, Kept),
-]);
+], &[Required("driver"), Required("pool"), ListSet("skipNodeOperations")]);
 pub static V1beta1ServiceCIDR: Schema = Schema("V1beta1ServiceCIDR", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1beta1ServiceCIDRSpec), Plain, 2, Kept),
     Field("status", Model(&V1beta1ServiceCIDRStatus), Plain, 3, Kept),
-]);
+], &[]);
 pub static V1beta1ServiceCIDRSpec: Schema = Schema("V1beta1ServiceCIDRSpec", &[
     Field("cidrs", List(&Text), Plain, 1, Kept),
-]);
+], &[]);
 pub static V1beta1ServiceCIDRStatus: Schema = Schema("V1beta1ServiceCIDRStatus", &[
     Field("conditions", List(&Model(&V1Condition)), MergeBy("type"), 1, Kept),
-]);
+], &[ListMap("conditions", &["type"])]);
 pub static V1beta1StorageVersionMigration: Schema = Schema("V1beta1StorageVersionMigration", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1beta1StorageVersionMigrationSpec), Plain, 2, Kept),
     Field("status", Model(&V1beta1StorageVersionMigrationStatus), Plain, 3, Kept),
-]);
+], &[]);
 pub static V1beta1StorageVersionMigrationSpec: Schema = Schema("V1beta1StorageVersionMigrationSpec", &[
     Field("resource", Model(&V1GroupResource), Plain, 1, Kept),
-]);
+], &[Required("resource")]);
 pub static V1beta1StorageVersionMigrationStatus: Schema = Schema("V1beta1StorageVersionMigrationStatus", &[
     Field("conditions", List(&Model(&V1Condition)), MergeBy("type"), 1, Kept),
     Field("resourceVersion", Text, Plain, 2, Omitted),
-]);
+], &[ListMap("conditions", &["type"])]);
 pub static V1beta1TopologyConstraint: Schema = Schema("V1beta1TopologyConstraint", &[
     Field("key", Text, Plain, 1, Kept),
-]);
+], &[Required("key")]);
 pub static V1beta1TypeChecking: Schema = Schema("V1beta1TypeChecking", &[
     Field("expressionWarnings", List(&Model(&V1beta1ExpressionWarning)), Plain, 1, Kept),
-]);
+], &[]);
 pub static V1beta1TypedLocalObjectReference: Schema = Schema("V1beta1TypedLocalObjectReference", &[
     Field("apiGroup", Text, Plain, 1, Omitted),
     Field("kind", Text, Plain, 2, Kept),
     Field("name", Text, Plain, 3, Kept),
-]);
+], &[Required("kind"), Required("name")]);
 pub static V1beta1ValidatingAdmissionPolicy: Schema = Schema("V1beta1ValidatingAdmissionPolicy", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1beta1ValidatingAdmissionPolicySpec), Plain, 2, Kept),
     Field("status", Model(&V1beta1ValidatingAdmissionPolicyStatus), Plain, 3, Kept),
-]);
+], &[]);
 pub static V1beta1ValidatingAdmissionPolicyBinding: Schema =
     Schema("V1beta1ValidatingAdmissionPolicyBinding", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1beta1ValidatingAdmissionPolicyBindingSpec), Plain, 2, Kept),
-]);
+], &[]);
 pub static V1beta1ValidatingAdmissionPolicyBindingSpec: Schema =
     Schema("V1beta1ValidatingAdmissionPolicyBindingSpec", &[
     Field("matchResources", Model(&V1beta1MatchResources), Plain, 3, Kept),
     Field("paramRef", Model(&V1beta1ParamRef), Plain, 2, Kept),
     Field("policyName", Text, Plain, 1, Omitted),
     Field("validationActions", List(&Text), Plain, 4, Kept),
-]);
+], &[ListSet("validationActions")]);
 pub static V1beta1ValidatingAdmissionPolicySpec: Schema = Schema("V1beta1ValidatingAdmissionPolicySpec", &[
     Field("auditAnnotations", List(&Model(&V1beta1AuditAnnotation)), Plain, 5, Kept),
     Field("failurePolicy", Text, Plain, 4, Kept),
@@ -5580,45 +5729,45 @@ pub static V1beta1ValidatingAdmissionPolicySpec: Schema = Schema("V1beta1Validat
     Field("paramKind", Model(&V1beta1ParamKind), Plain, 1, Kept),
     Field("validations", List(&Model(&V1beta1Validation)), Plain, 3, Kept),
     Field("variables", List(&Model(&V1beta1Variable)), MergeBy("name"), 7, Kept),
-]);
+], &[ListMap("matchConditions", &["name"]), ListMap("variables", &["name"])]);
 pub static V1beta1ValidatingAdmissionPolicyStatus: Schema =
     Schema("V1beta1ValidatingAdmissionPolicyStatus", &[
     Field("conditions", List(&Model(&V1Condition)), Plain, 3, Kept),
     Field("observedGeneration", Int64, Plain, 1, Omitted),
     Field("typeChecking", Model(&V1beta1TypeChecking), Plain, 2, Kept),
-]);
+], &[ListMap("conditions", &["type"])]);
 pub static V1beta1Validation: Schema = Schema("V1beta1Validation", &[
     Field("expression", Text, Plain, 1, Kept),
     Field("message", Text, Plain, 2, Omitted),
     Field("messageExpression", Text, Plain, 4, Omitted),
     Field("reason", Text, Plain, 3, Kept),
-]);
+], &[Required("expression")]);
 pub static V1beta1Variable: Schema = Schema("V1beta1Variable", &[
     Field("expression", Text, Plain, 2, Kept),
     Field("name", Text, Plain, 1, Kept),
-]);
+], &[AtomicModel, Required("expression"), Required("name")]);
 pub static V1beta1VolumeAttributesClass: Schema = Schema("V1beta1VolumeAttributesClass", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("driverName", Text, Plain, 2, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("parameters", Map(&Text), Plain, 3, Kept),
-]);
+], &[Required("driverName")]);
 pub static V1beta1Workload: Schema = Schema("V1beta1Workload", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1beta1WorkloadSpec), Plain, 2, Kept),
-]);
+], &[Required("spec")]);
 pub static V1beta1WorkloadReference: Schema = Schema("V1beta1WorkloadReference", &[
     Field("templateName", Text, Plain, 2, Kept),
     Field("workloadName", Text, Plain, 1, Kept),
-]);
+], &[Required("templateName"), Required("workloadName")]);
 pub static V1beta1WorkloadSpec: Schema = Schema("V1beta1WorkloadSpec", &[
     Field("compositePodGroupTemplates", List(&Model(&V1beta1CompositePodGroupTemplate)), Plain, 3, Kept),
     Field("controllerRef", Model(&V1beta1TypedLocalObjectReference), Plain, 1, Kept),
     Field("podGroupTemplates", List(&Model(&V1beta1PodGroupTemplate)), Plain, 2, Kept),
-]);
+], &[ListMap("compositePodGroupTemplates", &["name"]), ListMap("podGroupTemplates", &["name"])]);
 pub static V1beta2AllocatedDeviceStatus: Schema = Schema("V1beta2AllocatedDeviceStatus", &[
     Field("conditions", List(&Model(&V1Condition)), Plain, 4, Kept),
     Field("data", Json, Plain, 5, Omitted),
@@ -5627,35 +5776,35 @@ pub static V1beta2AllocatedDeviceStatus: Schema = Schema("V1beta2AllocatedDevice
     Field("networkData", Model(&V1beta2NetworkDeviceData), Plain, 6, Kept),
     Field("pool", Text, Plain, 2, Kept),
     Field("shareID", Text, Plain, 7, Kept),
-]);
+], &[ListMap("conditions", &["type"]), Required("device"), Required("driver"), Required("pool")]);
 pub static V1beta2AllocationResult: Schema = Schema("V1beta2AllocationResult", &[
     Field("allocationTimestamp", Time, Plain, 5, Omitted),
     Field("devices", Model(&V1beta2DeviceAllocationResult), Plain, 1, Kept),
     Field("nodeSelector", Model(&V1NodeSelector), Plain, 3, Kept),
-]);
+], &[]);
 pub static V1beta2CELDeviceSelector: Schema = Schema("V1beta2CELDeviceSelector", &[
     Field("expression", Text, Plain, 1, Kept),
-]);
+], &[Required("expression")]);
 pub static V1beta2CapacityRequestPolicy: Schema = Schema("V1beta2CapacityRequestPolicy", &[
     Field("default", Quantity, Plain, 1, Kept),
     Field("validRange", Model(&V1beta2CapacityRequestPolicyRange), Plain, 4, Kept),
     Field("validValues", List(&Quantity), Plain, 3, Kept),
-]);
+], &[]);
 pub static V1beta2CapacityRequestPolicyRange: Schema = Schema("V1beta2CapacityRequestPolicyRange", &[
     Field("max", Quantity, Plain, 2, Kept),
     Field("min", Quantity, Plain, 1, Kept),
     Field("step", Quantity, Plain, 3, Kept),
-]);
+], &[Required("min")]);
 pub static V1beta2CapacityRequirements: Schema = Schema("V1beta2CapacityRequirements", &[
     Field("requests", Map(&Quantity), Plain, 1, Kept),
-]);
+], &[]);
 pub static V1beta2Counter: Schema = Schema("V1beta2Counter", &[
     Field("value", Quantity, Plain, 1, Kept),
-]);
+], &[Required("value")]);
 pub static V1beta2CounterSet: Schema = Schema("V1beta2CounterSet", &[
     Field("counters", Map(&Model(&V1beta2Counter)), Plain, 2, Kept),
     Field("name", Text, Plain, 1, Kept),
-]);
+], &[Required("counters"), Required("name")]);
 pub static V1beta2Device: Schema = Schema("V1beta2Device", &[
     Field("allNodes", Bool, Plain, 7, Kept),
     Field("allowMultipleAllocations", Bool, Plain, 12, Kept),
@@ -5672,16 +5821,16 @@ pub static V1beta2Device: Schema = Schema("V1beta2Device", &[
     Field("nodeName", Text, Plain, 5, Kept),
     Field("nodeSelector", Model(&V1NodeSelector), Plain, 6, Kept),
     Field("taints", List(&Model(&V1beta2DeviceTaint)), Plain, 8, Kept),
-]);
+], &[Required("name")]);
 pub static V1beta2DeviceAllocationConfiguration: Schema = Schema("V1beta2DeviceAllocationConfiguration", &[
     Field("opaque", Model(&V1beta2OpaqueDeviceConfiguration), Plain, 301, Kept),
     Field("requests", List(&Text), Plain, 2, Kept),
     Field("source", Text, Plain, 1, Kept),
-]);
+], &[Required("source")]);
 pub static V1beta2DeviceAllocationResult: Schema = Schema("V1beta2DeviceAllocationResult", &[
     Field("config", List(&Model(&V1beta2DeviceAllocationConfiguration)), Plain, 2, Kept),
     Field("results", List(&Model(&V1beta2DeviceRequestAllocationResult)), Plain, 1, Kept),
-]);
+], &[]);
 pub static V1beta2DeviceAttribute: Schema = Schema("V1beta2DeviceAttribute", &[
     Field("bool", Bool, Plain, 3, Kept),
     Field("bools", List(&Bool), Plain, 7, Kept),
@@ -5691,53 +5840,53 @@ pub static V1beta2DeviceAttribute: Schema = Schema("V1beta2DeviceAttribute", &[
     Field("strings", List(&Text), Plain, 8, Kept),
     Field("version", Text, Plain, 5, Kept),
     Field("versions", List(&Text), Plain, 9, Kept),
-]);
+], &[]);
 pub static V1beta2DeviceCapacity: Schema = Schema("V1beta2DeviceCapacity", &[
     Field("requestPolicy", Model(&V1beta2CapacityRequestPolicy), Plain, 2, Kept),
     Field("value", Quantity, Plain, 1, Kept),
-]);
+], &[Required("value")]);
 pub static V1beta2DeviceClaim: Schema = Schema("V1beta2DeviceClaim", &[
     Field("config", List(&Model(&V1beta2DeviceClaimConfiguration)), Plain, 3, Kept),
     Field("constraints", List(&Model(&V1beta2DeviceConstraint)), Plain, 2, Kept),
     Field("requests", List(&Model(&V1beta2DeviceRequest)), Plain, 1, Kept),
-]);
+], &[]);
 pub static V1beta2DeviceClaimConfiguration: Schema = Schema("V1beta2DeviceClaimConfiguration", &[
     Field("opaque", Model(&V1beta2OpaqueDeviceConfiguration), Plain, 201, Kept),
     Field("requests", List(&Text), Plain, 1, Kept),
-]);
+], &[]);
 pub static V1beta2DeviceClass: Schema = Schema("V1beta2DeviceClass", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1beta2DeviceClassSpec), Plain, 2, Kept),
-]);
+], &[]);
 pub static V1beta2DeviceClassConfiguration: Schema = Schema("V1beta2DeviceClassConfiguration", &[
     Field("opaque", Model(&V1beta2OpaqueDeviceConfiguration), Plain, 101, Kept),
-]);
+], &[]);
 pub static V1beta2DeviceClassSpec: Schema = Schema("V1beta2DeviceClassSpec", &[
     Field("config", List(&Model(&V1beta2DeviceClassConfiguration)), Plain, 2, Kept),
     Field("extendedResourceName", Text, Plain, 4, Kept),
     Field("selectors", List(&Model(&V1beta2DeviceSelector)), Plain, 1, Kept),
-]);
+], &[]);
 pub static V1beta2DeviceConstraint: Schema = Schema("V1beta2DeviceConstraint", &[
     Field("distinctAttribute", Text, Plain, 3, Kept),
     Field("matchAttribute", Text, Plain, 2, Kept),
     Field("requests", List(&Text), Plain, 1, Kept),
-]);
+], &[]);
 pub static V1beta2DeviceCounterConsumption: Schema = Schema("V1beta2DeviceCounterConsumption", &[
     Field("compatibilityGroups", List(&Text), Plain, 0, Kept),
     Field("counterSet", Text, Plain, 1, Kept),
     Field("counters", Map(&Model(&V1beta2Counter)), Plain, 2, Kept),
-]);
+], &[Required("counterSet"), Required("counters")]);
 pub static V1beta2DeviceDerivedAttribute: Schema = Schema("V1beta2DeviceDerivedAttribute", &[
     Field("expression", Text, Plain, 0, Kept),
     Field("name", Text, Plain, 0, Kept),
-]);
+], &[Required("expression"), Required("name")]);
 pub static V1beta2DeviceRequest: Schema = Schema("V1beta2DeviceRequest", &[
     Field("exactly", Model(&V1beta2ExactDeviceRequest), Plain, 2, Kept),
     Field("firstAvailable", List(&Model(&V1beta2DeviceSubRequest)), Plain, 3, Kept),
     Field("name", Text, Plain, 1, Kept),
-]);
+], &[Required("name")]);
 pub static V1beta2DeviceRequestAllocationResult: Schema = Schema("V1beta2DeviceRequestAllocationResult", &[
     Field("adminAccess", Bool, Plain, 5, Kept),
     Field("bindingConditions", List(&Text), Plain, 7, Kept),
@@ -5750,10 +5899,16 @@ pub static V1beta2DeviceRequestAllocationResult: Schema = Schema("V1beta2DeviceR
     Field("shareID", Text, Plain, 9, Kept),
     Field("skipNodeOperations", List(&Text), Plain, 11, Kept),
     Field("tolerations", List(&Model(&V1beta2DeviceToleration)), Plain, 6, Kept),
+], &[
+    Required("device"),
+    Required("driver"),
+    Required("pool"),
+    Required("request"),
+    ListSet("skipNodeOperations"),
 ]);
 pub static V1beta2DeviceSelector: Schema = Schema("V1beta2DeviceSelector", &[
     Field("cel", Model(&V1beta2CELDeviceSelector), Plain, 1, Kept),
-]);
+], &[]);
 pub static V1beta2DeviceSubRequest: Schema = Schema("V1beta2DeviceSubRequest", &[
     Field("allocationMode", Text, Plain, 4, Omitted),
     Field("capacity", Model(&V1beta2CapacityRequirements), Plain, 7, Kept),
@@ -5763,39 +5918,39 @@ pub static V1beta2DeviceSubRequest: Schema = Schema("V1beta2DeviceSubRequest", &
     Field("name", Text, Plain, 1, Kept),
     Field("selectors", List(&Model(&V1beta2DeviceSelector)), Plain, 3, Kept),
     Field("tolerations", List(&Model(&V1beta2DeviceToleration)), Plain, 6, Kept),
-]);
+], &[Required("deviceClassName"), Required("name")]);
 pub static V1beta2DeviceTaint: Schema = Schema("V1beta2DeviceTaint", &[
     Field("effect", Text, Plain, 3, Kept),
     Field("key", Text, Plain, 1, Kept),
     Field("timeAdded", Time, Plain, 4, Omitted),
     Field("value", Text, Plain, 2, Omitted),
-]);
+], &[Required("effect"), Required("key")]);
 pub static V1beta2DeviceTaintRule: Schema = Schema("V1beta2DeviceTaintRule", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1beta2DeviceTaintRuleSpec), Plain, 2, Kept),
     Field("status", Model(&V1beta2DeviceTaintRuleStatus), Plain, 3, Kept),
-]);
+], &[Required("spec")]);
 pub static V1beta2DeviceTaintRuleSpec: Schema = Schema("V1beta2DeviceTaintRuleSpec", &[
     Field("deviceSelector", Model(&V1beta2DeviceTaintSelector), Plain, 1, Kept),
     Field("taint", Model(&V1beta2DeviceTaint), Plain, 2, Kept),
-]);
+], &[Required("taint")]);
 pub static V1beta2DeviceTaintRuleStatus: Schema = Schema("V1beta2DeviceTaintRuleStatus", &[
     Field("conditions", List(&Model(&V1Condition)), MergeBy("type"), 1, Kept),
-]);
+], &[ListMap("conditions", &["type"])]);
 pub static V1beta2DeviceTaintSelector: Schema = Schema("V1beta2DeviceTaintSelector", &[
     Field("device", Text, Plain, 4, Kept),
     Field("driver", Text, Plain, 2, Kept),
     Field("pool", Text, Plain, 3, Kept),
-]);
+], &[]);
 pub static V1beta2DeviceToleration: Schema = Schema("V1beta2DeviceToleration", &[
     Field("effect", Text, Plain, 4, Omitted),
     Field("key", Text, Plain, 1, Omitted),
     Field("operator", Text, Plain, 2, Omitted),
     Field("tolerationSeconds", Int64, Plain, 5, Kept),
     Field("value", Text, Plain, 3, Omitted),
-]);
+], &[]);
 pub static V1beta2ExactDeviceRequest: Schema = Schema("V1beta2ExactDeviceRequest", &[
     Field("adminAccess", Bool, Plain, 5, Kept),
     Field("allocationMode", Text, Plain, 3, Omitted),
@@ -5805,75 +5960,75 @@ pub static V1beta2ExactDeviceRequest: Schema = Schema("V1beta2ExactDeviceRequest
     Field("deviceClassName", Text, Plain, 1, Kept),
     Field("selectors", List(&Model(&V1beta2DeviceSelector)), Plain, 2, Kept),
     Field("tolerations", List(&Model(&V1beta2DeviceToleration)), Plain, 6, Kept),
-]);
+], &[Required("deviceClassName")]);
 pub static V1beta2NetworkDeviceData: Schema = Schema("V1beta2NetworkDeviceData", &[
     Field("hardwareAddress", Text, Plain, 3, Omitted),
     Field("interfaceName", Text, Plain, 1, Omitted),
     Field("ips", List(&Text), Plain, 2, Kept),
-]);
+], &[]);
 pub static V1beta2NodeAllocatableMapping: Schema = Schema("V1beta2NodeAllocatableMapping", &[
     Field("capacityKey", Text, Plain, 1, Kept),
     Field("capacityMultiplier", Quantity, Plain, 2, Kept),
     Field("deviceMultiplier", Quantity, Plain, 3, Kept),
-]);
+], &[]);
 pub static V1beta2NodeAllocatableOverhead: Schema = Schema("V1beta2NodeAllocatableOverhead", &[
     Field("perContainer", Quantity, Plain, 2, Kept),
     Field("perPod", Quantity, Plain, 1, Kept),
-]);
+], &[]);
 pub static V1beta2NodeAllocatableResource: Schema = Schema("V1beta2NodeAllocatableResource", &[
     Field("mapping", Model(&V1beta2NodeAllocatableMapping), Plain, 3, Kept),
     Field("overhead", Model(&V1beta2NodeAllocatableOverhead), Plain, 4, Kept),
-]);
+], &[]);
 pub static V1beta2NodeAllocatableResourceMapping: Schema = Schema("V1beta2NodeAllocatableResourceMapping", &[
     Field("allocationMultiplier", Quantity, Plain, 2, Kept),
     Field("capacityKey", Text, Plain, 1, Kept),
-]);
+], &[]);
 pub static V1beta2OpaqueDeviceConfiguration: Schema = Schema("V1beta2OpaqueDeviceConfiguration", &[
     Field("driver", Text, Plain, 1, Kept),
     Field("parameters", Json, Plain, 2, Omitted),
-]);
+], &[Required("driver"), Required("parameters")]);
 pub static V1beta2ResourceClaim: Schema = Schema("V1beta2ResourceClaim", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1beta2ResourceClaimSpec), Plain, 2, Kept),
     Field("status", Model(&V1beta2ResourceClaimStatus), Plain, 3, Kept),
-]);
+], &[]);
 pub static V1beta2ResourceClaimConsumerReference: Schema = Schema("V1beta2ResourceClaimConsumerReference", &[
     Field("apiGroup", Text, Plain, 1, Omitted),
     Field("name", Text, Plain, 4, Kept),
     Field("resource", Text, Plain, 3, Kept),
     Field("uid", Text, Plain, 5, Kept),
-]);
+], &[Required("name"), Required("resource"), Required("uid")]);
 pub static V1beta2ResourceClaimSpec: Schema = Schema("V1beta2ResourceClaimSpec", &[
     Field("devices", Model(&V1beta2DeviceClaim), Plain, 1, Kept),
-]);
+], &[]);
 pub static V1beta2ResourceClaimStatus: Schema = Schema("V1beta2ResourceClaimStatus", &[
     Field("allocation", Model(&V1beta2AllocationResult), Plain, 1, Kept),
     Field("devices", List(&Model(&V1beta2AllocatedDeviceStatus)), Plain, 4, Kept),
     Field("reservedFor", List(&Model(&V1beta2ResourceClaimConsumerReference)), MergeBy("uid"), 2, Kept),
-]);
+], &[ListMap("devices", &["driver", "device", "pool", "shareID"]), ListMap("reservedFor", &["uid"])]);
 pub static V1beta2ResourceClaimTemplate: Schema = Schema("V1beta2ResourceClaimTemplate", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1beta2ResourceClaimTemplateSpec), Plain, 2, Kept),
-]);
+], &[]);
 pub static V1beta2ResourceClaimTemplateSpec: Schema = Schema("V1beta2ResourceClaimTemplateSpec", &[
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1beta2ResourceClaimSpec), Plain, 2, Kept),
-]);
+], &[]);
 pub static V1beta2ResourcePool: Schema = Schema("V1beta2ResourcePool", &[
     Field("generation", Int64, Plain, 2, Kept),
     Field("name", Text, Plain, 1, Kept),
     Field("resourceSliceCount", Int64, Plain, 3, Kept),
-]);
+], &[Required("generation"), Required("name"), Required("resourceSliceCount")]);
 pub static V1beta2ResourceSlice: Schema = Schema("V1beta2ResourceSlice", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V1beta2ResourceSliceSpec), Plain, 2, Kept),
-]);
+], &[Required("spec")]);
 pub static V1beta2ResourceSliceSpec: Schema = Schema("V1beta2ResourceSliceSpec", &[
     Field("allNodes", Bool, Plain, 5, Kept),
     Field("devices", List(&Model(&V1beta2Device)), Plain, 6, Kept),
@@ -5885,52 +6040,52 @@ pub static V1beta2ResourceSliceSpec: Schema = Schema("V1beta2ResourceSliceSpec",
     Field("pool", Model(&V1beta2ResourcePool), Plain, 2, Kept),
     Field("sharedCounters", List(&Model(&V1beta2CounterSet)), Plain, 8, Kept),
     Field("skipNodeOperations", List(&Text), Plain, 10, Kept),
-]);
+], &[Required("driver"), Required("pool"), ListSet("skipNodeOperations")]);
 pub static V2ContainerResourceMetricSource: Schema = Schema("V2ContainerResourceMetricSource", &[
     Field("container", Text, Plain, 3, Kept),
     Field("name", Text, Plain, 1, Kept),
     Field("target", Model(&V2MetricTarget), Plain, 2, Kept),
-]);
+], &[Required("container"), Required("name"), Required("target")]);
 pub static V2ContainerResourceMetricStatus: Schema = Schema("V2ContainerResourceMetricStatus", &[
     Field("container", Text, Plain, 3, Kept),
     Field("current", Model(&V2MetricValueStatus), Plain, 2, Kept),
     Field("name", Text, Plain, 1, Kept),
-]);
+], &[Required("container"), Required("current"), Required("name")]);
 pub static V2CrossVersionObjectReference: Schema = Schema("V2CrossVersionObjectReference", &[
     Field("apiVersion", Text, Plain, 3, Omitted),
     Field("kind", Text, Plain, 1, Kept),
     Field("name", Text, Plain, 2, Kept),
-]);
+], &[Required("kind"), Required("name")]);
 pub static V2ExternalMetricSource: Schema = Schema("V2ExternalMetricSource", &[
     Field("metric", Model(&V2MetricIdentifier), Plain, 1, Kept),
     Field("target", Model(&V2MetricTarget), Plain, 2, Kept),
-]);
+], &[Required("metric"), Required("target")]);
 pub static V2ExternalMetricStatus: Schema = Schema("V2ExternalMetricStatus", &[
     Field("current", Model(&V2MetricValueStatus), Plain, 2, Kept),
     Field("metric", Model(&V2MetricIdentifier), Plain, 1, Kept),
-]);
+], &[Required("current"), Required("metric")]);
 pub static V2HPAScalingPolicy: Schema = Schema("V2HPAScalingPolicy", &[
     Field("periodSeconds", Int32, Plain, 3, Kept),
     Field("type", Text, Plain, 1, Kept),
     Field("value", Int32, Plain, 2, Kept),
-]);
+], &[Required("periodSeconds"), Required("type"), Required("value")]);
 pub static V2HPAScalingRules: Schema = Schema("V2HPAScalingRules", &[
     Field("policies", List(&Model(&V2HPAScalingPolicy)), Plain, 2, Kept),
     Field("selectPolicy", Text, Plain, 1, Kept),
     Field("stabilizationWindowSeconds", Int32, Plain, 3, Kept),
     Field("tolerance", Quantity, Plain, 4, Kept),
-]);
+], &[]);
 pub static V2HorizontalPodAutoscaler: Schema = Schema("V2HorizontalPodAutoscaler", &[
     Field("apiVersion", Text, Plain, 0, Kept),
     Field("kind", Text, Plain, 0, Kept),
     Field("metadata", Model(&V1ObjectMeta), Plain, 1, Kept),
     Field("spec", Model(&V2HorizontalPodAutoscalerSpec), Plain, 2, Kept),
     Field("status", Model(&V2HorizontalPodAutoscalerStatus), Plain, 3, Kept),
-]);
+], &[Required("spec")]);
 pub static V2HorizontalPodAutoscalerBehavior: Schema = Schema("V2HorizontalPodAutoscalerBehavior", &[
     Field("scaleDown", Model(&V2HPAScalingRules), Plain, 2, Kept),
     Field("scaleUp", Model(&V2HPAScalingRules), Plain, 1, Kept),
-]);
+], &[]);
 pub static V2HorizontalPodAutoscalerCondition: Schema = Schema("V2HorizontalPodAutoscalerCondition", &[
     Field("lastTransitionTime", Time, Plain, 3, Omitted),
     Field("message", Text, Plain, 5, Omitted),
@@ -5938,14 +6093,14 @@ pub static V2HorizontalPodAutoscalerCondition: Schema = Schema("V2HorizontalPodA
     Field("reason", Text, Plain, 4, Omitted),
     Field("status", Text, Plain, 2, Kept),
     Field("type", Text, Plain, 1, Kept),
-]);
+], &[Required("status"), Required("type")]);
 pub static V2HorizontalPodAutoscalerSpec: Schema = Schema("V2HorizontalPodAutoscalerSpec", &[
     Field("behavior", Model(&V2HorizontalPodAutoscalerBehavior), Plain, 5, Kept),
     Field("maxReplicas", Int32, Plain, 3, Kept),
     Field("metrics", List(&Model(&V2MetricSpec)), Plain, 4, Kept),
     Field("minReplicas", Int32, Plain, 2, Kept),
     Field("scaleTargetRef", Model(&V2CrossVersionObjectReference), Plain, 1, Kept),
-]);
+], &[Required("maxReplicas"), Required("scaleTargetRef")]);
 pub static V2HorizontalPodAutoscalerStatus: Schema = Schema("V2HorizontalPodAutoscalerStatus", &[
     Field("conditions", List(&Model(&V2HorizontalPodAutoscalerCondition)), MergeBy("type"), 6, Kept),
     Field("currentMetrics", List(&Model(&V2MetricStatus)), Plain, 5, Kept),
@@ -5953,11 +6108,11 @@ pub static V2HorizontalPodAutoscalerStatus: Schema = Schema("V2HorizontalPodAuto
     Field("desiredReplicas", Int32, Plain, 4, Kept),
     Field("lastScaleTime", Time, Plain, 2, Omitted),
     Field("observedGeneration", Int64, Plain, 1, Kept),
-]);
+], &[ListMap("conditions", &["type"]), Required("desiredReplicas")]);
 pub static V2MetricIdentifier: Schema = Schema("V2MetricIdentifier", &[
     Field("name", Text, Plain, 1, Kept),
     Field("selector", Model(&V1LabelSelector), Plain, 2, Kept),
-]);
+], &[Required("name")]);
 pub static V2MetricSpec: Schema = Schema("V2MetricSpec", &[
     Field("containerResource", Model(&V2ContainerResourceMetricSource), Plain, 7, Kept),
     Field("external", Model(&V2ExternalMetricSource), Plain, 5, Kept),
@@ -5965,7 +6120,7 @@ pub static V2MetricSpec: Schema = Schema("V2MetricSpec", &[
     Field("pods", Model(&V2PodsMetricSource), Plain, 3, Kept),
     Field("resource", Model(&V2ResourceMetricSource), Plain, 4, Kept),
     Field("type", Text, Plain, 1, Kept),
-]);
+], &[Required("type")]);
 pub static V2MetricStatus: Schema = Schema("V2MetricStatus", &[
     Field("containerResource", Model(&V2ContainerResourceMetricStatus), Plain, 7, Kept),
     Field("external", Model(&V2ExternalMetricStatus), Plain, 5, Kept),
@@ -5973,41 +6128,41 @@ pub static V2MetricStatus: Schema = Schema("V2MetricStatus", &[
     Field("pods", Model(&V2PodsMetricStatus), Plain, 3, Kept),
     Field("resource", Model(&V2ResourceMetricStatus), Plain, 4, Kept),
     Field("type", Text, Plain, 1, Kept),
-]);
+], &[Required("type")]);
 pub static V2MetricTarget: Schema = Schema("V2MetricTarget", &[
     Field("averageUtilization", Int32, Plain, 4, Kept),
     Field("averageValue", Quantity, Plain, 3, Kept),
     Field("type", Text, Plain, 1, Kept),
     Field("value", Quantity, Plain, 2, Kept),
-]);
+], &[Required("type")]);
 pub static V2MetricValueStatus: Schema = Schema("V2MetricValueStatus", &[
     Field("averageUtilization", Int32, Plain, 3, Kept),
     Field("averageValue", Quantity, Plain, 2, Kept),
     Field("value", Quantity, Plain, 1, Kept),
-]);
+], &[]);
 pub static V2ObjectMetricSource: Schema = Schema("V2ObjectMetricSource", &[
     Field("describedObject", Model(&V2CrossVersionObjectReference), Plain, 1, Kept),
     Field("metric", Model(&V2MetricIdentifier), Plain, 3, Kept),
     Field("target", Model(&V2MetricTarget), Plain, 2, Kept),
-]);
+], &[Required("describedObject"), Required("metric"), Required("target")]);
 pub static V2ObjectMetricStatus: Schema = Schema("V2ObjectMetricStatus", &[
     Field("current", Model(&V2MetricValueStatus), Plain, 2, Kept),
     Field("describedObject", Model(&V2CrossVersionObjectReference), Plain, 3, Kept),
     Field("metric", Model(&V2MetricIdentifier), Plain, 1, Kept),
-]);
+], &[Required("current"), Required("describedObject"), Required("metric")]);
 pub static V2PodsMetricSource: Schema = Schema("V2PodsMetricSource", &[
     Field("metric", Model(&V2MetricIdentifier), Plain, 1, Kept),
     Field("target", Model(&V2MetricTarget), Plain, 2, Kept),
-]);
+], &[Required("metric"), Required("target")]);
 pub static V2PodsMetricStatus: Schema = Schema("V2PodsMetricStatus", &[
     Field("current", Model(&V2MetricValueStatus), Plain, 2, Kept),
     Field("metric", Model(&V2MetricIdentifier), Plain, 1, Kept),
-]);
+], &[Required("current"), Required("metric")]);
 pub static V2ResourceMetricSource: Schema = Schema("V2ResourceMetricSource", &[
     Field("name", Text, Plain, 1, Kept),
     Field("target", Model(&V2MetricTarget), Plain, 2, Kept),
-]);
+], &[Required("name"), Required("target")]);
 pub static V2ResourceMetricStatus: Schema = Schema("V2ResourceMetricStatus", &[
     Field("current", Model(&V2MetricValueStatus), Plain, 2, Kept),
     Field("name", Text, Plain, 1, Kept),
-]);
+], &[Required("current"), Required("name")]);

@@ -42,6 +42,9 @@ pub fn models(catalogue: &Catalogue) -> String {
         if let Some(Kind { api_version, kind }) = &model.kind {
             text += &format!("  kind {api_version} {kind}\n");
         }
+        if model.is_atomic {
+            text += "  atomic\n";
+        }
         for (wire, field) in &model.fields {
             let (span, ty) = (write_span(catalogue, field.span), write_type(&field.ty));
             let number = or_dash(field.protobuf.as_ref().map(ToString::to_string));
@@ -50,6 +53,12 @@ pub fn models(catalogue: &Catalogue) -> String {
                 text += &format!(" {strategy} {}", or_dash(field.merge_key.clone()));
             }
             text += "\n";
+            if field.is_required {
+                text += &format!("  required {wire}\n");
+            }
+            if let Some(topology) = &field.topology {
+                text += &format!("  topology {wire} {topology}\n");
+            }
         }
     }
     text
@@ -92,7 +101,8 @@ fn parse_line(words: &[&str], owner: &mut String, catalogue: &mut Catalogue) -> 
         ["release", release] => catalogue.releases.push(release.parse()?),
         ["model", definition, span] => {
             let span = parse_span(catalogue, span)?;
-            let model = Model { span, names: BTreeMap::new(), kind: None, fields: BTreeMap::new() };
+            let model =
+                Model { span, names: BTreeMap::new(), kind: None, is_atomic: false, fields: BTreeMap::new() };
             catalogue.models.insert(definition.into(), model);
             *owner = definition.into();
         }
@@ -107,10 +117,20 @@ fn parse_line(words: &[&str], owner: &mut String, catalogue: &mut Catalogue) -> 
             let word = |index: usize| patch.get(index).copied().and_then(unless_dash).map(String::from);
             let span = parse_span(catalogue, span)?;
             let protobuf = unless_dash(number).map(str::parse).transpose()?;
-            let field =
-                Field { ty: parse_type(ty), span, protobuf, patch_strategy: word(0), merge_key: word(1) };
+            let field = Field {
+                ty: parse_type(ty),
+                span,
+                protobuf,
+                patch_strategy: word(0),
+                merge_key: word(1),
+                is_required: false,
+                topology: None,
+            };
             model(catalogue, owner)?.fields.insert(wire.into(), field);
         }
+        ["atomic"] => model(catalogue, owner)?.is_atomic = true,
+        ["required", wire] => field(catalogue, owner, wire)?.is_required = true,
+        ["topology", wire, topology] => field(catalogue, owner, wire)?.topology = Some(topology.into()),
         ["class", class] => *owner = class.into(),
         ["method", name, span, builder, verb, path, arguments, body, reply] => {
             let method = Method {
@@ -131,6 +151,10 @@ fn parse_line(words: &[&str], owner: &mut String, catalogue: &mut Catalogue) -> 
 
 fn model<'a>(catalogue: &'a mut Catalogue, definition: &str) -> Result<&'a mut Model> {
     catalogue.models.get_mut(definition).context("this line belongs under a model")
+}
+
+fn field<'a>(catalogue: &'a mut Catalogue, definition: &str, wire: &str) -> Result<&'a mut Field> {
+    model(catalogue, definition)?.fields.get_mut(wire).context("this line belongs after its field")
 }
 
 fn or_dash(word: Option<String>) -> String {

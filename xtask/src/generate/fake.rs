@@ -1,9 +1,9 @@
-//! The fake cluster's tables: where each kind lives, and the types, merge keys and protobuf numbers of its fields.
+//! The fake cluster's tables: where each kind lives, and what the catalogue knows of its fields.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Output, layout};
-use crate::catalogue::{Builder, Catalogue, Field, Method, Protobuf, Type};
+use crate::catalogue::{Builder, Catalogue, Field, Method, Model, Protobuf, Type};
 
 /// Bodies of subresources, which no collection leads to.
 const ALSO_DECODED: [&str; 3] = ["autoscaling.v1.Scale", "meta.v1.DeleteOptions", "policy.v1.Eviction"];
@@ -38,7 +38,7 @@ pub fn generate(catalogue: &Catalogue, output: &mut Output) {
     let newest = catalogue.releases.last().expect("a release was imported");
     let text = format!(
         "#![allow(non_upper_case_globals)]\n\n\
-         use super::{{kinds::BuiltIn, schema::{{Field, Schema, Strategy::*, Type::*}}}};\n\
+         use super::{{kinds::BuiltIn, schema::{{Field, Marker::*, Schema, Strategy::*, Type::*}}}};\n\
          use crate::model::reflect::Zero::*;\n\n\
          pub const NEWEST_RELEASE: &str = \"{newest}\";\n\n\
          pub static KINDS: &[BuiltIn] = &[\n{kinds}];\n\n{}",
@@ -100,10 +100,24 @@ fn schemas<'a>(catalogue: &'a Catalogue, mut pending: Vec<&'a str>) -> String {
                 );
                 pending.extend(field.ty.innermost().model());
             }
-            text + "]);\n"
+            text + &layout::list(0, "], &[", &markers(model), "]);")
         });
     }
     statics.into_values().collect()
+}
+
+fn markers(model: &Model) -> Vec<String> {
+    let mut markers = Vec::from_iter(model.is_atomic.then(|| "AtomicModel".to_owned()));
+    for (name, field) in model.published_fields() {
+        markers.extend(field.is_required.then(|| format!("Required({name:?})")));
+        markers.extend(field.topology.as_deref().map(|topology| match topology {
+            "atomic" => format!("Atomic({name:?})"),
+            "granular" => format!("Granular({name:?})"),
+            "set" => format!("ListSet({name:?})"),
+            map => format!("ListMap({name:?}, &{:?})", Vec::from_iter(map.split(['=', ',']).skip(1))),
+        }));
+    }
+    markers
 }
 
 fn shape(catalogue: &Catalogue, ty: &Type) -> String {

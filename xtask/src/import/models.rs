@@ -37,11 +37,24 @@ fn read(description: &Description, schema: &Value) -> Result<Model> {
             protobuf: None,
             patch_strategy: extension("x-kubernetes-patch-strategy"),
             merge_key: extension("x-kubernetes-patch-merge-key"),
+            is_required: texts(&schema["required"]).contains(&wire.as_str()),
+            topology: match extension("x-kubernetes-list-type").as_deref() {
+                Some("map") => {
+                    Some(format!("map={}", texts(&property["x-kubernetes-list-map-keys"]).join(",")))
+                }
+                Some("set") => Some("set".into()),
+                _ => extension("x-kubernetes-map-type"),
+            },
         };
         fields.insert(wire.clone(), field);
     }
     let kind = kind(schema).filter(|_| fields.contains_key("apiVersion") && fields.contains_key("kind"));
-    Ok(Model { span, names: BTreeMap::new(), kind, fields })
+    let is_atomic = schema["x-kubernetes-map-type"] == "atomic";
+    Ok(Model { span, names: BTreeMap::new(), kind, is_atomic, fields })
+}
+
+fn texts(list: &Value) -> Vec<&str> {
+    list.as_array().into_iter().flatten().filter_map(Value::as_str).collect()
 }
 
 /// Status and DeleteOptions are listed under many groups, and every server takes them as core `v1`.
@@ -70,6 +83,9 @@ impl Merger<'_> {
         let incoming = &self.incoming[source];
         let model = self.catalogue.models.entry(target.into()).or_insert_with(|| incoming.clone());
         model.span.include(self.release);
+        if self.release == model.span.last {
+            model.is_atomic = incoming.is_atomic;
+        }
         // `NodeConfigSource` was a kind once. That must not make today's model write `apiVersion` and `kind`.
         let is_outdated = Span::of(self.release).is_legacy() && !model.span.is_legacy();
         if target == source && model.kind.is_none() && !is_outdated {
@@ -85,6 +101,10 @@ impl Merger<'_> {
                 field.merge_key.clone_from(&new.merge_key);
             }
             field.span.include(self.release);
+            if self.release == field.span.last {
+                field.is_required = new.is_required;
+                field.topology.clone_from(&new.topology);
+            }
         }
         swapped.iter().try_for_each(|(old, new)| self.merge_model(old, new))
     }

@@ -132,3 +132,19 @@ fn a_published_number_keeps_its_meaning() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn the_newest_release_says_what_is_required_and_how_it_merges() -> Result<()> {
+    let list = json!({"type": "array", "items": {"type": "string"}});
+    let mut keyed = list.clone();
+    keyed["x-kubernetes-list-type"] = "map".into();
+    keyed["x-kubernetes-list-map-keys"] = json!(["port", "protocol"]);
+    let newer = json!({"properties": {"a": keyed}, "required": ["a"], "x-kubernetes-map-type": "atomic"});
+    let mut catalogue = Catalogue::default();
+    import(&mut catalogue, 38, json!({"io.k8s.api.core.v1.Thing": newer}))?;
+    import(&mut catalogue, 37, json!({"io.k8s.api.core.v1.Thing": {"properties": {"a": list}}}))?;
+    let thing = &catalogue.models["core.v1.Thing"];
+    assert!(thing.is_atomic && thing.fields["a"].is_required);
+    assert_eq!(thing.fields["a"].topology.as_deref(), Some("map=port,protocol"));
+    Ok(())
+}
