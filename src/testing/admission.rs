@@ -1,30 +1,56 @@
-//! What `admission(true)` adds to a write: defaults, and then validation.
+//! What `admission(true)` adds to a write: defaults, an owner for each field, and validation.
 
+mod built_in;
 mod custom;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{
     failure::Outcome,
-    faults::Faults,
-    json::Json,
     kinds::{Fields, Kind},
+    operation::{Operation, Writer},
+    schema::Type,
+    validate,
 };
 
-/// Fills in the defaults of a decoded object.
-pub fn fill_defaults(kind: &Kind, object: &mut Value) {
-    if let Fields::Custom(version) = &kind.fields {
-        custom::fill_defaults(version, object);
+impl Operation<'_> {
+    /// Completes and judges `new`, which has been decoded and is about to replace `old`.
+    pub fn admit(&self, old: Option<&Value>, new: &mut Value) -> Outcome<()> {
+        let kind = &*self.kind;
+        fill_defaults(kind, new);
+        if self.writer == Writer::Updater {
+            self.record_update(old, new);
+        }
+        built_in::assign(self, old, new)?;
+
+        let mut faults = validate::all_metadata(kind, new);
+        match &kind.fields {
+            Fields::Custom(version) => custom::validate(version, &self.subresource, old, new, &mut faults)?,
+            _ if kind.kind == "CustomResourceDefinition" => {
+                custom::validate_definition(old, new, &mut faults)?
+            }
+            Fields::BuiltIn(schema) if matches!(self.subresource.as_str(), "" | "scale") => {
+                built_in::validate(schema, old, new, &mut faults);
+            }
+            Fields::BuiltIn(_) => {}
+        }
+        faults.verdict(&kind.kind, &self.name)
     }
 }
 
-/// Judges `new`, which is about to replace `old` through `subresource`.
-pub fn validate(kind: &Kind, subresource: &str, old: Option<&Value>, new: &Value) -> Outcome<()> {
-    let mut faults = Faults::default();
+/// Fills in the defaults of a decoded object.
+pub fn fill_defaults(kind: &Kind, object: &mut Value) {
     match &kind.fields {
-        Fields::Custom(version) => custom::validate(version, subresource, old, new, &mut faults)?,
-        _ if kind.kind == "CustomResourceDefinition" => custom::validate_definition(old, new, &mut faults)?,
-        Fields::BuiltIn(_) => {}
+        Fields::Custom(version) => custom::fill_defaults(version, object),
+        _ if kind.kind == "CustomResourceDefinition" => {}
+        Fields::BuiltIn(schema) => built_in::fill_defaults(Type::Model(schema), object),
     }
-    faults.verdict(&kind.kind, new.text("/metadata/name"))
+}
+
+/// What a new object is compared with, to tell which fields its creator set.
+pub fn zero_object(kind: &Kind) -> Value {
+    match kind.fields {
+        Fields::BuiltIn(schema) => built_in::zero_object(schema),
+        Fields::Custom(_) => json!({}),
+    }
 }

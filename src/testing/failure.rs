@@ -94,8 +94,12 @@ impl Failure {
         Self { details: details(kind, name), ..self }
     }
 
-    pub fn caused_by(mut self, reason: &str, message: impl Display) -> Self {
-        self.details.set("/causes", json!([{"reason": reason, "message": message.to_string()}]));
+    pub fn caused_by(self, reason: &str, message: impl Display) -> Self {
+        self.with_causes(vec![json!({"reason": reason, "message": message.to_string()})])
+    }
+
+    pub fn with_causes(mut self, causes: Vec<Value>) -> Self {
+        self.details.set("/causes", causes);
         self
     }
 

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 pub use read::requested_version;
-pub use write::seed;
+pub use write::{random_suffix, seed};
 
 use super::{
     Action, convert,
@@ -20,7 +20,8 @@ use super::{
     http::Request,
     json::Json,
     kinds::{Fields, Kind},
-    patch::apply::{Shape, disown},
+    patch::apply::disown,
+    shape::Shape,
     store::Store,
 };
 
@@ -38,6 +39,16 @@ pub enum Validation {
     Strict,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Writer {
+    /// Comes to own what it changes.
+    Updater,
+    /// Has settled who owns what before it writes.
+    Applier,
+    /// Stores an object with `add`, which no manager owns and no plugin changes.
+    Test,
+}
+
 /// One request's work on the store.
 pub struct Operation<'a> {
     pub store: &'a mut Store,
@@ -47,6 +58,7 @@ pub struct Operation<'a> {
     pub subresource: String,
     /// Who owns the fields that it writes.
     pub manager: String,
+    pub writer: Writer,
     pub dry_run: bool,
     pub validation: Validation,
     pub warnings: Vec<String>,
@@ -61,6 +73,7 @@ impl<'a> Operation<'a> {
             name: name.into(),
             subresource: String::new(),
             manager: String::new(),
+            writer: Writer::Updater,
             dry_run: false,
             validation: Validation::Strict,
             warnings: Vec::new(),
@@ -98,6 +111,11 @@ impl<'a> Operation<'a> {
         operation.subresource = subresource.into();
         if matches!(verb, "create" | "update" | "patch") {
             operation.set_dry_run(request.has("dryRun").then(|| request.option("dryRun")))?;
+            operation.manager = match request.option("fieldManager") {
+                "" => request.header("user-agent").split('/').next().unwrap_or_default(),
+                given => given,
+            }
+            .into();
             operation.validation = match request.option("fieldValidation") {
                 "" | "Warn" => Validation::Warn,
                 "Ignore" => Validation::Ignore,
@@ -172,7 +190,9 @@ impl<'a> Operation<'a> {
         object.set("/metadata/namespace", self.kind.namespaced.then_some(self.namespace.as_str()));
         object.set("/apiVersion", self.kind.api_version.as_str());
         object.set("/kind", self.kind.kind.as_str());
-        object.remove("/metadata/managedFields");
+        if !self.store.admission {
+            object.remove("/metadata/managedFields");
+        }
         Ok(())
     }
 
@@ -193,7 +213,7 @@ impl<'a> Operation<'a> {
         let old = self.store.get(&self.kind.collection, &self.namespace, object.text("/metadata/name"));
         if let (Some(old), Some(applied)) = (old, self.store.applied.get_mut(object.text("/metadata/uid"))) {
             for sent in applied.values_mut() {
-                disown(sent, &old, &object, Shape::of(&self.kind.fields));
+                disown(sent, &old, &object, Shape::strategic(&self.kind.fields));
             }
         }
         self.store.put(&self.kind.collection, object)

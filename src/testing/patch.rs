@@ -11,10 +11,10 @@ use super::{
     http::Request,
     json::Json,
     kinds::Fields,
-    operation::{Operation, Validation, invalid_option},
+    operation::{Operation, Validation, Writer, invalid_option},
     schema::Type,
+    shape::Shape,
 };
-use apply::Shape;
 
 const JSON: &str = "application/json-patch+json";
 const MERGE: &str = "application/merge-patch+json";
@@ -34,7 +34,7 @@ impl Operation<'_> {
             return Err(Failure::new(415, "UnsupportedMediaType", message));
         }
         if content_type == APPLY {
-            return self.apply(request.option("fieldManager"), patch);
+            return self.apply(request, patch);
         }
         if request.has("force") {
             return Err(invalid_option("force", "Forbidden: may not be specified for non-apply patch"));
@@ -55,7 +55,8 @@ impl Operation<'_> {
         Ok((200, self.update(old, new)?))
     }
 
-    fn apply(&mut self, manager: &str, mut wanted: Value) -> Outcome<(u16, Value)> {
+    fn apply(&mut self, request: &Request, mut wanted: Value) -> Outcome<(u16, Value)> {
+        let manager = request.option("fieldManager");
         if manager.is_empty() {
             return Err(invalid_option("fieldManager", "Required value: is required for apply patch"));
         }
@@ -78,28 +79,39 @@ impl Operation<'_> {
             Failure::internal(format_args!("failed to create typed patch object: {fault}"))
         })?;
 
-        let owner = (manager.to_owned(), self.subresource.clone());
+        if self.store.admission {
+            self.writer = Writer::Applier;
+            let mut new = self.merge_applied(old.as_ref(), &self.unscaled(wanted), request.flag("force"))?;
+            self.decode(&kind.fields, &mut new).map_err(Failure::internal)?;
+            return self.store_applied(old, new);
+        }
+
+        let (owner, shape) = ((manager.to_owned(), self.subresource.clone()), Shape::strategic(fields));
         let applied = self.store.applied.get(new.text("/metadata/uid"));
         if let Some((previous, applied)) = applied.and_then(|applied| Some((applied.get(&owner)?, applied))) {
             let others = applied.iter().filter(|(other, _)| **other != owner).map(|(_, sent)| sent);
             let kept: Vec<_> = others.chain([&wanted]).collect();
-            apply::withdraw(&mut new, previous, &kept, Shape::of(fields));
+            apply::withdraw(&mut new, previous, &kept, shape);
         }
-        apply::merge(&mut new, &wanted, Shape::of(fields));
+        apply::merge(&mut new, &wanted, shape);
         self.decode(fields, &mut new).map_err(Failure::internal)?;
-        self.check_name(&new)?;
-        let (code, stored) = match old {
-            Some(old) => (200, self.update(old, new)?),
-            None => {
-                new.remove("/metadata/resourceVersion");
-                (201, self.insert(new)?)
-            }
-        };
+        let (code, stored) = self.store_applied(old, new)?;
         if !self.dry_run {
             UNOWNED.iter().for_each(|field| wanted.remove(&format!("/metadata/{field}")));
             self.store.applied.entry(stored.text("/metadata/uid").into()).or_default().insert(owner, wanted);
         }
         Ok((code, stored))
+    }
+
+    fn store_applied(&mut self, old: Option<Value>, mut new: Value) -> Outcome<(u16, Value)> {
+        self.check_name(&new)?;
+        match old {
+            Some(old) => Ok((200, self.update(old, new)?)),
+            None => {
+                new.remove("/metadata/resourceVersion");
+                Ok((201, self.insert(new)?))
+            }
+        }
     }
 }
 

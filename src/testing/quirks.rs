@@ -35,6 +35,9 @@ const CREATED_BY_REPLACE: &str = "ClusterRole ClusterRoleBinding Endpoints Event
 const FREELY_NAMED: &str = "APIService CertificateSigningRequest ClusterRole ClusterRoleBinding ClusterTrustBundle \
     Event IPAddress PodDisruptionBudget Role RoleBinding";
 
+/// Built-in kinds that, like custom ones, take a finalizer without a domain.
+const FREELY_FINALIZED: &str = "APIService CustomResourceDefinition Lease";
+
 fn lists(table: &str, kind: &str) -> bool {
     table.split(' ').any(|listed| listed == kind)
 }
@@ -72,6 +75,10 @@ impl Kind {
 
     pub fn is_freely_named(&self) -> bool {
         lists(FREELY_NAMED, self.built_in_name())
+    }
+
+    pub fn needs_qualified_finalizers(&self) -> bool {
+        !self.is_custom() && !lists(FREELY_FINALIZED, &self.kind)
     }
 
     /// The fields that a selector may name besides the name and the namespace. Each is `label`, then

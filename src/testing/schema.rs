@@ -58,6 +58,18 @@ impl Schema {
     pub fn field(&self, name: &str) -> Option<&'static Field> {
         self.1.binary_search_by_key(&name, |field| field.0).ok().and_then(|index| self.1.get(index))
     }
+
+    pub fn requires(&self, name: &str) -> bool {
+        self.2.iter().any(|marker| matches!(marker, Marker::Required(field) if *field == name))
+    }
+
+    /// The list or map type of a field, if it has one.
+    pub fn topology(&self, name: &str) -> Option<Marker> {
+        use Marker::*;
+        self.2.iter().copied().find(|marker| {
+            matches!(marker, Atomic(field) | Granular(field) | ListSet(field) | ListMap(field, _) if *field == name)
+        })
+    }
 }
 
 impl Type {

@@ -40,6 +40,17 @@ impl Operation<'_> {
         if self.subresource == "scale" { &SCALE_FIELDS } else { own }
     }
 
+    /// What is applied to the request's subresource, in the terms of the object.
+    pub fn unscaled(&self, wanted: Value) -> Value {
+        if self.subresource != "scale" {
+            return wanted;
+        }
+        let ([replicas, ..], mut object) = (self.scale_fields(), json!({}));
+        object.set(&replicas, wanted.at("/spec/replicas").clone());
+        ["/metadata/name", "/metadata/resourceVersion"].iter().for_each(|field| object.copy(field, &wanted));
+        object
+    }
+
     /// `object`, with the replicas of `scale`.
     pub(super) fn scaled(&self, object: &Value, scale: &Value) -> Outcome<Value> {
         let replicas = scale.number("/spec/replicas");

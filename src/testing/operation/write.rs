@@ -3,11 +3,12 @@
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::{Value, json};
 
-use super::{Operation, delete};
+use super::{Operation, Writer, delete};
 use crate::testing::{
-    admission, custom,
+    custom,
     failure::{Failure, Outcome},
     json::{Json, entries, fields, now},
+    ownership::{self, MANAGED_FIELDS},
     store::{NAMESPACES, Store},
     validate,
 };
@@ -41,6 +42,7 @@ pub fn seed(store: &mut Store, mut object: Value) -> Outcome<Value> {
         given => given,
     };
     let mut operation = Operation::new(store, kind.clone(), namespace, "");
+    operation.writer = Writer::Test;
     operation.decode_object(&mut object)?;
     operation.identify(&mut object)?;
     if let Some(old) = operation.store.get(&kind.collection, &operation.namespace, &operation.name) {
@@ -97,7 +99,8 @@ impl Operation<'_> {
 
     /// Stores what `body`, which has been decoded, makes of `old` through the request's subresource.
     pub fn update(&mut self, old: Value, body: Value) -> Outcome<Value> {
-        let mut body = if self.subresource == "scale" { self.scaled(&old, &body)? } else { body };
+        let is_scale = self.subresource == "scale" && self.writer != Writer::Applier;
+        let mut body = if is_scale { self.scaled(&old, &body)? } else { body };
         self.place(&mut body)?;
         self.check_version(&old, &body)?;
         let mut new = self.writable_part(&old, body);
@@ -116,8 +119,8 @@ impl Operation<'_> {
             if !self.dry_run {
                 delete::remove(self.store, &self.kind.collection, &new);
             }
-        } else if new != old {
-            new = self.commit(new);
+        } else {
+            new = if ownership::differ(&old, &new) { self.commit(new) } else { old };
         }
         Ok(self.view(new))
     }
@@ -126,7 +129,7 @@ impl Operation<'_> {
     fn writable_part(&self, old: &Value, mut body: Value) -> Value {
         let only = |field| {
             let mut new = old.clone();
-            new.copy(field, &body);
+            [field, MANAGED_FIELDS].iter().for_each(|field| new.copy(field, &body));
             new
         };
         match self.subresource.as_str() {
@@ -185,11 +188,10 @@ impl Operation<'_> {
         self.name = object.text("/metadata/name").into();
         let prefix: String = object.text("/metadata/generateName").chars().take(MAX_PREFIX_LENGTH).collect();
         if self.name.is_empty() && !prefix.is_empty() {
-            let letter = |_| fastrand::choice(SUFFIX_ALPHABET.bytes()).map(char::from);
             while self.name.is_empty()
                 || self.store.get(&self.kind.collection, &self.namespace, &self.name).is_some()
             {
-                self.name = prefix.chars().chain((0..SUFFIX_LENGTH).filter_map(letter)).collect();
+                self.name = format!("{prefix}{}", random_suffix());
             }
             object.set("/metadata/name", self.name.as_str());
         }
@@ -239,13 +241,10 @@ impl Operation<'_> {
 
     /// What happens to an object on every write.
     fn prepare(&self, old: Option<&Value>, object: &mut Value) -> Outcome<()> {
-        validate::object(&self.kind, object)?;
-        if self.store.admission {
-            admission::fill_defaults(&self.kind, object);
-            admission::validate(&self.kind, &self.subresource, old, object)?;
+        if !self.store.admission {
+            validate::object(&self.kind, object)?;
         }
         match self.kind.built_in_name() {
-            "CustomResourceDefinition" => custom::establish(object)?,
             "Namespace" => object.set("/metadata/labels/kubernetes.io~1metadata.name", self.name.as_str()),
             "Secret" => {
                 let plain = fields(object).remove("stringData").unwrap_or_default();
@@ -255,6 +254,12 @@ impl Operation<'_> {
                 }
             }
             _ => {}
+        }
+        if self.store.admission {
+            self.admit(old, object)?;
+        }
+        if self.kind.built_in_name() == "CustomResourceDefinition" {
+            custom::establish(object)?;
         }
         Ok(())
     }
@@ -284,6 +289,10 @@ fn keep_unless_given(object: &mut Value, source: &Value, fields: &[&str]) {
             object.copy(field, source);
         }
     }
+}
+
+pub fn random_suffix() -> String {
+    (0..SUFFIX_LENGTH).filter_map(|_| fastrand::choice(SUFFIX_ALPHABET.bytes()).map(char::from)).collect()
 }
 
 /// A version 4 UUID.

@@ -1,92 +1,13 @@
-//! Server-side apply, from what each manager last sent. There are no conflicts: every apply is forced.
+//! Server-side apply without admission: from what each manager last sent, and always forced.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use serde_json::Value;
 
 use crate::testing::{
-    custom,
-    generated::V1ObjectMeta,
     json::{Json, entries, fields},
-    kinds::Fields,
-    schema::{Strategy, Type},
+    shape::Shape,
 };
-
-/// What is known of how a value merges.
-#[derive(Clone, Copy)]
-pub enum Shape<'a> {
-    BuiltIn(Type, Strategy),
-    CustomRoot(&'a Value),
-    Custom(&'a Value),
-}
-
-impl<'a> Shape<'a> {
-    pub fn of(fields: &'a Fields) -> Self {
-        match fields {
-            Fields::BuiltIn(schema) => Self::BuiltIn(Type::Model(schema), Strategy::Plain),
-            Fields::Custom(version) => Self::CustomRoot(version.at("/schema/openAPIV3Schema")),
-        }
-    }
-
-    fn child(self, name: &str) -> Self {
-        match self {
-            Self::BuiltIn(ty, _) => {
-                let (ty, strategy) = ty.child(name);
-                Self::BuiltIn(ty, strategy)
-            }
-            Self::CustomRoot(_) if name == "metadata" => {
-                Self::BuiltIn(Type::Model(&V1ObjectMeta), Strategy::Plain)
-            }
-            Self::CustomRoot(schema) | Self::Custom(schema) => Self::Custom(custom::child(schema, name)),
-        }
-    }
-
-    fn item(self) -> Self {
-        match self {
-            Self::BuiltIn(ty, _) => Self::BuiltIn(ty.item(), Strategy::Plain),
-            Self::CustomRoot(schema) | Self::Custom(schema) => Self::Custom(&schema["items"]),
-        }
-    }
-
-    /// Whether an object is replaced as a whole.
-    fn is_atomic(self) -> bool {
-        match self {
-            Self::BuiltIn(Type::Model(schema), _) => schema.0 == "V1LabelSelector",
-            Self::Custom(schema) => schema["x-kubernetes-map-type"] == "atomic",
-            _ => false,
-        }
-    }
-
-    /// Whether the items of a list merge one by one.
-    fn is_keyed(self) -> bool {
-        match self {
-            Self::BuiltIn(_, strategy) => matches!(strategy, Strategy::MergeBy(_) | Strategy::MergeValues),
-            Self::CustomRoot(schema) | Self::Custom(schema) => {
-                matches!(schema.text("/x-kubernetes-list-type"), "map" | "set")
-            }
-        }
-    }
-
-    /// What identifies an item of a keyed list.
-    fn id(self, item: &Value) -> String {
-        match self {
-            // Unlike a strategic merge, an apply tells ports apart by their protocol too.
-            Self::BuiltIn(_, Strategy::MergeBy(key @ ("port" | "containerPort"))) => {
-                format!("{} {}", item[key], item["protocol"].as_str().unwrap_or("TCP"))
-            }
-            Self::BuiltIn(_, Strategy::MergeBy(key)) => item[key].to_string(),
-            Self::Custom(schema) if schema["x-kubernetes-list-type"] == "map" => {
-                let keys = schema.items("/x-kubernetes-list-map-keys").iter();
-                keys.map(|key| item[key.text("")].clone()).collect::<Value>().to_string()
-            }
-            _ => item.to_string(),
-        }
-    }
-
-    fn by_id(self, list: &Value) -> HashMap<String, &Value> {
-        list.items("").iter().map(|item| (self.id(item), item)).collect()
-    }
-}
 
 pub fn merge(live: &mut Value, wanted: &Value, shape: Shape) {
     match wanted {
@@ -96,13 +17,18 @@ pub fn merge(live: &mut Value, wanted: &Value, shape: Shape) {
                 merge(live.entry(name).or_insert(Value::Null), value, shape.child(name));
             }
         }
-        Value::Array(items) if shape.is_keyed() => *live = merge_list(live, items, shape).into(),
+        Value::Array(items) if shape.is_keyed() => *live = merge_list(live, items, shape, merge).into(),
         _ => *live = wanted.clone(),
     }
 }
 
 /// The wanted items keep their order, and the others their places.
-fn merge_list(live: &Value, wanted: &[Value], shape: Shape) -> Vec<Value> {
+pub fn merge_list(
+    live: &Value,
+    wanted: &[Value],
+    shape: Shape,
+    merge: fn(&mut Value, &Value, Shape),
+) -> Vec<Value> {
     let existing = shape.by_id(live);
     let wanted_ids: Vec<_> = wanted.iter().map(|item| shape.id(item)).collect();
     let is_wanted: HashSet<_> = wanted_ids.iter().collect();

@@ -1,5 +1,6 @@
 //! The fake cluster beside a real API server, and under the official clients.
 
+mod admission;
 mod kinds;
 mod programs;
 mod random;

@@ -1,0 +1,65 @@
+//! The server's spelling of a quantity.
+
+use rust_decimal::{Decimal, RoundingStrategy};
+use serde_json::Value;
+
+use crate::{model::quantity, testing::json::Json};
+
+/// The decimals that an amount in a map of resources keeps, and that any other keeps.
+pub const MILLI: u32 = 3;
+pub const NANO: u32 = 9;
+
+/// Zero if absent.
+pub fn amount(value: &Value) -> Decimal {
+    quantity::parse(value.text("")).unwrap_or_default()
+}
+
+pub fn respell(value: &mut Value, decimals: u32) {
+    if let Some(text) = canonical(value.text("").trim(), decimals) {
+        *value = text.into();
+    }
+}
+
+/// `None` if the text stays as it is.
+fn canonical(text: &str, decimals: u32) -> Option<String> {
+    let exact = quantity::parse(text).ok()?;
+    let amount = exact.round_dp_with_strategy(decimals, RoundingStrategy::AwayFromZero).normalize();
+    let unsigned = text.trim_start_matches(['+', '-']);
+    let (number, suffix) = unsigned.split_at(unsigned.find(char::is_alphabetic).unwrap_or(unsigned.len()));
+    let exponent = suffix.strip_prefix(['e', 'E']).and_then(|digits| digits.parse::<i64>().ok());
+    let (mut units, mut scale) = (amount.mantissa(), -i64::from(amount.scale()));
+    if units == 0 {
+        return Some("0".into());
+    }
+    if suffix.ends_with('i') && scale == 0 && units.abs() >= 1024 {
+        let steps = (units.trailing_zeros() / 10).min(6);
+        let suffix = ["", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"].get(steps as usize)?;
+        return Some(format!("{}{suffix}", units >> (10 * steps)));
+    }
+    if amount == exact && !suffix.ends_with('i') && looks_canonical(number, exponent.unwrap_or(0)) {
+        return None;
+    }
+    while scale % 3 != 0 {
+        (units, scale) = (units.checked_mul(10)?, scale - 1);
+    }
+    while units % 1000 == 0 {
+        (units, scale) = (units / 1000, scale + 3);
+    }
+    Some(match exponent {
+        Some(_) if scale != 0 => format!("{units}e{scale}"),
+        _ => {
+            let suffixes = ["n", "u", "m", "", "k", "M", "G", "T", "P", "E"];
+            format!("{units}{}", suffixes.get(usize::try_from(scale / 3 + 3).ok()?)?)
+        }
+    })
+}
+
+/// The server keeps such a text without a closer look, and so leaves `1.500` but respells `1.5`.
+fn looks_canonical(number: &str, exponent: i64) -> bool {
+    let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
+    let whole = whole.trim_start_matches('0');
+    !whole.is_empty()
+        && whole.len() + fraction.len() <= 18
+        && (exponent - fraction.len() as i64) % 3 == 0
+        && !format!("{whole}{fraction}").ends_with("000")
+}
