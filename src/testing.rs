@@ -8,6 +8,7 @@ mod action;
 mod admission;
 mod builder;
 mod built_in;
+mod controllers;
 mod convert;
 mod custom;
 mod decode;
@@ -37,7 +38,7 @@ mod streams;
 mod validate;
 mod watch;
 
-use std::{fmt, io::Write, path::Path, sync::OnceLock};
+use std::{fmt, io::Write, path::Path, sync::OnceLock, time::Duration};
 
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -45,6 +46,7 @@ use tempfile::{NamedTempFile, TempPath};
 
 pub use action::Action;
 pub use builder::FakeClusterBuilder;
+pub use controllers::Image;
 pub use reaction::Reaction;
 
 use crate::{Error, Result, client::ApiClient, error::ApiError, utils};
@@ -142,6 +144,52 @@ impl FakeCluster {
             .ok_or_else(|| Error::input(format_args!("{version:?} is not a version such as v1.33.2")))?;
         self.server.shared().state().version = info;
         Ok(())
+    }
+
+    /// Says what the containers of the image `name` do, in the pods that are there and in those to come.
+    ///
+    /// `name` is matched exactly. An image that is not set runs and is ready, except that it exits with 0 in
+    /// a Job and as an init container.
+    ///
+    /// ```
+    /// use kubernetes::{client::*, dynamic::Resources, json, testing::*, utils::rollout_status};
+    ///
+    /// let fake = FakeCluster::builder().admission(true).controllers(true).start()?;
+    /// fake.set_image("web:2", Image::crashing("no database\n"));
+    ///
+    /// let deployments = Resources::<V1Deployment>::new(&fake.client());
+    /// let labels = json!({"app": "web"});
+    /// let template = json!({"metadata": {"labels": labels}, "spec": {"containers": [{"name": "web", "image": "web:2"}]}});
+    /// let spec = json!({"selector": {"matchLabels": labels}, "template": template});
+    /// deployments.create(json!({"metadata": {"name": "web"}, "spec": spec})).call()?;
+    ///
+    /// let error = rollout_status(&deployments, "web").call().unwrap_err();
+    /// assert_eq!(error.diagnoses()[0].problems[0].log, ["no database"]);
+    /// # Ok::<(), kubernetes::Error>(())
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// If the cluster was started without [`controllers`](FakeClusterBuilder::controllers).
+    #[track_caller]
+    pub fn set_image(&self, name: &str, image: Image) {
+        let set =
+            self.server.shared().change(|state| Some(state.controllers.as_mut()?.set_image(name, image)));
+        assert!(set.is_some(), "only a fake cluster with `controllers(true)` runs images");
+    }
+
+    /// Returns when the controllers have done all that they can without waiting for a deadline. It does not
+    /// sleep, and knows nothing of controllers of your own.
+    pub fn settle(&self) {
+        self.advance(Duration::ZERO);
+    }
+
+    /// Like [`settle`](Self::settle), and has the controllers act as if `duration` had passed.
+    ///
+    /// That brings on a progress deadline, the end of `minReadySeconds`, an active deadline or the end of a
+    /// Job's time to live. Timestamps in objects remain those of the real clock.
+    pub fn advance(&self, duration: Duration) {
+        controllers::advance(self.server.shared(), duration);
     }
 
     /// Every request for a resource so far, oldest first, the refused ones included.

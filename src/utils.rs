@@ -19,8 +19,6 @@ pub use duration::{format_duration, parse_duration};
 pub use jobs::{JobOutcome, RunJob, run_cron_job, run_job};
 #[cfg(feature = "cli")]
 pub(crate) use manifests::Manifest;
-#[cfg(feature = "testing")]
-pub(crate) use manifests::NO_KIND_CURE;
 pub use manifests::{
     ApplySet, Bundle, Change, DeleteManifests, Diff, DiffManifests, ManifestEvent, ObjectDiff,
     WriteManifests, apply_from_dict, apply_from_str, apply_from_yaml, create_from_dict,
@@ -28,6 +26,8 @@ pub use manifests::{
     delete_from_yaml, read_manifests, read_manifests_from_str, read_yaml, read_yaml_from_str, to_manifest,
     to_yaml,
 };
+#[cfg(feature = "testing")]
+pub(crate) use manifests::{LAST_APPLIED, NO_KIND_CURE};
 pub use metrics::{
     MetricsByNamespace, get_nodes_metrics, get_pods_metrics, get_pods_metrics_in_all_namespaces,
 };

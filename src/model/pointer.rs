@@ -46,6 +46,12 @@ pub trait Json {
     fn set_items(&mut self, pointer: &str, items: Vec<Value>) {
         self.set(pointer, (!items.is_empty()).then_some(items));
     }
+
+    /// Keeps some items of a list, and removes the list if that is none.
+    #[cfg(feature = "testing")]
+    fn retain(&mut self, pointer: &str, keeps: impl Fn(&Value) -> bool) {
+        self.set_items(pointer, self.items(pointer).iter().filter(|item| keeps(item)).cloned().collect());
+    }
 }
 
 impl Json for Value {
@@ -84,6 +90,12 @@ pub fn entries(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
 /// The condition of this type in an object's status. Null if absent.
 pub fn condition_of<'a>(object: &'a Value, type_: &str) -> &'a Value {
     object.items("/status/conditions").iter().find(|it| it["type"] == type_).unwrap_or(&Value::Null)
+}
+
+/// The reference to the object's controller. Null if it has none.
+pub fn controller_of(object: &Value) -> &Value {
+    let mut owners = object["metadata"]["ownerReferences"].as_array().into_iter().flatten();
+    owners.find(|it| it["controller"] == true).unwrap_or(&Value::Null)
 }
 
 /// Those of a pod's init containers, and then the others.

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use serde_json::json;
 
-use super::{FakeCluster, server::Server};
+use super::{FakeCluster, controllers, server::Server};
 use crate::{
     Result,
     client::{ApiClient, Configuration},
@@ -27,21 +27,27 @@ impl FakeClusterBuilder {
     }
 
     /// Whether garbage is collected, and workloads make pods that a pretended node runs.
+    ///
+    /// The controllers work in the background, as real ones do, and [`FakeCluster::settle`] waits for them.
+    /// They make no pod while the cluster has 2,000.
     pub fn controllers(self, controllers: bool) -> Self {
         Self { controllers, ..self }
     }
 
     /// Starts the cluster.
     pub fn start(self) -> Result<FakeCluster> {
-        let server = Server::start()?;
-        server.shared().change(|state| {
-            state.store.admission = self.admission;
-            state.store.controllers = self.controllers;
-        });
+        let mut server = Server::start()?;
+        server.shared().change(|state| state.store.admission = self.admission);
+        if self.controllers {
+            server.start_controllers()?;
+        }
         let url = format!("http://{}", server.address());
         let client = ApiClient::new(Configuration::new(&url).with_no_proxy("*"))?;
         let fake = FakeCluster { client, url, kubeconfig: OnceLock::new(), server };
         fake.add(json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "default"}}))?;
+        if self.controllers {
+            controllers::first_objects().try_for_each(|object| fake.add(object).map(drop))?;
+        }
         Ok(fake)
     }
 }

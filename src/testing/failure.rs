@@ -112,6 +112,10 @@ impl Failure {
         self.code
     }
 
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
     pub fn to_status(&self) -> Value {
         let mut status = status("Failure");
         status.set("/code", self.code);

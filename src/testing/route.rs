@@ -83,8 +83,10 @@ fn dispatch(
     };
     let mut operation = Operation::requested(&mut state.store, kind, request, action)?;
     match (action.resource.as_str(), answer) {
-        ("pods/log", Answer::Log(text)) => return Log::new(&operation, request, Some(text)).map(Reply::Log),
-        ("pods/log", Answer::Pass) => return Log::new(&operation, request, None).map(Reply::Log),
+        ("pods/log", Answer::Log(text)) => return Log::canned(&operation, request, &text).map(Reply::Log),
+        ("pods/log", Answer::Pass) => {
+            return Log::written(&operation, request, state.controllers.as_ref()).map(Reply::Log);
+        }
         ("pods/exec", Answer::Exec(exit)) => {
             return Exec::new(&operation, request, Some(exit)).map(Reply::Exec);
         }

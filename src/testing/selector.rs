@@ -55,7 +55,7 @@ impl Selector {
 }
 
 /// A `LabelSelector` object. One that is absent or not valid selects nothing.
-fn structured(selector: &Value) -> labels::Selector {
+pub fn structured(selector: &Value) -> labels::Selector {
     let field = V1LabelSelector::deserialize(selector).ok().filter(|_| !selector.is_null());
     labels::Selector::from_field(field.as_ref()).unwrap_or_else(|_| labels::Selector::nothing())
 }

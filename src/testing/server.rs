@@ -9,7 +9,7 @@ use std::{
 };
 
 use super::{
-    discovery,
+    controllers, discovery,
     generated::NEWEST_RELEASE,
     http::{Request, Response},
     route,
@@ -25,6 +25,7 @@ pub struct Server {
     address: SocketAddr,
     shared: Arc<Shared>,
     acceptor: Option<JoinHandle<()>>,
+    controllers: Option<JoinHandle<()>>,
 }
 
 impl Server {
@@ -35,7 +36,17 @@ impl Server {
         shared.state().version = discovery::version_info(NEWEST_RELEASE).unwrap_or_default();
         let for_thread = shared.clone();
         let acceptor = named_thread().spawn(move || accept(&listener, &for_thread))?;
-        Ok(Self { address, shared, acceptor: Some(acceptor) })
+        Ok(Self { address, shared, acceptor: Some(acceptor), controllers: None })
+    }
+
+    pub fn start_controllers(&mut self) -> io::Result<()> {
+        self.shared.change(|state| {
+            state.store.controllers = true;
+            state.controllers = Some(Default::default());
+        });
+        let shared = self.shared.clone();
+        self.controllers = Some(named_thread().spawn(move || controllers::run(&shared))?);
+        Ok(())
     }
 
     pub fn address(&self) -> SocketAddr {
@@ -53,6 +64,9 @@ impl Drop for Server {
             state.stopped = true;
             state.sockets.drain().for_each(|(_, socket)| drop(socket.shutdown(Shutdown::Both)));
         });
+        if let Some(controllers) = self.controllers.take() {
+            let _ = controllers.join();
+        }
         // Only a connection wakes the acceptor.
         if let (Ok(_), Some(acceptor)) = (TcpStream::connect(self.address), self.acceptor.take()) {
             let _ = acceptor.join();

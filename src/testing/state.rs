@@ -10,7 +10,7 @@ use std::{
 
 use serde_json::Value;
 
-use super::{Action, http::Chunks, reaction::Reactors, store::Store};
+use super::{Action, controllers::Controllers, http::Chunks, reaction::Reactors, store::Store};
 use crate::sync::lock;
 
 /// How often an idle stream checks that its client is still there.
@@ -19,6 +19,7 @@ const PEER_CHECK: Duration = Duration::from_secs(1);
 #[derive(Default)]
 pub struct State {
     pub store: Store,
+    pub controllers: Option<Controllers>,
     pub version: Value,
     pub actions: Vec<Action>,
     /// A stream ends when this differs from what it was at the stream's start.
@@ -39,11 +40,29 @@ impl Shared {
         lock(&self.state)
     }
 
-    /// Changes the state, and wakes the streams.
+    /// Changes the state, and wakes the streams and the controllers.
     pub fn change<T>(&self, change: impl FnOnce(&mut State) -> T) -> T {
-        let outcome = change(&mut self.state());
+        let mut state = self.state();
+        let outcome = change(&mut state);
+        if let State { store, controllers: Some(controllers), .. } = &mut *state {
+            controllers.catch_up(store);
+        }
+        drop(state);
         self.changed.notify_all();
         outcome
+    }
+
+    /// Blocks until the controllers have something to do. False once the server has stopped.
+    pub fn wait_for_work(&self) -> bool {
+        let mut state = self.state();
+        while let Some(controllers) = state.controllers.as_ref().filter(|_| !state.stopped) {
+            let idle_time = controllers.idle_time();
+            if idle_time.is_zero() {
+                return true;
+            }
+            state = self.changed.wait_timeout(state, idle_time).unwrap_or_else(PoisonError::into_inner).0;
+        }
+        false
     }
 
     /// Blocks a stream until `probe` finds something, or returns `None` at the deadline.

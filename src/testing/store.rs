@@ -36,6 +36,14 @@ pub struct Change {
     key: String,
 }
 
+impl Change {
+    /// The uid of an object that is gone, or that a test has replaced with another.
+    pub fn removed_uid(&self) -> Option<&str> {
+        let [before, after] = [&self.before, &self.after].map(|it| it.as_ref()?["metadata"]["uid"].as_str());
+        before.filter(|_| before != after)
+    }
+}
+
 #[derive(Default)]
 pub struct Store {
     /// The builder's options.
@@ -47,6 +55,8 @@ pub struct Store {
     /// By the name of their definition.
     custom_kinds: BTreeMap<String, Vec<Arc<Kind>>>,
     history: VecDeque<Change>,
+    /// The changes that the controllers have yet to see. Unlike the history, it loses none.
+    unobserved: Vec<Change>,
     version: u64,
     /// The version of the newest change that has left the history.
     forgotten: u64,
@@ -128,7 +138,14 @@ impl Store {
         });
     }
 
+    pub fn take_unobserved(&mut self) -> Vec<Change> {
+        std::mem::take(&mut self.unobserved)
+    }
+
     fn record(&mut self, change: Change) {
+        if self.controllers {
+            self.unobserved.push(change.clone());
+        }
         self.history.push_back(change);
         if self.history.len() > REMEMBERED_CHANGES
             && let Some(oldest) = self.history.pop_front()

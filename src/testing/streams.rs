@@ -1,8 +1,9 @@
-//! Canned logs and exec results.
+//! Logs and exec results.
 
 use std::{
     io::{self, Write},
     net::TcpStream,
+    sync::Arc,
 };
 
 use chrono::{DateTime, SecondsFormat, TimeDelta, Utc};
@@ -10,14 +11,16 @@ use serde_json::{Value, json};
 use tungstenite::{Message, WebSocket, handshake::derive_accept_key, protocol::Role};
 
 use super::{
+    controllers::Controllers,
     failure::{Failure, Outcome},
     http::{Chunks, Request},
     json::Json,
     operation::{Operation, invalid_option},
     reaction::Exit,
-    state::Shared,
+    state::{Shared, State},
     store::Store,
 };
+use crate::model::pointer::container_statuses;
 
 const PROTOCOLS: [&str; 2] = ["v5.channel.k8s.io", "v4.channel.k8s.io"];
 const STDOUT: u8 = 1;
@@ -45,59 +48,122 @@ fn pod_with_container(operation: &Operation, request: &Request) -> Outcome<Value
 }
 
 pub struct Log {
+    pod: Value,
+    /// The container, if the pretended kubelet has its log.
+    container: Option<String>,
+    /// What to send first.
     text: Vec<u8>,
-    /// The pod whose end the reply waits for.
-    followed: Option<Value>,
+    lines: usize,
+    since: Option<DateTime<Utc>>,
+    has_timestamps: bool,
+    /// How many more bytes may be sent.
+    limit: usize,
+    is_followed: bool,
 }
 
 impl Log {
-    pub fn new(operation: &Operation, request: &Request, text: Option<Vec<u8>>) -> Outcome<Self> {
+    pub fn canned(operation: &Operation, request: &Request, text: &[u8]) -> Outcome<Self> {
+        Self::new(pod_with_container(operation, request)?, request, text)
+    }
+
+    /// What the container has written, if the cluster has a kubelet.
+    pub fn written(
+        operation: &Operation,
+        request: &Request,
+        controllers: Option<&Controllers>,
+    ) -> Outcome<Self> {
         let pod = pod_with_container(operation, request)?;
-        let text = text.ok_or_else(|| {
+        let Controllers { logs, .. } = controllers.ok_or_else(|| {
             Failure::gap(r#"containers; give a log with `react("get", "pods/log", |_| Reaction::log(..))`"#)
         })?;
+        let container = match request.option("container") {
+            "" => pod.text("/spec/containers/0/name").to_owned(),
+            named => named.to_owned(),
+        };
+        let text = logs.read(&pod, &container, request.flag("previous"))?;
+        let log = Self::new(pod, request, text.as_bytes())?;
+        let is_followed = log.is_followed && is_running(&log.pod, Some(&container));
+        Ok(Self { container: Some(container), is_followed, ..log })
+    }
+
+    fn new(pod: Value, request: &Request, whole: &[u8]) -> Outcome<Self> {
         let count = |name, least| match request.integer(name)? {
             Some(count) if count < least => {
                 Err(invalid_option(name, &format!("Invalid value: must be at least {least}")))
             }
             count => Ok(count.and_then(|count| usize::try_from(count).ok())),
         };
-        let lines: Vec<_> = text.split_inclusive(|byte| *byte == b'\n').collect();
-        let skipped = count("tailLines", 0)?.map_or(0, |tail| lines.len().saturating_sub(tail));
-        let since = since(request)?;
+        let lines = lines(whole).count();
+        let skipped = count("tailLines", 0)?.map_or(0, |tail| lines.saturating_sub(tail));
+        let mut log = Self {
+            pod,
+            container: None,
+            text: Vec::new(),
+            lines,
+            since: since(request)?,
+            has_timestamps: request.flag("timestamps"),
+            limit: count("limitBytes", 1)?.unwrap_or(usize::MAX),
+            is_followed: request.flag("follow") && !request.flag("previous"),
+        };
+        log.text = log.render(whole, skipped);
+        Ok(log)
+    }
+
+    /// The lines after the first `skipped`, as the request wants them.
+    fn render(&mut self, whole: &[u8], skipped: usize) -> Vec<u8> {
         // The lines are dated a nanosecond apart, from the pod's creation.
-        let created = time(pod.text("/metadata/creationTimestamp")).unwrap_or_default();
+        let created = time(self.pod.text("/metadata/creationTimestamp")).unwrap_or_default();
         let mut text = Vec::new();
-        for (line, index) in lines.into_iter().zip(1..).skip(skipped) {
+        for (line, index) in lines(whole).zip(1..).skip(skipped) {
             let written = created.checked_add_signed(TimeDelta::nanoseconds(index)).unwrap_or(created);
-            if since.is_none_or(|since| written >= since) {
-                if request.flag("timestamps") {
+            if self.since.is_none_or(|since| written >= since) {
+                if self.has_timestamps {
                     text.extend(format!("{} ", written.to_rfc3339_opts(SecondsFormat::Nanos, true)).bytes());
                 }
                 text.extend(line);
             }
         }
-        let limit = count("limitBytes", 1)?.unwrap_or(usize::MAX);
-        text.truncate(limit);
-        let is_followed = request.flag("follow") && !request.flag("previous") && text.len() < limit;
-        Ok(Self { text, followed: is_followed.then_some(pod) })
+        text.truncate(self.limit);
+        self.limit -= text.len();
+        text
     }
 
-    pub fn serve(self, shared: &Shared, cuts: u64, socket: &TcpStream) -> io::Result<()> {
+    pub fn serve(mut self, shared: &Shared, cuts: u64, socket: &TcpStream) -> io::Result<()> {
         let mut stream = Chunks::start(socket, "text/plain")?;
         stream.send(&self.text)?;
-        if let Some(pod) = self.followed {
-            shared.wait(&stream, cuts, None, |store| (!is_running(store, &pod)).then_some(()))?;
+        if self.is_followed && self.limit > 0 {
+            let has_ended = |store: &Store| {
+                self.current(store).is_none_or(|pod| !is_running(&pod, self.container.as_deref()))
+            };
+            shared.wait(&stream, cuts, None, |store| has_ended(store).then_some(()))?;
+            let whole = self.last_words(&shared.state()).unwrap_or_default();
+            stream.send(&self.render(&whole, self.lines))?;
         }
         stream.end()
     }
+
+    fn current(&self, store: &Store) -> Option<Arc<Value>> {
+        let now = store.get("pods", self.pod.text("/metadata/namespace"), self.pod.text("/metadata/name"));
+        now.filter(|now| now["metadata"]["uid"] == self.pod["metadata"]["uid"])
+    }
+
+    /// The whole log of a container that has ended.
+    fn last_words(&self, state: &State) -> Option<Vec<u8>> {
+        let (pod, logs) = (self.current(&state.store)?, &state.controllers.as_ref()?.logs);
+        logs.read(&pod, self.container.as_ref()?, false).ok().map(Into::into)
+    }
 }
 
-fn is_running(store: &Store, pod: &Value) -> bool {
-    let now = store.get("pods", pod.text("/metadata/namespace"), pod.text("/metadata/name"));
-    now.is_some_and(|now| {
-        now["metadata"]["uid"] == pod["metadata"]["uid"] && now["status"]["phase"] == "Running"
-    })
+fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    text.split_inclusive(|byte| *byte == b'\n')
+}
+
+/// Whether the container runs, or else the pod.
+fn is_running(pod: &Value, container: Option<&str>) -> bool {
+    match container {
+        Some(name) => container_statuses(pod).any(|it| it["name"] == name && it.has("/state/running")),
+        None => pod["status"]["phase"] == "Running",
+    }
 }
 
 fn time(text: &str) -> Option<DateTime<Utc>> {

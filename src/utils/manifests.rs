@@ -19,7 +19,9 @@ use std::path::Path;
 
 use serde::Serialize;
 
+pub(super) use self::delete::delete_by_uid;
 use self::job::{Job, Source};
+pub(crate) use self::managed_fields::LAST_APPLIED;
 #[cfg(feature = "cli")]
 pub(crate) use self::read::Manifest;
 #[cfg(feature = "testing")]
@@ -33,7 +35,6 @@ pub use self::{
     read::{read_manifests, read_manifests_from_str, read_yaml, read_yaml_from_str, to_manifest, to_yaml},
     write::WriteManifests,
 };
-pub(super) use self::{delete::delete_by_uid, managed_fields::LAST_APPLIED};
 use crate::api_client::ApiClient;
 
 /// Creates the objects of a file or a folder, as `kubectl create -f` does.

@@ -1,5 +1,6 @@
 //! What only the fake cluster does. `tests/conformance` has what it shares with a real server.
 
+mod conformance;
 mod deletions;
 mod gaps;
 mod hostile;
@@ -8,6 +9,9 @@ mod seeding;
 mod streams;
 mod utils;
 mod watches;
+#[path = "../conformance/suite/wire.rs"]
+#[allow(dead_code, reason = "the conformance suite uses the rest")]
+mod wire;
 
 use std::time::Duration;
 

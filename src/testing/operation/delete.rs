@@ -1,10 +1,12 @@
 //! Deleting.
 //!
-//! A real cluster leaves the end of some deletions to a kubelet or a controller. Here nothing else would
-//! finish them, so the reply is the real server's, and the rest follows at once.
+//! A real cluster leaves the end of some deletions to a kubelet or a controller. Without controllers nothing
+//! else would finish them, so the reply is the real server's, and the rest follows at once. A namespace or a
+//! definition always takes its objects with it at once.
 
 use std::sync::Arc;
 
+use chrono::{SecondsFormat, TimeDelta, Utc};
 use serde_json::{Value, json};
 
 use super::{Operation, unsupported_option};
@@ -18,11 +20,13 @@ use crate::testing::{
     store::{NAMESPACES, Store},
 };
 
-const FINALIZERS: &str = "/metadata/finalizers";
+pub const FINALIZERS: &str = "/metadata/finalizers";
 const OWNERS: &str = "/metadata/ownerReferences";
-const ORPHAN: &str = "orphan";
+pub const ORPHAN: &str = "orphan";
 const CLEANUP: &str = "customresourcecleanup.apiextensions.k8s.io";
-const FOREGROUND: &str = "foregroundDeletion";
+pub const FOREGROUND: &str = "foregroundDeletion";
+const DEADLINE: &str = "/metadata/deletionTimestamp";
+const GRACE: &str = "/metadata/deletionGracePeriodSeconds";
 
 impl Operation<'_> {
     pub fn delete(&mut self, request: &Request, body: Value) -> Outcome<Value> {
@@ -39,7 +43,7 @@ impl Operation<'_> {
         Ok(list)
     }
 
-    pub(super) fn delete_with(&mut self, options: &Value) -> Outcome<Value> {
+    pub fn delete_with(&mut self, options: &Value) -> Outcome<Value> {
         self.set_dry_run(options["dryRun"][0].as_str())?;
         let finalizer = self.propagation_finalizer(options)?;
         let object = self.current()?;
@@ -51,20 +55,20 @@ impl Operation<'_> {
         {
             return Err(Failure::forbidden(&self.kind, &self.name, "this namespace may not be deleted"));
         }
+        if self.store.controllers {
+            return Ok(self.hand_over(object, finalizer, options));
+        }
         if finalizer == Some(FOREGROUND) && !dependents(self.store, &object).is_empty() {
             return Err(Failure::gap(
-                "the garbage collector, which a Foreground delete of an owner waits for",
+                "the garbage collector, which a Foreground delete of an owner waits for, without `controllers(true)`",
             ));
         }
 
         let is_gradual = finalizer.is_some() || is_held(&collection, &object) || collection == DEFINITIONS;
         if !is_gradual && collection != "pods" {
-            if !self.dry_run {
-                remove(self.store, &collection, &object);
-            }
-            return Ok(if self.kind.is_returned_when_deleted() { object } else { self.success(&object) });
+            return Ok(self.remove_now(object));
         }
-        if object.has("/metadata/deletionTimestamp") && is_held(&collection, &object) {
+        if object.has(DEADLINE) && is_held(&collection, &object) {
             return Ok(object);
         }
         let mut marked = mark(&collection, object);
@@ -77,6 +81,48 @@ impl Operation<'_> {
             finish(self.store, &collection, marked.clone());
         }
         Ok(marked)
+    }
+
+    /// Marks the object, and leaves the rest to the garbage collector and the kubelet.
+    fn hand_over(&mut self, object: Value, finalizer: Option<&str>, options: &Value) -> Value {
+        let collection = self.kind.collection.clone();
+        let grace = if collection == "pods" { grace_period(&object, options) } else { 0 };
+        if grace > 0 && grace == object.number(GRACE) {
+            return object;
+        }
+        let mut marked = object.clone();
+        // A policy in the request overrides one that the object has as a finalizer.
+        let is_policy = |finalizer: &Value| finalizer == ORPHAN || finalizer == FOREGROUND;
+        let is_asked = !options.text("/propagationPolicy").is_empty() || options.has("/orphanDependents");
+        if is_asked || !object.items(FINALIZERS).iter().any(is_policy) {
+            marked.retain(FINALIZERS, |other| !is_policy(other) || other.as_str() == finalizer);
+            let added = finalizer.map(Value::from).filter(|it| !marked.items(FINALIZERS).contains(it));
+            marked.set_items(FINALIZERS, marked.items(FINALIZERS).iter().cloned().chain(added).collect());
+        }
+        if !is_held(&collection, &marked) && !matches!(collection.as_str(), "pods" | DEFINITIONS) {
+            return self.remove_now(object);
+        }
+        if !object.has(DEADLINE) {
+            marked = mark(&collection, marked);
+        }
+        if collection == "pods" && grace != marked.number(GRACE) {
+            let deadline = Utc::now() + TimeDelta::seconds(grace);
+            marked.set(DEADLINE, deadline.to_rfc3339_opts(SecondsFormat::Secs, true));
+            marked.set(GRACE, grace);
+        }
+        let marked = if marked == object { object } else { self.commit(marked) };
+        if !self.dry_run {
+            release(self.store, &collection, marked.clone());
+            empty(self.store, &collection, &self.name);
+        }
+        marked
+    }
+
+    fn remove_now(&mut self, object: Value) -> Value {
+        if !self.dry_run {
+            remove(self.store, &self.kind.collection, &object);
+        }
+        if self.kind.is_returned_when_deleted() { object } else { self.success(&object) }
     }
 
     fn propagation_finalizer(&self, options: &Value) -> Outcome<Option<&'static str>> {
@@ -104,6 +150,7 @@ fn options(request: &Request, mut body: Value) -> Outcome<Value> {
     if body.is_null() {
         return Ok(json!({
             "dryRun": request.has("dryRun").then(|| [request.option("dryRun")]),
+            "gracePeriodSeconds": request.integer("gracePeriodSeconds").ok(),
             "orphanDependents": request.has("orphanDependents").then(|| request.flag("orphanDependents")),
             "propagationPolicy": request.option("propagationPolicy"),
         }));
@@ -112,13 +159,31 @@ fn options(request: &Request, mut body: Value) -> Outcome<Value> {
     Ok(body)
 }
 
+/// How many seconds the pod's containers get to stop. A second delete can only shorten that.
+fn grace_period(pod: &Value, options: &Value) -> i64 {
+    let asked = options["gracePeriodSeconds"].as_i64().map(|asked| if asked < 0 { 1 } else { asked });
+    let has_containers = !pod.text("/spec/nodeName").is_empty()
+        && !matches!(pod.text("/status/phase"), "Succeeded" | "Failed");
+    let seconds = match (pod.has(DEADLINE), has_containers) {
+        (true, _) => pod.number(GRACE).min(asked.unwrap_or(i64::MAX)),
+        (_, true) => asked.or(pod["spec"]["terminationGracePeriodSeconds"].as_i64()).unwrap_or(30),
+        _ => 0,
+    };
+    seconds.clamp(0, i32::MAX.into())
+}
+
+/// Whether an object that is marked for deletion still waits for a finalizer or for its kubelet.
+pub fn must_stay(store: &Store, collection: &str, object: &Value) -> bool {
+    is_held(collection, object) || (store.controllers && collection == "pods" && object.number(GRACE) > 0)
+}
+
 /// Whether finalizers keep an object from going.
-pub fn is_held(collection: &str, object: &Value) -> bool {
+fn is_held(collection: &str, object: &Value) -> bool {
     object.has(FINALIZERS) || (collection == NAMESPACES && object.has("/spec/finalizers"))
 }
 
 fn mark(collection: &str, mut object: Value) -> Value {
-    object.set("/metadata/deletionTimestamp", now());
+    object.set(DEADLINE, now());
     match collection {
         NAMESPACES => object.set("/status/phase", "Terminating"),
         DEFINITIONS => {
@@ -126,7 +191,7 @@ fn mark(collection: &str, mut object: Value) -> Value {
             object.set(FINALIZERS, finalizers);
         }
         _ => {
-            object.set("/metadata/deletionGracePeriodSeconds", 0);
+            object.set(GRACE, 0);
             let generation = object.at("/metadata/generation").as_i64();
             object.set("/metadata/generation", generation.map(|generation| generation.saturating_add(1)));
         }
@@ -139,20 +204,23 @@ fn finish(store: &mut Store, collection: &str, mut object: Value) {
     if object.items(FINALIZERS).contains(&ORPHAN.into()) {
         for (collection, dependent) in dependents(store, &object) {
             let mut dependent = Value::clone(&dependent);
-            retain(&mut dependent, OWNERS, |owner| owner["uid"] != object["metadata"]["uid"]);
+            dependent.retain(OWNERS, |owner| owner["uid"] != object["metadata"]["uid"]);
             store.put(&collection, dependent);
         }
     }
-    retain(&mut object, FINALIZERS, |finalizer| finalizer != ORPHAN && finalizer != FOREGROUND);
+    object.retain(FINALIZERS, |finalizer| finalizer != ORPHAN && finalizer != FOREGROUND);
     release(store, collection, object.clone());
+    empty(store, collection, object.text("/metadata/name"));
+}
 
-    let name = object.text("/metadata/name");
+/// Deletes the objects of a namespace or a definition, and then releases it if none is left.
+fn empty(store: &mut Store, collection: &str, name: &str) {
     let contents: Vec<_> =
         contents(store, collection, name).map(|(at, item)| (at.clone(), item.clone())).collect();
     for (collection, item) in contents {
         if !is_held(&collection, &item) {
             store.remove(&collection, &item);
-        } else if !item.has("/metadata/deletionTimestamp") {
+        } else if !item.has(DEADLINE) {
             store.put(&collection, mark(&collection, Value::clone(&item)));
         }
     }
@@ -169,7 +237,7 @@ pub fn remove(store: &mut Store, collection: &str, object: &Value) {
 /// Stores a marked object that may have lost finalizers, or removes it if it has none left.
 fn release(store: &mut Store, collection: &str, object: Value) {
     let stored = store.get(collection, object.text("/metadata/namespace"), object.text("/metadata/name"));
-    if !is_held(collection, &object) {
+    if !must_stay(store, collection, &object) {
         remove(store, collection, &object);
     } else if stored.as_deref() != Some(&object) {
         store.put(collection, object);
@@ -183,11 +251,11 @@ fn release_if_empty(store: &mut Store, collection: &str, name: &str) {
         _ => return,
     };
     if let Some(container) = store.get(collection, "", name)
-        && container.has("/metadata/deletionTimestamp")
+        && container.has(DEADLINE)
         && contents(store, collection, name).next().is_none()
     {
         let mut container = Value::clone(&container);
-        retain(&mut container, field, |other| other != finalizer);
+        container.retain(field, |other| other != finalizer);
         release(store, collection, container);
     }
 }
@@ -209,8 +277,4 @@ fn dependents(store: &Store, owner: &Value) -> Vec<(String, Arc<Value>)> {
     let is_owner = |reference: &Value| reference["uid"] == owner["metadata"]["uid"];
     let owned = store.everything().filter(|(_, object)| object.items(OWNERS).iter().any(is_owner));
     owned.map(|(collection, object)| (collection.clone(), object.clone())).collect()
-}
-
-fn retain(object: &mut Value, list: &str, keeps: impl Fn(&Value) -> bool) {
-    object.set_items(list, object.items(list).iter().filter(|item| keeps(item)).cloned().collect());
 }

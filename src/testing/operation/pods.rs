@@ -1,24 +1,35 @@
 //! Evicting and binding pods.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::Operation;
+use crate::model::pointer::condition_of;
 use crate::testing::{
     failure::{self, Failure, Outcome},
     generated::{V1Binding, V1Eviction},
-    json::Json,
+    json::{Json, now},
     kinds::Fields,
     selector,
 };
 
 const BUDGETS: &str = "poddisruptionbudgets.policy";
+const DISRUPTED: &str = "DisruptionTarget";
 
 impl Operation<'_> {
     pub fn evict(&mut self, mut eviction: Value) -> Outcome<Value> {
         self.decode(&Fields::BuiltIn(&V1Eviction), &mut eviction).map_err(Failure::bad_request)?;
         self.check_name(&eviction)?;
         let budget = self.charged_budget(&self.current()?)?;
-        self.delete_with(&eviction["deleteOptions"])?;
+        let mut pod = self.delete_with(&eviction["deleteOptions"])?;
+        // A Job's failure policy tells an eviction from a crash by this.
+        if self.store.controllers && self.find()?.is_some() && condition_of(&pod, DISRUPTED).is_null() {
+            let condition = json!({
+                "type": DISRUPTED, "status": "True", "lastTransitionTime": now(),
+                "reason": "EvictionByEvictionAPI", "message": "Eviction API: evicting",
+            });
+            pod.set("/status/conditions", [pod.items("/status/conditions"), &[condition]].concat());
+            self.commit(pod);
+        }
         if let Some(budget) = budget.filter(|_| !self.dry_run) {
             self.store.put(BUDGETS, budget);
         }

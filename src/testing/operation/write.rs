@@ -115,7 +115,9 @@ impl Operation<'_> {
         self.count_generation(&old, &mut new);
         validate::update(&self.kind, &old, &new)?;
 
-        if new.has("/metadata/deletionTimestamp") && !delete::is_held(&self.kind.collection, &new) {
+        if new.has("/metadata/deletionTimestamp")
+            && !delete::must_stay(self.store, &self.kind.collection, &new)
+        {
             if !self.dry_run {
                 delete::remove(self.store, &self.kind.collection, &new);
             }

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::utils::rollouts::UNDO_MANAGER;
 
-pub(in crate::utils) const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+pub(crate) const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
 /// The managers whose fields an apply takes over: those that wrote client-side apply's annotation, and an undo.
 pub(super) fn superseded_managers(object: &Value) -> Vec<&str> {

@@ -9,7 +9,9 @@ use crate::{
     Error, Result,
     dynamic::{ApiResource, Resources},
     model::{
-        Object, V1ControllerRevision, V1PodTemplateSpec, V1ReplicaSet, pointer::Json, sealed::Identified,
+        Object, V1ControllerRevision, V1PodTemplateSpec, V1ReplicaSet,
+        pointer::{Json, controller_of},
+        sealed::Identified,
     },
     utils::pods::selector_of,
 };
@@ -101,13 +103,4 @@ fn bare(template: &Value) -> Value {
 
 pub(super) fn is_observed(workload: &Value) -> bool {
     workload.number("/status/observedGeneration") >= workload.number("/metadata/generation")
-}
-
-/// The reference to the object's controller. Null if it has none.
-pub(super) fn controller_of(object: &Value) -> &Value {
-    object
-        .items("/metadata/ownerReferences")
-        .iter()
-        .find(|it| it["controller"] == true)
-        .unwrap_or(&Value::Null)
 }

@@ -6,12 +6,16 @@ use serde_json::Value;
 
 use super::{
     has_rollouts,
-    history::{controller_of, is_observed, revisions},
+    history::{is_observed, revisions},
 };
 use crate::{
     Result,
     dynamic::Resources,
-    model::{group_kind, pointer::Json, sealed::Identified},
+    model::{
+        group_kind,
+        pointer::{Json, controller_of},
+        sealed::Identified,
+    },
 };
 
 const HASH: &str = "/metadata/labels/controller-revision-hash";

@@ -31,7 +31,8 @@ impl Pair {
     /// Where `object` goes on each server. `None` if the real one has no such kind.
     pub fn collections(&self, object: &Value, namespace: &str) -> Option<[Collection; 2]> {
         let api_version = object["apiVersion"].as_str()?;
-        let resources = DynamicClient::new(&self.clients[0]).resource(api_version, object["kind"].as_str()?).ok()?;
+        let resources =
+            DynamicClient::new(&self.clients[0]).resource(api_version, object["kind"].as_str()?).ok()?;
         let (resource, root) = (resources.api_resource(), if api_version == "v1" { "api" } else { "apis" });
         Some(self.clients.each_ref().map(|client| match resource.namespaced {
             true => Collection::namespaced(client, api_version, namespace, &resource.plural),
@@ -58,7 +59,8 @@ pub fn comparable(object: &Value) -> Value {
             other => other.clone(),
         }
     }
-    const INCIDENTAL: [&str; 5] = ["creationTimestamp", "generation", "lastPhaseTransitionTime", "resourceVersion", "time"];
+    const INCIDENTAL: [&str; 5] =
+        ["creationTimestamp", "generation", "lastPhaseTransitionTime", "resourceVersion", "time"];
     let mut object = clean(object, object["metadata"]["uid"].as_str().unwrap_or_default());
     let is_storage = object["kind"].as_str().unwrap().starts_with("PersistentVolume");
     let metadata = object["metadata"].as_object_mut().unwrap();
@@ -76,8 +78,10 @@ pub fn difference(real: &Value, fake: &Value) -> Option<String> {
     match (real, fake) {
         (Value::Object(left), Value::Object(right)) => (left.keys().chain(right.keys()))
             .find_map(|name| Some(format!(".{name}{}", difference(&real[name], &fake[name])?))),
-        (Value::Array(left), Value::Array(right)) if left.len() == right.len() => (left.iter().zip(right).enumerate())
-            .find_map(|(index, (real, fake))| Some(format!("[{index}]{}", difference(real, fake)?))),
+        (Value::Array(left), Value::Array(right)) if left.len() == right.len() => {
+            (left.iter().zip(right).enumerate())
+                .find_map(|(index, (real, fake))| Some(format!("[{index}]{}", difference(real, fake)?)))
+        }
         _ => (real != fake).then(|| format!(" is {real} on the real server and {fake} on the fake")),
     }
 }
@@ -130,7 +134,11 @@ fn varied(object: &Value, variation: &Value) -> Value {
 }
 
 /// Sends every variation of every sample to both servers.
-fn compare(pair: &Pair, prepare: impl Fn(&Collection, &Value), send: impl Fn(&Collection, &Value, &Value) -> Answer) {
+fn compare(
+    pair: &Pair,
+    prepare: impl Fn(&Collection, &Value),
+    send: impl Fn(&Collection, &Value, &Value) -> Answer,
+) {
     let (mut count, mut disagreements) = (0, Vec::new());
     for sample in utils::read_manifests_from_str(include_str!("admitted.yaml")).unwrap() {
         let collections = pair.collections(&sample, NAMESPACE).unwrap();
@@ -139,7 +147,8 @@ fn compare(pair: &Pair, prepare: impl Fn(&Collection, &Value), send: impl Fn(&Co
         variations(&sample, "", &mut all);
         count += all.len();
         for variation in all {
-            let answers = collections.each_ref().map(|it| send(&it.with("dryRun", "All"), &sample, &variation));
+            let answers =
+                collections.each_ref().map(|it| send(&it.with("dryRun", "All"), &sample, &variation));
             let about = format!("{} {} {variation}", sample["kind"], sample["metadata"]["name"]);
             disagreements.extend(disagreement(&answers).map(|how| format!("{about}: {how}")));
         }
@@ -151,9 +160,12 @@ fn compare(pair: &Pair, prepare: impl Fn(&Collection, &Value), send: impl Fn(&Co
 #[test]
 fn varied_creates_get_the_same_verdicts_and_defaults() {
     // This cluster has the plugin for service accounts.
-    let (pair, _namespace) = (Pair::with(client()), Namespace::create_named(cluster_tests::cluster(), NAMESPACE));
+    let (pair, _namespace) =
+        (Pair::with(client()), Namespace::create_named(cluster_tests::cluster(), NAMESPACE));
     pair.create_namespace(NAMESPACE);
-    let is_valid = |collection: &Collection, sample: &Value| drop(collection.with("dryRun", "All").create(sample.clone()).ok());
+    let is_valid = |collection: &Collection, sample: &Value| {
+        drop(collection.with("dryRun", "All").create(sample.clone()).ok())
+    };
     compare(&pair, is_valid, |collection, sample, variation| collection.create(varied(sample, variation)));
 }
 
@@ -163,9 +175,13 @@ fn varied_updates_get_the_same_verdicts_and_defaults() {
     let plane = ControlPlane::shared();
     let pair = Pair::with(plane.client());
     pair.create_namespace(NAMESPACE);
-    compare(&pair, |collection, sample| drop(collection.create(sample.clone()).ok()), |collection, sample, variation| {
-        collection.patch(sample["metadata"]["name"].as_str().unwrap(), JSON, json!([variation]))
-    });
+    compare(
+        &pair,
+        |collection, sample| drop(collection.create(sample.clone()).ok()),
+        |collection, sample, variation| {
+            collection.patch(sample["metadata"]["name"].as_str().unwrap(), JSON, json!([variation]))
+        },
+    );
 }
 
 #[test]
@@ -194,7 +210,8 @@ fn random_quantities_are_spelled_the_same() {
     let hard: Value = (1..2000).map(&mut quantity).collect();
     let quota = json!({"apiVersion": "v1", "kind": "ResourceQuota", "metadata": {"name": "a"}, "spec": {"hard": hard}});
     let collections = pair.collections(&quota, "default").unwrap();
-    let [real, fake] = collections.map(|it| it.with("dryRun", "All").create(quota.clone()).ok()["spec"]["hard"].take());
+    let [real, fake] =
+        collections.map(|it| it.with("dryRun", "All").create(quota.clone()).ok()["spec"]["hard"].take());
     for (name, sent) in hard.as_object().unwrap() {
         assert_eq!(real[name], fake[name], "{sent}");
     }

@@ -1,6 +1,7 @@
 //! The fake cluster beside a real API server, and under the official clients.
 
 mod admission;
+mod controllers;
 mod kinds;
 mod programs;
 mod random;
