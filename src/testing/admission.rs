@@ -42,7 +42,7 @@ impl Operation<'_> {
 pub fn fill_defaults(kind: &Kind, object: &mut Value) {
     match &kind.fields {
         Fields::Custom(version) => custom::fill_defaults(version, object),
-        _ if kind.kind == "CustomResourceDefinition" => {}
+        _ if kind.kind == "CustomResourceDefinition" => custom::fill_definition_defaults(object),
         Fields::BuiltIn(schema) => built_in::fill_defaults(Type::Model(schema), object),
     }
 }

@@ -3,9 +3,11 @@
 use serde_json::Value;
 
 use super::{
+    custom::STORAGE_SCHEMA,
+    decode,
     failure::{Failure, Outcome},
     json::Json,
-    kinds::Kind,
+    kinds::{Fields, Kind},
 };
 
 /// Fields of a core Event, and their names in `events.k8s.io`.
@@ -23,6 +25,13 @@ const EVENT_FIELDS: [(&str, &str); 7] = [
 pub fn to_version(kind: &Kind, stored: &Value) -> Outcome<Value> {
     let mut object = stored.clone();
     let from = stored.text("/apiVersion");
+    if let Fields::Custom(version) = &kind.fields
+        && version.has(STORAGE_SCHEMA)
+    {
+        // The definition may have gained a default or lost a field since the object was written.
+        decode::fill_defaults(version.at(STORAGE_SCHEMA), &mut object);
+        let _ = kind.fields.decode(&mut object);
+    }
     if from == kind.api_version {
         return Ok(object);
     }

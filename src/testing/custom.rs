@@ -13,6 +13,11 @@ use crate::model::split_api_version;
 
 pub const DEFINITIONS: &str = "customresourcedefinitions.apiextensions.k8s.io";
 
+/// In an entry of `spec.versions`.
+pub const SCHEMA: &str = "/schema/openAPIV3Schema";
+/// Added to a kind's entry only with admission: the storage version's schema, whose defaults a read fills in.
+pub const STORAGE_SCHEMA: &str = "/storageSchema";
+
 const VERBS: Verbs = &["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"];
 const SUBRESOURCE_VERBS: Verbs = &["get", "patch", "update"];
 
@@ -40,14 +45,7 @@ pub fn open_definition(api_version: &str, kind: &str, plural: &str) -> Value {
 /// Checks a definition, completes its names and marks it established.
 pub fn establish(definition: &mut Value) -> Outcome<()> {
     check(definition)?;
-    let kind = definition.text("/spec/names/kind").to_owned();
-    for (field, name) in
-        [("/spec/names/singular", kind.to_lowercase()), ("/spec/names/listKind", kind + "List")]
-    {
-        if definition.text(field).is_empty() {
-            definition.set(field, name);
-        }
-    }
+    complete_names(definition);
     definition.set("/status/acceptedNames", definition.at("/spec/names").clone());
     if !definition.has("/status/conditions") {
         let condition = |name| json!({"type": name, "status": "True", "lastTransitionTime": now()});
@@ -57,6 +55,17 @@ pub fn establish(definition: &mut Value) -> Outcome<()> {
     stored.extend(storage_versions(definition).into_iter().find(|version| !stored.contains(version)));
     definition.set("/status/storedVersions", stored);
     Ok(())
+}
+
+pub fn complete_names(definition: &mut Value) {
+    let kind = definition.text("/spec/names/kind").to_owned();
+    for (field, name) in
+        [("/spec/names/singular", kind.to_lowercase()), ("/spec/names/listKind", format!("{kind}List"))]
+    {
+        if definition.text(field).is_empty() && !kind.is_empty() {
+            definition.set(field, name);
+        }
+    }
 }
 
 fn storage_versions(definition: &Value) -> Vec<String> {
@@ -70,7 +79,7 @@ fn storage_versions(definition: &Value) -> Vec<String> {
 fn check(definition: &Value) -> Outcome<()> {
     let [name, group, plural] =
         ["/metadata/name", "/spec/group", "/spec/names/plural"].map(|field| definition.text(field));
-    let has_schema = |version: &Value| version.has("/schema/openAPIV3Schema");
+    let has_schema = |version: &Value| version.has(SCHEMA);
     let (field, fault) = if !group.contains('.') {
         ("spec.group", "Invalid value: should be a domain with at least one dot")
     } else if name != format!("{plural}.{group}") {
@@ -90,9 +99,13 @@ fn check(definition: &Value) -> Outcome<()> {
 }
 
 /// One for each version served.
-pub fn kinds(definition: &Value) -> Vec<Arc<Kind>> {
+pub fn kinds(definition: &Value, admission: bool) -> Vec<Arc<Kind>> {
     let (group, names) = (definition.text("/spec/group"), definition.at("/spec/names"));
+    let versions = definition.items("/spec/versions");
+    let storage = versions.iter().find(|version| version["storage"] == true).filter(|_| admission);
     let kind = |version: &Value| {
+        let mut entry = version.clone();
+        entry.set(STORAGE_SCHEMA, storage.map(|storage| storage.at(SCHEMA).clone()));
         let subresources =
             ["scale", "status"].into_iter().filter(|name| !version["subresources"][name].is_null());
         Arc::new(Kind {
@@ -110,12 +123,12 @@ pub fn kinds(definition: &Value) -> Vec<Arc<Kind>> {
                 .into_iter()
                 .chain(subresources.map(|name| (name, SUBRESOURCE_VERBS)))
                 .collect(),
-            fields: Fields::Custom(version.clone()),
+            fields: Fields::Custom(entry),
             collection: definition.text("/metadata/name").into(),
             converts_by_webhook: definition.text("/spec/conversion/strategy") == "Webhook",
         })
     };
-    definition.items("/spec/versions").iter().filter(|version| version["served"] == true).map(kind).collect()
+    versions.iter().filter(|version| version["served"] == true).map(kind).collect()
 }
 
 /// The schema of a field of an object, or null.

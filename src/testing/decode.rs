@@ -3,12 +3,15 @@
 use serde_json::Value;
 
 use super::{
-    custom::child,
+    custom::{SCHEMA, STORAGE_SCHEMA, child},
     generated::V1ObjectMeta,
-    json::Json,
+    json::{Json, entries},
     kinds::Fields,
     schema::{Type, join},
 };
+
+/// Defaults within defaults multiply, so no more are filled in once they come to this size.
+pub const MAX_DEFAULTED_BYTES: usize = 3 << 20;
 
 impl Fields {
     /// Brings `object` into the form that is stored, and returns the paths of the unknown fields it dropped.
@@ -27,29 +30,85 @@ fn decode_custom(version: &Value, object: &mut Value, unknown: &mut Vec<String>)
     let Value::Object(fields) = object else { return Err("the body must be an object".into()) };
     let metadata = fields.entry("metadata").or_insert(Value::Null);
     Type::Model(&V1ObjectMeta).decode(metadata, "metadata", unknown)?;
-    prune(version.at("/schema/openAPIV3Schema"), object, "", false, unknown);
-    Ok(())
+    let mut pruner = Pruner { admission: version.has(STORAGE_SCHEMA), unknown, malformed: None };
+    pruner.prune(version.at(SCHEMA), object, "", false);
+    pruner.malformed.map_or(Ok(()), Err)
 }
 
-fn prune(schema: &Value, value: &mut Value, path: &str, in_open_list: bool, unknown: &mut Vec<String>) {
-    let is_open = in_open_list || schema["x-kubernetes-preserve-unknown-fields"] == true;
-    let is_resource = path.is_empty() || schema["x-kubernetes-embedded-resource"] == true;
+pub fn has_unknown_fields(schema: &Value, value: &Value) -> bool {
+    let mut unknown = Vec::new();
+    let mut pruner = Pruner { admission: false, unknown: &mut unknown, malformed: None };
+    pruner.prune(schema, &mut value.clone(), "default", false);
+    !unknown.is_empty()
+}
+
+struct Pruner<'a> {
+    admission: bool,
+    unknown: &'a mut Vec<String>,
+    /// What is wrong with the metadata of an embedded resource.
+    malformed: Option<String>,
+}
+
+impl Pruner<'_> {
+    fn prune(&mut self, schema: &Value, value: &mut Value, path: &str, in_open_list: bool) {
+        let is_open = in_open_list || schema["x-kubernetes-preserve-unknown-fields"] == true;
+        let is_embedded = schema["x-kubernetes-embedded-resource"] == true;
+        let is_resource = path.is_empty() || is_embedded;
+        match value {
+            Value::Array(items) => (items.iter_mut().enumerate()).for_each(|(index, item)| {
+                self.prune(&schema["items"], item, &format!("{path}[{index}]"), is_open)
+            }),
+            Value::Object(fields) => fields.retain(|name, field| match child(schema, name) {
+                _ if is_embedded && self.admission && name == "metadata" => {
+                    let decoded = Type::Model(&V1ObjectMeta).decode(field, &join(path, name), self.unknown);
+                    self.malformed = self.malformed.take().or(decoded.err());
+                    true
+                }
+                _ if is_resource && matches!(name.as_str(), "apiVersion" | "kind" | "metadata") => true,
+                Value::Null if !is_open => {
+                    self.unknown.push(join(path, name));
+                    false
+                }
+                inner @ Value::Object(_) => {
+                    self.prune(inner, field, &join(path, name), false);
+                    // A map's entry gets its default only if its key is still there.
+                    let awaits_default = self.admission && schema.has("/additionalProperties/default");
+                    !field.is_null() || inner["nullable"] == true || awaits_default
+                }
+                _ => true,
+            }),
+            _ => {}
+        }
+    }
+}
+
+/// Fills in a schema's defaults where a field is absent, or is null and may not be.
+pub fn fill_defaults(schema: &Value, value: &mut Value) {
+    fill(schema, value, &mut 0);
+}
+
+fn fill(schema: &Value, value: &mut Value, added_bytes: &mut usize) {
+    if !schema.is_object() || *added_bytes > MAX_DEFAULTED_BYTES {
+        return;
+    }
+    let mut default_of = |schema: &Value, name: &str| {
+        let default = schema.get("default").filter(|_| *added_bytes <= MAX_DEFAULTED_BYTES)?;
+        *added_bytes += name.len() + default.to_string().len();
+        Some(default.clone())
+    };
+    if value.is_null() && schema["nullable"] != true {
+        *value = default_of(schema, "").unwrap_or_default();
+    }
     match value {
-        Value::Array(items) => (items.iter_mut().enumerate()).for_each(|(index, item)| {
-            prune(&schema["items"], item, &format!("{path}[{index}]"), is_open, unknown)
-        }),
-        Value::Object(fields) => fields.retain(|name, field| match child(schema, name) {
-            _ if is_resource && matches!(name.as_str(), "apiVersion" | "kind" | "metadata") => true,
-            Value::Null if !is_open => {
-                unknown.push(join(path, name));
-                false
+        Value::Array(items) => items.iter_mut().for_each(|item| fill(&schema["items"], item, added_bytes)),
+        Value::Object(fields) => {
+            for (name, field) in entries(&schema["properties"]) {
+                if !fields.contains_key(name) {
+                    fields.extend(default_of(field, name).map(|default| (name.clone(), default)));
+                }
             }
-            schema @ Value::Object(_) => {
-                prune(schema, field, &join(path, name), false, unknown);
-                !field.is_null() || schema["nullable"] == true
-            }
-            _ => true,
-        }),
+            fields.iter_mut().for_each(|(name, field)| fill(child(schema, name), field, added_bytes));
+        }
         _ => {}
     }
 }

@@ -103,7 +103,8 @@ impl Store {
         self.version += 1;
         object.set("/metadata/resourceVersion", self.version.to_string());
         if collection == custom::DEFINITIONS {
-            self.custom_kinds.insert(object.text("/metadata/name").into(), custom::kinds(&object));
+            self.custom_kinds
+                .insert(object.text("/metadata/name").into(), custom::kinds(&object, self.admission));
         }
         let (key, after) = (key_of(&object), Arc::new(object.clone()));
         let before =

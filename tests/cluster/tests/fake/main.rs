@@ -5,6 +5,7 @@ mod controllers;
 mod kinds;
 mod programs;
 mod random;
+mod schemas;
 #[path = "../../../conformance/suite/wire.rs"]
 #[allow(dead_code, reason = "the conformance suite uses the rest")]
 mod wire;
