@@ -3,7 +3,9 @@
 mod admission;
 mod controllers;
 mod kinds;
+mod ownership;
 mod programs;
+mod projects;
 mod random;
 mod schemas;
 #[path = "../../../conformance/suite/wire.rs"]
