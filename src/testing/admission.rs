@@ -3,11 +3,14 @@
 mod built_in;
 mod custom;
 
+use std::collections::HashSet;
+
 use serde_json::{Value, json};
 
 use super::{
     failure::Outcome,
-    kinds::{Fields, Kind},
+    json::Json,
+    kinds::{Fields, Kind, qualified},
     operation::{Operation, Writer},
     schema::Type,
     validate,
@@ -18,6 +21,7 @@ impl Operation<'_> {
     pub fn admit(&self, old: Option<&Value>, new: &mut Value) -> Outcome<()> {
         let kind = &*self.kind;
         fill_defaults(kind, new);
+        drop_repeated_owners(new);
         if self.writer == Writer::Updater {
             self.record_update(old, new);
         }
@@ -34,7 +38,7 @@ impl Operation<'_> {
             }
             Fields::BuiltIn(_) => {}
         }
-        faults.verdict(&kind.kind, &self.name)
+        faults.verdict(&qualified(&kind.kind, &kind.group), &self.name)
     }
 }
 
@@ -45,6 +49,12 @@ pub fn fill_defaults(kind: &Kind, object: &mut Value) {
         _ if kind.kind == "CustomResourceDefinition" => custom::fill_definition_defaults(object),
         Fields::BuiltIn(schema) => built_in::fill_defaults(Type::Model(schema), object),
     }
+}
+
+fn drop_repeated_owners(object: &mut Value) {
+    let mut seen = HashSet::new();
+    let owners = object.items("/metadata/ownerReferences").iter().filter(|owner| seen.insert(*owner));
+    object.set_items("/metadata/ownerReferences", owners.cloned().collect());
 }
 
 /// What a new object is compared with, to tell which fields its creator set.

@@ -80,11 +80,14 @@ impl Failure {
         Self::faulty(kind, name, &[Fault::new(field, fault)])
     }
 
+    /// `kind` may end in its group, as in `Deployment.apps`.
     pub fn faulty(kind: &str, name: &str, faults: &[Fault]) -> Self {
         let cause =
             |fault: &Fault| json!({"reason": fault.reason, "message": fault.message, "field": fault.field});
-        let details =
-            json!({"name": name, "kind": kind, "causes": faults.iter().map(cause).collect::<Value>()});
+        let (bare, group) = kind.split_once('.').unzip();
+        let causes: Value = faults.iter().map(cause).collect();
+        let mut details = json!({"name": name, "kind": bare.unwrap_or(kind), "causes": causes});
+        details.set("/group", group);
         let all: Vec<_> = faults.iter().map(|fault| format!("{}: {}", fault.field, fault.message)).collect();
         let all = if all.len() > 1 { format!("[{}]", all.join(", ")) } else { all.concat() };
         Self { details, ..Self::new(422, "Invalid", format_args!("{kind} {name:?} is invalid: {all}")) }

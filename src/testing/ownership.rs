@@ -23,6 +23,8 @@ use managers::{Manager, Managers};
 const UNOWNED: &str =
     "creationTimestamp generation managedFields name namespace resourceVersion selfLink uid";
 
+const LAST_APPLIED: &str = "/metadata/annotations/kubectl.kubernetes.io~1last-applied-configuration";
+
 impl Operation<'_> {
     /// Notes in `new` that the request's manager owns what differs from `old`.
     pub fn record_update(&self, old: Option<&Value>, new: &mut Value) {
@@ -60,7 +62,14 @@ impl Operation<'_> {
         new = prune(new, &applier.fields, &owned, shape);
 
         let changes = self.changes(live, &new);
-        if !force {
+        let last_applied =
+            live.filter(|_| self.manager == "kubectl").and_then(|live| Some((last_applied(live)?, live)));
+        if let Some((last, live)) = last_applied.as_ref().filter(|_| !force) {
+            // What kubectl applied on the client is its own, unless someone has changed it since.
+            let since = Changes::between(last, live, shape);
+            let own = &(&of_value(last, shape) - &since.written) - &since.removed;
+            managers.check_conflicts(&(&changes.written - &own))?;
+        } else if !force {
             managers.check_conflicts(&changes.written)?;
         }
         managers.give_up(&changes);
@@ -70,6 +79,11 @@ impl Operation<'_> {
         sent.retain(|path| is_ownable(path));
         managers.0.push(Manager { fields: sent, ..applier });
         managers.store_in(&mut new);
+        if last_applied.is_some() && new.has(LAST_APPLIED) {
+            let mut wanted = wanted.clone();
+            wanted.remove(LAST_APPLIED);
+            new.set(LAST_APPLIED, format!("{wanted}\n"));
+        }
         Ok(new)
     }
 
@@ -108,6 +122,10 @@ impl Operation<'_> {
             _ => true,
         }
     }
+}
+
+fn last_applied(object: &Value) -> Option<Value> {
+    serde_json::from_str(object.text(LAST_APPLIED)).ok()
 }
 
 fn is_ownable(path: &Path) -> bool {

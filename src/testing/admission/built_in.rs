@@ -31,7 +31,7 @@ use place::Place;
 /// Leaves `value` as the server would write it back.
 pub fn fill_defaults(ty: Type, value: &mut Value) {
     match (ty, &mut *value) {
-        (Type::Model(schema), _) => {
+        (Type::Model(schema), Value::Object(_)) => {
             zeros::normalize(schema, value);
             defaults::fill(schema.0, value);
             for (name, field) in value.as_object_mut().into_iter().flatten() {
@@ -56,6 +56,9 @@ pub fn assign(operation: &Operation, old: Option<&Value>, new: &mut Value) -> Ou
         "Job" if old.is_none() => jobs::generate_selector(new),
         "PersistentVolumeClaim" => others::mirror_data_source(new),
         "Pod" if is_seed => pods::classify(new),
+        "Pod" if old.is_some() && operation.subresource.is_empty() => {
+            plugins::tolerate_lost_nodes(&mut new["spec"])
+        }
         "Pod" if old.is_none() => {
             pods::classify(new);
             return plugins::admit_pod(operation, new);

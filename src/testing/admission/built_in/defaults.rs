@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::{services::is_external, workloads::TEMPLATE_GENERATION};
 use crate::testing::json::{Json, entries, fields};
 
 const RBAC_GROUP: &str = "rbac.authorization.k8s.io";
@@ -12,12 +13,16 @@ pub fn fill(model: &str, object: &mut Value) {
     fill_from(object, implied(model, object));
     match model {
         "V1Pod" => {
+            if object.number("/spec/terminationGracePeriodSeconds") < 0 {
+                object.set("/spec/terminationGracePeriodSeconds", 1);
+            }
             let is_on_host = object.at("/spec/hostNetwork") == true;
             for list in ["/spec/containers", "/spec/initContainers"] {
                 items_mut(object, list).for_each(|container| fill_running_container(container, is_on_host));
             }
         }
         "V1PodSpec" => object.set("/serviceAccount", object["serviceAccountName"].clone()),
+        "V1RoleRef" if object.text("/apiGroup").is_empty() => object.set("/apiGroup", RBAC_GROUP),
         "V1ServicePort" if object["targetPort"] == 0 || object["targetPort"] == "" => {
             object.set("/targetPort", object["port"].clone());
         }
@@ -58,7 +63,7 @@ fn constants(model: &str) -> Value {
         "CoreV1EndpointPort" | "V1ContainerPort" | "V1NetworkPolicyPort" | "V1ServicePort" => {
             json!({"protocol": "TCP"})
         }
-        "CoreV1Event" => json!({"reportingComponent": "", "reportingInstance": ""}),
+
         "DiscoveryV1EndpointPort" => json!({"name": "", "protocol": "TCP"}),
         "V1AzureDiskVolumeSource" => {
             json!({"cachingMode": "ReadWrite", "fsType": "ext4", "kind": "Shared", "readOnly": false})
@@ -79,6 +84,7 @@ fn constants(model: &str) -> Value {
             "concurrencyPolicy": "Allow", "failedJobsHistoryLimit": 1, "successfulJobsHistoryLimit": 3,
             "suspend": false,
         }),
+        "V1DaemonSet" => json!({"metadata": {"annotations": {TEMPLATE_GENERATION: "0"}}}),
         "V1DaemonSetSpec" => json!({"revisionHistoryLimit": 10}),
         "V1DaemonSetUpdateStrategy" | "V1DeploymentStrategy" => json!({"type": "RollingUpdate"}),
         "V1DeploymentSpec" => {
@@ -113,7 +119,7 @@ fn constants(model: &str) -> Value {
             "dnsPolicy": "ClusterFirst", "restartPolicy": "Always", "schedulerName": "default-scheduler",
             "securityContext": {}, "terminationGracePeriodSeconds": 30,
         }),
-        "V1PriorityClass" => json!({"preemptionPolicy": "PreemptLowerPriority", "value": 0}),
+        "V1PriorityClass" => json!({"preemptionPolicy": "PreemptLowerPriority"}),
         "V1Probe" => {
             json!({"failureThreshold": 3, "periodSeconds": 10, "successThreshold": 1, "timeoutSeconds": 1})
         }
@@ -128,10 +134,12 @@ fn constants(model: &str) -> Value {
         "V1Secret" => json!({"type": "Opaque"}),
         "V1ServiceAccountTokenProjection" => json!({"expirationSeconds": 3600}),
         "V1ServiceSpec" => json!({"sessionAffinity": "None", "type": "ClusterIP"}),
-        "V1StatefulSetOrdinals" => json!({"start": 0}),
+        "V1StatefulSetPersistentVolumeClaimRetentionPolicy" => {
+            json!({"whenDeleted": "Retain", "whenScaled": "Retain"})
+        }
         "V1StatefulSetSpec" => json!({
-            "persistentVolumeClaimRetentionPolicy": {"whenDeleted": "Retain", "whenScaled": "Retain"},
-            "podManagementPolicy": "OrderedReady", "replicas": 1, "revisionHistoryLimit": 10, "serviceName": "",
+            "persistentVolumeClaimRetentionPolicy": {}, "podManagementPolicy": "OrderedReady", "replicas": 1,
+            "revisionHistoryLimit": 10,
         }),
         "V1StorageClass" => json!({"reclaimPolicy": "Delete", "volumeBindingMode": "Immediate"}),
         "V1ValidatingAdmissionPolicySpec" => json!({"failurePolicy": "Fail"}),
@@ -160,7 +168,7 @@ fn implied(model: &str, object: &Value) -> Value {
         "RbacV1Subject" if matches!(object.text("/kind"), "User" | "Group") => {
             json!({"apiGroup": RBAC_GROUP})
         }
-        "V1RoleRef" => json!({"apiGroup": RBAC_GROUP}),
+
         "V1Container" | "V1EphemeralContainer" => {
             json!({"imagePullPolicy": pull_policy(object.text("/image"))})
         }
@@ -236,7 +244,7 @@ fn service(spec: &Value) -> Value {
     let is_sticky = spec["sessionAffinity"] == "ClientIP";
     json!({
         "allocateLoadBalancerNodePorts": (spec["type"] == "LoadBalancer").then_some(true),
-        "externalTrafficPolicy": super::services::is_external(spec).then_some("Cluster"),
+        "externalTrafficPolicy": is_external(spec).then_some("Cluster"),
         "internalTrafficPolicy": (spec["type"] != "ExternalName").then_some("Cluster"),
         "sessionAffinityConfig": is_sticky.then(|| json!({"clientIP": {"timeoutSeconds": 10800}})),
     })

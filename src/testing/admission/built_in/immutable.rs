@@ -8,7 +8,7 @@ use crate::testing::json::{Json, pointer};
 /// Fields that never change.
 fn fixed(model: &str) -> &'static str {
     match model {
-        "EventsV1Event" => "action eventTime reason reportingController reportingInstance type",
+        "EventsV1Event" => "action eventTime reason related reportingController reportingInstance type",
         "V1CSIDriver" => "spec.attachRequired spec.volumeLifecycleModes",
         "V1ClusterRoleBinding" | "V1RoleBinding" => "roleRef",
         "V1ControllerRevision" => "data",
@@ -44,6 +44,11 @@ pub fn check(model: &str, old: &Value, new: &Place) {
     fixed(model).split_whitespace().for_each(keep);
     let (old_spec, spec) = (&old["spec"], new.field("spec"));
     match model {
+        // The server names these as a core Event does.
+        "EventsV1Event" => [("note", "message"), ("regarding", "involvedObject")]
+            .into_iter()
+            .filter(|(name, _)| old[name] != new.value[name])
+            .for_each(|(_, shown)| new.field(shown).invalid("field is immutable")),
         "V1Job" => {
             let is_unstarted = old_spec["suspend"] == true && !old.has("/status/startTime");
             if differs_beyond(

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::{
     cron, defaults::fill_from, place::Place, pods::check_mounts, rules::Rule, workloads::check_selected,
 };
-use crate::testing::json::Json;
+use crate::testing::{json::Json, selector::selects};
 
 /// Leaves room for the time in the names of its Jobs.
 const MAX_CRON_JOB_NAME: usize = 52;
@@ -19,9 +19,9 @@ pub fn check(model: &str, place: &Place) {
             let selector = spec.field("selector");
             selector.require();
             check_selected(&spec, selector.value);
-            if spec.value["manualSelector"] != true
-                && spec.value["template"]["metadata"]["labels"][UID_LABEL] != *uid
-            {
+            let name = place.value.at("/metadata/name");
+            let generated = json!({"metadata": {"labels": generated_labels(name, uid)}});
+            if spec.value["manualSelector"] != true && !selects(selector.value, &generated) {
                 selector.invalid("`selector` not auto-generated");
             }
         }
@@ -61,6 +61,10 @@ fn job_spec(spec: &Place) {
     check_mounts(&spec.field("template.spec"), [].into_iter());
 }
 
+fn generated_labels(name: &Value, uid: &Value) -> Value {
+    json!({"batch.kubernetes.io/job-name": name, "job-name": name, UID_LABEL: uid, "controller-uid": uid})
+}
+
 /// Ties a new Job to its own pods alone.
 pub fn generate_selector(job: &mut Value) {
     if job.at("/spec/manualSelector") == true {
@@ -69,7 +73,7 @@ pub fn generate_selector(job: &mut Value) {
     // By default the two are one map in the server, so the Job gets the new labels too.
     let shares_labels = job.at("/metadata/labels") == job.at("/spec/template/metadata/labels");
     let (name, uid) = (job.at("/metadata/name"), job.at("/metadata/uid"));
-    let labels = json!({"batch.kubernetes.io/job-name": name, "job-name": name, UID_LABEL: uid, "controller-uid": uid});
+    let labels = generated_labels(name, uid);
     let generated = json!({
         "metadata": {"labels": shares_labels.then_some(&labels)},
         "spec": {"selector": {"matchLabels": {UID_LABEL: uid}}, "template": {"metadata": {"labels": labels}}},

@@ -11,17 +11,16 @@ pub fn check(model: &str, place: &Place) {
     match model {
         "CoreV1Event" => core_event(place),
         "EventsV1Event" => event(place),
+        "RbacV1Subject" if place.value["kind"] == "ServiceAccount" => {
+            Rule::Subdomain.check(&place.field("name"))
+        }
         "V1ClusterRoleBinding" => {
             Rule::OneOf("ClusterRole").check(&place.field("roleRef.kind"));
             let accounts = place.field("subjects").items().filter(|it| it.value["kind"] == "ServiceAccount");
             accounts.for_each(|account| account.field("namespace").require());
         }
         "V1ConfigMap" | "V1Secret" => data(place, model == "V1Secret"),
-        "V1HorizontalPodAutoscalerSpec" | "V2HorizontalPodAutoscalerSpec"
-            if place.value.number("/maxReplicas") < place.value.number("/minReplicas") =>
-        {
-            place.field("maxReplicas").invalid("must be greater than or equal to `minReplicas`");
-        }
+        "V1HorizontalPodAutoscalerSpec" | "V2HorizontalPodAutoscalerSpec" => autoscaler(place),
         "V1HTTPIngressPath" if place.value["pathType"] != "ImplementationSpecific" => {
             if !place.value.text("/path").starts_with('/') {
                 place.field("path").invalid("must be an absolute path");
@@ -36,10 +35,14 @@ pub fn check(model: &str, place: &Place) {
         },
         "V1IngressRule" => {
             let host = place.field("host");
-            Rule::Subdomain.check(&host.showing(&host.text().trim_start_matches("*.").into()));
+            Rule::EmptyOr(&Rule::Subdomain)
+                .check(&host.showing(&host.text().trim_start_matches("*.").into()));
         }
         "V1IngressSpec" if !place.has("rules") && !place.has("defaultBackend") => {
             place.invalid("either `defaultBackend` or `rules` must be specified");
+        }
+        "V1NetworkPolicyPeer" if entries(place.value).next().is_none() => {
+            place.fault("Required value: must specify a peer")
         }
         "V1PersistentVolumeClaimSpec" => match place.value.at("/resources/requests/storage") {
             Value::Null => place.field("resources[storage]").require(),
@@ -60,6 +63,16 @@ pub fn check(model: &str, place: &Place) {
         "V1RoleBinding" => Rule::OneOf("Role ClusterRole").check(&place.field("roleRef.kind")),
         "V1RoleRef" => Rule::OneOf("rbac.authorization.k8s.io").check(&place.field("apiGroup")),
         _ => {}
+    }
+}
+
+fn autoscaler(spec: &Place) {
+    if spec.value.number("/maxReplicas") < spec.value.number("/minReplicas") {
+        spec.field("maxReplicas").invalid("must be greater than or equal to `minReplicas`");
+    }
+    let api_version = spec.field("scaleTargetRef.apiVersion");
+    if !api_version.text().contains('/') && spec.value.at("/scaleTargetRef/kind") != "ReplicationController" {
+        api_version.invalid("apiVersion must specify API group");
     }
 }
 
@@ -109,7 +122,7 @@ fn core_event(event: &Place) {
 }
 
 fn event(event: &Place) {
-    // The server names these two as a core Event does.
+    // The server names this field as a core Event does.
     let (own, about) = (event.value.text("/metadata/namespace"), event.value.at("/regarding/namespace"));
     if about.is_null() && !matches!(own, "default" | "kube-system") {
         event.field("involvedObject.namespace").invalid("does not match event.namespace");
@@ -123,15 +136,14 @@ fn event(event: &Place) {
     }
 }
 
-/// Faults go by a core Event's names for the fields, as the server's do.
 fn reporter(event: &Place, controller: &str, note: &str) {
-    let controller = event.field("reportingComponent").showing(&event.value[controller]);
+    let controller = event.field(controller);
     controller.require();
     Rule::LabelKey.check(&controller);
-    for (name, most) in [("action", 128), ("reason", 128), ("reportingInstance", 128)] {
+    for name in ["action", "reason", "reportingInstance"] {
         event.field(name).require();
-        if event.field(name).text().len() > most {
-            event.field(name).invalid(format_args!("can have at most {most} characters"));
+        if event.field(name).text().len() > 128 {
+            event.field(name).invalid("can have at most 128 characters");
         }
     }
     if event.field(note).text().len() > 1024 {
@@ -141,6 +153,12 @@ fn reporter(event: &Place, controller: &str, note: &str) {
 
 /// A claim has two fields for one source.
 pub fn mirror_data_source(claim: &mut Value) {
+    // The older field takes only two kinds, and the server drops any other.
+    if !claim.has("/spec/dataSourceRef")
+        && !matches!(claim.text("/spec/dataSource/kind"), "PersistentVolumeClaim" | "VolumeSnapshot")
+    {
+        claim.remove("/spec/dataSource");
+    }
     let (source, reference) = (claim.at("/spec/dataSource"), claim.at("/spec/dataSourceRef"));
     let local = Some(reference).filter(|reference| !reference.has("/namespace"));
     let mirrored = serde_json::json!({"spec": {"dataSource": local, "dataSourceRef": source}});

@@ -1,4 +1,4 @@
-//! The server's default admission plugins that act on a new pod.
+//! The server's default admission plugins that act on pods.
 
 use serde_json::{Value, json};
 
@@ -29,7 +29,7 @@ fn append(object: &mut Value, pointer: &str, item: Value) {
     object.set(pointer, [object.items(pointer), &[item]].concat());
 }
 
-fn tolerate_lost_nodes(spec: &mut Value) {
+pub fn tolerate_lost_nodes(spec: &mut Value) {
     for key in ["node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable"] {
         let covers = |it: &Value| {
             ["", key].contains(&it.text("/key")) && ["", "NoExecute"].contains(&it.text("/effect"))

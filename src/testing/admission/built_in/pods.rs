@@ -16,22 +16,34 @@ use crate::{
 
 const PROBES: [&str; 3] = ["livenessProbe", "readinessProbe", "startupProbe"];
 
-/// What a variable can take from its pod, besides one label or annotation.
-const POD_FIELDS: &str = "metadata.name metadata.namespace metadata.uid spec.nodeName spec.serviceAccountName \
+/// What a file and a variable can take from their pod, besides one label or annotation.
+const FILE_FIELDS: &str =
+    "metadata.annotations metadata.labels metadata.name metadata.namespace metadata.uid";
+const VARIABLE_FIELDS: &str = "metadata.name metadata.namespace metadata.uid spec.nodeName spec.serviceAccountName \
     status.hostIP status.hostIPs status.podIP status.podIPs";
+
+const CONTAINER_RESOURCES: &str = "limits.cpu limits.ephemeral-storage limits.memory requests.cpu \
+    requests.ephemeral-storage requests.memory";
 
 pub fn check(model: &str, place: &Place) {
     match model {
         "V1Container" => container(place),
-        "V1EnvFromSource" if place.has("configMapRef") == place.has("secretRef") => {
-            place.invalid("must specify one of `configMapRef` and `secretRef`");
+        "V1DownwardAPIVolumeFile" => {
+            place.require_one("fieldRef resourceFieldRef", "source");
+            pod_field(place, FILE_FIELDS);
         }
+        "V1EnvFromSource" => place.require_one("configMapRef secretRef", "source"),
         "V1EnvVar" if place.has("valueFrom") => {
             variable_source(&place.field("valueFrom"), place.has("value"))
         }
         "V1LabelSelectorRequirement" => requirement(place, "In NotIn Exists DoesNotExist"),
         "V1LifecycleHandler" => place.require_one("exec httpGet tcpSocket sleep", "handler type"),
         "V1NodeSelectorRequirement" => requirement(place, "In NotIn Exists DoesNotExist Gt Lt"),
+        "V1NodeSelectorTerm" => {
+            for requirement in place.field("matchExpressions").items() {
+                Rule::Each(&Rule::LabelValue).check(&requirement.field("values"));
+            }
+        }
         "V1Pod" => (containers(&place.field("spec")).map(|container| container.field("image")))
             .filter(|image| image.text().trim() != image.text())
             .for_each(|image| image.invalid("must not have leading or trailing whitespace")),
@@ -69,7 +81,7 @@ fn containers<'a>(spec: &Place<'a>) -> impl Iterator<Item = Place<'a>> + use<'a>
 fn pod_spec(spec: &Place) {
     repeats(containers(spec).map(|container| container.field("name"))).for_each(|name| name.duplicate());
     if spec.value["dnsPolicy"] == "None" {
-        spec.field("dnsConfig").require();
+        spec.field(if spec.has("dnsConfig") { "dnsConfig.nameservers" } else { "dnsConfig" }).require();
     }
     for container in spec.field("containers").items() {
         let mut ports = container.field("ports").items().filter(|_| spec.value["hostNetwork"] == true);
@@ -77,6 +89,12 @@ fn pod_spec(spec: &Place) {
             |port: &Place| port.has("hostPort") && port.value["hostPort"] != port.value["containerPort"];
         if let Some(port) = ports.find(differs) {
             port.field("hostPort").invalid("must match `containerPort` when `hostNetwork` is true");
+        }
+    }
+    let mut spread = HashSet::new();
+    for constraint in spec.field("topologySpreadConstraints").items() {
+        if !spread.insert(["topologyKey", "whenUnsatisfiable"].map(|name| &constraint.value[name])) {
+            constraint.field("topologyKey").duplicate();
         }
     }
     let mut taken = HashSet::new();
@@ -128,11 +146,19 @@ fn variable_source(source: &Place, has_value: bool) {
     } else if entries(source.value).count() != 1 {
         source.invalid("must specify exactly one source");
     }
+    pod_field(source, VARIABLE_FIELDS);
+    let resource = source.field("resourceFieldRef.resource");
+    if !resource.text().contains(".hugepages-") {
+        Rule::EmptyOr(&Rule::OneOf(CONTAINER_RESOURCES)).check(&resource);
+    }
+}
+
+fn pod_field(source: &Place, fields: &'static str) {
     let path = source.field("fieldRef.fieldPath");
     let is_entry =
         ["metadata.labels['", "metadata.annotations['"].iter().any(|map| path.text().starts_with(map));
-    if !is_entry && path.text() != "spec.host" {
-        Rule::OneOf(POD_FIELDS).check(&path);
+    if path.is_set() && !is_entry {
+        Rule::OneOf(fields).check(&path);
     }
 }
 
@@ -180,7 +206,7 @@ fn toleration(toleration: &Place) {
         }
         "Exists" => {}
         _ if !toleration.has("key") => operator.invalid("must be 'Exists' when `key` is empty"),
-        _ => {}
+        _ => Rule::LabelValue.check(&operator.showing(&toleration.value["value"])),
     }
     if toleration.has("tolerationSeconds") && toleration.value["effect"] != "NoExecute" {
         toleration.field("effect").invalid("must be 'NoExecute' when `tolerationSeconds` is set");

@@ -9,6 +9,8 @@ use crate::{model::quantity, testing::json::Json};
 pub const MILLI: u32 = 3;
 pub const NANO: u32 = 9;
 
+const BINARY: [&str; 7] = ["", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"];
+
 /// Zero if absent.
 pub fn amount(value: &Value) -> Decimal {
     quantity::parse(value.text("")).unwrap_or_default()
@@ -31,14 +33,23 @@ fn canonical(text: &str, decimals: u32) -> Option<String> {
     if units == 0 {
         return Some("0".into());
     }
-    if suffix.ends_with('i') && scale == 0 && units.abs() >= 1024 {
-        let steps = (units.trailing_zeros() / 10).min(6);
-        let suffix = ["", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"].get(steps as usize)?;
-        return Some(format!("{}{suffix}", units >> (10 * steps)));
-    }
-    if amount == exact && !suffix.ends_with('i') && looks_canonical(number, exponent.unwrap_or(0)) {
+    // The server keeps a text that it can tell at a glance is short enough, be it `+05Ki` or `1.500`.
+    let looks_canonical = match suffix.ends_with('i') {
+        true => number
+            .trim_end_matches('.')
+            .parse::<u32>()
+            .is_ok_and(|count| count % 8 != 0 && u64::from(count) < glance_limit(suffix)),
+        false => is_in_thousands(number, exponent.unwrap_or(0)),
+    };
+    if amount == exact && looks_canonical {
         return None;
     }
+    if suffix.ends_with('i') && scale == 0 && units.abs() >= 1024 {
+        let steps = (units.trailing_zeros() / 10).min(6);
+        let suffix = BINARY.get(steps as usize)?;
+        return Some(format!("{}{suffix}", units >> (10 * steps)));
+    }
+
     while scale % 3 != 0 {
         (units, scale) = (units.checked_mul(10)?, scale - 1);
     }
@@ -54,8 +65,12 @@ fn canonical(text: &str, decimals: u32) -> Option<String> {
     })
 }
 
-/// The server keeps such a text without a closer look, and so leaves `1.500` but respells `1.5`.
-fn looks_canonical(number: &str, exponent: i64) -> bool {
+fn glance_limit(binary_suffix: &str) -> u64 {
+    let steps = BINARY.iter().position(|known| *known == binary_suffix).unwrap_or_default() as u32;
+    10_u64.pow(14_u32.saturating_sub(3 * steps))
+}
+
+fn is_in_thousands(number: &str, exponent: i64) -> bool {
     let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
     let whole = whole.trim_start_matches('0');
     !whole.is_empty()

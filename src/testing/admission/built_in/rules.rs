@@ -18,7 +18,7 @@ use crate::{
 };
 use Rule::*;
 
-/// But for `Required`, a rule holds only for a field that is set.
+/// But for `Required`, a rule holds only for a field that is present.
 #[derive(Clone, Copy)]
 pub enum Rule {
     Required,
@@ -29,6 +29,7 @@ pub enum Rule {
     Label,
     Subdomain,
     LabelKey,
+    LabelValue,
     /// A map of labels.
     Labels,
     /// By number or by name.
@@ -37,14 +38,18 @@ pub enum Rule {
     Cidr,
     /// A key of a ConfigMap or a Secret.
     DataKey,
+    HeaderName,
     VariableName,
     RelativePath,
     IntOrPercent,
+    /// Fits in a segment of a URL.
+    Segment,
     /// A map of quantities.
     NoneNegative,
     /// No two items of a list agree in this field.
     UniqueBy(&'static str),
     Each(&'static Rule),
+    EmptyOr(&'static Rule),
 }
 
 pub const NOT_NEGATIVE: Rule = Between(0, i64::MAX);
@@ -62,7 +67,7 @@ const NOT_ENFORCED: &str = "StorageV1TokenRequest.audience V1CSINodeSpec.drivers
 fn table(model: &str) -> &'static [(&'static str, Rule)] {
     match model {
         "CoreV1EndpointPort" => &[("name", Label), ("port", Port), ("protocol", PROTOCOL)],
-        "DiscoveryV1EndpointPort" => &[("name", Label), ("protocol", PROTOCOL)],
+        "DiscoveryV1EndpointPort" => &[("name", EmptyOr(&Label)), ("protocol", PROTOCOL)],
         "RbacV1Subject" => &[("kind", OneOf("ServiceAccount User Group"))],
         "V1AppArmorProfile" | "V1SeccompProfile" => &[("type", OneOf("Localhost RuntimeDefault Unconfined"))],
         "V1ConfigMapEnvSource" | "V1SecretEnvSource" => &[("name", Required), ("name", Subdomain)],
@@ -83,25 +88,31 @@ fn table(model: &str) -> &'static [(&'static str, Rule)] {
             ("concurrencyPolicy", OneOf("Allow Forbid Replace")),
             ("failedJobsHistoryLimit startingDeadlineSeconds successfulJobsHistoryLimit", NOT_NEGATIVE),
         ],
+        "V1CrossVersionObjectReference" | "V1RoleRef" | "V2CrossVersionObjectReference" => {
+            &[("kind name", Segment)]
+        }
         "V1DaemonSetSpec" => &[("minReadySeconds revisionHistoryLimit", NOT_NEGATIVE)],
         "V1DeploymentSpec" => {
             &[("minReadySeconds progressDeadlineSeconds replicas revisionHistoryLimit", NOT_NEGATIVE)]
         }
         "V1DownwardAPIVolumeFile" | "V1KeyToPath" => &[("path", RelativePath), ("mode", FILE_MODE)],
         "V1DownwardAPIVolumeSource" | "V1ProjectedVolumeSource" => &[("defaultMode", FILE_MODE)],
-        "V1EndpointAddress" | "V1HostAlias" => &[("ip", Ip)],
+        "V1EndpointAddress" => &[("ip", Ip)],
         "V1EndpointSlice" => &[("addressType", OneOf("FQDN IPv4 IPv6"))],
         "V1EnvFromSource" => &[("prefix", VariableName)],
         "V1EnvVar" => &[("name", VariableName)],
         "V1GRPCAction" | "V1TCPSocketAction" => &[("port", Port)],
         "V1HTTPGetAction" => &[("port", Port), ("scheme", OneOf("HTTP HTTPS"))],
+        "V1HTTPHeader" => &[("name", HeaderName)],
         "V1HTTPIngressPath" => &[("pathType", OneOf("Exact ImplementationSpecific Prefix"))],
         "V1HorizontalPodAutoscalerSpec" | "V2HorizontalPodAutoscalerSpec" => {
             &[("maxReplicas minReplicas", POSITIVE)]
         }
-        "V1HostPathVolumeSource" => {
-            &[("type", OneOf("BlockDevice CharDevice Directory DirectoryOrCreate File FileOrCreate Socket"))]
-        }
+        "V1HostAlias" => &[("ip", Ip), ("hostnames", Each(&Subdomain))],
+        "V1HostPathVolumeSource" => &[(
+            "type",
+            EmptyOr(&OneOf("BlockDevice CharDevice Directory DirectoryOrCreate File FileOrCreate Socket")),
+        )],
         "V1IPBlock" => &[("cidr", Cidr), ("except", Each(&Cidr))],
         "V1IngressServiceBackend" => &[("name", Label)],
         "V1IngressSpec" => &[("ingressClassName", Subdomain)],
@@ -114,14 +125,16 @@ fn table(model: &str) -> &'static [(&'static str, Rule)] {
             ("podReplacementPolicy", OneOf("Failed TerminatingOrFailed")),
         ],
         "V1LabelSelector" => &[("matchLabels", Labels)],
-        "V1LabelSelectorRequirement" | "V1NodeSelectorRequirement" => &[("key", LabelKey)],
+        "V1LabelSelectorRequirement" => &[("key", LabelKey), ("values", Each(&LabelValue))],
         "V1LeaseSpec" => &[("leaseDurationSeconds", POSITIVE), ("leaseTransitions", NOT_NEGATIVE)],
+        "V1LimitRangeSpec" => &[("limits", UniqueBy("type"))],
         "V1NetworkPolicyPort" => &[("port", Port), ("protocol", PROTOCOL)],
         "V1NetworkPolicySpec" => &[("policyTypes", Each(&OneOf("Ingress Egress")))],
+        "V1NodeSelectorRequirement" => &[("key", LabelKey)],
         "V1PersistentVolumeClaimSpec" => &[
             ("accessModes", Required),
             ("accessModes", OneOf(ACCESS_MODES)),
-            ("storageClassName", Subdomain),
+            ("storageClassName", EmptyOr(&Subdomain)),
             ("volumeMode", OneOf("Block Filesystem")),
         ],
         "V1PersistentVolumeSpec" => &[
@@ -179,13 +192,14 @@ fn table(model: &str) -> &'static [(&'static str, Rule)] {
             ("sessionAffinity", OneOf("ClientIP None")),
             ("type", OneOf("ClusterIP ExternalName LoadBalancer NodePort")),
         ],
+        "V1StatefulSetOrdinals" => &[("start", NOT_NEGATIVE)],
         "V1StatefulSetPersistentVolumeClaimRetentionPolicy" => {
             &[("whenDeleted whenScaled", OneOf("Retain Delete"))]
         }
         "V1StatefulSetSpec" => &[
             ("minReadySeconds replicas", NOT_NEGATIVE),
             ("podManagementPolicy", OneOf("OrderedReady Parallel")),
-            ("serviceName", Label),
+            ("serviceName", EmptyOr(&Label)),
         ],
         "V1StorageClass" => &[
             ("reclaimPolicy", OneOf("Delete Retain")),
@@ -215,7 +229,9 @@ pub fn check(schema: &Schema, place: &Place) {
         }
     }
     for (names, rule) in table(schema.0) {
-        names.split(' ').for_each(|name| rule.check(&place.field(name)));
+        // One that is required and empty has its fault already.
+        let names = names.split(' ').filter(|name| place.has(name) || !schema.requires(name));
+        names.for_each(|name| rule.check(&place.field(name)));
     }
 }
 
@@ -223,7 +239,8 @@ impl Rule {
     pub fn check(self, place: &Place) {
         match self {
             Required => place.require(),
-            _ if !place.is_set() => {}
+            _ if place.value.is_null() => {}
+            EmptyOr(rule) if place.is_set() => rule.check(place),
             OneOf(_) if place.value.is_array() => {
                 place.items().for_each(|item| self.check(&place.showing(item.value)));
             }
@@ -271,9 +288,15 @@ impl Rule {
             Label => (is_label(text), "must be a lowercase RFC 1123 label"),
             Subdomain => (is_subdomain(text), "must be a lowercase RFC 1123 subdomain"),
             LabelKey => (is_label_key(text), "not a valid label key"),
+            LabelValue => (is_label_value(text), "not a valid label value"),
+            Segment => (!text.contains(['/', '%']), "may not contain '/' or '%'"),
             Ip => (text.parse::<IpAddr>().is_ok(), "must be a valid IP address"),
             Cidr => (is_cidr(text), "must be a valid CIDR value"),
             DataKey => (is_data_key(text), "must consist of letters, digits, '-', '_' and '.'"),
+            HeaderName => (
+                text.chars().all(|c| c.is_ascii_alphanumeric() || c == '-'),
+                "must consist of letters, digits and '-'",
+            ),
             VariableName => (
                 text.bytes().all(|byte| (b' '..=b'~').contains(&byte) && byte != b'='),
                 "must consist of printable ASCII characters other than '='",

@@ -44,7 +44,7 @@ pub fn check(model: &str, spec: &Place) {
     if spec.value["type"] == "ExternalName" {
         let name = spec.field("externalName");
         name.require();
-        Rule::Subdomain.check(&name.showing(&name.text().trim_end_matches('.').into()));
+        Rule::EmptyOr(&Rule::Subdomain).check(&name.showing(&name.text().trim_end_matches('.').into()));
         spec.field("clusterIPs").forbid("may not be set for ExternalName services");
     } else if !is_headless {
         ports.require();

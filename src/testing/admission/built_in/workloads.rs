@@ -12,7 +12,7 @@ use crate::testing::{
     selector::selects,
 };
 
-const TEMPLATE_GENERATION: &str = "/metadata/annotations/deprecated.daemonset.template.generation";
+pub const TEMPLATE_GENERATION: &str = "deprecated.daemonset.template.generation";
 
 pub fn check(model: &str, place: &Place) {
     match model {
@@ -65,7 +65,7 @@ fn workload(spec: &Place, selector: &Value) {
 }
 
 pub fn check_selected(spec: &Place, selector: &Value) {
-    if spec.has("selector") && !selects(selector, &spec.value["template"]) {
+    if !selects(selector, &spec.value["template"]) {
         spec.field("template.metadata.labels").invalid("`selector` does not match template `labels`");
     }
 }
@@ -93,10 +93,11 @@ pub fn check_share(share: &Place) {
 }
 
 pub fn count_template_generation(old: Option<&Value>, new: &mut Value) {
-    let count = |set: &Value| set.text(TEMPLATE_GENERATION).parse::<i64>().unwrap_or_default();
+    let annotation = format!("/metadata/annotations/{TEMPLATE_GENERATION}");
+    let count = |set: &Value| set.text(&annotation).parse::<i64>().unwrap_or_default();
     let generation = match old {
         Some(old) => count(old).saturating_add((old.at("/spec/template") != new.at("/spec/template")).into()),
         None => count(new).max(1),
     };
-    new.set(TEMPLATE_GENERATION, generation.to_string());
+    new.set(&annotation, generation.to_string());
 }

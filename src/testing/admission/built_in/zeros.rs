@@ -10,45 +10,61 @@ use crate::{
     },
 };
 
-/// Whether a field that holds a model is a struct in Go and not a pointer, so that it is never absent.
-fn is_struct(model: &str, field: &str) -> bool {
-    let structs = match model {
-        _ if matches!(field, "metadata" | "spec") => return true,
-        "CoreV1Event" => "involvedObject source",
-        "EventsV1Event" => "deprecatedSource regarding",
+/// Whether a field is never absent, be it required or not. Most are structs in Go, and not pointers.
+fn is_always_written(model: &str, field: &str) -> bool {
+    let written = match model {
+        "V1CSINode" => "metadata spec",
+        _ if matches!(field, "metadata" | "spec" | "status") => return true,
+        "CoreV1Event" => {
+            "eventTime firstTimestamp involvedObject lastTimestamp reportingComponent reportingInstance source"
+        }
+        "EventsV1Event" => "deprecatedFirstTimestamp deprecatedLastTimestamp deprecatedSource regarding",
+        "V1ClusterRole" | "V1Role" => "rules",
         "V1ClusterRoleBinding" | "V1RoleBinding" => "roleRef",
         "V1Container" | "V1EphemeralContainer" | "V1PersistentVolumeClaimSpec" => "resources",
         "V1ContainerStatus" => "lastState state",
         "V1CronJobSpec" => "jobTemplate",
         "V1CustomResourceDefinitionSpec" => "names",
-        "V1DaemonSetSpec" | "V1StatefulSetSpec" => "template updateStrategy",
-        "V1DeploymentSpec" => "strategy template",
+        "V1DaemonSetSpec" => "selector template updateStrategy",
+        "V1DeploymentSpec" => "selector strategy template",
         "V1Endpoint" => "conditions",
         "V1FlowSchemaSpec" => "priorityLevelConfiguration",
         "V1HTTPIngressPath" => "backend",
         "V1HorizontalPodAutoscalerSpec" | "V2HorizontalPodAutoscalerSpec" => "scaleTargetRef",
         "V1IngressServiceBackend" => "port",
         "V1IngressStatus" | "V1ServiceStatus" => "loadBalancer",
-        "V1JobSpec" | "V1PodTemplate" | "V1ReplicaSetSpec" => "template",
+        "V1JobSpec" | "V1PodTemplate" => "template",
         "V1LimitedPriorityLevelConfiguration" => "limitResponse",
         "V1MutatingWebhook" | "V1ValidatingWebhook" => "clientConfig",
         "V1NetworkPolicySpec" => "podSelector",
+        "V1PodDisruptionBudgetStatus" => "currentHealthy desiredHealthy disruptionsAllowed expectedPods",
         "V1PreferredSchedulingTerm" => "preference",
+        "V1PriorityClass" => "value",
+        "V1ProjectedVolumeSource" => "sources",
+        "V1ReplicaSetSpec" => "selector template",
         "V1ResourceClaimSpec" => "devices",
         "V1ResourceSliceSpec" => "pool",
+        "V1StatefulSetOrdinals" => "start",
+        "V1StatefulSetSpec" => "selector serviceName template updateStrategy",
+        "V1StatefulSetStatus" => "availableReplicas",
         "V1VolumeAttachmentSpec" => "source",
         "V1WeightedPodAffinityTerm" => "podAffinityTerm",
         _ if model.starts_with("V2") && model.ends_with("MetricSource") => "describedObject metric target",
+        _ if model.ends_with("Condition") => {
+            "lastHeartbeatTime lastProbeTime lastTransitionTime lastUpdateTime"
+        }
         _ => "",
     };
-    structs.split(' ').any(|name| name == field)
+    written.split(' ').any(|name| name == field)
 }
 
 /// What the server writes for a field that it was not given. `None` if it writes nothing.
 fn zero(schema: &Schema, &Field(name, ty, _, _, zero): &Field) -> Option<Value> {
+    let is_listed = is_always_written(schema.0, name);
     match ty {
-        Type::Model(_) if is_struct(schema.0, name) => Some(json!({})),
-        _ if zero == Zero::Omitted || !schema.requires(name) => None,
+        Type::Model(_) if !is_listed => None,
+        Type::Model(_) if name != "selector" => Some(json!({})),
+        _ if !is_listed && (zero == Zero::Omitted || !schema.requires(name)) => None,
         Type::Text => Some("".into()),
         Type::Int32 | Type::Int64 | Type::IntOrString => Some(0.into()),
         Type::Bool => Some(false.into()),
@@ -65,10 +81,7 @@ pub fn normalize(schema: &Schema, object: &mut Value) {
                 fields.remove(field.0);
             }
             Some(_) => {}
-            None => {
-                let zero = zero(schema, field).filter(|zero| !zero.is_null());
-                fields.extend(zero.map(|zero| (field.0.into(), zero)));
-            }
+            None => fields.extend(zero(schema, field).map(|zero| (field.0.into(), zero))),
         }
     }
 }

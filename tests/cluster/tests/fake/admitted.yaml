@@ -229,7 +229,7 @@ series: {count: 2, lastObservedTime: '2026-01-01T00:00:01.000000Z'}
 ---
 {apiVersion: v1, kind: ConfigMap, metadata: {name: settings}, data: {a: b}, binaryData: {c: ZA==}, immutable: true}
 ---
-{apiVersion: v1, kind: Secret, metadata: {name: tls}, type: kubernetes.io/tls, stringData: {tls.crt: a, tls.key: b}}
+{apiVersion: v1, kind: Secret, metadata: {name: tls}, type: kubernetes.io/tls, data: {tls.crt: YQ==, tls.key: Yg==}}
 ---
 apiVersion: networking.k8s.io/v1
 kind: Ingress

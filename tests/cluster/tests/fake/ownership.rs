@@ -14,7 +14,8 @@ const STEPS: usize = 250;
 
 fn definition() -> Value {
     let text = json!({"type": "string"});
-    let map = |map_type| json!({"type": "object", "additionalProperties": text, "x-kubernetes-map-type": map_type});
+    let map =
+        |map_type| json!({"type": "object", "additionalProperties": text, "x-kubernetes-map-type": map_type});
     let list = |list_type| json!({"type": "array", "items": text, "x-kubernetes-list-type": list_type});
     let fields = json!({"type": "object", "nullable": true, "properties": {
         "size": {"type": "string", "default": "1"},
@@ -105,7 +106,8 @@ impl Maker {
     }
 
     fn object(&mut self, api_version: &str, kind: &str) -> Value {
-        let sometimes = json!({"labels": self.map(), "finalizers": self.list("x.io/a x.io/b", |_, name| name.into())});
+        let sometimes =
+            json!({"labels": self.map(), "finalizers": self.list("x.io/a x.io/b", |_, name| name.into())});
         let metadata = self.some(json!({"name": "a"}), sometimes);
         let (always, sometimes) = match kind {
             "ConfigMap" => (json!({}), json!({"data": self.map()})),
@@ -116,17 +118,22 @@ impl Maker {
             }
             "Deployment" => {
                 let containers = json!({"containers": self.list("a b c", Self::container)});
-                let sometimes = json!({"nodeSelector": self.map(), "securityContext": {"runAsUser": self.0.u8(1..3)}});
-                let template = json!({"metadata": {"labels": {"app": "a"}}, "spec": self.some(containers, sometimes)});
+                let sometimes =
+                    json!({"nodeSelector": self.map(), "securityContext": {"runAsUser": self.0.u8(1..3)}});
+                let template =
+                    json!({"metadata": {"labels": {"app": "a"}}, "spec": self.some(containers, sometimes)});
                 let always = json!({"selector": {"matchLabels": {"app": "a"}}, "template": template});
-                let sometimes = json!({"replicas": self.0.u8(1..3), "strategy": {"rollingUpdate": {"maxSurge": 2}}});
-                let conditions = self.list("A B", |maker, name| json!({"type": name, "status": maker.text()}));
+                let sometimes =
+                    json!({"replicas": self.0.u8(1..3), "strategy": {"rollingUpdate": {"maxSurge": 2}}});
+                let conditions =
+                    self.list("A B", |maker, name| json!({"type": name, "status": maker.text()}));
                 (json!({"spec": self.some(always, sometimes)}), json!({"status": {"conditions": conditions}}))
             }
             _ => (json!({}), json!({"spec": self.gadget(), "status": self.gadget()})),
         };
         let mut object = self.some(always, sometimes);
-        (object["apiVersion"], object["kind"], object["metadata"]) = (api_version.into(), kind.into(), metadata);
+        (object["apiVersion"], object["kind"], object["metadata"]) =
+            (api_version.into(), kind.into(), metadata);
         object
     }
 }
@@ -135,7 +142,9 @@ impl Maker {
 fn essence(answer: &Answer) -> Value {
     let sorted = |list: &Value| {
         let mut items = list.as_array().cloned().unwrap_or_default();
-        items.sort_by_key(|item| ["manager", "operation", "subresource", "message", "field"].map(|it| item[it].to_string()));
+        items.sort_by_key(|item| {
+            ["manager", "operation", "subresource", "message", "field"].map(|it| item[it].to_string())
+        });
         items
     };
     match answer.code {
@@ -182,14 +191,16 @@ fn compare(pair: &Pair, api_version: &str, kind: &str, seed: u64) {
                 "merge" => at.patch(&path, MERGE, body),
                 "create" => at.create(body),
                 _ => {
-                    body["metadata"]["resourceVersion"] = at.get(&name).body["metadata"]["resourceVersion"].take();
+                    body["metadata"]["resourceVersion"] =
+                        at.get(&name).body["metadata"]["resourceVersion"].take();
                     at.put(&path, body)
                 }
             };
             let stored = at.get(&name);
             let version = stored.body["metadata"]["resourceVersion"].clone();
             let is_new = std::mem::replace(&mut versions[side], version.clone()) != version;
-            let outcome = if target == "/scale" && answer.code < 300 { json!(answer.code) } else { essence(&answer) };
+            let outcome =
+                if target == "/scale" && answer.code < 300 { json!(answer.code) } else { essence(&answer) };
             (json!({"answer": outcome, "stored": essence(&stored), "isNewVersion": is_new}), answer)
         });
         conflicts += usize::from(answers[0].1.body["reason"] == "Conflict");
@@ -207,7 +218,9 @@ fn compare_kind(api_version: &str, kind: &str) {
     if kind == "Gadget" {
         pair.collections(&definition(), "").unwrap().iter().for_each(|at| drop(at.create(definition()).ok()));
         let gadget = json!({"apiVersion": api_version, "kind": kind});
-        eventually("the kind to be served", || pair.collections(&gadget, "default").is_some_and(|at| at[0].list().code == 200));
+        eventually("the kind to be served", || {
+            pair.collections(&gadget, "default").is_some_and(|at| at[0].list().code == 200)
+        });
     }
     (0..SEEDS).for_each(|seed| compare(&pair, api_version, kind, seed));
 }

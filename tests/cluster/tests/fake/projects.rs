@@ -33,19 +33,25 @@ fn every_object_gets_the_same_verdict_and_defaults() {
         for (file, object) in folder {
             let namespace = object["metadata"]["namespace"].as_str().unwrap_or("default");
             pair.create_namespace(namespace);
-            let account = json!({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": {"name": "default"}});
-            pair.collections(&account, namespace).unwrap().iter().for_each(|at| drop(at.create(account.clone())));
+            let account =
+                json!({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": {"name": "default"}});
+            pair.collections(&account, namespace)
+                .unwrap()
+                .iter()
+                .for_each(|at| drop(at.create(account.clone())));
             let Some(collections) = pair.collections(object, namespace) else {
                 *counts.entry("of a kind that the real server lacks").or_default() += 1;
                 continue;
             };
             let answers = collections.map(|at| at.with("dryRun", "All").create(object.clone()));
             *counts.entry(if answers[0].code < 300 { "accepted" } else { "refused" }).or_default() += 1;
-            disagreements.extend(disagreement(&answers).map(|how| format!("{file}, {}: {how}", object["kind"])));
+            disagreements
+                .extend(disagreement(&answers).map(|how| format!("{file}, {}: {how}", object["kind"])));
         }
         if index == 0 {
             let all = folder.iter().map(|(_, object)| object);
-            let definitions: Vec<_> = all.filter(|object| object["kind"] == "CustomResourceDefinition").collect();
+            let definitions: Vec<_> =
+                all.filter(|object| object["kind"] == "CustomResourceDefinition").collect();
             for client in &pair.clients {
                 utils::apply_from_dict(client, &definitions).wait(PATIENCE).call().unwrap();
             }
