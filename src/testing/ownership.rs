@@ -16,6 +16,7 @@ use super::{
     shape::Shape,
     store::NAMESPACES,
 };
+use crate::utils::LAST_APPLIED;
 use field_set::{Changes, FieldSet, Path, of_value, with_holders, without};
 use managers::{Manager, Managers};
 
@@ -23,7 +24,7 @@ use managers::{Manager, Managers};
 const UNOWNED: &str =
     "creationTimestamp generation managedFields name namespace resourceVersion selfLink uid";
 
-const LAST_APPLIED: &str = "/metadata/annotations/kubectl.kubernetes.io~1last-applied-configuration";
+
 
 impl Operation<'_> {
     /// Notes in `new` that the request's manager owns what differs from `old`.
@@ -34,7 +35,7 @@ impl Operation<'_> {
         let given = given.and_then(Managers::of).filter(|given| !given.0.is_empty());
         let mut managers = given.or_else(|| Managers::of(old.filter(|_| !is_cleared)?)).unwrap_or_default();
         // An object without managers gets none until it is applied.
-        if old.is_none() || !managers.0.is_empty() {
+        if old.is_none() || self.sees_any(&managers) {
             managers.record_update(self.as_manager(&self.manager, false), self.changes(old, new));
         }
         managers.store_in(new);
@@ -49,7 +50,7 @@ impl Operation<'_> {
             return Err(Failure::internal(message));
         }
         let mut managers = live.and_then(Managers::of).unwrap_or_default();
-        if let Some(live) = live.filter(|_| managers.0.is_empty()) {
+        if let Some(live) = live.filter(|_| !self.sees_any(&managers)) {
             managers.record_update(self.as_manager("before-first-apply", false), self.changes(None, live));
         }
         let mut applier = managers.take(self.as_manager(&self.manager, true));
@@ -79,12 +80,16 @@ impl Operation<'_> {
         sent.retain(|path| is_ownable(path));
         managers.0.push(Manager { fields: sent, ..applier });
         managers.store_in(&mut new);
-        if last_applied.is_some() && new.has(LAST_APPLIED) {
-            let mut wanted = wanted.clone();
-            wanted.remove(LAST_APPLIED);
-            new.set(LAST_APPLIED, format!("{wanted}\n"));
-        }
+        let noted = new.pointer_mut("/metadata/annotations").and_then(|all| all.get_mut(LAST_APPLIED));
+if let Some(noted) = noted.filter(|_| last_applied.is_some()) { *noted = format!("{wanted}\n").into(); }
         Ok(new)
+    }
+
+    /// Through `scale`, only an owner of the replicas shows.
+    fn sees_any(&self, managers: &Managers) -> bool {
+        managers.0.iter().any(|manager| {
+            manager.fields.iter().any(|path| self.subresource != "scale" || self.may_write(path))
+        })
     }
 
     fn as_manager(&self, name: &str, is_apply: bool) -> Manager {
@@ -116,16 +121,20 @@ impl Operation<'_> {
         match (self.subresource.as_str(), steps.as_slice()) {
             ("", ["f:status", ..]) => !self.kind.has_subresource("status"),
             ("", ["f:spec", "f:finalizers"]) => self.kind.collection != NAMESPACES,
+            ("scale", _) => {
+                path.iter().map(|step| step.replacen("f:", "/", 1)).collect::<String>()
+                    == self.scale_fields()[0]
+            }
             ("status" | "approval", ["f:spec", ..]) => false,
-            ("status", ["f:metadata", ..]) if self.kind.is_custom() => false,
-            ("status", ["f:metadata", "f:labels"]) => self.kind.kind != "Deployment",
+
+            ("status", ["f:metadata", "f:labels"]) => self.kind.built_in_name() != "Deployment",
             _ => true,
         }
     }
 }
 
 fn last_applied(object: &Value) -> Option<Value> {
-    serde_json::from_str(object.text(LAST_APPLIED)).ok()
+    serde_json::from_str(object["metadata"]["annotations"][LAST_APPLIED].as_str()?).ok()
 }
 
 fn is_ownable(path: &Path) -> bool {

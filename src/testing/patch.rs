@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use super::{
     failure::{Failure, Outcome},
+    generated::V1ObjectMeta,
     http::Request,
     json::Json,
     kinds::Fields,
@@ -82,7 +83,12 @@ impl Operation<'_> {
         if self.store.admission {
             self.writer = Writer::Applier;
             let mut new = self.merge_applied(old.as_ref(), &self.unscaled(wanted), request.flag("force"))?;
-            self.decode(&kind.fields, &mut new).map_err(Failure::internal)?;
+            // The real server leaves an apply's nulls in a custom object, for validation to refuse.
+            let (ty, part) = match kind.fields {
+                Fields::BuiltIn(schema) => (Type::Model(schema), &mut new),
+                Fields::Custom(_) => (Type::Model(&V1ObjectMeta), &mut new["metadata"]),
+            };
+            ty.decode(part, "", &mut Vec::new()).map_err(Failure::internal)?;
             return self.store_applied(old, new);
         }
 

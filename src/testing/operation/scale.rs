@@ -68,7 +68,7 @@ impl Operation<'_> {
     }
 
     /// Where the kind keeps its wanted replicas, its observed replicas and its selector.
-    fn scale_fields(&self) -> [String; 3] {
+    pub fn scale_fields(&self) -> [String; 3] {
         match &self.kind.fields {
             Fields::BuiltIn(_) => ["spec.replicas", "status.replicas", "spec.selector"],
             Fields::Custom(version) => ["/specReplicasPath", "/statusReplicasPath", "/labelSelectorPath"]

@@ -1,5 +1,7 @@
 //! What an update of a built-in kind may not change.
 
+use std::collections::HashSet;
+
 use serde_json::Value;
 
 use super::{defaults::items_mut, place::Place, quantities::amount};
@@ -109,13 +111,7 @@ fn pod(old: &Value, spec: &Place) {
              and `spec.tolerations`",
         );
     }
-    let is_kept = |before: &Value| {
-        spec.value
-            .items("/tolerations")
-            .iter()
-            .any(|after| !differs_beyond(before, after, "tolerationSeconds"))
-    };
-    if !old.items("/tolerations").iter().all(is_kept) {
+    if !tolerations(old).is_subset(&tolerations(spec.value)) {
         spec.field("tolerations")
             .forbidden("existing toleration can not be modified except its tolerationSeconds");
     }
@@ -126,6 +122,11 @@ fn pod(old: &Value, spec: &Place) {
     {
         deadline.invalid("must be less than or equal to previous value");
     }
+}
+
+/// Without their times, which may change.
+fn tolerations(spec: &Value) -> HashSet<[&Value; 4]> {
+spec.items("/tolerations").iter().map(|it| ["effect", "key", "operator", "value"].map(|name| &it[name])).collect()
 }
 
 fn claim(old: &Value, spec: &Place) {

@@ -1,7 +1,7 @@
 //! Services: their rules, and their cluster IPs and node ports.
 
 use std::{
-    collections::HashSet,
+    collections::{HashMap, HashSet},
     net::{IpAddr, Ipv4Addr},
     ops::RangeInclusive,
 };
@@ -109,7 +109,7 @@ fn carry_over(old: &Value, spec: &mut Value) {
     follow(spec, "/allocateLoadBalancerNodePorts /loadBalancerClass", |spec| spec["type"] == "LoadBalancer");
     follow(spec, "/healthCheckNodePort", has_health_check);
 
-    let before = old.items("/ports");
+    let before: HashMap<_, _> = old.items("/ports").iter().map(|port| (&port["name"], port)).collect();
     let given: HashSet<_> = node_ports(spec).collect();
     let (keeps_ports, had): (_, HashSet<_>) = (has_node_ports(spec), node_ports(old).collect());
     for port in items_mut(spec, "/ports").filter(|_| has_node_ports(old)) {
@@ -117,7 +117,7 @@ fn carry_over(old: &Value, spec: &mut Value) {
             port.remove("/nodePort");
         } else if keeps_ports
             && !port.has("/nodePort")
-            && let Some(same) = before.iter().find(|same| same["name"] == port["name"])
+            && let Some(&same) = before.get(&port["name"])
             && !given.contains(&same.number("/nodePort"))
         {
             port.copy("/nodePort", same);

@@ -65,6 +65,8 @@ fn zero(schema: &Schema, &Field(name, ty, _, _, zero): &Field) -> Option<Value> 
         Type::Model(_) if !is_listed => None,
         Type::Model(_) if name != "selector" => Some(json!({})),
         _ if !is_listed && (zero == Zero::Omitted || !schema.requires(name)) => None,
+        // Required, and left out all the same.
+        Type::List(_) if name == "validationActions" => None,
         Type::Text => Some("".into()),
         Type::Int32 | Type::Int64 | Type::IntOrString => Some(0.into()),
         Type::Bool => Some(false.into()),

@@ -93,6 +93,10 @@ pub fn comparable(object: &Value) -> Value {
     let mut object = clean(object, object["metadata"]["uid"].as_str().unwrap_or_default());
     let is_storage = ["PersistentVolume", "PersistentVolumeClaim", "VolumeAttributesClass"]
         .contains(&object["kind"].as_str().unwrap());
+    // The fake establishes a definition at once.
+    if object["kind"] == "CustomResourceDefinition" {
+        object["status"].take();
+    }
     let metadata = object["metadata"].as_object_mut().unwrap();
     if metadata.contains_key("generateName") {
         metadata.remove("name");
@@ -229,11 +233,8 @@ fn the_smallest_object_of_each_kind_gets_the_same_defaults() {
     let mut disagreements = Vec::new();
     for mut sample in utils::read_manifests_from_str(include_str!("samples.yaml")).unwrap() {
         sample["metadata"]["name"] = sample["metadata"]["name"].as_str().unwrap_or("sample").into();
-        // The real server taints the first, gives the second a status, and has a zero of its own for the third.
-        if ["Node", "APIService", "ValidatingAdmissionPolicyBinding"]
-            .iter()
-            .any(|kind| sample["kind"] == *kind)
-        {
+        // The real server taints the first, and gives the second a status.
+        if ["Node", "APIService"].iter().any(|kind| sample["kind"] == *kind) {
             continue;
         }
         let collections = pair.collections(&sample, namespace.name()).unwrap();

@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, fs};
 
 use cluster_tests::{ControlPlane, PATIENCE, path_from_env};
-use kubernetes::{Value, json, utils};
+use kubernetes::{Value, dynamic::DynamicClient, json, utils};
 
 use crate::admission::{Pair, disagreement};
 
@@ -22,10 +22,10 @@ fn read(name: &str) -> Vec<(String, Value)> {
 }
 
 #[test]
-#[ignore = "needs PROJECTS: a folder of projects, each with the folders `crds`, `examples` and `invalid`"]
+#[ignore = "needs the feature `cel`, and PROJECTS: a folder of projects with `crds`, `examples` and `invalid`"]
 fn every_object_gets_the_same_verdict_and_defaults() {
     // With controllers, for the plugin that looks up a pod's service account.
-    let plane = ControlPlane::builder().controllers().start();
+    let plane = ControlPlane::builder().controllers().flag("--allow-privileged=true").start();
     let pair = Pair::with(plane.client());
     let objects = ["crds", "examples", "invalid"].map(read);
     let (mut counts, mut disagreements) = (BTreeMap::<_, usize>::new(), Vec::new());
@@ -40,7 +40,9 @@ fn every_object_gets_the_same_verdict_and_defaults() {
                 .iter()
                 .for_each(|at| drop(at.create(account.clone())));
             let Some(collections) = pair.collections(object, namespace) else {
-                *counts.entry("of a kind that the real server lacks").or_default() += 1;
+                let [api_version, kind] = ["apiVersion", "kind"].map(|field| object[field].as_str().unwrap());
+                assert!(DynamicClient::new(&pair.clients[1]).resource(api_version, kind).is_err(), "{file}");
+                *counts.entry("of a kind that neither server has").or_default() += 1;
                 continue;
             };
             let answers = collections.map(|at| at.with("dryRun", "All").create(object.clone()));
