@@ -24,8 +24,6 @@ use managers::{Manager, Managers};
 const UNOWNED: &str =
     "creationTimestamp generation managedFields name namespace resourceVersion selfLink uid";
 
-
-
 impl Operation<'_> {
     /// Notes in `new` that the request's manager owns what differs from `old`.
     pub fn record_update(&self, old: Option<&Value>, new: &mut Value) {
@@ -81,7 +79,9 @@ impl Operation<'_> {
         managers.0.push(Manager { fields: sent, ..applier });
         managers.store_in(&mut new);
         let noted = new.pointer_mut("/metadata/annotations").and_then(|all| all.get_mut(LAST_APPLIED));
-if let Some(noted) = noted.filter(|_| last_applied.is_some()) { *noted = format!("{wanted}\n").into(); }
+        if let Some(noted) = noted.filter(|_| last_applied.is_some()) {
+            *noted = format!("{wanted}\n").into();
+        }
         Ok(new)
     }
 

@@ -106,3 +106,47 @@ fn every_request_gets_an_answer() {
         assert!(matches!(outcome, Ok(_) | Err(Error::Api(_))), "{target} {sent}: {outcome:?}");
     }
 }
+
+/// Puts something odd in a random place of `value`.
+fn spoil(value: &mut Value, rng: &mut Rng) {
+    let inner = match value {
+        Value::Object(fields) => rng.choice(fields.values_mut()),
+        Value::Array(items) => rng.choice(items),
+        _ => None,
+    };
+    if let Some(inner) = inner.filter(|_| rng.u8(..8) > 0) {
+        return spoil(inner, rng);
+    }
+    *value = match value {
+        Value::Number(_) => json!(rng.choice([0, -1, i32::MAX, i32::MIN])),
+        Value::String(_) => awkward::string(rng).into(),
+        _ => rng.choice([json!(null), json!({}), json!([]), json!([null]), json!([{}])]).unwrap(),
+    };
+}
+
+#[test]
+fn every_spoiled_object_gets_an_answer_from_admission() {
+    let samples = include_str!("../cluster/tests/fake/admitted.yaml");
+    let (samples, mut rng) =
+        (kubernetes::utils::read_manifests_from_str(samples).unwrap(), Rng::with_seed(7));
+    let fake = FakeCluster::builder().admission(true).start().unwrap();
+    fake.add(object("Namespace", "admitted")).unwrap();
+    let (dynamic, mut codes) = (DynamicClient::new(&fake.client()), std::collections::BTreeSet::new());
+    for _ in 0..1500 {
+        let mut sent = rng.choice(&samples).unwrap().clone();
+        let [api_version, kind, name] = ["/apiVersion", "/kind", "/metadata/name"]
+            .map(|it| sent.pointer(it).unwrap().as_str().unwrap().to_owned());
+        let plural = dynamic.resource(&api_version, &kind).unwrap().api_resource().plural.clone();
+        let at = wire::Collection::namespaced(&fake.client(), &api_version, "admitted", &plural);
+        let at = at.with("fieldManager", rng.choice(["one", "two", "kubectl"]).unwrap());
+        (0..rng.u8(..3)).for_each(|_| spoil(&mut sent, &mut rng));
+        let answer = match rng.u8(..4) {
+            _ if !sent.is_object() => continue,
+            0 => at.with("dryRun", "All").create(sent),
+            1 => at.put(&name, sent),
+            _ => at.with("force", if rng.bool() { "true" } else { "false" }).patch(&name, wire::APPLY, sent),
+        };
+        codes.insert(answer.code);
+    }
+    assert!([200, 201, 400, 409, 422].iter().all(|code| codes.contains(code)), "{codes:?}");
+}

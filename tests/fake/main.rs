@@ -1,5 +1,6 @@
 //! What only the fake cluster does. `tests/conformance` has what it shares with a real server.
 
+mod admission;
 mod conformance;
 mod deletions;
 mod gaps;

@@ -126,7 +126,10 @@ fn pod(old: &Value, spec: &Place) {
 
 /// Without their times, which may change.
 fn tolerations(spec: &Value) -> HashSet<[&Value; 4]> {
-spec.items("/tolerations").iter().map(|it| ["effect", "key", "operator", "value"].map(|name| &it[name])).collect()
+    spec.items("/tolerations")
+        .iter()
+        .map(|it| ["effect", "key", "operator", "value"].map(|name| &it[name]))
+        .collect()
 }
 
 fn claim(old: &Value, spec: &Place) {
