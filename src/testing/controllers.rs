@@ -82,8 +82,15 @@ pub fn run(shared: &Shared) {
     }
 }
 
-/// Does the work of the next `duration` on this thread, and then that of any back-off that is running.
+/// Does on this thread the work that is due, and then that of the next `duration`.
 pub fn advance(shared: &Shared, duration: Duration) {
+    // Deadlines that the queued work sets must count from before the skip.
+    work_through(shared, Duration::ZERO);
+    work_through(shared, duration);
+}
+
+/// Goes on past `duration` for a Job that is backing off.
+fn work_through(shared: &Shared, duration: Duration) {
     let skip = |state: &mut State, end: Duration| {
         let Some(Controllers { clock, queue, .. }) = &mut state.controllers else { return false };
         let end = end.max(clock.back_off_end);

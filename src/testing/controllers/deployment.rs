@@ -8,8 +8,11 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use super::{
-    Context, REPLICA_SETS, is_deleting, name, namespace,
-    workload::{check_template, claim, controller_reference, count, replicas, revision_name, template_hash},
+    Context, REPLICA_SETS, Topic, is_deleting, name, namespace,
+    workload::{
+        check_template, claim, controller_reference, count, create_dependent, replicas, revision_name,
+        template_hash,
+    },
 };
 use crate::{
     testing::{
@@ -26,6 +29,7 @@ const HISTORY: &str = "/metadata/annotations/deployment.kubernetes.io~1revision-
 const DESIRED: &str = "/metadata/annotations/deployment.kubernetes.io~1desired-replicas";
 const MAXIMUM: &str = "/metadata/annotations/deployment.kubernetes.io~1max-replicas";
 const HASH: &str = "/metadata/labels/pod-template-hash";
+const LAST_REVISION: i64 = u32::MAX as i64;
 
 pub fn sync(cx: &mut Context, deployment: &Value) -> Outcome<()> {
     check_template(deployment)?;
@@ -44,7 +48,7 @@ pub fn sync(cx: &mut Context, deployment: &Value) -> Outcome<()> {
     for (set, size) in old.iter_mut().zip(old_sizes) {
         *set = cx.update(set, resized(Value::clone(set), size, &strategy))?.into();
     }
-    let revision = old.last().map_or(0, |set| annotated(set, REVISION)).saturating_add(1);
+    let revision = old.last().map_or(0, |set| annotated(set, REVISION)).min(LAST_REVISION - 1) + 1;
     let finish = |set, size| resized(promoted(set, deployment, revision), size, &strategy);
     let current = match (current, new_size) {
         (Some(set), Some(size)) => Some(cx.update(&set, finish(Value::clone(&set), size))?),
@@ -64,7 +68,7 @@ fn create(cx: &mut Context, report: &mut Value, set: Value) -> Outcome<Option<Va
         report.set("/status/collisionCount", count(report, "/status/collisionCount", 0) + 1);
         return Ok(None);
     }
-    cx.create(set).map(Some).or_else(|refusal| {
+    create_dependent(cx, report, set).map(Some).or_else(|refusal| {
         let message = format!("Failed to create new replica set: {}", refusal.message());
         cx.warn(report, status::CREATE_ERROR, &message);
         cx.retry_when_admissible();
@@ -88,13 +92,17 @@ fn has_template(set: &Value, deployment: &Value) -> bool {
     bare(set) == bare(deployment) || set.text(HASH) == template_hash(deployment)
 }
 
-fn size(cx: &Context, set: &Value) -> Size {
-    let wanted = replicas(set);
+fn size(cx: &mut Context, set: &Value) -> Size {
+    let (wanted, has_pods) = (replicas(set), cx.controllers.index.has_live_pods(set));
+    // The set's status leaves out terminating pods, so it does not change when they go.
+    if wanted == 0 && has_pods {
+        cx.wait_for(Topic::Room);
+    }
     Size {
         wanted,
         // The status may not have caught up with a cut.
         available: count(set, "/status/availableReplicas", 0).min(wanted),
-        has_pods: cx.controllers.index.has_live_pods(set),
+        has_pods,
         sized_for: set.has(DESIRED).then(|| annotated(set, DESIRED)),
     }
 }
@@ -116,7 +124,7 @@ fn promoted(mut set: Value, deployment: &Value, revision: i64) -> Value {
             let history = format!("{},{own}", set.text(HISTORY));
             set.set(HISTORY, history.trim_start_matches(','));
         }
-        set.set(REVISION, revision.min(u32::MAX.into()).to_string());
+        set.set(REVISION, revision.to_string());
     }
     for (key, value) in entries(deployment.at("/metadata/annotations")) {
         if !key.starts_with(PREFIX) && key != LAST_APPLIED {

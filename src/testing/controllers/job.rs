@@ -131,7 +131,8 @@ fn count_ended(cx: &mut Context, job: &mut Value, pods: &[Arc<Pod>]) -> Outcome<
     let mut completed = Indexes::parse(job.text(COMPLETED));
     for pod in pods.iter().filter(|pod| pod.is_tracked && !pod.is_active()) {
         if pod.object["status"]["phase"] == "Succeeded" {
-            succeeded += i64::from(pod.ordinal.is_none_or(|index| completed.insert(index)));
+            let index = pod.ordinal.filter(|_| is_indexed(job));
+            succeeded += i64::from(index.is_none_or(|index| completed.insert(index)));
         } else if verdict::counts_as_failure(job, &pod.object) {
             failed += 1;
         }

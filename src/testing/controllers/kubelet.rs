@@ -4,7 +4,7 @@ mod container;
 mod logs;
 mod references;
 
-use std::net::Ipv4Addr;
+use std::{collections::HashSet, net::Ipv4Addr};
 
 use serde_json::{Value, json};
 
@@ -15,12 +15,12 @@ use super::{
     clock::seconds,
     conditions::{Condition, is_true, set_observed_generation},
     context::KUBELET,
-    has_ended, is_deleting, node, uid,
+    has_ended, is_deleting, name, node, uid,
 };
 use crate::{
     model::pointer::container_statuses,
     testing::{
-        failure::Outcome,
+        failure::{Failure, Outcome},
         json::{Json, now},
     },
 };
@@ -44,6 +44,9 @@ pub fn sync(cx: &mut Context, pod: &Value) -> Outcome<()> {
     if has_ended(pod) {
         return if pod.number("/metadata/deletionGracePeriodSeconds") > 0 { delete_now(cx) } else { Ok(()) };
     }
+    if !is_deleting(pod) {
+        check_names(pod)?;
+    }
     let mut new = pod.clone();
     let deadline = pod["spec"]["activeDeadlineSeconds"].as_i64();
     let phase = if is_deleting(pod) {
@@ -64,6 +67,19 @@ pub fn sync(cx: &mut Context, pod: &Value) -> Outcome<()> {
     set_conditions(&mut new);
     set_observed_generation(&mut new);
     cx.update_status(pod, new)
+}
+
+/// Only a fake without admission stores a pod whose containers would share one status.
+fn check_names(pod: &Value) -> Outcome<()> {
+    let mut names = HashSet::new();
+    let mut containers = pod.items("/spec/initContainers").iter().chain(pod.items("/spec/containers"));
+    match containers.find(|container| !names.insert(container.text("/name"))) {
+        Some(twin) => {
+            let fault = format!("Duplicate value: {:?}", twin.text("/name"));
+            Err(Failure::invalid("Pod", name(pod), "spec.containers", fault))
+        }
+        None => Ok(()),
+    }
 }
 
 /// Takes the containers as far as they go, and returns the pod's phase.

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::{
     Context, REVISIONS, is_deleting, name, namespace,
-    workload::{claim, controller_reference, count, revision_name, template_hash},
+    workload::{claim, controller_reference, count, create_dependent, revision_name, template_hash},
 };
 use crate::testing::{
     failure::Outcome,
@@ -52,7 +52,7 @@ impl History {
         }
         let mut labels = template.at("/metadata/labels").clone();
         fields(&mut labels).insert(hash_label.into(), hash.into());
-        let latest = cx.create(json!({
+        let latest = json!({
             "apiVersion": "apps/v1",
             "kind": "ControllerRevision",
             "metadata": {
@@ -64,8 +64,8 @@ impl History {
             },
             "data": {"spec": {"template": template}},
             "revision": number,
-        }))?;
-        Ok(Some(Self { latest, older }))
+        });
+        Ok(Some(Self { latest: create_dependent(cx, workload, latest)?, older }))
     }
 
     pub fn named(&self, wanted: &str) -> Option<&Value> {

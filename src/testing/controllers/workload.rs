@@ -170,6 +170,16 @@ pub fn pod_from(workload: &Value, template: &Value) -> Value {
     pod
 }
 
+/// Fails if the selector excludes a label that the controller adds. The workload would release the object at
+/// once, and create the next.
+pub fn create_dependent(cx: &mut Context, workload: &Value, object: Value) -> Outcome<Value> {
+    if !selector::selects(workload.at("/spec/selector"), &object) {
+        let fault = format!("Invalid value: it does not select the {} made for it", object.text("/kind"));
+        return Err(Failure::invalid(workload.text("/kind"), name(workload), "spec.selector", fault));
+    }
+    cx.create(object)
+}
+
 /// Creates pods until one is refused, and returns why it was. The refusal also becomes an event.
 pub fn create_pods(
     cx: &mut Context,
@@ -180,7 +190,7 @@ pub fn create_pods(
         if cx.controllers.index.pod_count() >= MAX_PODS {
             return Some(Failure::gap(format_args!("more than {MAX_PODS} pods")));
         }
-        cx.create(pod).err()
+        create_dependent(cx, workload, pod).err()
     })?;
     cx.retry_when_admissible();
     cx.warn(workload, "FailedCreate", &format!("Error creating: {}", refusal.message()));

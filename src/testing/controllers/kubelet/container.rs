@@ -134,8 +134,8 @@ impl<'a> Container<'a> {
     }
 
     fn exit(&mut self, cx: &mut Context, code: i32, log: &str) {
-        let policy = self.spec["restartPolicy"].as_str().unwrap_or(self.pod.text("/spec/restartPolicy"));
-        let is_restarted = match policy {
+        let is_restarted = match self.pod.text("/spec/restartPolicy") {
+            _ if self.role == Role::Sidecar => true,
             "Never" => false,
             "OnFailure" => code != 0,
             _ => code != 0 || self.role != Role::Init,
