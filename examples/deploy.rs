@@ -1,14 +1,14 @@
 //! Deploys a folder: shows the diff, applies, waits and prunes, or says why not and rolls back.
 
+use kubernetes::{Result, client::ApiClient, config, utils::*};
 use std::{env, time::Duration};
 
-use kubernetes::{Result, client::ApiClient, config, utils::*};
-
 fn main() -> Result<()> {
-    let client = ApiClient::new(config::load_config()?)?;
-    let bundle = Bundle::from_path_recursive(env::args().nth(1).unwrap_or("deploy".into()))?;
-    let apply = bundle.apply(&client).prune("shop").wait(Duration::from_secs(300));
+    deploy(&ApiClient::new(config::load_config()?)?, &env::args().nth(1).unwrap_or("deploy".into()))
+}
 
+pub fn deploy(client: &ApiClient, dir: &str) -> Result<()> {
+    let apply = Bundle::from_path_recursive(dir)?.apply(client).prune("shop").wait(Duration::from_secs(300));
     let diff = apply.diff().call()?;
     print!("{diff}");
     let mut rollbacks = diff.rollbacks()?;

@@ -7,13 +7,14 @@ use std::env;
 use kubernetes::{
     Error, Result, Value, client::*, config, controller::*, crd, dynamic::Resources,
     informer::SharedInformer, json, leaderelection::LeaseLock, schemars, schemars::JsonSchema, utils::*,
+    watch::Stopper,
 };
 use serde::{Deserialize, Serialize};
 
 const NAME: &str = "example.com/website";
 
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
-struct WebsiteSpec {
+pub struct WebsiteSpec {
     /// The page to serve.
     html: String,
     /// How many pods serve it: 1 if unset.
@@ -21,7 +22,7 @@ struct WebsiteSpec {
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
-struct WebsiteStatus {
+pub struct WebsiteStatus {
     #[serde(default)]
     #[schemars(transform = crd::list_map(&["type"]))]
     conditions: Vec<V1Condition>,
@@ -29,18 +30,25 @@ struct WebsiteStatus {
 
 kubernetes::custom_resource! {
     #[kind("example.com/v1", "Website", "websites", Namespaced)]
-    struct Website { spec: WebsiteSpec, status: WebsiteStatus }
+    pub struct Website { spec: WebsiteSpec, status: WebsiteStatus }
 }
 
 fn main() -> Result<()> {
     env_logger::init_from_env(env_logger::Env::new().default_filter_or("info"));
     let client = ApiClient::new(config::load_config()?)?;
     crd::Definition::of::<Website>().install(&client).call()?;
-    let (v1, apps) = (CoreV1Api::new(&client), AppsV1Api::new(&client));
-    let (websites, events) = (Resources::<Website>::new(&client), EventRecorder::new(&client, NAME));
+    let stopper = Stopper::new();
+    let on_signal = stopper.clone();
+    ctrlc::set_handler(move || on_signal.stop()).map_err(Error::other)?;
+    operate(&client, &stopper)
+}
+
+pub fn operate(client: &ApiClient, stopper: &Stopper) -> Result<()> {
+    let (v1, apps) = (CoreV1Api::new(client), AppsV1Api::new(client));
+    let (websites, events) = (Resources::<Website>::new(client), EventRecorder::new(client, NAME));
 
     let serve = |site: &Website| {
-        let deployed = deploy(&client, site).inspect_err(|error| events.warning(site, "Failed", error));
+        let deployed = deploy(client, site).inspect_err(|error| events.warning(site, "Failed", error));
         let (ready, reason) = match deployed.as_ref().map(rollout_complete) {
             Ok(Ok(true)) => (true, "Available"),
             Ok(Ok(false)) => (false, "Progressing"),
@@ -66,12 +74,10 @@ fn main() -> Result<()> {
         .owns(v1.list_service_for_all_namespaces().label_selector(NAME))
         .owns(apps.list_deployment_for_all_namespaces().label_selector(NAME));
     if let Ok(pod) = env::var("POD_NAME") {
-        let lock = LeaseLock::new(&client, "website-operator", client.default_namespace(), &pod);
+        let lock = LeaseLock::new(client, "website-operator", client.default_namespace(), &pod);
         controller = controller.leader_election(lock);
     }
-    let stopper = controller.stopper();
-    ctrlc::set_handler(move || stopper.stop()).map_err(Error::other)?;
-    controller.call()
+    controller.stop_with(stopper).call()
 }
 
 /// Applies all that the site owns, and returns its Deployment as the server has it.
@@ -82,7 +88,7 @@ fn deploy(client: &ApiClient, site: &Website) -> Result<V1Deployment> {
     let pod = json!({
         "containers": [{
             "name": "httpd",
-            "image": env::var("EXAMPLE_IMAGE").unwrap_or("busybox:1.37".into()),
+            "image": image(),
             "command": ["httpd", "-f", "-p", "8080", "-h", "/www"],
             "volumeMounts": [{"name": "www", "mountPath": "/www"}],
         }],
@@ -96,6 +102,10 @@ fn deploy(client: &ApiClient, site: &Website) -> Result<V1Deployment> {
     apply::<V1ConfigMap>(client, json!({"metadata": metadata, "data": {"index.html": site.spec.html}}))?;
     apply::<V1Service>(client, json!({"metadata": metadata, "spec": {"selector": labels, "ports": ports}}))?;
     apply(client, json!({"metadata": metadata, "spec": spec}))
+}
+
+pub fn image() -> String {
+    env::var("EXAMPLE_IMAGE").unwrap_or("busybox:1.37".into())
 }
 
 fn apply<T: Resource>(client: &ApiClient, object: Value) -> Result<T> {

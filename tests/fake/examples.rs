@@ -1,0 +1,4 @@
+//! The deploy script and the operator, tested as their author would test them.
+
+mod deploy;
+mod operator;
