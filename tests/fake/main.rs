@@ -2,7 +2,9 @@
 
 mod admission;
 mod conformance;
+mod controllers;
 mod deletions;
+mod examples;
 mod gaps;
 mod hostile;
 mod reactors;

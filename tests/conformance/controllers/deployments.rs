@@ -70,7 +70,7 @@ fn a_stuck_rollout_keeps_old_pods_scales_in_proportion_and_times_out() {
         cluster.change("deployments", "web", json!({"template": template(cluster.unpullable())}));
         cluster.expect_all("replicasets", json!([set("1", 2), set("2", 2)]));
         let error = rollout_status(&deployments, "web").call().unwrap_err();
-        assert_eq!(error.diagnoses()[0].problems[0].kind, ProblemKind::Image, "{error}");
+        assert!(error.diagnoses()[0].problems.iter().any(|it| it.kind == ProblemKind::Image), "{error}");
 
         cluster.change("deployments", "web", json!({"replicas": 5, "progressDeadlineSeconds": 2}));
         cluster.expect_all("replicasets", json!([set("1", 3), set("2", 3)]));

@@ -2,6 +2,7 @@
 
 mod admission;
 mod controllers;
+mod garbage;
 mod kinds;
 mod ownership;
 mod programs;

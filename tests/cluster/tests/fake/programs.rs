@@ -1,11 +1,11 @@
 //! kubectl, the Python client and the quickstart.
 
-use std::{fs, path::Path, process::Command};
+use std::{fs, path::Path, process::Command, time::Duration};
 
 use cluster_tests::{cluster, path_from_env};
 use kubernetes::{
     Value, json, serde_json,
-    testing::{FakeCluster, Reaction},
+    testing::{FakeCluster, Image, Reaction},
 };
 use tempfile::TempDir;
 
@@ -91,6 +91,57 @@ fn kubectl_needs_no_flags() {
     assert_eq!(bench.kubectl("get pods -o name"), "");
     bench.kubectl("create namespace team");
     bench.kubectl("delete namespace team");
+}
+
+#[test]
+fn kubectl_rolls_out_undoes_and_drains() {
+    let fake = FakeCluster::builder().admission(true).controllers(true).start().unwrap();
+    let bench = Bench { fake, home: TempDir::new().unwrap() };
+    bench.fake.set_image("web:2", Image::crashing("no database\n"));
+    bench.kubectl("create deployment web --image=web:1 --replicas=2");
+    assert!(
+        bench.kubectl("rollout status deploy/web").ends_with("deployment \"web\" successfully rolled out\n")
+    );
+
+    bench.kubectl("set image deploy/web web=web:2");
+    bench.fake.advance(Duration::from_secs(600));
+    assert!(
+        bench
+            .try_kubectl("rollout status deploy/web")
+            .unwrap_err()
+            .contains("exceeded its progress deadline")
+    );
+    assert_eq!(bench.kubectl("logs -l app=web"), "no database\n");
+    assert_eq!(bench.kubectl("rollout undo deploy/web"), "deployment.apps/web rolled back\n");
+    bench.kubectl("rollout status deploy/web");
+    assert!(bench.kubectl("rollout history deploy/web").contains("\n2         <none>\n3         <none>\n"));
+
+    for kind in ["StatefulSet", "DaemonSet"] {
+        let (labels, containers) = (json!({"kind": kind}), json!([{"name": "a", "image": "a:1"}]));
+        let template = json!({"metadata": {"labels": labels}, "spec": {"containers": containers}});
+        let spec = json!({"selector": {"matchLabels": labels}, "template": template});
+        bench
+            .fake
+            .add(json!({"apiVersion": "apps/v1", "kind": kind, "metadata": {"name": "a"}, "spec": spec}))
+            .unwrap();
+        for change in [format!("set image {kind}/a a=a:2"), format!("rollout undo {kind}/a")] {
+            bench.fake.settle();
+            bench.kubectl(&change);
+            bench.kubectl(&format!("rollout status {kind}/a"));
+        }
+        assert_eq!(bench.kubectl(&format!("get pods -l kind={kind} -o jsonpath={{..spec..image}}")), "a:1");
+    }
+
+    bench.fake.add(json!({"apiVersion": "v1", "kind": "Node", "metadata": {"name": "spare"}})).unwrap();
+    bench.kubectl("create poddisruptionbudget web --selector=app=web --min-available=3");
+    let drain =
+        |flags| bench.try_kubectl(&format!("drain fake-node --ignore-daemonsets {flags}")).unwrap_err();
+    assert!(drain("--timeout=1s").contains("would violate the pod's disruption budget"));
+    bench.kubectl("delete poddisruptionbudget web");
+    let warning = drain("--timeout=2m");
+    assert!(warning.starts_with("Warning: ignoring DaemonSet") && warning.lines().count() == 1, "{warning}");
+    bench.fake.settle();
+    assert_eq!(bench.kubectl("get pods -l kind!=DaemonSet -o jsonpath={..nodeName}"), "spare spare spare");
 }
 
 #[test]
