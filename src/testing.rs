@@ -159,7 +159,8 @@ impl FakeCluster {
     ///
     /// let deployments = Resources::<V1Deployment>::new(&fake.client());
     /// let labels = json!({"app": "web"});
-    /// let template = json!({"metadata": {"labels": labels}, "spec": {"containers": [{"name": "web", "image": "web:2"}]}});
+    /// let pod = json!({"containers": [{"name": "web", "image": "web:2"}]});
+    /// let template = json!({"metadata": {"labels": labels}, "spec": pod});
     /// let spec = json!({"selector": {"matchLabels": labels}, "template": template});
     /// deployments.create(json!({"metadata": {"name": "web"}, "spec": spec})).call()?;
     ///
@@ -173,8 +174,10 @@ impl FakeCluster {
     /// If the cluster was started without [`controllers`](FakeClusterBuilder::controllers).
     #[track_caller]
     pub fn set_image(&self, name: &str, image: Image) {
-        let set =
-            self.server.shared().change(|state| Some(state.controllers.as_mut()?.set_image(name, image)));
+        let set = self
+            .server
+            .shared()
+            .change(|state| state.controllers.as_mut().map(|it| it.set_image(name, image)));
         assert!(set.is_some(), "only a fake cluster with `controllers(true)` runs images");
     }
 

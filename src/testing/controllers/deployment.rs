@@ -103,6 +103,7 @@ fn size(cx: &mut Context, set: &Value) -> Size {
         // The status may not have caught up with a cut.
         available: count(set, "/status/availableReplicas", 0).min(wanted),
         has_pods,
+        old_maximum: annotated(set, MAXIMUM),
         sized_for: set.has(DESIRED).then(|| annotated(set, DESIRED)),
     }
 }

@@ -1,6 +1,6 @@
 //! What a test says that an image does.
 
-/// What the containers of an image do, for [`FakeCluster::set_image`](crate::testing::FakeCluster::set_image).
+/// What the containers of an image do, for [`set_image`](crate::testing::FakeCluster::set_image).
 ///
 /// Needs the feature `testing`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -18,7 +18,7 @@ pub(super) enum Behavior {
 }
 
 impl Image {
-    /// It is ready at once and runs until its pod is deleted, even in a Job. As an init container it succeeds.
+    /// It is ready at once and runs until its pod is deleted, even in a Job. An init container succeeds.
     pub fn running() -> Self {
         Self::new(Behavior::Runs { is_ready: true })
     }

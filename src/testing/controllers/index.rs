@@ -18,6 +18,9 @@ use crate::{
     testing::{json::Json, store::Change},
 };
 
+/// A pod's ordinal and its name.
+type Rank = (Option<i64>, String);
+
 /// What workloads ask of a pod. A rollout asks it of every pod at every step, so it is read from JSON once.
 pub struct Pod {
     pub object: Arc<Value>,
@@ -68,7 +71,7 @@ impl Pod {
         self.is_active() && self.ready_since.is_some()
     }
 
-    fn rank(&self) -> (Option<i64>, String) {
+    fn rank(&self) -> Rank {
         (self.ordinal, name(&self.object).into())
     }
 }
@@ -91,7 +94,7 @@ pub struct Index {
     orphans: BTreeSet<Key>,
     pods: BTreeMap<Key, Arc<Pod>>,
     /// By the controller's uid, and then by rank.
-    controlled: HashMap<String, BTreeMap<(Option<i64>, String), Arc<Pod>>>,
+    controlled: HashMap<String, BTreeMap<Rank, Arc<Pod>>>,
     /// By the node's name.
     loads: HashMap<String, Load>,
 }

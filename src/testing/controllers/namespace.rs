@@ -16,7 +16,8 @@ pub fn furnish(cx: &mut Context) {
     let account = json!({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": metadata("default")});
     // The fake serves plain HTTP, so it has no certificate to publish.
     let authority = json!({
-        "apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata("kube-root-ca.crt"), "data": {"ca.crt": ""},
+        "apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata("kube-root-ca.crt"),
+        "data": {"ca.crt": ""},
     });
     for (collection, object) in [(SERVICE_ACCOUNTS, account), (CONFIG_MAPS, authority)] {
         if cx.store.get(collection, name(&namespace), name(&object)).is_none()

@@ -60,7 +60,7 @@ impl Operation<'_> {
         }
         if finalizer == Some(FOREGROUND) && !dependents(self.store, &object).is_empty() {
             return Err(Failure::gap(
-                "the garbage collector, which a Foreground delete of an owner waits for, without `controllers(true)`",
+                "the garbage collector without `controllers(true)`; a Foreground delete waits for it",
             ));
         }
 

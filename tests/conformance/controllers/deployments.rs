@@ -72,12 +72,15 @@ fn a_stuck_rollout_keeps_old_pods_scales_in_proportion_and_times_out() {
         let error = rollout_status(&deployments, "web").call().unwrap_err();
         assert!(error.diagnoses()[0].problems.iter().any(|it| it.kind == ProblemKind::Image), "{error}");
 
-        cluster.change("deployments", "web", json!({"replicas": 5, "progressDeadlineSeconds": 2}));
-        cluster.expect_all("replicasets", json!([set("1", 3), set("2", 3)]));
+        for (replicas, old, new) in [(4, 2, 3), (2, 1, 2)] {
+            cluster.change("deployments", "web", json!({"replicas": replicas}));
+            cluster.expect_all("replicasets", json!([set("1", old), set("2", new)]));
+        }
+        cluster.change("deployments", "web", json!({"progressDeadlineSeconds": 2}));
         cluster.pass(seconds(2));
         let conditions = json!({"Progressing": "False ProgressDeadlineExceeded"});
         let stuck =
-            json!({"replicas": 6, "updatedReplicas": 3, "unavailableReplicas": 3, "conditions": conditions});
+            json!({"replicas": 3, "updatedReplicas": 2, "unavailableReplicas": 2, "conditions": conditions});
         cluster.expect_status("deployments", "web", stuck);
     });
 }

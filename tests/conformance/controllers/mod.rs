@@ -1,6 +1,6 @@
 //! What the fake's controllers and those of a real cluster with one node must both do.
 //!
-//! The module that includes this supplies `Cluster`, and `on_each_cluster` and `with_admission` to run a test.
+//! The module that includes this supplies `Cluster`, `on_each_cluster` and `with_admission`.
 
 mod deployments;
 mod garbage;

@@ -13,8 +13,9 @@ pub struct Size {
     pub available: i64,
     /// Whether any of its pods has not ended yet.
     pub has_pods: bool,
-    /// The Deployment's replicas when the set was last sized.
+    /// The Deployment's replicas when the set was last sized, and the same with the surge.
     pub sized_for: Option<i64>,
+    pub old_maximum: i64,
 }
 
 pub struct Strategy {
@@ -68,7 +69,6 @@ impl Strategy {
 
     /// Follows a change of `replicas` and rolls nothing out: the sets keep their proportions.
     fn scale(&self, sets: &mut [Size]) {
-        let total: i64 = sets.iter().map(|set| set.wanted).sum();
         let is_current = |set: &Size| set.sized_for == Some(self.replicas);
         let Some(newest) = sets.last().copied() else { return };
         let active: Vec<_> = (0..sets.len()).filter(|index| sets[*index].wanted > 0).collect();
@@ -78,10 +78,35 @@ impl Strategy {
             sets.iter_mut().for_each(|set| set.wanted = 0);
             sets[only].wanted = self.replicas;
         } else if active.iter().any(|index| !is_current(&sets[*index])) {
-            let largest = active.iter().copied().max_by_key(|index| sets[*index].wanted).unwrap_or_default();
-            sets.iter_mut().for_each(|set| set.wanted = (set.wanted * self.maximum() + total / 2) / total);
-            let rest = self.maximum() - sets.iter().map(|set| set.wanted).sum::<i64>();
-            sets[largest].wanted = (sets[largest].wanted + rest).max(0);
+            self.share(sets, active);
+        }
+    }
+
+    /// Scales each of the `active` sets as the maximum has changed, until they add up to it.
+    fn share(&self, sets: &mut [Size], mut active: Vec<usize>) {
+        let total: i64 = sets.iter().map(|set| set.wanted).sum();
+        let (mut rest, grows) = (self.maximum() - total, self.maximum() > total);
+        // The largest goes first. Of equal ones, the newer grows first and the older shrinks first.
+        if grows {
+            active.reverse();
+        }
+        active.sort_by_key(|index| -sets[*index].wanted);
+        for index in &active {
+            let set = &mut sets[*index];
+            let before = if set.old_maximum > 0 { set.old_maximum } else { total };
+            let change = (set.wanted * self.maximum() + before / 2) / before - set.wanted;
+            let change = if rest == 0 {
+                0
+            } else if grows {
+                change.min(rest)
+            } else {
+                change.max(rest)
+            };
+            set.wanted += change;
+            rest -= change;
+        }
+        if let Some(first) = active.first() {
+            sets[*first].wanted = (sets[*first].wanted + rest).max(0);
         }
     }
 

@@ -45,7 +45,10 @@ fn create_graph(at: &Collection, seed: u64) -> Vec<String> {
             } else {
                 Value::clone(&uids[*owner])
             };
-            json!({"apiVersion": "v1", "kind": "ConfigMap", "name": names[*owner], "uid": uid, "blockOwnerDeletion": blocks})
+            json!({
+                "apiVersion": "v1", "kind": "ConfigMap", "name": names[*owner], "uid": uid,
+                "blockOwnerDeletion": blocks,
+            })
         };
         let references: Vec<_> = own.iter().map(reference).collect();
         let finalizers = (rng.u8(..3) == 0).then_some([HOLD]);
