@@ -1,5 +1,6 @@
 //! Custom objects, by the entry of their version in the definition's `spec.versions`.
 
+mod cache;
 mod definition;
 mod embedded;
 mod formats;

@@ -1,47 +1,31 @@
 //! Regular expressions in Go's dialect.
 
-use std::{
-    collections::BTreeMap,
-    sync::{Arc, Mutex},
-};
+use std::sync::Arc;
 
 use regex::{Regex, RegexBuilder};
 
-use crate::{
-    sync::lock,
-    testing::failure::{Failure, Outcome},
-};
+use super::cache::Cache;
+use crate::testing::failure::{Failure, Outcome};
 
-const MAX_CACHED: usize = 500;
-const MAX_COMPILED_BYTES: usize = 64 << 20;
+const MAX_COMPILED_BYTES: usize = 32 << 20;
 /// Go's limit on `{n,m}`.
 const MAX_REPEAT: u32 = 1000;
 
 /// Go's classes hold only ASCII.
 const CLASSES: [(char, &str); 3] = [('d', "0-9"), ('w', "0-9A-Za-z_"), ('s', r"\t\n\f\r ")];
 
-static CACHE: Mutex<BTreeMap<String, Arc<Regex>>> = Mutex::new(BTreeMap::new());
-
 /// The inner error says why Go would refuse the pattern.
 pub fn compile(source: &str) -> Outcome<Result<Arc<Regex>, String>> {
-    if let Some(regex) = lock(&CACHE).get(source) {
-        return Ok(Ok(regex.clone()));
-    }
-    let built = match translate(source) {
-        Ok(translated) => RegexBuilder::new(&translated).octal(true).size_limit(MAX_COMPILED_BYTES).build(),
-        Err(why) => return Ok(Err(why.into())),
+    static CACHE: Cache<Regex> = Cache::new();
+    let build = || {
+        let translated = translate(source).map_err(|why| regex::Error::Syntax(why.into()))?;
+        RegexBuilder::new(&translated).octal(true).size_limit(MAX_COMPILED_BYTES).build()
     };
-    let regex = match built {
-        Ok(regex) => Arc::new(regex),
-        Err(regex::Error::Syntax(text)) => return Ok(Err(text.lines().last().unwrap_or_default().into())),
-        Err(_) => return Err(Failure::gap(format_args!("a pattern as large as {source:?}"))),
-    };
-    let mut cache = lock(&CACHE);
-    if cache.len() >= MAX_CACHED {
-        cache.clear();
+    match CACHE.get_or_compile(source, build) {
+        Ok(regex) => Ok(Ok(regex)),
+        Err(regex::Error::Syntax(text)) => Ok(Err(text.lines().last().unwrap_or_default().into())),
+        Err(_) => Err(Failure::gap(format_args!("a pattern as large as {source:?}"))),
     }
-    cache.insert(source.into(), regex.clone());
-    Ok(Ok(regex))
 }
 
 type Translated<T> = Result<T, &'static str>;

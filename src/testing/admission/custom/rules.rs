@@ -81,7 +81,7 @@ impl<'a> Expression<'a> {
 }
 
 pub fn validate(root: &Node, faults: &mut Faults) -> Outcome<()> {
-    if !has_rules(root.schema) {
+    if !any_schema(root.schema, |schema| schema.has(RULES)) {
         return Ok(());
     }
     if faults.0.iter().any(|fault| BLOCKING.contains(&fault.reason)) {
@@ -100,10 +100,11 @@ pub fn validate_default(default: &Node, faults: &mut Faults) {
     }
 }
 
-fn has_rules(schema: &Value) -> bool {
+/// Whether the schema or any below it passes `test`.
+fn any_schema(schema: &Value, test: fn(&Value) -> bool) -> bool {
     let fields = entries(&schema["properties"]).map(|(_, field)| field);
     let mut children = fields.chain(schema.get("items")).chain(schema.get("additionalProperties"));
-    schema.has(RULES) || children.any(has_rules)
+    test(schema) || children.any(|child| child.is_object() && any_schema(child, test))
 }
 
 fn run(node: &Node, is_parent_unchanged: bool, faults: &mut Faults) -> Outcome<()> {
@@ -121,6 +122,7 @@ fn run(node: &Node, is_parent_unchanged: bool, faults: &mut Faults) -> Outcome<(
             continue;
         }
         match evaluator::evaluate(&expression, node)? {
+            Ok(Value::Null | Value::String(_)) => return Err(expression.gap(node, "it gives no boolean")),
             Ok(holds) if holds == true || is_excused => {}
             Ok(_) => report(rule, node, faults)?,
             Err(error) => {
