@@ -59,17 +59,21 @@ impl JsonPath {
     }
 
     pub(crate) fn render_value(&self, object: &Value) -> Result<String> {
-        let text = |value: &&Value| match value {
-            Value::Null | Value::Array(_) | Value::Object(_) => go_format::escape_json(value.to_string()),
-            scalar => go_format::plain(scalar),
-        };
         let groups = self.evaluate(object)?;
-        Ok(groups.iter().map(|values| values.iter().map(text).collect::<Vec<_>>().join(" ")).collect())
+        Ok(groups.iter().map(|values| values.iter().copied().map(text).collect::<Vec<_>>().join(" ")).collect())
     }
 
     fn evaluate<'a>(&'a self, object: &'a Value) -> Result<Vec<Vec<&'a Value>>> {
         evaluate::template(&self.parts, object)
             .map_err(|cause| Error::failed(format_args!("the JSONPath {:?}: {cause}", self.text)))
+    }
+}
+
+/// A value as a template prints it.
+pub(crate) fn text(value: &Value) -> String {
+    match value {
+        Value::Null | Value::Array(_) | Value::Object(_) => go_format::escape_json(value.to_string()),
+        scalar => go_format::plain(scalar),
     }
 }
 

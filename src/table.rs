@@ -11,6 +11,6 @@
 //! # Ok(()) }
 //! ```
 //!
-//! From a server that has no columns for the kind, such as the fake, each row has `Name` and `Created At`.
+//! From a server that has no columns for the kind, each row has `Name` and `Created At`.
 
 pub use crate::model::table::{Column, Row, Table};

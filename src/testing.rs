@@ -35,6 +35,7 @@ mod shape;
 mod state;
 mod store;
 mod streams;
+mod table;
 mod validate;
 mod watch;
 

@@ -94,7 +94,7 @@ fn dispatch(
         (_, Answer::Pass) => {}
         _ => return Err(Failure::gap(format_args!("a log or exec reaction to `{action}`"))),
     }
-    let form = Form::accepted(request)?;
+    let form = Form::accepted(request, &operation)?;
     if action.verb == "watch" {
         return Watch::new(&operation, request, form).map(Reply::Watch);
     }

@@ -64,18 +64,27 @@ impl Watch {
     pub fn serve(mut self, shared: &Shared, cuts: u64, socket: &TcpStream) -> io::Result<()> {
         let mut stream = Chunks::start(socket, "application/json")?;
         let mut batch = std::mem::replace(&mut self.opening, Ok(Vec::new()));
+        let mut omits_columns = false;
+        let is_table = matches!(self.form, Form::Table(_));
+        let mut send = |stream: &mut Chunks, mut event: Value| {
+            // Only a watch's first table has the columns.
+            if std::mem::replace(&mut omits_columns, is_table) && event["type"] != "ERROR" {
+                event["object"]["columnDefinitions"] = Value::Null;
+            }
+            stream.send(format!("{event}\n").as_bytes())
+        };
         let last = loop {
             match batch {
-                Ok(events) => events.iter().try_for_each(|event| send(&mut stream, event))?,
+                Ok(events) => events.into_iter().try_for_each(|event| send(&mut stream, event))?,
                 Err(failure) => break Some(json!({"type": "ERROR", "object": failure.to_status()})),
             }
             match shared.wait(&stream, cuts, self.deadline, |store| self.new_changes(store))? {
                 Some(changes) if changes.as_ref().is_ok_and(Vec::is_empty) => break None,
                 Some(changes) => batch = changes.and_then(|changes| self.events(&changes)),
-                None => break self.bookmark(),
+                None => break self.bookmark(Value::Null),
             }
         };
-        last.map_or(Ok(()), |event| send(&mut stream, &event))?;
+        last.map_or(Ok(()), |event| send(&mut stream, event))?;
         stream.end()
     }
 
@@ -96,9 +105,8 @@ impl Watch {
         for stored in store.objects(&self.kind.collection) {
             events.extend(self.selected(Some(stored))?.map(|object| self.event("ADDED", object)));
         }
-        if let Some(mut bookmark) = self.bookmark().filter(|_| marks_end) {
-            bookmark.set("/object/metadata/annotations", json!({"k8s.io/initial-events-end": "true"}));
-            events.push(bookmark);
+        if marks_end {
+            events.extend(self.bookmark(json!({"k8s.io/initial-events-end": "true"})));
         }
         Ok(events)
     }
@@ -131,14 +139,11 @@ impl Watch {
         json!({"type": type_, "object": self.form.of(object)})
     }
 
-    fn bookmark(&self) -> Option<Value> {
-        let metadata = json!({"resourceVersion": self.version.to_string()});
+    fn bookmark(&self, annotations: Value) -> Option<Value> {
+        let mut metadata = json!({"resourceVersion": self.version.to_string()});
+        metadata.set("/annotations", annotations);
         let object =
             json!({"apiVersion": self.kind.api_version, "kind": self.kind.kind, "metadata": metadata});
         self.allows_bookmarks.then(|| self.event("BOOKMARK", object))
     }
-}
-
-fn send(stream: &mut Chunks, event: &Value) -> io::Result<()> {
-    stream.send(format!("{event}\n").as_bytes())
 }

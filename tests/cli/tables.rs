@@ -3,15 +3,16 @@ use test_support::{MockServer, Response};
 
 #[test]
 fn a_server_without_tables_still_gives_rows() {
+    // The fake has no columns for this kind.
     let fake = FakeCluster::start().unwrap();
     let v1 = CoreV1Api::new(&fake.client());
-    v1.create_namespaced_config_map("default", json!({"metadata": {"name": "a"}})).call().unwrap();
-    let list = v1.list_namespaced_config_map("default").table();
+    v1.create_namespaced_pod_template("default", json!({"metadata": {"name": "a"}})).call().unwrap();
+    let list = v1.list_namespaced_pod_template("default").table();
     let rows = [
         list.clone().call().unwrap().into_iter().next().unwrap(),
         list.clone().iter().next().unwrap().unwrap(),
         list.watch().next().unwrap().unwrap().into_object(),
-        v1.read_namespaced_config_map("a", "default").table().call().unwrap().into_iter().next().unwrap(),
+        v1.read_namespaced_pod_template("a", "default").table().call().unwrap().into_iter().next().unwrap(),
     ];
     for row in rows {
         assert_eq!(row.cell("Name").unwrap(), "a");

@@ -5,6 +5,7 @@ mod deletes;
 mod lists;
 mod patches;
 mod subresources;
+mod tables;
 mod watches;
 pub mod wire;
 mod writes;

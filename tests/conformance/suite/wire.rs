@@ -36,11 +36,12 @@ pub struct Collection {
     client: DynamicClient,
     path: String,
     query: Vec<(String, String)>,
+    accept: Option<String>,
 }
 
 impl Collection {
     pub fn new(client: &ApiClient, path: &str) -> Self {
-        Self { client: DynamicClient::new(client), path: path.into(), query: Vec::new() }
+        Self { client: DynamicClient::new(client), path: path.into(), query: Vec::new(), accept: None }
     }
 
     pub fn namespaced(client: &ApiClient, api_version: &str, namespace: &str, plural: &str) -> Self {
@@ -51,6 +52,10 @@ impl Collection {
     /// The same, with one more query parameter.
     pub fn with(&self, name: &str, value: &str) -> Self {
         Self { query: [self.query.clone(), vec![(name.into(), value.into())]].concat(), ..self.clone() }
+    }
+
+    pub fn accepting(&self, media_type: &str) -> Self {
+        Self { accept: Some(media_type.into()), ..self.clone() }
     }
 
     pub fn create(&self, body: Value) -> Answer {
@@ -92,6 +97,7 @@ impl Collection {
 
     fn request(&self, method: &str, name: &str) -> Raw {
         let request = self.client.request(method, format!("{}/{name}", self.path).trim_end_matches('/'));
+        let request = self.accept.iter().fold(request, |request, accept| request.header("Accept", accept));
         self.query.iter().fold(request, |request, (name, value)| request.query(name, value))
     }
 }
