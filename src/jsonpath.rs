@@ -60,7 +60,10 @@ impl JsonPath {
 
     pub(crate) fn render_value(&self, object: &Value) -> Result<String> {
         let groups = self.evaluate(object)?;
-        Ok(groups.iter().map(|values| values.iter().copied().map(text).collect::<Vec<_>>().join(" ")).collect())
+        Ok(groups
+            .iter()
+            .map(|values| values.iter().copied().map(text).collect::<Vec<_>>().join(" "))
+            .collect())
     }
 
     fn evaluate<'a>(&'a self, object: &'a Value) -> Result<Vec<Vec<&'a Value>>> {

@@ -58,7 +58,8 @@ impl Form {
             Some(form) => Ok(form),
             None => {
                 let resource = operation.kind.resource();
-                let message = format!("the fake cluster does not implement {resource} of type {accept}; accept JSON");
+                let message =
+                    format!("the fake cluster does not implement {resource} of type {accept}; accept JSON");
                 Err(Failure::new(406, "NotAcceptable", message))
             }
         }
@@ -72,7 +73,8 @@ impl Form {
             Self::Whole => reply,
             Self::Table(table) => table.of(reply),
             Self::Metadata if is_list(&reply) => {
-                let items: Value = reply.items("/items").iter().map(|item| partial(API_VERSION, item)).collect();
+                let items: Value =
+                    reply.items("/items").iter().map(|item| partial(API_VERSION, item)).collect();
                 json!({"apiVersion": API_VERSION, "kind": "PartialObjectMetadataList", "metadata": reply["metadata"], "items": items})
             }
             Self::Metadata => partial(API_VERSION, &reply),

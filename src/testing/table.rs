@@ -34,8 +34,10 @@ impl<'a> Columns<'a> {
             _ if kind.api_version == "autoscaling/v1" => return None,
             _ => &kind.kind,
         };
-        let families = [cluster::KINDS, events::KINDS, network::KINDS, pods::KINDS, storage::KINDS, workloads::KINDS];
-        let (_, columns) = families.into_iter().flatten().find(|(kinds, _)| kinds.split(' ').any(|it| it == name))?;
+        let families =
+            [cluster::KINDS, events::KINDS, network::KINDS, pods::KINDS, storage::KINDS, workloads::KINDS];
+        let (_, columns) =
+            families.into_iter().flatten().find(|(kinds, _)| kinds.split(' ').any(|it| it == name))?;
         Some(Self(Source::BuiltIn(columns)))
     }
 

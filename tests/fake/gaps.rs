@@ -16,7 +16,11 @@ fn each_gap_is_named() {
         (in_default("GET", "pods/a/proxy/metrics"), "pods/proxy"),
         (in_default("PATCH", "pods/a/resize"), "pods/resize"),
         (in_default("POST", "serviceaccounts/a/token"), "serviceaccounts/token"),
-        (in_default("GET", "podtemplates").header("Accept", "application/json;as=Table;v=v1;g=meta.k8s.io"), "Table"),
+        (
+            in_default("GET", "podtemplates")
+                .header("Accept", "application/json;as=Table;v=v1;g=meta.k8s.io"),
+            "Table",
+        ),
         (in_default("POST", "pods").header("Content-Type", "application/cbor").body(1), "cbor"),
         (
             dynamic.request("POST", "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews"),

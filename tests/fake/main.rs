@@ -8,6 +8,7 @@ mod examples;
 mod gaps;
 mod hostile;
 mod reactors;
+mod schemas;
 mod seeding;
 mod streams;
 mod utils;

@@ -22,19 +22,25 @@ fn serving(admission: bool, spec: Value) -> FakeCluster {
 }
 
 fn add(fake: &FakeCluster, spec: Value) -> Result<Value> {
-    fake.add(json!({"apiVersion": "example.com/v1", "kind": "Widget", "metadata": {"name": "a"}, "spec": spec}))
+    fake.add(
+        json!({"apiVersion": "example.com/v1", "kind": "Widget", "metadata": {"name": "a"}, "spec": spec}),
+    )
 }
 
 #[test]
 fn without_admission_a_schema_only_prunes() {
     let one = json!({"type": "integer", "default": 1});
-    let fake = serving(false, json!({
-        "type": "object",
-        "properties": {"size": one, "wrong": one, "map": {"type": "object", "additionalProperties": one}},
-        "x-kubernetes-validations": [{"rule": "false"}],
-    }));
+    let fake = serving(
+        false,
+        json!({
+            "type": "object",
+            "properties": {"size": one, "wrong": one, "map": {"type": "object", "additionalProperties": one}},
+            "x-kubernetes-validations": [{"rule": "false"}],
+        }),
+    );
     add(&fake, json!({"wrong": "a", "map": {"k": null}})).unwrap();
-    let read = DynamicClient::new(&fake.client()).request("GET", "/apis/example.com/v1/widgets/a").call().unwrap();
+    let read =
+        DynamicClient::new(&fake.client()).request("GET", "/apis/example.com/v1/widgets/a").call().unwrap();
     assert_eq!(read["spec"], json!({"wrong": "a", "map": {}}));
 }
 
@@ -54,7 +60,10 @@ fn a_rule_that_has_to_run_names_the_feature() {
     let fake = serving(true, json!({"type": "object", "properties": fields}));
 
     let error = add(&fake, json!({"size": 1})).unwrap_err().to_string();
-    assert!(["does not implement", "spec.size", "feature `cel`"].iter().all(|part| error.contains(part)), "{error}");
+    assert!(
+        ["does not implement", "spec.size", "feature `cel`"].iter().all(|part| error.contains(part)),
+        "{error}"
+    );
     // Neither rule applies: one field is absent, and the other has no old value.
     add(&fake, json!({"id": 1})).unwrap();
 }

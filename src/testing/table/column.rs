@@ -145,7 +145,8 @@ pub fn duration(duration: TimeDelta) -> String {
         ..-1 => return "<invalid>".into(),
         seconds => seconds.max(0),
     };
-    let (_, (size, unit), smaller) = SCALES.into_iter().find(|scale| seconds < scale.0).unwrap_or((0, YEAR, None));
+    let (_, (size, unit), smaller) =
+        SCALES.into_iter().find(|scale| seconds < scale.0).unwrap_or((0, YEAR, None));
     match smaller.map(|(small, unit)| (seconds % size / small, unit)) {
         Some((rest @ 1.., small_unit)) => format!("{}{unit}{rest}{small_unit}", seconds / size),
         _ => format!("{}{unit}", seconds / size),

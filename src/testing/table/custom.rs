@@ -10,8 +10,9 @@ use crate::{
     testing::json::Json,
 };
 
-static NAME: LazyLock<Value> =
-    LazyLock::new(|| json!({"name": "Name", "type": "string", "format": "name", "jsonPath": ".metadata.name"}));
+static NAME: LazyLock<Value> = LazyLock::new(
+    || json!({"name": "Name", "type": "string", "format": "name", "jsonPath": ".metadata.name"}),
+);
 /// Only for a definition that declares no columns.
 static AGE: LazyLock<Value> =
     LazyLock::new(|| json!({"name": "Age", "type": "date", "jsonPath": ".metadata.creationTimestamp"}));
@@ -25,13 +26,16 @@ pub struct Column<'a> {
 pub fn columns(version: &Value) -> Vec<Column<'_>> {
     let declared = version.items("/additionalPrinterColumns");
     let all = [&*NAME].into_iter().chain(declared).chain(declared.is_empty().then_some(&*AGE));
-    all.map_while(|declared| Some(Column { declared, path: format!("{{{}}}", declared.text("/jsonPath")).parse().ok()? }))
-        .collect()
+    all.map_while(|declared| {
+        Some(Column { declared, path: format!("{{{}}}", declared.text("/jsonPath")).parse().ok()? })
+    })
+    .collect()
 }
 
 impl Column<'_> {
     pub fn definition(&self) -> Value {
-        let texts = ["name", "type", "format", "description"].map(|field| (field, self.declared[field].text("")));
+        let texts =
+            ["name", "type", "format", "description"].map(|field| (field, self.declared[field].text("")));
         let mut definition = Value::from_iter(texts);
         definition.set("/priority", self.declared.number("/priority"));
         definition
@@ -43,7 +47,9 @@ impl Column<'_> {
         match (self.declared.text("/type"), found.first().copied().unwrap_or(&Value::Null)) {
             (_, Value::Null) => Value::Null,
             ("string", value) => jsonpath::text(value).into(),
-            ("integer", Value::Number(number)) => number.as_i64().or(number.as_f64().map(|float| float as i64)).into(),
+            ("integer", Value::Number(number)) => {
+                number.as_i64().or(number.as_f64().map(|float| float as i64)).into()
+            }
             ("number", value @ Value::Number(_)) | ("boolean", value @ Value::Bool(_)) => value.clone(),
             ("date", Value::String(text)) if text.is_empty() => UNKNOWN.into(),
             ("date", Value::String(text)) if time(text).is_none() => "<invalid>".into(),

@@ -14,32 +14,52 @@ use crate::testing::json::Json;
 const MAX_SHOWN: usize = 3;
 
 pub const KINDS: Kinds = &[
-    ("Service", &[
-        NAME,
-        column("Type", TextOr("/spec/type", "ClusterIP")),
-        column("Cluster-IP", TextOr("/spec/clusterIP", NONE)),
-        column("External-IP", Written(external_addresses)),
-        column("Port(s)", Written(service_ports)),
-        AGE,
-        column("Selector", Labels("/spec/selector")).wide(),
-    ]),
+    (
+        "Service",
+        &[
+            NAME,
+            column("Type", TextOr("/spec/type", "ClusterIP")),
+            column("Cluster-IP", TextOr("/spec/clusterIP", NONE)),
+            column("External-IP", Written(external_addresses)),
+            column("Port(s)", Written(service_ports)),
+            AGE,
+            column("Selector", Labels("/spec/selector")).wide(),
+        ],
+    ),
     ("Endpoints", &[NAME, column("Endpoints", Written(endpoints)), AGE]),
-    ("EndpointSlice", &[
-        NAME,
-        column("AddressType", Text("/addressType")),
-        column("Ports", Written(|slice| some_of(slice.items("/ports").iter().map(slice_port), UNSET))),
-        column("Endpoints", Written(|slice| some_of(slice.items("/endpoints").iter().flat_map(|it| it.texts("/addresses")), UNSET))),
-        AGE,
-    ]),
-    ("Ingress", &[
-        NAME,
-        column("Class", TextOr("/spec/ingressClassName", NONE)),
-        column("Hosts", Written(hosts)),
-        column("Address", Written(|ingress| balancer_addresses(ingress).join(","))),
-        column("Ports", Written(|ingress| if ingress.has("/spec/tls") { "80, 443" } else { "80" }.into())),
-        AGE,
-    ]),
-    ("NetworkPolicy", &[NAME, column("Pod-Selector", Written(|policy| selector_at(policy, "/spec/podSelector"))), AGE]),
+    (
+        "EndpointSlice",
+        &[
+            NAME,
+            column("AddressType", Text("/addressType")),
+            column("Ports", Written(|slice| some_of(slice.items("/ports").iter().map(slice_port), UNSET))),
+            column(
+                "Endpoints",
+                Written(|slice| {
+                    some_of(slice.items("/endpoints").iter().flat_map(|it| it.texts("/addresses")), UNSET)
+                }),
+            ),
+            AGE,
+        ],
+    ),
+    (
+        "Ingress",
+        &[
+            NAME,
+            column("Class", TextOr("/spec/ingressClassName", NONE)),
+            column("Hosts", Written(hosts)),
+            column("Address", Written(|ingress| balancer_addresses(ingress).join(","))),
+            column(
+                "Ports",
+                Written(|ingress| if ingress.has("/spec/tls") { "80, 443" } else { "80" }.into()),
+            ),
+            AGE,
+        ],
+    ),
+    (
+        "NetworkPolicy",
+        &[NAME, column("Pod-Selector", Written(|policy| selector_at(policy, "/spec/podSelector"))), AGE],
+    ),
 ];
 
 fn some_of(all: impl Iterator<Item = String>, absent: &str) -> String {
@@ -48,8 +68,14 @@ fn some_of(all: impl Iterator<Item = String>, absent: &str) -> String {
 }
 
 fn balancer_addresses(object: &Value) -> Vec<String> {
-    let addresses = object.items("/status/loadBalancer/ingress").iter().map(|it| first_of(it, &["/ip", "/hostname"]));
-    addresses.filter(|address| !address.is_empty()).collect::<BTreeSet<_>>().into_iter().map(String::from).collect()
+    let addresses =
+        object.items("/status/loadBalancer/ingress").iter().map(|it| first_of(it, &["/ip", "/hostname"]));
+    addresses
+        .filter(|address| !address.is_empty())
+        .collect::<BTreeSet<_>>()
+        .into_iter()
+        .map(String::from)
+        .collect()
 }
 
 fn external_addresses(service: &Value) -> String {
@@ -80,7 +106,9 @@ fn endpoints(endpoints: &Value) -> String {
         total += addresses.len() * ports.len().max(1);
         let with_port = |port: &Value| {
             let port = port.number("/port");
-            addresses.iter().map(move |ip| if ip.contains(':') { format!("[{ip}]:{port}") } else { format!("{ip}:{port}") })
+            addresses.iter().map(move |ip| {
+                if ip.contains(':') { format!("[{ip}]:{port}") } else { format!("{ip}:{port}") }
+            })
         };
         let bare = addresses.iter().filter(|_| ports.is_empty()).map(ToString::to_string);
         shown.extend(bare.chain(ports.iter().flat_map(with_port)).take(MAX_SHOWN - shown.len()));
@@ -95,6 +123,7 @@ fn slice_port(port: &Value) -> String {
 /// Rules without a host count among the rest.
 fn hosts(ingress: &Value) -> String {
     let hosts = each(ingress.items("/spec/rules"), "/host");
-    let shown: Vec<_> = hosts.iter().filter(|host| !host.is_empty()).take(MAX_SHOWN).map(ToString::to_string).collect();
+    let shown: Vec<_> =
+        hosts.iter().filter(|host| !host.is_empty()).take(MAX_SHOWN).map(ToString::to_string).collect();
     or(&abridged(&shown, if shown.len() == MAX_SHOWN { hosts.len() } else { 0 }, ","), "*")
 }

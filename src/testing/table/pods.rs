@@ -13,7 +13,8 @@ pub const KINDS: Kinds = &[(
         column("Status", Written(status)),
         column("Restarts", Written(restarts)),
         AGE,
-        column("IP", Written(|pod| or(first_of(pod, &["/status/podIPs/0/ip", "/status/podIP"]), NONE))).wide(),
+        column("IP", Written(|pod| or(first_of(pod, &["/status/podIPs/0/ip", "/status/podIP"]), NONE)))
+            .wide(),
         column("Node", TextOr("/spec/nodeName", NONE)).wide(),
         column("Nominated Node", TextOr("/status/nominatedNodeName", NONE)).wide(),
         column("Readiness Gates", Written(readiness_gates)).wide(),
@@ -65,8 +66,10 @@ fn is_running(status: &Value) -> bool {
 }
 
 fn ready(pod: &Value) -> String {
-    let ready_sidecars = init_progress(pod).0.iter().filter(|status| is_sidecar(pod, status) && status["ready"] == true);
-    let ready = ready_sidecars.count() + main_statuses(pod).iter().filter(|status| is_running(status)).count();
+    let ready_sidecars =
+        init_progress(pod).0.iter().filter(|status| is_sidecar(pod, status) && status["ready"] == true);
+    let ready =
+        ready_sidecars.count() + main_statuses(pod).iter().filter(|status| is_running(status)).count();
     format!("{ready}/{}", pod.items("/spec/containers").len() + sidecars(pod).count())
 }
 
@@ -89,10 +92,11 @@ fn status(pod: &Value) -> String {
     }
     let statuses = main_statuses(pod);
     let (past, blocking) = init_progress(pod);
-    let init_reason = blocking.map(|status| match stop_reason(status).filter(|reason| reason != "PodInitializing") {
-        Some(reason) => format!("Init:{reason}"),
-        None => format!("Init:{}/{}", past.len(), pod.items("/spec/initContainers").len()),
-    });
+    let init_reason =
+        blocking.map(|status| match stop_reason(status).filter(|reason| reason != "PodInitializing") {
+            Some(reason) => format!("Init:{reason}"),
+            None => format!("Init:{}/{}", past.len(), pod.items("/spec/initContainers").len()),
+        });
     match statuses.iter().find_map(stop_reason).or(init_reason) {
         Some(reason) if reason != "Completed" || !statuses.iter().any(is_running) => reason,
         Some(_) => if is_true(pod, "Ready") { "Running" } else { "NotReady" }.into(),

@@ -24,74 +24,129 @@ const JOB_CONTAINERS: &str = "/spec/jobTemplate/spec/template/spec/containers";
 const MAX_TARGETS: usize = 2;
 
 pub const KINDS: Kinds = &[
-    ("Deployment", &[
-        NAME,
-        READY_OF_DESIRED,
-        column("Up-to-date", Number("/status/updatedReplicas")),
-        column("Available", Number("/status/availableReplicas")),
-        AGE,
-        CONTAINERS,
-        IMAGES,
-        SELECTOR,
-    ]),
+    (
+        "Deployment",
+        &[
+            NAME,
+            READY_OF_DESIRED,
+            column("Up-to-date", Number("/status/updatedReplicas")),
+            column("Available", Number("/status/availableReplicas")),
+            AGE,
+            CONTAINERS,
+            IMAGES,
+            SELECTOR,
+        ],
+    ),
     ("ReplicaSet", &[NAME, DESIRED, CURRENT, READY, AGE, CONTAINERS, IMAGES, SELECTOR]),
-    ("ReplicationController", &[NAME, DESIRED, CURRENT, READY, AGE, CONTAINERS, IMAGES, column("Selector", Labels("/spec/selector")).wide()]),
+    (
+        "ReplicationController",
+        &[
+            NAME,
+            DESIRED,
+            CURRENT,
+            READY,
+            AGE,
+            CONTAINERS,
+            IMAGES,
+            column("Selector", Labels("/spec/selector")).wide(),
+        ],
+    ),
     ("StatefulSet", &[NAME, READY_OF_DESIRED, AGE, CONTAINERS, IMAGES]),
-    ("DaemonSet", &[
-        NAME,
-        integer("Desired", "/status/desiredNumberScheduled"),
-        integer("Current", "/status/currentNumberScheduled"),
-        integer("Ready", "/status/numberReady"),
-        integer("Up-to-date", "/status/updatedNumberScheduled"),
-        integer("Available", "/status/numberAvailable"),
-        column("Node Selector", Labels("/spec/template/spec/nodeSelector")),
-        AGE,
-        CONTAINERS,
-        IMAGES,
-        SELECTOR,
-    ]),
-    ("Job", &[
-        NAME,
-        column("Status", Written(job_status)),
-        column("Completions", Written(completions)),
-        column("Duration", Written(job_duration)),
-        AGE,
-        CONTAINERS,
-        IMAGES,
-        SELECTOR,
-    ]),
-    ("CronJob", &[
-        NAME,
-        column("Schedule", Text("/spec/schedule")),
-        column("Timezone", TextOr("/spec/timeZone", NONE)),
-        column("Suspend", Written(|job| if job["spec"]["suspend"] == true { "True" } else { "False" }.into())).typed("boolean"),
-        column("Active", Count("/status/active")).typed("integer"),
-        column("Last Schedule", Written(|job| job["status"]["lastScheduleTime"].as_str().map_or(NONE.into(), age))),
-        AGE,
-        column("Containers", Each(JOB_CONTAINERS, "/name")).wide(),
-        column("Images", Each(JOB_CONTAINERS, "/image")).wide(),
-        column("Selector", Written(|job| selector_at(job, "/spec/jobTemplate/spec/selector"))).wide(),
-    ]),
-    ("ControllerRevision", &[NAME, column("Controller", Written(controller)), column("Revision", Number("/revision")), AGE]),
-    ("Scale", &[column("Name", Text("/metadata/name")), integer("Desired", "/spec/replicas"), integer("Available", "/status/replicas"), AGE]),
-    ("HorizontalPodAutoscaler", &[
-        NAME,
-        column("Reference", Written(|scaler| {
-            format!("{}/{}", scaler.text("/spec/scaleTargetRef/kind"), scaler.text("/spec/scaleTargetRef/name"))
-        })),
-        column("Targets", Written(targets)),
-        column("MinPods", Written(|scaler| plain_or(scaler.at("/spec/minReplicas"), "1"))),
-        column("MaxPods", Number("/spec/maxReplicas")),
-        column("Replicas", Number("/status/currentReplicas")),
-        AGE,
-    ]),
-    ("PodDisruptionBudget", &[
-        NAME,
-        column("Min Available", Written(|budget| plain_or(budget.at("/spec/minAvailable"), "N/A"))),
-        column("Max Unavailable", Written(|budget| plain_or(budget.at("/spec/maxUnavailable"), "N/A"))),
-        integer("Allowed Disruptions", "/status/disruptionsAllowed"),
-        AGE,
-    ]),
+    (
+        "DaemonSet",
+        &[
+            NAME,
+            integer("Desired", "/status/desiredNumberScheduled"),
+            integer("Current", "/status/currentNumberScheduled"),
+            integer("Ready", "/status/numberReady"),
+            integer("Up-to-date", "/status/updatedNumberScheduled"),
+            integer("Available", "/status/numberAvailable"),
+            column("Node Selector", Labels("/spec/template/spec/nodeSelector")),
+            AGE,
+            CONTAINERS,
+            IMAGES,
+            SELECTOR,
+        ],
+    ),
+    (
+        "Job",
+        &[
+            NAME,
+            column("Status", Written(job_status)),
+            column("Completions", Written(completions)),
+            column("Duration", Written(job_duration)),
+            AGE,
+            CONTAINERS,
+            IMAGES,
+            SELECTOR,
+        ],
+    ),
+    (
+        "CronJob",
+        &[
+            NAME,
+            column("Schedule", Text("/spec/schedule")),
+            column("Timezone", TextOr("/spec/timeZone", NONE)),
+            column(
+                "Suspend",
+                Written(|job| if job["spec"]["suspend"] == true { "True" } else { "False" }.into()),
+            )
+            .typed("boolean"),
+            column("Active", Count("/status/active")).typed("integer"),
+            column(
+                "Last Schedule",
+                Written(|job| job["status"]["lastScheduleTime"].as_str().map_or(NONE.into(), age)),
+            ),
+            AGE,
+            column("Containers", Each(JOB_CONTAINERS, "/name")).wide(),
+            column("Images", Each(JOB_CONTAINERS, "/image")).wide(),
+            column("Selector", Written(|job| selector_at(job, "/spec/jobTemplate/spec/selector"))).wide(),
+        ],
+    ),
+    (
+        "ControllerRevision",
+        &[NAME, column("Controller", Written(controller)), column("Revision", Number("/revision")), AGE],
+    ),
+    (
+        "Scale",
+        &[
+            column("Name", Text("/metadata/name")),
+            integer("Desired", "/spec/replicas"),
+            integer("Available", "/status/replicas"),
+            AGE,
+        ],
+    ),
+    (
+        "HorizontalPodAutoscaler",
+        &[
+            NAME,
+            column(
+                "Reference",
+                Written(|scaler| {
+                    format!(
+                        "{}/{}",
+                        scaler.text("/spec/scaleTargetRef/kind"),
+                        scaler.text("/spec/scaleTargetRef/name")
+                    )
+                }),
+            ),
+            column("Targets", Written(targets)),
+            column("MinPods", Written(|scaler| plain_or(scaler.at("/spec/minReplicas"), "1"))),
+            column("MaxPods", Number("/spec/maxReplicas")),
+            column("Replicas", Number("/status/currentReplicas")),
+            AGE,
+        ],
+    ),
+    (
+        "PodDisruptionBudget",
+        &[
+            NAME,
+            column("Min Available", Written(|budget| plain_or(budget.at("/spec/minAvailable"), "N/A"))),
+            column("Max Unavailable", Written(|budget| plain_or(budget.at("/spec/maxUnavailable"), "N/A"))),
+            integer("Allowed Disruptions", "/status/disruptionsAllowed"),
+            AGE,
+        ],
+    ),
 ];
 
 const fn integer(name: &'static str, field: &'static str) -> Column {
@@ -152,10 +207,13 @@ fn target(metric: &Value, status: &Value) -> String {
     let sources = ["resource", "containerResource", "pods", "object", "external"];
     let source = sources.into_iter().find(|source| metric[source].is_object()).unwrap_or_default();
     let (wanted, current) = (&metric[source]["target"], &status[source]["current"]);
-    let measure = ["averageValue", "averageUtilization"].into_iter().find(|it| wanted.get(it).is_some()).unwrap_or("value");
+    let measure = ["averageValue", "averageUtilization"]
+        .into_iter()
+        .find(|it| wanted.get(it).is_some())
+        .unwrap_or("value");
     let unit = if measure == "averageUtilization" { "%" } else { "" };
-    let [current, wanted] =
-        [current, wanted].map(|side| side.get(measure).map_or(UNKNOWN.into(), |amount| go_format::plain(amount) + unit));
+    let [current, wanted] = [current, wanted]
+        .map(|side| side.get(measure).map_or(UNKNOWN.into(), |amount| go_format::plain(amount) + unit));
     match source {
         "resource" | "containerResource" => format!("{}: {current}/{wanted}", metric[source].text("/name")),
         "object" | "external" if measure == "averageValue" => format!("{current}/{wanted} (avg)"),

@@ -31,7 +31,9 @@ fn cells(table: &Value, expected: &Value) -> Value {
 fn built_in_kinds_have_their_columns_and_cells() {
     let subject = Subject::new();
     subject.pods();
-    let text = include_str!("tables.yaml").replace("$NAMESPACE", &subject.namespace).replace("$EARLIER", &ago(5 * 24 * 60));
+    let text = include_str!("tables.yaml")
+        .replace("$NAMESPACE", &subject.namespace)
+        .replace("$EARLIER", &ago(5 * 24 * 60));
     let mut wrong = String::new();
     for kind in utils::read_yaml_from_str(&text).unwrap()[0]["kinds"].as_array().unwrap() {
         let collection = subject.at(kind["path"].as_str().unwrap());
@@ -60,7 +62,9 @@ fn built_in_kinds_have_their_columns_and_cells() {
 #[test]
 fn a_table_is_paged_and_includes_as_much_of_each_object_as_is_asked() {
     let subject = Subject::new();
-    let created = ["a", "b"].map(|name| subject.config_maps().create(json!({"metadata": {"name": name}, "data": {"k": "v"}})).ok());
+    let created = ["a", "b"].map(|name| {
+        subject.config_maps().create(json!({"metadata": {"name": name}, "data": {"k": "v"}})).ok()
+    });
     let tables = subject.config_maps().accepting(TABLE);
 
     let page = tables.with("limit", "1").list().ok();
@@ -96,13 +100,26 @@ fn a_scale_has_columns_of_its_own() {
     let subject = Subject::new();
     subject.deployments().create(deployment("a")).ok();
     let table = subject.deployments().accepting(TABLE).get("a/scale").ok();
-    assert_eq!((columns(&table), cells(&table, &Value::Null)), ("Name|Desired:integer|Available:integer|Age".into(), json!([2, 0])));
+    assert_eq!(
+        (columns(&table), cells(&table, &Value::Null)),
+        ("Name|Desired:integer|Available:integer|Age".into(), json!([2, 0]))
+    );
 }
 
 #[test]
 fn a_custom_kind_has_its_printer_columns() {
     let subject = Subject::new();
-    let ages = [(15, "15m"), (179, "179m"), (200, "3h20m"), (8 * 60, "8h"), (50 * 60, "2d2h"), (9 * 1440, "9d"), (800 * 1440, "2y70d"), (3000 * 1440, "8y"), (-60, "<invalid>")];
+    let ages = [
+        (15, "15m"),
+        (179, "179m"),
+        (200, "3h20m"),
+        (8 * 60, "8h"),
+        (50 * 60, "2d2h"),
+        (9 * 1440, "9d"),
+        (800 * 1440, "2y70d"),
+        (3000 * 1440, "8y"),
+        (-60, "<invalid>"),
+    ];
     let mut cases = vec![
         ("string", ".text".to_owned(), json!("a")),
         ("string", ".number".into(), json!("2.5")),
@@ -116,7 +133,9 @@ fn a_custom_kind_has_its_printer_columns() {
         ("number", ".number".into(), json!(2.5)),
         ("date", ".text".into(), json!("<invalid>")),
     ];
-    cases.extend(ages.iter().enumerate().map(|(index, (_, age))| ("date", format!(".times[{index}]"), json!(age))));
+    cases.extend(
+        ages.iter().enumerate().map(|(index, (_, age))| ("date", format!(".times[{index}]"), json!(age))),
+    );
     let declared = cases.iter().map(|(type_, path, _)| json!({"name": "A", "type": type_, "jsonPath": format!(".spec{path}"), "priority": 1}));
     let group = format!("{}.example.com", subject.namespace);
     let schema = json!({"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": true}});
@@ -134,7 +153,8 @@ fn a_custom_kind_has_its_printer_columns() {
     eventually(|| (widgets("v1").list().code == 200).then_some(()));
 
     let times = ages.map(|(minutes, _)| ago(minutes));
-    let spec = json!({"text": "a", "number": 2.5, "list": [{"k": "a"}, {"k": "b", "v": true}], "times": times});
+    let spec =
+        json!({"text": "a", "number": 2.5, "list": [{"k": "a"}, {"k": "b", "v": true}], "times": times});
     let widget = json!({"apiVersion": format!("{group}/v1"), "kind": "Widget", "metadata": {"name": "a"}, "spec": spec});
     let table = widgets("v1").create(widget).ok();
     assert_eq!(cells(&table, &Value::Null), cases.into_iter().map(|(.., cell)| cell).collect::<Value>());

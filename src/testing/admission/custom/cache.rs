@@ -16,7 +16,11 @@ impl<T> Cache<T> {
         Self(Mutex::new(BTreeMap::new()))
     }
 
-    pub fn get_or_compile<E>(&self, source: &str, compile: impl FnOnce() -> Result<T, E>) -> Result<Arc<T>, E> {
+    pub fn get_or_compile<E>(
+        &self,
+        source: &str,
+        compile: impl FnOnce() -> Result<T, E>,
+    ) -> Result<Arc<T>, E> {
         if let Some(compiled) = lock(&self.0).get(source) {
             return Ok(compiled.clone());
         }

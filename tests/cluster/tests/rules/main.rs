@@ -81,13 +81,15 @@ fn causes(answer: Answer) -> Vec<[String; 3]> {
         return Vec::new();
     }
     let status = answer.refused(422, "Invalid");
-    let texts = |cause: &Value| ["reason", "field", "message"].map(|name| cause[name].as_str().unwrap().to_owned());
+    let texts =
+        |cause: &Value| ["reason", "field", "message"].map(|name| cause[name].as_str().unwrap().to_owned());
     status["details"]["causes"].as_array().unwrap().iter().map(texts).collect()
 }
 
 /// As in `Invalid spec.size`.
 fn faults(answer: Answer) -> Vec<String> {
-    let short = |[reason, field, _]: [String; 3]| format!("{} {field}", reason.trim_start_matches("FieldValue"));
+    let short =
+        |[reason, field, _]: [String; 3]| format!("{} {field}", reason.trim_start_matches("FieldValue"));
     let mut faults: Vec<_> = causes(answer).into_iter().map(short).collect();
     faults.sort();
     faults
@@ -99,19 +101,24 @@ fn sample() -> Value {
 
 #[test]
 fn expressions_hold_or_fail_or_end_in_an_error_alike() {
-    let lines: Vec<_> = include_str!("expressions.txt").lines().filter(|line| !line.is_empty() && !line.starts_with('#')).collect();
-    let rules = lines.iter().enumerate().map(|(index, rule)| json!({"rule": rule, "message": format!("#{index}#")}));
+    let lines: Vec<_> = include_str!("expressions.txt")
+        .lines()
+        .filter(|line| !line.is_empty() && !line.starts_with('#'))
+        .collect();
+    let rules =
+        lines.iter().enumerate().map(|(index, rule)| json!({"rule": rule, "message": format!("#{index}#")}));
     let sample = sample();
     let schema = with_spec(sample["schema"].clone(), rules.collect());
     let verdicts = |client: ApiClient| {
         let widgets = Widgets::new(&client);
         widgets.install(&schema);
         let causes = causes(widgets.try_create("a", &sample["spec"]));
-        let verdict = |index| match causes.iter().find(|[.., message]| message.ends_with(&format!("#{index}#"))) {
-            None => "holds",
-            Some([.., message]) if message.contains(" rule: #") => "ends in an error",
-            Some(_) => "fails",
-        };
+        let verdict =
+            |index| match causes.iter().find(|[.., message]| message.ends_with(&format!("#{index}#"))) {
+                None => "holds",
+                Some([.., message]) if message.contains(" rule: #") => "ends in an error",
+                Some(_) => "fails",
+            };
         (0..lines.len()).map(verdict).collect::<Vec<_>>()
     };
     let fake = fake();
@@ -134,7 +141,8 @@ fn a_broken_rule_reports_its_message_reason_and_field() {
         {"rule": "false", "message": "after a blank", "messageExpression": "' '"},
     ]);
     let mut schema = with_spec(spec, rules);
-    schema["x-kubernetes-validations"] = json!([{"rule": "self.metadata.name != 'a' || self.kind != 'Widget'", "message": "root"}]);
+    schema["x-kubernetes-validations"] =
+        json!([{"rule": "self.metadata.name != 'a' || self.kind != 'Widget'", "message": "root"}]);
     let expected = [
         ["FieldValueInvalid", "<nil>", "root"],
         ["FieldValueInvalid", "spec", "failed rule: self.size > 9"],
@@ -153,7 +161,10 @@ fn a_broken_rule_reports_its_message_reason_and_field() {
             assert!(message.ends_with(expected[2]), "{message}");
         }
         // A value of the wrong type keeps every rule from running.
-        assert_eq!(faults(widgets.try_create("a", &json!({"size": "3"}))), ["Invalid <nil>", "TypeInvalid spec.size"]);
+        assert_eq!(
+            faults(widgets.try_create("a", &json!({"size": "3"}))),
+            ["Invalid <nil>", "TypeInvalid spec.size"]
+        );
     });
 }
 
@@ -183,13 +194,21 @@ fn a_transition_rule_runs_where_there_is_an_old_value() {
         let spec = json!({"count": 5, "step": 0, "named": {"a": 5}, "keyed": [{"id": 1, "count": 5}], "fixed": {"set": [1, 2]}});
         widgets.objects.create(widgets.widget("a", &spec)).ok();
 
-        let patch = |spec| faults(widgets.objects.with("dryRun", "All").patch("a", MERGE, json!({"spec": spec})));
+        let patch =
+            |spec| faults(widgets.objects.with("dryRun", "All").patch("a", MERGE, json!({"spec": spec})));
         assert_eq!(patch(json!({"count": 6, "later": 0, "step": 7, "fixed": {"set": [2, 1]}})), [""; 0]);
-        assert_eq!(patch(json!({"count": 4, "fixed": {"set": [1]}})), ["Invalid spec.count", "Invalid spec.fixed"]);
+        assert_eq!(
+            patch(json!({"count": 4, "fixed": {"set": [1]}})),
+            ["Invalid spec.count", "Invalid spec.fixed"]
+        );
         assert_eq!(patch(json!({"named": {"a": 4, "b": 4}})), ["Invalid spec.named[a]"]);
-        assert_eq!(patch(json!({"keyed": [{"id": 2, "count": 4}, {"id": 1, "count": 4}]})), ["Invalid spec.keyed[1].count"]);
+        assert_eq!(
+            patch(json!({"keyed": [{"id": 2, "count": 4}, {"id": 1, "count": 4}]})),
+            ["Invalid spec.keyed[1].count"]
+        );
 
-        let report = |count: u8| faults(widgets.objects.patch("a/status", MERGE, json!({"status": {"count": count}})));
+        let report =
+            |count: u8| faults(widgets.objects.patch("a/status", MERGE, json!({"status": {"count": count}})));
         assert_eq!([report(2), report(1)], [vec![], vec!["Invalid status.count"]]);
     });
 }
@@ -210,9 +229,13 @@ fn an_unchanged_value_is_excused_from_a_new_rule_but_for_transitions_and_errors(
         widgets.definitions.patch(&widgets.name(), MERGE, strict).ok();
         eventually("the new rules are in use", || widgets.try_create("b", &spec).code == 422);
 
-        let patch = |spec| faults(widgets.objects.with("dryRun", "All").patch("a", MERGE, json!({"spec": spec})));
+        let patch =
+            |spec| faults(widgets.objects.with("dryRun", "All").patch("a", MERGE, json!({"spec": spec})));
         assert_eq!(patch(json!({"other": 1})), ["Invalid spec.b", "Invalid spec.c"]);
-        assert_eq!(patch(json!({"a": 1, "b": 1, "c": 1, "list": [0, 2]})), ["Invalid spec.a", "Invalid spec.list[0]"]);
+        assert_eq!(
+            patch(json!({"a": 1, "b": 1, "c": 1, "list": [0, 2]})),
+            ["Invalid spec.a", "Invalid spec.list[0]"]
+        );
     });
 }
 
@@ -233,7 +256,8 @@ fn a_rule_that_does_not_compile_is_refused_with_its_definition() {
     ];
     on_both(|widgets| {
         for rule in rules {
-            let definition = widgets.definition(&with_spec(sample()["schema"].take(), json!([{"rule": rule}])));
+            let definition =
+                widgets.definition(&with_spec(sample()["schema"].take(), json!([{"rule": rule}])));
             let field = "spec.validation.openAPIV3Schema.properties[spec].x-kubernetes-validations[0].rule";
             let answer = widgets.definitions.with("dryRun", "All").create(definition);
             assert_eq!(faults(answer), [format!("Invalid {field}")], "{rule}");
@@ -258,7 +282,8 @@ fn a_rule_that_the_fake_cannot_evaluate_is_a_gap() {
         let widgets = Widgets::new(&fake.client());
         let spec = json!({"type": "object", "properties": {"name": {"type": "string"}}});
         widgets.install(&with_spec(spec, json!([{"rule": rule}])));
-        let status = widgets.try_create("a", &json!({"name": "a".repeat(1000)})).refused(501, "NotImplemented");
+        let status =
+            widgets.try_create("a", &json!({"name": "a".repeat(1000)})).refused(501, "NotImplemented");
         let message = status["message"].as_str().unwrap();
         assert!(message.contains(&rule) && message.contains(why), "{message}");
     }

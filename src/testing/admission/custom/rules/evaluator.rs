@@ -69,7 +69,8 @@ fn compile(source: &str) -> Result<Arc<Program>, String> {
         let (env, source) = (environment()?, source.to_owned());
         let parse = move || env.parser().parse(&source).map_err(|errors| errors.to_string());
         let parser = thread::Builder::new().stack_size(PARSER_STACK_BYTES).spawn(parse);
-        let parsed = parser.map_err(|error| error.to_string())?.join().map_err(|_| "the parser panicked")??;
+        let parsed =
+            parser.map_err(|error| error.to_string())?.join().map_err(|_| "the parser panicked")??;
         Ok(Program { metered: budget::metered(parsed.clone()), parsed })
     })
 }

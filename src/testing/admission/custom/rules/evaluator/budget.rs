@@ -74,7 +74,13 @@ fn meter(node: &mut IdedExpr, is_kept: bool) {
             }
         }
         Expr::Comprehension(each) => {
-            for part in [&mut each.iter_range, &mut each.accu_init, &mut each.loop_cond, &mut each.loop_step, &mut each.result] {
+            for part in [
+                &mut each.iter_range,
+                &mut each.accu_init,
+                &mut each.loop_cond,
+                &mut each.loop_step,
+                &mut each.result,
+            ] {
                 meter(part, false);
             }
         }

@@ -31,8 +31,18 @@ use crate::{
 };
 
 /// What Go escapes in a path.
-const PATH: &AsciiSet =
-    &CONTROLS.add(b' ').add(b'"').add(b'#').add(b'<').add(b'>').add(b'\\').add(b'^').add(b'`').add(b'{').add(b'|').add(b'}');
+const PATH: &AsciiSet = &CONTROLS
+    .add(b' ')
+    .add(b'"')
+    .add(b'#')
+    .add(b'<')
+    .add(b'>')
+    .add(b'\\')
+    .add(b'^')
+    .add(b'`')
+    .add(b'{')
+    .add(b'|')
+    .add(b'}');
 
 /// A value of a type that only this library has.
 #[derive(Debug, PartialEq, Eq)]
@@ -83,14 +93,18 @@ pub fn declare(env: &mut Env) -> Result<(), DeclarationError> {
         "getScheme" => 0..=0, "getHost" => 0..=0, "getHostname" => 0..=0, "getPort" => 0..=0,
         "getEscapedPath" => 0..=0, "getQuery" => 0..=0,
     };
-    for (receiver, rows) in [(None, &functions[..]), (Some(LIST_TYPE), &list_methods), (Some(DYN_TYPE), &methods)] {
+    for (receiver, rows) in
+        [(None, &functions[..]), (Some(LIST_TYPE), &list_methods), (Some(DYN_TYPE), &methods)]
+    {
         for (name, counts, function) in rows {
             for count in counts.clone() {
                 let args: Vec<_> = (0..count).map(|_| DYN_TYPE).collect();
                 let id = format!("kubernetes.{name}/{count}");
                 match &receiver {
                     None => env.add_overload(name, &id, args, *function)?,
-                    Some(receiver) => env.add_member_overload(name, &id, receiver.to_owned(), args, *function)?,
+                    Some(receiver) => {
+                        env.add_member_overload(name, &id, receiver.to_owned(), args, *function)?
+                    }
                 }
             }
         }
@@ -144,13 +158,16 @@ fn of_list(name: &str, items: &[Value], args: &[Value]) -> ResolveResult {
         ("indexOf", [wanted]) => index(items.iter().position(|item| item == wanted)),
         ("lastIndexOf", [wanted]) => index(items.iter().rposition(|item| item == wanted)),
         ("optional.unwrap" | "unwrapOpt", _) => {
-            let values = items.iter().filter_map(|item| <&OptionalValue>::try_from(item).ok()?.value().cloned());
+            let values =
+                items.iter().filter_map(|item| <&OptionalValue>::try_from(item).ok()?.value().cloned());
             values.collect::<Vec<_>>().into()
         }
         (JOIN, []) => return of_list(name, items, &["".into()]),
         (JOIN, [Value::String(separator)]) => {
             budget::spend(items.len().saturating_mul(separator.len()))?;
-            let texts = items.iter().map(|item| if let Value::String(text) = item { Some(text.as_str()) } else { None });
+            let texts = items
+                .iter()
+                .map(|item| if let Value::String(text) = item { Some(text.as_str()) } else { None });
             texts.collect::<Option<Vec<_>>>().ok_or_else(|| mismatch("join"))?.join(separator).into()
         }
         _ => return Err(mismatch(name)),
@@ -171,16 +188,23 @@ fn of_text(name: &str, text: &str, args: &[Value]) -> ResolveResult {
     let version = || Version::parse(text, args == [Value::Bool(true)]);
     Ok(match (name, args) {
         ("matches", [Value::String(source)]) => regex(source)?.is_match(text).into(),
-        ("find", [Value::String(source)]) => regex(source)?.find(text).map_or("", |found| found.as_str()).into(),
-        ("findAll", [Value::String(source), rest @ ..]) => {
-            regex(source)?.find_iter(text).take(limit(rest)).map(|found| found.as_str()).collect::<Vec<_>>().into()
+        ("find", [Value::String(source)]) => {
+            regex(source)?.find(text).map_or("", |found| found.as_str()).into()
         }
+        ("findAll", [Value::String(source), rest @ ..]) => regex(source)?
+            .find_iter(text)
+            .take(limit(rest))
+            .map(|found| found.as_str())
+            .collect::<Vec<_>>()
+            .into(),
         (REPLACE, [Value::String(old), Value::String(new), rest @ ..]) => {
             let count = text.matches(old.as_str()).take(limit(rest)).count();
             budget::spend(count.saturating_mul(new.len()))?;
             text.replacen(old.as_str(), new, count).into()
         }
-        ("isQuantity", _) => (text == text.trim() && quantity::parse(text) != Err(quantity::Invalid::Malformed)).into(),
+        ("isQuantity", _) => {
+            (text == text.trim() && quantity::parse(text) != Err(quantity::Invalid::Malformed)).into()
+        }
         ("quantity", _) => match quantity::parse(text) {
             Ok(amount) if text == text.trim() => wrap(Special::Quantity(amount)),
             Err(quantity::Invalid::TooLarge) => return Err(too_large()),
@@ -232,7 +256,9 @@ fn of_quantity(name: &str, amount: Decimal, args: &[Value]) -> ResolveResult {
         ("sub", Some(other)) => wrap(Special::Quantity(amount.checked_sub(other).ok_or_else(too_large)?)),
         ("sign", _) => Value::Int(amount.cmp(&Decimal::ZERO) as i64),
         ("isInteger", _) => integer.is_some().into(),
-        ("asInteger", _) => integer.ok_or_else(|| ExecutionError::function_error(name, "not an integer"))?.into(),
+        ("asInteger", _) => {
+            integer.ok_or_else(|| ExecutionError::function_error(name, "not an integer"))?.into()
+        }
         ("asApproximateFloat", _) => amount.to_f64().ok_or_else(too_large)?.into(),
         _ => return Err(mismatch(name)),
     })

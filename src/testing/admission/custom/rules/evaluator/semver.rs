@@ -20,7 +20,8 @@ impl Version {
     pub fn parse(text: &str, is_lenient: bool) -> Option<Self> {
         let text = text.strip_prefix('v').filter(|_| is_lenient).unwrap_or(text);
         let (rest, build) = text.split_once('+').unwrap_or((text, "0"));
-        let (core, pre_release) = rest.split_once('-').map_or((rest, None), |(core, tail)| (core, Some(tail)));
+        let (core, pre_release) =
+            rest.split_once('-').map_or((rest, None), |(core, tail)| (core, Some(tail)));
         let mut numbers = core.split('.').map(|part| number(part, is_lenient)).collect::<Option<Vec<_>>>()?;
         if is_lenient && core == text && numbers.len() < 3 {
             numbers.resize(3, 0);
@@ -32,7 +33,11 @@ impl Version {
         let version = Self {
             numbers: numbers.try_into().ok()?,
             is_release: pre_release.is_none(),
-            pre_release: pre_release.iter().flat_map(|tail| tail.split('.')).map(identifier).collect::<Option<_>>()?,
+            pre_release: pre_release
+                .iter()
+                .flat_map(|tail| tail.split('.'))
+                .map(identifier)
+                .collect::<Option<_>>()?,
         };
         build.split('.').all(is_word).then_some(version)
     }

@@ -55,7 +55,9 @@ impl<'a> Scope<'a> {
             }
             Expr::Call(call) => self.call(call),
             Expr::Comprehension(each) => self.comprehension(each).map(|()| UNKNOWN),
-            Expr::List(list) => list.elements.iter().try_for_each(|item| self.schema_of(item).map(drop)).map(|()| UNKNOWN),
+            Expr::List(list) => {
+                list.elements.iter().try_for_each(|item| self.schema_of(item).map(drop)).map(|()| UNKNOWN)
+            }
             Expr::Map(map) => {
                 for entry in &map.entries {
                     if let EntryExpr::MapEntry(entry) = &entry.expr {
@@ -74,7 +76,8 @@ impl<'a> Scope<'a> {
             return Ok(&parent["additionalProperties"]);
         }
         let is_resource = std::ptr::eq(parent, self.root) || is_marked(parent, "embedded-resource");
-        let declared = entries(&parent["properties"]).find(|(field, _)| spellings(field).iter().any(|it| it == name));
+        let declared =
+            entries(&parent["properties"]).find(|(field, _)| spellings(field).iter().any(|it| it == name));
         match (declared, RESOURCE.get(name).filter(|_| is_resource)) {
             (Some(_), Some(_)) => Ok(UNKNOWN),
             (Some((_, field)), _) | (_, Some(field)) => Ok(field),
@@ -84,12 +87,15 @@ impl<'a> Scope<'a> {
 
     fn call(&mut self, call: &'a CallExpr) -> Result<&'a Value, String> {
         let operands: Vec<_> = call.target.as_deref().into_iter().chain(&call.args).collect();
-        let schemas = operands.iter().map(|operand| self.schema_of(operand)).collect::<Result<Vec<_>, _>>()?;
+        let schemas =
+            operands.iter().map(|operand| self.schema_of(operand)).collect::<Result<Vec<_>, _>>()?;
         match (call.func_name.as_str(), &schemas[..], &operands[..]) {
             (operators::INDEX | operators::OPT_INDEX, [parent, _], _) => Ok(element(parent)),
-            (operators::OPT_SELECT, [parent, _], [_, IdedExpr { expr: Expr::Literal(LiteralValue::String(name)), .. }]) => {
-                self.field(parent, name)
-            }
+            (
+                operators::OPT_SELECT,
+                [parent, _],
+                [_, IdedExpr { expr: Expr::Literal(LiteralValue::String(name)), .. }],
+            ) => self.field(parent, name),
             ("value" | "orValue", [optional, ..], _) => Ok(optional),
             (name @ (operators::EQUALS | operators::NOT_EQUALS), [left, right], [first, second]) => {
                 match (scalar_type(left, first), scalar_type(right, second)) {
@@ -109,7 +115,9 @@ impl<'a> Scope<'a> {
         let outer = self.variables.len();
         self.variables.push((&each.accu_var, UNKNOWN));
         match &each.iter_var2 {
-            Some(value) => self.variables.extend([(each.iter_var.as_str(), UNKNOWN), (value, element(range))]),
+            Some(value) => {
+                self.variables.extend([(each.iter_var.as_str(), UNKNOWN), (value, element(range))])
+            }
             None => self.variables.push((&each.iter_var, &range["items"])),
         }
         for part in [&each.loop_cond, &each.loop_step, &each.result] {

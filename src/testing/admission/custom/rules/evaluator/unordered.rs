@@ -36,8 +36,11 @@ impl Adder for Unordered<'_> {
     where
         Self: 'v,
     {
-        let others = other.downcast_ref::<CelList>().ok_or_else(|| ExecutionError::no_such_overload("_+_", Vec::new()))?;
-        let mut items: Vec<Box<dyn Val + 'v>> = self.items.inner().iter().map(|item| item.clone_as_boxed()).collect();
+        let others = other
+            .downcast_ref::<CelList>()
+            .ok_or_else(|| ExecutionError::no_such_overload("_+_", Vec::new()))?;
+        let mut items: Vec<Box<dyn Val + 'v>> =
+            self.items.inner().iter().map(|item| item.clone_as_boxed()).collect();
         for new in others.inner() {
             match items.iter_mut().find(|item| self.is_same_item(item.as_ref(), new.as_ref())) {
                 Some(item) => *item = new.clone(),
@@ -61,7 +64,8 @@ impl Val for Unordered<'_> {
         other.downcast_ref::<CelList>().is_some_and(|others| {
             let is_here = |other: &dyn Val| self.items.inner().iter().any(|item| item.equals(other));
             self.items.equals(other)
-                || (self.items.len() == others.len() && others.inner().iter().all(|other| is_here(other.as_ref())))
+                || (self.items.len() == others.len()
+                    && others.inner().iter().all(|other| is_here(other.as_ref())))
         })
     }
 

@@ -24,7 +24,8 @@ use crate::testing::{
 };
 
 /// In this order, since the others add underscores.
-const ESCAPES: [(&str, &str); 4] = [("__", "__underscores__"), (".", "__dot__"), ("-", "__dash__"), ("/", "__slash__")];
+const ESCAPES: [(&str, &str); 4] =
+    [("__", "__underscores__"), (".", "__dot__"), ("-", "__dash__"), ("/", "__slash__")];
 const RESERVED: &str = "as break const continue else false for function if import in let loop namespace null package \
     return true var void while";
 
@@ -41,11 +42,13 @@ pub fn convert(schema: &Value, value: &Value, is_root: bool) -> Result<Box<dyn V
     Ok(match value {
         Value::Null => Box::new(CelNull),
         Value::Bool(value) => Box::new(CelBool::from(*value)),
-        Value::Number(number) => match (number.as_i64(), number.as_f64().unwrap_or_default(), schema.text("/type")) {
-            (Some(integer), _, type_) if type_ != "number" => Box::new(CelInt::from(integer)),
-            (_, float, "integer") => Box::new(CelInt::from(float as i64)),
-            (_, float, _) => Box::new(CelDouble::from(float)),
-        },
+        Value::Number(number) => {
+            match (number.as_i64(), number.as_f64().unwrap_or_default(), schema.text("/type")) {
+                (Some(integer), _, type_) if type_ != "number" => Box::new(CelInt::from(integer)),
+                (_, float, "integer") => Box::new(CelInt::from(float as i64)),
+                (_, float, _) => Box::new(CelDouble::from(float)),
+            }
+        }
         Value::String(text) => {
             let format = schema.text("/format");
             formatted(format, text).ok_or_else(|| format!("a value is not a valid {format}"))?
@@ -54,7 +57,9 @@ pub fn convert(schema: &Value, value: &Value, is_root: bool) -> Result<Box<dyn V
             let items = items.iter().map(|item| convert(&schema["items"], item, false));
             let items = CelList::from(items.collect::<Result<Vec<_>, _>>()?);
             match list_type(schema) {
-                "set" | "map" => Box::new(Unordered { items, keys: list_keys(schema).flat_map(spellings).collect() }),
+                "set" | "map" => {
+                    Box::new(Unordered { items, keys: list_keys(schema).flat_map(spellings).collect() })
+                }
                 _ => Box::new(items),
             }
         }
