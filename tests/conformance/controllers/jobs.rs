@@ -13,7 +13,8 @@ fn job_spec(container: Value, restart_policy: &str, more: Value) -> Value {
 
 fn failed(reason: &str) -> Value {
     let verdict = format!("True {reason}");
-    json!({"active": null, "failed": 1, "conditions": {"FailureTarget": verdict, "Failed": verdict, "Complete": null}})
+    let conditions = json!({"FailureTarget": verdict, "Failed": verdict, "Complete": null});
+    json!({"active": null, "failed": 1, "conditions": conditions})
 }
 
 #[test]

@@ -5,20 +5,23 @@ use kubernetes::client::V1Pod;
 use super::*;
 
 fn waiting(reason: &str) -> Value {
-    json!({"phase": "Pending", "containerStatuses": [{"ready": false, "state": {"waiting": {"reason": reason}}}]})
+    let status = json!({"ready": false, "state": {"waiting": {"reason": reason}}});
+    json!({"phase": "Pending", "containerStatuses": [status]})
 }
 
 fn running() -> Value {
     let conditions =
         json!({"PodScheduled": "True", "Initialized": "True", "ContainersReady": "True", "Ready": "True"});
-    json!({"phase": "Running", "conditions": conditions, "containerStatuses": [{"ready": true, "restartCount": 0}]})
+    let status = json!({"ready": true, "restartCount": 0});
+    json!({"phase": "Running", "conditions": conditions, "containerStatuses": [status]})
 }
 
 #[test]
 fn a_pod_that_fits_nowhere_says_why() {
     on_each_cluster(|cluster| {
         let greedy = with(cluster.sleeping(), json!({"resources": {"requests": {"cpu": "9999"}}}));
-        let term = json!({"topologyKey": "kubernetes.io/hostname", "labelSelector": {"matchLabels": {"app": "web"}}});
+        let selector = json!({"matchLabels": {"app": "web"}});
+        let term = json!({"topologyKey": "kubernetes.io/hostname", "labelSelector": selector});
         let terms = json!({"requiredDuringSchedulingIgnoredDuringExecution": [term]});
         let claim = json!({"name": "data", "persistentVolumeClaim": {"claimName": "data"}});
         let first = json!({"name": "first", "labels": {"app": "web"}});
@@ -101,7 +104,8 @@ fn a_budget_counts_ready_pods_and_an_eviction_is_graceful() {
         let evict = |pod: &Value| {
             let options = json!({"gracePeriodSeconds": 1});
             let eviction = json!({
-                "apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": name(pod)}, "deleteOptions": options,
+                "apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": name(pod)},
+                "deleteOptions": options,
             });
             cluster.at("pods").post(&format!("{}/eviction", name(pod)), eviction)
         };

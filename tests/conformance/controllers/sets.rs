@@ -8,8 +8,9 @@ use kubernetes::{
 use super::*;
 
 fn member(name: &str, version: Option<&str>) -> Value {
+    let labels = json!({"version": version, "statefulset.kubernetes.io/pod-name": name});
     json!({
-        "metadata": {"name": name, "labels": {"version": version, "statefulset.kubernetes.io/pod-name": name}},
+        "metadata": {"name": name, "labels": labels},
         "spec": {"hostname": name, "subdomain": "all"},
         "status": {"conditions": {"Ready": "True"}},
     })
@@ -62,7 +63,8 @@ fn a_daemon_set_follows_its_template_and_its_node_selector() {
         let done = |generation, count| {
             let some = (count > 0).then_some(count);
             json!({
-                "observedGeneration": generation, "desiredNumberScheduled": count, "currentNumberScheduled": count,
+                "observedGeneration": generation, "desiredNumberScheduled": count,
+                "currentNumberScheduled": count,
                 "numberReady": count, "numberAvailable": some, "updatedNumberScheduled": some,
                 "numberUnavailable": null, "numberMisscheduled": 0,
             })

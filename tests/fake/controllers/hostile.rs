@@ -111,7 +111,10 @@ fn oddities() -> Vec<(&'static str, Value)> {
         ("/spec/selector/matchLabels/pod-template-hash", json!(["x", null])),
         (
             "/spec/selector/matchExpressions",
-            json!([[{"key": "pod-template-hash", "operator": "DoesNotExist"}], [{"key": "controller-revision-hash", "operator": "DoesNotExist"}]]),
+            json!([
+                [{"key": "pod-template-hash", "operator": "DoesNotExist"}],
+                [{"key": "controller-revision-hash", "operator": "DoesNotExist"}],
+            ]),
         ),
         ("/status/completedIndexes", json!(["0-4294967295", "3-1,x,,"])),
         ("/status/observedGeneration", json!([i64::MAX, -1])),
@@ -187,7 +190,8 @@ fn random_odd_changes_all_come_to_rest() {
             assert!(count < 50, "seed {seed}: {count} pods of {plural} after {patch}");
             // A workload with a broken selector does nothing, which would waste the remaining changes.
             if pointer.starts_with("/spec/selector") {
-                let mended = json!([{"op": "add", "path": "/spec/selector", "value": {"matchLabels": {"app": "web"}}}]);
+                let selector = json!({"matchLabels": {"app": "web"}});
+                let mended = json!([{"op": "add", "path": "/spec/selector", "value": selector}]);
                 at(api_version, plural).patch("web", JSON, mended).ok();
             }
         }

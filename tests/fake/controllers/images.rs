@@ -61,7 +61,10 @@ fn a_failing_job_uses_up_its_retries_without_waiting() {
 fn a_sidecar_ends_with_its_pod() {
     let fake = start();
     let mut job = job("task", "Never", json!({}));
-    job["spec"]["template"]["spec"]["initContainers"] = json!([{"name": "proxy", "image": "proxy", "restartPolicy": "Always"}, {"name": "init", "image": "init"}]);
+    job["spec"]["template"]["spec"]["initContainers"] = json!([
+        {"name": "proxy", "image": "proxy", "restartPolicy": "Always"},
+        {"name": "init", "image": "init"},
+    ]);
     all::<V1Job>(&fake).create(job).call().unwrap();
     let pod = pods(&fake).remove(0);
     let codes = pod.status().init_container_statuses().iter().map(|it| it.state().terminated().exit_code());

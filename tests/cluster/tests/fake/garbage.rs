@@ -2,6 +2,7 @@
 //!
 //! The real collector's workers race each other, so the graphs keep to shapes where the order does not
 //! matter: no two owners of an object have an ancestor in common, and only a leaf does not block its owners.
+//! Nor does a foreground delete start above one that is still waiting.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -18,6 +19,9 @@ const GRAPHS: u64 = 10;
 const NODES: usize = 7;
 const STEPS: usize = 6;
 const HOLD: &str = "example.com/hold";
+
+/// What is compared of each object, by its name.
+type State = BTreeMap<String, Value>;
 
 /// Creates the graph of this seed, and returns its names.
 fn create_graph(at: &Collection, seed: u64) -> Vec<String> {
@@ -59,23 +63,27 @@ fn create_graph(at: &Collection, seed: u64) -> Vec<String> {
 }
 
 /// Deletes an object or takes its finalizer away, and says which it did with what result.
-fn step(at: &Collection, names: &[String], rng: &mut Rng) -> String {
+fn step(at: &Collection, names: &[String], state: &State, rng: &mut Rng) -> String {
     // Owners come first, and there is more to see when they go.
     let name = &names[rng.usize(..NODES).min(rng.usize(..NODES))];
     let policies = [Some("Foreground"), Some("Foreground"), Some("Background"), Some("Orphan"), None];
-    if let Some(policy) = policies.get(rng.usize(..7)) {
+    let objects: Vec<_> = names.iter().filter_map(|name| Some((name, state.get(name)?))).collect();
+    let waits = |state: &Value| state["finalizers"].to_string().contains("foregroundDeletion");
+    let may_race = objects.iter().any(|(other, state)| *other > name && waits(state));
+    if let Some(policy) = policies.get(rng.usize(..7)).filter(|it| !may_race || **it != Some("Foreground")) {
         let answer = at.delete_with(name, json!({"propagationPolicy": policy}));
         let (kind, finalizers) = (&answer.body["kind"], &answer.body["metadata"]["finalizers"]);
         return format!("delete {name} {policy:?}: {} {kind} {finalizers}", answer.code);
     }
-    let is_held = |(name, state): &(String, Value)| names.contains(name) && state["finalizers"][0] == HOLD;
-    let Some((name, mut state)) = state(at).into_iter().rfind(is_held) else { return "nothing".into() };
-    state["finalizers"].as_array_mut().unwrap().remove(0);
-    at.patch(&name, MERGE, json!({"metadata": {"finalizers": state["finalizers"]}})).ok();
+    let Some((name, state)) = objects.iter().rfind(|(_, state)| state["finalizers"][0] == HOLD) else {
+        return "nothing".into();
+    };
+    let others = &state["finalizers"].as_array().unwrap()[1..];
+    at.patch(name, MERGE, json!({"metadata": {"finalizers": others}})).ok();
     format!("release {name}")
 }
 
-fn state(at: &Collection) -> BTreeMap<String, Value> {
+fn state(at: &Collection) -> State {
     let list = at.list().ok();
     let objects = list["items"].as_array().unwrap().iter().map(|object| {
         let metadata = &object["metadata"];
@@ -115,9 +123,10 @@ fn random_deletes_leave_the_same_objects() {
     let mut history = Vec::new();
     for _ in 0..STEPS {
         compare(&history);
+        let before = state(&on_fake);
         for (names, rng) in &mut graphs {
-            let done = step(&on_real, names, &mut rng.clone());
-            assert_eq!(step(&on_fake, names, rng), done, "after {history:#?}");
+            let done = step(&on_real, names, &before, &mut rng.clone());
+            assert_eq!(step(&on_fake, names, &before, rng), done, "after {history:#?}");
             history.push(done);
         }
     }
