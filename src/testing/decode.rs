@@ -75,6 +75,11 @@ impl Pruner<'_> {
                     let awaits_default = self.admission && schema.has("/additionalProperties/default");
                     !field.is_null() || inner["nullable"] == true || awaits_default
                 }
+                // `additionalProperties: true` keeps a map's keys, but no field of an object within it.
+                Value::Bool(_) if self.admission => {
+                    self.prune(&Value::Null, field, &join(path, name), false);
+                    true
+                }
                 _ => true,
             }),
             _ => {}

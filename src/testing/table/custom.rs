@@ -44,8 +44,9 @@ impl Column<'_> {
     /// The first value that the path gives. Null if there is none, or if it is not of the column's type.
     pub fn cell(&self, object: &Value) -> Value {
         let found = self.path.find(object).unwrap_or_default();
-        match (self.declared.text("/type"), found.first().copied().unwrap_or(&Value::Null)) {
-            (_, Value::Null) => Value::Null,
+        let Some(&first) = found.first() else { return Value::Null };
+        match (self.declared.text("/type"), first) {
+            ("string", Value::Null) => "<no value>".into(),
             ("string", value) => jsonpath::text(value).into(),
             ("integer", Value::Number(number)) => {
                 number.as_i64().or(number.as_f64().map(|float| float as i64)).into()

@@ -112,6 +112,7 @@ fn each_keyword_has_its_reason_and_its_field() {
             json!({"a": null}),
             "Required x.a",
         ),
+        (json!({"type": "object", "additionalProperties": false}), json!({"k": 1}), "Invalid x"),
         (json!({"type": "string", "enum": ["a"]}), json!("b"), "NotSupported x"),
         (json!({"type": "string", "enum": ["a", null], "nullable": true}), json!(null), "NotSupported x"),
         (json!({"type": "integer", "minimum": 1}), json!(0), "Invalid x"),
@@ -263,6 +264,21 @@ fn defaults_fill_what_is_absent_or_wrongly_null() {
 
     let patched = widgets.collection.patch("a", MERGE, json!({"spec": {"absent": null}})).ok();
     assert_eq!((&patched["spec"], &patched["metadata"]["generation"]), (&expected, &json!(1)));
+}
+
+#[test]
+fn a_map_of_anything_and_embedded_metadata_are_pruned() {
+    let embedded = json!({"type": "object", "x-kubernetes-embedded-resource": true, "x-kubernetes-preserve-unknown-fields": true});
+    let widgets = Widgets::install(
+        json!({"spec": object(json!({"map": {"type": "object", "additionalProperties": true}, "pod": embedded}))}),
+    );
+    let pod = |metadata| json!({"apiVersion": "v1", "kind": "Pod", "metadata": metadata});
+
+    let stored = widgets
+        .try_spec(json!({"map": {"a": 1, "b": {"c": 1}}, "pod": pod(json!({"name": "a", "typo": 1}))}))
+        .ok();
+    assert_eq!(stored["spec"], json!({"map": {"a": 1, "b": {}}, "pod": pod(json!({"name": "a"}))}));
+    widgets.try_spec(json!({"pod": pod(json!({"labels": 1}))})).refused(400, "BadRequest");
 }
 
 #[test]

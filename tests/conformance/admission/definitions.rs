@@ -42,6 +42,11 @@ fn the_root_of_a_schema_is_an_object_with_the_usual_metadata() {
         ),
         (json!({"type": "object", "oneOf": [{"required": ["a"]}]}), "Invalid $"),
         (json!({"type": "object", "not": {"properties": {"a": {}}}}), "Invalid $, Required $.properties[a]"),
+        (json!({"type": "object", "minProperties": 1}), "Invalid $"),
+        (
+            object(json!({"metadata": object(json!({"name": {"type": "string", "default": "a"}}))})),
+            "Forbidden $.properties[metadata].properties[name].default",
+        ),
         (object(json!({"kind": {"type": "integer"}})), "Invalid $.properties[kind].type"),
         (object(json!({"metadata": object(json!({"name": {"type": "string", "maxLength": 9}}))})), ""),
         (
@@ -88,6 +93,11 @@ fn a_schema_must_be_structural() {
         (json!({"type": "string", "pattern": r"\u0041"}), "Invalid $.pattern"),
         (json!({"x-kubernetes-int-or-string": true, "anyOf": int_or_string}), ""),
         (json!({"x-kubernetes-int-or-string": true, "allOf": [{"anyOf": int_or_string}]}), ""),
+        (json!({"type": "boolean", "oneOf": [{"default": false}]}), "Forbidden $.oneOf[0].default"),
+        (
+            json!({"x-kubernetes-preserve-unknown-fields": true, "x-kubernetes-validations": [{"rule": "true"}]}),
+            "InternalError $.x-kubernetes-validations",
+        ),
         (json!({"type": "string", "oneOf": [text]}), "Forbidden $.oneOf[0].type"),
         (
             json!({"type": "string", "not": {"description": "a", "nullable": true}}),

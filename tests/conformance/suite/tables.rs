@@ -125,6 +125,7 @@ fn a_custom_kind_has_its_printer_columns() {
         ("string", ".number".into(), json!("2.5")),
         ("string", ".list".into(), json!(r#"[{"k":"a"},{"k":"b","v":true}]"#)),
         ("string", ".list[*].k".into(), json!("a")),
+        ("string", ".null".into(), json!("<no value>")),
         ("string", ".absent".into(), json!(null)),
         ("string", ".list[5]".into(), json!(null)),
         ("boolean", r#".list[?(@.k=="b")].v"#.into(), json!(true)),
@@ -153,8 +154,7 @@ fn a_custom_kind_has_its_printer_columns() {
     eventually(|| (widgets("v1").list().code == 200).then_some(()));
 
     let times = ages.map(|(minutes, _)| ago(minutes));
-    let spec =
-        json!({"text": "a", "number": 2.5, "list": [{"k": "a"}, {"k": "b", "v": true}], "times": times});
+    let spec = json!({"text": "a", "null": null, "number": 2.5, "list": [{"k": "a"}, {"k": "b", "v": true}], "times": times});
     let widget = json!({"apiVersion": format!("{group}/v1"), "kind": "Widget", "metadata": {"name": "a"}, "spec": spec});
     let table = widgets("v1").create(widget).ok();
     assert_eq!(cells(&table, &Value::Null), cases.into_iter().map(|(.., cell)| cell).collect::<Value>());

@@ -21,11 +21,14 @@ const COLUMN_FORMATS: [&str; 8] =
     ["byte", "date", "date-time", "double", "float", "int32", "int64", "password"];
 const IMMUTABLE: [&str; 4] = ["spec.group", "spec.names.kind", "spec.names.plural", "spec.scope"];
 /// A status is validated by its own schema alone, so the root may not say more about it.
-const NOT_WITH_STATUS: [&str; 9] = [
+const NOT_WITH_STATUS: [&str; 12] = [
     "additionalProperties",
     "allOf",
     "anyOf",
     "default",
+    "enum",
+    "maxProperties",
+    "minProperties",
     "not",
     "nullable",
     "oneOf",

@@ -62,6 +62,10 @@ impl<'a> Check<'a> {
             Value::Array(items) => self.count(node, items.len(), ["minItems", "maxItems"], "items"),
             Value::Object(fields) => {
                 self.count(node, fields.len(), ["minProperties", "maxProperties"], "properties");
+                let is_closed = node.schema["additionalProperties"] == false;
+                for name in fields.keys().filter(|_| is_closed) {
+                    self.invalid(node, format_args!("may not have the property {name:?}"));
+                }
                 let required = node.schema.items("/required").iter().filter_map(Value::as_str);
                 for name in required.filter(|name| !fields.contains_key(*name)) {
                     self.faults.required(&join(&node.dotted_path, name));

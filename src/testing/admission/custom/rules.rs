@@ -23,12 +23,12 @@ use serde_json::Value;
 
 use super::{
     keywords::TYPE_INVALID,
-    node::{NO_FIELD, Node},
+    node::{NO_FIELD, Node, is_marked},
 };
 use crate::testing::{
     custom::child,
     failure::{Failure, Outcome},
-    faults::Faults,
+    faults::{Fault, Faults},
     json::{Json, entries},
     schema::join,
 };
@@ -190,6 +190,11 @@ pub fn validate_declared(
     can_be_matched: bool,
     faults: &mut Faults,
 ) {
+    if schema.has(RULES) && !schema.has("/type") && !is_marked(schema, "int-or-string") {
+        let fault =
+            Fault::new(&format!("{path}.x-kubernetes-validations"), "Internal error: a rule needs a type");
+        faults.push(Fault { reason: "InternalError", ..fault });
+    }
     for (index, rule) in schema.items(RULES).iter().enumerate() {
         let field = |name: &str| format!("{path}.x-kubernetes-validations[{index}].{name}");
         let mut invalid = |name, why: &str| faults.invalid(&field(name), &rule[name], why);
@@ -215,8 +220,7 @@ pub fn validate_declared(
         }
         if expression.source.is_empty() {
             faults.required(&field("rule"));
-        } else if expression.source.contains('\n') && !rule.has("/message") && !rule.has("/messageExpression")
-        {
+        } else if expression.source.contains('\n') && !rule.has("/message") {
             faults.required(&field("message"));
         }
         let reasons = REASONS.map(|(reason, _)| reason);

@@ -177,6 +177,10 @@ impl Place<'_> {
             faults.forbidden(&self.field("nullable"), "the root cannot be null");
         }
         let metadata = schema.at("/properties/metadata");
+        for (name, _) in entries(&metadata["properties"]).filter(|(_, field)| field.has("/default")) {
+            let field = self.field(&format!("properties[metadata].properties[{name}].default"));
+            faults.forbidden(&field, "an object's own metadata has no defaults");
+        }
         if entries(metadata)
             .any(|(keyword, _)| !matches!(keyword.as_str(), "type" | "properties" | "default"))
             || entries(&metadata["properties"]).any(|(name, _)| name != "name" && name != "generateName")
@@ -295,7 +299,9 @@ fn check_alternative(
     structure_path: &str,
     faults: &mut Faults,
 ) -> Outcome<()> {
-    for keyword in STRUCTURE.into_iter().filter(|keyword| is_set(&schema[keyword])) {
+    let is_given =
+        |keyword: &&str| is_set(&schema[keyword]) || (*keyword == "default" && schema.has("/default"));
+    for keyword in STRUCTURE.into_iter().filter(is_given) {
         faults
             .forbidden(&format!("{path}.{keyword}"), "must be left out here for the schema to be structural");
     }

@@ -252,6 +252,7 @@ fn a_rule_that_does_not_compile_is_refused_with_its_definition() {
         "count > 1",
         "self.count == '3'",
         "self.ratio == 1",
+        "self.nothing == null",
         "self.timeout != '1h'",
     ];
     on_both(|widgets| {

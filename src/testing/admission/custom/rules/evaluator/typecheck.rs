@@ -72,15 +72,16 @@ impl<'a> Scope<'a> {
     }
 
     fn field(&self, parent: &'a Value, name: &str) -> Result<&'a Value, String> {
-        if parent["type"] != "object" || parent.has("/additionalProperties") {
+        if parent["type"] != "object" || parent["additionalProperties"].is_object() {
             return Ok(&parent["additionalProperties"]);
         }
-        let is_resource = std::ptr::eq(parent, self.root) || is_marked(parent, "embedded-resource");
+        let is_root = std::ptr::eq(parent, self.root);
+        let is_resource = is_root || is_marked(parent, "embedded-resource");
         let declared =
             entries(&parent["properties"]).find(|(field, _)| spellings(field).iter().any(|it| it == name));
         match (declared, RESOURCE.get(name).filter(|_| is_resource)) {
-            (Some(_), Some(_)) => Ok(UNKNOWN),
-            (Some((_, field)), _) | (_, Some(field)) => Ok(field),
+            (Some(_), Some(_)) if !is_root => Ok(UNKNOWN),
+            (_, Some(field)) | (Some((_, field)), _) => Ok(field),
             (None, None) => Err(format!("undefined field '{name}'")),
         }
     }
@@ -99,7 +100,7 @@ impl<'a> Scope<'a> {
             ("value" | "orValue", [optional, ..], _) => Ok(optional),
             (name @ (operators::EQUALS | operators::NOT_EQUALS), [left, right], [first, second]) => {
                 match (scalar_type(left, first), scalar_type(right, second)) {
-                    (Some(left), Some(right)) if left != right => {
+                    (Some(left), Some(right)) if left != right && !is_nullable(left, right) => {
                         Err(format!("found no matching overload for '{name}' applied to '({left}, {right})'"))
                     }
                     _ => Ok(UNKNOWN),
@@ -128,6 +129,11 @@ impl<'a> Scope<'a> {
     }
 }
 
+/// Times are messages to the language, and a message may be compared with null.
+fn is_nullable(left: &str, right: &str) -> bool {
+    matches!((left, right), ("null", "duration" | "timestamp") | ("duration" | "timestamp", "null"))
+}
+
 fn element(collection: &Value) -> &Value {
     collection.get("items").unwrap_or(&collection["additionalProperties"])
 }
@@ -137,6 +143,7 @@ fn scalar_type<'a>(schema: &'a Value, node: &IdedExpr) -> Option<&'a str> {
         (Expr::Literal(LiteralValue::Boolean(_)), _) | (_, "boolean") => Some("bool"),
         (Expr::Literal(LiteralValue::Int(_)), _) | (_, "integer") => Some("int"),
         (Expr::Literal(LiteralValue::Double(_)), _) | (_, "number") => Some("double"),
+        (Expr::Literal(LiteralValue::Null), _) => Some("null"),
         (Expr::Literal(LiteralValue::String(_)), _) => Some("string"),
         (_, "string") => Some(match schema.text("/format") {
             "byte" => "bytes",
