@@ -98,10 +98,8 @@ fn value(rng: &mut Rng, schema: &Value) -> Value {
         (_, Some("array")) => (0..rng.u8(..4)).map(|_| value(rng, &schema["items"])).collect(),
         (_, Some("object")) => {
             let field = |name| schema["properties"].get(name).unwrap_or(&schema["additionalProperties"]);
-            NAMES
-                .into_iter()
-                .filter_map(|name| (rng.u8(..3) > 0).then(|| (name, value(rng, field(name)))))
-                .collect()
+            let present: Vec<_> = NAMES.into_iter().filter(|_| rng.u8(..3) > 0).collect();
+            present.into_iter().map(|name| (name, value(rng, field(name)))).collect()
         }
         _ => scalar(rng, schema),
     }
@@ -179,10 +177,16 @@ fn transcript(client: &ApiClient, seed: u64) -> Vec<(String, Value)> {
 fn random_objects_get_the_same_defaults_and_faults() {
     let (real, fake) = (ControlPlane::shared(), FakeCluster::builder().admission(true).start().unwrap());
     let (mut differences, mut refusals, mut total) = (String::new(), 0, 0);
-    for seed in 0..SEEDS {
-        for ((request, real), (_, fake)) in
-            transcript(&real.client(), seed).iter().zip(transcript(&fake.client(), seed))
-        {
+    // Side by side, since the real server makes each seed wait for its definition.
+    let clients = [real.client(), fake.client()];
+    let transcripts: Vec<_> = std::thread::scope(|scope| {
+        let clients = &clients;
+        let run = |seed| scope.spawn(move || clients.each_ref().map(|client| transcript(client, seed)));
+        let threads: Vec<_> = (0..SEEDS).map(run).collect();
+        threads.into_iter().map(|thread| thread.join().unwrap()).collect()
+    });
+    for (seed, [real, fake]) in transcripts.into_iter().enumerate() {
+        for ((request, real), (_, fake)) in real.iter().zip(fake) {
             if *real != fake {
                 differences += &format!("seed {seed}: {request}\nreal: {real}\nfake: {fake}\n");
             }
