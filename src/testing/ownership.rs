@@ -75,7 +75,7 @@ impl Operation<'_> {
         if live != Some(&new) {
             applier.time = now();
         }
-        sent.retain(|path| is_ownable(path));
+        sent.retain(is_ownable);
         managers.0.push(Manager { fields: sent, ..applier });
         managers.store_in(&mut new);
         let noted = new.pointer_mut("/metadata/annotations").and_then(|all| all.get_mut(LAST_APPLIED));

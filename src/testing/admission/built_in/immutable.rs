@@ -68,12 +68,8 @@ pub fn check(model: &str, old: &Value, new: &Place) {
         }
         "V1PersistentVolumeClaim" => claim(old, &spec),
         "V1Pod" => pod(old_spec, &spec),
-        "V1Service" if old_spec.has("/clusterIP") && spec.has("clusterIP") => {
-            if old_spec["clusterIP"] != spec.value["clusterIP"] {
-                spec.field("clusterIPs")
-                    .items()
-                    .for_each(|address| address.invalid("may not change once set"));
-            }
+        "V1Service" if old_spec.has("/clusterIP") && old_spec["clusterIP"] != spec.value["clusterIP"] => {
+            spec.field("clusterIPs").items().for_each(|address| address.invalid("may not change once set"));
         }
         "V1StatefulSet" if differs_beyond(old_spec, spec.value, STATEFUL_SET_CHANGES) => {
             spec.forbidden(format_args!(

@@ -21,10 +21,11 @@ pub fn check(model: &str, place: &Place) {
         }
         "V1ConfigMap" | "V1Secret" => data(place, model == "V1Secret"),
         "V1HorizontalPodAutoscalerSpec" | "V2HorizontalPodAutoscalerSpec" => autoscaler(place),
-        "V1HTTPIngressPath" if place.value["pathType"] != "ImplementationSpecific" => {
-            if !place.value.text("/path").starts_with('/') {
-                place.field("path").invalid("must be an absolute path");
-            }
+        "V1HTTPIngressPath"
+            if place.value["pathType"] != "ImplementationSpecific"
+                && !place.value.text("/path").starts_with('/') =>
+        {
+            place.field("path").invalid("must be an absolute path");
         }
         "V1IngressBackend" => match (place.has("service"), place.has("resource")) {
             (true, false) if place.has("service.port.name") == place.has("service.port.number") => {
