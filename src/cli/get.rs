@@ -1,7 +1,5 @@
 //! `kubectl get`: fetches a selection in the form that the printer's format needs.
 
-use serde_json::Value;
-
 use super::{
     Printer, Selection,
     format::Format,
@@ -95,14 +93,7 @@ impl Printer<'_> {
 
     fn objects(&mut self, selection: &Selection, errors: &mut Vec<Error>) -> Result<()> {
         let found = selection.objects().filter_map(|object| object.map_err(|error| errors.push(error)).ok());
-        let objects: Box<dyn Iterator<Item = Value>> = match &self.sort_by {
-            Some(path) => {
-                let keyed = found.map(|object| Ok((Key::of(path, &object)?, object)));
-                Box::new(sorted(path, keyed.collect::<Result<_>>()?)?)
-            }
-            None => Box::new(found),
-        };
-        let mut objects = objects.peekable();
+        let mut objects = self.in_order(found)?.peekable();
         if objects.peek().is_none() && (selection.is_single || selection.arguments.ignore_not_found) {
             return Ok(());
         }

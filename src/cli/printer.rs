@@ -5,7 +5,12 @@ use std::{collections::BTreeSet, fmt, io::Write};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json, ser::PrettyFormatter};
 
-use super::{PrintFlags, TableWriter, format::Format, table_writer::escaped};
+use super::{
+    PrintFlags, TableWriter,
+    format::Format,
+    sort::{Key, sorted},
+    table_writer::escaped,
+};
 use crate::{
     Result, go_format,
     jsonpath::JsonPath,
@@ -49,9 +54,19 @@ impl<'a> Printer<'a> {
 
     /// Prints one object that is at hand: a model, a `Value` or a type of your own that has a `kind`.
     ///
+    /// For several, use [`print_all`](Self::print_all).
     /// Only the server has a kind's columns, so as a table it shows the name and the time of creation.
     pub fn print(&mut self, object: &impl Serialize) -> Result<()> {
         self.object(serde_json::to_value(object)?)
+    }
+
+    /// Prints objects that are at hand, such as a list's items, as `kubectl get` prints several: in the order of
+    /// `--sort-by`, and as one `List` in JSON, YAML and a template.
+    pub fn print_all(&mut self, objects: impl IntoIterator<Item = impl Serialize>) -> Result<()> {
+        let objects = objects.into_iter().map(serde_json::to_value).collect::<Result<Vec<_>, _>>()?;
+        let objects = self.in_order(objects.into_iter())?;
+        self.list(objects)?;
+        self.flush()
     }
 
     /// Prints a row from [`.table()`](crate::request::List::table) or, in other formats, what it has of its object.
@@ -96,6 +111,15 @@ impl<'a> Printer<'a> {
         };
         self.printed += 1;
         self.write(&text)
+    }
+
+    pub(super) fn in_order<'i>(
+        &self,
+        objects: impl Iterator<Item = Value> + 'i,
+    ) -> Result<Box<dyn Iterator<Item = Value> + 'i>> {
+        let Some(path) = &self.sort_by else { return Ok(Box::new(objects)) };
+        let keyed = objects.map(|object| Ok((Key::of(path, &object)?, object)));
+        Ok(Box::new(sorted(path, keyed.collect::<Result<_>>()?)?))
     }
 
     /// Prints the objects as one `List`. Only a template needs them all at once.

@@ -159,3 +159,29 @@ fn models_at_hand_are_printed_with_their_kind() {
             .ends_with("name: a\n---\napiVersion: batch/v1\nkind: Job\nmetadata:\n  name: b\n")
     );
 }
+
+#[test]
+fn a_list_at_hand_is_printed_as_get_prints_it() {
+    let fake = FakeCluster::builder().admission(true).start().unwrap();
+    let v1 = CoreV1Api::new(&fake.client());
+    for (name, rank) in [("a", "2"), ("b", "1")] {
+        v1.create_namespaced_config_map(
+            "default",
+            json!({"metadata": {"name": name}, "data": {"rank": rank}}),
+        )
+        .call()
+        .unwrap();
+    }
+    let list = v1.list_namespaced_config_map("default").call().unwrap();
+    let kubeconfig = fake.kubeconfig().unwrap().to_str().unwrap();
+    for format in
+        ["name", "json", "yaml", "jsonpath={.items[*].metadata.name}", "custom-columns=NAME:.metadata.name"]
+    {
+        let get =
+            Get::parse_from(["get", "cm", "--kubeconfig", kubeconfig, "--sort-by=.data.rank", "-o", format]);
+        let (mut fetched, mut at_hand) = (Vec::new(), Vec::new());
+        get.output.printer(&mut fetched).unwrap().get(&get.resources.select(&get.flags).unwrap()).unwrap();
+        get.output.printer(&mut at_hand).unwrap().print_all(&list).unwrap();
+        assert_eq!(String::from_utf8(at_hand), String::from_utf8(fetched));
+    }
+}
