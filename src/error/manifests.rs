@@ -15,6 +15,7 @@ pub(crate) const NAMED_OBJECTS: usize = 50;
 pub struct ManifestError {
     pub(crate) succeeded: Vec<Value>,
     pub(crate) failed: Vec<FailedObject>,
+    pub(crate) is_dry_run: bool,
 }
 
 /// An object of a manifest that did not go through.
@@ -73,7 +74,9 @@ impl fmt::Display for ManifestError {
         let (failed, all) = (self.failed.len(), self.failed.len() + self.succeeded.len());
         let failures = abridged(self.failed.iter().map(ToString::to_string), "; ");
         write!(f, "{failed} of {all} objects failed: {failures}")?;
-        if !self.succeeded.is_empty() {
+        if self.is_dry_run {
+            f.write_str("; this was a dry run, so nothing was changed")?;
+        } else if !self.succeeded.is_empty() {
             write!(f, "; these went through: {}", abridged(self.succeeded.iter().map(object_label), ", "))?;
         }
         Ok(())

@@ -94,3 +94,12 @@ fn a_plain_fake_stores_what_it_is_sent() {
     let created = services.create(with_spec("Service", spec.clone())).call().unwrap();
     assert_eq!((&created["spec"], &created["metadata"]["managedFields"]), (&spec, &Value::Null));
 }
+
+#[test]
+fn a_diff_that_is_refused_says_that_nothing_was_changed() {
+    let (fake, _) = admitting();
+    let objects = [object("ConfigMap", "fine"), with_spec("Service", json!({"ports": [{"port": 0}]}))];
+    let error =
+        kubernetes::utils::apply_from_dict(&fake.client(), &objects).diff().call().unwrap_err().to_string();
+    assert!(error.contains("spec.ports[0].port") && error.ends_with("so nothing was changed"), "{error}");
+}

@@ -150,7 +150,12 @@ impl<'a> Plan<'a> {
             }
         }
         failed.extend(other_failures);
-        if failed.is_empty() { Ok(succeeded) } else { Err(ManifestError { succeeded, failed }.into()) }
+        let is_dry_run = self.job.is_dry_run();
+        if failed.is_empty() {
+            Ok(succeeded)
+        } else {
+            Err(ManifestError { succeeded, failed, is_dry_run }.into())
+        }
     }
 }
 
@@ -202,7 +207,7 @@ fn settle_namespace(job: &Job, kind: &ApiResource, Manifest { object, origin }: 
         (stated, Some(wanted)) if stated != wanted => {
             return Err(Error::input(format_args!(
                 "{origin}: the object is in the namespace {stated:?}, not in {wanted:?}; \
-                 leave out `.namespace(..)` to let each object name its own; nothing was sent"
+                 give no namespace to let each object name its own; nothing was sent"
             )));
         }
         _ => {}
