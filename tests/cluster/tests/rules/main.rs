@@ -4,7 +4,7 @@
 #[allow(dead_code, reason = "the conformance suite uses the rest")]
 mod wire;
 
-use cluster_tests::{client, eventually, unique_name};
+use cluster_tests::{ControlPlane, eventually, unique_name};
 use kubernetes::{Value, client::ApiClient, json, testing::FakeCluster, utils};
 
 use wire::*;
@@ -63,8 +63,8 @@ fn fake() -> FakeCluster {
 }
 
 fn on_both(test: impl Fn(&Widgets)) {
-    let fake = fake();
-    for (server, client) in [("real", client()), ("fake", fake.client())] {
+    let (real, fake) = (ControlPlane::shared(), fake());
+    for (server, client) in [("real", real.client()), ("fake", fake.client())] {
         println!("on the {server} server");
         test(&Widgets::new(&client));
     }
@@ -121,8 +121,8 @@ fn expressions_hold_or_fail_or_end_in_an_error_alike() {
             };
         (0..lines.len()).map(verdict).collect::<Vec<_>>()
     };
-    let fake = fake();
-    let (real, fake) = (verdicts(client()), verdicts(fake.client()));
+    let (plane, fake) = (ControlPlane::shared(), fake());
+    let (real, fake) = (verdicts(plane.client()), verdicts(fake.client()));
     let differing = lines.iter().zip(real.iter().zip(&fake)).filter(|(_, (real, fake))| real != fake);
     assert_eq!(differing.collect::<Vec<_>>(), [], "each rule, on the real server and on the fake");
     assert!(["holds", "fails", "ends in an error"].iter().all(|verdict| real.contains(verdict)));
