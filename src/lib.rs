@@ -65,6 +65,7 @@
 //! | `cli` | kubectl's flags, arguments and printers, and an interactive terminal |
 //! | `schemars` | a CustomResourceDefinition from Rust types |
 //! | `testing` | a fake cluster that runs inside your tests |
+//! | `cel` | `testing`, with a definition's validation rules |
 //! | `legacy` | the deprecated classes and models that only Kubernetes 1.32 and older have, such as `ExtensionsV1beta1Api` |
 //! | `aws-lc-rs` | that library for TLS in place of ring, for P-521 keys |
 

@@ -1,8 +1,8 @@
 //! A fake cluster for your tests. Needs the feature `testing`.
 //!
-//! It stores, selects, patches and watches objects as a real API server does. It runs no controllers,
-//! defaulting or admission, validates only metadata and the types of built-in fields, and forces every apply.
-//! Anything else that it lacks is an error that names the gap. [Testing](crate::guide::testing) is its manual.
+//! It stores, selects, patches and watches objects as a real API server does. [`FakeCluster::builder`] adds
+//! defaults, validation, field ownership and controllers. [Testing](crate::guide::testing) is its manual, and
+//! says where the likeness ends.
 
 mod action;
 mod admission;
