@@ -10,9 +10,9 @@ pub use managers::{MANAGED_FIELDS, differ};
 use super::{
     admission,
     failure::{Failure, Outcome},
-    json::{Json, fields, now},
+    json::{Json, now},
     operation::Operation,
-    patch::apply::merge_list,
+    patch::apply::merge_by,
     shape::Shape,
     store::NAMESPACES,
 };
@@ -148,17 +148,9 @@ fn is_ownable(path: &Path) -> bool {
 }
 
 fn merge(live: &mut Value, wanted: &Value, shape: Shape) {
-    match wanted {
-        Value::Object(wanted) if !shape.is_atomic() => {
-            let live = fields(live);
-            for (name, value) in wanted {
-                merge(live.entry(name).or_insert(Value::Null), value, shape.child(name));
-            }
-        }
-        Value::Array(items) if shape.is_keyed() => *live = merge_list(live, items, shape, merge).into(),
-        // Null asks for none of the parts, which is not to ask that others' parts go.
-        Value::Null if !shape.parts(live).is_empty() => {}
-        _ => *live = wanted.clone(),
+    // Null asks for none of the parts, which is not to ask that others' parts go.
+    if !wanted.is_null() || shape.parts(live).is_empty() {
+        merge_by(live, wanted, shape, merge);
     }
 }
 

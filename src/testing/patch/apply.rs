@@ -9,7 +9,14 @@ use crate::testing::{
     shape::Shape,
 };
 
+type Merge = fn(&mut Value, &Value, Shape);
+
 pub fn merge(live: &mut Value, wanted: &Value, shape: Shape) {
+    merge_by(live, wanted, shape, merge);
+}
+
+/// Merges one level, and leaves each field or item to `merge`.
+pub fn merge_by(live: &mut Value, wanted: &Value, shape: Shape, merge: Merge) {
     match wanted {
         Value::Object(wanted) if !shape.is_atomic() => {
             let live = fields(live);
@@ -23,12 +30,7 @@ pub fn merge(live: &mut Value, wanted: &Value, shape: Shape) {
 }
 
 /// The wanted items keep their order, and the others their places.
-pub fn merge_list(
-    live: &Value,
-    wanted: &[Value],
-    shape: Shape,
-    merge: fn(&mut Value, &Value, Shape),
-) -> Vec<Value> {
+fn merge_list(live: &Value, wanted: &[Value], shape: Shape, merge: Merge) -> Vec<Value> {
     let existing = shape.by_id(live);
     let wanted_ids: Vec<_> = wanted.iter().map(|item| shape.id(item)).collect();
     let is_wanted: HashSet<_> = wanted_ids.iter().collect();

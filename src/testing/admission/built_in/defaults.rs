@@ -104,8 +104,9 @@ fn constants(model: &str) -> Value {
             json!({"matchPolicy": "Equivalent", "namespaceSelector": {}, "objectSelector": {}})
         }
         "V1MutatingWebhook" | "V1ValidatingWebhook" => json!({
-            "failurePolicy": "Fail", "matchPolicy": "Equivalent", "namespaceSelector": {}, "objectSelector": {},
-            "reinvocationPolicy": (model == "V1MutatingWebhook").then_some("Never"), "timeoutSeconds": 10,
+            "failurePolicy": "Fail", "matchPolicy": "Equivalent", "namespaceSelector": {},
+            "objectSelector": {}, "timeoutSeconds": 10,
+            "reinvocationPolicy": (model == "V1MutatingWebhook").then_some("Never"),
         }),
         "V1NamedRuleWithOperations" | "V1RuleWithOperations" => json!({"scope": "*"}),
         "V1ObjectFieldSelector" => json!({"apiVersion": "v1"}),
@@ -155,7 +156,8 @@ fn constants(model: &str) -> Value {
         }
         "V2HorizontalPodAutoscalerSpec" => {
             let target = json!({"type": "Utilization", "averageUtilization": 80});
-            json!({"minReplicas": 1, "metrics": [{"type": "Resource", "resource": {"name": "cpu", "target": target}}]})
+            let metric = json!({"type": "Resource", "resource": {"name": "cpu", "target": target}});
+            json!({"minReplicas": 1, "metrics": [metric]})
         }
         _ => Value::Null,
     }

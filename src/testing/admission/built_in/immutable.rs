@@ -18,8 +18,8 @@ fn fixed(model: &str) -> &'static str {
         "V1EndpointSlice" => "addressType",
         "V1IngressClass" => "spec.controller",
         "V1Job" => {
-            "spec.backoffLimitPerIndex spec.completionMode spec.managedBy spec.podFailurePolicy spec.selector \
-            spec.successPolicy"
+            "spec.backoffLimitPerIndex spec.completionMode spec.managedBy spec.podFailurePolicy \
+            spec.selector spec.successPolicy"
         }
         "V1PersistentVolume" => "spec.volumeMode",
         "V1PriorityClass" => "preemptionPolicy value",
@@ -103,8 +103,8 @@ fn pod(old: &Value, spec: &Place) {
         && old["terminationGracePeriodSeconds"] != spec.value["terminationGracePeriodSeconds"];
     if is_grace_changed || differs_beyond(old, &undone, POD_CHANGES) {
         spec.forbidden(
-            "pod updates may not change fields other than a container's `image`, `spec.activeDeadlineSeconds` \
-             and `spec.tolerations`",
+            "pod updates may not change fields other than a container's `image`, \
+             `spec.activeDeadlineSeconds` and `spec.tolerations`",
         );
     }
     if !tolerations(old).is_subset(&tolerations(spec.value)) {
@@ -137,7 +137,7 @@ fn claim(old: &Value, spec: &Place) {
         changeable += " resources.requests.storage volumeAttributesClassName";
     }
     if differs_beyond(before, spec.value, &changeable) {
-        spec.forbidden("spec is immutable after creation except resources.requests and volumeAttributesClassName for bound claims");
+        spec.forbidden("spec is immutable after creation except for the size and the class of attributes of a bound claim");
     }
     let size = spec.field("resources.requests.storage");
     let is_smaller = amount(size.value) < amount(before.at("/resources/requests/storage"));

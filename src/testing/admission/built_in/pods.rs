@@ -19,8 +19,8 @@ const PROBES: [&str; 3] = ["livenessProbe", "readinessProbe", "startupProbe"];
 /// What a file and a variable can take from their pod, besides one label or annotation.
 const FILE_FIELDS: &str =
     "metadata.annotations metadata.labels metadata.name metadata.namespace metadata.uid";
-const VARIABLE_FIELDS: &str = "metadata.name metadata.namespace metadata.uid spec.nodeName spec.serviceAccountName \
-    status.hostIP status.hostIPs status.podIP status.podIPs";
+const VARIABLE_FIELDS: &str = "metadata.name metadata.namespace metadata.uid spec.nodeName \
+    spec.serviceAccountName status.hostIP status.hostIPs status.podIP status.podIPs";
 
 const CONTAINER_RESOURCES: &str = "limits.cpu limits.ephemeral-storage limits.memory requests.cpu \
     requests.ephemeral-storage requests.memory";

@@ -16,7 +16,8 @@ fn is_always_written(model: &str, field: &str) -> bool {
         "V1CSINode" => "metadata spec",
         _ if matches!(field, "metadata" | "spec" | "status") => return true,
         "CoreV1Event" => {
-            "eventTime firstTimestamp involvedObject lastTimestamp reportingComponent reportingInstance source"
+            "eventTime firstTimestamp involvedObject lastTimestamp reportingComponent \
+            reportingInstance source"
         }
         "EventsV1Event" => "deprecatedFirstTimestamp deprecatedLastTimestamp deprecatedSource regarding",
         "V1ClusterRole" | "V1Role" => "rules",
