@@ -19,13 +19,13 @@ use super::{
 impl Operation<'_> {
     /// Completes and judges `new`, which has been decoded and is about to replace `old`.
     pub fn admit(&self, old: Option<&Value>, new: &mut Value) -> Outcome<()> {
-        let kind = &*self.kind;
+        let (kind, was_labelled) = (&*self.kind, new.has("/metadata/labels"));
         fill_defaults(kind, new);
         drop_repeated_owners(new);
         if self.writer == Writer::Updater {
             self.record_update(old, new);
         }
-        built_in::assign(self, old, new)?;
+        built_in::assign(self, old, new, was_labelled)?;
 
         let mut faults = validate::all_metadata(kind, new);
         match &kind.fields {

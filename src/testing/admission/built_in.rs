@@ -49,11 +49,16 @@ pub fn fill_defaults(ty: Type, value: &mut Value) {
 }
 
 /// Sets the fields that the server works out itself, and that no manager owns.
-pub fn assign(operation: &Operation, old: Option<&Value>, new: &mut Value) -> Outcome<()> {
+pub fn assign(
+    operation: &Operation,
+    old: Option<&Value>,
+    new: &mut Value,
+    was_labelled: bool,
+) -> Outcome<()> {
     let is_seed = operation.writer == Writer::Test;
     match operation.kind.built_in_name() {
         "DaemonSet" => workloads::count_template_generation(old, new),
-        "Job" if old.is_none() => jobs::generate_selector(new),
+        "Job" if old.is_none() => jobs::generate_selector(new, was_labelled),
         "PersistentVolumeClaim" => others::mirror_data_source(new),
         "Pod" if is_seed => pods::classify(new),
         "Pod" if old.is_some() && operation.subresource.is_empty() => {

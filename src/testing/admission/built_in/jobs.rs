@@ -65,17 +65,16 @@ fn generated_labels(name: &Value, uid: &Value) -> Value {
     json!({"batch.kubernetes.io/job-name": name, "job-name": name, UID_LABEL: uid, "controller-uid": uid})
 }
 
-/// Ties a new Job to its own pods alone.
-pub fn generate_selector(job: &mut Value) {
+/// Ties a new Job to its own pods alone. One that was sent without labels shares its template's.
+pub fn generate_selector(job: &mut Value, was_labelled: bool) {
     if job.at("/spec/manualSelector") == true {
         return;
     }
-    // By default the two are one map in the server, so the Job gets the new labels too.
-    let shares_labels = job.at("/metadata/labels") == job.at("/spec/template/metadata/labels");
+
     let (name, uid) = (job.at("/metadata/name"), job.at("/metadata/uid"));
     let labels = generated_labels(name, uid);
     let generated = json!({
-        "metadata": {"labels": shares_labels.then_some(&labels)},
+        "metadata": {"labels": (!was_labelled).then_some(&labels)},
         "spec": {"selector": {"matchLabels": {UID_LABEL: uid}}, "template": {"metadata": {"labels": labels}}},
     });
     fill_from(job, generated);

@@ -135,7 +135,7 @@ spec:
 ---
 apiVersion: batch/v1
 kind: Job
-metadata: {name: once}
+metadata: {name: once, labels: {app: once}}
 spec:
   activeDeadlineSeconds: 60
   backoffLimit: 2
