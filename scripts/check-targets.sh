@@ -22,6 +22,6 @@ ring=ring_core_${ring//./_}_
 
 for target in "${targets[@]}"; do
   RUSTC=$toolchain/bin/rustc "$toolchain/bin/cargo" check --locked --package kubernetes-blocking --package kubernetes-codegen \
-    --features cli,schemars,testing --target "$target" --target-dir target/oldest-rust \
+    --features cel,cli,schemars --target "$target" --target-dir target/oldest-rust \
     --config "target.$target.$ring.rustc-link-lib=[]"
 done

@@ -67,7 +67,7 @@ fn kubectl_needs_no_flags() {
     bench.write_deployment(json!([{"name": "a", "image": "a"}, {"name": "b", "image": "b"}]));
     assert_eq!(bench.kubectl("create -f app.json --save-config"), "deployment.apps/app created\n");
     assert_eq!(bench.kubectl("apply -f app.json"), "deployment.apps/app unchanged\n");
-    assert!(bench.kubectl("get deploy").starts_with("NAME   AGE\napp "));
+    assert!(bench.kubectl("get deploy").starts_with("NAME   READY   UP-TO-DATE   AVAILABLE   AGE\napp "));
     assert_eq!(bench.kubectl("get all -o name"), "pod/web\ndeployment.apps/app\n");
     bench.kubectl(
         r#"patch deploy app -p {"spec":{"template":{"spec":{"containers":[{"name":"c","image":"c"}]}}}}"#,
