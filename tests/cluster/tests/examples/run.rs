@@ -2,27 +2,21 @@
 
 use std::{
     collections::BTreeMap,
-    env,
     ffi::OsStr,
     path::{Path, PathBuf},
     process::Command,
     sync::LazyLock,
 };
 
-use cluster_tests::{IMAGE, Namespace, cluster, kubectl};
+use cluster_tests::{IMAGE, Namespace, cargo, cluster, kubectl};
 use serde_json::Value;
 
 /// Every example's program, by name.
 pub static PROGRAMS: LazyLock<BTreeMap<String, PathBuf>> = LazyLock::new(|| {
-    let mut cargo = Command::new(env!("CARGO"));
+    let mut cargo = cargo();
     cargo.args(["build", "--package", "kubernetes-blocking", "--examples"]);
-    cargo.arg("--message-format=json-render-diagnostics").current_dir(repository());
-    // Build scripts watch these, which describe the test's own package, and would run again.
-    for (name, _) in env::vars_os() {
-        if ["CARGO_PKG_", "CARGO_MANIFEST_"].iter().any(|prefix| name.to_string_lossy().starts_with(prefix)) {
-            cargo.env_remove(name);
-        }
-    }
+    cargo.arg("--message-format=json-render-diagnostics");
+
     let artifacts = stdout(&mut cargo);
     let artifacts = artifacts.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
     artifacts

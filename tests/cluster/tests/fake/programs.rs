@@ -206,12 +206,13 @@ fn the_python_client_works() {
 #[test]
 fn the_quickstart_does_the_same_on_a_real_cluster_and_cleans_up() {
     let quickstart = |arguments: &[&str]| {
-        let mut cargo = Command::new(env!("CARGO"));
-        cargo
-            .current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../.."))
-            .env("KUBECONFIG", cluster().kubeconfig());
-        let output =
-            cargo.args(["run", "--quiet", "--example", "quickstart", "--"]).args(arguments).output().unwrap();
+        let mut cargo = cluster_tests::cargo();
+        cargo.env("KUBECONFIG", cluster().kubeconfig());
+        let output = cargo
+            .args(["run", "--quiet", "--package", "kubernetes-blocking", "--example", "quickstart", "--"])
+            .args(arguments)
+            .output()
+            .unwrap();
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
         String::from_utf8(output.stdout).unwrap().lines().map(String::from).collect::<Vec<_>>()
     };
