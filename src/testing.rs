@@ -21,6 +21,7 @@ mod generated;
 mod http;
 mod json;
 mod kinds;
+mod object;
 mod operation;
 mod ownership;
 mod patch;

@@ -36,6 +36,8 @@ pub use kubelet::Logs;
 use super::{
     failure::{Failure, Outcome},
     json::Json,
+    object::{has_ended, is_deleting, is_true},
+    operation::OWNERS,
     state::{Shared, State},
     store::{Change, NAMESPACES, Store},
 };
@@ -186,7 +188,7 @@ impl Controllers {
             index.dependents(uid).for_each(|key| queue.push(key.clone()));
         }
         queue.push(Key::of(collection, object));
-        let references = change.before.iter().chain(&change.after).flat_map(|it| it.items(garbage::OWNERS));
+        let references = change.before.iter().chain(&change.after).flat_map(|it| it.items(OWNERS));
         references.filter_map(|it| index.key(it.text("/uid"))).for_each(|key| queue.push(key.clone()));
 
         queue.wake(&Topic::Collection(collection.into()));
@@ -222,12 +224,4 @@ fn namespace(object: &Value) -> &str {
 
 fn uid(object: &Value) -> &str {
     object["metadata"]["uid"].as_str().unwrap_or_default()
-}
-
-fn is_deleting(object: &Value) -> bool {
-    !object["metadata"]["deletionTimestamp"].is_null()
-}
-
-fn has_ended(pod: &Value) -> bool {
-    matches!(pod["status"]["phase"].as_str(), Some("Succeeded" | "Failed"))
 }

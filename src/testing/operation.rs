@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-pub use delete::{FINALIZERS, FOREGROUND, ORPHAN};
+pub use delete::{FINALIZERS, FOREGROUND, ORPHAN, OWNERS};
 pub use read::requested_version;
 pub use write::{random_suffix, seed};
 

@@ -26,7 +26,7 @@ impl<'a> Shape<'a> {
     pub fn of(fields: &'a Fields) -> Self {
         match fields {
             Fields::BuiltIn(schema) => Self::BuiltIn(Type::Model(schema), None),
-            Fields::Custom(version) => Self::CustomRoot(version.at("/schema/openAPIV3Schema")),
+            Fields::Custom(version) => Self::CustomRoot(version.at(custom::SCHEMA)),
         }
     }
 

@@ -14,7 +14,7 @@ use super::{
     controllers::Controllers,
     failure::{Failure, Outcome},
     http::{Chunks, Request},
-    json::Json,
+    json::{Json, time},
     operation::{Operation, invalid_option},
     reaction::Exit,
     state::{Shared, State},
@@ -164,10 +164,6 @@ fn is_running(pod: &Value, container: Option<&str>) -> bool {
         Some(name) => container_statuses(pod).any(|it| it["name"] == name && it.has("/state/running")),
         None => pod["status"]["phase"] == "Running",
     }
-}
-
-fn time(text: &str) -> Option<DateTime<Utc>> {
-    DateTime::parse_from_rfc3339(text).ok().map(|time| time.to_utc())
 }
 
 fn since(request: &Request) -> Outcome<Option<DateTime<Utc>>> {

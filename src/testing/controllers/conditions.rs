@@ -6,7 +6,7 @@ use crate::{
     model::pointer::condition_of,
     testing::{
         built_in::BUILT_IN,
-        json::{Json, now},
+        json::{Json, append, items_mut, now},
     },
 };
 
@@ -45,10 +45,12 @@ impl<'a> Condition<'a> {
 
     fn set_with(&self, object: &mut Value, finish: impl FnOnce(&mut Value, bool)) {
         if condition_of(object, self.type_).is_null() {
-            object.set(CONDITIONS, [object.items(CONDITIONS), &[json!({"type": self.type_})]].concat());
+            append(object, CONDITIONS, json!({"type": self.type_}));
         }
-        let mut all = object.pointer_mut(CONDITIONS).and_then(Value::as_array_mut).into_iter().flatten();
-        let Some(condition) = all.find(|it| it["type"] == self.type_) else { return };
+
+        let Some(condition) = items_mut(object, CONDITIONS).find(|it| it["type"] == self.type_) else {
+            return;
+        };
         if condition["status"] != self.status {
             condition.set("/lastTransitionTime", now());
         }
@@ -62,10 +64,6 @@ impl<'a> Condition<'a> {
         }
         finish(condition, is_changed);
     }
-}
-
-pub fn is_true(object: &Value, type_: &str) -> bool {
-    condition_of(object, type_)["status"] == "True"
 }
 
 pub fn remove_condition(object: &mut Value, type_: &str) {

@@ -11,11 +11,9 @@ use crate::{
         custom::DEFINITIONS,
         failure::Outcome,
         json::Json,
-        operation::{FINALIZERS, FOREGROUND, ORPHAN},
+        operation::{FINALIZERS, FOREGROUND, ORPHAN, OWNERS},
     },
 };
-
-pub const OWNERS: &str = "/metadata/ownerReferences";
 
 #[derive(Clone, Copy, PartialEq)]
 enum Owner {

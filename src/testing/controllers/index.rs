@@ -10,8 +10,7 @@ use rust_decimal::Decimal;
 use serde_json::Value;
 
 use super::{
-    Key, PODS, REPLICA_SETS, REVISIONS, conditions::is_true, garbage::OWNERS, has_ended, is_deleting, job,
-    name, placement, uid,
+    Key, OWNERS, PODS, REPLICA_SETS, REVISIONS, has_ended, is_deleting, is_true, job, name, placement, uid,
 };
 use crate::{
     model::pointer::{container_statuses, controller_of},

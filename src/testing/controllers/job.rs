@@ -12,17 +12,17 @@ use serde_json::{Value, json};
 use super::{
     Context, JOBS,
     clock::seconds,
-    conditions::{Condition, is_true, set_counts},
+    conditions::{Condition, set_counts},
     garbage::{has_finalizer, remove_finalizer},
     index::Pod,
-    is_deleting, name, uid,
+    is_deleting, is_true, name, uid,
     workload::{burst, check_template, claim_pods, count, create_pods, how_many, pod_from},
 };
 use crate::{
     model::pointer::{condition_of, controller_of},
     testing::{
         failure::Outcome,
-        json::{Json, fields, now},
+        json::{Json, append, fields, items_mut, now},
         operation::FINALIZERS,
     },
 };
@@ -185,7 +185,7 @@ fn resize(cx: &mut Context, job: &Value, active: &mut [Arc<Pod>]) -> Outcome<()>
 
 fn pod(job: &Value, index: Option<i64>) -> Value {
     let mut pod = pod_from(job, job.at("/spec/template"));
-    pod.set(FINALIZERS, [pod.items(FINALIZERS), &[TRACKING.into()]].concat());
+    append(&mut pod, FINALIZERS, TRACKING.into());
     let Some(index) = index else { return pod };
     pod.set("/metadata/generateName", format!("{}-{index}-", name(job)));
     pod.set("/spec/hostname", format!("{}-{index}", name(job)));
@@ -194,10 +194,10 @@ fn pod(job: &Value, index: Option<i64>) -> Value {
     }
     let source =
         json!({"fieldRef": {"apiVersion": "v1", "fieldPath": format!("metadata.labels['{INDEX}']")}});
-    let variable = [json!({"name": "JOB_COMPLETION_INDEX", "valueFrom": source})];
+    let variable = json!({"name": "JOB_COMPLETION_INDEX", "valueFrom": source});
     for list in ["/spec/initContainers", "/spec/containers"] {
-        for container in pod.pointer_mut(list).and_then(Value::as_array_mut).into_iter().flatten() {
-            container.set("/env", [container.items("/env"), &variable].concat());
+        for container in items_mut(&mut pod, list) {
+            append(container, "/env", variable.clone());
         }
     }
     pod

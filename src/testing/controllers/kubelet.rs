@@ -13,9 +13,9 @@ pub use logs::Logs;
 use super::{
     Context, NODES,
     clock::seconds,
-    conditions::{Condition, is_true, set_observed_generation},
+    conditions::{Condition, set_observed_generation},
     context::KUBELET,
-    has_ended, is_deleting, name, node, uid,
+    has_ended, is_deleting, is_true, name, node, uid,
 };
 use crate::{
     model::pointer::container_statuses,

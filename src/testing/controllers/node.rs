@@ -2,13 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{
-    Context,
-    conditions::{Condition, is_true},
-    context::KUBELET,
-    name,
-    workload::MAX_PODS,
-};
+use super::{Context, conditions::Condition, context::KUBELET, is_true, name, workload::MAX_PODS};
 use crate::{
     model::pointer::condition_of,
     testing::{failure::Outcome, json::Json},

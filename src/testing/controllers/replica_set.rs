@@ -6,8 +6,8 @@ use serde_json::Value;
 
 use super::{
     Context,
-    conditions::{Condition, is_true, remove_condition, set_counts, set_observed_generation},
-    is_deleting,
+    conditions::{Condition, remove_condition, set_counts, set_observed_generation},
+    is_deleting, is_true,
     workload::{Availability, burst, check_template, claim_pods, create_pods, how_many, pod_from, replicas},
 };
 use crate::testing::{failure::Outcome, json::Json};

@@ -5,9 +5,8 @@ use std::{ops::Range, sync::Arc};
 use serde_json::{Value, json};
 
 use super::{
-    CLAIMS, Context,
+    CLAIMS, Context, OWNERS,
     conditions::{set_counts, set_observed_generation},
-    garbage::OWNERS,
     index::Pod,
     is_deleting, name, namespace,
     revisions::{History, TEMPLATE},

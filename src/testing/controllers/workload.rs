@@ -5,18 +5,14 @@ use std::{sync::Arc, time::Duration};
 use serde_json::{Value, json};
 
 use super::{
-    Context, DAEMON_SETS, DEPLOYMENTS, JOBS, PODS, REPLICA_SETS, REVISIONS, STATEFUL_SETS, Topic,
-    clock::seconds,
-    context::hash,
-    garbage::{OWNERS, disown},
-    index::Pod,
-    is_deleting, name, namespace, uid,
+    Context, DAEMON_SETS, DEPLOYMENTS, JOBS, OWNERS, PODS, REPLICA_SETS, REVISIONS, STATEFUL_SETS, Topic,
+    clock::seconds, context::hash, garbage::disown, index::Pod, is_deleting, name, namespace, uid,
 };
 use crate::{
     model::pointer::controller_of,
     testing::{
         failure::{Failure, Outcome},
-        json::Json,
+        json::{Json, append},
         selector,
     },
 };
@@ -133,7 +129,7 @@ fn adopt(cx: &mut Context, workload: &Value, collection: &str) -> Outcome<()> {
         {
             let mut new = Value::clone(&orphan);
             new.retain(OWNERS, |it| it["uid"] != uid(workload));
-            new.set(OWNERS, [new.items(OWNERS), &[controller_reference(workload)]].concat());
+            append(&mut new, OWNERS, controller_reference(workload));
             cx.update(&orphan, new)?;
         }
     }

@@ -17,11 +17,12 @@ use crate::testing::{
     http::Request,
     json::{Json, now},
     kinds::Fields,
+    object::has_ended,
     store::{NAMESPACES, Store},
 };
 
 pub const FINALIZERS: &str = "/metadata/finalizers";
-const OWNERS: &str = "/metadata/ownerReferences";
+pub const OWNERS: &str = "/metadata/ownerReferences";
 pub const ORPHAN: &str = "orphan";
 const CLEANUP: &str = "customresourcecleanup.apiextensions.k8s.io";
 pub const FOREGROUND: &str = "foregroundDeletion";
@@ -162,8 +163,7 @@ fn options(request: &Request, mut body: Value) -> Outcome<Value> {
 /// How many seconds the pod's containers get to stop. A second delete can only shorten that.
 fn grace_period(pod: &Value, options: &Value) -> i64 {
     let asked = options["gracePeriodSeconds"].as_i64().map(|asked| if asked < 0 { 1 } else { asked });
-    let has_containers = !pod.text("/spec/nodeName").is_empty()
-        && !matches!(pod.text("/status/phase"), "Succeeded" | "Failed");
+    let has_containers = !pod.text("/spec/nodeName").is_empty() && !has_ended(pod);
     let seconds = match (pod.has(DEADLINE), has_containers) {
         (true, _) => pod.number(GRACE).min(asked.unwrap_or(i64::MAX)),
         (_, true) => asked.or(pod["spec"]["terminationGracePeriodSeconds"].as_i64()).unwrap_or(30),

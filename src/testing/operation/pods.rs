@@ -7,7 +7,7 @@ use crate::model::pointer::condition_of;
 use crate::testing::{
     failure::{self, Failure, Outcome},
     generated::{V1Binding, V1Eviction},
-    json::{Json, now},
+    json::{Json, append, now},
     kinds::Fields,
     selector,
 };
@@ -27,7 +27,7 @@ impl Operation<'_> {
                 "type": DISRUPTED, "status": "True", "lastTransitionTime": now(),
                 "reason": "EvictionByEvictionAPI", "message": "Eviction API: evicting",
             });
-            pod.set("/status/conditions", [pod.items("/status/conditions"), &[condition]].concat());
+            append(&mut pod, "/status/conditions", condition);
             self.commit(pod);
         }
         if let Some(budget) = budget.filter(|_| !self.dry_run) {

@@ -1,9 +1,9 @@
 //! A built-in kind's column, and the ways in which the server writes a cell.
 
-use chrono::{DateTime, TimeDelta, Utc};
+use chrono::{TimeDelta, Utc};
 use serde_json::{Value, json};
 
-use crate::testing::json::{Json, entries};
+use crate::testing::json::{Json, entries, time};
 
 /// The names of kinds, separated by spaces, and their columns.
 pub type Kinds = &'static [(&'static str, &'static [Column])];
@@ -105,14 +105,6 @@ pub fn labels(map: &Value) -> String {
 pub fn abridged(shown: &[String], total: usize, separator: &str) -> String {
     let more = total.saturating_sub(shown.len());
     shown.join(separator) + &if more > 0 { format!(" + {more} more...") } else { String::new() }
-}
-
-pub fn is_deleted(object: &Value) -> bool {
-    object.has("/metadata/deletionTimestamp")
-}
-
-pub fn time(text: &str) -> Option<DateTime<Utc>> {
-    DateTime::parse_from_rfc3339(text).ok().map(|time| time.to_utc())
 }
 
 pub fn age(text: &str) -> String {

@@ -4,10 +4,10 @@ use std::sync::LazyLock;
 
 use serde_json::{Value, json};
 
-use super::column::{UNKNOWN, age, time};
+use super::column::{UNKNOWN, age};
 use crate::{
     jsonpath::{self, JsonPath},
-    testing::json::Json,
+    testing::json::{Json, time},
 };
 
 static NAME: LazyLock<Value> = LazyLock::new(

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::column::{Cell::*, *};
+use crate::testing::object::{has_ended, is_deleting, is_true};
 use crate::{model::pointer::condition_of, testing::json::Json};
 
 pub const KINDS: Kinds = &[(
@@ -23,14 +24,6 @@ pub const KINDS: Kinds = &[(
 
 pub fn row_conditions(pod: &Value) -> Option<Value> {
     has_ended(pod).then(|| json!([{"type": "Completed", "status": "True", "reason": pod["status"]["phase"]}]))
-}
-
-fn has_ended(pod: &Value) -> bool {
-    matches!(pod.text("/status/phase"), "Succeeded" | "Failed")
-}
-
-fn is_true(pod: &Value, condition: &str) -> bool {
-    condition_of(pod, condition)["status"] == "True"
 }
 
 fn sidecars(pod: &Value) -> impl Iterator<Item = &Value> {
@@ -85,9 +78,9 @@ fn stop_reason(status: &Value) -> Option<String> {
 }
 
 fn status(pod: &Value) -> String {
-    if is_deleted(pod) && pod["status"]["reason"] == "NodeLost" {
+    if is_deleting(pod) && pod["status"]["reason"] == "NodeLost" {
         return "Unknown".into();
-    } else if is_deleted(pod) && !has_ended(pod) {
+    } else if is_deleting(pod) && !has_ended(pod) {
         return "Terminating".into();
     }
     let statuses = main_statuses(pod);

@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use super::column::{Cell::*, *};
 use crate::testing::json::Json;
+use crate::testing::object::is_deleting;
 
 const ACCESS_MODES: [(&str, &str); 4] = [
     ("ReadWriteOnce", "RWO"),
@@ -14,7 +15,7 @@ const ACCESS_MODES: [(&str, &str); 4] = [
 
 const STATUS: Column = column(
     "Status",
-    Written(|it| if is_deleted(it) { "Terminating" } else { it.text("/status/phase") }.into()),
+    Written(|it| if is_deleting(it) { "Terminating" } else { it.text("/status/phase") }.into()),
 );
 const CLASS: Column = column(
     "StorageClass",

@@ -4,10 +4,15 @@ use chrono::Utc;
 use serde_json::Value;
 
 use super::column::{Cell::*, *};
+use crate::testing::object::{is_deleting, is_true};
 use crate::{
     go_format,
-    model::{pointer::condition_of, split_api_version},
-    testing::{json::Json, kinds::qualified, selector},
+    model::{pointer::controller_of, split_api_version},
+    testing::{
+        json::{Json, time},
+        kinds::qualified,
+        selector,
+    },
 };
 
 const CONTAINERS: Column = column("Containers", Each("/spec/template/spec/containers", "/name")).wide();
@@ -167,8 +172,8 @@ pub fn selector_at(object: &Value, field: &str) -> String {
 
 fn job_status(job: &Value) -> String {
     let holds = |state: &&str| match *state {
-        "Terminating" => is_deleted(job),
-        condition => condition_of(job, condition)["status"] == "True",
+        "Terminating" => is_deleting(job),
+        condition => is_true(job, condition),
     };
     let states = ["Complete", "Failed", "Terminating", "Suspended", "FailureTarget", "SuccessCriteriaMet"];
     states.into_iter().find(holds).unwrap_or("Running").into()
@@ -189,7 +194,7 @@ fn job_duration(job: &Value) -> String {
 
 /// As in `statefulset.apps/web`.
 fn controller(object: &Value) -> String {
-    let owner = object.items("/metadata/ownerReferences").iter().find(|owner| owner["controller"] == true);
+    let owner = Some(controller_of(object)).filter(|owner| !owner.is_null());
     owner.map_or(NONE.into(), |owner| {
         let (group, _) = split_api_version(owner.text("/apiVersion"));
         format!("{}/{}", qualified(&owner.text("/kind").to_lowercase(), group), owner.text("/name"))

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{services::is_external, workloads::TEMPLATE_GENERATION};
-use crate::testing::json::{Json, entries, fields};
+use crate::testing::json::{Json, entries, fields, items_mut};
 
 const RBAC_GROUP: &str = "rbac.authorization.k8s.io";
 
@@ -34,10 +34,6 @@ pub fn fill(model: &str, object: &mut Value) {
         }),
         _ => {}
     }
-}
-
-pub fn items_mut<'a>(object: &'a mut Value, pointer: &str) -> impl Iterator<Item = &'a mut Value> + use<'a> {
-    object.pointer_mut(pointer).and_then(Value::as_array_mut).into_iter().flatten()
 }
 
 /// Gives `object` what it lacks of `defaults`, at any depth.

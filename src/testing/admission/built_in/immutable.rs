@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use super::{defaults::items_mut, place::Place, quantities::amount};
-use crate::testing::json::{Json, pointer};
+use super::{place::Place, quantities::amount};
+use crate::testing::json::{Json, items_mut, pointer};
 
 /// Fields that never change.
 fn fixed(model: &str) -> &'static str {

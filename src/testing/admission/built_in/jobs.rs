@@ -2,9 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{
-    cron, defaults::fill_from, place::Place, pods::check_mounts, rules::Rule, workloads::check_selected,
-};
+use super::{cron, defaults::fill_from, place::Place, pods::check_mounts, workloads::check_selected};
 use crate::testing::{json::Json, selector::selects};
 
 /// Leaves room for the time in the names of its Jobs.
@@ -54,7 +52,7 @@ fn job_spec(spec: &Place) {
         _ => {}
     }
     if spec.value["completionMode"] == "Indexed" {
-        Rule::Required.check(&spec.field("completions"));
+        spec.field("completions").require();
     } else if spec.has("backoffLimitPerIndex") {
         spec.field("backoffLimitPerIndex").invalid("requires indexed completion mode");
     }

@@ -2,10 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::defaults::{fill_from, items_mut};
+use super::defaults::fill_from;
 use crate::testing::{
     failure::{Failure, Outcome},
-    json::Json,
+    json::{Json, append, items_mut},
     operation::{Operation, random_suffix},
     store::Store,
 };
@@ -23,10 +23,6 @@ pub fn admit_pod(operation: &Operation, pod: &mut Value) -> Outcome<()> {
         .and_then(|()| priority(store, spec))
         .and_then(|()| runtime_class(store, spec))
         .map_err(|why| Failure::forbidden(&operation.kind, &operation.name, why))
-}
-
-fn append(object: &mut Value, pointer: &str, item: Value) {
-    object.set(pointer, [object.items(pointer), &[item]].concat());
 }
 
 pub fn tolerate_lost_nodes(spec: &mut Value) {

@@ -8,14 +8,10 @@ use std::{
 
 use serde_json::{Value, json};
 
-use super::{
-    defaults::{fill_from, items_mut},
-    place::Place,
-    rules::Rule,
-};
+use super::{defaults::fill_from, place::Place, rules::Rule};
 use crate::testing::{
     failure::{Failure, Outcome},
-    json::Json,
+    json::{Json, items_mut},
     store::{Store, key_of},
 };
 

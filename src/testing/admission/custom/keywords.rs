@@ -6,7 +6,7 @@ use serde_json::{Number, Value};
 
 use super::{
     formats,
-    node::{NO_FIELD, Node, is_marked},
+    node::{Node, is_marked, or_nowhere},
     pattern,
 };
 use crate::testing::{
@@ -24,7 +24,7 @@ const MAX_EXACT_INTEGER: f64 = ((1u64 << 53) - 1) as f64;
 const TOLERANCE: f64 = 1e-9;
 
 pub fn validate(node: &Node, faults: &mut Faults) -> Outcome<()> {
-    let mut check = Check::new(if node.path.is_empty() { NO_FIELD } else { &node.path });
+    let mut check = Check::new(or_nowhere(&node.path));
     check.node(node)?;
     check.faults.0.into_iter().for_each(|fault| faults.push(fault));
     Ok(())
@@ -209,7 +209,7 @@ impl<'a> Check<'a> {
 }
 
 fn field<'a>(node: &'a Node) -> &'a str {
-    if node.dotted_path.is_empty() { NO_FIELD } else { &node.dotted_path }
+    or_nowhere(&node.dotted_path)
 }
 
 fn is_integer(number: &Number) -> bool {

@@ -109,3 +109,8 @@ fn by_key<'a>(schema: &Value, list: &'a Value) -> HashMap<String, &'a Value> {
 pub fn is_marked(schema: &Value, extension: &str) -> bool {
     schema[format!("x-kubernetes-{extension}")] == true
 }
+
+/// The field of a fault at `path`.
+pub fn or_nowhere(path: &str) -> &str {
+    if path.is_empty() { NO_FIELD } else { path }
+}

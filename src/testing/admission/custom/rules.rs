@@ -23,7 +23,7 @@ use serde_json::Value;
 
 use super::{
     keywords::TYPE_INVALID,
-    node::{NO_FIELD, Node, is_marked},
+    node::{NO_FIELD, Node, is_marked, or_nowhere},
 };
 use crate::testing::{
     custom::child,
@@ -136,10 +136,6 @@ fn run(node: &Node, is_parent_unchanged: bool, faults: &mut Faults) -> Outcome<(
         }
     }
     node.children().iter().try_for_each(|child| run(child, is_unchanged, faults))
-}
-
-fn or_nowhere(path: &str) -> &str {
-    if path.is_empty() { NO_FIELD } else { path }
 }
 
 fn report(rule: &Value, node: &Node, faults: &mut Faults) -> Outcome<()> {

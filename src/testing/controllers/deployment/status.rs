@@ -16,7 +16,7 @@ use crate::{
             replica_set::FAILURE,
             workload::{count, replicas},
         },
-        json::{Json, now},
+        json::{Json, items_mut, now},
     },
 };
 
@@ -125,7 +125,7 @@ fn judge_progress(
     };
     set_progress(deployment, status, reason, &message);
     if reason != COMPLETE {
-        let mut all = deployment["status"]["conditions"].as_array_mut().into_iter().flatten();
+        let mut all = items_mut(deployment, "/status/conditions");
         all.find(|it| it["type"] == PROGRESSING).into_iter().for_each(|it| it.set(STAMP, now()));
     }
     cx.clear_mark(deployment, PROGRESSING);

@@ -9,11 +9,7 @@ use crate::{
     model::pointer::{condition_of, container_statuses},
     testing::{
         controllers::{
-            Context,
-            clock::seconds,
-            conditions::{Condition, is_true},
-            index::Pod,
-            name, namespace, uid,
+            Context, clock::seconds, conditions::Condition, index::Pod, is_true, name, namespace, uid,
             workload::count,
         },
         failure::Failure,
